@@ -1,0 +1,51 @@
+//! Conway's rule, as `tools/circuit-search` printed it. The tests prove it on all inputs.
+
+use super::{Circuit, Line};
+use crate::simd::Word;
+
+#[derive(Clone, Copy)]
+pub(super) struct Life;
+
+impl<W: Word> Circuit<W> for Life {
+    const UNROLL: usize = 2;
+
+    #[inline(always)]
+    fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
+        if W::HAS_TERNARY { three_inputs(a, b, c, me) } else { two_inputs(a, b, c, me) }
+    }
+}
+
+/// 16 gates a cell: 4 for its line, and 24 for a pair of cells.
+///
+/// Of 60 circuits of this size, it was among the fastest. Smaller ones exist, but keep a third
+/// word for each line, and so spill registers: see `docs/architecture.md`.
+#[inline(always)]
+fn two_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
+let g0 = b.ones ^ c.ones;
+let g1 = g0 ^ a.ones;
+let g2 = g1 | me;
+let g3 = b.ones & c.ones;
+let g4 = b.twos ^ g3;
+let g5 = g4 ^ c.twos;
+let g6 = g1 | g0;
+let g7 = g5 ^ g6;
+let g8 = g7 ^ a.twos;
+let g9 = g2.and_not(g8);
+let g10 = a.twos.and_not(g5);
+let g11 = b.twos ^ c.twos;
+let g12 = g4 | g11;
+let g13 = g10 ^ g12;
+g9 & g13
+}
+
+/// 7.5 gates a cell: 2 for its line, and 11 for a pair of cells, which share `g0`, `g1` and `g4`.
+#[inline(always)]
+fn three_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
+    let g0 = W::ternary::<0xD4>(b.twos, c.twos, c.ones);
+    let g1 = W::ternary::<0xE8>(c.ones, g0, b.ones);
+    let g2 = W::ternary::<0x96>(a.ones, c.ones, b.ones);
+    let g3 = W::ternary::<0x17>(g0, g1, g2);
+    let g4 = W::ternary::<0x29>(b.twos, c.twos, g0);
+    let g5 = W::ternary::<0x94>(g3, g4, a.twos);
+    W::ternary::<0xC8>(me, g5, g2)
+}

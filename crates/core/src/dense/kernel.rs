@@ -1,0 +1,105 @@
+//! The innermost loops: the only code that is compiled once for each rule.
+
+use super::rows;
+use super::window::{Pair, Ring};
+use crate::circuit::{Circuit, CircuitJob, Line};
+use crate::simd::Word;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// A circuit, joined to the loops that run it.
+pub(super) trait Kernel<W: Word>: Send + Sync {
+    /// Advances each of `pairs` in turn by one generation; see [`step_pair`].
+    fn step_pairs(&self, ring: &mut Ring<W>, pairs: Range<usize>);
+
+    /// See [`rows::step_two_rows`].
+    fn step_two_rows(&self, rows: rows::TwoRows<'_>);
+}
+
+impl<W: Word, C: Circuit<W>> Kernel<W> for C {
+    fn step_pairs(&self, ring: &mut Ring<W>, pairs: Range<usize>) {
+        W::enabled(
+            #[inline(always)]
+            || {
+                let mut circuit = self.clone();
+                let mut slot = ring.slot_of(pairs.start);
+                for _ in pairs {
+                    let (upper, lower) = ring.pair_and_next(&mut slot);
+                    step_pair(&mut circuit, upper, lower);
+                }
+            },
+        );
+    }
+
+    fn step_two_rows(&self, rows: rows::TwoRows<'_>) {
+        W::enabled(
+            #[inline(always)]
+            || rows::step_two_rows::<W, C>(self.clone(), rows),
+        );
+    }
+}
+
+/// Reads four rows, and overwrites the upper two with the next generation of the middle two.
+///
+/// Left and right neighbours are simply the adjacent words, so there is nothing here but the
+/// circuit. The first and last word of each row are only read.
+#[inline(always)]
+fn step_pair<W: Word, C: Circuit<W>>(circuit: &mut C, upper: &mut Pair<W>, lower: &Pair<W>) {
+    let lower = &lower[..upper.len()];
+    let mut a = lines::<W, C>(upper, lower, 0);
+    let mut b = lines::<W, C>(upper, lower, 1);
+    let (mut upper, mut lower) = (&mut upper[1..], &lower[1..]);
+    while upper.len() > 2 * C::UNROLL {
+        for x in (0..2 * C::UNROLL).step_by(2) {
+            // Each word is finished before the next line is begun, or AVX2 runs out of registers.
+            let c = lines::<W, C>(upper, lower, x + 1);
+            step_first(circuit, [a, b, c], &mut upper[x], &lower[x]);
+            let d = lines::<W, C>(upper, lower, x + 2);
+            step_second(circuit, [b, c, d], &mut upper[x + 1], &lower[x + 1]);
+            (a, b) = (c, d);
+        }
+        (upper, lower) = (&mut upper[2 * C::UNROLL..], &lower[2 * C::UNROLL..]);
+    }
+    for x in 1..upper.len() {
+        let c = lines::<W, C>(upper, lower, x);
+        step_first(circuit, [a, b, c], &mut upper[x - 1], &lower[x - 1]);
+        (a, b) = (b, c);
+    }
+}
+
+/// The lines of the upper three and of the lower three rows, at word `x`.
+#[inline(always)]
+fn lines<W: Word, C: Circuit<W>>(upper: &Pair<W>, lower: &Pair<W>, x: usize) -> [Line<W>; 2] {
+    C::lines([upper[x][0], upper[x][1], lower[x][0], lower[x][1]])
+}
+
+#[inline(always)]
+fn step_first<W: Word>(circuit: &mut impl Circuit<W>, [a, b, c]: [[Line<W>; 2]; 3], upper: &mut [W; 2], lower: &[W; 2]) {
+    let top = circuit.first(a[0], b[0], c[0], W::load_now(&upper[1]));
+    W::store_now(&mut upper[0], top);
+    W::store_now(&mut upper[1], circuit.first(a[1], b[1], c[1], W::load_now(&lower[0])));
+}
+
+#[inline(always)]
+fn step_second<W: Word>(circuit: &mut impl Circuit<W>, [b, c, d]: [[Line<W>; 2]; 3], upper: &mut [W; 2], lower: &[W; 2]) {
+    let top = circuit.second(b[0], c[0], d[0], W::load_now(&upper[1]));
+    W::store_now(&mut upper[0], top);
+    W::store_now(&mut upper[1], circuit.second(b[1], c[1], d[1], W::load_now(&lower[0])));
+}
+
+/// Turns a circuit into its kernel.
+pub(super) struct BoxKernel<W>(PhantomData<W>);
+
+impl<W> Default for BoxKernel<W> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<W: Word> CircuitJob<W> for BoxKernel<W> {
+    type Output = Box<dyn Kernel<W>>;
+
+    fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output {
+        Box::new(circuit)
+    }
+}

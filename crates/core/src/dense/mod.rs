@@ -1,0 +1,133 @@
+//! The tuned engine. `docs/architecture.md` explains it with pictures.
+//!
+//! The board stays in its plain layout. A [`pass`] advances it by many generations:
+//!
+//! - [`plan`] chooses how many, and how to cut the board into tiles;
+//! - each [`tile`] saves the cells around it, so that all tiles can then work in place at once;
+//! - a tile's rows stream through a cache-sized [`window`], in the shift-free [`layout`];
+//! - the [`kernel`] advances the rows in the window.
+//!
+//! A few generations do not repay the change of layout, so they go [`row by row`](rows).
+
+mod kernel;
+mod layout;
+mod pass;
+mod piece;
+mod plan;
+mod rows;
+mod access;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod tiling;
+mod window;
+
+use crate::circuit::with_circuit;
+use crate::simd::{Job, Word};
+use crate::sweep::Sweep;
+use crate::{Board, Engine, Error, Isa, Observer, Result, Settings};
+use kernel::{BoxKernel, Kernel};
+use plan::{Plan, Problem};
+use rows::RowStepper;
+use tiling::Tiling;
+
+/// The fastest engine for a busy board. It computes every cell of every generation, in place.
+pub struct Dense {
+    board: Board,
+    settings: Settings,
+    stepper: Box<dyn Advance>,
+}
+
+impl Dense {
+    /// Takes over `board`. Fails if the processor lacks the instruction set in `settings`.
+    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        if !settings.isa.is_available() {
+            return Err(Error::IsaUnavailable(settings.isa));
+        }
+        Ok(Self { board, settings: settings.clone(), stepper: settings.isa.run(NewStepper(settings)) })
+    }
+}
+
+impl Engine for Dense {
+    fn name(&self) -> &str {
+        "dense"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        self.stepper.advance(&mut self.board, &self.settings, generations, observer)
+    }
+
+    fn board(&mut self) -> &Board {
+        &self.board
+    }
+
+    fn population(&mut self) -> u64 {
+        self.board.population(&self.settings.workers)
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        self.board
+    }
+
+    fn isa(&self) -> Isa {
+        self.settings.isa
+    }
+
+    fn threads(&self) -> usize {
+        self.settings.workers.count()
+    }
+}
+
+/// Hides the word type of a [`Stepper`].
+trait Advance: Send {
+    fn advance(&mut self, board: &mut Board, settings: &Settings, generations: u64, observer: &dyn Observer) -> Result<u64>;
+}
+
+struct NewStepper<'a>(&'a Settings);
+
+impl Job for NewStepper<'_> {
+    type Output = Box<dyn Advance>;
+
+    fn run<W: Word>(self) -> Self::Output {
+        let kernel = with_circuit(self.0.rule, BoxKernel::<W>::default());
+        Box::new(Stepper { kernel, prepared: None })
+    }
+}
+
+struct Stepper<W: Word> {
+    kernel: Box<dyn Kernel<W>>,
+    /// The method for the last number of generations asked for, since callers tend to repeat it.
+    prepared: Option<(u64, Method<W>)>,
+}
+
+enum Method<W: Word> {
+    Rows(Sweep),
+    Tiles(Tiling<W>),
+}
+
+impl<W: Word> Method<W> {
+    fn new(board: &Board, settings: &Settings, generations: u64) -> Result<Self> {
+        Ok(match Plan::best(&Problem::new::<W>(board, settings), generations) {
+            Some(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
+            None => Self::Rows(Sweep::new::<RowStepper<W>>(board, Sweep::band_height(board, settings))?),
+        })
+    }
+}
+
+impl<W: Word> Advance for Stepper<W> {
+    fn advance(&mut self, board: &mut Board, settings: &Settings, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        if generations == 0 {
+            return Ok(0);
+        }
+        let reusable = self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
+        let prepared = match reusable {
+            Some(prepared) => prepared,
+            None => (generations, Method::new(board, settings, generations)?),
+        };
+        let kernel = &*self.kernel;
+        Ok(match &mut self.prepared.insert(prepared).1 {
+            Method::Rows(sweep) => sweep.advance(board, &RowStepper(kernel), settings, generations, observer),
+            Method::Tiles(tiling) => tiling.advance(board, kernel, &settings.workers, generations, observer),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The trip of one tile through a window.
+
+use super::kernel::Kernel;
+use super::layout::Converter;
+use super::piece::OpenPiece;
+use super::tile::Tile;
+use super::window::{Ring, Window};
+use crate::Observer;
+use crate::simd::Word;
+use std::ops::Range;
+
+/// What all tiles of a pass have in common.
+pub(super) struct Pass<'a, W> {
+    pub kernel: &'a dyn Kernel<W>,
+    pub observer: &'a dyn Observer,
+    /// Generations.
+    pub depth: usize,
+    /// Pairs of rows that each generation does in one turn.
+    pub batch: usize,
+    /// The progress, in generations of the whole board, that one finished `u64` stands for.
+    pub progress_per_word: f64,
+}
+
+impl<W: Word> Pass<'_, W> {
+    pub fn run(&self, tile: &Tile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut Window<W>) {
+        let mut trip = Trip { pass: self, tile, pieces, ring: window.ring(tile.row_len), converter: Converter::new(tile.row_len) };
+        W::enabled(
+            #[inline(always)]
+            || trip.run(),
+        );
+    }
+}
+
+struct Trip<'a, 'board, W> {
+    pass: &'a Pass<'a, W>,
+    tile: &'a Tile<W>,
+    pieces: Vec<OpenPiece<'board>>,
+    ring: Ring<'a, W>,
+    converter: Converter<W>,
+}
+
+impl<W: Word> Trip<'_, '_, W> {
+    /// Loads a batch of rows, gives each generation its turn, and stores the batch that comes out.
+    #[inline(always)]
+    fn run(&mut self) {
+        let Pass { kernel, depth, batch, .. } = *self.pass;
+        let pairs = self.tile.height.div_ceil(2) + depth;
+        for start in (0..pairs).step_by(batch) {
+            let end = pairs.min(start + batch);
+            let finished = start.saturating_sub(depth)..end.saturating_sub(depth);
+            for generation in 0..end.min(depth + 1) {
+                // Each generation is a row shorter at both ends, and trails by one pair.
+                let turn = self.relevant(generation, start.saturating_sub(generation)..end - generation);
+                if turn.is_empty() {
+                    continue;
+                }
+                if generation == 0 {
+                    self.load(turn.clone());
+                } else {
+                    kernel.step_pairs(&mut self.ring, turn.clone());
+                }
+                self.clear_dead_rows(generation, &turn);
+                self.tile.ends.mend(&mut self.ring, turn);
+
+                // A row in each of the last turns hides the wait for memory behind the kernel.
+                let turns_left = depth - generation;
+                if turns_left < 4 * batch {
+                    let first = if turns_left % 2 == 0 { 2 * finished.start as isize } else { self.first_row(0) + 2 * end as isize };
+                    self.pieces.iter_mut().for_each(|piece| piece.prefetch(first + turns_left as isize / 2));
+                }
+            }
+            self.store(finished);
+        }
+    }
+
+    /// The row of a piece that is first in the ring at `generation`.
+    #[inline(always)]
+    fn first_row(&self, generation: usize) -> isize {
+        generation as isize - self.pass.depth as isize
+    }
+
+    /// Leaves out the pairs that are wholly beyond the edges of a plane.
+    #[inline(always)]
+    fn relevant(&self, generation: usize, pairs: Range<usize>) -> Range<usize> {
+        let place = |y: isize| (y - self.first_row(generation)).max(0) as usize;
+        let rows = &self.tile.relevant_rows;
+        pairs.start.max(place(rows.start) / 2)..pairs.end.min(place(rows.end).div_ceil(2))
+    }
+
+    /// Keeps the rows next to a plane dead. What lies beyond them then cannot matter.
+    #[inline(always)]
+    fn clear_dead_rows(&mut self, generation: usize, pairs: &Range<usize>) {
+        for &(y, parts) in &self.tile.dead_rows {
+            if let Ok(place) = usize::try_from(y - self.first_row(generation))
+                && pairs.contains(&(place / 2))
+            {
+                for both in self.ring.pair(&mut self.ring.slot_of(place / 2)) {
+                    both[place % 2] = both[place % 2].and_not(parts);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, pairs: Range<usize>) {
+        let (top, piece_len) = (self.first_row(0), self.tile.row_len * self.tile.parts_per_piece);
+        let mut slot = self.ring.slot_of(pairs.start);
+        for number in pairs {
+            let pair = &mut self.ring.pair(&mut slot)[1..=self.tile.row_len];
+            for side in 0..2 {
+                for (index, piece) in self.pieces.iter_mut().enumerate() {
+                    piece.read(top + (2 * number + side) as isize, &mut self.converter.flat[index * piece_len..]);
+                }
+                self.converter.interleave(pair, side);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, pairs: Range<usize>) {
+        let piece_len = self.tile.row_len * self.tile.parts_per_piece;
+        let (mut slot, mut words) = (self.ring.slot_of(pairs.start), 0);
+        for number in pairs {
+            let pair = &self.ring.pair(&mut slot)[1..=self.tile.row_len];
+            for side in 0..2 {
+                self.converter.deinterleave(pair, side);
+                for (index, piece) in self.pieces.iter_mut().enumerate() {
+                    words += piece.write((2 * number + side) as isize, &self.converter.flat[index * piece_len..]);
+                }
+            }
+        }
+        self.pass.observer.progressed(words as f64 * self.pass.progress_per_word);
+    }
+}

@@ -1,0 +1,60 @@
+//! Everything that can go wrong in this crate.
+
+use crate::Isa;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a board, a rule or an engine could not be made or used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A board was asked for with no cells.
+    #[error("a board needs a width and a height of at least 1, but this one is {width}x{height}")]
+    #[non_exhaustive]
+    EmptyBoard {
+        /// The width asked for.
+        width: usize,
+        /// The height asked for.
+        height: usize,
+    },
+    /// There is too little memory.
+    #[error("{purpose} needs {} of memory, {}", in_units(*needed), shortage(*available))]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What the memory was for.
+        purpose: String,
+        /// The bytes needed.
+        needed: u128,
+        /// The bytes available, if they are known.
+        available: Option<u64>,
+    },
+    /// The text of a rule was not understood.
+    #[error("rule {text:?}: {reason}")]
+    #[non_exhaustive]
+    Rule {
+        /// The text as given.
+        text: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The processor lacks the instruction set that was asked for.
+    #[error("this processor does not have {0}; it can use: {list}", list = Isa::available().map(Isa::name).collect::<Vec<_>>().join(", "))]
+    IsaUnavailable(Isa),
+    /// An argument is outside what the function accepts.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+fn shortage(available: Option<u64>) -> String {
+    match available {
+        Some(bytes) => format!("but only {} is available", in_units(bytes.into())),
+        None => "which the system refused".to_owned(),
+    }
+}
+
+fn in_units(bytes: u128) -> String {
+    let units = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let power = (bytes.max(1).ilog(1024) as usize).clamp(1, units.len());
+    format!("{:.1} {}", bytes as f64 / 1024f64.powi(power as i32), units[power - 1])
+}

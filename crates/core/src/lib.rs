@@ -1,0 +1,52 @@
+//! Bit-packed boards and fast engines for Conway's Game of Life and its relatives.
+//!
+//! A [`Board`] holds one bit a cell. An [`Engine`] takes a board, advances it in place under the
+//! [`Settings`] it was given, and hands it back. [`Dense`] is the fast engine, and [`Swar`] the
+//! one to read first.
+//!
+//! ```
+//! use swarlife_core::{Dense, Engine, Settings, Soup, Topology};
+//!
+//! let settings = Settings::default().with_topology(Topology::Torus);
+//! let board = Soup::new(7).board(1000, 777, &settings.workers)?;
+//! let mut engine = Dense::new(board, &settings)?;
+//! engine.advance(500)?;
+//! assert_eq!(engine.population(), 41_503);
+//! # Ok::<(), swarlife_core::Error>(())
+//! ```
+//!
+//! [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
+
+mod board;
+mod caches;
+mod census;
+mod circuit;
+mod dense;
+mod engine;
+mod error;
+mod frame;
+mod matrix;
+mod memory;
+mod rule;
+mod simd;
+mod soup;
+mod swar;
+mod sweep;
+#[cfg(test)]
+mod testing;
+mod topology;
+mod workers;
+
+pub use board::Board;
+pub use census::Digest;
+pub use dense::Dense;
+pub use engine::{Engine, Observer, Settings};
+pub use error::{Error, Result};
+pub use matrix::advance_matrix;
+pub use memory::ensure_memory;
+pub use rule::Rule;
+pub use simd::Isa;
+pub use soup::Soup;
+pub use swar::Swar;
+pub use topology::Topology;
+pub use workers::Workers;

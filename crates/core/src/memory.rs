@@ -1,0 +1,85 @@
+//! Large buffers of words, and the check that they will fit.
+
+use crate::{Error, Result};
+use memmap2::MmapMut;
+use std::ops::{Deref, DerefMut};
+use sysinfo::System;
+
+/// Smaller amounts are not worth the fraction of a millisecond that a check takes.
+const CHECKED_FROM_BYTES: u128 = 32 << 20;
+/// One huge page.
+const MAPPED_FROM_BYTES: usize = 2 << 20;
+
+/// Checks that `bytes` more can be used without swapping.
+///
+/// A system that overcommits grants almost any request, and kills the process later when the
+/// pages are touched. Asking first turns that into an error, which mentions `purpose`.
+pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()> {
+    if bytes < CHECKED_FROM_BYTES {
+        return Ok(());
+    }
+    let available = available_bytes();
+    if bytes > available.map_or(isize::MAX as u128, u128::from) {
+        return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
+    }
+    Ok(())
+}
+
+fn available_bytes() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory();
+    // Zero means that the system does not say.
+    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
+    // A container's page cache can be dropped, so only its resident memory counts as taken.
+    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(container.map_or(machine, |container| container.min(machine)))
+}
+
+/// A buffer of words whose allocation fails with an error rather than an abort.
+pub(crate) enum Words {
+    Heap(Vec<u64>),
+    Mapped(MmapMut),
+}
+
+impl Words {
+    /// A large buffer stays untouched, so each page lands near the thread that first writes it.
+    pub fn zeroed(count: u128, purpose: impl Fn() -> String) -> Result<Self> {
+        let needed = count.saturating_mul(8);
+        ensure_memory(needed, &purpose)?;
+        let refused = || Error::OutOfMemory { purpose: purpose(), needed, available: None };
+        let bytes = usize::try_from(needed).map_err(|_| refused())?;
+        if bytes < MAPPED_FROM_BYTES {
+            let mut words = Vec::new();
+            words.try_reserve_exact(bytes / 8).map_err(|_| refused())?;
+            words.resize(bytes / 8, 0);
+            return Ok(Self::Heap(words));
+        }
+        let map = MmapMut::map_anon(bytes).map_err(|_| refused())?;
+        // Only advice: without huge pages everything still works.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Ok(Self::Mapped(map))
+    }
+}
+
+impl Deref for Words {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        match self {
+            Self::Heap(words) => words,
+            Self::Mapped(map) => bytemuck::cast_slice(map),
+        }
+    }
+}
+
+impl DerefMut for Words {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        match self {
+            Self::Heap(words) => words,
+            Self::Mapped(map) => bytemuck::cast_slice_mut(map),
+        }
+    }
+}

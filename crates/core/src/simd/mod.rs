@@ -1,0 +1,151 @@
+//! The machine words that kernels are written over, and the choice among them at run time.
+//!
+//! A kernel is written once, over [`Word`]. The word types for particular processors are private
+//! to their modules, and the only way to get at one is [`Isa::run`], which checks the processor
+//! first. So wherever such a type is in use its instructions exist, and its methods can be safe.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod isa;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+mod macros;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+#[cfg(test)]
+mod tests;
+
+pub use isa::Isa;
+#[cfg(test)]
+pub(crate) use portable::Portable;
+#[cfg(test)]
+pub(crate) use tests::on_every_word;
+
+use bytemuck::Pod;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+/// The most [`Word::PARTS`] of any word.
+pub(crate) const MOST_PARTS: usize = 8;
+
+/// Code to be run with whichever word the processor has.
+pub(crate) trait Job {
+    type Output;
+
+    fn run<W: Word>(self) -> Self::Output;
+}
+
+/// A vector of 64-bit *parts*.
+///
+/// The operations become single instructions only where they are inlined into [`Word::enabled`].
+/// That is why everything between the two is `#[inline(always)]`.
+pub(crate) trait Word: Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+    const PARTS: usize = size_of::<Self>() / 8;
+    /// Whether [`Word::ternary`] costs no more than a gate of two inputs.
+    const HAS_TERNARY: bool = false;
+
+    /// Runs `code` in a function that is compiled with this word's instructions.
+    fn enabled<R>(code: impl FnOnce() -> R) -> R;
+
+    /// `part` in every part.
+    fn splat(part: u64) -> Self;
+
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+
+    /// Shifts each part on its own, by less than 64.
+    fn shift_left(self, bits: u32) -> Self;
+
+    /// Shifts each part on its own, by less than 64.
+    fn shift_right(self, bits: u32) -> Self;
+
+    /// Part i of the result is the part that part i of `order` names, in the form of [`Word::part_name`].
+    fn permute(self, order: Self) -> Self;
+
+    /// How [`Word::permute`] names a part.
+    #[inline(always)]
+    fn part_name(part: usize) -> u64 {
+        part as u64
+    }
+
+    /// Any gate of three inputs: the output is bit `4x + 2y + z` of `TABLE`.
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
+        let mut output = Self::splat(0);
+        for row in 0..8 {
+            if TABLE >> row & 1 == 1 {
+                output = output | ((x ^ Self::filled(row & 4 == 0)) & (y ^ Self::filled(row & 2 == 0)) & (z ^ Self::filled(row & 1 == 0)));
+            }
+        }
+        output
+    }
+
+    /// In each part, swaps byte j of word i with byte i of word j.
+    #[inline(always)]
+    fn transpose_bytes(mut words: [Self; 8]) -> [Self; 8] {
+        swap_blocks(&mut words, 8);
+        words
+    }
+
+    /// A load that stays where it is written, on processors that are short of registers. Left
+    /// alone, the compiler would keep an earlier load of the same word, and then spill it.
+    #[inline(always)]
+    fn load_now(word: &Self) -> Self {
+        *word
+    }
+
+    /// A store that stays where it is written, likewise, and so frees its register.
+    #[inline(always)]
+    fn store_now(word: &mut Self, value: Self) {
+        *word = value;
+    }
+
+    /// All ones or all zeros.
+    #[inline(always)]
+    fn filled(bit: bool) -> Self {
+        Self::splat(u64::from(bit).wrapping_neg())
+    }
+
+    /// The word at the start of `parts`, which need not be aligned.
+    #[inline(always)]
+    fn load(parts: &[u64]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&parts[..Self::PARTS]))
+    }
+
+    #[inline(always)]
+    fn parts(&self) -> &[u64] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn from_fn(part: impl Fn(usize) -> u64) -> Self {
+        let mut parts = [0; MOST_PARTS];
+        for (index, value) in parts.iter_mut().enumerate() {
+            *value = part(index);
+        }
+        Self::load(&parts)
+    }
+}
+
+/// Transposes 8x8 matrices of `unit`-bit elements, whose rows are the eight words.
+///
+/// It swaps the two off-diagonal 4x4 blocks, then the 2x2 blocks within each, then the elements.
+#[inline(always)]
+pub(crate) fn swap_blocks<W: Word>(words: &mut [W; 8], unit: u32) {
+    swap_across::<W>(words, 4, unit, [0, 1, 2, 3]);
+    swap_across::<W>(words, 2, unit, [0, 1, 4, 5]);
+    swap_across::<W>(words, 1, unit, [0, 2, 4, 6]);
+}
+
+#[inline(always)]
+fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_rows: [usize; 4]) {
+    let bits = unit * distance as u32;
+    let low_blocks = W::splat(u64::MAX / ((1 << bits) + 1));
+    for row in upper_rows {
+        let difference = (words[row].shift_right(bits) ^ words[row + distance]) & low_blocks;
+        words[row + distance] = words[row + distance] ^ difference;
+        words[row] = words[row] ^ difference.shift_left(bits);
+    }
+}
+

@@ -1,0 +1,112 @@
+//! Random cases for the property tests, and their answers from the reference.
+
+use crate::circuit::BUILT_IN_RULES;
+use crate::{Board, Engine, Rule, Settings, Soup, Topology, Workers};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use std::sync::LazyLock;
+use swarlife_reference as reference;
+
+/// A fixed seed, unless `PROPTEST_RNG_SEED` gives another. `PROPTEST_CASES` overrides `cases`.
+pub fn config(cases: u32) -> ProptestConfig {
+    let mut config = ProptestConfig { cases, failure_persistence: None, ..ProptestConfig::default() };
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(1);
+    }
+    config
+}
+
+/// Pools are shared between cases, since starting threads takes longer than a case.
+pub fn workers(count: usize) -> Workers {
+    static POOLS: LazyLock<Vec<Workers>> = LazyLock::new(|| (1..=7).map(|n| Workers::new(n.try_into().unwrap())).collect());
+    POOLS[count - 1].clone()
+}
+
+/// Sizes on and beside the first `most` multiples of `step`, and any size up to there.
+pub fn around_multiples(step: usize, most: usize) -> impl Strategy<Value = usize> {
+    prop_oneof![
+        3 => (0..=most, 0..=2usize).prop_map(move |(times, beside)| (times * step + beside).saturating_sub(1).max(1)),
+        1 => 1..step * most,
+    ]
+}
+
+pub fn rule_from_bits(bits: u32) -> Rule {
+    let digits = |set: u32| (0..=8).filter(|n| set >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
+    format!("B{}/S{}", digits(bits), digits(bits >> 9)).parse().unwrap()
+}
+
+fn rules() -> impl Strategy<Value = Rule> {
+    prop_oneof![
+        Just(Rule::LIFE),
+        select(BUILT_IN_RULES).prop_map(|text| text.parse().unwrap()),
+        (0..1u32 << 18).prop_map(rule_from_bits),
+        // One wrong cell spreads at the speed of light under this rule, and never heals.
+        Just("B1357/S02468".parse().unwrap()),
+    ]
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub width: usize,
+    pub height: usize,
+    pub generations: u64,
+    /// The percentage of the generations to do in a first call.
+    pub first_share: u64,
+    pub rule: Rule,
+    pub topology: Topology,
+    pub threads: usize,
+    pub soup: Soup,
+}
+
+pub fn cases(
+    width: impl Strategy<Value = usize>,
+    height: impl Strategy<Value = usize>,
+    generations: impl Strategy<Value = u64>,
+) -> impl Strategy<Value = Case> {
+    let soup = (any::<u64>(), select(&[0.5, 0.5, 0.25, 0.875]))
+        .prop_map(|(seed, density)| Soup::new(seed).with_density(density).unwrap());
+    let first_share = prop_oneof![Just(0), 0..100u64];
+    let topology = select(&[Topology::Plane, Topology::Torus]);
+    (width, height, generations, first_share, rules(), topology, select(&[1, 2, 3, 7]), soup).prop_map(
+        |(width, height, generations, first_share, rule, topology, threads, soup)| Case {
+            width, height, generations, first_share, rule, topology, threads, soup,
+        },
+    )
+}
+
+impl Case {
+    pub fn start(&self) -> Board {
+        self.soup.board(self.width, self.height, &Workers::one()).unwrap()
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings::default().with_rule(self.rule).with_topology(self.topology).with_workers(workers(self.threads))
+    }
+
+    pub fn expected(&self) -> Board {
+        let counts = |alive| (0..=8).filter(|&n| self.rule.next_state(alive, n)).collect::<Vec<_>>();
+        let rule = reference::Rule::new(&counts(false), &counts(true));
+        let edges = match self.topology {
+            Topology::Plane => reference::Edges::Dead,
+            Topology::Torus => reference::Edges::Torus,
+        };
+        let mut board = self.start();
+        let mut grid = reference::Grid::from_fn(self.width, self.height, |x, y| board.get(x, y));
+        for _ in 0..self.generations {
+            grid = grid.next(&rule, edges);
+        }
+        for y in 0..self.height {
+            (0..self.width).for_each(|x| board.set(x, y, grid.get(x, y)));
+        }
+        board
+    }
+
+    /// Advances in two calls, and compares the whole board with the reference.
+    pub fn check(&self, mut engine: impl Engine) {
+        let first = self.generations * self.first_share / 100;
+        engine.advance(first).unwrap();
+        engine.advance(self.generations - first).unwrap();
+        assert_eq!(*engine.board(), self.expected());
+    }
+}

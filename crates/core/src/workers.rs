@@ -1,0 +1,75 @@
+//! The threads that share the work on a board.
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+
+/// A pool of threads that starts only when some board is large enough to need it.
+///
+/// Clones share one pool. If the system refuses to start it, the calling thread does all the work.
+#[derive(Clone, Debug)]
+pub struct Workers {
+    count: NonZeroUsize,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Workers {
+    /// At most `count` threads.
+    pub fn new(count: NonZeroUsize) -> Self {
+        Self { count, pool: Arc::default() }
+    }
+
+    /// Only the calling thread.
+    pub fn one() -> Self {
+        Self::new(NonZeroUsize::MIN)
+    }
+
+    /// A thread for every core that the process may use.
+    pub fn all() -> Self {
+        Self::new(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
+    }
+
+    /// The most threads that will work at once.
+    pub fn count(&self) -> usize {
+        if matches!(self.pool.get(), Some(None)) { 1 } else { self.count.get() }
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        let build = || ThreadPoolBuilder::new().num_threads(self.count()).build().ok();
+        self.pool.get_or_init(build).as_ref()
+    }
+
+    /// Does `work` on every task, and returns the results in order.
+    pub(crate) fn map<T: Send, R: Send>(
+        &self,
+        tasks: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let tasks: Vec<T> = tasks.into_iter().collect();
+        if tasks.len() > 1
+            && self.count() > 1
+            && let Some(pool) = self.pool()
+        {
+            // Tasks are few and long, so any single one is worth stealing.
+            return pool.install(|| tasks.into_par_iter().with_max_len(1).map(&work).collect());
+        }
+        tasks.into_iter().map(work).collect()
+    }
+
+    /// The height of the bands for one quick pass over a board of `words` words in `height` rows.
+    pub(crate) fn band_height(&self, words: usize, height: usize) -> usize {
+        /// Less work than this takes no longer than waking a thread.
+        const LEAST_BAND_WORDS: usize = 1 << 15;
+        /// Several bands a thread even out cores that differ in speed.
+        const BANDS_PER_THREAD: usize = 4;
+        let wanted = if self.count() == 1 { 1 } else { self.count().saturating_mul(BANDS_PER_THREAD) };
+        height.div_ceil(wanted.min(words / LEAST_BAND_WORDS).max(1))
+    }
+}
+
+impl Default for Workers {
+    fn default() -> Self {
+        Self::all()
+    }
+}

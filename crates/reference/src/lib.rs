@@ -1,0 +1,116 @@
+//! A cell-by-cell simulator of Life and its relatives, short enough to check by eye.
+//!
+//! Every swarlife engine is tested against it, so it shares no code with them and makes no
+//! attempt to be fast.
+//!
+//! ```
+//! use swarlife_reference::{Edges, Grid, Rule};
+//!
+//! let blinker = Grid::from_fn(3, 3, |_, y| y == 1);
+//! let next = blinker.next(&Rule::new(&[3], &[2, 3]), Edges::Dead);
+//! assert_eq!(next, Grid::from_fn(3, 3, |x, _| x == 1));
+//! ```
+#![forbid(unsafe_code)]
+
+mod edges;
+
+pub use edges::Edges;
+
+const EIGHT_NEIGHBOURS: [(i64, i64); 8] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+/// The numbers of live neighbours with which a cell is born, and with which it survives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    birth: Vec<usize>,
+    survival: Vec<usize>,
+    neighbours: Vec<(i64, i64)>,
+}
+
+impl Rule {
+    /// A rule on the eight cells around each cell.
+    pub fn new(birth: &[usize], survival: &[usize]) -> Self {
+        Self { birth: birth.to_vec(), survival: survival.to_vec(), neighbours: EIGHT_NEIGHBOURS.to_vec() }
+    }
+
+    fn next_state(&self, alive: bool, live_neighbours: usize) -> bool {
+        if alive { &self.survival } else { &self.birth }.contains(&live_neighbours)
+    }
+}
+
+/// A rectangle of cells. `x` grows to the right and `y` downwards, from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grid {
+    width: usize,
+    height: usize,
+    cells: Vec<bool>,
+}
+
+impl Grid {
+    /// A grid whose cell (x, y) is alive where `is_alive(x, y)`.
+    pub fn from_fn(width: usize, height: usize, mut is_alive: impl FnMut(usize, usize) -> bool) -> Self {
+        let mut cells = Vec::with_capacity(width * height);
+        for y in 0..height {
+            for x in 0..width {
+                cells.push(is_alive(x, y));
+            }
+        }
+        Self { width, height, cells }
+    }
+
+    /// Whether the cell is alive. There are no live cells outside the grid.
+    pub fn get(&self, x: usize, y: usize) -> bool {
+        x < self.width && y < self.height && self.cells[y * self.width + x]
+    }
+
+    /// The next generation.
+    pub fn next(&self, rule: &Rule, edges: Edges) -> Self {
+        Self::from_fn(self.width, self.height, |x, y| {
+            let neighbours = rule.neighbours.iter().map(|(dx, dy)| (x as i64 + dx, y as i64 + dy));
+            let live_neighbours = neighbours.filter(|&(x, y)| self.looks_alive(x, y, edges)).count();
+            rule.next_state(self.get(x, y), live_neighbours)
+        })
+    }
+
+    /// The state seen at a place that may be one step outside the grid.
+    fn looks_alive(&self, x: i64, y: i64, edges: Edges) -> bool {
+        let (width, height) = (self.width as i64, self.height as i64);
+        if (0..width).contains(&x) && (0..height).contains(&y) {
+            return self.get(x as usize, y as usize);
+        }
+        edges.cell_seen_at(x, y, width, height).is_some_and(|(x, y)| self.get(x as usize, y as usize))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(rows: &[&str]) -> Grid {
+        Grid::from_fn(rows[0].len(), rows.len(), |x, y| rows[y].as_bytes()[x] == b'*')
+    }
+
+    fn life_after(start: &Grid, edges: Edges, generations: usize) -> Grid {
+        (0..generations).fold(start.clone(), |grid, _| grid.next(&Rule::new(&[3], &[2, 3]), edges))
+    }
+
+    #[test]
+    fn a_glider_moves_one_cell_diagonally_in_four_generations() {
+        let start = grid(&[".*...", "..*..", "***..", ".....", "....."]);
+        let moved = grid(&[".....", "..*..", "...*.", ".***.", "....."]);
+        assert_eq!(life_after(&start, Edges::Dead, 4), moved);
+    }
+
+    #[test]
+    fn a_glider_circles_a_torus_but_becomes_a_block_in_a_corner() {
+        let start = grid(&[".*...", "..*..", "***..", ".....", "....."]);
+        assert_eq!(life_after(&start, Edges::Torus, 20), start);
+        assert_eq!(life_after(&start, Edges::Dead, 20), grid(&[".....", ".....", ".....", "...**", "...**"]));
+    }
+
+    #[test]
+    fn the_only_cell_of_a_torus_is_all_eight_of_its_neighbours() {
+        assert_eq!(grid(&["*"]).next(&Rule::new(&[], &[8]), Edges::Torus), grid(&["*"]));
+        assert_eq!(grid(&["*"]).next(&Rule::new(&[], &[8]), Edges::Dead), grid(&["."]));
+    }
+}

@@ -1,0 +1,72 @@
+//! What a rule's circuit must compute, and a plain first circuit that does.
+
+use crate::circuit::{AND, AND_NOT, Circuit, Gate, INPUTS, OR, Table, XOR, table_of};
+
+const ME: usize = 6;
+
+/// A rule as a function of the seven inputs.
+pub struct Problem {
+    pub inputs: Vec<Table>,
+    /// The cell's next state.
+    pub target: Table,
+    /// The input combinations that can occur.
+    pub possible: Table,
+}
+
+/// The live cells in line 0, 1 or 2 of an input combination.
+fn line_sum(row: u32, line: u32) -> u32 {
+    row >> (2 * line) & 3
+}
+
+impl Problem {
+    /// `birth` and `survival` have bit n set where n neighbours give a live cell.
+    pub fn new(birth: u16, survival: u16) -> Self {
+        let alive = |row: u32| row >> ME == 1;
+        let total = |row: u32| (0..3).map(|line| line_sum(row, line)).sum::<u32>();
+        let common = |row: u32| line_sum(row, 1) + line_sum(row, 2);
+        Self {
+            inputs: (0..INPUTS.len()).map(|bit| table_of(|row| row >> bit & 1 == 1)).collect(),
+            target: table_of(|row| (if alive(row) { survival << 1 } else { birth }) >> total(row) & 1 == 1),
+            // The cell is itself in `b` or `c`.
+            possible: table_of(|row| common(row) != if alive(row) { 0 } else { 6 }),
+        }
+    }
+
+    pub fn is_solved_by(&self, circuit: &Circuit) -> bool {
+        let signals = circuit.simulate(&self.inputs, None);
+        signals.last().is_some_and(|output| (output ^ self.target) & self.possible == 0)
+    }
+
+    /// Adds the lines in binary, then lists the cases that give a live cell.
+    pub fn first_circuit(&self) -> Circuit {
+        let mut circuit = Circuit::default();
+        let mut gate = |function, x, y| circuit.push(Gate::binary(function, x, y));
+        let twos = [1, 3, 5];
+        let mut add = |x, y, z| {
+            let half = gate(XOR, y, z);
+            let carries = [gate(AND, y, z), gate(AND, half, x)];
+            (gate(XOR, half, x), gate(OR, carries[0], carries[1]))
+        };
+        let (one, carry) = add(0, 2, 4);
+        let (two, four) = add(twos[0], twos[1], twos[2]);
+        let carry_four = gate(AND, two, carry);
+        let bits = [one, gate(XOR, two, carry), gate(XOR, four, carry_four), gate(AND, four, carry_four), ME];
+        let mut output = gate(XOR, ME, ME);
+
+        let signals = circuit.simulate(&self.inputs, None);
+        let mut uncovered = self.target & self.possible;
+        while uncovered != 0 {
+            let row = uncovered.trailing_zeros();
+            let is_set = |signal: usize| signals[signal] >> row & 1 == 1;
+            let mut case = bits.into_iter().find(|&bit| is_set(bit)).unwrap_or(ME);
+            let mut covered = Table::MAX;
+            for bit in bits {
+                case = circuit.push(Gate::binary(if is_set(bit) { AND } else { AND_NOT }, case, bit));
+                covered &= if is_set(bit) { signals[bit] } else { !signals[bit] };
+            }
+            output = circuit.push(Gate::binary(OR, output, case));
+            uncovered &= !covered;
+        }
+        circuit.pruned(output)
+    }
+}
