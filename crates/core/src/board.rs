@@ -36,7 +36,10 @@ impl Board {
             return Err(Error::EmptyBoard { width, height });
         }
         if height * width.div_ceil(64) != words.len() {
-            return Err(Error::Invalid(format!("{} words are not whole rows of {width} cells", words.len())));
+            return Err(Error::Invalid(format!(
+                "{} words are not whole rows of {width} cells",
+                words.len()
+            )));
         }
         let mut board = Self { width, height, words: Words::Heap(words) };
         for y in 0..height {
@@ -152,7 +155,8 @@ impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Board {}x{}", self.width, self.height)?;
         for y in 0..self.height.min(32) {
-            let row: String = self.row(y).iter().take(96).map(|cell| if *cell { '*' } else { '.' }).collect();
+            let row: String =
+                self.row(y).iter().take(96).map(|cell| if *cell { '*' } else { '.' }).collect();
             write!(f, "\n{row}")?;
         }
         Ok(())

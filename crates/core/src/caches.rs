@@ -16,7 +16,8 @@ impl Caches {
     pub fn of_this_machine() -> Self {
         static CACHES: OnceLock<Caches> = OnceLock::new();
         // Emulators and hypervisors sometimes report nonsense.
-        let size = |level, least: usize, most| data_cache_size(level).unwrap_or(least).clamp(least, most);
+        let size =
+            |level, least: usize, most| data_cache_size(level).unwrap_or(least).clamp(least, most);
         *CACHES.get_or_init(|| Self {
             level_1: size(1, Self::MODEST.level_1, 256 << 10),
             level_2: size(2, Self::MODEST.level_2, 4 << 20),
@@ -26,18 +27,29 @@ impl Caches {
 
 #[cfg(target_arch = "x86_64")]
 fn data_cache_size(level: u8) -> Option<usize> {
-    let cache = raw_cpuid::CpuId::new()
-        .get_cache_parameters()?
-        .find(|cache| cache.level() == level && cache.cache_type() != raw_cpuid::CacheType::Instruction)?;
-    Some(cache.associativity() * cache.physical_line_partitions() * cache.coherency_line_size() * cache.sets())
+    let cache = raw_cpuid::CpuId::new().get_cache_parameters()?.find(|cache| {
+        cache.level() == level && cache.cache_type() != raw_cpuid::CacheType::Instruction
+    })?;
+    Some(
+        cache.associativity()
+            * cache.physical_line_partitions()
+            * cache.coherency_line_size()
+            * cache.sets(),
+    )
 }
 
 /// Other processors have no instruction to ask with, but Linux lists the caches.
 #[cfg(not(target_arch = "x86_64"))]
 fn data_cache_size(level: u8) -> Option<usize> {
     (0..4).find_map(|index| {
-        let read = |name: &str| std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{name}")).ok();
-        let wanted = read("level")?.trim().parse() == Ok(level) && read("type")?.trim() != "Instruction";
+        let read = |name: &str| {
+            std::fs::read_to_string(format!(
+                "/sys/devices/system/cpu/cpu0/cache/index{index}/{name}"
+            ))
+            .ok()
+        };
+        let wanted =
+            read("level")?.trim().parse() == Ok(level) && read("type")?.trim() != "Instruction";
         let kibibytes: usize = read("size")?.trim().strip_suffix('K')?.parse().ok()?;
         wanted.then_some(kibibytes << 10)
     })

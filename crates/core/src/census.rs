@@ -29,7 +29,10 @@ impl Board {
     pub fn digest(&self, workers: &Workers) -> Digest {
         // Rows are hashed apart and added up, so that bands can be hashed in any order, anywhere.
         let rows = self.sum_bands(workers, |top, band| {
-            let hashes = band.chunks(self.stride()).zip(top as u64..).map(|(row, y)| mix(hash(row) ^ mix(y)));
+            let hashes = band
+                .chunks(self.stride())
+                .zip(top as u64..)
+                .map(|(row, y)| mix(hash(row) ^ mix(y)));
             hashes.fold(0, u64::wrapping_add)
         });
         Digest(hash(&[self.width() as u64, self.height() as u64, rows]))
@@ -39,7 +42,10 @@ impl Board {
     fn sum_bands(&self, workers: &Workers, measure: impl Fn(usize, &[u64]) -> u64 + Sync) -> u64 {
         let rows = workers.band_height(self.words().len(), self.height());
         let bands = self.words().chunks(rows * self.stride()).enumerate();
-        workers.map(bands, |(index, band)| measure(index * rows, band)).into_iter().fold(0, u64::wrapping_add)
+        workers
+            .map(bands, |(index, band)| measure(index * rows, band))
+            .into_iter()
+            .fold(0, u64::wrapping_add)
     }
 }
 
@@ -94,14 +100,22 @@ mod tests {
             board.set(x, y, true);
             board.digest(&workers(1))
         };
-        let digests = [digest(3, 3, (0, 0)), digest(3, 3, (1, 0)), digest(3, 3, (0, 1)), digest(4, 3, (0, 0)), digest(3, 4, (0, 0))];
+        let digests = [
+            digest(3, 3, (0, 0)),
+            digest(3, 3, (1, 0)),
+            digest(3, 3, (0, 1)),
+            digest(4, 3, (0, 0)),
+            digest(3, 4, (0, 0)),
+        ];
         assert_eq!(std::collections::HashSet::from(digests).len(), 5);
     }
 
     /// Users keep digests, so these must never change.
     #[test]
     fn the_digest_is_frozen() {
-        let digest = |width, height| Soup::new(1).board(width, height, &workers(1)).unwrap().digest(&workers(1)).to_string();
+        let digest = |width, height| {
+            Soup::new(1).board(width, height, &workers(1)).unwrap().digest(&workers(1)).to_string()
+        };
         assert_eq!([digest(64, 64), digest(10_007, 3)], ["12100a9391166e8f", "ce2787295abd2dfd"]);
     }
 }

@@ -46,6 +46,13 @@ pub enum Error {
     Invalid(String),
 }
 
+impl Error {
+    /// An [`Error::OutOfMemory`], for engines and readers outside this crate.
+    pub fn out_of_memory(purpose: impl Into<String>, needed: u128, available: Option<u64>) -> Self {
+        Self::OutOfMemory { purpose: purpose.into(), needed, available }
+    }
+}
+
 fn shortage(available: Option<u64>) -> String {
     match available {
         Some(bytes) => format!("but only {} is available", in_units(bytes.into())),

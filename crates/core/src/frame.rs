@@ -1,6 +1,6 @@
 //! The ring of cells just outside a board, as its topology fills it.
 
-use crate::{Board, Topology};
+use crate::{Board, Topology, Workers};
 
 /// Gives a row its neighbours beyond the left and right edges, and supplies the rows beyond the
 /// top and bottom. This is all that stepping row by row needs to know about topology.
@@ -8,21 +8,56 @@ use crate::{Board, Topology};
 /// A *padded* row has one word before the row's own and at least one after. The cell left of the
 /// board is the top bit of the first word, and the cell right of it is the bit after the last cell.
 pub(crate) struct Frame {
-    topology: Topology,
     width: usize,
+    outside: Outside,
+}
+
+enum Outside {
+    Dead,
+    /// Each row supplies its own side neighbours.
+    Wrapped,
+    /// The neighbours are anywhere on the board, so they are copied before it changes. The left
+    /// and right columns run from row -1 to the row below the board.
+    Copied {
+        top: Vec<u64>,
+        bottom: Vec<u64>,
+        left: Vec<u64>,
+        right: Vec<u64>,
+    },
 }
 
 impl Frame {
-    pub fn around(board: &Board, topology: Topology) -> Self {
-        Self { topology, width: board.width() }
+    pub fn around(board: &Board, topology: Topology, workers: &Workers) -> Self {
+        let (width, height) = (board.width() as i64, board.height() as i64);
+        let seen = |x, y| {
+            topology
+                .cell_seen_at(x, y, width, height)
+                .is_some_and(|(x, y)| bit(board.row_words(y), x) == 1)
+        };
+        let row = |y| pack(workers, board.width(), |x| seen(x, y));
+        let column = |x| pack(workers, board.height() + 2, |index| seen(x, index - 1));
+        let outside = match topology {
+            Topology::Plane => Outside::Dead,
+            Topology::Torus => Outside::Wrapped,
+            _ => Outside::Copied {
+                top: row(-1),
+                bottom: row(height),
+                left: column(-1),
+                right: column(width),
+            },
+        };
+        Self { width: board.width(), outside }
     }
 
-    /// Copies `row` into `padded`.
+    /// Copies `row`, which is row `y` of the board, into `padded`.
     #[inline]
-    pub fn pad(&self, row: &[u64], padded: &mut [u64]) {
-        let (left, right) = match self.topology {
-            Topology::Plane => (0, 0),
-            Topology::Torus => (row[row.len() - 1] >> ((self.width - 1) % 64) & 1, row[0] & 1),
+    pub fn pad(&self, row: &[u64], y: isize, padded: &mut [u64]) {
+        let (left, right) = match &self.outside {
+            Outside::Dead => (0, 0),
+            Outside::Wrapped => (bit(row, self.width - 1), bit(row, 0)),
+            Outside::Copied { left, right, .. } => {
+                (bit(left, (y + 1) as usize), bit(right, (y + 1) as usize))
+            }
         };
         padded[0] = left << 63;
         padded[1..=row.len()].copy_from_slice(row);
@@ -33,9 +68,31 @@ impl Frame {
     /// Copies row `y`, which may be -1 or the height, into `padded`.
     pub fn pad_any(&self, board: &Board, y: isize, padded: &mut [u64]) {
         let height = board.height() as isize;
-        match self.topology {
-            Topology::Plane if !(0..height).contains(&y) => padded.fill(0),
-            _ => self.pad(board.row_words(y.rem_euclid(height) as usize), padded),
+        match &self.outside {
+            Outside::Dead if y < 0 || y == height => padded.fill(0),
+            Outside::Copied { top, .. } if y < 0 => self.pad(top, y, padded),
+            Outside::Copied { bottom, .. } if y == height => self.pad(bottom, y, padded),
+            _ => self.pad(board.row_words(y.rem_euclid(height) as usize), y, padded),
         }
     }
+}
+
+#[inline]
+fn bit(words: &[u64], index: usize) -> u64 {
+    words[index / 64] >> (index % 64) & 1
+}
+
+/// The cells `0..len` of a line, 64 to a word.
+fn pack(workers: &Workers, len: usize, is_alive: impl Fn(i64) -> bool + Sync) -> Vec<u64> {
+    const TASK_WORDS: usize = 64;
+    let mut words = vec![0; len.div_ceil(64)];
+    workers.map(
+        words.chunks_mut(TASK_WORDS).zip((0..len).step_by(64 * TASK_WORDS)),
+        |(words, first)| {
+            for index in 0..(len - first).min(64 * TASK_WORDS) {
+                words[index / 64] |= u64::from(is_alive((first + index) as i64)) << (index % 64);
+            }
+        },
+    );
+    words
 }

@@ -21,6 +21,10 @@ where
     Row: AsMut<[Cell]>,
 {
     let width = checked_width(matrix)?;
+    let block = (0..3).flat_map(|row| (0..3).map(move |column| (column, row)));
+    let neighbours: Vec<(usize, usize)> = block
+        .filter(|&(column, row)| rule.neighbourhood().includes(column as i64 - 1, row as i64 - 1))
+        .collect();
     // The old states of three rows, each with a dead cell at both ends.
     let mut window = [(); 3].map(|()| vec![false; width + 2]);
     for _ in 0..generations {
@@ -30,16 +34,19 @@ where
             window.rotate_left(1);
             remember(matrix.get_mut(y + 1), &mut window[2]);
             for (x, cell) in matrix[y].as_mut().iter_mut().enumerate() {
-                let alive = window[1][x + 1];
-                let block = window.iter().flat_map(|row| &row[x..x + 3]).filter(|&&cell| cell).count();
-                *cell = rule.next_state(alive, block - usize::from(alive)).into();
+                let live =
+                    neighbours.iter().filter(|&&(column, row)| window[row][x + column]).count();
+                *cell = rule.next_state(window[1][x + 1], live).into();
             }
         }
     }
     Ok(())
 }
 
-fn remember<Cell: From<bool> + PartialEq>(row: Option<&mut impl AsMut<[Cell]>>, states: &mut [bool]) {
+fn remember<Cell: From<bool> + PartialEq>(
+    row: Option<&mut impl AsMut<[Cell]>>,
+    states: &mut [bool],
+) {
     let Some(row) = row else { return states.fill(false) };
     for (state, cell) in states[1..].iter_mut().zip(row.as_mut()) {
         *state = *cell == true.into();
@@ -50,7 +57,10 @@ fn checked_width<Cell: From<bool> + PartialEq>(matrix: &mut [impl AsMut<[Cell]>]
     let width = matrix.first_mut().map_or(0, |row| row.as_mut().len());
     for (y, row) in matrix.iter_mut().map(AsMut::as_mut).enumerate() {
         if row.len() != width {
-            return Err(Error::Invalid(format!("matrix[{y}] has {} cells, but matrix[0] has {width}", row.len())));
+            return Err(Error::Invalid(format!(
+                "matrix[{y}] has {} cells, but matrix[0] has {width}",
+                row.len()
+            )));
         }
         if let Some(x) = row.iter().position(|cell| *cell != false.into() && *cell != true.into()) {
             return Err(Error::Invalid(format!("matrix[{y}][{x}] is neither 0 nor 1")));
@@ -84,7 +94,10 @@ mod tests {
     #[test]
     fn a_bad_matrix_is_refused_untouched() {
         let mut stray = [[1, 1], [1, 2]];
-        assert_eq!(advance_matrix(&mut stray, Rule::LIFE, 1).unwrap_err().to_string(), "matrix[1][1] is neither 0 nor 1");
+        assert_eq!(
+            advance_matrix(&mut stray, Rule::LIFE, 1).unwrap_err().to_string(),
+            "matrix[1][1] is neither 0 nor 1"
+        );
         assert_eq!(stray, [[1, 1], [1, 2]]);
         assert!(advance_matrix(&mut [vec![true], vec![]], Rule::LIFE, 1).is_err());
     }

@@ -22,6 +22,10 @@ pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()
     if bytes > available.map_or(isize::MAX as u128, u128::from) {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
     }
+    // A limit on the address space shows only when it is reached. This mapping is never touched.
+    if usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok()).is_none() {
+        return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available: None });
+    }
     Ok(())
 }
 
@@ -31,7 +35,8 @@ fn available_bytes() -> Option<u64> {
     // Zero means that the system does not say.
     let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
     // A container's page cache can be dropped, so only its resident memory counts as taken.
-    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let container =
+        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     Some(container.map_or(machine, |container| container.min(machine)))
 }
 
@@ -59,6 +64,23 @@ impl Words {
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::HugePage).ok();
         Ok(Self::Mapped(map))
+    }
+}
+
+/// Scratch space that starts on a cache line, so that no aligned vector straddles two.
+pub(crate) struct AlignedWords(Words);
+
+impl AlignedWords {
+    const LINE_WORDS: usize = 8;
+
+    pub fn zeroed(count: u128, purpose: &str) -> Result<Self> {
+        Words::zeroed(count + Self::LINE_WORDS as u128, || purpose.to_owned()).map(Self)
+    }
+
+    /// At least as many words as were asked for.
+    pub fn get(&mut self) -> &mut [u64] {
+        let skipped = (self.0.as_ptr().addr() / 8).wrapping_neg() % Self::LINE_WORDS;
+        &mut self.0[skipped..]
     }
 }
 

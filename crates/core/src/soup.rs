@@ -26,7 +26,9 @@ impl Soup {
     /// The same soup with another share of live cells, from 0 to 1, rounded to a multiple of 2⁻²⁴.
     pub fn with_density(self, density: f64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
-            return Err(Error::Invalid(format!("a soup's density must be from 0 to 1, not {density}")));
+            return Err(Error::Invalid(format!(
+                "a soup's density must be from 0 to 1, not {density}"
+            )));
         }
         let scaled = (density * f64::from(1 << DENSITY_BITS)).round() as u32;
         let spare = scaled.trailing_zeros().min(DENSITY_BITS);
@@ -51,7 +53,8 @@ impl Soup {
     fn fill(&self, first: u64, words: &mut [u64]) {
         let numbered = words.iter_mut().zip(first..);
         match self.places {
-            0 => numbered.for_each(|(word, _)| *word = if self.numerator == 0 { 0 } else { u64::MAX }),
+            0 => numbered
+                .for_each(|(word, _)| *word = if self.numerator == 0 { 0 } else { u64::MAX }),
             1 => numbered.for_each(|(word, index)| *word = self.output(index)),
             _ => numbered.for_each(|(word, index)| *word = self.biased_word(index)),
         }
@@ -91,7 +94,10 @@ mod tests {
             let board = soup.board(2999, 2000, &workers(1)).unwrap();
             assert_eq!(board, soup.board(2999, 2000, &workers(3)).unwrap());
             let share = board.population(&workers(1)) as f64 / (2999.0 * 2000.0);
-            assert!((share - density).abs() <= 0.002 * (density * (1.0 - density)).sqrt(), "{share} for {density}");
+            assert!(
+                (share - density).abs() <= 0.002 * (density * (1.0 - density)).sqrt(),
+                "{share} for {density}"
+            );
         }
     }
 

@@ -16,8 +16,9 @@ pub struct Swar {
 }
 
 impl Swar {
-    /// Takes over `board`.
+    /// Takes over `board`. Fails if the topology does not suit its size.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        settings.topology.check_size(board.width(), board.height())?;
         let band_height = Sweep::band_height(&board, settings);
         Self::with_band_height(board, settings, band_height)
     }
@@ -55,6 +56,10 @@ impl Engine for Swar {
     }
 }
 
+/// The order in which [`step_row`] lists the neighbours.
+const AROUND: [(i64, i64); 8] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
 struct RowStepper {
     rule: Rule,
 }
@@ -69,14 +74,22 @@ impl BandStepper for RowStepper {
         band.read(-1, above);
         band.read(0, middle);
         let width = band.width;
+        let outcomes = outcomes(self.rule);
+        let counted =
+            AROUND.map(|(dx, dy)| all_or_none(self.rule.neighbourhood().includes(dx, dy)));
         for y in 0..band.height {
             band.read(y as isize + 1, below);
             let row = &mut band.rows_from(y)[..width.div_ceil(64)];
             if self.rule == Rule::LIFE {
-                step_row([above, middle, below], row, life);
+                step_row([above, middle, below], row, |cells, around| life(cells, count(around)));
             } else {
-                let outcomes = outcomes(self.rule);
-                step_row([above, middle, below], row, |cells, count| any_rule(&outcomes, cells, count));
+                step_row([above, middle, below], row, |cells, around| {
+                    any_rule(
+                        &outcomes,
+                        cells,
+                        count(std::array::from_fn(|i| around[i] & counted[i])),
+                    )
+                });
             }
             clear_padding(row, width);
             (above, middle, below) = (middle, below, above);
@@ -94,13 +107,14 @@ struct Count {
 }
 
 /// Computes a row from the old, padded rows above, at and below it.
-fn step_row(old: [&[u64]; 3], row: &mut [u64], next: impl Fn(u64, Count) -> u64) {
+fn step_row(old: [&[u64]; 3], row: &mut [u64], next: impl Fn(u64, [u64; 8]) -> u64) {
     let [above, middle, below] = old.map(|padded| &padded[..row.len() + 2]);
     for i in 0..row.len() {
         let [north_west, north, north_east] = with_sides(above, i + 1);
         let [west, cells, east] = with_sides(middle, i + 1);
         let [south_west, south, south_east] = with_sides(below, i + 1);
-        row[i] = next(cells, count([north_west, north, north_east, west, east, south_west, south, south_east]));
+        row[i] =
+            next(cells, [north_west, north, north_east, west, east, south_west, south, south_east]);
     }
 }
 
@@ -132,7 +146,11 @@ fn life(cells: u64, count: Count) -> u64 {
 
 /// For each count, the next state of a dead and of a live cell, repeated in all 64 bits.
 fn outcomes(rule: Rule) -> [[u64; 2]; 9] {
-    std::array::from_fn(|n| [false, true].map(|alive| if rule.next_state(alive, n) { u64::MAX } else { 0 }))
+    std::array::from_fn(|n| [false, true].map(|alive| all_or_none(rule.next_state(alive, n))))
+}
+
+fn all_or_none(bit: bool) -> u64 {
+    if bit { u64::MAX } else { 0 }
 }
 
 /// Looks each cell up in `outcomes`, by a tree of choices on the digits of its count.
@@ -155,7 +173,7 @@ mod tests {
 
         #[test]
         fn bands_of_any_height_match_the_reference(
-            case in testing::cases(testing::around_multiples(64, 4), 1..24usize, 0..8u64),
+            case in testing::cases_on_any_topology(testing::cases(testing::around_multiples(64, 4), 1..24usize, 0..8u64)),
             band_height in 1..12usize,
         ) {
             case.check(Swar::with_band_height(case.start(), &case.settings(), band_height).unwrap());

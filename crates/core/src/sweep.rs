@@ -4,7 +4,7 @@
 //! another, so all of them can overwrite themselves at once.
 
 use crate::frame::Frame;
-use crate::memory::Words;
+use crate::memory::AlignedWords;
 use crate::{Board, Observer, Result, Settings};
 
 /// Words after a padded row's own, enough for a load of the widest vector at its last word.
@@ -25,6 +25,8 @@ pub(crate) struct Band<'a> {
     above: &'a [u64],
     below: &'a [u64],
     frame: &'a Frame,
+    /// The board's number for the first row.
+    top: usize,
     pub width: usize,
     pub height: usize,
 }
@@ -43,7 +45,9 @@ impl Band<'_> {
         match usize::try_from(y) {
             Err(_) => padded.copy_from_slice(self.above),
             Ok(y) if y >= self.height => padded.copy_from_slice(self.below),
-            Ok(y) => self.frame.pad(&self.words[y * stride..][..stride], padded),
+            Ok(y) => {
+                self.frame.pad(&self.words[y * stride..][..stride], (self.top + y) as isize, padded)
+            }
         }
     }
 
@@ -59,7 +63,7 @@ pub(crate) struct Sweep {
     band_height: usize,
     padded_len: usize,
     /// For each band: the row above, the row below, and the stepper's scratch space.
-    buffers: Words,
+    buffers: AlignedWords,
     buffer_len: usize,
 }
 
@@ -68,7 +72,7 @@ impl Sweep {
         let padded_len = (1 + board.stride()).next_multiple_of(SLACK_WORDS) + SLACK_WORDS;
         let buffer_len = (2 + S::SCRATCH_ROWS) * padded_len;
         let count = board.height().div_ceil(band_height) as u128 * buffer_len as u128;
-        let buffers = Words::zeroed(count, || "the space for a few rows of each band".to_owned())?;
+        let buffers = AlignedWords::zeroed(count, "the space for a few rows of each band")?;
         Ok(Self { band_height, padded_len, buffers, buffer_len })
     }
 
@@ -95,23 +99,41 @@ impl Sweep {
         done
     }
 
-    fn step(&mut self, board: &mut Board, stepper: &impl BandStepper, settings: &Settings, observer: &dyn Observer) {
+    fn step(
+        &mut self,
+        board: &mut Board,
+        stepper: &impl BandStepper,
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) {
         let (width, height, stride) = (board.width(), board.height(), board.stride());
         let padded_len = self.padded_len;
-        let frame = &Frame::around(board, settings.topology);
-        for (buffer, top) in self.buffers.chunks_mut(self.buffer_len).zip((0..).step_by(self.band_height)) {
+        let frame = &Frame::around(board, settings.topology, &settings.workers);
+        for (buffer, top) in self
+            .buffers
+            .get()
+            .chunks_exact_mut(self.buffer_len)
+            .zip((0..height).step_by(self.band_height))
+        {
             let bottom = height.min(top + self.band_height);
             frame.pad_any(board, top as isize - 1, &mut buffer[..padded_len]);
             frame.pad_any(board, bottom as isize, &mut buffer[padded_len..2 * padded_len]);
         }
 
-        let bands = board.words_mut().chunks_mut(self.band_height * stride);
-        settings.workers.map(bands.zip(self.buffers.chunks_mut(self.buffer_len)), |(words, buffer)| {
-            let (saved, scratch) = buffer.split_at_mut(2 * padded_len);
-            let (above, below) = saved.split_at(padded_len);
-            let rows = words.len() / stride;
-            stepper.step(Band { words, above, below, frame, width, height: rows }, scratch);
-            observer.progressed(rows as f64 / height as f64);
-        });
+        let bands = board
+            .words_mut()
+            .chunks_mut(self.band_height * stride)
+            .zip((0..height).step_by(self.band_height));
+        settings.workers.map(
+            bands.zip(self.buffers.get().chunks_exact_mut(self.buffer_len)),
+            |((words, top), buffer)| {
+                let (saved, scratch) = buffer.split_at_mut(2 * padded_len);
+                let (above, below) = saved.split_at(padded_len);
+                let rows = words.len() / stride;
+                stepper
+                    .step(Band { words, above, below, frame, top, width, height: rows }, scratch);
+                observer.progressed(rows as f64 / height as f64);
+            },
+        );
     }
 }

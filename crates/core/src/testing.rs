@@ -1,7 +1,7 @@
 //! Random cases for the property tests, and their answers from the reference.
 
 use crate::circuit::BUILT_IN_RULES;
-use crate::{Board, Engine, Rule, Settings, Soup, Topology, Workers};
+use crate::{Board, Edges, Engine, Neighbourhood, Rule, Settings, Soup, Topology, Workers};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -10,7 +10,8 @@ use swarlife_reference as reference;
 
 /// A fixed seed, unless `PROPTEST_RNG_SEED` gives another. `PROPTEST_CASES` overrides `cases`.
 pub fn config(cases: u32) -> ProptestConfig {
-    let mut config = ProptestConfig { cases, failure_persistence: None, ..ProptestConfig::default() };
+    let mut config =
+        ProptestConfig { cases, failure_persistence: None, ..ProptestConfig::default() };
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
     }
@@ -19,7 +20,8 @@ pub fn config(cases: u32) -> ProptestConfig {
 
 /// Pools are shared between cases, since starting threads takes longer than a case.
 pub fn workers(count: usize) -> Workers {
-    static POOLS: LazyLock<Vec<Workers>> = LazyLock::new(|| (1..=7).map(|n| Workers::new(n.try_into().unwrap())).collect());
+    static POOLS: LazyLock<Vec<Workers>> =
+        LazyLock::new(|| (1..=7).map(|n| Workers::new(n.try_into().unwrap())).collect());
     POOLS[count - 1].clone()
 }
 
@@ -31,16 +33,25 @@ pub fn around_multiples(step: usize, most: usize) -> impl Strategy<Value = usize
     ]
 }
 
-pub fn rule_from_bits(bits: u32) -> Rule {
-    let digits = |set: u32| (0..=8).filter(|n| set >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
-    format!("B{}/S{}", digits(bits), digits(bits >> 9)).parse().unwrap()
+/// Nine bits for birth and nine for survival, without the counts that the neighbourhood lacks.
+pub fn rule_from_bits(bits: u32, suffix: &str) -> Rule {
+    let most = match suffix {
+        "V" => 4,
+        "H" => 6,
+        _ => 8,
+    };
+    let digits = |set: u32| {
+        (0..=most).filter(|n| set >> n & 1 == 1).map(|n| n.to_string()).collect::<String>()
+    };
+    format!("B{}/S{}{suffix}", digits(bits), digits(bits >> 9)).parse().unwrap()
 }
 
 fn rules() -> impl Strategy<Value = Rule> {
     prop_oneof![
         Just(Rule::LIFE),
         select(BUILT_IN_RULES).prop_map(|text| text.parse().unwrap()),
-        (0..1u32 << 18).prop_map(rule_from_bits),
+        (0..1u32 << 18, select(&["", "", "V", "H"]))
+            .prop_map(|(bits, suffix)| rule_from_bits(bits, suffix)),
         // One wrong cell spreads at the speed of light under this rule, and never heals.
         Just("B1357/S02468".parse().unwrap()),
     ]
@@ -59,6 +70,29 @@ pub struct Case {
     pub soup: Soup,
 }
 
+/// Like [`cases`], on every topology, with the size adjusted to suit.
+pub fn cases_on_any_topology(cases: impl Strategy<Value = Case>) -> impl Strategy<Value = Case> {
+    let edges = || select(&[Edges::TopBottom, Edges::LeftRight]);
+    let topology = prop_oneof![
+        select(&[Topology::Plane, Topology::Torus, Topology::CrossSurface, Topology::Sphere]),
+        select(&[Topology::Plane, Topology::Torus, Topology::CrossSurface, Topology::Sphere]),
+        (edges(), -200..200i64).prop_map(|(edges, shift)| Topology::ShiftedTorus { edges, shift }),
+        (edges(), any::<bool>())
+            .prop_map(|(twisted, shifted)| Topology::Klein { twisted, shifted }),
+    ];
+    (cases, topology).prop_map(|(case, topology)| {
+        let (width, height) = match topology {
+            Topology::Sphere => (case.width.min(130), case.width.min(130)),
+            Topology::Klein { shifted: true, .. } => {
+                (case.width.next_multiple_of(2), case.height.next_multiple_of(2))
+            }
+            _ => (case.width, case.height),
+        };
+        Case { width, height, topology, ..case }
+    })
+}
+
+/// Cases on the plane and the torus.
 pub fn cases(
     width: impl Strategy<Value = usize>,
     height: impl Strategy<Value = usize>,
@@ -68,11 +102,17 @@ pub fn cases(
         .prop_map(|(seed, density)| Soup::new(seed).with_density(density).unwrap());
     let first_share = prop_oneof![Just(0), 0..100u64];
     let topology = select(&[Topology::Plane, Topology::Torus]);
-    (width, height, generations, first_share, rules(), topology, select(&[1, 2, 3, 7]), soup).prop_map(
-        |(width, height, generations, first_share, rule, topology, threads, soup)| Case {
-            width, height, generations, first_share, rule, topology, threads, soup,
-        },
-    )
+    (width, height, generations, first_share, rules(), topology, select(&[1, 2, 3, 7]), soup)
+        .prop_map(|(width, height, generations, first_share, rule, topology, threads, soup)| Case {
+            width,
+            height,
+            generations,
+            first_share,
+            rule,
+            topology,
+            threads,
+            soup,
+        })
 }
 
 impl Case {
@@ -81,15 +121,34 @@ impl Case {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings::default().with_rule(self.rule).with_topology(self.topology).with_workers(workers(self.threads))
+        Settings::default()
+            .with_rule(self.rule)
+            .with_topology(self.topology)
+            .with_workers(workers(self.threads))
     }
 
     pub fn expected(&self) -> Board {
-        let counts = |alive| (0..=8).filter(|&n| self.rule.next_state(alive, n)).collect::<Vec<_>>();
+        let counts =
+            |alive| (0..=8).filter(|&n| self.rule.next_state(alive, n)).collect::<Vec<_>>();
         let rule = reference::Rule::new(&counts(false), &counts(true));
+        let rule = match self.rule.neighbourhood() {
+            Neighbourhood::Moore => rule,
+            Neighbourhood::VonNeumann => rule.on_four_neighbours(),
+            Neighbourhood::Hexagonal => rule.on_six_neighbours(),
+        };
         let edges = match self.topology {
             Topology::Plane => reference::Edges::Dead,
             Topology::Torus => reference::Edges::Torus,
+            Topology::ShiftedTorus { edges: Edges::TopBottom, shift } => {
+                reference::Edges::TorusShiftedInX(shift)
+            }
+            Topology::ShiftedTorus { shift, .. } => reference::Edges::TorusShiftedInY(shift),
+            Topology::Klein { twisted: Edges::TopBottom, shifted } => {
+                reference::Edges::KleinMirroredInX(shifted.into())
+            }
+            Topology::Klein { shifted, .. } => reference::Edges::KleinMirroredInY(shifted.into()),
+            Topology::CrossSurface => reference::Edges::CrossSurface,
+            Topology::Sphere => reference::Edges::Sphere,
         };
         let mut board = self.start();
         let mut grid = reference::Grid::from_fn(self.width, self.height, |x, y| board.get(x, y));

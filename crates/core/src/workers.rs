@@ -63,7 +63,8 @@ impl Workers {
         const LEAST_BAND_WORDS: usize = 1 << 15;
         /// Several bands a thread even out cores that differ in speed.
         const BANDS_PER_THREAD: usize = 4;
-        let wanted = if self.count() == 1 { 1 } else { self.count().saturating_mul(BANDS_PER_THREAD) };
+        let wanted =
+            if self.count() == 1 { 1 } else { self.count().saturating_mul(BANDS_PER_THREAD) };
         height.div_ceil(wanted.min(words / LEAST_BAND_WORDS).max(1))
     }
 }

@@ -30,7 +30,21 @@ pub struct Rule {
 impl Rule {
     /// A rule on the eight cells around each cell.
     pub fn new(birth: &[usize], survival: &[usize]) -> Self {
-        Self { birth: birth.to_vec(), survival: survival.to_vec(), neighbours: EIGHT_NEIGHBOURS.to_vec() }
+        Self {
+            birth: birth.to_vec(),
+            survival: survival.to_vec(),
+            neighbours: EIGHT_NEIGHBOURS.to_vec(),
+        }
+    }
+
+    /// The same counts, of only the cells to the north, east, south and west.
+    pub fn on_four_neighbours(self) -> Self {
+        Self { neighbours: vec![(0, -1), (1, 0), (0, 1), (-1, 0)], ..self }
+    }
+
+    /// The same counts, of all eight cells but those to the north-east and south-west.
+    pub fn on_six_neighbours(self) -> Self {
+        Self { neighbours: vec![(-1, -1), (0, -1), (1, 0), (1, 1), (0, 1), (-1, 0)], ..self }
     }
 
     fn next_state(&self, alive: bool, live_neighbours: usize) -> bool {
@@ -48,7 +62,11 @@ pub struct Grid {
 
 impl Grid {
     /// A grid whose cell (x, y) is alive where `is_alive(x, y)`.
-    pub fn from_fn(width: usize, height: usize, mut is_alive: impl FnMut(usize, usize) -> bool) -> Self {
+    pub fn from_fn(
+        width: usize,
+        height: usize,
+        mut is_alive: impl FnMut(usize, usize) -> bool,
+    ) -> Self {
         let mut cells = Vec::with_capacity(width * height);
         for y in 0..height {
             for x in 0..width {
@@ -67,7 +85,8 @@ impl Grid {
     pub fn next(&self, rule: &Rule, edges: Edges) -> Self {
         Self::from_fn(self.width, self.height, |x, y| {
             let neighbours = rule.neighbours.iter().map(|(dx, dy)| (x as i64 + dx, y as i64 + dy));
-            let live_neighbours = neighbours.filter(|&(x, y)| self.looks_alive(x, y, edges)).count();
+            let live_neighbours =
+                neighbours.filter(|&(x, y)| self.looks_alive(x, y, edges)).count();
             rule.next_state(self.get(x, y), live_neighbours)
         })
     }
@@ -78,7 +97,9 @@ impl Grid {
         if (0..width).contains(&x) && (0..height).contains(&y) {
             return self.get(x as usize, y as usize);
         }
-        edges.cell_seen_at(x, y, width, height).is_some_and(|(x, y)| self.get(x as usize, y as usize))
+        edges
+            .cell_seen_at(x, y, width, height)
+            .is_some_and(|(x, y)| self.get(x as usize, y as usize))
     }
 }
 
@@ -105,7 +126,10 @@ mod tests {
     fn a_glider_circles_a_torus_but_becomes_a_block_in_a_corner() {
         let start = grid(&[".*...", "..*..", "***..", ".....", "....."]);
         assert_eq!(life_after(&start, Edges::Torus, 20), start);
-        assert_eq!(life_after(&start, Edges::Dead, 20), grid(&[".....", ".....", ".....", "...**", "...**"]));
+        assert_eq!(
+            life_after(&start, Edges::Dead, 20),
+            grid(&[".....", ".....", ".....", "...**", "...**"])
+        );
     }
 
     #[test]

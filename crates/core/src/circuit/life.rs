@@ -21,21 +21,21 @@ impl<W: Word> Circuit<W> for Life {
 /// word for each line, and so spill registers: see `docs/architecture.md`.
 #[inline(always)]
 fn two_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
-let g0 = b.ones ^ c.ones;
-let g1 = g0 ^ a.ones;
-let g2 = g1 | me;
-let g3 = b.ones & c.ones;
-let g4 = b.twos ^ g3;
-let g5 = g4 ^ c.twos;
-let g6 = g1 | g0;
-let g7 = g5 ^ g6;
-let g8 = g7 ^ a.twos;
-let g9 = g2.and_not(g8);
-let g10 = a.twos.and_not(g5);
-let g11 = b.twos ^ c.twos;
-let g12 = g4 | g11;
-let g13 = g10 ^ g12;
-g9 & g13
+    let g0 = b.ones ^ c.ones;
+    let g1 = g0 ^ a.ones;
+    let g2 = g1 | me;
+    let g3 = b.ones & c.ones;
+    let g4 = b.twos ^ g3;
+    let g5 = g4 ^ c.twos;
+    let g6 = g1 | g0;
+    let g7 = g5 ^ g6;
+    let g8 = g7 ^ a.twos;
+    let g9 = g2.and_not(g8);
+    let g10 = a.twos.and_not(g5);
+    let g11 = b.twos ^ c.twos;
+    let g12 = g4 | g11;
+    let g13 = g10 ^ g12;
+    g9 & g13
 }
 
 /// 7.5 gates a cell: 2 for its line, and 11 for a pair of cells, which share `g0`, `g1` and `g4`.

@@ -14,6 +14,7 @@
 //! simply written twice, and the compiler merges them.
 
 mod built_in;
+mod fewer;
 mod life;
 mod table;
 #[cfg(test)]
@@ -22,8 +23,8 @@ mod tests;
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
 
-use crate::Rule;
 use crate::simd::Word;
+use crate::{Neighbourhood, Rule};
 
 /// The sum of three cells in a line, from 0 to 3. What a circuit does not read is never computed.
 #[derive(Clone, Copy)]
@@ -41,7 +42,10 @@ impl<W: Word> Line<W> {
     #[inline(always)]
     fn sums([first, second, third, fourth]: [W; 4]) -> [Self; 2] {
         let (upper, lower) = (add(first, second, third), add(fourth, second, third));
-        [Self { ones: upper.0, twos: upper.1, centre: second }, Self { ones: lower.0, twos: lower.1, centre: third }]
+        [
+            Self { ones: upper.0, twos: upper.1, centre: second },
+            Self { ones: lower.0, twos: lower.1, centre: third },
+        ]
     }
 }
 
@@ -87,8 +91,12 @@ pub(crate) trait CircuitJob<W: Word> {
 
 /// Runs `job` with the smallest circuit there is for `rule`.
 pub(crate) fn with_circuit<W: Word, J: CircuitJob<W>>(rule: Rule, job: J) -> J::Output {
-    if rule == Rule::LIFE {
-        return job.run(life::Life);
+    match rule.neighbourhood() {
+        Neighbourhood::Moore if rule == Rule::LIFE => job.run(life::Life),
+        Neighbourhood::Moore => {
+            built_in::try_run(rule, job).unwrap_or_else(|job| job.run(table::Table::new(rule)))
+        }
+        Neighbourhood::VonNeumann => job.run(fewer::Fewer::<W, false>(table::Table::new(rule))),
+        Neighbourhood::Hexagonal => job.run(fewer::Fewer::<W, true>(table::Table::new(rule))),
     }
-    built_in::try_run(rule, job).unwrap_or_else(|job| job.run(table::Table::new(rule)))
 }

@@ -24,21 +24,30 @@ pub(super) struct Table<W> {
 
 impl<W: Word> Table<W> {
     pub fn new(rule: Rule) -> Self {
-        let outcome = |sum: usize| u8::from(rule.next_state(false, sum)) | u8::from(sum > 0 && rule.next_state(true, sum - 1)) << 1;
+        let outcome = |sum: usize| {
+            u8::from(rule.next_state(false, sum))
+                | u8::from(sum > 0 && rule.next_state(true, sum - 1)) << 1
+        };
         // A coefficient is the XOR of the outcomes for all sums whose digits are among its own.
-        let coefficient = |digits: usize| (0..SUMS).filter(|sum| sum & !digits == 0).fold(0, |both, sum| both ^ outcome(sum));
-        Self { choices: Box::new([false, false, true, true].map(W::filled)), coefficients: std::array::from_fn(coefficient) }
+        let coefficient = |digits: usize| {
+            (0..SUMS).filter(|sum| sum & !digits == 0).fold(0, |both, sum| both ^ outcome(sum))
+        };
+        Self {
+            choices: Box::new([false, false, true, true].map(W::filled)),
+            coefficients: std::array::from_fn(coefficient),
+        }
     }
 
     /// The terms `digits` and `digits + 1`, without the digits that they have in common.
     #[inline(always)]
     fn two_terms(&self, digits: usize, ones: W) -> W {
-        self.choices[usize::from(self.coefficients[digits] & 3)] ^ (ones & self.choices[usize::from(self.coefficients[digits + 1] & 3)])
+        self.choices[usize::from(self.coefficients[digits] & 3)]
+            ^ (ones & self.choices[usize::from(self.coefficients[digits + 1] & 3)])
     }
 
     /// The outcome for the sum with these binary digits.
     #[inline(always)]
-    fn look_up(&mut self, [ones, twos, fours, eights]: [W; 4], me: W) -> W {
+    pub fn look_up(&mut self, [ones, twos, fours, eights]: [W; 4], me: W) -> W {
         (self.choices[1], self.choices[2]) = (me ^ W::filled(true), me);
         let below_four = self.two_terms(0, ones) ^ (twos & self.two_terms(2, ones));
         let from_four = self.two_terms(4, ones) ^ (twos & self.two_terms(6, ones));

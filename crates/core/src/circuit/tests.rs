@@ -1,9 +1,9 @@
 //! Proofs by exhaustion: each circuit on all 2^16 blocks of 4x4 cells.
 
 use super::{BUILT_IN_RULES, Circuit, CircuitJob, with_circuit};
-use crate::Rule;
 use crate::simd::{Job, Word, on_every_word};
 use crate::testing::rule_from_bits;
+use crate::{Neighbourhood, Rule};
 
 #[derive(Clone)]
 struct Prove {
@@ -21,7 +21,12 @@ impl Job for Prove {
 /// Bit `4 * line + place` of a block is the cell at that place in that line.
 fn expected(rule: Rule, block: usize, line: usize, place: usize) -> bool {
     let around = block >> (4 * (line - 1) + place - 1);
-    rule.next_state(around & 0x020 != 0, (around & 0x757).count_ones() as usize)
+    let neighbours = match rule.neighbourhood() {
+        Neighbourhood::Moore => 0x757,
+        Neighbourhood::VonNeumann => 0x252,
+        Neighbourhood::Hexagonal => 0x653,
+    };
+    rule.next_state(around & 0x020 != 0, (around & neighbours).count_ones() as usize)
 }
 
 impl<W: Word> CircuitJob<W> for Prove {
@@ -29,14 +34,20 @@ impl<W: Word> CircuitJob<W> for Prove {
 
     fn run<C: Circuit<W>>(self, mut circuit: C) {
         for first in (0..1 << 16).step_by(64) {
-            let bits = |bit: &dyn Fn(usize) -> bool| (0..64).fold(0, |word, i| word | u64::from(bit(first + i)) << i);
-            let cells = |line: usize| [0, 1, 2, 3].map(|place| W::splat(bits(&|block| block >> (4 * line + place) & 1 == 1)));
+            let bits = |bit: &dyn Fn(usize) -> bool| {
+                (0..64).fold(0, |word, i| word | u64::from(bit(first + i)) << i)
+            };
+            let cells = |line: usize| {
+                [0, 1, 2, 3]
+                    .map(|place| W::splat(bits(&|block| block >> (4 * line + place) & 1 == 1)))
+            };
             let lines = [0, 1, 2, 3].map(|line| C::lines(cells(line)));
             for place in [1, 2] {
                 let [a, b, c, d] = lines.map(|pair| pair[place - 1]);
                 let next = [circuit.first(a, b, c, b.centre), circuit.second(b, c, d, c.centre)];
                 let next = next.map(|word| word.parts()[W::PARTS - 1]);
-                let wanted = [1, 2].map(|line| bits(&|block| expected(self.rule, block, line, place)));
+                let wanted =
+                    [1, 2].map(|line| bits(&|block| expected(self.rule, block, line, place)));
                 assert_eq!(next, wanted, "{} on the 64 blocks from {first:#06x}", self.rule);
             }
         }
@@ -64,7 +75,9 @@ fn every_built_in_circuit_is_right() {
 /// The table's output is linear (over XOR) in the rule's 18 bits, so single bits span all rules.
 #[test]
 fn the_table_is_right_for_each_bit_of_a_rule_and_for_mixtures() {
-    let single_bits = (0..18).map(|bit| 1 << bit);
-    let mixtures = (0..20).map(|seed| crate::soup::mix(seed) as u32);
-    single_bits.chain(mixtures).map(rule_from_bits).for_each(prove);
+    for suffix in ["", "V", "H"] {
+        let single_bits = (0..18).map(|bit| 1 << bit);
+        let mixtures = (0..8).map(|seed| crate::soup::mix(seed) as u32);
+        single_bits.chain(mixtures).for_each(|bits| prove(rule_from_bits(bits, suffix)));
+    }
 }

@@ -27,9 +27,11 @@ pub(super) fn share(len: usize, count: usize, index: usize) -> Range<usize> {
 impl<'a> Rectangle<'a> {
     /// Cuts a board into even [`share`]s of its words and rows: strip by strip, each from the top.
     pub fn cut(board: &'a mut Board, strips: usize, bands: usize) -> impl Iterator<Item = Self> {
-        let (stride, height, origin) = (board.stride(), board.height(), board.words_mut().as_mut_ptr());
+        let (stride, height, origin) =
+            (board.stride(), board.height(), board.words_mut().as_mut_ptr());
         (0..strips * bands).map(move |index| {
-            let (words, rows) = (share(stride, strips, index / bands), share(height, bands, index % bands));
+            let (words, rows) =
+                (share(stride, strips, index / bands), share(height, bands, index % bands));
             let first_word = origin.wrapping_add(rows.start * stride + words.start);
             Self { first_word, stride, width: words.len(), height: rows.len(), borrow: PhantomData }
         })
@@ -40,7 +42,9 @@ impl<'a> Rectangle<'a> {
     pub fn row(&mut self, y: isize) -> Option<&mut [u64]> {
         let y = usize::try_from(y).ok().filter(|&y| y < self.height)?;
         // SAFETY: `cut` borrowed the whole board, and made rectangles that lie within it and do not overlap.
-        Some(unsafe { std::slice::from_raw_parts_mut(self.first_word.add(y * self.stride), self.width) })
+        Some(unsafe {
+            std::slice::from_raw_parts_mut(self.first_word.add(y * self.stride), self.width)
+        })
     }
 }
 

@@ -1,31 +1,31 @@
 //! The innermost loops: the only code that is compiled once for each rule.
 
 use super::rows;
-use super::window::{Pair, Ring};
+use super::window::Pair;
 use crate::circuit::{Circuit, CircuitJob, Line};
 use crate::simd::Word;
 use std::marker::PhantomData;
-use std::ops::Range;
 
 /// A circuit, joined to the loops that run it.
 pub(super) trait Kernel<W: Word>: Send + Sync {
-    /// Advances each of `pairs` in turn by one generation; see [`step_pair`].
-    fn step_pairs(&self, ring: &mut Ring<W>, pairs: Range<usize>);
+    /// Advances each of `pairs` but the last by one generation; see [`step_pair`].
+    fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize);
 
     /// See [`rows::step_two_rows`].
     fn step_two_rows(&self, rows: rows::TwoRows<'_>);
 }
 
 impl<W: Word, C: Circuit<W>> Kernel<W> for C {
-    fn step_pairs(&self, ring: &mut Ring<W>, pairs: Range<usize>) {
+    fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize) {
         W::enabled(
             #[inline(always)]
             || {
                 let mut circuit = self.clone();
-                let mut slot = ring.slot_of(pairs.start);
-                for _ in pairs {
-                    let (upper, lower) = ring.pair_and_next(&mut slot);
+                let mut pairs = pairs.chunks_exact_mut(pair_len);
+                let Some(mut upper) = pairs.next() else { return };
+                for lower in pairs {
                     step_pair(&mut circuit, upper, lower);
+                    upper = lower;
                 }
             },
         );
@@ -74,14 +74,24 @@ fn lines<W: Word, C: Circuit<W>>(upper: &Pair<W>, lower: &Pair<W>, x: usize) -> 
 }
 
 #[inline(always)]
-fn step_first<W: Word>(circuit: &mut impl Circuit<W>, [a, b, c]: [[Line<W>; 2]; 3], upper: &mut [W; 2], lower: &[W; 2]) {
+fn step_first<W: Word>(
+    circuit: &mut impl Circuit<W>,
+    [a, b, c]: [[Line<W>; 2]; 3],
+    upper: &mut [W; 2],
+    lower: &[W; 2],
+) {
     let top = circuit.first(a[0], b[0], c[0], W::load_now(&upper[1]));
     W::store_now(&mut upper[0], top);
     W::store_now(&mut upper[1], circuit.first(a[1], b[1], c[1], W::load_now(&lower[0])));
 }
 
 #[inline(always)]
-fn step_second<W: Word>(circuit: &mut impl Circuit<W>, [b, c, d]: [[Line<W>; 2]; 3], upper: &mut [W; 2], lower: &[W; 2]) {
+fn step_second<W: Word>(
+    circuit: &mut impl Circuit<W>,
+    [b, c, d]: [[Line<W>; 2]; 3],
+    upper: &mut [W; 2],
+    lower: &[W; 2],
+) {
     let top = circuit.second(b[0], c[0], d[0], W::load_now(&upper[1]));
     W::store_now(&mut upper[0], top);
     W::store_now(&mut upper[1], circuit.second(b[1], c[1], d[1], W::load_now(&lower[0])));

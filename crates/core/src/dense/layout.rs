@@ -31,7 +31,7 @@ pub(super) struct Converter<W> {
 }
 
 impl<W: Word> Converter<W> {
-    pub fn new(_row_len: usize) -> Self {
+    pub fn new() -> Self {
         Self { flat: [0; _], plain: [W::zeroed(); _], bytes: [[W::zeroed(); 8]; 8] }
     }
 
@@ -53,7 +53,9 @@ impl<W: Word> Converter<W> {
 /// Puts `flat[p * n + i]` in part p of `plain[i]`.
 #[inline(always)]
 fn gather_parts<W: Word>(flat: &Flat, n: usize, plain: &mut Row<W>) {
-    for (start, block) in (0..n.min(LONGEST_ROW)).step_by(W::PARTS).zip(plain.chunks_exact_mut(W::PARTS)) {
+    for (start, block) in
+        (0..n.min(LONGEST_ROW)).step_by(W::PARTS).zip(plain.chunks_exact_mut(W::PARTS))
+    {
         let mut words = [W::splat(0); MOST_PARTS];
         for (part, word) in words[..W::PARTS].iter_mut().enumerate() {
             *word = W::load(&flat[part * n.min(LONGEST_ROW) + start..]);
@@ -136,7 +138,12 @@ fn read_lane<W: Word>(plain: &Row<W>, n: usize, lane: usize) -> W {
 
 /// The inverse of [`interleave`].
 #[inline(always)]
-fn deinterleave<W: Word>(pair: &[[W; 2]], side: usize, plain: &mut Row<W>, bytes: &mut [[W; 8]; 8]) {
+fn deinterleave<W: Word>(
+    pair: &[[W; 2]],
+    side: usize,
+    plain: &mut Row<W>,
+    bytes: &mut [[W; 8]; 8],
+) {
     let n = pair.len();
     for (group, output) in bytes.iter_mut().enumerate() {
         let mut bits = [W::splat(0); 8];
@@ -193,13 +200,18 @@ mod tests {
         type Output = ();
 
         fn run<W: Word>(self) {
-            let plain: Row<W> = std::array::from_fn(|word| W::from_fn(|part| mix((8 * word + part + 1) as u64)));
+            let plain: Row<W> =
+                std::array::from_fn(|word| W::from_fn(|part| mix((8 * word + part + 1) as u64)));
             let mut scratch = [[plain[0]; 8]; 8];
             for n in 1..=LONGEST_ROW {
                 let mut pair = vec![[W::splat(0); 2]; n];
                 interleave(&plain, &mut pair, 1, &mut scratch);
-                for (part, x) in (0..W::PARTS).flat_map(|part| (0..64 * n).map(move |x| (part, x))) {
-                    assert_eq!(pair[x % n][1].parts()[part] >> (x / n) & 1, plain[x / 64].parts()[part] >> (x % 64) & 1);
+                for (part, x) in (0..W::PARTS).flat_map(|part| (0..64 * n).map(move |x| (part, x)))
+                {
+                    assert_eq!(
+                        pair[x % n][1].parts()[part] >> (x / n) & 1,
+                        plain[x / 64].parts()[part] >> (x % 64) & 1
+                    );
                 }
                 let mut back = [W::filled(true); LONGEST_ROW + 1];
                 deinterleave(&pair, 1, &mut back, &mut scratch);

@@ -7,15 +7,17 @@
 //! - a tile's rows stream through a cache-sized [`window`], in the shift-free [`layout`];
 //! - the [`kernel`] advances the rows in the window.
 //!
-//! A few generations do not repay the change of layout, so they go [`row by row`](rows).
+//! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
+//! the topologies other than plane and torus, whose halos are not simply copies of rows.
 
+mod access;
+mod ends;
 mod kernel;
 mod layout;
 mod pass;
 mod piece;
 mod plan;
 mod rows;
-mod access;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -39,12 +41,18 @@ pub struct Dense {
 }
 
 impl Dense {
-    /// Takes over `board`. Fails if the processor lacks the instruction set in `settings`.
+    /// Takes over `board`. Fails if the processor lacks the instruction set in `settings`, or the
+    /// topology does not suit the board's size.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        settings.topology.check_size(board.width(), board.height())?;
         if !settings.isa.is_available() {
             return Err(Error::IsaUnavailable(settings.isa));
         }
-        Ok(Self { board, settings: settings.clone(), stepper: settings.isa.run(NewStepper(settings)) })
+        Ok(Self {
+            board,
+            settings: settings.clone(),
+            stepper: settings.isa.run(NewStepper(settings)),
+        })
     }
 }
 
@@ -80,7 +88,13 @@ impl Engine for Dense {
 
 /// Hides the word type of a [`Stepper`].
 trait Advance: Send {
-    fn advance(&mut self, board: &mut Board, settings: &Settings, generations: u64, observer: &dyn Observer) -> Result<u64>;
+    fn advance(
+        &mut self,
+        board: &mut Board,
+        settings: &Settings,
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<u64>;
 }
 
 struct NewStepper<'a>(&'a Settings);
@@ -109,25 +123,38 @@ impl<W: Word> Method<W> {
     fn new(board: &Board, settings: &Settings, generations: u64) -> Result<Self> {
         Ok(match Plan::best(&Problem::new::<W>(board, settings), generations) {
             Some(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
-            None => Self::Rows(Sweep::new::<RowStepper<W>>(board, Sweep::band_height(board, settings))?),
+            None => {
+                Self::Rows(Sweep::new::<RowStepper<W>>(board, Sweep::band_height(board, settings))?)
+            }
         })
     }
 }
 
 impl<W: Word> Advance for Stepper<W> {
-    fn advance(&mut self, board: &mut Board, settings: &Settings, generations: u64, observer: &dyn Observer) -> Result<u64> {
+    fn advance(
+        &mut self,
+        board: &mut Board,
+        settings: &Settings,
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
         if generations == 0 {
             return Ok(0);
         }
-        let reusable = self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
+        let reusable =
+            self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
         let prepared = match reusable {
             Some(prepared) => prepared,
             None => (generations, Method::new(board, settings, generations)?),
         };
         let kernel = &*self.kernel;
         Ok(match &mut self.prepared.insert(prepared).1 {
-            Method::Rows(sweep) => sweep.advance(board, &RowStepper(kernel), settings, generations, observer),
-            Method::Tiles(tiling) => tiling.advance(board, kernel, &settings.workers, generations, observer),
+            Method::Rows(sweep) => {
+                sweep.advance(board, &RowStepper(kernel), settings, generations, observer)
+            }
+            Method::Tiles(tiling) => {
+                tiling.advance(board, kernel, &settings.workers, generations, observer)
+            }
         })
     }
 }

@@ -23,7 +23,13 @@ pub(super) struct Pass<'a, W> {
 
 impl<W: Word> Pass<'_, W> {
     pub fn run(&self, tile: &Tile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut Window<W>) {
-        let mut trip = Trip { pass: self, tile, pieces, ring: window.ring(tile.row_len), converter: Converter::new(tile.row_len) };
+        let mut trip = Trip {
+            pass: self,
+            tile,
+            pieces,
+            ring: window.ring(tile.row_len),
+            converter: Converter::new(),
+        };
         W::enabled(
             #[inline(always)]
             || trip.run(),
@@ -43,30 +49,36 @@ impl<W: Word> Trip<'_, '_, W> {
     /// Loads a batch of rows, gives each generation its turn, and stores the batch that comes out.
     #[inline(always)]
     fn run(&mut self) {
-        let Pass { kernel, depth, batch, .. } = *self.pass;
+        let Pass { depth, batch, .. } = *self.pass;
         let pairs = self.tile.height.div_ceil(2) + depth;
         for start in (0..pairs).step_by(batch) {
             let end = pairs.min(start + batch);
             let finished = start.saturating_sub(depth)..end.saturating_sub(depth);
             for generation in 0..end.min(depth + 1) {
                 // Each generation is a row shorter at both ends, and trails by one pair.
-                let turn = self.relevant(generation, start.saturating_sub(generation)..end - generation);
+                let turn =
+                    self.relevant(generation, start.saturating_sub(generation)..end - generation);
                 if turn.is_empty() {
                     continue;
                 }
                 if generation == 0 {
                     self.load(turn.clone());
                 } else {
-                    kernel.step_pairs(&mut self.ring, turn.clone());
+                    self.step(turn.clone());
                 }
                 self.clear_dead_rows(generation, &turn);
-                self.tile.ends.mend(&mut self.ring, turn);
 
                 // A row in each of the last turns hides the wait for memory behind the kernel.
                 let turns_left = depth - generation;
                 if turns_left < 4 * batch {
-                    let first = if turns_left % 2 == 0 { 2 * finished.start as isize } else { self.first_row(0) + 2 * end as isize };
-                    self.pieces.iter_mut().for_each(|piece| piece.prefetch(first + turns_left as isize / 2));
+                    let first = if turns_left % 2 == 0 {
+                        2 * finished.start as isize
+                    } else {
+                        self.first_row(0) + 2 * end as isize
+                    };
+                    self.pieces
+                        .iter_mut()
+                        .for_each(|piece| piece.prefetch(first + turns_left as isize / 2));
                 }
             }
             self.store(finished);
@@ -87,6 +99,19 @@ impl<W: Word> Trip<'_, '_, W> {
         pairs.start.max(place(rows.start) / 2)..pairs.end.min(place(rows.end).div_ceil(2))
     }
 
+    #[inline(always)]
+    fn step(&mut self, mut pairs: Range<usize>) {
+        let (pair_len, ends) = (self.ring.pair_len, self.tile.ends);
+        while !pairs.is_empty() {
+            let run = self.ring.take_run(&mut pairs);
+            self.pass.kernel.step_pairs(run, pair_len);
+            let stepped = run.len() - pair_len;
+            for pair in run[..stepped].chunks_exact_mut(pair_len) {
+                ends.mend(pair);
+            }
+        }
+    }
+
     /// Keeps the rows next to a plane dead. What lies beyond them then cannot matter.
     #[inline(always)]
     fn clear_dead_rows(&mut self, generation: usize, pairs: &Range<usize>) {
@@ -94,7 +119,7 @@ impl<W: Word> Trip<'_, '_, W> {
             if let Ok(place) = usize::try_from(y - self.first_row(generation))
                 && pairs.contains(&(place / 2))
             {
-                for both in self.ring.pair(&mut self.ring.slot_of(place / 2)) {
+                for both in self.ring.pair(place / 2) {
                     both[place % 2] = both[place % 2].and_not(parts);
                 }
             }
@@ -104,28 +129,34 @@ impl<W: Word> Trip<'_, '_, W> {
     #[inline(always)]
     fn load(&mut self, pairs: Range<usize>) {
         let (top, piece_len) = (self.first_row(0), self.tile.row_len * self.tile.parts_per_piece);
-        let mut slot = self.ring.slot_of(pairs.start);
         for number in pairs {
-            let pair = &mut self.ring.pair(&mut slot)[1..=self.tile.row_len];
+            let pair = self.ring.pair(number);
             for side in 0..2 {
                 for (index, piece) in self.pieces.iter_mut().enumerate() {
-                    piece.read(top + (2 * number + side) as isize, &mut self.converter.flat[index * piece_len..]);
+                    piece.read(
+                        top + (2 * number + side) as isize,
+                        &mut self.converter.flat[index * piece_len..],
+                    );
                 }
-                self.converter.interleave(pair, side);
+                self.converter.interleave(&mut pair[1..=self.tile.row_len], side);
             }
+            self.tile.ends.mend(pair);
         }
     }
 
     #[inline(always)]
     fn store(&mut self, pairs: Range<usize>) {
         let piece_len = self.tile.row_len * self.tile.parts_per_piece;
-        let (mut slot, mut words) = (self.ring.slot_of(pairs.start), 0);
+        let mut words = 0;
         for number in pairs {
-            let pair = &self.ring.pair(&mut slot)[1..=self.tile.row_len];
+            let pair = &self.ring.pair(number)[1..=self.tile.row_len];
             for side in 0..2 {
                 self.converter.deinterleave(pair, side);
                 for (index, piece) in self.pieces.iter_mut().enumerate() {
-                    words += piece.write((2 * number + side) as isize, &self.converter.flat[index * piece_len..]);
+                    words += piece.write(
+                        (2 * number + side) as isize,
+                        &self.converter.flat[index * piece_len..],
+                    );
                 }
             }
         }

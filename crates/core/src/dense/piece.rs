@@ -37,7 +37,13 @@ struct Run {
 
 impl Strip {
     /// A strip with a halo `depth` cells deep, that will be split evenly among `parts` parts.
-    pub fn new(board: &Board, topology: Topology, owned: Range<usize>, depth: usize, parts: usize) -> Self {
+    pub fn new(
+        board: &Board,
+        topology: Topology,
+        owned: Range<usize>,
+        depth: usize,
+        parts: usize,
+    ) -> Self {
         let (width, stride) = (board.width(), board.stride());
         let is_torus = topology == Topology::Torus;
         let whole = owned.len() == stride;
@@ -53,14 +59,24 @@ impl Strip {
         let first_column = 64 * (owned.start as i64 - left as i64);
         let runs = |place: usize| {
             let x = (first_column + 64 * place as i64).rem_euclid(width as i64) as usize;
-            if is_torus { runs_around(x, width) } else { vec![Run { word: x / 64, from: 0, to: 0, mask: u64::MAX }] }
+            if is_torus {
+                runs_around(x, width)
+            } else {
+                vec![Run { word: x / 64, from: 0, to: 0, mask: u64::MAX }]
+            }
         };
         Self {
-            margins: (0..left).chain(left + direct..len).map(|place| (place, runs(place))).collect(),
+            margins: (0..left)
+                .chain(left + direct..len)
+                .map(|place| (place, runs(place)))
+                .collect(),
             margins_change: !whole,
             last_mask: if owned.end == stride { last_word_mask(width) } else { u64::MAX },
             right_edge: (!is_torus && end == stride).then(|| width - 64 * (owned.start - left)),
-            owned, left, len, wraps,
+            owned,
+            left,
+            len,
+            wraps,
         }
     }
 
@@ -81,7 +97,9 @@ impl Strip {
     /// The margins of a whole row of the board.
     #[inline(always)]
     fn margins_of(&self, row: &[u64]) -> impl Iterator<Item = u64> {
-        self.margins.iter().map(|(_, runs)| runs.iter().fold(0, |word, run| word | (row[run.word] >> run.from << run.to & run.mask)))
+        self.margins.iter().map(|(_, runs)| {
+            runs.iter().fold(0, |word, run| word | (row[run.word] >> run.from << run.to & run.mask))
+        })
     }
 }
 
@@ -90,7 +108,12 @@ fn runs_around(mut x: usize, width: usize) -> Vec<Run> {
     let (mut runs, mut to) = (Vec::new(), 0);
     while to < 64 {
         let cells = (64 - to).min(64 - x % 64).min(width - x);
-        runs.push(Run { word: x / 64, from: (x % 64) as u32, to: to as u32, mask: last_word_mask(cells) << to });
+        runs.push(Run {
+            word: x / 64,
+            from: (x % 64) as u32,
+            to: to as u32,
+            mask: last_word_mask(cells) << to,
+        });
         to += cells;
         x = (x + cells) % width;
     }
@@ -128,7 +151,9 @@ impl Piece {
             let row = board.row_words(y.rem_euclid(board.height() as i64) as usize);
             strip.assemble(&row[strip.owned.clone()], strip.margins_of(row), words);
         }
-        for (y, words) in self.rows.clone().zip(margins.chunks_exact_mut(strip.saved_margins().max(1))) {
+        for (y, words) in
+            self.rows.clone().zip(margins.chunks_exact_mut(strip.saved_margins().max(1)))
+        {
             for (word, margin) in words.iter_mut().zip(strip.margins_of(board.row_words(y))) {
                 *word = margin;
             }
@@ -152,13 +177,15 @@ impl OpenPiece<'_> {
         let height = rows.len() as isize;
         match self.cells.row(y) {
             Some(row) if strip.margins_change => {
-                let saved = &self.halo[(above + below) * strip.len + y as usize * strip.margins.len()..];
+                let saved =
+                    &self.halo[(above + below) * strip.len + y as usize * strip.margins.len()..];
                 strip.assemble(row, saved.iter().copied(), words);
             }
             Some(row) => strip.assemble(row, strip.margins_of(row), words),
             None if (-(above as isize)..height + below as isize).contains(&y) => {
                 let saved_row = (above as isize + if y < 0 { y } else { y - height }) as usize;
-                words[..strip.len].copy_from_slice(&self.halo[saved_row * strip.len..][..strip.len]);
+                words[..strip.len]
+                    .copy_from_slice(&self.halo[saved_row * strip.len..][..strip.len]);
             }
             None => {}
         }

@@ -11,17 +11,21 @@ use crate::simd::Word;
 use crate::{Board, Settings, Topology};
 
 /// The ghost words and the start of the kernel's loop, for each row and generation.
-const ROW_ENDS: f64 = 1.2;
+const ROW_ENDS: f64 = 1.5;
 /// What a row's ends cost on top when its parts are linked.
 const LINKED_ROW_ENDS: f64 = 0.8;
 /// Converting a row there and back: a fixed amount, and an amount for each word.
-const CONVERSION: (f64, f64) = (110.0, 3.0);
+const CONVERSION: (f64, f64) = (140.0, 3.0);
+/// Starting one generation's turn.
+const TURN: f64 = 15.0;
+/// How much slower a word gets when its window has spilled out of the second-level cache.
+const SPILLED: f64 = 1.01;
 /// Saving one `u64` of halo.
 const SAVING: f64 = 0.4;
 /// Waking the threads and waiting for them, twice in a pass.
 const MEETING: f64 = 20_000.0;
 /// Going row by row: an amount for each row, and an amount for each word.
-const ROW_BY_ROW: (f64, f64) = (10.0, 2.0);
+const ROW_BY_ROW: (f64, f64) = (12.0, 2.1);
 /// A thread is only worth having for this many cells, and a pool for this many cell updates.
 const CELLS_PER_THREAD: f64 = 131_072.0;
 const UPDATES_FOR_A_POOL: f64 = 1e8;
@@ -86,24 +90,46 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// The fastest plan, or none if it is faster to go row by row.
+    /// The fastest plan, or none if the board is to go row by row.
     pub fn best(problem: &Problem, generations: u64) -> Option<Self> {
+        if !matches!(problem.topology, Topology::Plane | Topology::Torus) {
+            return None;
+        }
         let cells = problem.width as f64 * problem.height as f64;
-        let busy_threads = if cells * generations as f64 >= UPDATES_FOR_A_POOL { cells / CELLS_PER_THREAD } else { 1.0 };
-        let problem = &Problem { threads: problem.threads.min(busy_threads as usize).max(1), ..*problem };
+        let busy_threads = if cells * generations as f64 >= UPDATES_FOR_A_POOL {
+            cells / CELLS_PER_THREAD
+        } else {
+            1.0
+        };
+        let problem =
+            &Problem { threads: problem.threads.min(busy_threads as usize).max(1), ..*problem };
 
-        let row_cost = ROW_BY_ROW.0 + ROW_BY_ROW.1 * problem.stride().div_ceil(problem.parts) as f64;
+        let row_cost =
+            ROW_BY_ROW.0 + ROW_BY_ROW.1 * problem.stride().div_ceil(problem.parts) as f64;
         let mut best = (None, row_cost * problem.height as f64 / problem.threads as f64);
         if let Ok(text) = std::env::var("PLAN") {
             let v: Vec<usize> = text.split(',').map(|x| x.parse().unwrap()).collect();
-            return (v.len() > 1).then(|| Self { depth: v[0], strips: v[1], bands: v[2], pieces: v[3], batch: v[4], threads: problem.threads });
+            return (v.len() > 1).then(|| Self {
+                depth: v[0],
+                strips: v[1],
+                bands: v[2],
+                pieces: v[3],
+                batch: v[4],
+                threads: problem.threads,
+            });
         }
         for plan in candidates(problem, generations) {
             if let Some(cost) = plan.cost_per_generation(problem).filter(|&cost| cost < best.1) {
                 best = (Some(plan), cost);
             }
         }
-        if std::env::var("SHOW").is_ok() { eprintln!("{:?} eff {:.3}", best.0, cells / 64.0 / problem.parts as f64 / problem.threads as f64 / best.1); }
+        if std::env::var("SHOW").is_ok() {
+            eprintln!(
+                "{:?} eff {:.3}",
+                best.0,
+                cells / 64.0 / problem.parts as f64 / problem.threads as f64 / best.1
+            );
+        }
         best.0
     }
 
@@ -119,17 +145,29 @@ impl Plan {
         let is_plane = problem.topology == Topology::Plane;
         let halo_rows = 2.0 * depth * (self.bands - usize::from(is_plane)) as f64;
         let extra_rows = if self.pieces > 1 { 2.0 * depth } else { halo_rows / self.bands as f64 };
-        let margins = if self.strips > 1 { 2.0 * self.depth.div_ceil(64) as f64 * problem.height as f64 } else { 0.0 };
+        let margins = if self.strips > 1 {
+            2.0 * self.depth.div_ceil(64) as f64 * problem.height as f64
+        } else {
+            0.0
+        };
         let halo_words = self.strips as f64 * (halo_rows * strip_len as f64 + margins);
         let board_words = problem.stride() as f64 * problem.height as f64;
-        let window = (self.depth + self.batch).min(problem.height + self.batch) * pair_bytes(problem, row_len);
-        if row_len > LONGEST_ROW || halo_words > (board_words / 12.0).max(HALO_BYTES / 8.0 * self.threads as f64) || window > problem.caches.level_2 * 3 / 4 {
+        let window = (self.depth + self.batch) * pair_bytes(problem, row_len);
+        if row_len > LONGEST_ROW
+            || halo_words > (board_words / 12.0).max(HALO_BYTES / 8.0 * self.threads as f64)
+            || window > 2 * problem.caches.level_2
+        {
             return None;
         }
 
         let ends = ROW_ENDS + if parts > 1 || !is_plane { LINKED_ROW_ENDS } else { 0.0 };
-        let stepping = depth * (height + 1.0 + extra_rows / 2.0) * (row_len as f64 + ends);
-        let converting = (height + extra_rows / 2.0) * (CONVERSION.0 + CONVERSION.1 * row_len as f64);
+        let stepping = depth
+            * (height + 1.0 + extra_rows / 2.0)
+            * (row_len as f64 + ends + TURN / (2 * self.batch) as f64);
+        let stepping =
+            if window > problem.caches.level_2 * 3 / 4 { stepping * SPILLED } else { stepping };
+        let converting =
+            (height + extra_rows / 2.0) * (CONVERSION.0 + CONVERSION.1 * row_len as f64);
         let tile = stepping + converting + SAVING * halo_words / tiles as f64;
         // Cores differ in speed, so on average some idle for a part of the last tile.
         let waiting = if self.threads > 1 { MEETING + tile / 8.0 } else { 0.0 };
@@ -141,20 +179,33 @@ fn pair_bytes(problem: &Problem, row_len: usize) -> usize {
     2 * (row_len + 2) * 8 * problem.parts
 }
 
+/// A turn's rows should stay in the cache for the next generation's turn.
+fn batch(problem: &Problem, row_len: usize) -> usize {
+    let fitting = |bytes: usize| bytes / pair_bytes(problem, row_len);
+    // Up to 256 bits the second level keeps pace with the kernel, and longer turns measure faster.
+    let in_level_2 = if problem.parts <= 4 { 32 } else { 4 };
+    fitting(problem.caches.level_1 * 3 / 4)
+        .max(fitting(problem.caches.level_2 / 4).min(in_level_2))
+        .clamp(1, 64)
+}
+
 fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
     // Passes of equal depth, since a short last one would pay for a whole conversion.
-    let limits = [8, 12, 16, 24, 32, 48, 64, 80, 96, 128, 160, 192, 256, 384, 512];
-    let mut depths: Vec<_> = limits.map(|limit| generations.div_ceil(generations.div_ceil(limit)) as usize).into();
+    let limits = [8, 12, 16, 24, 32, 48, 64, 80, 96, 128, 160, 192, 256, 384, 512, 1024];
+    let mut depths: Vec<_> =
+        limits.map(|limit| generations.div_ceil(generations.div_ceil(limit)) as usize).into();
     depths.dedup();
 
     let mut plans = Vec::new();
     for depth in depths {
-        for pieces in (0..=problem.parts.ilog2()).map(|power| 1 << power).filter(|&pieces| pieces <= problem.height) {
+        for pieces in (0..=problem.parts.ilog2())
+            .map(|power| 1 << power)
+            .filter(|&pieces| pieces <= problem.height)
+        {
             let parts = problem.parts / pieces;
             for strips in strip_counts(problem, depth, parts) {
                 let row_len = problem.strip_len(strips, depth, parts).div_ceil(parts);
-                // A turn's rows stay in the first-level cache for the next generation's turn.
-                let batch = (problem.caches.level_1 * 3 / 4 / pair_bytes(problem, row_len)).clamp(3, 64) - 1;
+                let batch = batch(problem, row_len);
                 for (threads, tiles) in tile_counts(problem.threads, strips) {
                     let bands = (tiles * pieces).min(problem.height);
                     plans.push(Plan { depth, strips, bands, pieces, batch, threads });
@@ -167,9 +218,16 @@ fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
 
 /// One strip, and the fewest that give rows of various lengths.
 fn strip_counts(problem: &Problem, depth: usize, parts: usize) -> Vec<usize> {
-    let room = |row_len: usize| (row_len * parts).checked_sub(2 * depth.div_ceil(64)).filter(|&words| words > 0);
+    let room = |row_len: usize| {
+        (row_len * parts).checked_sub(2 * depth.div_ceil(64)).filter(|&words| words > 0)
+    };
     let mut counts = vec![1];
-    counts.extend([64, 56, 48, 40, 32, 24, 16].into_iter().filter_map(room).map(|words| problem.stride().div_ceil(words)));
+    counts.extend(
+        [64, 56, 48, 40, 32, 24, 16]
+            .into_iter()
+            .filter_map(room)
+            .map(|words| problem.stride().div_ceil(words)),
+    );
     counts.push(problem.stride().min(2));
     counts.sort_unstable();
     counts.dedup();

@@ -3,8 +3,8 @@
 //! Here a circuit's lines lie along the rows, and cost six more instructions a word for the
 //! shifts. Each row's lines are kept for the next two rows, which also lets it be overwritten.
 
-use super::kernel::Kernel;
 use super::access::prefetch;
+use super::kernel::Kernel;
 use crate::board::clear_padding;
 use crate::circuit::{Circuit, Line};
 use crate::simd::Word;
@@ -33,8 +33,9 @@ impl<W: Word> BandStepper for RowStepper<'_, W> {
         let stride = width.div_ceil(64);
         let whole_words = stride.next_multiple_of(W::PARTS);
         let (lines, rest) = scratch.split_at_mut(6 * padded_len);
-        let (new, spare) = rest.split_at_mut(2 * padded_len);
-        let (c, d) = new.split_at_mut(padded_len);
+        let (spare, new) = rest.split_at_mut(2 * padded_len - 1);
+        // One word early, so that the cells after the padding start on a cache line.
+        let (c, d) = new[..2 * padded_len].split_at_mut(padded_len);
         // The first round only fills `lines`.
         for y in (-2..band.height as isize).step_by(2) {
             band.read(y + 1, c);
@@ -44,9 +45,12 @@ impl<W: Word> BandStepper for RowStepper<'_, W> {
             let upcoming = rest.as_ptr().wrapping_add(3 * stride + 256);
             let rows = &mut rest[..finished * stride];
             let in_place = rows.len() == 2 * whole_words;
-            let (first, second) = if in_place { &mut *rows } else { &mut spare[..2 * whole_words] }.split_at_mut(whole_words);
+            let (first, second) = if in_place { &mut *rows } else { &mut spare[..2 * whole_words] }
+                .split_at_mut(whole_words);
             self.0.step_two_rows(TwoRows { new: [c, d], lines, next: [first, second], upcoming });
-            for (row, computed) in rows.chunks_exact_mut(stride).zip(spare.chunks_exact(whole_words)) {
+            for (row, computed) in
+                rows.chunks_exact_mut(stride).zip(spare.chunks_exact(whole_words))
+            {
                 if !in_place {
                     row.copy_from_slice(&computed[..stride]);
                 }
@@ -61,7 +65,9 @@ impl<W: Word> BandStepper for RowStepper<'_, W> {
 pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRows<'_>) {
     let TwoRows { new: [row_c, row_d], lines, next: [next_b, next_c], mut upcoming } = rows;
     let outputs = next_b.chunks_exact_mut(W::PARTS).zip(next_c.chunks_exact_mut(W::PARTS));
-    for (index, ((next_b, next_c), kept)) in outputs.zip(lines.chunks_exact_mut(6 * W::PARTS)).enumerate() {
+    for (index, ((next_b, next_c), kept)) in
+        outputs.zip(lines.chunks_exact_mut(6 * W::PARTS)).enumerate()
+    {
         let (kept_a, kept_b) = kept.split_at_mut(3 * W::PARTS);
         let c = C::lines(with_sides::<W>(&row_c[index * W::PARTS..]))[0];
         let d = C::lines(with_sides::<W>(&row_d[index * W::PARTS..]))[0];
@@ -79,13 +85,19 @@ pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRow
 fn with_sides<W: Word>(padded: &[u64]) -> [W; 4] {
     let padded = &padded[..W::PARTS + 2];
     let (before, cells, after) = (W::load(padded), W::load(&padded[1..]), W::load(&padded[2..]));
-    [cells.shift_left(1) | before.shift_right(63), cells, cells.shift_right(1) | after.shift_left(63), cells]
+    [
+        cells.shift_left(1) | before.shift_right(63),
+        cells,
+        cells.shift_right(1) | after.shift_left(63),
+        cells,
+    ]
 }
 
 /// Puts `line` in `kept`, and returns the line that was there.
 #[inline(always)]
 fn exchange<W: Word>(kept: &mut [u64], line: Line<W>) -> Line<W> {
-    let (ones, twos, centre) = (W::load(kept), W::load(&kept[W::PARTS..]), W::load(&kept[2 * W::PARTS..]));
+    let (ones, twos, centre) =
+        (W::load(kept), W::load(&kept[W::PARTS..]), W::load(&kept[2 * W::PARTS..]));
     kept.copy_from_slice(bytemuck::cast_slice(&[line.ones, line.twos, line.centre]));
     Line { ones, twos, centre }
 }

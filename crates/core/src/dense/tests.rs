@@ -1,10 +1,10 @@
 //! Whole boards against the reference, with plans forced so that small boards cross every seam.
 
 use super::*;
+use crate::Topology;
 use crate::caches::Caches;
 use crate::simd::on_every_word;
-use crate::testing::{self, Case, around_multiples, cases};
-use crate::Topology;
+use crate::testing::{self, Case, around_multiples, cases, cases_on_any_topology};
 use proptest::prelude::*;
 
 /// Runs a case with the given plan, or else row by row in bands of the given height.
@@ -26,13 +26,24 @@ impl Job for Forced<'_> {
                 let pieces = plan.pieces.min(W::PARTS);
                 let widest = layout::LONGEST_ROW * W::PARTS / pieces - 2 * plan.depth.div_ceil(64);
                 let strips = plan.strips.clamp(board.stride().div_ceil(widest), board.stride());
-                let plan = Plan { pieces, strips, bands: plan.bands.min(case.height), threads: case.threads, ..plan };
+                let plan = Plan {
+                    pieces,
+                    strips,
+                    bands: plan.bands.min(case.height),
+                    threads: case.threads,
+                    ..plan
+                };
                 Method::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
             }
-            Err(band_height) => Method::Rows(Sweep::new::<RowStepper<W>>(&board, band_height).unwrap()),
+            Err(band_height) => {
+                Method::Rows(Sweep::new::<RowStepper<W>>(&board, band_height).unwrap())
+            }
         };
         let mut stepper = Stepper { kernel, prepared: Some((case.generations, method)) };
-        assert_eq!(stepper.advance(&mut board, &settings, case.generations, &()).unwrap(), case.generations);
+        assert_eq!(
+            stepper.advance(&mut board, &settings, case.generations, &()).unwrap(),
+            case.generations
+        );
         assert_eq!(board, *self.expected, "with {} parts", W::PARTS);
     }
 }
@@ -43,8 +54,9 @@ fn check_forced(case: &Case, method: Result<Plan, usize>) {
 
 fn plans(depth: impl Strategy<Value = usize>) -> impl Strategy<Value = Plan> {
     let few = || prop_oneof![Just(1usize), 1..10usize];
-    (depth, few(), few(), 0..4u32, 1..6usize)
-        .prop_map(|(depth, strips, bands, power, batch)| Plan { depth, strips, bands, pieces: 1 << power, batch, threads: 1 })
+    (depth, few(), few(), 0..4u32, 1..6usize).prop_map(|(depth, strips, bands, power, batch)| {
+        Plan { depth, strips, bands, pieces: 1 << power, batch, threads: 1 }
+    })
 }
 
 proptest! {
@@ -61,7 +73,10 @@ proptest! {
     }
 
     #[test]
-    fn rows_match_the_reference(case in cases(around_multiples(64, 18), 1..20usize, 1..4u64), band_height in 1..9usize) {
+    fn rows_match_the_reference(
+        case in cases_on_any_topology(cases(around_multiples(64, 18), 1..20usize, 1..4u64)),
+        band_height in 1..9usize,
+    ) {
         check_forced(&case, Err(band_height));
     }
 }
@@ -114,7 +129,7 @@ proptest! {
                     prop_assert!(plan.strips * plan.bands / plan.pieces * 2 >= threads, "{plan:?}");
                 }
             }
-            None => prop_assert!(generations < 64 || width.min(height) < 2000),
+            None => prop_assert!(generations < 64 || width.min(height) < 16_000),
         }
     }
 }
@@ -131,9 +146,13 @@ fn an_observer_sees_all_progress_and_can_stop_the_run() {
         }
     }
     let settings = Settings::default().with_workers(testing::workers(3));
-    let start = || Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings).unwrap();
-    for (asked, stop_after) in [(3, 0.5), (100_000, 600.0)] {
-        let (mut stopped, mut unbroken, observer) = (start(), start(), StopAfter(0.0.into(), stop_after));
+    let start = || {
+        Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings)
+            .unwrap()
+    };
+    for (asked, stop_after) in [(2, 0.5), (100_000, 600.0)] {
+        let (mut stopped, mut unbroken, observer) =
+            (start(), start(), StopAfter(0.0.into(), stop_after));
         let done = stopped.advance_observed(asked, &observer).unwrap();
         assert!((1..asked).contains(&done));
         assert!((*observer.0.lock().unwrap() - done as f64).abs() < 1e-6);

@@ -1,9 +1,9 @@
 //! A tile: what one thread takes through its window in one go.
 
 use super::access::Rectangle;
+use super::ends::Ends;
 use super::piece::{OpenPiece, Piece, Strip};
 use super::plan::Plan;
-use super::window::Ends;
 use crate::simd::Word;
 use crate::{Board, Topology};
 use std::ops::Range;
@@ -29,7 +29,13 @@ pub(super) struct Tile<W> {
 }
 
 impl<W: Word> Tile<W> {
-    pub fn new(board: &Board, topology: Topology, plan: &Plan, owned: Range<usize>, bands: &[Range<usize>]) -> Self {
+    pub fn new(
+        board: &Board,
+        topology: Topology,
+        plan: &Plan,
+        owned: Range<usize>,
+        bands: &[Range<usize>],
+    ) -> Self {
         let parts_per_piece = W::PARTS / plan.pieces;
         let strip = Strip::new(board, topology, owned, plan.depth, parts_per_piece);
         let row_len = strip.len.div_ceil(parts_per_piece);
@@ -44,17 +50,31 @@ impl<W: Word> Tile<W> {
             halo_len = halo.end;
             pieces.push((piece, halo));
             if topology == Topology::Plane {
-                let parts = W::from_fn(|part| if part / parts_per_piece == index { u64::MAX } else { 0 });
+                let parts =
+                    W::from_fn(|part| if part / parts_per_piece == index { u64::MAX } else { 0 });
                 let edges = [-1, board.height() as isize].map(|y| (y - rows.start as isize, parts));
                 dead_rows.extend(edges.into_iter().filter(|(y, _)| reach.contains(y)));
             }
         }
         let relevant_rows = match topology {
-            Topology::Plane => -1 - bands[bands.len() - 1].start as isize..(board.height() - bands[0].start) as isize + 1,
+            Topology::Plane => {
+                -1 - bands[bands.len() - 1].start as isize
+                    ..(board.height() - bands[0].start) as isize + 1
+            }
             _ => reach,
         };
         let ends = Ends::new(parts_per_piece, row_len, strip.wraps, dead_column);
-        Self { strip, pieces, halo_len, parts_per_piece, row_len, height, ends, dead_rows, relevant_rows }
+        Self {
+            strip,
+            pieces,
+            halo_len,
+            parts_per_piece,
+            row_len,
+            height,
+            ends,
+            dead_rows,
+            relevant_rows,
+        }
     }
 
     pub fn save_halos(&self, board: &Board, halos: &mut [u64]) {
@@ -64,8 +84,19 @@ impl<W: Word> Tile<W> {
     }
 
     /// Joins each piece to its saved halo and to the next of `cells`.
-    pub fn open<'a>(&'a self, halos: &'a [u64], cells: impl Iterator<Item = Rectangle<'a>>) -> Vec<OpenPiece<'a>> {
+    pub fn open<'a>(
+        &'a self,
+        halos: &'a [u64],
+        cells: impl Iterator<Item = Rectangle<'a>>,
+    ) -> Vec<OpenPiece<'a>> {
         let pieces = self.pieces.iter().zip(cells);
-        pieces.map(|((piece, halo), cells)| OpenPiece { piece, strip: &self.strip, cells, halo: &halos[halo.clone()] }).collect()
+        pieces
+            .map(|((piece, halo), cells)| OpenPiece {
+                piece,
+                strip: &self.strip,
+                cells,
+                halo: &halos[halo.clone()],
+            })
+            .collect()
     }
 }

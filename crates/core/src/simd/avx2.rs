@@ -85,6 +85,14 @@ impl Word for Avx2 {
     #[inline(always)]
     fn transpose_bytes(words: [Self; 8]) -> [Self; 8] {
         // SAFETY: AVX2 was checked.
-        unsafe { transpose_by_unpacking!(words, _mm256_unpacklo_epi8, _mm256_unpackhi_epi8, _mm256_unpacklo_epi64, _mm256_unpackhi_epi64) }
+        unsafe {
+            transpose_by_unpacking!(
+                words,
+                _mm256_unpacklo_epi8,
+                _mm256_unpackhi_epi8,
+                _mm256_unpacklo_epi64,
+                _mm256_unpackhi_epi64
+            )
+        }
     }
 }

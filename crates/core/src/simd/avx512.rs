@@ -7,7 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
 pub(super) fn is_available() -> bool {
-    is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("popcnt")
+    is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("popcnt")
 }
 
 /// Runs `job`, or gives it back if the processor lacks AVX-512.
@@ -74,6 +76,14 @@ impl Word for Avx512 {
     #[inline(always)]
     fn transpose_bytes(words: [Self; 8]) -> [Self; 8] {
         // SAFETY: AVX-512 was checked.
-        unsafe { transpose_by_unpacking!(words, _mm512_unpacklo_epi8, _mm512_unpackhi_epi8, _mm512_unpacklo_epi64, _mm512_unpackhi_epi64) }
+        unsafe {
+            transpose_by_unpacking!(
+                words,
+                _mm512_unpacklo_epi8,
+                _mm512_unpackhi_epi8,
+                _mm512_unpacklo_epi64,
+                _mm512_unpackhi_epi64
+            )
+        }
     }
 }

@@ -40,7 +40,9 @@ pub(crate) trait Job {
 ///
 /// The operations become single instructions only where they are inlined into [`Word::enabled`].
 /// That is why everything between the two is `#[inline(always)]`.
-pub(crate) trait Word: Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+pub(crate) trait Word:
+    Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
     const PARTS: usize = size_of::<Self>() / 8;
     /// Whether [`Word::ternary`] costs no more than a gate of two inputs.
     const HAS_TERNARY: bool = false;
@@ -75,7 +77,10 @@ pub(crate) trait Word: Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output 
         let mut output = Self::splat(0);
         for row in 0..8 {
             if TABLE >> row & 1 == 1 {
-                output = output | ((x ^ Self::filled(row & 4 == 0)) & (y ^ Self::filled(row & 2 == 0)) & (z ^ Self::filled(row & 1 == 0)));
+                output = output
+                    | ((x ^ Self::filled(row & 4 == 0))
+                        & (y ^ Self::filled(row & 2 == 0))
+                        & (z ^ Self::filled(row & 1 == 0)));
             }
         }
         output
@@ -148,4 +153,3 @@ fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_ro
         words[row] = words[row] ^ difference.shift_left(bits);
     }
 }
-

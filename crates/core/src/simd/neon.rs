@@ -28,7 +28,9 @@ impl Neon {
     #[inline(always)]
     fn shift(self, bits: i64) -> Self {
         // SAFETY: NEON was checked.
-        Self(unsafe { vreinterpretq_u8_u64(vshlq_u64(vreinterpretq_u64_u8(self.0), vdupq_n_s64(bits))) })
+        Self(unsafe {
+            vreinterpretq_u8_u64(vshlq_u64(vreinterpretq_u64_u8(self.0), vdupq_n_s64(bits)))
+        })
     }
 }
 

@@ -17,15 +17,22 @@ impl Job for CheckOperations {
     type Output = ();
 
     fn run<W: Word>(self) {
-        let words: [W; 8] = std::array::from_fn(|row| W::from_fn(|part| mix((1 + 8 * row + part) as u64)));
+        let words: [W; 8] =
+            std::array::from_fn(|row| W::from_fn(|part| mix((1 + 8 * row + part) as u64)));
         let [a, b, c, ..] = words;
         let order = W::from_fn(|part| W::part_name((part + 1) % W::PARTS));
         let transposed = W::transpose_bytes(words);
         for part in 0..W::PARTS {
             let of = |word: W| word.parts()[part];
             let (x, y, z) = (of(a), of(b), of(c));
-            assert_eq!([of(a & b), of(a | b), of(a ^ b), of(a.and_not(b))], [x & y, x | y, x ^ y, x & !y]);
-            assert!((0..64).all(|bits| of(a.shift_left(bits)) == x << bits && of(a.shift_right(bits)) == x >> bits));
+            assert_eq!(
+                [of(a & b), of(a | b), of(a ^ b), of(a.and_not(b))],
+                [x & y, x | y, x ^ y, x & !y]
+            );
+            assert!(
+                (0..64).all(|bits| of(a.shift_left(bits)) == x << bits
+                    && of(a.shift_right(bits)) == x >> bits)
+            );
             assert_eq!(of(W::ternary::<0xCA>(a, b, c)), x & y | !x & z);
             assert_eq!(of(a.permute(order)), a.parts()[(part + 1) % W::PARTS]);
             for (row, word) in transposed.into_iter().enumerate() {
@@ -39,7 +46,8 @@ impl Job for CheckOperations {
 fn every_word_agrees_with_plain_integers() {
     for isa in Isa::ALL.iter().filter(|isa| !isa.is_available()) {
         // Written directly, because the test harness hides what `eprintln!` prints.
-        let notice = format!("SKIPPED: this processor lacks {isa}, so no test runs those instructions\n");
+        let notice =
+            format!("SKIPPED: this processor lacks {isa}, so no test runs those instructions\n");
         std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
     }
     on_every_word(CheckOperations);

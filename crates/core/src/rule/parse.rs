@@ -1,0 +1,186 @@
+//! Rules from text.
+
+use super::{Neighbourhood, Rule, names};
+use crate::Error;
+use std::str::FromStr;
+
+const EXPECTED: &str = "expected a rule such as B3/S23 or 23/3, or a name such as Life, HighLife, Day & Night or Seeds";
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let spelled = names::look_up(text.trim())
+            .unwrap_or(text)
+            .to_ascii_lowercase()
+            .replace(char::is_whitespace, "");
+        parse(&spelled).map_err(|reason| {
+            let unsupported = |family| {
+                format!("{family} rules are not supported, only two-state B/S rules such as B3/S23")
+            };
+            Error::Rule {
+                text: text.to_owned(),
+                reason: other_family(&spelled).map_or(reason, unsupported),
+            }
+        })
+    }
+}
+
+/// `text` is in lower case, without spaces.
+fn parse(text: &str) -> Result<Rule, String> {
+    let (counts, neighbourhood) = match (text.strip_suffix('v'), text.strip_suffix('h')) {
+        (Some(counts), _) => (counts, Neighbourhood::VonNeumann),
+        (_, Some(counts)) => (counts, Neighbourhood::Hexagonal),
+        _ => (text, Neighbourhood::Moore),
+    };
+    let (birth, survival) = halves(counts).ok_or(EXPECTED)?;
+    let set = |digits: &str| {
+        digits.chars().try_fold(0, |set, digit| match digit.to_digit(10) {
+            Some(count) if count <= neighbourhood.size() => Ok(set | 1 << count),
+            Some(count) => Err(format!(
+                "a cell has {} neighbours, so the count cannot be {count}",
+                neighbourhood.size()
+            )),
+            None => Err(EXPECTED.to_owned()),
+        })
+    };
+    Ok(Rule { birth: set(birth)?, survival: set(survival)?, neighbourhood })
+}
+
+/// The digits for birth and for survival.
+fn halves(counts: &str) -> Option<(&str, &str)> {
+    let (first, second) = match counts.split_once(['/', '_']) {
+        Some(halves) => halves,
+        None if counts.starts_with(['b', 's']) => {
+            counts.split_at(counts[1..].find(['b', 's']).map_or(counts.len(), |at| at + 1))
+        }
+        None => return None,
+    };
+    // Without letters, survival comes first.
+    let (birth, survival) = if first.starts_with('b') || second.starts_with('s') {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
+}
+
+/// The family of a rule that did not parse, if its shape gives that away.
+fn other_family(text: &str) -> Option<&'static str> {
+    let made_of = |letters: &str| text.chars().all(|c| c.is_ascii_digit() || letters.contains(c));
+    let numbered = |letter: char| {
+        text.match_indices(letter)
+            .any(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    Some(if text.starts_with("map") {
+        "MAP"
+    } else if text.contains(',')
+        && (text.starts_with('r') && numbered('r')
+            || text.matches(',').count() == 4 && made_of(","))
+    {
+        "Larger than Life"
+    } else if has_digit
+        && made_of("bsgc/vh-cekainyqjrtwz")
+        && (text.matches('/').count() == 2 || numbered('g'))
+    {
+        "Generations"
+    } else if text.starts_with('w') && made_of("w") && has_digit {
+        "Wolfram's one-dimensional"
+    } else if text.ends_with("history") || text.ends_with("super") {
+        "History and Super"
+    } else if has_digit
+        && text.contains(['b', 's', '/'])
+        && made_of("bs/_-cekainyqjrtwzhomp")
+        && !made_of("bs/_h-")
+    {
+        "isotropic non-totalistic"
+    } else {
+        return None;
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn canonical(text: &str) -> String {
+        text.parse::<Rule>().map_or_else(|error| error.to_string(), |rule| rule.to_string())
+    }
+
+    #[test]
+    fn every_spelling_of_life_is_life() {
+        for text in [
+            "B3/S23",
+            "b3s23",
+            "S23/B3",
+            "s23b3",
+            "23/3",
+            "B3/23",
+            "b3_s32",
+            " B3 / S23 ",
+            "life",
+            "Conway's Life",
+        ] {
+            assert_eq!(canonical(text), "B3/S23", "{text}");
+        }
+    }
+
+    #[test]
+    fn halves_may_be_empty_and_neighbourhoods_smaller() {
+        for (text, rule) in [
+            ("B2/S", "B2/S"),
+            ("/2", "B2/S"),
+            ("B2", "B2/S"),
+            ("23/", "B/S23"),
+            ("b2s34h", "B2/S34H"),
+            ("1/13v", "B13/S1V"),
+        ] {
+            assert_eq!(canonical(text), rule);
+        }
+    }
+
+    #[test]
+    fn names_are_matched_loosely() {
+        for text in ["Day & Night", "day and night", "DayAndNight", "day-and-night", "Day&Night"] {
+            assert_eq!(canonical(text), "B3678/S34678");
+        }
+        for (name, rule) in names::NAMES {
+            assert_eq!(canonical(name), *rule);
+        }
+    }
+
+    #[test]
+    fn other_families_are_refused_by_name() {
+        let families = [
+            ("B2-a/S12", "isotropic non-totalistic"),
+            ("B2o/S2m34H", "isotropic non-totalistic"),
+            ("345/2/4", "Generations"),
+            ("B2/S/C3", "Generations"),
+            ("g4b2s345", "Generations"),
+            (
+                "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA",
+                "MAP",
+            ),
+            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("W110", "Wolfram"),
+            ("LifeSuper", "Super"),
+        ];
+        for (text, family) in families {
+            assert!(
+                canonical(text).contains(family) && canonical(text).contains("not supported"),
+                "{}",
+                canonical(text)
+            );
+        }
+    }
+
+    #[test]
+    fn nonsense_is_explained() {
+        assert!(canonical("B9/S23").contains("cannot be 9"));
+        assert!(canonical("B5/S2V").contains("4 neighbours"));
+        for text in ["", "3", "B3/B4", "S2/S3", "WireWorld", "é", "bé"] {
+            assert!(canonical(text).contains("expected a rule"), "{text}: {}", canonical(text));
+        }
+    }
+}
