@@ -1,0 +1,218 @@
+//! Puts a pattern's cells in their world as they are read.
+
+use crate::error::Result;
+use crate::options::World;
+use crate::{Cells, Error, ReadOptions};
+use swarlife_core::{Board, Pattern};
+
+/// What a file says about where its pattern goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Placement {
+    /// Its cells have Golly's coordinates.
+    Absolute,
+    /// Its top left corner is at these of Golly's coordinates.
+    Corner(i64, i64),
+    /// It has this width and height.
+    Sized(u64, u64),
+    /// Nothing. Its size will be known once it has been read.
+    Unsized,
+}
+
+/// Takes cells in the file's own coordinates, which must be within [`Pattern::REACH`].
+pub(crate) struct Canvas {
+    target: Target,
+    /// What to add to the file's coordinates.
+    offset: (i64, i64),
+    clip: bool,
+    /// The width and height that the file has covered so far, if it is to be centred at the end.
+    extent: Option<(i64, i64)>,
+    /// Absolute cells for `--at` wait here until their top left corner is known.
+    waiting: Option<Pattern>,
+}
+
+enum Target {
+    Board(Board),
+    Plane(Pattern),
+}
+
+impl Canvas {
+    pub fn new(world: &World, options: &ReadOptions, placement: Placement) -> Result<Self> {
+        let (width, height) =
+            world.bounds.map_or((0, 0), |bounds| (bounds.width as i64, bounds.height as i64));
+        let target = match world.bounds {
+            Some(bounds) => Target::Board(Board::new(bounds.width, bounds.height)?),
+            None => Target::Plane(Pattern::default()),
+        };
+        let offset = match (options.at, placement) {
+            (Some(at), _) => at,
+            (_, Placement::Absolute) => (width / 2, height / 2),
+            (_, Placement::Corner(x, y)) => (x + width / 2, y + height / 2),
+            (_, Placement::Sized(across, down)) => centred((across, down), (width, height)),
+            (_, Placement::Unsized) => (0, 0),
+        };
+        if offset.0.unsigned_abs().max(offset.1.unsigned_abs()) > Pattern::REACH as u64 {
+            return Err(Error::new("the pattern's corner is more than 2^62 cells from the origin"));
+        }
+        // Golly leaves a pattern of unknown size in the corner, and its files may rely on that.
+        let centre_later = matches!(placement, Placement::Unsized)
+            && options.at.is_none()
+            && !world.bounded_by_file;
+        let waits = matches!(placement, Placement::Absolute) && options.at.is_some();
+        Ok(Self {
+            target,
+            offset,
+            clip: options.clip,
+            extent: centre_later.then_some((0, 0)),
+            waiting: waits.then(Pattern::default),
+        })
+    }
+
+    /// Notes that the file reaches to just before `x` in row `y`, if only with dead cells.
+    #[inline]
+    pub fn cover(&mut self, x: i64, y: i64) {
+        if let Some((width, height)) = self.extent.as_mut().filter(|_| x > 0) {
+            (*width, *height) = (x.max(*width), (y + 1).max(*height));
+        }
+    }
+
+    /// How many of the 64 cells from (x, y) can be added before one is outside the world.
+    #[inline]
+    pub fn room(&self, x: i64, y: i64) -> u64 {
+        let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
+        match &self.target {
+            Target::Board(board) if x < 0 || y < 0 || y >= board.height() as i64 => 0,
+            Target::Board(board) => (board.width() as i64 - x).clamp(0, 64) as u64,
+            Target::Plane(_) => 64,
+        }
+    }
+
+    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`.
+    #[inline]
+    pub fn add(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
+        if bits == 0 {
+            return Ok(());
+        }
+        if let Some(waiting) = &mut self.waiting {
+            return Ok(waiting.add(x, y, bits)?);
+        }
+        let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
+        let board = match &mut self.target {
+            Target::Board(board) => board,
+            Target::Plane(pattern) => return Ok(pattern.add(x, y, bits)?),
+        };
+        let below = |limit: i64| {
+            u64::MAX
+                .checked_shl(limit.saturating_sub(x).clamp(0, 64) as u32)
+                .map_or(u64::MAX, |above| !above)
+        };
+        let inside = if (0..board.height() as i64).contains(&y) {
+            bits & below(board.width() as i64) & !below(0)
+        } else {
+            0
+        };
+        if inside != bits && !self.clip {
+            return Err(misfit(
+                board,
+                x.saturating_add((bits ^ inside).trailing_zeros().into()),
+                y,
+            ));
+        }
+        if inside != 0 {
+            let (x, bits) =
+                (x + i64::from(inside.trailing_zeros()), inside >> inside.trailing_zeros());
+            board.edit_row_words(y as usize, |row| or_into(row, x as usize, bits));
+        }
+        Ok(())
+    }
+
+    /// Makes `length` cells from (x, y) alive, a word at a time. `x + length` must be within reach too.
+    pub fn add_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+        let mut cells = x..x + length as i64;
+        match &mut self.target {
+            _ if length <= 64 => {}
+            Target::Plane(pattern) => pattern.reserve_blocks(length / 64)?,
+            // A run of any length outside the board must take no time.
+            Target::Board(board) if self.clip => {
+                let on_a_row =
+                    (0..board.height() as i64).contains(&y.saturating_add(self.offset.1));
+                let right = if on_a_row {
+                    (board.width() as i64).saturating_sub(self.offset.0)
+                } else {
+                    i64::MIN
+                };
+                cells = cells.start.max(-self.offset.0)..cells.end.min(right);
+            }
+            Target::Board(_) => {}
+        }
+        let end = cells.end;
+        cells.step_by(64).try_for_each(|x| self.add(x, y, u64::MAX >> (64 - (end - x).min(64))))
+    }
+
+    pub fn finish(mut self) -> Result<Cells> {
+        if let Some(waiting) = self.waiting.take() {
+            let area = waiting.bounding_box().unwrap_or_default();
+            waiting.words().try_for_each(|(x, y, bits)| {
+                self.add(x.saturating_sub(area.left), y - area.top, bits)
+            })?;
+        }
+        Ok(match self.target {
+            Target::Plane(pattern) => Cells::Pattern(pattern),
+            Target::Board(mut board) => {
+                if let Some((width, height)) = self.extent {
+                    let (right, down) = centred(
+                        (width as u64, height as u64),
+                        (board.width() as i64, board.height() as i64),
+                    );
+                    move_corner(
+                        &mut board,
+                        (width as usize, height as usize),
+                        (right as usize, down as usize),
+                    );
+                }
+                Cells::Board(board)
+            }
+        })
+    }
+}
+
+/// Golly's place for a pattern's corner: around the middle if it fits, and else in the corner.
+fn centred((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64) {
+    let fits = (1..=width as u64).contains(&across) && (1..=height as u64).contains(&down);
+    if fits { (width / 2 - across as i64 / 2, height / 2 - down as i64 / 2) } else { (0, 0) }
+}
+
+#[cold]
+fn misfit(board: &Board, x: i64, y: i64) -> Error {
+    let (width, height) = (board.width(), board.height());
+    Error::new(format!(
+        "the pattern does not fit: a live cell falls at x = {x}, y = {y}, outside the {width}x{height} board; \
+         use a larger --size, move it with --at, or drop such cells with --clip"
+    ))
+}
+
+/// All of `bits` must land within the row.
+#[inline]
+pub(crate) fn or_into(row: &mut [u64], x: usize, bits: u64) {
+    let spread = u128::from(bits) << (x % 64);
+    row[x / 64] |= spread as u64;
+    if spread >> 64 != 0 {
+        row[x / 64 + 1] |= (spread >> 64) as u64;
+    }
+}
+
+/// Moves the cells in the top left `width` by `height` of a board, in place.
+fn move_corner(board: &mut Board, (width, height): (usize, usize), (right, down): (usize, usize)) {
+    if (right, down) == (0, 0) {
+        return;
+    }
+    // From the far corner, so that nothing lands on cells that have yet to move.
+    for y in (0..height).rev() {
+        for word in (0..width.div_ceil(64)).rev() {
+            let bits = board.row_words(y)[word];
+            if bits != 0 {
+                board.edit_row_words(y, |row| row[word] = 0);
+                board.edit_row_words(y + down, |row| or_into(row, 64 * word + right, bits));
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The formats, by name and by extension.
+
+use std::fmt;
+use std::path::Path;
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A line `ROWS COLS`, then rows of `.` and `*`.
+    Counted,
+    /// Rows of cells, one character each, with or without separators.
+    Text,
+    /// [`Format::Text`] with 0, 1 and commas. It is read as `Text`.
+    Csv,
+    /// [`Format::Text`] with 0, 1 and tabs. It is read as `Text`.
+    Tsv,
+    /// A JSON array of rows of 0 and 1.
+    Json,
+    /// A Netpbm bitmap, written in binary (P4).
+    Pbm,
+    /// A Netpbm bitmap, written as text (P1). It is read as `Pbm`.
+    PlainPbm,
+    /// A two-dimensional NumPy array.
+    Npy,
+    /// Run-length encoded, with Golly's extensions.
+    Rle,
+    /// LifeWiki's plain text.
+    Cells,
+    /// Blocks of `.` and `*`, each at its own place.
+    Life105,
+    /// A pair of coordinates for each live cell.
+    Life106,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::Counted,
+        Self::Text,
+        Self::Csv,
+        Self::Tsv,
+        Self::Json,
+        Self::Pbm,
+        Self::PlainPbm,
+        Self::Npy,
+        Self::Rle,
+        Self::Cells,
+        Self::Life105,
+        Self::Life106,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Counted => "counted",
+            Self::Text => "text",
+            Self::Csv => "csv",
+            Self::Tsv => "tsv",
+            Self::Json => "json",
+            Self::Pbm => "pbm",
+            Self::PlainPbm => "plain-pbm",
+            Self::Npy => "npy",
+            Self::Rle => "rle",
+            Self::Cells => "cells",
+            Self::Life105 => "life105",
+            Self::Life106 => "life106",
+        }
+    }
+
+    /// The format that a file's extension stands for, looking past a final `.gz`.
+    ///
+    /// Where several share an extension, `.txt` gives `Text` and `.lif` gives `Life106`.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
+            "txt" => Some(Self::Text),
+            "lif" | "life" => Some(Self::Life106),
+            extension => Self::ALL.iter().copied().find(|format| format.name() == extension),
+        }
+    }
+
+    /// Whether it is unfit for a terminal.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Pbm | Self::Npy)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,40 @@
+//! Readers and writers for the files of Life: grids, such as text, PBM and NumPy, and patterns,
+//! such as RLE. `docs/formats.md` in the repository describes each.
+//!
+//! [`read`] recognises a file by its content, gzipped or not, and streams it into its cells.
+//!
+//! ```
+//! use swarlife_formats::{Format, ReadOptions, read, write};
+//!
+//! let rle = "x = 3, y = 1, rule = B3/S23:T5,3\n3o!";
+//! let document = read(rle.as_bytes(), &ReadOptions::default())?;
+//! let mut text = Vec::new();
+//! write(&mut text, Format::Text, document.cells.view(), &document.metadata)?;
+//! assert_eq!(text, b".....\n.***.\n.....\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod canvas;
+mod comments;
+mod document;
+mod error;
+mod format;
+mod grids;
+mod live;
+mod notation;
+mod options;
+mod patterns;
+mod read;
+mod scanner;
+mod sniff;
+mod write;
+
+pub use comments::{Comment, CommentKind};
+pub use document::{Cells, CellsView, Document, Metadata};
+pub use error::{Error, Position};
+pub use format::Format;
+pub use notation::{Bounds, RuleAndBounds};
+pub use options::ReadOptions;
+pub use read::read;
+pub use write::write;

@@ -1,0 +1,203 @@
+//! Golly's notation for a rule in a bounded world, such as `B3/S23:T100,80`.
+
+use crate::Error;
+use std::fmt;
+use std::str::FromStr;
+use swarlife_core::{Edges, Rule, Topology};
+
+/// A rule, and the world that its suffix gives, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleAndBounds {
+    /// The rule.
+    pub rule: Rule,
+    /// The suffix.
+    pub bounds: Option<Bounds>,
+}
+
+/// The size and topology of a bounded world. As text it is a suffix without the colon: `T100,80`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// Cells in a row.
+    pub width: usize,
+    /// Rows.
+    pub height: usize,
+    /// How the edges are joined.
+    pub topology: Topology,
+}
+
+/// A rule such as `LifeHistory` is the same rule with marks on some cells.
+pub(crate) fn without_history(name: &str) -> Option<&str> {
+    let name = name.trim_end();
+    let (rule, ending) = name.split_at_checked(name.len().checked_sub("history".len())?)?;
+    ending.eq_ignore_ascii_case("history").then_some(rule)
+}
+
+pub(crate) fn parse_rule(name: &str) -> swarlife_core::Result<Rule> {
+    without_history(name).and_then(|rule| rule.parse().ok()).map_or_else(|| name.parse(), Ok)
+}
+
+impl FromStr for RuleAndBounds {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Ok(match text.split_once(':') {
+            Some((name, suffix)) => Self { rule: parse_rule(name)?, bounds: Some(suffix.parse()?) },
+            None => Self { rule: parse_rule(text)?, bounds: None },
+        })
+    }
+}
+
+impl fmt::Display for RuleAndBounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.rule)?;
+        self.bounds.map_or(Ok(()), |bounds| write!(f, ":{bounds}"))
+    }
+}
+
+/// One number of a suffix, and what it says about the two edges of that length.
+#[derive(Clone, Copy)]
+struct Side {
+    length: usize,
+    twisted: bool,
+    shift: i64,
+}
+
+const EXPECTED: &str = "expected P, T, K, C or S and a size, as in :T100,80";
+
+fn parse_side(text: &str) -> Result<Side, &'static str> {
+    let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let digits = length.strip_suffix('*').unwrap_or(length);
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(EXPECTED);
+    }
+    let cells: i64 = digits.parse().map_err(|_| "the size is too large")?;
+    if cells == 0 {
+        return Err(
+            "a 0 means that the world is infinite in that direction only, which is not supported",
+        );
+    }
+    let shift = if shift.is_empty() { 0 } else { shift.parse::<i64>().map_err(|_| EXPECTED)? };
+    Ok(Side { length: cells as usize, twisted: digits != length, shift: shift % cells })
+}
+
+fn topology(letter: char, across: Side, down: Side) -> Result<Topology, &'static str> {
+    let shifted = match (across.shift, down.shift) {
+        (0, 0) => None,
+        (shift, 0) => Some((Edges::TopBottom, shift)),
+        (0, shift) => Some((Edges::LeftRight, shift)),
+        _ => return Err("only one pair of edges can be shifted"),
+    };
+    let twisted = if across.twisted { Edges::TopBottom } else { Edges::LeftRight };
+    match (letter, shifted) {
+        ('K', _) if across.twisted && down.twisted => {
+            Err("a Klein bottle has one twist; C has two")
+        }
+        ('K', Some((edges, _))) if edges != twisted => {
+            Err("a Klein bottle's shift must be on its twisted edges")
+        }
+        ('K', _) => Ok(Topology::Klein { twisted, shifted: shifted.is_some() }),
+        ('P' | 'T' | 'C' | 'S', _) if across.twisted || down.twisted => Err("only K takes a *"),
+        ('T', Some((edges, shift))) => Ok(Topology::ShiftedTorus { edges, shift }),
+        ('P' | 'C' | 'S', Some(_)) => Err("only T and K take a shift"),
+        ('P', _) => Ok(Topology::Plane),
+        ('T', _) => Ok(Topology::Torus),
+        ('C', _) => Ok(Topology::CrossSurface),
+        ('S', _) => Ok(Topology::Sphere),
+        _ => Err(EXPECTED),
+    }
+}
+
+impl FromStr for Bounds {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let refuse =
+            |reason: &str| Error::new(format!("bounded grid {:?}: {reason}", format!(":{text}")));
+        let mut characters = text.chars().filter(|character| !character.is_whitespace());
+        let letter = characters.next().ok_or_else(|| refuse(EXPECTED))?.to_ascii_uppercase();
+        let sides: String = characters.collect();
+        let (across, down) = sides.split_once(',').unwrap_or((&sides, ""));
+        let across = parse_side(across).map_err(refuse)?;
+        let down = if down.is_empty() {
+            Side { twisted: false, shift: 0, ..across }
+        } else {
+            parse_side(down).map_err(refuse)?
+        };
+        let topology = topology(letter, across, down).map_err(refuse)?;
+        topology
+            .check_size(across.length, down.length)
+            .map_err(|error| refuse(&error.to_string()))?;
+        Ok(Self { width: across.length, height: down.length, topology })
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (letter, edges, mark) = match self.topology {
+            Topology::Sphere => return write!(f, "S{}", self.width),
+            Topology::ShiftedTorus { edges, shift } => ('T', edges, format!("{shift:+}")),
+            Topology::Klein { twisted, shifted } => {
+                ('K', twisted, if shifted { "*+1" } else { "*" }.to_owned())
+            }
+            Topology::CrossSurface => ('C', Edges::TopBottom, String::new()),
+            Topology::Torus => ('T', Edges::TopBottom, String::new()),
+            _ => ('P', Edges::TopBottom, String::new()),
+        };
+        match edges {
+            Edges::TopBottom => write!(f, "{letter}{}{mark},{}", self.width, self.height),
+            Edges::LeftRight => write!(f, "{letter}{},{}{mark}", self.width, self.height),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn canonical(text: &str) -> String {
+        text.parse::<RuleAndBounds>()
+            .map_or_else(|error| error.to_string(), |rule| rule.to_string())
+    }
+
+    #[test]
+    fn suffixes_are_spelled_as_golly_spells_them() {
+        let spellings = [
+            ("p7", "P7,7"),
+            ("t10, 6", "T10,6"),
+            ("T10+13,6", "T10+3,6"),
+            ("T10+0,6-2", "T10,6-2"),
+            ("T10+2", "T10+2,10"),
+            ("K10,6", "K10,6*"),
+            ("K10*", "K10*,10"),
+            ("K10*+3,6", "K10*+1,6"),
+            ("c4,3", "C4,3"),
+            ("S5", "S5"),
+        ];
+        for (given, expected) in spellings {
+            assert_eq!(canonical(&format!("LifeHistory:{given}")), format!("B3/S23:{expected}"));
+        }
+    }
+
+    #[test]
+    fn unsupported_suffixes_are_refused() {
+        let refusals = [
+            ("T0,68", "infinite"),
+            ("", "expected"),
+            ("T", "expected"),
+            ("Q5", "expected"),
+            ("T5,5,5", "expected"),
+            ("S4,5", "square"),
+            ("T5+1,5+1", "one pair"),
+            ("K9*+1,6", "even"),
+            ("K10+1,6*", "twisted"),
+            ("T5*,5", "only K"),
+            ("P5+1,5", "shift"),
+            ("K5*,5*", "one twist"),
+            ("T99999999999999999999", "too large"),
+        ];
+        for (given, reason) in refusals {
+            let message = canonical(&format!("B3/S23:{given}"));
+            assert!(message.contains(reason), "{given}: {message}");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Run-length encoded patterns, with Golly's extensions.
+
+use super::rle_body::Body;
+use super::rle_header::{Header, keep_comment};
+use crate::error::Result;
+use crate::live::{bounding_box, for_each_run};
+use crate::notation::without_history;
+use crate::read::Reader;
+use crate::scanner::Scanner;
+use crate::{Bounds, Cells, CellsView, CommentKind, Metadata, RuleAndBounds, comments};
+use std::io::{self, Write};
+
+pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    let header = Header::read(reader)?;
+    if !header.has_sizes() && reader.scanner.peek_byte()?.is_none() {
+        return reader
+            .scanner
+            .expected("a pattern after the comments (for a grid of # and dots, use --from text)");
+    }
+    let mut canvas = reader.canvas(header.rule.as_ref(), header.placement())?;
+    let rule_name = header.rule.as_ref().and_then(|rule| rule.text.split(':').next());
+    Body::new(rule_name.and_then(without_history).is_some()).read(reader, &mut canvas)?;
+    read_afterword(reader)?;
+    canvas.finish()
+}
+
+/// Anything may follow the `!`, and old files describe themselves there.
+fn read_afterword(reader: &mut Reader<'_>) -> Result<()> {
+    loop {
+        reader.scanner.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x1A)?;
+        let rest = reader.scanner.peek(Scanner::MOST_LOOKAHEAD)?;
+        let line = rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())].to_vec();
+        match line.first() {
+            None => return Ok(()),
+            Some(b'#') => keep_comment(reader, &line),
+            Some(_) => reader.comments.push(CommentKind::Text, &line),
+        }
+        reader.scanner.consume(line.len());
+    }
+}
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    cells: CellsView<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
+    let area = bounding_box(cells);
+    write!(out, "#CXRLE Pos={},{}", area.left, area.top)?;
+    if metadata.generation > 0 {
+        write!(out, " Gen={}", metadata.generation)?;
+    }
+    writeln!(out)?;
+    comments::write(out, &metadata.comments, |comment| {
+        let mark = match comment.kind() {
+            CommentKind::Name => "#N ",
+            CommentKind::Author => "#O ",
+            CommentKind::Text => "#C ",
+        };
+        mark.to_owned()
+    })?;
+    let bounds = match cells {
+        CellsView::Board(board) => Some(Bounds {
+            width: board.width(),
+            height: board.height(),
+            topology: metadata.topology,
+        }),
+        _ => None,
+    };
+    writeln!(
+        out,
+        "x = {}, y = {}, rule = {}",
+        area.width,
+        area.height,
+        RuleAndBounds { rule: metadata.rule, bounds }
+    )?;
+
+    let mut lines = Lines { out, line: [0; _], length: 0 };
+    let (mut next_x, mut row) = (area.left, area.top);
+    for_each_run(cells, |x, y, length| {
+        if y != row {
+            lines.push(y.abs_diff(row), b'$')?;
+            (next_x, row) = (area.left, y);
+        }
+        if x != next_x {
+            lines.push(x.abs_diff(next_x), b'b')?;
+        }
+        next_x = x + length as i64;
+        lines.push(length, b'o')
+    })?;
+    lines.push(1, b'!')?;
+    lines.end_line(lines.length)
+}
+
+/// Breaks runs into lines as Golly does.
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    /// A full line, and room for the run that overfills it.
+    line: [u8; 128],
+    length: usize,
+}
+
+impl Lines<'_> {
+    const LONGEST: usize = 70;
+
+    #[inline]
+    fn push(&mut self, count: u64, tag: u8) -> io::Result<()> {
+        let start = self.length;
+        // A count of 1 has no digits. Its digit is written all the same, and then overwritten.
+        let digits = if count < 10 { usize::from(count > 1) } else { count.ilog10() as usize + 1 };
+        let mut rest = count;
+        for digit in self.line[start..][..digits.max(1)].iter_mut().rev() {
+            (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        }
+        self.line[start + digits] = tag;
+        self.length += digits + 1;
+        if self.length > Self::LONGEST { self.end_line(start) } else { Ok(()) }
+    }
+
+    /// Writes the first `length` bytes as a line, and keeps the rest.
+    fn end_line(&mut self, length: usize) -> io::Result<()> {
+        self.out.write_all(&self.line[..length])?;
+        self.line.copy_within(length..self.length, 0);
+        self.length -= length;
+        self.out.write_all(b"\n")
+    }
+}
