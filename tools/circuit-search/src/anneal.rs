@@ -47,7 +47,8 @@ impl Annealer<'_> {
         let wanted = signals[chosen];
 
         let downstream = circuit.downstream(&[chosen]);
-        let mut usable: Vec<usize> = (0..signals.len()).filter(|&signal| !downstream[signal]).collect();
+        let mut usable: Vec<usize> =
+            (0..signals.len()).filter(|&signal| !downstream[signal]).collect();
         let mut next = circuit.clone();
         let twin = usable.iter().find(|&&signal| (signals[signal] ^ wanted) & care == 0);
         if let Some(&twin) = twin.filter(|_| chosen != output) {
@@ -83,14 +84,23 @@ impl Annealer<'_> {
         }
     }
 
-    fn ternary_match(&mut self, signals: &[Table], usable: &[usize], wanted: Table, care: Table) -> Option<Gate> {
+    fn ternary_match(
+        &mut self,
+        signals: &[Table],
+        usable: &[usize],
+        wanted: Table,
+        care: Table,
+    ) -> Option<Gate> {
         let (ones, zeros) = (wanted & care, !wanted & care);
         for (i, &x) in usable.iter().enumerate() {
             for (j, &y) in usable[..i].iter().enumerate() {
                 for &z in &usable[..j] {
                     let case = |row: u8| minterm([signals[x], signals[y], signals[z]], row);
                     if (0..8).all(|row| case(row) & ones == 0 || case(row) & zeros == 0) {
-                        let meets = |table: Table| (0..8).fold(0, |rows, row| rows | u8::from(case(row) & table != 0) << row);
+                        let meets = |table: Table| {
+                            (0..8)
+                                .fold(0, |rows, row| rows | u8::from(case(row) & table != 0) << row)
+                        };
                         // Rows that never matter are set at random.
                         let function = (meets(ones) | self.rng.u8(..)) & !meets(zeros);
                         return Some(Gate { function, inputs: [x, y, z] });

@@ -45,7 +45,8 @@ fn main() -> Result<(), &'static str> {
     let problem = Problem::new(arguments.birth, arguments.survival);
     let circuits = (0..arguments.walks).map(|seed| {
         let rng = fastrand::Rng::with_seed(seed);
-        let circuit = Annealer { problem: &problem, ternary: arguments.ternary, rng }.walk(arguments.moves);
+        let circuit =
+            Annealer { problem: &problem, ternary: arguments.ternary, rng }.walk(arguments.moves);
         eprintln!("// walk {seed}: {} gates for two cells\n{}", circuit.cost(), circuit.to_rust());
         circuit
     });

@@ -26,7 +26,9 @@ impl Problem {
         let common = |row: u32| line_sum(row, 1) + line_sum(row, 2);
         Self {
             inputs: (0..INPUTS.len()).map(|bit| table_of(|row| row >> bit & 1 == 1)).collect(),
-            target: table_of(|row| (if alive(row) { survival << 1 } else { birth }) >> total(row) & 1 == 1),
+            target: table_of(|row| {
+                (if alive(row) { survival << 1 } else { birth }) >> total(row) & 1 == 1
+            }),
             // The cell is itself in `b` or `c`.
             possible: table_of(|row| common(row) != if alive(row) { 0 } else { 6 }),
         }
@@ -50,7 +52,13 @@ impl Problem {
         let (one, carry) = add(0, 2, 4);
         let (two, four) = add(twos[0], twos[1], twos[2]);
         let carry_four = gate(AND, two, carry);
-        let bits = [one, gate(XOR, two, carry), gate(XOR, four, carry_four), gate(AND, four, carry_four), ME];
+        let bits = [
+            one,
+            gate(XOR, two, carry),
+            gate(XOR, four, carry_four),
+            gate(AND, four, carry_four),
+            ME,
+        ];
         let mut output = gate(XOR, ME, ME);
 
         let signals = circuit.simulate(&self.inputs, None);
@@ -61,7 +69,8 @@ impl Problem {
             let mut case = bits.into_iter().find(|&bit| is_set(bit)).unwrap_or(ME);
             let mut covered = Table::MAX;
             for bit in bits {
-                case = circuit.push(Gate::binary(if is_set(bit) { AND } else { AND_NOT }, case, bit));
+                case =
+                    circuit.push(Gate::binary(if is_set(bit) { AND } else { AND_NOT }, case, bit));
                 covered &= if is_set(bit) { signals[bit] } else { !signals[bit] };
             }
             output = circuit.push(Gate::binary(OR, output, case));

@@ -1,0 +1,153 @@
+//! The values of options, from text.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::num::NonZeroUsize;
+use swarlife_core::{Edges, Isa, Topology};
+use swarlife_engines::Entry;
+use swarlife_formats::{Format, RuleAndBounds};
+
+/// Far more than any machine has, but few enough that a typing slip does not stall it.
+const MOST_THREADS: usize = 4096;
+
+/// A whole number, as `1000`, `1_000`, `1e3`, `2.5e3` or `2^10`. It is never rounded.
+pub fn count(text: &str) -> Result<u64, String> {
+    let expected = || "expected a whole number such as 1000, 1_000_000, 1e6 or 2^20".to_owned();
+    let too_large = || "the largest number is 2^64 - 1".to_owned();
+    let digits = |text: &str| match text.parse::<u64>() {
+        _ if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) => Err(expected()),
+        number => number.map_err(|_| too_large()),
+    };
+    let power = |base: u64, exponent: u64| base.checked_pow(exponent.try_into().ok()?);
+    let text = text.replace('_', "");
+    if let Some((base, exponent)) = text.split_once('^') {
+        return power(digits(base)?, digits(exponent)?).ok_or_else(too_large);
+    }
+    let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else { return digits(&text) };
+    let (whole, fraction) = mantissa
+        .split_once('.')
+        .map_or((mantissa, ""), |(whole, fraction)| (whole, fraction.trim_end_matches('0')));
+    let zeros = digits(exponent.strip_prefix('+').unwrap_or(exponent))?
+        .checked_sub(fraction.len() as u64)
+        .ok_or_else(expected)?;
+    let mantissa = digits(&format!("{whole}{fraction}"))?;
+    power(10, zeros).and_then(|scale| scale.checked_mul(mantissa)).ok_or_else(too_large)
+}
+
+/// A side of 0 passes here, and is refused with the board.
+pub fn size(text: &str) -> Result<(usize, usize), String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| count(text.trim()).ok().and_then(|side| usize::try_from(side).ok());
+    side(width).zip(side(height)).ok_or_else(|| {
+        "expected a width and height such as 1920x1080, or one number for a square".to_owned()
+    })
+}
+
+pub fn point(text: &str) -> Result<(i64, i64), String> {
+    let both =
+        text.split_once(',').and_then(|(x, y)| x.trim().parse().ok().zip(y.trim().parse().ok()));
+    both.ok_or_else(|| "expected two whole numbers such as 10,20".to_owned())
+}
+
+pub fn density(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|density| (0.0..=1.0).contains(density))
+        .ok_or_else(|| "expected a density from 0 to 1, such as 0.35".to_owned())
+}
+
+pub fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse()
+        .ok()
+        .filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS)
+        .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
+}
+
+pub fn rule(text: &str) -> Result<RuleAndBounds, String> {
+    text.parse().map_err(|error: swarlife_formats::Error| error.to_string())
+}
+
+/// One of `choices`, by name.
+fn one_of<T: Clone + Send + Sync + 'static>(
+    choices: Vec<(PossibleValue, T)>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone())).try_map(move |given| {
+        choices
+            .iter()
+            .find(|(name, _)| name.matches(&given, false))
+            .map(|(_, value)| value.clone())
+            .ok_or("not a possible value")
+    })
+}
+
+pub fn format() -> impl TypedValueParser<Value = Format> {
+    one_of(Format::ALL.iter().map(|&format| (format.name().into(), format)).collect())
+}
+
+pub fn isa() -> impl TypedValueParser<Value = Isa> {
+    let named = Isa::ALL.iter().map(|&isa| (isa.name().into(), isa));
+    one_of([("auto".into(), Isa::best())].into_iter().chain(named).collect())
+}
+
+pub fn engine() -> impl TypedValueParser<Value = Entry> {
+    let entries =
+        [swarlife_engines::auto()].into_iter().chain(swarlife_engines::all().iter().copied());
+    one_of(
+        entries
+            .map(|entry| (PossibleValue::new(entry.name()).help(entry.description()), entry))
+            .collect(),
+    )
+}
+
+/// None is the infinite plane.
+#[derive(Clone, Copy)]
+pub struct NamedTopology(pub Option<Topology>);
+
+impl NamedTopology {
+    pub fn name(self) -> &'static str {
+        self.0.map_or("infinite", Topology::name)
+    }
+}
+
+pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
+    let klein = Topology::Klein { twisted: Edges::TopBottom, shifted: false };
+    let all = [Topology::Plane, Topology::Torus, klein, Topology::CrossSurface, Topology::Sphere]
+        .map(Some)
+        .map(NamedTopology);
+    one_of(all.into_iter().map(|named| (named.name().into(), named)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_exact_in_every_spelling() {
+        let good = [
+            ("0", 0),
+            ("1_000_000", 1_000_000),
+            ("1e6", 1_000_000),
+            ("2.50E+3", 2500),
+            ("2^20", 1 << 20),
+            ("1e19", 10u64.pow(19)),
+        ];
+        for (text, number) in good {
+            assert_eq!(count(text), Ok(number));
+        }
+        for text in [
+            "",
+            "-1",
+            "+1",
+            "1.5",
+            "1.55e1",
+            "1e-3",
+            "e3",
+            "2^64",
+            "2e19",
+            "2^",
+            "ten",
+            "1e99999999999",
+        ] {
+            assert!(count(text).is_err(), "{text}");
+        }
+    }
+}

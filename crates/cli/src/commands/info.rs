@@ -1,0 +1,86 @@
+//! `swarlife info`: what a file holds.
+
+use crate::args::InfoArguments;
+use crate::messages::grouped;
+use crate::world::World;
+use anyhow::{Result, bail};
+use serde::Serialize;
+use std::io::Write;
+use swarlife_core::Workers;
+use swarlife_formats::{Bounds, Cells};
+
+#[derive(Serialize)]
+struct Info {
+    format: &'static str,
+    rule: String,
+    topology: &'static str,
+    bounds: Option<String>,
+    /// The board's, or on the infinite plane the bounding box's.
+    width: u64,
+    height: u64,
+    /// The top left corner of that, in Golly's coordinates.
+    left: i64,
+    top: i64,
+    generation: u64,
+    population: u64,
+    comments: Vec<String>,
+}
+
+pub fn info(arguments: &InfoArguments) -> Result<()> {
+    let workers = Workers::all();
+    let World { cells, metadata, format } = World::load(&arguments.world, &workers)?;
+    let area = cells.view().area();
+    let (bounds, population) = match &cells {
+        Cells::Board(board) => (
+            Some(Bounds {
+                width: board.width(),
+                height: board.height(),
+                topology: metadata.topology,
+            }),
+            board.population(&workers),
+        ),
+        Cells::Pattern(pattern) => (None, pattern.population()),
+        _ => bail!("this kind of world is not supported"),
+    };
+    let info = Info {
+        format: format.map_or("soup", |format| format.name()),
+        rule: metadata.rule.to_string(),
+        topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
+        bounds: bounds.map(|bounds| bounds.to_string()),
+        width: area.width,
+        height: area.height,
+        left: area.left,
+        top: area.top,
+        generation: metadata.generation,
+        population,
+        comments: metadata
+            .comments
+            .iter()
+            .map(|comment| format!("{}{}", comment.label(), comment.text()))
+            .collect(),
+    };
+    let mut out = std::io::stdout().lock();
+    if arguments.json {
+        return Ok(writeln!(out, "{}", serde_json::to_string(&info)?)?);
+    }
+    writeln!(out, "format      {}", info.format)?;
+    writeln!(out, "rule        {}", info.rule)?;
+    match &info.bounds {
+        Some(bounds) => writeln!(
+            out,
+            "world       {} (:{bounds})\nsize        {}x{}",
+            info.topology, info.width, info.height
+        )?,
+        None => writeln!(
+            out,
+            "world       infinite\nsize        {}x{}, from x = {}, y = {}",
+            info.width, info.height, info.left, info.top
+        )?,
+    }
+    writeln!(out, "generation  {}", grouped(info.generation))?;
+    writeln!(out, "population  {}", grouped(info.population))?;
+    for (index, comment) in info.comments.iter().enumerate() {
+        writeln!(out, "{:12}{comment}", if index == 0 { "comments" } else { "" })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! Messages for people, on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::Path;
+
+/// Unlike `eprintln!`, this does not panic when nobody is listening.
+pub fn say(message: impl Display) {
+    writeln!(std::io::stderr(), "{message}").ok();
+}
+
+/// A file's name, with any control characters in it made visible.
+pub fn name_of(path: &Path) -> String {
+    let escaped = |character: char| {
+        if character.is_control() {
+            character.escape_default().to_string()
+        } else {
+            character.to_string()
+        }
+    };
+    path.to_string_lossy().chars().map(escaped).collect()
+}
+
+/// A number with a comma between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// A rate in three or four digits, such as `161.2 G`.
+pub fn scaled(rate: f64) -> String {
+    match (rate.max(1.0).log10() / 3.0) as usize {
+        0 => format!("{rate:.1}"),
+        power @ 1..=6 => format!(
+            "{:.1} {}",
+            rate / 1e3f64.powi(power as i32),
+            ["k", "M", "G", "T", "P", "E"][power - 1]
+        ),
+        _ => format!("{rate:.2e}"),
+    }
+}
