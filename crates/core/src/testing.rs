@@ -144,9 +144,11 @@ impl Case {
             }
             Topology::ShiftedTorus { shift, .. } => reference::Edges::TorusShiftedInY(shift),
             Topology::Klein { twisted: Edges::TopBottom, shifted } => {
-                reference::Edges::KleinMirroredInX(shifted.into())
+                reference::Edges::KleinMirroredInX(-i64::from(shifted))
             }
-            Topology::Klein { shifted, .. } => reference::Edges::KleinMirroredInY(shifted.into()),
+            Topology::Klein { shifted, .. } => {
+                reference::Edges::KleinMirroredInY(-i64::from(shifted))
+            }
             Topology::CrossSurface => reference::Edges::CrossSurface,
             Topology::Sphere => reference::Edges::Sphere,
         };

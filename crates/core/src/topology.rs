@@ -23,7 +23,8 @@ pub enum Topology {
     Klein {
         /// The pair that is reversed.
         twisted: Edges,
-        /// Whether that pair is also slid by one cell. Its length must then be even.
+        /// Whether crossing that pair also moves one cell towards 0, as in the Golly program; the
+        /// picture in its help shows the other direction. The pair's length must then be even.
         shifted: bool,
     },
     /// Both pairs of edges are joined in reverse.
@@ -87,10 +88,10 @@ impl Topology {
                 (x, y + beyond_x * (shift % height))
             }
             Self::Klein { twisted: Edges::TopBottom, shifted } if beyond_y != 0 => {
-                (i64::from(shifted) - 1 - x, y)
+                (-1 - x - i64::from(shifted), y)
             }
             Self::Klein { twisted: Edges::LeftRight, shifted } if beyond_x != 0 => {
-                (x, i64::from(shifted) - 1 - y)
+                (x, -1 - y - i64::from(shifted))
             }
             Self::Torus | Self::Klein { .. } => (x, y),
             Self::CrossSurface | Self::Sphere if beyond_x != 0 && beyond_y != 0 => {

@@ -48,8 +48,12 @@ fn reference_edges(topology: Topology) -> Option<reference::Edges> {
         Topology::Torus => Torus,
         Topology::ShiftedTorus { edges: Edges::TopBottom, shift } => TorusShiftedInX(shift),
         Topology::ShiftedTorus { edges: Edges::LeftRight, shift } => TorusShiftedInY(shift),
-        Topology::Klein { twisted: Edges::TopBottom, shifted } => KleinMirroredInX(shifted.into()),
-        Topology::Klein { twisted: Edges::LeftRight, shifted } => KleinMirroredInY(shifted.into()),
+        Topology::Klein { twisted: Edges::TopBottom, shifted } => {
+            KleinMirroredInX(-i64::from(shifted))
+        }
+        Topology::Klein { twisted: Edges::LeftRight, shifted } => {
+            KleinMirroredInY(-i64::from(shifted))
+        }
         Topology::CrossSurface => CrossSurface,
         Topology::Sphere => Sphere,
         _ => return None,

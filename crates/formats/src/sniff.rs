@@ -87,7 +87,9 @@ fn text_format(start: &[u8], hint: Option<Format>) -> Result<Format> {
     Ok(match first {
         [b'P', b'1', ..] => Format::Pbm,
         _ if starts("[M2]") => {
-            return Err(position.error("macrocell files are not supported; save the pattern as RLE"));
+            return Err(
+                position.error("macrocell files are not supported; save the pattern as RLE")
+            );
         }
         [b'[' | b'{', ..] => Format::Json,
         _ if starts("#Life 1.05") => Format::Life105,

@@ -79,7 +79,7 @@ mod tests {
         assert_eq!(drawn(Edges::TorusShiftedInY(1), 3, 3), "67891 91234 34567 67891 91234");
         assert_eq!(drawn(Edges::KleinMirroredInX(0), 3, 3), "79879 31231 64564 97897 13213");
         assert_eq!(drawn(Edges::KleinMirroredInY(0), 3, 3), "37891 91237 64564 37891 91237");
-        assert_eq!(drawn(Edges::KleinMirroredInX(1), 4, 2), "658765 412341 856785 214321");
+        assert_eq!(drawn(Edges::KleinMirroredInX(-1), 4, 2), "876587 412341 856785 432143");
         assert_eq!(drawn(Edges::CrossSurface, 3, 3), "19873 91237 64564 37891 73219");
         assert_eq!(drawn(Edges::Sphere, 3, 3), "11473 11237 24568 37899 73699");
     }

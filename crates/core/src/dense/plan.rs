@@ -107,28 +107,10 @@ impl Plan {
         let row_cost =
             ROW_BY_ROW.0 + ROW_BY_ROW.1 * problem.stride().div_ceil(problem.parts) as f64;
         let mut best = (None, row_cost * problem.height as f64 / problem.threads as f64);
-        if let Ok(text) = std::env::var("PLAN") {
-            let v: Vec<usize> = text.split(',').map(|x| x.parse().unwrap()).collect();
-            return (v.len() > 1).then(|| Self {
-                depth: v[0],
-                strips: v[1],
-                bands: v[2],
-                pieces: v[3],
-                batch: v[4],
-                threads: problem.threads,
-            });
-        }
         for plan in candidates(problem, generations) {
             if let Some(cost) = plan.cost_per_generation(problem).filter(|&cost| cost < best.1) {
                 best = (Some(plan), cost);
             }
-        }
-        if std::env::var("SHOW").is_ok() {
-            eprintln!(
-                "{:?} eff {:.3}",
-                best.0,
-                cells / 64.0 / problem.parts as f64 / problem.threads as f64 / best.1
-            );
         }
         best.0
     }

@@ -18,7 +18,10 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             None => return canvas.finish(),
             Some(b'!') => {
                 reader.scanner.read_line(&mut line, LONGEST_LINE)?;
-                reader.comments.push_labelled(&line[1..]);
+                // A bare mark at the top only announces the format.
+                if line.len() > 1 || !reader.comments.kept.is_empty() {
+                    reader.comments.push_labelled(&line[1..]);
+                }
                 // A blank line among the opening comments is not a row.
                 y = if has_cells { y } else { 0 };
             }

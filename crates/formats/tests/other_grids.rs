@@ -1,0 +1,109 @@
+//! JSON, PBM, NumPy and gzip.
+
+mod common;
+
+use common::*;
+use swarlife_formats::Format;
+
+fn npy(description: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header =
+        format!("{{'descr': '{description}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
+        .concat()
+}
+
+#[test]
+fn json_takes_booleans_and_floats_and_nothing_else() {
+    assert_eq!(drawn(&read("[[true, 0.0], [false, 1.0]]")), "*. .*");
+    assert_refused("[[0,1],\n [0,2]]", &["line 2, column 5", "0 or 1"]);
+    assert_refused("[[0,1],[0]]", &["line 1", "expected 2 cells"]);
+    assert_refused("[]", &["at least one row"]);
+    assert_refused("[[]]", &["at least one cell"]);
+    assert_refused("[[0,1]] 5", &["trailing"]);
+    assert_refused("{\"board\": [[1]]}", &["array of rows"]);
+    assert_refused("[".repeat(1_000_000), &["line 1, column 3", "0 or 1"]);
+    assert_refused(format!("[[\"{}\"]]", "a".repeat(1_000_000)), &["line 1", "string"]);
+}
+
+#[test]
+fn pbm_headers_may_have_comments_and_padding_bits_may_be_set() {
+    assert_eq!(drawn(&read(b"P4 # made by hand\n3\n# tall\n2\n\x5F\xBF")), ".*. *.*");
+    assert_eq!(drawn(&read(b"P4\n8 2\n\n\r")), "....*.*. ....**.*");
+    assert_eq!(drawn(&read("P1\r\n# c\r\n3 2\r\n0 1 0\r\n101")), ".*. *.*");
+    assert_eq!(written(&read(".*.\n*.*"), Format::Pbm), b"P4\n3 2\n\x40\xA0");
+}
+
+#[test]
+fn bad_pbm_is_refused() {
+    assert_refused(b"P4\n16 3\n\0\0\0", &["byte 11", "cut off in row 2 of 3"]);
+    assert_refused(b"P4\n8 1\n\x01\x02", &["byte 8", "end of the file"]);
+    assert_refused(b"P4\n0 1\n", &["at least 1"]);
+    assert_refused(b"P4\n4000000000 4000000000\n", &["needs", "of memory"]);
+    assert_refused(b"P4\n99999999999999999999999 1\n", &["byte 3", "too large"]);
+    assert_refused("P1\n2 2\n0 1\n2 0\n", &["line 4, column 1", "0 or 1"]);
+    assert_refused(b"P5\n1 1\n255\n\0", &["greyscale"]);
+}
+
+#[test]
+fn numpy_arrays_of_any_plain_type_and_order_are_read() {
+    let by_row = [1u8, 1, 0, 0, 1, 0];
+    let arrays = [
+        npy("|b1", false, "(2, 3)", &by_row),
+        npy("|u1", true, "(2, 3)", &[1, 0, 1, 1, 0, 0]),
+        npy(
+            "<i8",
+            false,
+            "(2L, 3L)",
+            by_row.map(|cell| i64::from(cell).to_le_bytes()).as_flattened(),
+        ),
+        npy(
+            ">u2",
+            false,
+            "(2, 3)",
+            by_row.map(|cell| u16::from(cell).to_be_bytes()).as_flattened(),
+        ),
+        npy(
+            ">f4",
+            false,
+            "(2, 3)",
+            by_row.map(|cell| f32::from(cell).to_be_bytes()).as_flattened(),
+        ),
+        npy(
+            "<f8",
+            false,
+            "(2, 3)",
+            [1.0, 1.0, -0.0, 0.0, 1.0, 0.0].map(f64::to_le_bytes).as_flattened(),
+        ),
+    ];
+    for array in arrays {
+        assert_eq!(drawn(&read(array)), "**. .*.");
+    }
+}
+
+#[test]
+fn bad_numpy_arrays_are_refused() {
+    assert_refused(npy("|u1", false, "(2, 2)", &[0, 1, 255, 0]), &["0 or 1", "[1, 0]"]);
+    assert_refused(npy("|u1", true, "(2, 2)", &[0, 1, 0]), &["cut off", "[1, 1]"]);
+    assert_refused(npy("<f8", false, "(1, 1)", &f64::NAN.to_le_bytes()), &["0 or 1"]);
+    assert_refused(npy("|u1", false, "(4,)", &[0; 4]), &["two dimensions"]);
+    assert_refused(npy("|O", false, "(1, 1)", &[0]), &["bool, integer or float"]);
+    assert_refused(npy("|u1", false, "(4000000000, 4000000000)", &[]), &["of memory"]);
+    assert_refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", &["absurdly long"]);
+}
+
+#[test]
+fn a_damaged_gzip_file_is_refused_even_after_the_last_cell() {
+    for content in [
+        &b"x = 1, y = 1\no!"[..],
+        b"P4\n8 1\n\xff",
+        b"*.\n",
+        b"[[1]]",
+        &npy("|u1", false, "(1, 1)", &[1]),
+    ] {
+        let mut zipped = gzipped(content);
+        assert_refused(&zipped[..zipped.len() - 5], &["gzip", "cut off"]);
+        *zipped.iter_mut().nth_back(6).unwrap() ^= 1;
+        assert_refused(zipped, &["gzip", "damaged"]);
+    }
+}

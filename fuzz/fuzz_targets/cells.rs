@@ -1,0 +1,6 @@
+//! Plain-text patterns.
+#![no_main]
+
+use swarlife_formats::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(Some(Format::Cells), b"", data));

@@ -1,0 +1,6 @@
+//! Life 1.05.
+#![no_main]
+
+use swarlife_formats::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(Some(Format::Life105), b"", data));

@@ -1,0 +1,6 @@
+//! Text grids.
+#![no_main]
+
+use swarlife_formats::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(Some(Format::Text), b"", data));

@@ -1,0 +1,49 @@
+//! What the tests that cross crates have in common.
+
+use std::io::Write;
+use swarlife_core::{Board, Isa, Settings, Workers};
+use swarlife_engines::Entry;
+use swarlife_formats::{CellsView, Format, Metadata};
+
+/// Says that a test did not run. In CI, where everything is installed, that is a failure.
+pub fn skip(test: &str, reason: &str) {
+    assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{test} cannot run: {reason}");
+    // Written directly, because the test harness hides what `eprintln!` prints.
+    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+}
+
+/// A pool of `count` threads.
+pub fn workers(count: usize) -> Workers {
+    Workers::new(count.try_into().unwrap())
+}
+
+/// Each engine that takes a board, on each instruction set that it uses.
+pub fn engines_and_isas(settings: &Settings) -> Vec<(Entry, Settings)> {
+    let mut all = Vec::new();
+    for &entry in swarlife_engines::all() {
+        for isa in Isa::available() {
+            let settings = settings.clone().with_isa(isa);
+            if entry
+                .start(Board::new(2, 2).unwrap(), &settings)
+                .is_ok_and(|engine| engine.isa() == isa)
+            {
+                all.push((entry, settings));
+            }
+        }
+    }
+    all
+}
+
+/// The board after some generations.
+pub fn advanced(entry: Entry, board: Board, settings: &Settings, generations: u64) -> Board {
+    let mut engine = entry.start(board, settings).unwrap();
+    engine.advance(generations).unwrap();
+    engine.into_board()
+}
+
+/// A file's content.
+pub fn written(format: Format, cells: CellsView<'_>, metadata: &Metadata) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    swarlife_formats::write(&mut bytes, format, cells, metadata).unwrap();
+    bytes
+}

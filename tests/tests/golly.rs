@@ -1,0 +1,171 @@
+//! swarlife beside `bgolly`, from the Debian package `golly`.
+//!
+//! bgolly's RLE output loses the position, so it writes macrocell, which this file expands itself.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+use swarlife_core::{Board, Settings, Soup};
+use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions, RuleAndBounds};
+use swarlife_tests::{advanced, skip, written};
+
+const SAMPLES: &str = "/usr/share/golly/Patterns/Life/Bounded-Grids";
+
+type LiveCells = BTreeSet<(i64, i64)>;
+
+fn has_golly(test: &str) -> bool {
+    let found = Command::new("bgolly").output().is_ok() && Path::new(SAMPLES).is_dir();
+    if !found {
+        skip(test, "bgolly or its samples are missing; install the Debian package golly");
+    }
+    found
+}
+
+fn in_golly(rle: &[u8], last_generation: u64) -> LiveCells {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, output) = (folder.path().join("in.rle"), folder.path().join("out.mc"));
+    std::fs::write(&input, rle).unwrap();
+    let run = Command::new("bgolly")
+        .args(["-q", "-q", "-a", "HashLife", "-i", "1", "-m", &last_generation.to_string(), "-o"])
+        .args([&output, &input])
+        .output()
+        .unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+
+    // Each node as the base-2 logarithm of its side, and its live cells.
+    let mut nodes: Vec<(u32, Vec<(i64, i64)>)> = vec![(3, Vec::new())];
+    for line in std::fs::read_to_string(output)
+        .unwrap()
+        .lines()
+        .filter(|line| !line.starts_with(['[', '#']))
+    {
+        nodes.push(if line.starts_with(['.', '*', '$']) {
+            let rows = line.split('$').zip(0..);
+            (
+                3,
+                rows.flat_map(|(row, y)| row.match_indices('*').map(move |(x, _)| (x as i64, y)))
+                    .collect(),
+            )
+        } else {
+            let numbers: Vec<usize> =
+                line.split(' ').map(|number| number.parse().unwrap()).collect();
+            let half = 1 << (numbers[0] - 1);
+            let quarter = |index: i64| {
+                nodes[numbers[1 + index as usize]]
+                    .1
+                    .iter()
+                    .map(move |(x, y)| (x + index % 2 * half, y + index / 2 * half))
+            };
+            (numbers[0] as u32, (0..4).flat_map(quarter).collect())
+        });
+    }
+    let (level, cells) = nodes.pop().unwrap();
+    cells.into_iter().map(|(x, y)| (x - (1 << (level - 1)), y - (1 << (level - 1)) + 1)).collect()
+}
+
+fn live_cells(board: &Board) -> LiveCells {
+    let area = CellsView::Board(board).area();
+    (0..board.height())
+        .flat_map(|y| {
+            board.row(y).iter_ones().map(move |x| (area.left + x as i64, area.top + y as i64))
+        })
+        .collect()
+}
+
+/// Both programs read `ours` or `theirs`, and must have the same cells in the same places throughout.
+fn compare(ours: &[u8], theirs: &[u8], generations: u64) {
+    for generations in [0, generations] {
+        let read = || swarlife_formats::read(ours, &ReadOptions::default()).unwrap();
+        let metadata = read().metadata;
+        let expected = in_golly(theirs, metadata.generation + generations);
+        let settings =
+            Settings::default().with_rule(metadata.rule).with_topology(metadata.topology);
+        for name in ["naive", "swar", "dense"] {
+            let Cells::Board(board) = read().cells else { panic!("no board") };
+            let board =
+                advanced(swarlife_engines::by_name(name).unwrap(), board, &settings, generations);
+            assert!(
+                live_cells(&board) == expected,
+                "{name}, {generations} generations of {:.200}",
+                String::from_utf8_lossy(ours)
+            );
+        }
+    }
+}
+
+#[test]
+fn soups_that_we_write_open_at_the_same_place_and_evolve_the_same() {
+    if !has_golly("soups beside bgolly") {
+        return;
+    }
+    let worlds = [
+        "P70,33",
+        "T70,33",
+        "T33+5,20",
+        "T21,20-3",
+        "K70*,33",
+        "K33,21*",
+        "K70*+1,33",
+        "K33,20*+1",
+        "C70,33",
+        "S33",
+        "S20",
+    ];
+    for (seed, world) in worlds.into_iter().enumerate() {
+        for rule in ["B3/S23", "B1357/S02468", "B2/S34H", "B135/S0246H", "B13/S024V"] {
+            let RuleAndBounds { rule, bounds: Some(bounds) } =
+                format!("{rule}:{world}").parse().unwrap()
+            else {
+                unreachable!()
+            };
+            let board = Soup::new(seed as u64)
+                .board(bounds.width, bounds.height, &Settings::default().workers)
+                .unwrap();
+            let mut metadata = Metadata::default();
+            (metadata.rule, metadata.topology, metadata.generation) = (rule, bounds.topology, 7);
+            let rle = written(Format::Rle, CellsView::Board(&board), &metadata);
+            assert_eq!(in_golly(&rle, 7), live_cells(&board), "{rule}:{world}");
+            compare(&rle, &rle, 25);
+        }
+    }
+}
+
+#[test]
+fn patterns_without_a_position_are_placed_as_golly_places_them() {
+    if !has_golly("placement beside bgolly") {
+        return;
+    }
+    for world in ["P10,10", "T11,8", "T8,11"] {
+        for header in
+            ["x = 3, y = 3", "x = 4, y = 6", "x = 2, y = 1", "x = 0, y = 0", "x = 40, y = 3"]
+        {
+            let rle = format!("{header}, rule = B3/S23:{world}\nbo$2bo$3o!\n");
+            compare(rle.as_bytes(), rle.as_bytes(), 9);
+        }
+    }
+}
+
+#[test]
+fn gollys_own_bounded_samples_evolve_the_same() {
+    if !has_golly("Golly's samples") {
+        return;
+    }
+    let mut compared = 0;
+    for path in std::fs::read_dir(SAMPLES).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        if text.contains(":T0,") {
+            let error =
+                swarlife_formats::read(text.as_bytes(), &ReadOptions::default()).unwrap_err();
+            assert!(error.to_string().contains("not supported"), "{error}");
+            continue;
+        }
+        // bgolly cannot run LifeHistory without its rule files, so it gets the marks taken off.
+        let two_states = |line: &str| match line.chars().next() {
+            Some('#' | 'x') => line.replace("LifeHistory", "B3/S23") + "\n",
+            _ => line.replace(['A', 'C', 'E'], "o").replace(['.', 'B', 'D'], "b") + "\n",
+        };
+        compare(text.as_bytes(), text.lines().map(two_states).collect::<String>().as_bytes(), 60);
+        compared += 1;
+    }
+    assert!(compared >= 8);
+}
