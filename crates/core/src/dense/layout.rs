@@ -13,10 +13,10 @@
 
 use crate::simd::{MOST_PARTS, Word, swap_blocks};
 
-/// The most words that a row can have: a lane must fit in a `u64`.
-pub(super) const LONGEST_ROW: usize = 64;
+/// The most words that a row can have. Its ends then take about 1% of its time.
+pub(super) const LONGEST_ROW: usize = 256;
 
-/// A row of up to 64 words, and one more that the last lane may look at.
+/// The words of a row, and one more that the last lane may look at.
 type Row<W> = [W; LONGEST_ROW + 1];
 
 /// A row of each part, one after another as on the board, with room to run over the end.
@@ -105,34 +105,36 @@ fn swap_parts<W: Word>(mut words: [W; MOST_PARTS], distance: usize) -> [W; MOST_
 #[inline(always)]
 fn interleave<W: Word>(plain: &Row<W>, pair: &mut [[W; 2]], side: usize, bytes: &mut [[W; 8]; 8]) {
     let n = pair.len();
-    // A 64x64 transposition is one of 8x8 bytes, then one of 8x8 bits within each byte.
-    for first_lane in 0..8 {
-        let mut lanes = [W::splat(0); 8];
-        for (index, lane) in lanes.iter_mut().enumerate() {
-            *lane = read_lane(plain, n, first_lane + 8 * index);
+    for (square, pair) in pair.chunks_mut(64).enumerate() {
+        // A 64x64 transposition is one of 8x8 bytes, then one of 8x8 bits within each byte.
+        for first_lane in 0..8 {
+            let mut lanes = [W::splat(0); 8];
+            for (index, lane) in lanes.iter_mut().enumerate() {
+                *lane = read_bits(plain, n, (first_lane + 8 * index) * n + 64 * square);
+            }
+            for (group, word) in W::transpose_bytes(lanes).into_iter().enumerate() {
+                bytes[group][first_lane] = word;
+            }
         }
-        for (group, word) in W::transpose_bytes(lanes).into_iter().enumerate() {
-            bytes[group][first_lane] = word;
-        }
-    }
-    for (words, group) in pair.chunks_mut(8).zip(bytes) {
-        let mut bits = *group;
-        swap_blocks(&mut bits, 1);
-        for (index, word) in bits.into_iter().enumerate() {
-            if let Some(both) = words.get_mut(index) {
-                both[side & 1] = word;
+        for (words, group) in pair.chunks_mut(8).zip(&*bytes) {
+            let mut bits = *group;
+            swap_blocks(&mut bits, 1);
+            for (index, word) in bits.into_iter().enumerate() {
+                if let Some(both) = words.get_mut(index) {
+                    both[side & 1] = word;
+                }
             }
         }
     }
 }
 
-/// A lane in the low n bits. What lies above them lands in words that nobody reads.
+/// 64 cells from cell `start`. Those beyond their lane land in words that nobody reads.
 #[inline(always)]
-fn read_lane<W: Word>(plain: &Row<W>, n: usize, lane: usize) -> W {
-    if n == LONGEST_ROW {
-        return plain[lane];
+fn read_bits<W: Word>(plain: &Row<W>, n: usize, start: usize) -> W {
+    let (word, bit) = (start / 64 % LONGEST_ROW, (start % 64) as u32);
+    if n.is_multiple_of(64) {
+        return plain[word];
     }
-    let (word, bit) = (lane * n / 64 % 64, (lane * n % 64) as u32);
     plain[word].shift_right(bit) | plain[word + 1].shift_left(1).shift_left(63 - bit)
 }
 
@@ -145,45 +147,55 @@ fn deinterleave<W: Word>(
     bytes: &mut [[W; 8]; 8],
 ) {
     let n = pair.len();
-    for (group, output) in bytes.iter_mut().enumerate() {
-        let mut bits = [W::splat(0); 8];
-        if 8 * group < n {
-            for (index, word) in bits.iter_mut().enumerate() {
-                if let Some(both) = pair.get(8 * group + index) {
-                    *word = both[side & 1];
+    let squares = n.div_ceil(64);
+    for (square, pair) in pair.chunks(64).enumerate() {
+        for (group, output) in bytes.iter_mut().enumerate() {
+            let mut bits = [W::splat(0); 8];
+            if 8 * group < pair.len() {
+                for (index, word) in bits.iter_mut().enumerate() {
+                    if let Some(both) = pair.get(8 * group + index) {
+                        *word = both[side & 1];
+                    }
                 }
+                swap_blocks(&mut bits, 1);
             }
-            swap_blocks(&mut bits, 1);
+            *output = bits;
         }
-        *output = bits;
+        for first_lane in 0..8 {
+            let mut groups = [W::splat(0); 8];
+            for (word, group) in groups.iter_mut().zip(&*bytes) {
+                *word = group[first_lane];
+            }
+            for (index, lane) in W::transpose_bytes(groups).into_iter().enumerate() {
+                plain[((first_lane + 8 * index) * squares + square) % LONGEST_ROW] = lane;
+            }
+        }
     }
-    for first_lane in 0..8 {
-        let mut groups = [W::splat(0); 8];
-        for (word, group) in groups.iter_mut().zip(&*bytes) {
-            *word = group[first_lane];
-        }
-        for (index, lane) in W::transpose_bytes(groups).into_iter().enumerate() {
-            plain[first_lane + 8 * index] = lane;
-        }
-    }
-    if n < LONGEST_ROW {
+    if !n.is_multiple_of(64) {
         pack_lanes(plain, n);
     }
 }
 
-/// Closes up 64 lanes of n bits, one to a word, into the first n words.
+/// Closes up 64 lanes of n bits, each of which starts in a word of its own, into the first n words.
 #[inline(always)]
 fn pack_lanes<W: Word>(row: &mut Row<W>, n: usize) {
-    let (mut partial, mut bits, mut word) = (W::splat(0), 0, 0);
-    for index in 0..64 {
-        let lane = row[index];
-        partial = partial | lane.shift_left(bits);
-        if bits + n as u32 >= 64 {
-            row[word % 64] = partial;
-            word += 1;
-            partial = lane.shift_right(64 - bits);
+    let (mut partial, mut bits, mut read, mut written) = (W::splat(0), 0, 0, 0);
+    let (whole_words, rest) = (n / 64, (n % 64) as u32);
+    for _ in 0..64 {
+        for _ in 0..whole_words {
+            let word = row[read % LONGEST_ROW];
+            row[written % LONGEST_ROW] = partial | word.shift_left(bits);
+            partial = word.shift_right(1).shift_right(63 - bits);
+            (read, written) = (read + 1, written + 1);
         }
-        bits = (bits + n as u32) % 64;
+        let word = row[read % LONGEST_ROW];
+        partial = partial | word.shift_left(bits);
+        if bits + rest >= 64 {
+            row[written % LONGEST_ROW] = partial;
+            written += 1;
+            partial = word.shift_right(64 - bits);
+        }
+        (read, bits) = (read + 1, (bits + rest) % 64);
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{Board, Settings, Topology};
 const ROW_ENDS: f64 = 1.5;
 /// What a row's ends cost on top when its parts are linked.
 const LINKED_ROW_ENDS: f64 = 0.8;
-/// Converting a row there and back: a fixed amount, and an amount for each word.
+/// Converting a row there and back: an amount for each 64 words or part of 64, and one for each word.
 const CONVERSION: (f64, f64) = (140.0, 3.0);
 /// Starting one generation's turn.
 const TURN: f64 = 15.0;
@@ -29,8 +29,10 @@ const ROW_BY_ROW: (f64, f64) = (12.0, 2.1);
 /// A thread is only worth having for this many cells, and a pool for this many cell updates.
 const CELLS_PER_THREAD: f64 = 131_072.0;
 const UPDATES_FOR_A_POOL: f64 = 1e8;
-/// The halos may take a twelfth of the board's memory, or this much a thread if that is more.
-const HALO_BYTES: f64 = 2e6;
+/// Halos and windows may take this share of the board's memory, or if it is more, a fixed number
+/// of bytes and some for each thread.
+const MEMORY_SHARE: f64 = 0.1;
+const MEMORY_FLOOR: (f64, f64) = (4e6, 1e6);
 
 /// What a plan is made for.
 #[derive(Clone, Copy, Debug)]
@@ -135,9 +137,13 @@ impl Plan {
         let halo_words = self.strips as f64 * (halo_rows * strip_len as f64 + margins);
         let board_words = problem.stride() as f64 * problem.height as f64;
         let window = (self.depth + self.batch) * pair_bytes(problem, row_len);
+        let threads = self.threads as f64;
+        let allowed =
+            (8.0 * board_words * MEMORY_SHARE).max(MEMORY_FLOOR.0 + MEMORY_FLOOR.1 * threads);
+        // A window may spill into the third level, since it is gone through only once a batch.
         if row_len > LONGEST_ROW
-            || halo_words > (board_words / 12.0).max(HALO_BYTES / 8.0 * self.threads as f64)
-            || window > 2 * problem.caches.level_2
+            || 8.0 * halo_words + window as f64 * threads > allowed
+            || window > 6 * problem.caches.level_2
         {
             return None;
         }
@@ -148,8 +154,8 @@ impl Plan {
             * (row_len as f64 + ends + TURN / (2 * self.batch) as f64);
         let stepping =
             if window > problem.caches.level_2 * 3 / 4 { stepping * SPILLED } else { stepping };
-        let converting =
-            (height + extra_rows / 2.0) * (CONVERSION.0 + CONVERSION.1 * row_len as f64);
+        let converting = (height + extra_rows / 2.0)
+            * (CONVERSION.0 * row_len.div_ceil(64) as f64 + CONVERSION.1 * row_len as f64);
         let tile = stepping + converting + SAVING * halo_words / tiles as f64;
         // Cores differ in speed, so on average some idle for a part of the last tile.
         let waiting = if self.threads > 1 { MEETING + tile / 8.0 } else { 0.0 };
@@ -205,7 +211,7 @@ fn strip_counts(problem: &Problem, depth: usize, parts: usize) -> Vec<usize> {
     };
     let mut counts = vec![1];
     counts.extend(
-        [64, 56, 48, 40, 32, 24, 16]
+        [256, 192, 128, 96, 64, 48, 32, 16]
             .into_iter()
             .filter_map(room)
             .map(|words| problem.stride().div_ceil(words)),

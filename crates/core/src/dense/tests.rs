@@ -93,7 +93,7 @@ proptest! {
     }
 
     #[test]
-    fn the_longest_rows_match_the_reference(case in cases(around_multiples(4096, 9), 1..6usize, 1..6u64), plan in plans(1..5usize)) {
+    fn the_longest_rows_match_the_reference(case in cases(around_multiples(16384, 9), 1..4usize, 1..6u64), plan in plans(1..5usize)) {
         check_forced(&case, Ok(Plan { strips: 1, ..plan }));
     }
 
