@@ -77,6 +77,18 @@ impl Board {
         self.row_mut(y).set(x, alive);
     }
 
+    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`, as far as the row goes.
+    #[inline]
+    pub fn add(&mut self, x: usize, y: usize, bits: u64) {
+        self.edit_row_words(y, |row| {
+            let spread = u128::from(bits) << (x % 64);
+            row[x / 64] |= spread as u64;
+            if let Some(next) = row.get_mut(x / 64 + 1) {
+                *next |= (spread >> 64) as u64;
+            }
+        });
+    }
+
     /// The cells of a row.
     #[inline]
     pub fn row(&self, y: usize) -> &BitSlice<u64, Lsb0> {

@@ -11,7 +11,7 @@ use twox_hash::XxHash3_64;
 /// It depends only on the size and the cells, and is the same in every release. It detects
 /// accidents; it is not cryptographic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(u64);
+pub struct Digest(pub(crate) u64);
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -50,7 +50,7 @@ impl Board {
 }
 
 /// XXH3 of the words as little-endian bytes.
-fn hash(words: &[u64]) -> u64 {
+pub(crate) fn hash(words: &[u64]) -> u64 {
     if cfg!(target_endian = "little") {
         XxHash3_64::oneshot(bytemuck::cast_slice(words))
     } else {

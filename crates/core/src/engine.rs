@@ -1,6 +1,6 @@
 //! What every engine offers, and what it is given.
 
-use crate::{Board, Isa, Result, Rule, Topology, Workers};
+use crate::{Area, Board, Digest, Error, Isa, Pattern, Quadtree, Result, Rule, Topology, Workers};
 
 /// An algorithm that holds a bounded board and advances it.
 ///
@@ -40,6 +40,88 @@ pub trait Engine: Send {
     fn threads(&self) -> usize {
         1
     }
+
+    /// Whether it has left out work, so that its rate of cell updates is only an effective one.
+    fn has_skipped_cells(&self) -> bool {
+        false
+    }
+}
+
+/// An algorithm that holds cells on the infinite plane and advances them. See [`Engine`] too.
+pub trait PlaneEngine: Send {
+    /// The name by which `--engine` chooses it.
+    fn name(&self) -> &str;
+
+    /// Advances by `generations`, or by fewer if `observer` asks to stop, and returns how many.
+    ///
+    /// After an error, such as a lack of memory, the cells are at some earlier whole generation.
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64>;
+
+    /// A copy of the cells as they are now, in whichever form suits the engine.
+    fn cells(&mut self) -> Result<Plane>;
+
+    /// Advances by `generations`.
+    fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_observed(generations, &()).map(drop)
+    }
+
+    /// The number of live cells.
+    fn population(&mut self) -> Result<u128> {
+        Ok(self.cells()?.population())
+    }
+
+    /// The instruction set that it runs on.
+    fn isa(&self) -> Isa {
+        Isa::Portable
+    }
+
+    /// The most threads that it uses.
+    fn threads(&self) -> usize {
+        1
+    }
+}
+
+/// The cells of the infinite plane, in either form.
+#[derive(Debug)]
+pub enum Plane {
+    /// Block by block.
+    Pattern(Pattern),
+    /// With each repeated square held once.
+    Tree(Quadtree),
+}
+
+impl Plane {
+    /// The number of live cells.
+    pub fn population(&self) -> u128 {
+        match self {
+            Self::Pattern(pattern) => pattern.population().into(),
+            Self::Tree(tree) => tree.population(),
+        }
+    }
+
+    /// The smallest area that holds the live cells. None if there are none.
+    pub fn bounding_box(&self) -> Option<Area> {
+        match self {
+            Self::Pattern(pattern) => pattern.bounding_box(),
+            Self::Tree(tree) => tree.bounding_box(),
+        }
+    }
+
+    /// The fingerprint of the cells and their places, which is the same in both forms.
+    pub fn digest(&self) -> Result<Digest> {
+        match self {
+            Self::Pattern(pattern) => Ok(Quadtree::from_pattern(pattern)?.digest()),
+            Self::Tree(tree) => Ok(tree.digest()),
+        }
+    }
+
+    /// The cells block by block. Fails if a tree would not fit in memory in that form.
+    pub fn into_pattern(self) -> Result<Pattern> {
+        match self {
+            Self::Pattern(pattern) => Ok(pattern),
+            Self::Tree(tree) => tree.to_pattern(),
+        }
+    }
 }
 
 /// Follows a running engine, and can stop it. `()` is the observer that does neither.
@@ -71,6 +153,8 @@ pub struct Settings {
     pub isa: Isa,
     /// The threads.
     pub workers: Workers,
+    /// The most bytes for what grows with a pattern: tiles and nodes. None is what the machine has.
+    pub max_memory: Option<u64>,
 }
 
 impl Settings {
@@ -92,5 +176,26 @@ impl Settings {
     /// These settings with other threads.
     pub fn with_workers(self, workers: Workers) -> Self {
         Self { workers, ..self }
+    }
+
+    /// These settings with another limit on memory.
+    pub fn with_max_memory(self, max_memory: Option<u64>) -> Self {
+        Self { max_memory, ..self }
+    }
+
+    /// Checks that this processor has the instruction set.
+    pub fn check_isa(&self) -> Result<()> {
+        if self.isa.is_available() { Ok(()) } else { Err(Error::IsaUnavailable(self.isa)) }
+    }
+
+    /// Checks that empty space stays empty, as it must on the infinite plane and for sleeping tiles.
+    pub fn check_no_b0(&self, needed_by: &str) -> Result<()> {
+        if self.rule.next_state(false, 0) {
+            return Err(Error::Invalid(format!(
+                "{} has B0, which fills empty space, so {needed_by} cannot run it; use a bounded board and the dense engine",
+                self.rule
+            )));
+        }
+        Ok(())
     }
 }

@@ -18,7 +18,7 @@ pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()
     if bytes < CHECKED_FROM_BYTES {
         return Ok(());
     }
-    let available = available_bytes();
+    let available = available_memory();
     if bytes > available.map_or(isize::MAX as u128, u128::from) {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
     }
@@ -29,7 +29,8 @@ pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()
     Ok(())
 }
 
-fn available_bytes() -> Option<u64> {
+/// The bytes that can be used without swapping, if the system says.
+pub fn available_memory() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory();
     // Zero means that the system does not say.

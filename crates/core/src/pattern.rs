@@ -1,6 +1,6 @@
 //! Live cells on the infinite plane.
 
-use crate::{Error, Result, ensure_memory};
+use crate::{Board, Error, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
 /// 64 rows of 64 cells, each with its leftmost cell in the least significant bit.
@@ -47,6 +47,38 @@ impl Pattern {
     /// Coordinates run from `-REACH` to `REACH - 1`.
     pub const REACH: i64 = 1 << 62;
 
+    pub(crate) fn out_of_reach() -> Error {
+        Error::Invalid(
+            "the pattern reaches more than 2^62 cells from the origin, which is the limit"
+                .to_owned(),
+        )
+    }
+
+    /// The live cells of a board whose top left cell is at (`left`, `top`).
+    pub fn from_board(board: &Board, left: i64, top: i64) -> Result<Self> {
+        let mut pattern = Self::default();
+        for (y, row) in (top..).zip(board.words().chunks(board.stride())) {
+            (left..).step_by(64).zip(row).try_for_each(|(x, &bits)| pattern.add(x, y, bits))?;
+        }
+        Ok(pattern)
+    }
+
+    /// The cells in `area`, as a board. Those outside it are left out.
+    pub fn to_board(&self, area: Area) -> Result<Board> {
+        let mut board = Board::new(area.width as usize, area.height as usize)?;
+        for ((column, row), block) in self.blocks() {
+            let x = (64 * column).saturating_sub(area.left);
+            for (y, &bits) in (64 * row..).zip(block).filter(|(_, bits)| **bits != 0) {
+                if (-63..area.width as i64).contains(&x)
+                    && (0..area.height as i64).contains(&y.saturating_sub(area.top))
+                {
+                    board.add(x.max(0) as usize, (y - area.top) as usize, bits >> (-x).max(0));
+                }
+            }
+        }
+        Ok(board)
+    }
+
     /// Whether the cell is alive.
     pub fn get(&self, x: i64, y: i64) -> bool {
         let block = self.index.get(&(x >> 6, y >> 6));
@@ -65,15 +97,13 @@ impl Pattern {
     }
 
     /// The block whose top left cell is (64 `column`, 64 `row`), made if need be.
-    pub fn block_mut(&mut self, column: i64, row: i64) -> Result<&mut Block> {
+    fn block_mut(&mut self, column: i64, row: i64) -> Result<&mut Block> {
         let index = match self.index.get(&(column, row)) {
             Some(&index) => index,
             None => {
                 let reach = -Self::REACH / 64..Self::REACH / 64;
                 if !reach.contains(&column) || !reach.contains(&row) {
-                    return Err(Error::Invalid(
-                        "a cell is more than 2^62 cells from the origin".to_owned(),
-                    ));
+                    return Err(Self::out_of_reach());
                 }
                 self.reserve_blocks(1)?;
                 self.index.insert((column, row), self.blocks.len());
@@ -82,6 +112,26 @@ impl Pattern {
             }
         };
         Ok(&mut self.blocks[index].1)
+    }
+
+    /// Like [`Pattern::add`] for each of `rows`, from `top` down, but quicker.
+    pub fn add_rows(&mut self, x: i64, top: i64, rows: &[u64]) -> Result<()> {
+        let (upper, lower) = rows.split_at(rows.len().min(64 - (top & 63) as usize));
+        for (row, rows) in (top >> 6..).zip([upper].into_iter().chain(lower.chunks(64))) {
+            let first = if row == top >> 6 { (top & 63) as usize } else { 0 };
+            let any = rows.iter().fold(0, |any, bits| any | bits);
+            for half in 0..2 {
+                let part = |bits: u64| (u128::from(bits) << (x & 63) >> (64 * half)) as u64;
+                if part(any) != 0 {
+                    let block = self.block_mut((x >> 6) + half, row)?;
+                    block[first..]
+                        .iter_mut()
+                        .zip(rows)
+                        .for_each(|(word, &bits)| *word |= part(bits));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Makes room for `count` more blocks, or fails at once if they cannot fit in memory.

@@ -128,6 +128,10 @@ impl Case {
     }
 
     pub fn expected(&self) -> Board {
+        self.reference_after(&self.start())
+    }
+
+    pub fn reference_after(&self, start: &Board) -> Board {
         let counts =
             |alive| (0..=8).filter(|&n| self.rule.next_state(alive, n)).collect::<Vec<_>>();
         let rule = reference::Rule::new(&counts(false), &counts(true));
@@ -152,7 +156,7 @@ impl Case {
             Topology::CrossSurface => reference::Edges::CrossSurface,
             Topology::Sphere => reference::Edges::Sphere,
         };
-        let mut board = self.start();
+        let mut board = start.try_clone().unwrap();
         let mut grid = reference::Grid::from_fn(self.width, self.height, |x, y| board.get(x, y));
         for _ in 0..self.generations {
             grid = grid.next(&rule, edges);

@@ -57,6 +57,14 @@ impl Workers {
         tasks.into_iter().map(work).collect()
     }
 
+    /// Runs `work` on one of the pool's threads, from where sharing out tasks is much quicker.
+    pub(crate) fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match (self.count() > 1).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
     /// The height of the bands for one quick pass over a board of `words` words in `height` rows.
     pub(crate) fn band_height(&self, words: usize, height: usize) -> usize {
         /// Less work than this takes no longer than waking a thread.

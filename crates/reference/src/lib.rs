@@ -13,8 +13,10 @@
 #![forbid(unsafe_code)]
 
 mod edges;
+mod plane;
 
 pub use edges::Edges;
+pub use plane::Plane;
 
 const EIGHT_NEIGHBOURS: [(i64, i64); 8] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];

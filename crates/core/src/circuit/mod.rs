@@ -38,6 +38,12 @@ pub(crate) struct Line<W> {
 }
 
 impl<W: Word> Line<W> {
+    /// The lines that run along each part of `row`, with dead cells beyond its ends.
+    #[inline(always)]
+    pub fn along<C: Circuit<W>>(row: W) -> Self {
+        C::lines([row.shift_left(1), row, row.shift_right(1), row])[0]
+    }
+
     /// The two lines in four cells, by full adders that share their first half: eight gates.
     #[inline(always)]
     fn sums([first, second, third, fourth]: [W; 4]) -> [Self; 2] {

@@ -11,7 +11,7 @@
 //! A cell's left and right neighbours are now the same bit of the adjacent words. The conversion
 //! is the transposition of a 64 x n bit matrix, done in every part of a vector at once.
 
-use crate::simd::{MOST_PARTS, Word, swap_blocks};
+use crate::simd::{MOST_PARTS, Word, swap_blocks, transpose_parts};
 
 /// The most words that a row can have. Its ends then take about 1% of its time.
 pub(super) const LONGEST_ROW: usize = 256;
@@ -76,29 +76,6 @@ fn scatter_parts<W: Word>(plain: &Row<W>, n: usize, flat: &mut Flat) {
             flat[part * n.min(LONGEST_ROW) + start..][..W::PARTS].copy_from_slice(word.parts());
         }
     }
-}
-
-/// Swaps part j of word i with part i of word j, among the first `W::PARTS` words.
-#[inline(always)]
-fn transpose_parts<W: Word>(words: [W; MOST_PARTS]) -> [W; MOST_PARTS] {
-    swap_parts(swap_parts(swap_parts(words, 1), 2), 4)
-}
-
-/// Everything here but the words is constant, so the compiler reduces it to one shuffle a word.
-#[inline(always)]
-fn swap_parts<W: Word>(mut words: [W; MOST_PARTS], distance: usize) -> [W; MOST_PARTS] {
-    if distance < W::PARTS {
-        let partners = W::from_fn(|part| W::part_name(part ^ distance));
-        let upper = W::from_fn(|part| if part & distance == 0 { 0 } else { u64::MAX });
-        for row in 0..W::PARTS {
-            if row & distance == 0 {
-                let (x, y) = (words[row], words[row | distance]);
-                words[row] = x.and_not(upper) | (y.permute(partners) & upper);
-                words[row | distance] = x.permute(partners).and_not(upper) | (y & upper);
-            }
-        }
-    }
-    words
 }
 
 /// Converts `plain[..n]`, and stores it as one side of `pair`, whose length is n.

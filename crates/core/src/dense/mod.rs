@@ -27,7 +27,7 @@ mod window;
 use crate::circuit::with_circuit;
 use crate::simd::{Job, Word};
 use crate::sweep::Sweep;
-use crate::{Board, Engine, Error, Isa, Observer, Result, Settings};
+use crate::{Board, Engine, Isa, Observer, Result, Settings};
 use kernel::{BoxKernel, Kernel};
 use plan::{Plan, Problem};
 use rows::RowStepper;
@@ -45,9 +45,7 @@ impl Dense {
     /// topology does not suit the board's size.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
-        if !settings.isa.is_available() {
-            return Err(Error::IsaUnavailable(settings.isa));
-        }
+        settings.check_isa()?;
         Ok(Self {
             board,
             settings: settings.clone(),

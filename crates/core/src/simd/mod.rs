@@ -16,12 +16,14 @@ mod neon;
 mod portable;
 #[cfg(test)]
 mod tests;
+mod transpose;
 
 pub use isa::Isa;
 #[cfg(test)]
 pub(crate) use portable::Portable;
 #[cfg(test)]
 pub(crate) use tests::on_every_word;
+pub(crate) use transpose::{swap_blocks, transpose_parts};
 
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr, BitXor};
@@ -130,26 +132,5 @@ pub(crate) trait Word:
             *value = part(index);
         }
         Self::load(&parts)
-    }
-}
-
-/// Transposes 8x8 matrices of `unit`-bit elements, whose rows are the eight words.
-///
-/// It swaps the two off-diagonal 4x4 blocks, then the 2x2 blocks within each, then the elements.
-#[inline(always)]
-pub(crate) fn swap_blocks<W: Word>(words: &mut [W; 8], unit: u32) {
-    swap_across::<W>(words, 4, unit, [0, 1, 2, 3]);
-    swap_across::<W>(words, 2, unit, [0, 1, 4, 5]);
-    swap_across::<W>(words, 1, unit, [0, 2, 4, 6]);
-}
-
-#[inline(always)]
-fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_rows: [usize; 4]) {
-    let bits = unit * distance as u32;
-    let low_blocks = W::splat(u64::MAX / ((1 << bits) + 1));
-    for row in upper_rows {
-        let difference = (words[row].shift_right(bits) ^ words[row + distance]) & low_blocks;
-        words[row + distance] = words[row + distance] ^ difference;
-        words[row] = words[row] ^ difference.shift_left(bits);
     }
 }

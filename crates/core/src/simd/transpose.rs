@@ -1,0 +1,47 @@
+//! Transpositions, built from a word's operations.
+
+use super::{MOST_PARTS, Word};
+
+/// Transposes 8x8 matrices of `unit`-bit elements, whose rows are the eight words.
+///
+/// It swaps the two off-diagonal 4x4 blocks, then the 2x2 blocks within each, then the elements.
+#[inline(always)]
+pub(crate) fn swap_blocks<W: Word>(words: &mut [W; 8], unit: u32) {
+    swap_across::<W>(words, 4, unit, [0, 1, 2, 3]);
+    swap_across::<W>(words, 2, unit, [0, 1, 4, 5]);
+    swap_across::<W>(words, 1, unit, [0, 2, 4, 6]);
+}
+
+#[inline(always)]
+fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_rows: [usize; 4]) {
+    let bits = unit * distance as u32;
+    let low_blocks = W::splat(u64::MAX / ((1 << bits) + 1));
+    for row in upper_rows {
+        let difference = (words[row].shift_right(bits) ^ words[row + distance]) & low_blocks;
+        words[row + distance] = words[row + distance] ^ difference;
+        words[row] = words[row] ^ difference.shift_left(bits);
+    }
+}
+
+/// Swaps part j of word i with part i of word j, among the first `W::PARTS` words.
+#[inline(always)]
+pub(crate) fn transpose_parts<W: Word>(words: [W; MOST_PARTS]) -> [W; MOST_PARTS] {
+    swap_parts(swap_parts(swap_parts(words, 1), 2), 4)
+}
+
+/// Everything here but the words is constant, so the compiler reduces it to one shuffle a word.
+#[inline(always)]
+fn swap_parts<W: Word>(mut words: [W; MOST_PARTS], distance: usize) -> [W; MOST_PARTS] {
+    if distance < W::PARTS {
+        let partners = W::from_fn(|part| W::part_name(part ^ distance));
+        let upper = W::from_fn(|part| if part & distance == 0 { 0 } else { u64::MAX });
+        for row in 0..W::PARTS {
+            if row & distance == 0 {
+                let (x, y) = (words[row], words[row | distance]);
+                words[row] = x.and_not(upper) | (y.permute(partners) & upper);
+                words[row | distance] = x.permute(partners).and_not(upper) | (y & upper);
+            }
+        }
+    }
+    words
+}

@@ -1,0 +1,277 @@
+//! Tiles that step, sleep and wake.
+
+use super::cycle::CycleWatch;
+use super::kernel::{Kernel, Task, window_len};
+use super::tiles::{Rows, Tiles, VOID};
+use super::{STEP, axis::Axis};
+use crate::{Observer, Result, Workers};
+
+/// Tasks that are worth a thread's waking, and the fewest that it is given at once.
+const TASKS_FOR_THREADS: usize = 192;
+const TASKS_AT_ONCE: usize = 64;
+
+pub(super) struct Field {
+    pub tiles: Tiles,
+    kernel: Box<dyn Kernel>,
+    pub workers: Workers,
+    /// The tiles that have awake rows.
+    awake: Vec<u32>,
+    /// Whether nothing is known about what changed, so that everything alive must wake.
+    is_fresh: bool,
+    /// They are kept for their buffers.
+    tasks: Vec<Task>,
+    /// The generations, fewer than a step, that the tiles are behind. Only whole steps are ever
+    /// stored, since any other would wake every oscillator.
+    pub behind: usize,
+    /// The rows that the last step read, as a measure of its cost.
+    pub rows_read: usize,
+    /// The number of tiles at which the empty ones are next removed.
+    next_sweep: usize,
+}
+
+impl Field {
+    pub fn new(tiles: Tiles, kernel: Box<dyn Kernel>, workers: Workers) -> Self {
+        Self {
+            tiles,
+            kernel,
+            workers,
+            awake: Vec::new(),
+            is_fresh: true,
+            tasks: Vec::new(),
+            behind: 0,
+            rows_read: 0,
+            next_sweep: 0,
+        }
+    }
+
+    /// Returns the generations that were done, with the error that ended them early if one did.
+    pub fn advance(&mut self, generations: u64, observer: &dyn Observer) -> (u64, Result<()>) {
+        let total = u128::from(generations) + self.behind as u128;
+        let (wanted, mut left) = ((total / STEP as u128) as u64, (total / STEP as u128) as u64);
+        let mut watch = CycleWatch::default();
+        let mut outcome = Ok(());
+        while outcome.is_ok() && left > 0 && !observer.should_stop() {
+            // The pool is entered only when there is work for it, so small patterns never start it.
+            outcome = if self.awake.len() >= TASKS_FOR_THREADS {
+                self.workers
+                    .clone()
+                    .enter(|| self.take_steps(&mut left, usize::MAX, &mut watch, observer))
+            } else {
+                self.take_steps(&mut left, TASKS_FOR_THREADS, &mut watch, observer)
+            };
+        }
+        watch.forget(&mut self.tiles);
+        if left == 0 && outcome.is_ok() {
+            self.behind = (total % STEP as u128) as usize;
+            return (generations, outcome);
+        }
+        let behind = if left == wanted { 0 } else { std::mem::take(&mut self.behind) };
+        (
+            ((u128::from(wanted - left) * STEP as u128).saturating_sub(behind as u128)) as u64,
+            outcome,
+        )
+    }
+
+    /// Steps until none are `left`, or `most_awake` tiles are awake.
+    fn take_steps(
+        &mut self,
+        left: &mut u64,
+        most_awake: usize,
+        watch: &mut CycleWatch,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        while *left > 0 && self.awake.len() < most_awake && !observer.should_stop() {
+            let before = *left;
+            self.step(watch)?;
+            *left -= 1;
+            if self.awake.is_empty() && !self.is_fresh {
+                *left = 0;
+            } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake.len())
+            {
+                *left %= period;
+            }
+            observer.progressed((before - *left) as f64 * STEP as f64);
+        }
+        Ok(())
+    }
+
+    /// If it fails, the tiles are as they were.
+    fn step(&mut self, watch: &mut CycleWatch) -> Result<()> {
+        if self.is_fresh {
+            self.wake_all()?;
+            self.is_fresh = false;
+        }
+        let count = self.compute_awake(STEP);
+        let tasks = std::mem::take(&mut self.tasks);
+        // Waking comes first because it can fail, and it reads no rows.
+        let woken = tasks[..count].iter().try_for_each(|task| {
+            self.wake_around(task.tile, task.changed_rows, task.changed_columns)
+        });
+        self.tasks = tasks;
+        self.is_fresh = woken.is_err();
+        woken?;
+        for task in self.tasks[..count].iter_mut().filter(|task| task.changed_rows != 0) {
+            let tile = &mut self.tiles.all[task.tile as usize];
+            watch.before_change(task.tile, tile);
+            std::mem::swap(&mut tile.rows, &mut task.rows);
+        }
+        if matches!(self.tiles.across, Axis::Infinite) && self.tiles.count() >= self.next_sweep {
+            watch.forget(&mut self.tiles);
+            self.remove_empty_tiles();
+        }
+        Ok(())
+    }
+
+    /// Turns the awake tiles into the first tasks, and runs them. All tiles are asleep afterwards.
+    fn compute_awake(&mut self, generations: usize) -> usize {
+        let count = self.awake.len();
+        if self.tasks.len() < count {
+            self.tasks.resize_with(count, Task::new);
+        }
+        self.rows_read = 0;
+        // Tiles go through the kernel side by side, so those of like height are put together. That
+        // is done a few at a time, which keeps neighbours close in the list and in the cache.
+        for (numbers, tasks) in
+            self.awake.chunks(TASKS_AT_ONCE).zip(self.tasks.chunks_mut(TASKS_AT_ONCE))
+        {
+            let (mut short, mut tall) = (0, numbers.len());
+            for &number in numbers {
+                let awake_rows = std::mem::take(&mut self.tiles.all[number as usize].awake_rows);
+                let is_short = window_len(awake_rows) <= 32;
+                tall -= usize::from(!is_short);
+                let task = &mut tasks[if is_short { short } else { tall }];
+                short += usize::from(is_short);
+                (task.tile, task.awake_rows) = (number, awake_rows);
+                self.rows_read += window_len(awake_rows);
+            }
+        }
+        self.awake.clear();
+        let (tiles, kernel, tasks) = (&self.tiles, &self.kernel, &mut self.tasks[..count]);
+        if count < TASKS_FOR_THREADS {
+            kernel.run(tiles, tasks, generations);
+        } else {
+            let share = count.div_ceil(8 * self.workers.count()).next_multiple_of(TASKS_AT_ONCE);
+            self.workers
+                .map(tasks.chunks_mut(share), |tasks| kernel.run(tiles, tasks, generations));
+        }
+        count
+    }
+
+    /// Wakes every row that is within reach of a live cell.
+    fn wake_all(&mut self) -> Result<()> {
+        for number in self.tiles.numbers().collect::<Vec<_>>() {
+            let rows = &self.tiles.all[number as usize].rows.0;
+            let live_rows = rows.iter().rev().fold(0, |live, &row| live << 1 | u64::from(row != 0));
+            self.wake_around(number, live_rows, rows.iter().fold(0, |any, row| any | row))?;
+        }
+        Ok(())
+    }
+
+    /// Wakes the rows, in a tile and around it, that are within a step's reach of some of its cells.
+    #[inline]
+    fn wake_around(&mut self, number: u32, rows: u64, columns: u64) -> Result<()> {
+        if rows == 0 {
+            return Ok(());
+        }
+        let tile = &self.tiles.all[number as usize];
+        let (width, height) = (u32::from(tile.width), u32::from(tile.height));
+        // Row r is bit r + STEP here. Only the first and last awake rows matter to the kernel.
+        let reach = (u64::MAX << rows.trailing_zeros())
+            & (u64::MAX >> (rows.leading_zeros() - 2 * STEP as u32));
+        let edge = (1 << STEP) - 1;
+        let by_row = [reach & edge, reach >> STEP, reach >> STEP >> height];
+        let by_column =
+            [columns & edge != 0, true, columns >> width.saturating_sub(STEP as u32) != 0];
+        for (row, rows) in by_row.into_iter().enumerate().filter(|&(_, rows)| rows != 0) {
+            for column in (0..3).filter(|&column| by_column[column]) {
+                let number = self.tiles.neighbour(number, 3 * row + column)?;
+                if number != VOID {
+                    let tile = &mut self.tiles.all[number as usize];
+                    if tile.awake_rows == 0 {
+                        self.awake.push(number);
+                    }
+                    let rows =
+                        if row == 0 { rows << (usize::from(tile.height) - STEP) } else { rows };
+                    tile.awake_rows |= rows & (u64::MAX >> (64 - tile.height));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_empty_tiles(&mut self) {
+        let is_idle = |&number: &u32| {
+            self.tiles.all[number as usize].awake_rows == 0
+                && *self.tiles.all[number as usize].rows == Rows::EMPTY
+        };
+        for number in self.tiles.numbers().filter(is_idle).collect::<Vec<_>>() {
+            self.tiles.remove(number);
+        }
+        // A sweep looks at every tile ever made, so it waits for as many to be added as pays for that.
+        self.next_sweep = self.tiles.count() + self.tiles.all.len() / 8 + 64;
+    }
+
+    /// Makes the tiles that [`Field::for_each_tile`] needs, so that it cannot fail.
+    pub fn prepare_to_look(&mut self) -> Result<()> {
+        if self.behind == 0 {
+            return Ok(());
+        }
+        let asleep = self.hold_wakefulness();
+        let outcome = self.wake_all();
+        self.hold_wakefulness();
+        self.restore_wakefulness(asleep);
+        outcome
+    }
+
+    /// Calls `visit(tiles, number, rows)` for every tile as it is now, catching up on the way.
+    pub fn for_each_tile(
+        &mut self,
+        mut visit: impl FnMut(&Tiles, u32, &Rows) -> Result<()>,
+    ) -> Result<()> {
+        if self.behind == 0 {
+            return self.tiles.numbers().try_for_each(|number| {
+                visit(&self.tiles, number, &self.tiles.all[number as usize].rows)
+            });
+        }
+        let (held, rows_read) = (self.hold_wakefulness(), self.rows_read);
+        let outcome = self.wake_all().and_then(|()| {
+            let is_idle = |&number: &u32| self.tiles.all[number as usize].awake_rows == 0;
+            self.tiles
+                .numbers()
+                .filter(is_idle)
+                .try_for_each(|number| visit(&self.tiles, number, &Rows::EMPTY))?;
+            let count = self.compute_awake(self.behind);
+            self.tasks[..count]
+                .iter()
+                .try_for_each(|task| visit(&self.tiles, task.tile, &task.rows))
+        });
+        self.hold_wakefulness();
+        self.restore_wakefulness(held);
+        self.rows_read = rows_read;
+        outcome
+    }
+
+    /// Puts everything to sleep, and returns what was awake.
+    fn hold_wakefulness(&mut self) -> Vec<(u32, u64)> {
+        self.awake
+            .drain(..)
+            .map(|number| (number, std::mem::take(&mut self.tiles.all[number as usize].awake_rows)))
+            .collect()
+    }
+
+    fn restore_wakefulness(&mut self, held: Vec<(u32, u64)>) {
+        for (number, rows) in held {
+            self.tiles.all[number as usize].awake_rows = rows;
+            self.awake.push(number);
+        }
+    }
+
+    pub fn population(&mut self) -> Result<u64> {
+        let mut population = 0;
+        self.for_each_tile(|_, _, rows| {
+            population += rows.0.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
+            Ok(())
+        })?;
+        Ok(population)
+    }
+}
