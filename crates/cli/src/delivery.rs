@@ -10,7 +10,7 @@ use std::path::Path;
 use swarlife_formats::{CellsView, Format, Metadata};
 
 /// Extensions that would mislead if a board were written under them as something else.
-const NOT_WRITTEN: [&str; 8] = ["png", "gif", "jpg", "svg", "npz", "xlsx", "mc", "swl"];
+const NOT_WRITTEN: [&str; 7] = ["png", "gif", "jpg", "svg", "npz", "xlsx", "swl"];
 
 pub struct Delivery<'a> {
     arguments: &'a OutputArguments,
@@ -95,14 +95,14 @@ impl<'a> Delivery<'a> {
 
     /// The summary is the result when there is no board, and a note beside a file. It is left
     /// out, and not even computed, when the board itself is printed.
-    pub fn report(&self, summary: impl FnOnce() -> Summary) -> Result<()> {
+    pub fn report(&self, summary: impl FnOnce() -> Result<Summary>) -> Result<()> {
         match &self.destination {
             _ if self.arguments.json => {
-                writeln!(std::io::stdout(), "{}", serde_json::to_string(&summary())?)?
+                writeln!(std::io::stdout(), "{}", serde_json::to_string(&summary()?)?)?
             }
-            None => writeln!(std::io::stdout(), "{}", summary())?,
+            None => writeln!(std::io::stdout(), "{}", summary()?)?,
             Some(destination) if destination.is_standard_output() || self.arguments.quiet => {}
-            Some(_) => say(summary()),
+            Some(_) => say(summary()?),
         }
         Ok(())
     }

@@ -18,10 +18,12 @@ pub struct Summary {
     pub isa: &'static str,
     pub threads: usize,
     pub generation: u64,
-    pub population: u64,
+    pub population: u128,
     pub digest: String,
     pub seconds: f64,
     pub cell_updates_per_second: f64,
+    /// Whether that rate counts cells that were skipped rather than computed.
+    pub rate_is_effective: bool,
     pub period: Option<u64>,
 }
 
@@ -42,11 +44,15 @@ impl fmt::Display for Summary {
         )?;
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}", grouped(self.population))?;
+        if let Some(period) = self.period {
+            writeln!(f, "period      {}", grouped(period))?;
+        }
         writeln!(f, "digest      {}", self.digest)?;
         write!(
             f,
-            "speed       {} cell updates/s ({:.3} s)",
+            "speed       {} {}cell updates/s ({:.3} s)",
             scaled(self.cell_updates_per_second),
+            if self.rate_is_effective { "effective " } else { "" },
             self.seconds
         )
     }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::io::IsTerminal;
 use std::path::Path;
-use swarlife_core::{Soup, Topology, Workers};
-use swarlife_formats::{Cells, Format, Metadata, ReadOptions};
+use swarlife_core::{Pattern, Soup, Topology, Workers};
+use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
 
 /// Cells, ready to be advanced.
 pub struct World {
@@ -39,8 +39,8 @@ fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
         (Some(bounds), _, Some(named)) if named.name() != bounds.topology.name() => {
             format!("--topology disagrees with the rule's suffix :{bounds}")
         }
-        (_, Some(_), Some(named)) if named.0.is_none() => {
-            "--topology infinite cannot have a --size".to_owned()
+        (_, Some(_), Some(named)) if named.0.is_none() && arguments.soup.is_none() => {
+            "--topology infinite takes a --size only for a soup".to_owned()
         }
         _ => return Ok(()),
     };
@@ -63,7 +63,13 @@ fn soup(arguments: &WorldArguments, density: f64, workers: &Workers) -> Result<W
     let board = Soup::new(arguments.seed.unwrap_or(1))
         .with_density(density)?
         .board(width, height, workers)?;
-    Ok(World { cells: Cells::Board(board), metadata, format: None })
+    let area = CellsView::Board(&board).area();
+    let cells = if arguments.is_infinite() {
+        Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?)
+    } else {
+        Cells::Board(board)
+    };
+    Ok(World { cells, metadata, format: None })
 }
 
 /// No path means standard input.
@@ -74,6 +80,7 @@ fn read(arguments: &WorldArguments, path: Option<&Path>) -> Result<World> {
     options.rule = arguments.rule;
     options.size = arguments.size;
     options.topology = arguments.bounded_topology();
+    options.infinite = arguments.is_infinite();
     options.at = arguments.at;
     options.clip = arguments.clip;
     options.live = arguments.live.clone();

@@ -1,10 +1,11 @@
-//! The one table of swarlife's engines, which the command line, the tests and the benchmarks read.
+//! The one table of swarlife's engines, which the command line, the tests and the benchmarks
+//! read, with the automatic choice among them and the search for cycles.
 //!
 //! ```
 //! use swarlife_core::{Settings, Soup};
 //!
 //! let settings = Settings::default();
-//! for entry in swarlife_engines::all() {
+//! for entry in swarlife_engines::all().iter().filter(|entry| entry.takes_boards()) {
 //!     let mut engine = entry.start(Soup::new(7).board(63, 65, &settings.workers)?, &settings)?;
 //!     engine.advance(100)?;
 //!     assert_eq!(engine.population(), 329, "{}", entry.name());
@@ -13,17 +14,31 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod auto_board;
+mod auto_plane;
+mod cycle;
 mod naive;
 
-use naive::Naive;
-use swarlife_core::{Board, Dense, Engine, Result, Settings, Swar};
+pub use cycle::{CycleSearch, advance_until_cycle};
+
+use auto_board::AutoBoard;
+use auto_plane::AutoPlane;
+use naive::{Naive, NaivePlane};
+use swarlife_core::{
+    Board, Dense, Engine, Error, Plane, PlaneEngine, Result, Settings, Sparse, SparsePlane, Swar,
+};
+use swarlife_hashlife::HashLife;
+
+type StartOnBoard = fn(Board, &Settings) -> Result<Box<dyn Engine>>;
+type StartOnPlane = fn(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>;
 
 /// An engine that can be started.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     name: &'static str,
     description: &'static str,
-    start: fn(Board, &Settings) -> Result<Box<dyn Engine>>,
+    on_board: Option<StartOnBoard>,
+    on_plane: Option<StartOnPlane>,
 }
 
 impl Entry {
@@ -37,38 +52,90 @@ impl Entry {
         self.description
     }
 
+    /// Whether it runs bounded boards.
+    pub fn takes_boards(&self) -> bool {
+        self.on_board.is_some()
+    }
+
+    /// Whether it runs the infinite plane.
+    pub fn takes_the_plane(&self) -> bool {
+        self.on_plane.is_some()
+    }
+
     /// Starts it on `board`. Fails if it cannot run with `settings`, or there is too little memory.
     pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
-        (self.start)(board, settings)
+        let refusal = || {
+            Error::Invalid(format!(
+                "the {} engine runs only on the infinite plane; use --topology infinite, or another engine",
+                self.name
+            ))
+        };
+        self.on_board.ok_or_else(refusal)?(board, settings)
+    }
+
+    /// Starts it on the infinite plane. Fails as [`Entry::start`] does.
+    pub fn start_on_plane(
+        &self,
+        cells: Plane,
+        settings: &Settings,
+    ) -> Result<Box<dyn PlaneEngine>> {
+        let refusal = || {
+            Error::Invalid(format!(
+                "the {} engine needs a bounded board; use --size, or another engine",
+                self.name
+            ))
+        };
+        self.on_plane.ok_or_else(refusal)?(cells, settings)
     }
 }
 
-const NAIVE: Entry = Entry {
-    name: "naive",
-    description: "The reference: one cell at a time, on one thread",
-    start: |board, settings| Ok(Box::new(Naive::new(board, settings)?)),
-};
-
-const SWAR: Entry = Entry {
-    name: "swar",
-    description: "The baseline: 64 cells at a time, in plain integers",
-    start: |board, settings| Ok(Box::new(Swar::new(board, settings)?)),
-};
-
-const DENSE: Entry = Entry {
-    name: "dense",
-    description: "The tuned one: vector instructions, and many generations a trip to memory",
-    start: |board, settings| Ok(Box::new(Dense::new(board, settings)?)),
-};
-
 /// Every engine, from the simplest.
 pub fn all() -> &'static [Entry] {
-    &[NAIVE, SWAR, DENSE]
+    &[
+        Entry {
+            name: "naive",
+            description: "The reference: one cell at a time, on one thread",
+            on_board: Some(|board, settings| Ok(Box::new(Naive::new(board, settings)?))),
+            on_plane: Some(|cells, settings| Ok(Box::new(NaivePlane::new(cells, settings)?))),
+        },
+        Entry {
+            name: "swar",
+            description: "The baseline: 64 cells at a time, in plain integers",
+            on_board: Some(|board, settings| Ok(Box::new(Swar::new(board, settings)?))),
+            on_plane: None,
+        },
+        Entry {
+            name: "dense",
+            description: "Every cell, with vector instructions: for busy boards",
+            on_board: Some(|board, settings| Ok(Box::new(Dense::new(board, settings)?))),
+            on_plane: None,
+        },
+        Entry {
+            name: "sparse",
+            description: "Tiles that sleep: for boards where little moves, and the infinite plane",
+            on_board: Some(|board, settings| Ok(Box::new(Sparse::new(board, settings)?))),
+            on_plane: Some(|cells, settings| {
+                Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?))
+            }),
+        },
+        Entry {
+            name: "hashlife",
+            description: "Remembers squares: for regular patterns on the infinite plane",
+            on_board: None,
+            on_plane: Some(|cells, settings| Ok(Box::new(HashLife::new(&cells, settings)?))),
+        },
+    ]
 }
 
-/// The choice that is made when a user makes none. The engine that it starts has its own name.
+/// The choice that is made when a user makes none. What it starts goes by the name of the engine
+/// that is running at the time.
 pub fn auto() -> Entry {
-    Entry { name: "auto", description: "The fastest engine that supports the world", ..DENSE }
+    Entry {
+        name: "auto",
+        description: "Whichever is fastest, as the pattern changes",
+        on_board: Some(|board, settings| Ok(Box::new(AutoBoard::new(board, settings)?))),
+        on_plane: Some(|cells, settings| Ok(Box::new(AutoPlane::new(cells, settings)?))),
+    }
 }
 
 /// The engine with this name, which may be `auto`.

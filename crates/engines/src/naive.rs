@@ -4,6 +4,7 @@ use swarlife_core::{
     Board, Edges, Engine, Error, Neighbourhood, Observer, Result, Rule, Settings, Topology,
     ensure_memory,
 };
+use swarlife_core::{Pattern, Plane, PlaneEngine};
 use swarlife_reference as reference;
 
 pub(crate) struct Naive {
@@ -88,5 +89,61 @@ impl Engine for Naive {
 
     fn into_board(self: Box<Self>) -> Board {
         self.board
+    }
+}
+
+pub(crate) struct NaivePlane {
+    plane: reference::Plane,
+    rule: reference::Rule,
+    max_memory: Option<u64>,
+}
+
+impl NaivePlane {
+    pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
+        settings.check_no_b0("the infinite plane")?;
+        check_room(cells.population(), settings.max_memory)?;
+        let rule = reference_rule(settings.rule).ok_or_else(|| {
+            Error::Invalid("the naive engine does not support this rule".to_owned())
+        })?;
+        let cells_of = |(x, y, bits): (i64, i64, u64)| {
+            (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
+        };
+        Ok(Self {
+            plane: cells.into_pattern()?.words().flat_map(cells_of).collect(),
+            rule,
+            max_memory: settings.max_memory,
+        })
+    }
+}
+
+/// A generation counts up to nine places for each live cell, in a map that may be half empty.
+fn check_room(population: u128, max_memory: Option<u64>) -> Result<()> {
+    let (needed, purpose) = (population.saturating_mul(1000), "the naive engine");
+    if max_memory.is_some_and(|limit| needed > limit.into()) {
+        return Err(Error::out_of_memory(purpose, needed, max_memory));
+    }
+    ensure_memory(needed, || purpose.to_owned())
+}
+
+impl PlaneEngine for NaivePlane {
+    fn name(&self) -> &str {
+        "naive"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        let mut done = 0;
+        while done < generations && !observer.should_stop() {
+            check_room(self.plane.live_cells().len() as u128, self.max_memory)?;
+            self.plane = self.plane.next(&self.rule);
+            observer.progressed(1.0);
+            done += 1;
+        }
+        Ok(done)
+    }
+
+    fn cells(&mut self) -> Result<Plane> {
+        let mut pattern = Pattern::default();
+        self.plane.live_cells().try_for_each(|(x, y)| pattern.add(x, y, 1))?;
+        Ok(Plane::Pattern(pattern))
     }
 }

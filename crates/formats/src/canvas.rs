@@ -67,6 +67,37 @@ impl Canvas {
         })
     }
 
+    pub fn is_bounded(&self) -> bool {
+        matches!(self.target, Target::Board(_))
+    }
+
+    /// Fails at once if the infinite plane has no room for this many more blocks.
+    pub fn reserve_blocks(&mut self, count: u64) -> Result<()> {
+        match &mut self.target {
+            Target::Plane(pattern) => Ok(pattern.reserve_blocks(count)?),
+            Target::Board(_) => Ok(()),
+        }
+    }
+
+    /// A test of whether the square with corner (x, y) and this side could be anything but clipped.
+    pub fn matters(&self) -> impl Fn(i64, i64, u64) -> bool + use<> {
+        let (size, offset) = match &self.target {
+            Target::Board(board) if self.clip => {
+                (Some((board.width(), board.height())), self.offset)
+            }
+            _ => (None, self.offset),
+        };
+        let overlaps = |start: i64, offset: i64, side: u64, length: usize| {
+            (1 - i128::from(side)..length as i128)
+                .contains(&(i128::from(start) + i128::from(offset)))
+        };
+        move |x, y, side| {
+            size.is_none_or(|(width, height)| {
+                overlaps(x, offset.0, side, width) && overlaps(y, offset.1, side, height)
+            })
+        }
+    }
+
     /// Notes that the file reaches to just before `x` in row `y`, if only with dead cells.
     #[inline]
     pub fn cover(&mut self, x: i64, y: i64) {
@@ -120,7 +151,7 @@ impl Canvas {
         if inside != 0 {
             let (x, bits) =
                 (x + i64::from(inside.trailing_zeros()), inside >> inside.trailing_zeros());
-            board.edit_row_words(y as usize, |row| or_into(row, x as usize, bits));
+            board.add(x as usize, y as usize, bits);
         }
         Ok(())
     }
@@ -190,16 +221,6 @@ fn misfit(board: &Board, x: i64, y: i64) -> Error {
     ))
 }
 
-/// All of `bits` must land within the row.
-#[inline]
-pub(crate) fn or_into(row: &mut [u64], x: usize, bits: u64) {
-    let spread = u128::from(bits) << (x % 64);
-    row[x / 64] |= spread as u64;
-    if spread >> 64 != 0 {
-        row[x / 64 + 1] |= (spread >> 64) as u64;
-    }
-}
-
 /// Moves the cells in the top left `width` by `height` of a board, in place.
 fn move_corner(board: &mut Board, (width, height): (usize, usize), (right, down): (usize, usize)) {
     if (right, down) == (0, 0) {
@@ -211,7 +232,7 @@ fn move_corner(board: &mut Board, (width, height): (usize, usize), (right, down)
             let bits = board.row_words(y)[word];
             if bits != 0 {
                 board.edit_row_words(y, |row| row[word] = 0);
-                board.edit_row_words(y + down, |row| or_into(row, 64 * word + right, bits));
+                board.add(64 * word + right, y + down, bits);
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::grids::text::Style;
 use crate::live::{board_area, bounding_box};
 use crate::{Comment, Format};
-use swarlife_core::{Area, Board, Pattern, Rule, Topology};
+use swarlife_core::{Area, Board, Pattern, Plane, Quadtree, Rule, Topology};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -21,22 +21,24 @@ pub struct Document {
 
 /// The cells of a world.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Cells {
     /// A bounded world.
     Board(Board),
     /// The infinite plane.
     Pattern(Pattern),
+    /// The infinite plane, from a macrocell file or HashLife.
+    Tree(Quadtree),
 }
 
 /// Borrowed [`Cells`], to be written.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum CellsView<'a> {
     /// A bounded world.
     Board(&'a Board),
     /// The infinite plane.
     Pattern(&'a Pattern),
+    /// The infinite plane, from a macrocell file or HashLife.
+    Tree(&'a Quadtree),
 }
 
 impl Cells {
@@ -45,6 +47,16 @@ impl Cells {
         match self {
             Self::Board(board) => CellsView::Board(board),
             Self::Pattern(pattern) => CellsView::Pattern(pattern),
+            Self::Tree(tree) => CellsView::Tree(tree),
+        }
+    }
+}
+
+impl<'a> From<&'a Plane> for CellsView<'a> {
+    fn from(plane: &'a Plane) -> Self {
+        match plane {
+            Plane::Pattern(pattern) => Self::Pattern(pattern),
+            Plane::Tree(tree) => Self::Tree(tree),
         }
     }
 }

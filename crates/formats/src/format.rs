@@ -31,6 +31,8 @@ pub enum Format {
     Life105,
     /// A pair of coordinates for each live cell.
     Life106,
+    /// A quadtree, for patterns too large to list.
+    Macrocell,
 }
 
 impl Format {
@@ -48,6 +50,7 @@ impl Format {
         Self::Cells,
         Self::Life105,
         Self::Life106,
+        Self::Macrocell,
     ];
 
     /// The name on the command line.
@@ -65,6 +68,7 @@ impl Format {
             Self::Cells => "cells",
             Self::Life105 => "life105",
             Self::Life106 => "life106",
+            Self::Macrocell => "mc",
         }
     }
 

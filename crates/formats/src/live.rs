@@ -24,6 +24,9 @@ pub(crate) fn live_words(cells: CellsView<'_>) -> Box<dyn Iterator<Item = (i64, 
             Box::new((0..board.height()).flat_map(row).filter(|&(_, _, bits)| bits != 0))
         }
         CellsView::Pattern(pattern) => Box::new(pattern.words()),
+        CellsView::Tree(_) => {
+            unreachable!("`write` expands a tree before any format lists its cells")
+        }
     }
 }
 
@@ -31,6 +34,7 @@ pub(crate) fn live_words(cells: CellsView<'_>) -> Box<dyn Iterator<Item = (i64, 
 pub(crate) fn bounding_box(cells: CellsView<'_>) -> Area {
     match cells {
         CellsView::Pattern(pattern) => pattern.bounding_box(),
+        CellsView::Tree(tree) => tree.bounding_box(),
         CellsView::Board(_) => Area::around(live_words(cells)),
     }
     .unwrap_or_default()

@@ -21,6 +21,8 @@ pub struct ReadOptions {
     pub size: Option<(usize, usize)>,
     /// `--topology`: replaces the topology, unless the one that it replaces has the same name.
     pub topology: Option<Topology>,
+    /// `--topology infinite`: drops any bounds, and overrides `size` and `topology`.
+    pub infinite: bool,
     /// `--at`: where the top left corner of the pattern goes. A board's own is at (0, 0).
     pub at: Option<(i64, i64)>,
     /// `--clip`: drops the cells that fall outside the board, instead of refusing them.
@@ -63,9 +65,9 @@ impl ReadOptions {
                 rule = parse_rule(name)
                     .map_err(|error| position.error(format!("{error}; --rule overrides it")))?;
             }
-            if let Some(suffix) =
-                suffix.filter(|_| bounds.is_none() && (self.rule.is_none() || self.size.is_none()))
-            {
+            if let Some(suffix) = suffix.filter(|_| {
+                !self.infinite && bounds.is_none() && (self.rule.is_none() || self.size.is_none())
+            }) {
                 let own: Bounds = suffix.parse().map_err(|error: Error| error.at(*position))?;
                 (bounds, bounded_by_file) = (Some(own), true);
                 if self.size.is_some_and(|size| size != (own.width, own.height)) {
@@ -74,6 +76,9 @@ impl ReadOptions {
                     ));
                 }
             }
+        }
+        if self.infinite {
+            return Ok(World { rule, bounds: None, bounded_by_file, warning });
         }
         let plane = |(width, height)| Bounds { width, height, topology: Topology::Plane };
         let mut bounds = bounds.or(self.size.or(grid_size).map(plane));

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::grids::{json, npy, pbm, text};
 use crate::live::live_words;
 use crate::options::{FileRule, World};
-use crate::patterns::{cells, life105, life106, rle};
+use crate::patterns::{cells, life105, life106, macrocell, rle};
 use crate::scanner::Scanner;
 use crate::{Cells, CellsView, Document, Format, Metadata, ReadOptions, sniff};
 use std::io::Read;
@@ -56,6 +56,7 @@ impl Reader<'_> {
             Format::Pbm | Format::PlainPbm => pbm::read(self)?,
             Format::Npy => npy::read(&mut self.scanner)?,
             Format::Rle => return rle::read(self),
+            Format::Macrocell => return macrocell::read(self),
             Format::Cells => return cells::read(self),
             Format::Life105 => return life105::read(self),
             Format::Life106 => return life106::read(self),
@@ -72,8 +73,15 @@ impl Reader<'_> {
         {
             return Ok(Cells::Board(grid));
         }
-        let mut canvas =
-            Canvas::new(&world, self.options, Placement::Sized(size.0 as u64, size.1 as u64))?;
+        let mut canvas = Canvas::new(
+            &world,
+            self.options,
+            if world.bounds.is_some() {
+                Placement::Sized(size.0 as u64, size.1 as u64)
+            } else {
+                Placement::Corner(-(size.0 as i64 / 2), -(size.1 as i64 / 2))
+            },
+        )?;
         for (x, y, bits) in live_words(CellsView::Board(&grid)) {
             canvas.add(x + size.0 as i64 / 2, y + size.1 as i64 / 2, bits)?;
         }

@@ -86,11 +86,7 @@ fn text_format(start: &[u8], hint: Option<Format>) -> Result<Format> {
     };
     Ok(match first {
         [b'P', b'1', ..] => Format::Pbm,
-        _ if starts("[M2]") => {
-            return Err(
-                position.error("macrocell files are not supported; save the pattern as RLE")
-            );
-        }
+        _ if starts("[M2]") => Format::Macrocell,
         [b'[' | b'{', ..] => Format::Json,
         _ if starts("#Life 1.05") => Format::Life105,
         _ if starts("#Life 1.06") => Format::Life106,

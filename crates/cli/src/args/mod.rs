@@ -28,6 +28,8 @@ Examples:
   swarlife run --soup 0.3 --seed 7 --size 1920x1080 --topology torus -n 2^10 -o board.pbm
   swarlife run --soup --rule HighLife:K512*,256 -n 5000 --json
   swarlife run glider.rle --size 40x20 -n 30 --to text
+  swarlife run gun.rle -n 2^30 -o far.mc
+  swarlife run --soup --size 200 --topology torus --until-cycle
   swarlife run board.npy -n 0 -o board.rle.gz";
 
 /// A fast, exact engine for Conway's Game of Life and its relatives.
@@ -54,9 +56,13 @@ pub fn parse() -> Command {
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// Generations to advance, such as 1000, 1_000_000, 1e6 or 2^20; 0 only converts
-    #[arg(short = 'n', long, value_name = "N", default_value = "1", value_parser = values::count, allow_negative_numbers = true)]
-    pub generations: u64,
+    /// Generations to advance, such as 1000, 1_000_000, 1e6 or 2^20; 0 only converts [default: 1]
+    #[arg(short = 'n', long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
+    generations: Option<u64>,
+
+    /// Stop once a bounded board repeats, and report its period; -n is then the limit, if given
+    #[arg(long)]
+    pub until_cycle: bool,
 
     #[command(flatten, next_help_heading = "World")]
     pub world: WorldArguments,
@@ -66,6 +72,13 @@ pub struct RunArguments {
 
     #[command(flatten, next_help_heading = "Output")]
     pub output: OutputArguments,
+}
+
+impl RunArguments {
+    /// The most generations to advance from generation `first`.
+    pub fn generations(&self, first: u64) -> u64 {
+        self.generations.unwrap_or(if self.until_cycle { u64::MAX - first } else { 1 })
+    }
 }
 
 #[derive(Args)]
@@ -100,7 +113,7 @@ pub struct WorldArguments {
     #[arg(long, value_parser = values::rule)]
     pub rule: Option<RuleAndBounds>,
 
-    /// How the edges are joined [default: the rule's suffix, or plane]
+    /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
     #[arg(long, value_name = "NAME", value_parser = values::topology())]
     pub topology: Option<NamedTopology>,
 
@@ -122,6 +135,10 @@ pub struct WorldArguments {
 }
 
 impl WorldArguments {
+    pub fn is_infinite(&self) -> bool {
+        self.topology.is_some_and(|named| named.0.is_none())
+    }
+
     pub fn bounded_topology(&self) -> Option<Topology> {
         self.topology.and_then(|named| named.0)
     }
@@ -140,6 +157,10 @@ pub struct EngineArguments {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     threads: Option<NonZeroUsize>,
+
+    /// The most memory for sparse's tiles and HashLife's nodes, such as 4G [default: what is free]
+    #[arg(long, value_name = "BYTES", value_parser = values::memory)]
+    pub max_memory: Option<u64>,
 }
 
 impl EngineArguments {

@@ -42,6 +42,25 @@ pub fn size(text: &str) -> Result<(usize, usize), String> {
     })
 }
 
+/// Bytes, as `4G`, `500MiB` or `1.5GB`. The units are all powers of 1024.
+pub fn memory(text: &str) -> Result<u64, String> {
+    let lower = text.to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|known| *known == unit.trim_end_matches('b').trim_end_matches('i'));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| number * 1024f64.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 262_144.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| "expected an amount of at least 256K, such as 500M or 4G".to_owned())
+}
+
 pub fn point(text: &str) -> Result<(i64, i64), String> {
     let both =
         text.split_once(',').and_then(|(x, y)| x.trim().parse().ok().zip(y.trim().parse().ok()));
@@ -113,7 +132,12 @@ pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
     let all = [Topology::Plane, Topology::Torus, klein, Topology::CrossSurface, Topology::Sphere]
         .map(Some)
         .map(NamedTopology);
-    one_of(all.into_iter().map(|named| (named.name().into(), named)).collect())
+    one_of(
+        all.into_iter()
+            .chain([NamedTopology(None)])
+            .map(|named| (named.name().into(), named))
+            .collect(),
+    )
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use crate::args::InfoArguments;
 use crate::messages::grouped;
 use crate::world::World;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 use std::io::Write;
 use swarlife_core::Workers;
@@ -22,7 +22,7 @@ struct Info {
     left: i64,
     top: i64,
     generation: u64,
-    population: u64,
+    population: u128,
     comments: Vec<String>,
 }
 
@@ -37,10 +37,10 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
                 height: board.height(),
                 topology: metadata.topology,
             }),
-            board.population(&workers),
+            board.population(&workers).into(),
         ),
-        Cells::Pattern(pattern) => (None, pattern.population()),
-        _ => bail!("this kind of world is not supported"),
+        Cells::Pattern(pattern) => (None, pattern.population().into()),
+        Cells::Tree(tree) => (None, tree.population()),
     };
     let info = Info {
         format: format.map_or("soup", |format| format.name()),

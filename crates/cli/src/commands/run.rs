@@ -1,67 +1,166 @@
 //! `swarlife run`: load, advance, write, report.
 
-use crate::args::RunArguments;
+use crate::args::{RunArguments, UsageError};
 use crate::delivery::Delivery;
+use crate::messages::{grouped, say};
 use crate::progress::Progress;
 use crate::signals;
 use crate::summary::Summary;
 use crate::world::World;
 use anyhow::{Context, Result, bail};
+use std::ops::Range;
 use std::time::Instant;
-use swarlife_core::{Error, Settings};
-use swarlife_formats::{Bounds, Cells, CellsView};
+use swarlife_core::{Board, Plane, Settings};
+use swarlife_engines::advance_until_cycle;
+use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 
 pub fn run(arguments: &RunArguments) -> Result<()> {
     signals::install()?;
-    let (workers, isa) = (arguments.engine.workers(), arguments.engine.isa);
-    if !isa.is_available() {
-        bail!(Error::IsaUnavailable(isa));
-    }
-    let delivery = Delivery::check(&arguments.output, arguments.world.soup.is_none())?;
-    let World { cells, mut metadata, format } = World::load(&arguments.world, &workers)?;
-    let format = delivery.format(format)?;
-    let first = metadata.generation;
-    metadata.generation = first
-        .checked_add(arguments.generations)
-        .context("the last generation would be beyond 2^64 - 1")?;
-
-    let Cells::Board(board) = cells else {
-        bail!("this pattern has no bounds of its own; give it a board with --size")
-    };
-    let bounds =
-        Bounds { width: board.width(), height: board.height(), topology: metadata.topology };
+    let engine = &arguments.engine;
     let settings = Settings::default()
-        .with_rule(metadata.rule)
-        .with_topology(metadata.topology)
-        .with_isa(isa)
-        .with_workers(workers);
-    let start = Instant::now();
-    let mut engine = arguments.engine.engine.start(board, &settings)?;
-    Progress::show(first..metadata.generation, arguments.output.quiet, |progress| {
-        engine.advance_observed(arguments.generations, progress)
-    })?;
-    let (name, isa, threads) = (engine.name().to_owned(), engine.isa(), engine.threads());
-    let board = engine.into_board();
-    let seconds = start.elapsed().as_secs_f64();
+        .with_isa(engine.isa)
+        .with_workers(engine.workers())
+        .with_max_memory(engine.max_memory);
+    settings.check_isa()?;
+    let delivery = Delivery::check(&arguments.output, arguments.world.soup.is_none())?;
+    let World { cells, metadata, format } = World::load(&arguments.world, &settings.workers)?;
+    let first = metadata.generation;
+    let last = first
+        .checked_add(arguments.generations(first))
+        .context("the last generation would be beyond 2^64 - 1")?;
+    let run = Run {
+        arguments,
+        settings: settings.with_rule(metadata.rule).with_topology(metadata.topology),
+        generations: first..last,
+        format: delivery.format(format)?,
+        delivery,
+        metadata,
+    };
+    match cells {
+        Cells::Board(board) => run.on_board(board),
+        Cells::Pattern(pattern) => run.on_plane(Plane::Pattern(pattern)),
+        Cells::Tree(tree) => run.on_plane(Plane::Tree(tree)),
+    }
+}
 
-    delivery.write(format, CellsView::Board(&board), &metadata)?;
-    delivery.report(|| Summary {
-        width: Some(bounds.width),
-        height: Some(bounds.height),
-        rule: metadata.rule.to_string(),
-        topology: bounds.topology.name(),
-        bounds: Some(bounds.to_string()),
-        engine: name,
-        isa: isa.name(),
-        threads,
-        generation: metadata.generation,
-        population: board.population(&settings.workers),
-        digest: board.digest(&settings.workers).to_string(),
-        seconds,
-        cell_updates_per_second: bounds.width as f64
-            * bounds.height as f64
-            * arguments.generations as f64
-            / seconds.max(1e-9),
-        period: None,
-    })
+/// Everything about a run but its cells.
+struct Run<'a> {
+    arguments: &'a RunArguments,
+    settings: Settings,
+    generations: Range<u64>,
+    delivery: Delivery<'a>,
+    format: Format,
+    metadata: Metadata,
+}
+
+impl Run<'_> {
+    fn count(&self) -> u64 {
+        self.generations.end - self.generations.start
+    }
+
+    fn on_board(mut self, board: Board) -> Result<()> {
+        let bounds = Bounds {
+            width: board.width(),
+            height: board.height(),
+            topology: self.metadata.topology,
+        };
+        let start = Instant::now();
+        let mut engine = self.arguments.engine.engine.start(board, &self.settings)?;
+        let (done, period) =
+            Progress::show(self.generations.clone(), self.arguments.output.quiet, |progress| {
+                if self.arguments.until_cycle {
+                    advance_until_cycle(&mut *engine, &self.settings, self.count(), progress)
+                        .map(|search| (search.generations, search.period))
+                } else {
+                    engine.advance_observed(self.count(), progress).map(|done| (done, None))
+                }
+            })?;
+        let (name, isa, threads, rate_is_effective) =
+            (engine.name().to_owned(), engine.isa(), engine.threads(), engine.has_skipped_cells());
+        let board = engine.into_board();
+        let seconds = start.elapsed().as_secs_f64();
+
+        self.metadata.generation += done;
+        self.delivery.write(self.format, CellsView::Board(&board), &self.metadata)?;
+        if self.arguments.until_cycle && !self.arguments.output.quiet && !self.arguments.output.json
+        {
+            let generation = grouped(self.metadata.generation);
+            say(match period {
+                Some(period) => format!(
+                    "a cycle of period {} was seen at generation {generation}",
+                    grouped(period)
+                ),
+                None => format!("no cycle was seen by generation {generation}"),
+            });
+        }
+        self.delivery.report(|| {
+            Ok(Summary {
+                width: Some(bounds.width),
+                height: Some(bounds.height),
+                rule: self.metadata.rule.to_string(),
+                topology: bounds.topology.name(),
+                bounds: Some(bounds.to_string()),
+                engine: name,
+                isa: isa.name(),
+                threads,
+                generation: self.metadata.generation,
+                population: board.population(&self.settings.workers).into(),
+                digest: board.digest(&self.settings.workers).to_string(),
+                seconds,
+                cell_updates_per_second: rate(
+                    bounds.width as u64,
+                    bounds.height as u64,
+                    done,
+                    seconds,
+                ),
+                rate_is_effective,
+                period,
+            })
+        })
+    }
+
+    fn on_plane(mut self, cells: Plane) -> Result<()> {
+        if self.arguments.until_cycle {
+            bail!(UsageError::new(
+                "--until-cycle needs a bounded board; give this pattern one with --size"
+            ));
+        }
+        let start = Instant::now();
+        let mut engine = self.arguments.engine.engine.start_on_plane(cells, &self.settings)?;
+        let done =
+            Progress::show(self.generations.clone(), self.arguments.output.quiet, |progress| {
+                engine.advance_observed(self.count(), progress)
+            })?;
+        let (name, isa, threads, cells) =
+            (engine.name().to_owned(), engine.isa(), engine.threads(), engine.cells()?);
+        drop(engine);
+        let seconds = start.elapsed().as_secs_f64();
+
+        self.metadata.generation += done;
+        self.delivery.write(self.format, (&cells).into(), &self.metadata)?;
+        self.delivery.report(|| {
+            let area = cells.bounding_box().unwrap_or_default();
+            Ok(Summary {
+                width: None,
+                height: None,
+                rule: self.metadata.rule.to_string(),
+                topology: "infinite",
+                bounds: None,
+                engine: name,
+                isa: isa.name(),
+                threads,
+                generation: self.metadata.generation,
+                population: cells.population(),
+                digest: cells.digest()?.to_string(),
+                seconds,
+                cell_updates_per_second: rate(area.width, area.height, done, seconds),
+                rate_is_effective: true,
+                period: None,
+            })
+        })
+    }
+}
+
+fn rate(width: u64, height: u64, generations: u64, seconds: f64) -> f64 {
+    width as f64 * height as f64 * generations as f64 / seconds.max(1e-9)
 }

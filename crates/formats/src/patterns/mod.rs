@@ -3,6 +3,7 @@
 pub(crate) mod cells;
 pub(crate) mod life105;
 pub(crate) mod life106;
+pub(crate) mod macrocell;
 pub(crate) mod rle;
 mod rle_body;
 mod rle_header;

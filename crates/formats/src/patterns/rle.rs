@@ -7,7 +7,7 @@ use crate::live::{bounding_box, for_each_run};
 use crate::notation::without_history;
 use crate::read::Reader;
 use crate::scanner::Scanner;
-use crate::{Bounds, Cells, CellsView, CommentKind, Metadata, RuleAndBounds, comments};
+use crate::{Bounds, Cells, CellsView, Comment, CommentKind, Metadata, RuleAndBounds, comments};
 use std::io::{self, Write};
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -50,14 +50,7 @@ pub(crate) fn write(
         write!(out, " Gen={}", metadata.generation)?;
     }
     writeln!(out)?;
-    comments::write(out, &metadata.comments, |comment| {
-        let mark = match comment.kind() {
-            CommentKind::Name => "#N ",
-            CommentKind::Author => "#O ",
-            CommentKind::Text => "#C ",
-        };
-        mark.to_owned()
-    })?;
+    comments::write(out, &metadata.comments, comment_mark)?;
     let bounds = match cells {
         CellsView::Board(board) => Some(Bounds {
             width: board.width(),
@@ -89,6 +82,15 @@ pub(crate) fn write(
     })?;
     lines.push(1, b'!')?;
     lines.end_line(lines.length)
+}
+
+pub(super) fn comment_mark(comment: &Comment) -> String {
+    let mark = match comment.kind() {
+        CommentKind::Name => "#N ",
+        CommentKind::Author => "#O ",
+        CommentKind::Text => "#C ",
+    };
+    mark.to_owned()
 }
 
 /// Breaks runs into lines as Golly does.

@@ -1,0 +1,207 @@
+//! `auto` on a bounded board: dense while it is hot, and sparse once it has cooled.
+
+use swarlife_core::{
+    Activity, Board, Dense, Engine, Error, Isa, Observer, Result, Settings, Sparse,
+};
+
+/// What a generation of the sparse engine costs with every tile awake, in dense generations.
+const SPARSE_COST: f64 = 2.6;
+/// What a tile with cells costs to move into the sparse engine and back, likewise.
+const HANDOVER_COST: f64 = 40.0;
+/// A dense call shorter than this many cell updates would not repay the look at the board after it.
+const UPDATES_BETWEEN_LOOKS: f64 = 2e9;
+/// Dense runs with this many generations to go are watched for a cycle.
+const LONG_RUN: u64 = 1 << 17;
+
+enum State {
+    Dense(Box<Dense>),
+    Sparse(Box<Sparse>),
+}
+
+pub(crate) struct AutoBoard {
+    /// None only while it changes.
+    state: Option<State>,
+    settings: Settings,
+    cells: f64,
+    /// False once the sparse engine has refused the world, or run out of memory.
+    may_go_sparse: bool,
+    has_skipped_cells: bool,
+    /// Generations until the board is next looked at.
+    until_look: u64,
+}
+
+impl AutoBoard {
+    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        let cells = board.width() as f64 * board.height() as f64;
+        let state = Some(State::Dense(Box::new(Dense::new(board, settings)?)));
+        Ok(Self {
+            state,
+            settings: settings.clone(),
+            cells,
+            may_go_sparse: true,
+            has_skipped_cells: false,
+            until_look: 0,
+        })
+    }
+
+    fn engine(&mut self) -> &mut dyn Engine {
+        match self.state.as_mut().expect("there is always a state between calls") {
+            State::Dense(engine) => &mut **engine,
+            State::Sparse(engine) => &mut **engine,
+        }
+    }
+
+    /// The time of a sparse generation over that of a dense one. Part of a sparse step is on one
+    /// thread, so more threads favour dense.
+    fn relative_cost(&self, activity: Activity) -> f64 {
+        let threads = (self.settings.workers.count() as f64).min(self.cells / 1e6).max(1.0);
+        activity.awake * SPARSE_COST * (0.85 + 0.15 * threads)
+    }
+
+    fn switch(&mut self, to_sparse: bool) -> Result<()> {
+        let mut board = match self.state.take() {
+            Some(State::Dense(engine)) => engine.into_board(),
+            Some(State::Sparse(engine)) => engine.into_board(),
+            None => return Ok(()),
+        };
+        if to_sparse {
+            match Sparse::try_new(board, &self.settings) {
+                Ok(engine) => {
+                    (self.state, self.has_skipped_cells) =
+                        (Some(State::Sparse(Box::new(engine))), true);
+                    return Ok(());
+                }
+                Err((unchanged, _)) => (board, self.may_go_sparse) = (unchanged, false),
+            }
+        }
+        // This passed the same checks when the run began.
+        self.state = Some(State::Dense(Box::new(Dense::new(board, &self.settings)?)));
+        Ok(())
+    }
+
+    /// Changes engine if that pays, with `left` generations to go, and says when to look again.
+    fn look(&mut self, left: u64) -> Result<()> {
+        // Whole passes of the dense engine. On a small board, a multiple of the commonest periods too.
+        self.until_look = ((UPDATES_BETWEEN_LOOKS / self.cells).clamp(256.0, 3840.0) as u64)
+            .next_multiple_of(256);
+        match &mut self.state {
+            Some(State::Dense(dense)) if self.may_go_sparse && self.cells * left as f64 > 1e8 => {
+                let Ok(activity) = Activity::sample(dense.board(), &self.settings) else {
+                    self.may_go_sparse = false;
+                    return Ok(());
+                };
+                if left as f64 * (1.0 - self.relative_cost(activity))
+                    > 1.0 + HANDOVER_COST * activity.occupied
+                {
+                    self.until_look = 48;
+                    self.switch(true)?;
+                }
+            }
+            Some(State::Sparse(sparse)) => {
+                let activity = sparse.activity();
+                if self.relative_cost(activity) > 1.3 {
+                    self.switch(false)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Advances up to the next look. The sparse engine goes on for longer each time that it is
+    /// kept, since it finds cycles only within a call.
+    fn advance_a_while(&mut self, left: u64, done: u64, observer: &dyn Observer) -> Result<u64> {
+        let Some(State::Sparse(sparse)) = &mut self.state else {
+            let generations = left.min(self.until_look);
+            return self.engine().advance_observed(generations, observer);
+        };
+        let is_cold = sparse.activity().awake < 0.02 && done > LONG_RUN;
+        let generations = if is_cold { left } else { left.min(self.until_look.max(done / 4)) };
+        match sparse.advance_while_able(generations, observer) {
+            (done, Err(Error::OutOfMemory { .. })) => {
+                self.may_go_sparse = false;
+                self.switch(false).map(|()| done)
+            }
+            (done, outcome) => outcome.map(|()| done),
+        }
+    }
+}
+
+/// Brent's method on whole boards, for worlds that stay with the dense engine.
+#[derive(Default)]
+struct Mark {
+    board: Option<Board>,
+    generation: u64,
+}
+
+impl Mark {
+    /// A period, if the board at `generation` is the marked one.
+    fn compare(&mut self, board: &Board, generation: u64, max_memory: Option<u64>) -> Option<u64> {
+        if self.board.as_ref() == Some(board) {
+            return Some(generation - self.generation).filter(|&period| period > 0);
+        }
+        if generation / 2 >= self.generation {
+            // With no room for a copy, the run simply takes its time.
+            let is_allowed = max_memory
+                .is_none_or(|limit| (board.width().div_ceil(8) * board.height()) as u64 <= limit);
+            self.board = None;
+            *self =
+                Self { board: is_allowed.then(|| board.try_clone().ok()).flatten(), generation };
+        }
+        None
+    }
+}
+
+impl Engine for AutoBoard {
+    fn name(&self) -> &str {
+        if matches!(self.state, Some(State::Sparse(_))) { "sparse" } else { "dense" }
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        let (mut done, mut mark) = (0, Mark::default());
+        while done < generations && !observer.should_stop() {
+            if self.until_look == 0 {
+                self.look(generations - done)?;
+            }
+            let advanced = self.advance_a_while(generations - done, done, observer)?;
+            (done, self.until_look) = (done + advanced, self.until_look.saturating_sub(advanced));
+            if let Some(State::Dense(dense)) = &mut self.state
+                && done >= 4096
+                && generations - done >= LONG_RUN
+                && let Some(period) = mark.compare(dense.board(), done, self.settings.max_memory)
+            {
+                let skipped = (generations - done) / period * period;
+                observer.progressed(skipped as f64);
+                (done, self.has_skipped_cells) = (done + skipped, true);
+            }
+        }
+        Ok(done)
+    }
+
+    fn board(&mut self) -> &Board {
+        self.engine().board()
+    }
+
+    fn population(&mut self) -> u64 {
+        self.engine().population()
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        match self.state.expect("there is always a state between calls") {
+            State::Dense(engine) => engine.into_board(),
+            State::Sparse(engine) => engine.into_board(),
+        }
+    }
+
+    fn isa(&self) -> Isa {
+        self.settings.isa
+    }
+
+    fn threads(&self) -> usize {
+        self.settings.workers.count()
+    }
+
+    fn has_skipped_cells(&self) -> bool {
+        self.has_skipped_cells
+    }
+}

@@ -1,0 +1,180 @@
+//! Golly's macrocell format: a quadtree, one node to a line, which is never expanded.
+
+use super::LONGEST_LINE;
+use super::rle_header::keep_comment;
+use crate::canvas::Placement;
+use crate::error::Result;
+use crate::live::board_area;
+use crate::options::FileRule;
+use crate::read::Reader;
+use crate::scanner::reserve;
+use crate::{Bounds, Cells, CellsView, Metadata, Position, RuleAndBounds, comments};
+use std::io::{self, Write};
+use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
+
+pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    if !reader.scanner.peek(4)?.starts_with(b"[M2]") {
+        return reader.scanner.expected("[M2]");
+    }
+    let (mut line, mut rule, mut builder) = (Vec::new(), None, TreeBuilder::default());
+    reader.scanner.read_line(&mut line, LONGEST_LINE)?;
+    // For each node of the file, its number in the builder and its level.
+    let mut nodes: Vec<(u32, u8)> = Vec::new();
+    while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
+        let text = |rest: &[u8]| String::from_utf8_lossy(rest).trim().to_owned();
+        let node = match line.trim_ascii() {
+            [] => continue,
+            [b'#', b'R', rest @ ..] => {
+                rule = Some(FileRule { text: text(rest), position });
+                continue;
+            }
+            [b'#', b'G', rest @ ..] => {
+                reader.metadata.generation = text(rest)
+                    .replace(',', "")
+                    .parse()
+                    .map_err(|_| position.error("expected a generation from 0 to 2^64 - 1"))?;
+                continue;
+            }
+            timeline if timeline.starts_with(b"#FRAME") => {
+                return Err(position.error("timelines are not supported; save one frame"));
+            }
+            comment @ [b'#', ..] => {
+                keep_comment(reader, comment);
+                continue;
+            }
+            leaf @ [b'.' | b'*' | b'$', ..] => parse_leaf(leaf, position)?,
+            branch => {
+                // The rule is the better explanation for a file of more than two states.
+                parse_branch(branch, position, &nodes)
+                    .or_else(|error| reader.options.world(rule.as_ref(), None).and(Err(error)))?
+            }
+        };
+        reserve(&mut nodes, 1, "the tree").map_err(|error| error.at(position))?;
+        nodes.push((builder.add(node).map_err(|error| position.error(error))?, node.level()));
+    }
+    let tree = builder.finish(nodes.last().map_or(0, |&(root, _)| root))?;
+    place(reader, tree, rule.as_ref())
+}
+
+/// Only a bounded world, or a move, needs the cells one by one.
+fn place(reader: &mut Reader<'_>, tree: Quadtree, rule: Option<&FileRule>) -> Result<Cells> {
+    let area = tree.bounding_box().unwrap_or_default();
+    let moved = reader.options.at.is_some();
+    let mut canvas =
+        reader.canvas(rule, if moved { Placement::Corner(0, 0) } else { Placement::Absolute })?;
+    if !moved && !canvas.is_bounded() {
+        return Ok(Cells::Tree(tree));
+    }
+    canvas.reserve_blocks(tree.expanded_blocks())?;
+    let (left, top) = if moved { (area.left, area.top) } else { (0, 0) };
+    let matters = canvas.matters();
+    tree.for_each_leaf(
+        |x, y, side| matters(x.saturating_sub(left), y.saturating_sub(top), side),
+        |x, y, cells| {
+            (0..).zip(cells.to_le_bytes()).try_for_each(|(row, bits)| {
+                canvas.add(x.saturating_sub(left), (y + row).saturating_sub(top), bits.into())
+            })
+        },
+    )?;
+    canvas.finish()
+}
+
+fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
+    let (mut cells, mut x, mut y) = (0, 0, 0);
+    for (index, &byte) in line.iter().enumerate() {
+        match byte {
+            b'$' if y < 8 => (x, y) = (0, y + 1),
+            b'.' | b'*' if x < 8 && y < 8 => {
+                (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1)
+            }
+            _ => {
+                return Err(position.after(line, index).expected(
+                    "at most 8 rows of at most 8 . or *, each ended by $",
+                    &line[index..],
+                ));
+            }
+        }
+    }
+    Ok(Node::Leaf(cells))
+}
+
+fn parse_branch(line: &[u8], position: Position, nodes: &[(u32, u8)]) -> Result<Node> {
+    let numbers = String::from_utf8_lossy(line)
+        .split_ascii_whitespace()
+        .take(6)
+        .map(str::parse::<usize>)
+        .collect::<Vec<_>>();
+    let [Ok(level @ 4..=255), Ok(nw), Ok(ne), Ok(sw), Ok(se)] = numbers[..] else {
+        return Err(position.error(
+            "expected a leaf, or a level from 4 to 255 and the numbers of four earlier nodes",
+        ));
+    };
+    let quarter = |number: usize| match number.checked_sub(1).map(|index| nodes.get(index)) {
+        None => Ok(0),
+        Some(Some(&(id, found))) if usize::from(found) == level - 1 => Ok(id),
+        Some(Some(&(_, found))) => Err(position.error(format!(
+            "a node of level {level} refers to node {number}, which has level {found}, not {}",
+            level - 1
+        ))),
+        Some(None) => Err(position.error(format!(
+            "this refers to node {number}, but only {} come before it",
+            nodes.len()
+        ))),
+    };
+    Ok(Node::Branch {
+        level: level as u8,
+        quarters: [quarter(nw)?, quarter(ne)?, quarter(sw)?, quarter(se)?],
+    })
+}
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    cells: CellsView<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
+    let mut bounds = None;
+    let made;
+    let tree = match cells {
+        CellsView::Tree(tree) => tree,
+        CellsView::Pattern(pattern) => {
+            made = Quadtree::from_pattern(pattern).map_err(io::Error::other)?;
+            &made
+        }
+        CellsView::Board(board) => {
+            let area = board_area(board);
+            bounds = Some(Bounds {
+                width: board.width(),
+                height: board.height(),
+                topology: metadata.topology,
+            });
+            made = Pattern::from_board(board, area.left, area.top)
+                .and_then(|pattern| Quadtree::from_pattern(&pattern))
+                .map_err(io::Error::other)?;
+            &made
+        }
+    };
+    writeln!(out, "[M2] (swarlife)\n#R {}", RuleAndBounds { rule: metadata.rule, bounds })?;
+    if metadata.generation > 0 {
+        writeln!(out, "#G {}", metadata.generation)?;
+    }
+    comments::write(out, &metadata.comments, super::rle::comment_mark)?;
+    for &node in tree.nodes() {
+        match node {
+            Node::Branch { level, quarters: [nw, ne, sw, se] } => {
+                writeln!(out, "{level} {nw} {ne} {sw} {se}")?
+            }
+            Node::Leaf(cells) => {
+                let rows =
+                    cells.to_le_bytes().into_iter().take(8 - cells.leading_zeros() as usize / 8);
+                let text = rows.flat_map(|row| {
+                    (0..8 - row.leading_zeros())
+                        .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
+                        .chain(['$'])
+                });
+                writeln!(out, "{}", text.collect::<String>())?;
+            }
+        }
+    }
+    Ok(())
+}

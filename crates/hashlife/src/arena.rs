@@ -1,0 +1,143 @@
+//! Entries that are numbered as they come, and found again by their keys.
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+use std::marker::PhantomData;
+
+pub(crate) trait Entry: Pod {
+    type Key: PartialEq;
+
+    fn new(key: Self::Key) -> Self;
+    fn key(&self) -> &Self::Key;
+    fn hash(key: &Self::Key) -> u32;
+}
+
+/// Folds two words into a well-mixed hash.
+#[inline]
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x9E37_79B9_7F4A_7C15) * u128::from(b ^ 0xD1B5_4A32_D192_ED03);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Entry 0 is all zeros, and is never looked up.
+///
+/// The table is written out here, rather than taken from a crate, because nearly all of HashLife's
+/// time is its cache misses: this one costs a single miss, on huge pages.
+pub(crate) struct Arena<T> {
+    entries: MmapMut,
+    pub len: usize,
+    capacity: usize,
+    /// Open addressing, at most half full. A slot holds a hash above a number, or 0.
+    slots: MmapMut,
+    entry: PhantomData<T>,
+}
+
+fn zeroed(bytes: usize) -> Option<MmapMut> {
+    let map = MmapMut::map_anon(bytes).ok()?;
+    // Only advice: without huge pages everything still works.
+    #[cfg(target_os = "linux")]
+    map.advise(memmap2::Advice::HugePage).ok();
+    Some(map)
+}
+
+impl<T: Entry> Arena<T> {
+    pub const BYTES_EACH: usize = size_of::<T>() + 16;
+    pub const LEAST_CAPACITY: usize = 1 << 10;
+
+    pub fn new() -> Option<Self> {
+        let capacity = Self::LEAST_CAPACITY;
+        Some(Self {
+            entries: zeroed(capacity * size_of::<T>())?,
+            len: 1,
+            capacity,
+            slots: zeroed(16 * capacity)?,
+            entry: PhantomData,
+        })
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.capacity * Self::BYTES_EACH
+    }
+
+    #[inline]
+    pub fn entries(&self) -> &[T] {
+        bytemuck::cast_slice(&self.entries)
+    }
+
+    #[inline]
+    pub fn entries_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.entries)
+    }
+
+    /// The number of the entry with this key, which is added if need be. None if it is full.
+    #[inline]
+    pub fn intern(&mut self, key: T::Key) -> Option<u32> {
+        let hash = T::hash(&key);
+        let slots: &mut [u64] = bytemuck::cast_slice_mut(&mut self.slots);
+        let entries: &mut [T] = bytemuck::cast_slice_mut(&mut self.entries);
+        let mut place = home(hash, slots.len());
+        while slots[place] != 0 {
+            let slot = slots[place];
+            if (slot >> 32) as u32 == hash && *entries[slot as u32 as usize].key() == key {
+                return Some(slot as u32);
+            }
+            place = if place + 1 == slots.len() { 0 } else { place + 1 };
+        }
+        *entries.get_mut(self.len)? = T::new(key);
+        slots[place] = u64::from(hash) << 32 | self.len as u64;
+        self.len += 1;
+        Some(self.len as u32 - 1)
+    }
+
+    /// False, with nothing changed, if the system refuses.
+    pub fn resize(&mut self, capacity: usize) -> bool {
+        let (Some(mut entries), Some(mut slots)) =
+            (zeroed(capacity * size_of::<T>()), zeroed(16 * capacity))
+        else {
+            return false;
+        };
+        let used = self.len * size_of::<T>();
+        entries[..used].copy_from_slice(&self.entries[..used]);
+        self.entries = entries;
+        // Slots are in the order of their hashes, so this writes the new table from end to end.
+        for &slot in bytemuck::cast_slice::<_, u64>(&self.slots).iter().filter(|&&slot| slot != 0) {
+            insert(bytemuck::cast_slice_mut(&mut slots), slot);
+        }
+        (self.slots, self.capacity) = (slots, capacity);
+        true
+    }
+
+    /// Keeps the entries for which `keep(number, entry)`, which may also change them.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut T) -> bool) {
+        self.slots.fill(0);
+        for old in 1..std::mem::replace(&mut self.len, 1) {
+            let mut entry = self.entries()[old];
+            if keep(old, &mut entry) {
+                let new = self.len;
+                self.entries_mut()[new] = entry;
+                insert(
+                    bytemuck::cast_slice_mut(&mut self.slots),
+                    u64::from(T::hash(entry.key())) << 32 | new as u64,
+                );
+                self.len += 1;
+            }
+        }
+    }
+}
+
+#[inline]
+fn home(hash: u32, slots: usize) -> usize {
+    ((u64::from(hash) * slots as u64) >> 32) as usize
+}
+
+fn insert(slots: &mut [u64], slot: u64) {
+    let mut place = home((slot >> 32) as u32, slots.len());
+    while slots[place] != 0 {
+        place = if place + 1 == slots.len() { 0 } else { place + 1 };
+    }
+    slots[place] = slot;
+}

@@ -1,0 +1,26 @@
+//! Gosper's HashLife, for the infinite plane.
+//!
+//! The plane is a quadtree in which equal squares are one node. Each node remembers what its
+//! middle becomes, so a pattern that repeats itself in space and time is computed only once.
+//!
+//! ```
+//! use swarlife_core::{Pattern, Plane, PlaneEngine, Settings};
+//! use swarlife_hashlife::HashLife;
+//!
+//! let mut r_pentomino = Pattern::default();
+//! r_pentomino.add_rows(0, 0, &[0b110, 0b011, 0b010])?;
+//! let mut engine = HashLife::new(&Plane::Pattern(r_pentomino), &Settings::default())?;
+//! engine.advance(1 << 60)?;
+//! assert_eq!(engine.population()?, 116);
+//! # Ok::<(), swarlife_core::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod arena;
+mod collect;
+mod convert;
+mod engine;
+mod evolve;
+mod store;
+
+pub use engine::HashLife;

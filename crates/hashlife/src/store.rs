@@ -1,0 +1,160 @@
+//! The nodes: each square of cells, held once.
+
+use crate::arena::{Arena, Entry, mix};
+use bytemuck::{Pod, Zeroable};
+use swarlife_core::{Square, ensure_memory};
+
+/// A square of 2^level cells a side. 0 is an empty one of any level. Leaves have [`LEAF`] set.
+pub(crate) type Id = u32;
+
+pub(crate) const LEAF: Id = 1 << 31;
+/// Leaves are 16x16, so that four of them fill the vector registers.
+pub(crate) const LEAF_LEVEL: u8 = 4;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Branch {
+    /// North-west, north-east, south-west and south-east.
+    pub quarters: [Id; 4],
+    /// The middle of the square, one level down, after 2^(`known_for` - 1) generations.
+    pub result: Id,
+    /// 0 if there is no result yet.
+    pub known_for: u32,
+}
+
+impl Entry for Branch {
+    type Key = [Id; 4];
+
+    #[inline]
+    fn new(quarters: [Id; 4]) -> Self {
+        Self { quarters, result: 0, known_for: 0 }
+    }
+
+    #[inline]
+    fn key(&self) -> &[Id; 4] {
+        &self.quarters
+    }
+
+    #[inline]
+    fn hash(quarters: &[Id; 4]) -> u32 {
+        let [north, south]: [u64; 2] = bytemuck::cast(*quarters);
+        (mix(mix(north, south), 0) >> 32) as u32
+    }
+}
+
+impl Entry for Square {
+    type Key = Self;
+
+    #[inline]
+    fn new(rows: Self) -> Self {
+        rows
+    }
+
+    #[inline]
+    fn key(&self) -> &Self {
+        self
+    }
+
+    #[inline]
+    fn hash(rows: &Self) -> u32 {
+        let [a, b, c, d]: [u64; 4] = bytemuck::cast(*rows);
+        (mix(mix(a, b), mix(c, d).rotate_left(23)) >> 32) as u32
+    }
+}
+
+/// There is no room for another node until garbage has been collected.
+pub(crate) struct Full;
+
+pub(crate) struct Store {
+    pub branches: Arena<Branch>,
+    pub leaves: Arena<Square>,
+    /// The most bytes for both together, even while one is being moved.
+    pub limit: usize,
+}
+
+impl Store {
+    pub fn new(limit: usize) -> Option<Self> {
+        Some(Self { branches: Arena::new()?, leaves: Arena::new()?, limit })
+    }
+
+    #[inline]
+    pub fn quarters(&self, id: Id) -> [Id; 4] {
+        self.branches.entries()[id as usize].quarters
+    }
+
+    #[inline]
+    pub fn rows(&self, id: Id) -> &Square {
+        &self.leaves.entries()[(id & !LEAF) as usize]
+    }
+
+    #[inline]
+    pub fn branch(&mut self, quarters: [Id; 4]) -> Result<Id, Full> {
+        if quarters == [0; 4] {
+            return Ok(0);
+        }
+        match self.branches.intern(quarters) {
+            Some(id) => Ok(id),
+            None => grow_for(&mut self.branches, quarters, self.limit, self.leaves.bytes()),
+        }
+    }
+
+    #[inline]
+    pub fn leaf(&mut self, rows: Square) -> Result<Id, Full> {
+        if rows == [0; 16] {
+            return Ok(0);
+        }
+        match self.leaves.intern(rows) {
+            Some(number) => Ok(number | LEAF),
+            None => Ok(grow_for(&mut self.leaves, rows, self.limit, self.branches.bytes())? | LEAF),
+        }
+    }
+
+    /// The quarters of the quarters of a node of level 6 or more, as a 4x4 grid.
+    #[inline]
+    pub fn grid(&self, id: Id) -> [[Id; 4]; 4] {
+        let [nw, ne, sw, se] = self.quarters(id).map(|quarter| self.quarters(quarter));
+        [
+            [nw[0], nw[1], ne[0], ne[1]],
+            [nw[2], nw[3], ne[2], ne[3]],
+            [sw[0], sw[1], se[0], se[1]],
+            [sw[2], sw[3], se[2], se[3]],
+        ]
+    }
+
+    /// Whether a node of level 6 or more has cells only in its middle.
+    pub fn has_empty_margin(&self, id: Id) -> bool {
+        let grid = self.grid(id);
+        (0..16).all(|index| matches!(index, 5 | 6 | 9 | 10) || grid[index / 4][index % 4] == 0)
+    }
+
+    /// The node one level up that has this one in its middle.
+    pub fn with_margin(&mut self, id: Id) -> Result<Id, Full> {
+        let [nw, ne, sw, se] = self.quarters(id);
+        let quarters = [
+            self.branch([0, 0, 0, nw])?,
+            self.branch([0, 0, ne, 0])?,
+            self.branch([0, sw, 0, 0])?,
+            self.branch([se, 0, 0, 0])?,
+        ];
+        self.branch(quarters)
+    }
+}
+
+#[cold]
+fn grow_for<T: Entry>(
+    arena: &mut Arena<T>,
+    key: T::Key,
+    limit: usize,
+    other_bytes: usize,
+) -> Result<u32, Full> {
+    // Neither arena may starve the other, and the old table lives until the new one is filled.
+    let room = limit.saturating_sub(other_bytes + 16 * arena.capacity()).min(limit / 4 * 3);
+    let factor = if arena.capacity() < 1 << 18 { 4 } else { 2 };
+    let capacity =
+        (factor * arena.capacity()).min(room / Arena::<T>::BYTES_EACH).min(LEAF as usize - 1);
+    let added = capacity.saturating_sub(arena.capacity());
+    let is_grown = added >= arena.capacity() / 8
+        && ensure_memory((added * Arena::<T>::BYTES_EACH) as u128, String::new).is_ok()
+        && arena.resize(capacity);
+    is_grown.then(|| arena.intern(key)).flatten().ok_or(Full)
+}
