@@ -3,4 +3,8 @@
 
 use swarlife_formats::Format;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(Some(Format::Npy), b"\x93NUMPY", data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(
+    Some(Format::Npy),
+    b"\x93NUMPY",
+    data
+));

@@ -1,6 +1,6 @@
 //! What every fuzz target checks.
 
-use swarlife_formats::{Document, Format, ReadOptions};
+use swarlife_formats::{Cells, Document, Format, ReadOptions};
 
 /// Reading never panics, an error prints no control characters, and what was read survives RLE.
 ///
@@ -14,15 +14,21 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
     options.at = (choice & 2 != 0).then_some((-3, 65));
     options.format_hint = (choice & 4 != 0).then_some(Format::Rle);
     // A long number may honestly ask for gigabytes, unless the options bound the world.
-    let mut numbers = data.split(|byte| !byte.is_ascii_digit() && !byte.is_ascii_whitespace() && *byte != 0);
-    if choice & 8 != 0 || numbers.any(|number| number.iter().filter(|byte| byte.is_ascii_digit()).count() > 3) {
+    let mut numbers =
+        data.split(|byte| !byte.is_ascii_digit() && !byte.is_ascii_whitespace() && *byte != 0);
+    if choice & 8 != 0
+        || numbers.any(|number| number.iter().filter(|byte| byte.is_ascii_digit()).count() > 3)
+    {
         options.rule = "B3/S23:T130,70".parse().ok();
     }
     match swarlife_formats::read(&data[..], &options) {
         Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
+        // A few lines of macrocell can hold more cells than RLE could ever list.
+        Ok(Document { cells: Cells::Tree(tree), .. }) if tree.expanded_blocks() > 1000 => {}
         Ok(document) => {
             let rle = as_rle(&document);
-            let again = swarlife_formats::read(&rle[..], &ReadOptions::default()).expect("our own RLE can be read");
+            let again = swarlife_formats::read(&rle[..], &ReadOptions::default())
+                .expect("our own RLE can be read");
             assert_eq!(without_comments(&as_rle(&again)), without_comments(&rle));
         }
     }
@@ -30,10 +36,13 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
 
 fn as_rle(document: &Document) -> Vec<u8> {
     let mut bytes = Vec::new();
-    swarlife_formats::write(&mut bytes, Format::Rle, document.cells.view(), &document.metadata).expect("memory can be written");
+    swarlife_formats::write(&mut bytes, Format::Rle, document.cells.view(), &document.metadata)
+        .expect("memory can be written");
     bytes
 }
 
 fn without_comments(rle: &[u8]) -> Vec<&[u8]> {
-    rle.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"#CXRLE") || !line.starts_with(b"#")).collect()
+    rle.split(|&byte| byte == b'\n')
+        .filter(|line| line.starts_with(b"#CXRLE") || !line.starts_with(b"#"))
+        .collect()
 }

@@ -32,7 +32,8 @@ fn check(oracle: &str, world: &str, threads: usize, seed: u64, [first, second]: 
     let start = || Soup::new(seed).board(bounds.width, bounds.height, &settings.workers).unwrap();
     let expected =
         advanced(swarlife_engines::by_name(oracle).unwrap(), start(), &settings, first + second);
-    let engines = engines_and_isas(&settings);
+    let mut engines = engines_and_isas(&settings);
+    engines.push((swarlife_engines::auto(), settings.clone()));
     assert!(engines.len() >= 3);
     for (entry, settings) in
         engines.into_iter().filter(|(entry, _)| !["naive", oracle].contains(&entry.name()))

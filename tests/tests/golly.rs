@@ -169,3 +169,23 @@ fn gollys_own_bounded_samples_evolve_the_same() {
     }
     assert!(compared >= 8);
 }
+
+#[test]
+fn macrocell_files_pass_both_ways_with_their_place() {
+    if !has_golly("macrocell beside bgolly") {
+        return;
+    }
+    let rle = b"#CXRLE Pos=-70,33 Gen=4\nx = 3, y = 3, rule = B36/S23\nb2o$2o$bo!";
+    let document = swarlife_formats::read(&rle[..], &ReadOptions::default()).unwrap();
+    let ours = written(Format::Macrocell, document.cells.view(), &document.metadata);
+    assert_eq!(in_golly(&ours, 7), in_golly(rle, 7));
+    let Cells::Tree(tree) =
+        swarlife_formats::read(&ours[..], &ReadOptions::default()).unwrap().cells
+    else {
+        panic!("no tree")
+    };
+    let pattern = tree.to_pattern().unwrap();
+    assert!(
+        pattern.population() == 5 && in_golly(rle, 4).into_iter().all(|(x, y)| pattern.get(x, y))
+    );
+}

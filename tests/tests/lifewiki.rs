@@ -5,9 +5,8 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use swarlife_core::Settings;
+use swarlife_core::{Plane, Settings};
 use swarlife_formats::{Cells, Format, ReadOptions};
-use swarlife_tests::advanced;
 
 #[test]
 fn every_pattern_has_its_known_populations() {
@@ -24,21 +23,24 @@ fn every_pattern_has_its_known_populations() {
             panic!("a bad row: {line}")
         };
         let path = folder.join(name);
-        let read = |options: &ReadOptions| {
-            swarlife_formats::read(File::open(&path).unwrap(), options)
-                .unwrap_or_else(|error| panic!("{name}: {error}"))
-        };
         let mut options = ReadOptions::default();
         options.format_hint = Format::from_path(&path);
-        let area = read(&options).cells.view().area();
-        let roomy = |start: i64, length: u64| 2 * (start.unsigned_abs() + length) as usize + 400;
-        options.size = Some((roomy(area.left, area.width), roomy(area.top, area.height)));
-        let document = read(&options);
-        let Cells::Board(board) = document.cells else { panic!("{name} has no board") };
-
-        let settings = Settings::default().with_rule(document.metadata.rule);
-        assert_eq!(board.population(&settings.workers).to_string(), at_start, "{name}");
-        let board = advanced(swarlife_engines::auto(), board, &settings, 100);
-        assert_eq!(board.population(&settings.workers).to_string(), at_100, "{name}");
+        for entry in swarlife_engines::all().iter().filter(|entry| entry.takes_the_plane()) {
+            let document = swarlife_formats::read(File::open(&path).unwrap(), &options)
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
+            let Cells::Pattern(pattern) = document.cells else {
+                panic!("{name} is not on the infinite plane")
+            };
+            let settings = Settings::default().with_rule(document.metadata.rule);
+            let mut engine = entry.start_on_plane(Plane::Pattern(pattern), &settings).unwrap();
+            assert_eq!(engine.population().unwrap().to_string(), at_start, "{name}");
+            engine.advance(100).unwrap();
+            assert_eq!(
+                engine.population().unwrap().to_string(),
+                at_100,
+                "{name} on {}",
+                entry.name()
+            );
+        }
     }
 }

@@ -127,3 +127,41 @@ fn help_has_examples() {
     assert!(Folder::new().run("--help").ok().contains("swarlife < board.txt"));
     assert!(Folder::new().run("run --help").ok().contains("swarlife run --soup --size 16384"));
 }
+
+#[test]
+fn a_pattern_without_a_size_runs_on_the_infinite_plane() {
+    let folder = Folder::new().with("glider.rle", GLIDER);
+    assert_eq!(
+        folder.run("run glider.rle -n 4e12").ok(),
+        "#CXRLE Pos=1000000000000,1000000000000 Gen=4000000000000\n#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+    );
+    let summary = folder.json("run glider.rle -n 100");
+    assert_eq!(
+        [&summary["width"], &summary["topology"], &summary["rate_is_effective"]],
+        [&json!(null), &json!("infinite"), &json!(true)]
+    );
+    for engine in ["naive", "sparse", "hashlife"] {
+        assert_eq!(
+            folder.json(&format!("run glider.rle -n 100 --engine {engine}"))["digest"],
+            summary["digest"]
+        );
+    }
+    assert!(folder.run("run --soup --size 20 --topology infinite").ok().contains("effective"));
+    folder.run("run glider.rle --engine dense").fails(1, &["--size"]);
+    folder.run("run glider.rle --rule B0/S").fails(1, &["B0"]);
+    folder
+        .run("run glider.rle --rule B1/S -n 1e5 --engine sparse --max-memory 1M")
+        .fails(1, &["of memory", "1.0 MiB"]);
+}
+
+#[test]
+fn until_cycle_reports_the_period() {
+    let folder = Folder::new().with("glider.rle", GLIDER);
+    let summary = folder.json("run glider.rle --rule Life:T8 --until-cycle");
+    assert_eq!([&summary["period"], &summary["generation"]], [32, 32]);
+    assert_eq!(
+        folder.json("run glider.rle --rule Life:T8 --until-cycle -n 31")["period"],
+        json!(null)
+    );
+    folder.run("run glider.rle --until-cycle").fails(2, &["bounded"]);
+}

@@ -13,6 +13,13 @@ const UPDATES_BETWEEN_LOOKS: f64 = 2e9;
 /// Dense runs with this many generations to go are watched for a cycle.
 const LONG_RUN: u64 = 1 << 17;
 
+/// The time of a sparse generation over that of a dense one, on a board of this many cells. Part
+/// of a sparse step is on one thread, so more threads favour dense.
+pub(crate) fn relative_cost(activity: Activity, cells: f64, settings: &Settings) -> f64 {
+    let threads = (settings.workers.count() as f64).min(cells / 1e6).max(1.0);
+    activity.awake * SPARSE_COST * (0.6 + 0.4 * threads)
+}
+
 enum State {
     Dense(Box<Dense>),
     Sparse(Box<Sparse>),
@@ -51,13 +58,6 @@ impl AutoBoard {
         }
     }
 
-    /// The time of a sparse generation over that of a dense one. Part of a sparse step is on one
-    /// thread, so more threads favour dense.
-    fn relative_cost(&self, activity: Activity) -> f64 {
-        let threads = (self.settings.workers.count() as f64).min(self.cells / 1e6).max(1.0);
-        activity.awake * SPARSE_COST * (0.85 + 0.15 * threads)
-    }
-
     fn switch(&mut self, to_sparse: bool) -> Result<()> {
         let mut board = match self.state.take() {
             Some(State::Dense(engine)) => engine.into_board(),
@@ -90,7 +90,7 @@ impl AutoBoard {
                     self.may_go_sparse = false;
                     return Ok(());
                 };
-                if left as f64 * (1.0 - self.relative_cost(activity))
+                if left as f64 * (1.0 - relative_cost(activity, self.cells, &self.settings))
                     > 1.0 + HANDOVER_COST * activity.occupied
                 {
                     self.until_look = 48;
@@ -99,7 +99,7 @@ impl AutoBoard {
             }
             Some(State::Sparse(sparse)) => {
                 let activity = sparse.activity();
-                if self.relative_cost(activity) > 1.3 {
+                if relative_cost(activity, self.cells, &self.settings) > 1.3 {
                     self.switch(false)?;
                 }
             }

@@ -1,8 +1,9 @@
-//! `auto` on the infinite plane: sparse, with trials of HashLife.
+//! `auto` on the infinite plane: dense while a pattern starts hot, then sparse, with trials of HashLife.
 //!
 //! Nothing short of running HashLife tells whether it will pay. So it gets a small share of the
 //! time, and the run for as long as it is ahead. The cells are the same whatever the clock says.
 
+use crate::hot_plane::HotPlane;
 use std::time::{Duration, Instant};
 use swarlife_core::{Isa, Observer, Plane, PlaneEngine, Result, Settings, SparsePlane};
 use swarlife_hashlife::HashLife;
@@ -18,7 +19,9 @@ const LEAST_SLICE: f64 = 2e-4;
 
 pub(crate) struct AutoPlane {
     settings: Settings,
-    /// The cells are in `sparse` if there is one, and else in `hashlife`, which keeps its memory either way.
+    /// The cells are in the first of these three that exists. HashLife keeps its memory regardless.
+    hot: Option<HotPlane>,
+    hot_generations: u64,
     sparse: Option<SparsePlane>,
     hashlife: Option<HashLife>,
     may_try_hashlife: bool,
@@ -60,25 +63,30 @@ fn is_fit_for_sparse(cells: &Plane) -> bool {
 
 impl AutoPlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
-        // Both may be alive at once, so they share any limit.
-        let for_hashlife =
-            settings.clone().with_max_memory(settings.max_memory.map(|bytes| bytes / 2));
-        let (sparse, hashlife) = if is_fit_for_sparse(&cells) {
-            (Some(SparsePlane::new(&cells.into_pattern()?, settings)?), None)
-        } else {
-            (None, Some(HashLife::new(&cells, settings)?))
-        };
-        Ok(Self {
-            settings: for_hashlife,
-            sparse,
-            hashlife,
+        settings.check_no_b0("the infinite plane")?;
+        let mut auto = Self {
+            settings: settings.clone(),
+            hot: None,
+            hot_generations: 0,
+            sparse: None,
+            hashlife: None,
             may_try_hashlife: true,
             sparse_seconds: 0.0,
             lost_seconds: 0.0,
             sparse_rate: 0.0,
             credit: 0.0,
             least_trial: 1e-3,
-        })
+        };
+        if !is_fit_for_sparse(&cells) {
+            auto.hashlife = Some(HashLife::new(&cells, settings)?);
+            return Ok(auto);
+        }
+        let pattern = cells.into_pattern()?;
+        auto.hot = HotPlane::new(&pattern, settings);
+        if auto.hot.is_none() {
+            auto.sparse = Some(SparsePlane::new(&pattern, settings)?);
+        }
+        Ok(auto)
     }
 
     fn engine(&mut self) -> &mut dyn PlaneEngine {
@@ -86,6 +94,32 @@ impl AutoPlane {
             (Some(sparse), _) => sparse,
             (None, hashlife) => hashlife.as_mut().expect("one of the two has the cells"),
         }
+    }
+
+    fn hot_turn(&mut self, left: u64, observer: &dyn Observer) -> Result<u64> {
+        /// A pattern that is still hot after this may be regular, so HashLife must get its trials.
+        const MOST_HOT_GENERATIONS: u64 = 1 << 14;
+        let Some(hot) = &mut self.hot else { return Ok(0) };
+        let done = hot.advance(
+            left.min(MOST_HOT_GENERATIONS - self.hot_generations),
+            &self.settings,
+            observer,
+        )?;
+        self.hot_generations += done;
+        if done < left && !observer.should_stop() {
+            let pattern = hot.pattern()?;
+            match (self.hot_generations < MOST_HOT_GENERATIONS)
+                .then(|| HotPlane::new(&pattern, &self.settings))
+                .flatten()
+            {
+                Some(wider) => *hot = wider,
+                None => {
+                    (self.sparse, self.hot) =
+                        (Some(SparsePlane::new(&pattern, &self.settings)?), None)
+                }
+            }
+        }
+        Ok(done)
     }
 
     fn sparse_turn(&mut self, left: u64, observer: &dyn Observer) -> Result<u64> {
@@ -177,28 +211,38 @@ impl AutoPlane {
 
 impl PlaneEngine for AutoPlane {
     fn name(&self) -> &str {
-        if self.sparse.is_some() { "sparse" } else { "hashlife" }
+        match (&self.hot, &self.sparse) {
+            (Some(_), _) => "dense",
+            (_, Some(_)) => "sparse",
+            _ => "hashlife",
+        }
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
         let mut done = 0;
         while done < generations && !observer.should_stop() {
             let left = generations - done;
-            done += if self.sparse.is_some() {
-                self.sparse_turn(left, observer)?
-            } else {
-                self.hashlife_turn(left, observer)?
+            done += match (&self.hot, &self.sparse) {
+                (Some(_), _) => self.hot_turn(left, observer)?,
+                (_, Some(_)) => self.sparse_turn(left, observer)?,
+                _ => self.hashlife_turn(left, observer)?,
             };
         }
         Ok(done)
     }
 
     fn cells(&mut self) -> Result<Plane> {
-        self.engine().cells()
+        match &mut self.hot {
+            Some(hot) => hot.pattern().map(Plane::Pattern),
+            None => self.engine().cells(),
+        }
     }
 
     fn population(&mut self) -> Result<u128> {
-        self.engine().population()
+        match &mut self.hot {
+            Some(hot) => Ok(hot.population().into()),
+            None => self.engine().population(),
+        }
     }
 
     fn isa(&self) -> Isa {
@@ -206,6 +250,6 @@ impl PlaneEngine for AutoPlane {
     }
 
     fn threads(&self) -> usize {
-        self.sparse.as_ref().map_or(1, PlaneEngine::threads)
+        if self.name() == "hashlife" { 1 } else { self.settings.workers.count() }
     }
 }

@@ -17,6 +17,7 @@
 mod auto_board;
 mod auto_plane;
 mod cycle;
+mod hot_plane;
 mod naive;
 
 pub use cycle::{CycleSearch, advance_until_cycle};

@@ -188,3 +188,42 @@ fn options_override_a_files_rule_and_world() {
     let unused = read_with("x = 1, y = 1, rule = B3/S23:T3,1\no!", &sized(9, 9));
     assert!(drawn(&unused) == ".*." && unused.warnings[0].contains("--size is not used"));
 }
+
+/// A square of 2^level cells a side, all alive.
+fn full_macrocell(level: usize) -> String {
+    let branches: String =
+        (4..=level).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    format!("[M2]\n{}\n{branches}", "********$".repeat(8))
+}
+
+#[test]
+fn macrocell_is_not_expanded_unless_it_must_be() {
+    let glider = read("[M2] (golly 3.3)\r\n#R B3/S23\r\n#G 12\r\n.*$..*$***$\r\n4 0 0 0 1\r\n");
+    assert_eq!(
+        (drawn(&glider).as_str(), corner(&glider), glider.metadata.generation),
+        (GLIDER, (0, 1), 12)
+    );
+
+    let vast = swarlife_formats::read(full_macrocell(60).as_bytes(), &Default::default()).unwrap();
+    assert!(
+        matches!(&vast.cells, swarlife_formats::Cells::Tree(tree) if tree.population() == 1 << 120)
+    );
+    assert_eq!(text(&vast, Format::Macrocell).lines().count(), 60);
+    let refusal =
+        swarlife_formats::write(Vec::new(), Format::Rle, vast.cells.view(), &vast.metadata)
+            .unwrap_err();
+    assert!(refusal.to_string().contains(".mc"), "{refusal}");
+    assert!(error_with(full_macrocell(60), &sized(3, 2)).contains("does not fit"));
+    let clipped = options(|options| (options.size, options.clip) = (Some((3, 2)), true));
+    assert_eq!(drawn(&read_with(full_macrocell(60), &clipped)), "*** ***");
+}
+
+#[test]
+fn bad_macrocell_is_refused() {
+    assert_refused("[M2]\n*$\n4 1 2 0 0\n", &["line 3", "node 2", "only 1"]);
+    assert_refused("[M2]\n*$\n5 1 0 0 0\n", &["line 3", "level 3, not 4"]);
+    assert_refused("[M2]\n*********$\n", &["line 2, column 9"]);
+    assert_refused("[M2]\n*$\n4 1 0 0\n", &["line 3", "four earlier nodes"]);
+    assert_refused("[M2]\n#R 345/2/4\n1 0 1 2 0\n", &["line 2", "Generations"]);
+    assert_refused(full_macrocell(64), &["2^62"]);
+}

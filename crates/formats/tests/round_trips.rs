@@ -61,10 +61,10 @@ proptest! {
             if matches!(format, Format::Rle | Format::Life105) {
                 prop_assert_eq!(back.metadata.rule, metadata.rule);
             }
-            if matches!(format, Format::Rle | Format::Life105 | Format::Cells) {
+            if matches!(format, Format::Rle | Format::Life105 | Format::Cells | Format::Macrocell) {
                 prop_assert_eq!(&back.metadata.comments, &metadata.comments, "{}", format);
             }
-            if format == Format::Rle {
+            if matches!(format, Format::Rle | Format::Macrocell) {
                 prop_assert_eq!((back.metadata.topology, back.metadata.generation), (metadata.topology, generation));
             }
         }
@@ -79,9 +79,13 @@ proptest! {
         for (x, y, bits) in words {
             pattern.add(x * spread, y * spread, bits).unwrap();
         }
-        for format in [Format::Rle, Format::Life105, Format::Life106] {
-            let back = read(bytes(format, CellsView::Pattern(&pattern), &Metadata::default()));
-            prop_assert!(matches!(&back.cells, Cells::Pattern(read) if *read == pattern), "{format}");
+        for format in [Format::Rle, Format::Life105, Format::Life106, Format::Macrocell] {
+            let back = match read(bytes(format, CellsView::Pattern(&pattern), &Metadata::default())).cells {
+                Cells::Pattern(back) => back,
+                Cells::Tree(tree) => tree.to_pattern().unwrap(),
+                Cells::Board(_) => panic!("{format} gave a board"),
+            };
+            prop_assert_eq!(&back, &pattern, "{}", format);
         }
     }
 }

@@ -63,20 +63,29 @@ impl<T: Entry> Arena<T> {
         self.capacity * Self::BYTES_EACH
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entries(&self) -> &[T] {
         bytemuck::cast_slice(&self.entries)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entries_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.entries)
     }
 
-    /// The number of the entry with this key, which is added if need be. None if it is full.
-    #[inline]
-    pub fn intern(&mut self, key: T::Key) -> Option<u32> {
-        let hash = T::hash(&key);
+    /// The entry that a look-up with this hash would try first. Reading it ahead of time warms the cache.
+    #[inline(always)]
+    pub fn likely(&self, hash: u32) -> &T {
+        let slots: &[u64] = bytemuck::cast_slice(&self.slots);
+        let slot = slots[home(hash, slots.len())];
+        // Without a branch, which would wait for the slot.
+        &self.entries()
+            [std::hint::select_unpredictable((slot >> 32) as u32 == hash, slot as u32, 0) as usize]
+    }
+
+    /// The number of the entry with this key and its hash, which is added if need be. None if it is full.
+    #[inline(always)]
+    pub fn intern(&mut self, key: T::Key, hash: u32) -> Option<u32> {
         let slots: &mut [u64] = bytemuck::cast_slice_mut(&mut self.slots);
         let entries: &mut [T] = bytemuck::cast_slice_mut(&mut self.entries);
         let mut place = home(hash, slots.len());

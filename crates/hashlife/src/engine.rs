@@ -20,8 +20,8 @@ pub struct HashLife {
     /// It is centred as a [`Quadtree`]'s root is, and its level is at least 6.
     root: Id,
     level: u8,
-    /// The next step is at most 2^`power` generations.
-    power: u8,
+    /// Generations since the cells were given.
+    age: u64,
 }
 
 impl HashLife {
@@ -37,7 +37,7 @@ impl HashLife {
             .map_or(usize::MAX, |bytes| bytes as usize);
         let store =
             Store::new(limit).ok_or_else(|| Error::out_of_memory("HashLife", 1 << 20, None))?;
-        let mut engine = Self { store, stepper, isa: settings.isa, root: 0, level: 6, power: 0 };
+        let mut engine = Self { store, stepper, isa: settings.isa, root: 0, level: 6, age: 0 };
         engine.replace_cells(cells)?;
         Ok(engine)
     }
@@ -48,7 +48,7 @@ impl HashLife {
             Plane::Tree(tree) => tree,
             Plane::Pattern(pattern) => &Quadtree::from_pattern(pattern)?,
         };
-        (self.root, self.level, self.power) = (0, 6, 3);
+        (self.root, self.level, self.age) = (0, 6, 0);
         (self.root, self.level) = match import(&mut self.store, tree) {
             Ok(root) => root,
             Err(_) => {
@@ -65,19 +65,18 @@ impl HashLife {
         generations: u64,
         observer: &dyn Observer,
     ) -> (u64, Result<()>) {
-        /// Steps grow by this many doublings at a time. Starting small shows progress early, and
-        /// costs little, since each step reuses what the last one learnt.
-        const GROWTH: u8 = 2;
         let mut done = 0;
         while done < generations && !observer.should_stop() {
-            let power = self.power.min((generations - done).ilog2() as u8);
+            // Each step doubles the age. That shows progress early and costs little, since a step
+            // reuses what the last one learnt, at the same phase of any period that is a power of two.
+            let power = self.age.clamp(8, 1 << 61).min(generations - done).ilog2() as u8;
             match self.step(power, observer) {
                 Ok(true) => done += 1 << power,
                 Ok(false) => break,
                 Err(error) => return (done, Err(error)),
             }
             observer.progressed(2f64.powi(power.into()));
-            self.power = self.power.max(power + GROWTH).min(Quadtree::HIGHEST_LEVEL - 2);
+            self.age = self.age.saturating_add(1 << power);
         }
         (done, Ok(()))
     }

@@ -31,7 +31,7 @@ pub(crate) struct Step<'a> {
 impl Step<'_> {
     /// The middle of a square after 2^`power` generations, or after the 2^(`level` - 2) that it
     /// is wide enough for, if that is fewer.
-    #[inline]
+    #[inline(always)]
     pub fn result(&mut self, id: Id, level: u8) -> Result<Id, Halt> {
         let known_for = u32::from(self.power.min(level - 2)) + 1;
         let branch = &self.store.branches.entries()[id as usize];
@@ -48,11 +48,27 @@ impl Step<'_> {
         Ok(result)
     }
 
+    /// [`Step::result`] for each of `ids`.
+    #[inline(always)]
+    fn results<const COUNT: usize>(
+        &mut self,
+        ids: &[Id; COUNT],
+        level: u8,
+        results: &mut [Id; COUNT],
+    ) -> Result<(), Halt> {
+        for (result, &id) in results.iter_mut().zip(ids) {
+            *result = self.result(id, level)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn middle_of_leaves(&mut self, leaves: [Id; 4], generations: u32) -> Result<Id, Full> {
         let rows = self.stepper.centre_after(leaves.map(|leaf| self.store.rows(leaf)), generations);
         self.store.leaf(rows)
     }
 
+    #[inline(never)]
     fn compute(&mut self, id: Id, level: u8) -> Result<Id, Halt> {
         self.computed += 1;
         if self.computed.is_multiple_of(256) && self.observer.should_stop() {
@@ -87,31 +103,20 @@ impl Step<'_> {
             ]
         };
         if self.power >= level - 2 {
-            // All the look-ups come before any recursion, so that their cache misses overlap.
             [nine[0], nine[2], nine[6], nine[8]] = quarters;
-            for index in [1, 3, 4, 5, 7] {
-                nine[index] = self.store.branch(square(index))?;
-            }
-            for index in 0..9 {
-                first[index] = self.result(nine[index], level - 1)?;
-            }
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] =
+                self.store.branches([square(1), square(3), square(4), square(5), square(7)])?;
+            self.results(nine, level - 1, first)?;
         } else {
             // A shorter step lets no time pass in the first stage.
             for (index, middle) in first.iter_mut().enumerate() {
                 *middle = self.middle(square(index), level - 1)?;
             }
         }
-        for (id, index) in four.iter_mut().zip([0, 1, 3, 4]) {
-            *id = self.store.branch([
-                first[index],
-                first[index + 1],
-                first[index + 3],
-                first[index + 4],
-            ])?;
-        }
-        for index in 0..4 {
-            second[index] = self.result(four[index], level - 1)?;
-        }
+        let square =
+            |index: usize| [first[index], first[index + 1], first[index + 3], first[index + 4]];
+        *four = self.store.branches([square(0), square(1), square(3), square(4)])?;
+        self.results(four, level - 1, second)?;
         Ok(self.store.branch(*second)?)
     }
 

@@ -25,17 +25,17 @@ pub(crate) struct Branch {
 impl Entry for Branch {
     type Key = [Id; 4];
 
-    #[inline]
+    #[inline(always)]
     fn new(quarters: [Id; 4]) -> Self {
         Self { quarters, result: 0, known_for: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> &[Id; 4] {
         &self.quarters
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(quarters: &[Id; 4]) -> u32 {
         let [north, south]: [u64; 2] = bytemuck::cast(*quarters);
         (mix(mix(north, south), 0) >> 32) as u32
@@ -45,17 +45,17 @@ impl Entry for Branch {
 impl Entry for Square {
     type Key = Self;
 
-    #[inline]
+    #[inline(always)]
     fn new(rows: Self) -> Self {
         rows
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> &Self {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(rows: &Self) -> u32 {
         let [a, b, c, d]: [u64; 4] = bytemuck::cast(*rows);
         (mix(mix(a, b), mix(c, d).rotate_left(23)) >> 32) as u32
@@ -77,42 +77,63 @@ impl Store {
         Some(Self { branches: Arena::new()?, leaves: Arena::new()?, limit })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn quarters(&self, id: Id) -> [Id; 4] {
         self.branches.entries()[id as usize].quarters
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, id: Id) -> &Square {
         &self.leaves.entries()[(id & !LEAF) as usize]
     }
 
-    #[inline]
-    pub fn branch(&mut self, quarters: [Id; 4]) -> Result<Id, Full> {
-        if quarters == [0; 4] {
-            return Ok(0);
+    /// Like [`Store::branch`] for each, but with their cache misses overlapping. A look-up branches
+    /// on what it loads, so on its own the processor would wait for one miss after another.
+    #[inline(always)]
+    pub fn branches<const COUNT: usize>(
+        &mut self,
+        squares: [[Id; 4]; COUNT],
+    ) -> Result<[Id; COUNT], Full> {
+        let (mut hashes, mut loaded) = ([0; COUNT], 0);
+        for (hash, quarters) in hashes.iter_mut().zip(&squares) {
+            *hash = Branch::hash(quarters);
+            loaded ^= self.branches.likely(*hash).result;
         }
-        match self.branches.intern(quarters) {
-            Some(id) => Ok(id),
-            None => grow_for(&mut self.branches, quarters, self.limit, self.leaves.bytes()),
+        std::hint::black_box(loaded);
+        let mut ids = [0; COUNT];
+        for index in (0..COUNT).filter(|&index| squares[index] != [0; 4]) {
+            ids[index] = match self.branches.intern(squares[index], hashes[index]) {
+                Some(id) => id,
+                None => {
+                    grow_for(&mut self.branches, squares[index], self.limit, self.leaves.bytes())?
+                }
+            };
         }
+        Ok(ids)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn branch(&mut self, quarters: [Id; 4]) -> Result<Id, Full> {
+        self.branches([quarters]).map(|[id]| id)
+    }
+
+    #[inline(always)]
     pub fn leaf(&mut self, rows: Square) -> Result<Id, Full> {
         if rows == [0; 16] {
             return Ok(0);
         }
-        match self.leaves.intern(rows) {
+        match self.leaves.intern(rows, Square::hash(&rows)) {
             Some(number) => Ok(number | LEAF),
             None => Ok(grow_for(&mut self.leaves, rows, self.limit, self.branches.bytes())? | LEAF),
         }
     }
 
     /// The quarters of the quarters of a node of level 6 or more, as a 4x4 grid.
-    #[inline]
+    #[inline(always)]
     pub fn grid(&self, id: Id) -> [[Id; 4]; 4] {
-        let [nw, ne, sw, se] = self.quarters(id).map(|quarter| self.quarters(quarter));
+        let [nw, ne, sw, se] = self.quarters(id);
+        let (nw, ne, sw, se) =
+            (self.quarters(nw), self.quarters(ne), self.quarters(sw), self.quarters(se));
         [
             [nw[0], nw[1], ne[0], ne[1]],
             [nw[2], nw[3], ne[2], ne[3]],
@@ -156,5 +177,6 @@ fn grow_for<T: Entry>(
     let is_grown = added >= arena.capacity() / 8
         && ensure_memory((added * Arena::<T>::BYTES_EACH) as u128, String::new).is_ok()
         && arena.resize(capacity);
-    is_grown.then(|| arena.intern(key)).flatten().ok_or(Full)
+    let hash = T::hash(&key);
+    is_grown.then(|| arena.intern(key, hash)).flatten().ok_or(Full)
 }

@@ -85,7 +85,7 @@ impl Field {
             self.step(watch)?;
             *left -= 1;
             if self.awake.is_empty() && !self.is_fresh {
-                *left = 0;
+                (*left, self.rows_read) = (0, 0);
             } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake.len())
             {
                 *left %= period;
@@ -134,15 +134,20 @@ impl Field {
         for (numbers, tasks) in
             self.awake.chunks(TASKS_AT_ONCE).zip(self.tasks.chunks_mut(TASKS_AT_ONCE))
         {
-            let (mut short, mut tall) = (0, numbers.len());
+            let class =
+                |tiles: &Tiles, number: u32| window_len(tiles.all[number as usize].awake_rows) / 8;
+            let mut next_place = [0; 10];
+            numbers.iter().for_each(|&number| next_place[class(&self.tiles, number) + 1] += 1);
+            for class in 1..next_place.len() {
+                self.rows_read += 8 * (class - 1) * next_place[class];
+                next_place[class] += next_place[class - 1];
+            }
             for &number in numbers {
-                let awake_rows = std::mem::take(&mut self.tiles.all[number as usize].awake_rows);
-                let is_short = window_len(awake_rows) <= 32;
-                tall -= usize::from(!is_short);
-                let task = &mut tasks[if is_short { short } else { tall }];
-                short += usize::from(is_short);
-                (task.tile, task.awake_rows) = (number, awake_rows);
-                self.rows_read += window_len(awake_rows);
+                let place = &mut next_place[class(&self.tiles, number)];
+                tasks[*place].tile = number;
+                tasks[*place].awake_rows =
+                    std::mem::take(&mut self.tiles.all[number as usize].awake_rows);
+                *place += 1;
             }
         }
         self.awake.clear();

@@ -1,7 +1,7 @@
 //! Advances the awake rows of tiles, one tile in each part of a word.
 
+use super::STEP;
 use super::tiles::{Rows, Tile, Tiles};
-use super::{SIDE, STEP};
 use crate::Settings;
 use crate::circuit::{Circuit, CircuitJob, Line, with_circuit};
 use crate::simd::{Job, MOST_PARTS, Word, transpose_parts};
@@ -157,7 +157,7 @@ impl<W: Word> Batches<W> {
             }
         }
         for ((task, first), haloed) in tasks.iter_mut().zip(firsts).zip(haloed.iter()) {
-            finish(&tiles.all[task.tile as usize], task, first, &haloed.0[..finished]);
+            finish::<W>(&tiles.all[task.tile as usize], task, first, &haloed.0[..finished]);
         }
     }
 
@@ -239,20 +239,21 @@ fn join_eight<W: Word>(
 
 /// Makes the task's result from the tile's old rows and the `computed` ones, which start at `first`.
 #[inline(always)]
-fn finish(tile: &Tile, task: &mut Task, first: usize, computed: &[u64]) {
+fn finish<W: Word>(tile: &Tile, task: &mut Task, first: usize, computed: &[u64]) {
+    let cells = W::splat(u64::MAX >> (64 - tile.width));
     let (old, new) = (&tile.rows.0, &mut task.rows.0);
-    *new = *old;
-    let cells = u64::MAX >> (64 - tile.width);
-    for (row, word) in
-        new[first..usize::from(tile.height).clamp(first, SIDE)].iter_mut().zip(computed)
-    {
-        *row = word & cells;
+    for start in (0..old.len()).step_by(W::PARTS) {
+        // Masked only so that this stays a few vector moves, rather than become a call to `memcpy`.
+        new[start..][..W::PARTS].copy_from_slice((W::load(&old[start..]) & cells).parts());
     }
+    let count = computed.len().min(usize::from(tile.height).saturating_sub(first));
     let (mut rows, mut columns) = (0, 0);
-    for row in 0..SIDE {
-        let difference = old[row] ^ new[row];
-        rows |= u64::from(difference != 0) << row;
-        columns |= difference;
+    for (row, ((new, old), word)) in
+        new[first..][..count].iter_mut().zip(&old[first..]).zip(computed).enumerate()
+    {
+        *new = word & cells.parts()[0];
+        rows |= u64::from(*new != *old) << row;
+        columns |= *new ^ *old;
     }
-    (task.changed_rows, task.changed_columns) = (rows, columns);
+    (task.changed_rows, task.changed_columns) = (rows << first, columns);
 }

@@ -1,0 +1,81 @@
+//! A busy pattern on the infinite plane, run by the dense engine on a board that grows with it.
+
+use crate::auto_board::relative_cost;
+use swarlife_core::{
+    Activity, Area, Board, Dense, Engine, Observer, Pattern, Result, Settings, Topology,
+};
+
+/// Generations between looks. Nothing outruns light, so a margin as wide makes the edges irrelevant.
+const STRETCH: u64 = 128;
+/// The margin of a new board. The slack saves making one after every stretch.
+const MARGIN: u64 = STRETCH + 96;
+
+pub(crate) struct HotPlane {
+    engine: Dense,
+    area: Area,
+}
+
+impl HotPlane {
+    /// None if tiles would be faster, or the board would not fit.
+    pub fn new(pattern: &Pattern, settings: &Settings) -> Option<Self> {
+        let live = pattern.bounding_box()?;
+        let [width, height] = [live.width, live.height].map(|side| side.saturating_add(2 * MARGIN));
+        let area =
+            Area { left: live.left - MARGIN as i64, top: live.top - MARGIN as i64, width, height };
+        let cells = width as f64 * height as f64;
+        let is_compact = cells < 4.0 * 4096.0 * pattern.blocks().len() as f64;
+        let is_allowed = settings.max_memory.is_none_or(|limit| cells / 8.0 <= limit as f64);
+        let board = (is_compact && is_allowed).then(|| pattern.to_board(area).ok()).flatten()?;
+        let settings = &settings.clone().with_topology(Topology::Plane);
+        is_hot(&board, settings)
+            .then(|| Dense::new(board, settings).ok())
+            .flatten()
+            .map(|engine| Self { engine, area })
+    }
+
+    /// Advances while the board is hot and has room, and returns how far.
+    pub fn advance(
+        &mut self,
+        generations: u64,
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let settings = &settings.clone().with_topology(Topology::Plane);
+        let mut done = 0;
+        while done < generations
+            && !observer.should_stop()
+            && has_margin(self.engine.board())
+            && (done == 0 || is_hot(self.engine.board(), settings))
+        {
+            done += self.engine.advance_observed(STRETCH.min(generations - done), observer)?;
+        }
+        Ok(done)
+    }
+
+    pub fn pattern(&mut self) -> Result<Pattern> {
+        Pattern::from_board(self.engine.board(), self.area.left, self.area.top)
+    }
+
+    pub fn population(&mut self) -> u64 {
+        self.engine.population()
+    }
+}
+
+fn is_hot(board: &Board, settings: &Settings) -> bool {
+    let cells = board.width() as f64 * board.height() as f64;
+    Activity::sample(board, settings)
+        .is_ok_and(|activity| relative_cost(activity, cells, settings) > 1.0)
+}
+
+fn has_margin(board: &Board) -> bool {
+    let margin = STRETCH as usize;
+    (0..board.height()).all(|y| {
+        let row = board.row(y);
+        let is_inner = (margin..board.height() - margin).contains(&y);
+        if is_inner {
+            row[..margin].not_any() && row[board.width() - margin..].not_any()
+        } else {
+            row.not_any()
+        }
+    })
+}
