@@ -1,5 +1,4 @@
 //! The kernels, the engines by size, and threads. An "element" is a cell update.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use criterion::measurement::WallTime;
 use criterion::{

@@ -1,5 +1,4 @@
 //! Reading and writing files, beside copying them and beside bgolly.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use std::fs::{self, File};

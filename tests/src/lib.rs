@@ -9,7 +9,7 @@ use swarlife_formats::{CellsView, Format, Metadata};
 pub fn skip(test: &str, reason: &str) {
     assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{test} cannot run: {reason}");
     // Written directly, because the test harness hides what `eprintln!` prints.
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
 }
 
 /// A pool of `count` threads.

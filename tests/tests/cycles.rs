@@ -85,7 +85,7 @@ fn auto_jumps_to_the_same_cells_as_stepping_would_reach() {
 #[test]
 fn auto_follows_a_board_as_it_cools_and_as_it_heats_up_within_its_memory() {
     let mut spark = Board::new(700, 700).unwrap();
-    spark.add(350, 350, 0b1011);
+    (0..16).for_each(|y| spark.add(350, 350 + y, soup(1, 16, 16).row_words(y)[0]));
     let one_thread = Settings::default().with_workers(Workers::one());
     let cases = [
         (soup(1, 700, 700), one_thread.clone(), 9001, "sparse"),

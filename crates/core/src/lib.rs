@@ -2,7 +2,8 @@
 //!
 //! A [`Board`] holds one bit a cell. An [`Engine`] takes a board, advances it in place under the
 //! [`Settings`] it was given, and hands it back. [`Dense`] is the fast engine, and [`Swar`] the
-//! one to read first.
+//! one to read first. [`Sparse`] skips what has settled. On the infinite plane the cells are a
+//! [`Plane`], and the engines are [`PlaneEngine`]s.
 //!
 //! ```
 //! use swarlife_core::{Dense, Engine, Settings, Soup, Topology};
@@ -28,6 +29,7 @@ mod frame;
 mod matrix;
 mod memory;
 mod pattern;
+mod plane;
 mod quadtree;
 mod rule;
 mod simd;
@@ -44,11 +46,12 @@ mod workers;
 pub use board::Board;
 pub use census::Digest;
 pub use dense::Dense;
-pub use engine::{Engine, Observer, Plane, PlaneEngine, Settings};
+pub use engine::{Engine, Observer, PlaneEngine, Settings};
 pub use error::{Error, Result};
 pub use matrix::advance_matrix;
 pub use memory::{available_memory, ensure_memory};
 pub use pattern::{Area, Block, Pattern};
+pub use plane::Plane;
 pub use quadtree::{Node, Quadtree, TreeBuilder};
 pub use rule::{Neighbourhood, Rule};
 pub use simd::Isa;

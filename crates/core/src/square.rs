@@ -8,7 +8,9 @@ use crate::{Result, Settings};
 pub type Square = [u16; 16];
 
 /// Advances 32x32 cells entirely in vector registers.
-pub struct SquareStepper(Box<dyn Fn(&mut [u32; 32], u32) + Send + Sync>);
+pub struct SquareStepper(Box<Advance>);
+
+type Advance = dyn Fn(&mut [u32; 32], u32) + Send + Sync;
 
 impl SquareStepper {
     /// For the rule and the instruction set in `settings`.

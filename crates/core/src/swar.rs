@@ -109,7 +109,7 @@ struct Count {
 /// Computes a row from the old, padded rows above, at and below it.
 fn step_row(old: [&[u64]; 3], row: &mut [u64], next: impl Fn(u64, [u64; 8]) -> u64) {
     let [above, middle, below] = old.map(|padded| &padded[..row.len() + 2]);
-    for i in 0..row.len() {
+    for (i, word) in row.iter_mut().enumerate() {
         let [north_west, north, north_east] = with_sides(above, i + 1);
         let [west, cells, east] = with_sides(middle, i + 1);
         let [south_west, south, south_east] = with_sides(below, i + 1);

@@ -26,6 +26,7 @@ mod notation;
 mod options;
 mod patterns;
 mod read;
+mod reader;
 mod scanner;
 mod sniff;
 mod write;

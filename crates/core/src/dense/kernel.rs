@@ -1,6 +1,6 @@
 //! The innermost loops: the only code that is compiled once for each rule.
 
-use super::rows;
+use super::row_kernel::{self, TwoRows};
 use super::window::Pair;
 use crate::circuit::{Circuit, CircuitJob, Line};
 use crate::simd::Word;
@@ -11,8 +11,8 @@ pub(super) trait Kernel<W: Word>: Send + Sync {
     /// Advances each of `pairs` but the last by one generation; see [`step_pair`].
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize);
 
-    /// See [`rows::step_two_rows`].
-    fn step_two_rows(&self, rows: rows::TwoRows<'_>);
+    /// See [`row_kernel::step_two_rows`].
+    fn step_two_rows(&self, rows: TwoRows<'_>);
 }
 
 impl<W: Word, C: Circuit<W>> Kernel<W> for C {
@@ -31,10 +31,10 @@ impl<W: Word, C: Circuit<W>> Kernel<W> for C {
         );
     }
 
-    fn step_two_rows(&self, rows: rows::TwoRows<'_>) {
+    fn step_two_rows(&self, rows: TwoRows<'_>) {
         W::enabled(
             #[inline(always)]
-            || rows::step_two_rows::<W, C>(self.clone(), rows),
+            || row_kernel::step_two_rows::<W, C>(self.clone(), rows),
         );
     }
 }

@@ -84,6 +84,7 @@ fn interleave<W: Word>(plain: &Row<W>, pair: &mut [[W; 2]], side: usize, bytes: 
     let n = pair.len();
     for (square, pair) in pair.chunks_mut(64).enumerate() {
         // A 64x64 transposition is one of 8x8 bytes, then one of 8x8 bits within each byte.
+        #[expect(clippy::needless_range_loop, reason = "it is the inner index of a transposition")]
         for first_lane in 0..8 {
             let mut lanes = [W::splat(0); 8];
             for (index, lane) in lanes.iter_mut().enumerate() {

@@ -17,6 +17,7 @@ mod layout;
 mod pass;
 mod piece;
 mod plan;
+mod row_kernel;
 mod rows;
 #[cfg(test)]
 mod tests;

@@ -20,11 +20,9 @@ pub(crate) fn read(scanner: &mut Scanner<'_>) -> Result<Board> {
             let text = error.to_string();
             let position = Position::Text {
                 line: error.line().max(1) as u64,
-                // The parser is one character past a number by the time that it is refused.
-                column: error
-                    .column()
-                    .saturating_sub(text.starts_with("invalid value").into())
-                    .max(1) as u64,
+                // The parser is one character past a value by the time that it is refused.
+                column: error.column().saturating_sub(text.starts_with("invalid ").into()).max(1)
+                    as u64,
             };
             position
                 .error(text.rsplit_once(" at line ").map_or(text.as_str(), |(message, _)| message))

@@ -3,7 +3,7 @@
 use super::RowWriter;
 use crate::CommentKind;
 use crate::error::Result;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::scanner::Scanner;
 use std::io::{self, Write};
 use swarlife_core::Board;

@@ -4,7 +4,7 @@ use super::symbols::{DEAD, LIVE, Symbols};
 use super::text_row::{Row, is_separator};
 use super::{Growing, RowWriter};
 use crate::error::Result;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::sniff::size_fields;
 use crate::{CommentKind, Format, Metadata, Position};
 use std::io::{self, Write};

@@ -4,7 +4,7 @@ use super::{LONGEST_LINE, read_dotted_row};
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::grids::RowWriter;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::{Cells, Metadata, comments};
 use std::io::{self, Write};
 use swarlife_core::Board;

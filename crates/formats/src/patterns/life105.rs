@@ -5,7 +5,7 @@ use crate::canvas::Placement;
 use crate::error::Result;
 use crate::live::{bounding_box, for_each_run};
 use crate::options::FileRule;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::{Cells, CellsView, Metadata, comments};
 use std::io::{self, Write};
 use swarlife_core::Rule;

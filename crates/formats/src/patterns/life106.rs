@@ -5,7 +5,7 @@ use super::parse_point;
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::live::for_each_run;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::{Cells, CellsView};
 use std::io::{self, Write};
 

@@ -6,7 +6,7 @@ use crate::canvas::Placement;
 use crate::error::Result;
 use crate::live::board_area;
 use crate::options::FileRule;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::scanner::reserve;
 use crate::{Bounds, Cells, CellsView, Metadata, Position, RuleAndBounds, comments};
 use std::io::{self, Write};

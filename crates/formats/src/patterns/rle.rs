@@ -5,7 +5,7 @@ use super::rle_header::{Header, keep_comment};
 use crate::error::Result;
 use crate::live::{bounding_box, for_each_run};
 use crate::notation::without_history;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::scanner::Scanner;
 use crate::{Bounds, Cells, CellsView, Comment, CommentKind, Metadata, RuleAndBounds, comments};
 use std::io::{self, Write};

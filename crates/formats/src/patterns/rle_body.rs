@@ -4,7 +4,7 @@ use super::LONGEST_LINE;
 use super::rle_header::keep_comment;
 use crate::canvas::Canvas;
 use crate::error::Result;
-use crate::read::Reader;
+use crate::reader::Reader;
 use swarlife_core::Pattern;
 
 /// What a byte does in [`Body::read_short_runs`], as numbers that make branches needless.

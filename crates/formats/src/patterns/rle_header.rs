@@ -4,7 +4,7 @@ use super::{LONGEST_LINE, parse_number, parse_point};
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::options::FileRule;
-use crate::read::Reader;
+use crate::reader::Reader;
 use crate::sniff::is_rle_header;
 use crate::{CommentKind, Position};
 

@@ -1,0 +1,185 @@
+//! Makes quadtrees, with no node twice and no empty margin.
+
+use super::{Node, Quadtree};
+use crate::{Error, Pattern, Result, ensure_memory};
+use rustc_hash::FxHashMap;
+
+/// Makes a [`Quadtree`] from the leaves up.
+#[derive(Debug, Default)]
+pub struct TreeBuilder {
+    nodes: Vec<Node>,
+    numbers: FxHashMap<Node, u32>,
+}
+
+impl TreeBuilder {
+    /// The number of `node`, which is added unless it is empty or there already.
+    ///
+    /// Fails if a quarter is not the number of a node one level down, or 0.
+    pub fn add(&mut self, node: Node) -> Result<u32> {
+        if let Node::Branch { level, quarters } = node {
+            let fits = |&quarter: &u32| {
+                quarter == 0
+                    || self
+                        .nodes
+                        .get(quarter as usize - 1)
+                        .is_some_and(|node| node.level() == level - 1)
+            };
+            if level < 4 || !quarters.iter().all(fits) {
+                return Err(Error::Invalid(format!(
+                    "the quarters of a node of level {level} must be earlier nodes, one level down"
+                )));
+            }
+        }
+        if matches!(node, Node::Leaf(0) | Node::Branch { quarters: [0, 0, 0, 0], .. }) {
+            return Ok(0);
+        }
+        if self.nodes.len() == self.nodes.capacity() {
+            let (more, purpose) = (self.nodes.len().max(16), || "more of the tree".to_owned());
+            // The map takes up to three times what the list does.
+            let bytes = 4 * (more * size_of::<Node>()) as u128;
+            ensure_memory(bytes, purpose)?;
+            if more >= 1 << 31
+                || self
+                    .nodes
+                    .try_reserve_exact(more)
+                    .and_then(|()| self.numbers.try_reserve(more))
+                    .is_err()
+            {
+                return Err(Error::out_of_memory(purpose(), bytes, None));
+            }
+        }
+        Ok(*self.numbers.entry(node).or_insert_with(|| {
+            self.nodes.push(node);
+            self.nodes.len() as u32
+        }))
+    }
+
+    fn quarters(&self, number: u32) -> [u32; 4] {
+        match number.checked_sub(1).and_then(|index| self.nodes.get(index as usize)) {
+            Some(&Node::Branch { quarters, .. }) => quarters,
+            _ => [0; 4],
+        }
+    }
+
+    /// The tree with this root, without empty margins. Fails if it has cells beyond [`Pattern::REACH`].
+    pub fn finish(mut self, mut root: u32) -> Result<Quadtree> {
+        let Some(&node) = root.checked_sub(1).and_then(|index| self.nodes.get(index as usize))
+        else {
+            return if root == 0 {
+                Ok(Quadtree::default())
+            } else {
+                Err(Error::Invalid(format!("there is no node {root}")))
+            };
+        };
+        if let Node::Leaf(cells) = node {
+            // Each 4x4 corner of it goes to the inner corner of a new leaf.
+            let corners = [
+                (cells & 0x0F0F_0F0F) << 36,
+                (cells & 0xF0F0_F0F0) << 28,
+                (cells >> 32 & 0x0F0F_0F0F) << 4,
+                cells >> 36 & 0x0F0F_0F0F,
+            ];
+            let [a, b, c, d] = corners.map(|corner| self.add(Node::Leaf(corner)));
+            root = self.add(Node::Branch { level: 4, quarters: [a?, b?, c?, d?] })?;
+        }
+        let mut level = self.nodes[root as usize - 1].level();
+        while level > 4 {
+            let inner = self.quarters(root).map(|quarter| self.quarters(quarter));
+            if (0..16).any(|index| index / 4 + index % 4 != 3 && inner[index / 4][index % 4] != 0) {
+                break;
+            }
+            level -= 1;
+            root = self.add(Node::Branch {
+                level,
+                quarters: [0, 1, 2, 3].map(|index| inner[index][3 - index]),
+            })?;
+        }
+        if level > Quadtree::HIGHEST_LEVEL {
+            return Err(Pattern::out_of_reach());
+        }
+        Ok(Quadtree { nodes: reachable(self.nodes, root) })
+    }
+}
+
+/// Keeps only `root` and what it is made of, and numbers them afresh.
+fn reachable(mut nodes: Vec<Node>, root: u32) -> Vec<Node> {
+    nodes.truncate(root as usize);
+    let mut numbers = vec![0; nodes.len() + 1];
+    numbers[root as usize] = 1;
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let (Node::Branch { quarters, .. }, 1) = (node, numbers[index + 1]) {
+            quarters
+                .iter()
+                .filter(|&&quarter| quarter != 0)
+                .for_each(|&quarter| numbers[quarter as usize] = 1);
+        }
+    }
+    let (mut old, mut new) = (0, 0);
+    nodes.retain_mut(|node| {
+        old += 1;
+        if numbers[old] == 0 {
+            return false;
+        }
+        if let Node::Branch { quarters, .. } = node {
+            *quarters = quarters.map(|quarter| numbers[quarter as usize]);
+        }
+        new += 1;
+        numbers[old] = new;
+        true
+    });
+    nodes
+}
+
+impl Quadtree {
+    /// The same cells as `pattern`.
+    pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
+        // In the tree's coordinates everything is one row higher.
+        let mut raised = Pattern::default();
+        pattern.blocks().try_for_each(|((column, row), block)| {
+            raised.add_rows(64 * column, 64 * row - 1, block)
+        })?;
+        let mut builder = TreeBuilder::default();
+        let mut squares = Vec::with_capacity(raised.blocks().len());
+        for (place, block) in raised.blocks() {
+            squares.push((place, add_square(&mut builder, block, 0, 6)?));
+        }
+        for level in 7.. {
+            let is_root = squares.iter().all(|&((x, y), _)| matches!((x, y), (-1 | 0, -1 | 0)));
+            // The root alone is centred on the origin, instead of being aligned to its size.
+            let shifted = |(x, y): (i64, i64)| if is_root { (x + 1, y + 1) } else { (x, y) };
+            let mut parents = FxHashMap::<_, [u32; 4]>::default();
+            for ((x, y), number) in
+                squares.drain(..).map(|(place, number)| (shifted(place), number))
+            {
+                parents.entry((x >> 1, y >> 1)).or_default()[(2 * (y & 1) + (x & 1)) as usize] =
+                    number;
+            }
+            for (place, quarters) in parents {
+                squares.push((place, builder.add(Node::Branch { level, quarters })?));
+            }
+            if is_root {
+                break;
+            }
+        }
+        builder.finish(squares.first().map_or(0, |&(_, root)| root))
+    }
+}
+
+/// Adds the square of `rows` that starts at bit `x`.
+fn add_square(builder: &mut TreeBuilder, rows: &[u64], x: u32, level: u8) -> Result<u32> {
+    if level == 3 {
+        return builder
+            .add(Node::Leaf(u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> x) as u8))));
+    }
+    let half = 1 << (level - 1);
+    let mut quarters = [0; 4];
+    for (index, quarter) in quarters.iter_mut().enumerate() {
+        *quarter = add_square(
+            builder,
+            &rows[index / 2 * half..],
+            x + (index % 2 * half) as u32,
+            level - 1,
+        )?;
+    }
+    builder.add(Node::Branch { level, quarters })
+}
