@@ -80,6 +80,10 @@ impl<'a> Delivery<'a> {
         })
     }
 
+    pub fn wants_board(&self) -> bool {
+        self.destination.is_some()
+    }
+
     fn board_is_on_standard_output(&self) -> bool {
         self.destination.as_ref().is_some_and(Destination::is_standard_output)
     }

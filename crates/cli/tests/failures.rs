@@ -85,6 +85,14 @@ mod on_linux {
     }
 
     #[test]
+    fn a_pattern_that_outgrows_the_address_space_gives_an_error() {
+        let folder = Folder::new().with("line.rle", "x = 1, y = 1\n3000000o!");
+        for kibibytes in [60_000, 70_000, 90_000] {
+            folder.shell(&format!("ulimit -v {kibibytes}; exec \"$0\" run line.rle -n 1e5 --engine sparse --threads 1")).fails(1, &["of memory"]);
+        }
+    }
+
+    #[test]
     fn a_failed_write_leaves_the_old_file_and_nothing_else() {
         let folder = Folder::new().with("a.pbm", "old");
         folder

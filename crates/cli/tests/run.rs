@@ -151,7 +151,14 @@ fn a_pattern_without_a_size_runs_on_the_infinite_plane() {
     folder.run("run glider.rle --rule B0/S").fails(1, &["B0"]);
     folder
         .run("run glider.rle --rule B1/S -n 1e5 --engine sparse --max-memory 1M")
-        .fails(1, &["of memory", "1.0 MiB"]);
+        .fails(1, &["of memory", "--max-memory"]);
+}
+
+#[test]
+fn losing_a_files_rule_is_pointed_out() {
+    let folder = Folder::new().with("high.rle", "x = 1, y = 1, rule = B36/S23\no!");
+    assert!(folder.run("run high.rle -o a.cells").stderr.contains("warning: cells cannot hold"));
+    assert_eq!(folder.run("run high.rle").stderr, "");
 }
 
 #[test]

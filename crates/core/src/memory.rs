@@ -7,6 +7,10 @@ use sysinfo::System;
 
 /// Smaller amounts are not worth the fraction of a millisecond that a check takes.
 const CHECKED_FROM_BYTES: u128 = 32 << 20;
+/// A trial mapping takes only microseconds.
+const PROBED_FROM_BYTES: u128 = 64 << 10;
+/// Left over for the small allocations that nobody checks.
+const HEADROOM_BYTES: usize = 8 << 20;
 /// One huge page.
 const MAPPED_FROM_BYTES: usize = 2 << 20;
 
@@ -15,15 +19,15 @@ const MAPPED_FROM_BYTES: usize = 2 << 20;
 /// A system that overcommits grants almost any request, and kills the process later when the
 /// pages are touched. Asking first turns that into an error, which mentions `purpose`.
 pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()> {
-    if bytes < CHECKED_FROM_BYTES {
+    if bytes < PROBED_FROM_BYTES {
         return Ok(());
     }
-    let available = available_memory();
+    let available = if bytes < CHECKED_FROM_BYTES { None } else { available_memory() };
     if bytes > available.map_or(isize::MAX as u128, u128::from) {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
     }
     // A limit on the address space shows only when it is reached. This mapping is never touched.
-    if usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok()).is_none() {
+    if MmapMut::map_anon(bytes as usize + HEADROOM_BYTES).is_err() {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available: None });
     }
     Ok(())

@@ -141,7 +141,7 @@ impl Pattern {
         }
         let count = count.max(self.blocks.len() as u64 / 4);
         let needed = u128::from(count) * (size_of::<Block>() + 64) as u128;
-        let purpose = || "more of the pattern".to_owned();
+        let purpose = || "the pattern".to_owned();
         ensure_memory(needed, purpose)?;
         let reserved = self
             .blocks

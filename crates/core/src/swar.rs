@@ -113,7 +113,7 @@ fn step_row(old: [&[u64]; 3], row: &mut [u64], next: impl Fn(u64, [u64; 8]) -> u
         let [north_west, north, north_east] = with_sides(above, i + 1);
         let [west, cells, east] = with_sides(middle, i + 1);
         let [south_west, south, south_east] = with_sides(below, i + 1);
-        row[i] =
+        *word =
             next(cells, [north_west, north, north_east, west, east, south_west, south, south_east]);
     }
 }

@@ -1,7 +1,7 @@
 //! Readers and writers for the files of Life: grids, such as text, PBM and NumPy, and patterns,
 //! such as RLE. `docs/formats.md` in the repository describes each.
 //!
-//! [`read`] recognises a file by its content, gzipped or not, and streams it into its cells.
+//! [`read()`] recognises a file by its content, gzipped or not, and streams it into its cells.
 //!
 //! ```
 //! use swarlife_formats::{Format, ReadOptions, read, write};

@@ -10,7 +10,7 @@ use std::io::Read;
 
 /// Reads a file in any [`Format`], gzipped or not. `source` needs no buffer.
 pub fn read(source: impl Read, options: &ReadOptions) -> Result<Document> {
-    let (format, scanner) = sniff::open(source, options.format, options.format_hint)?;
+    let (format, scanner) = sniff::open(source, options)?;
     let mut reader = Reader {
         scanner,
         options,

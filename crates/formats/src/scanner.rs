@@ -187,10 +187,10 @@ pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize, what: &str) -> Result
     if buffer.capacity() - buffer.len() < more {
         let more = more.max(buffer.len() / 4);
         let bytes = more as u128 * size_of::<T>() as u128;
-        ensure_memory(bytes, || format!("more of {what}"))?;
-        buffer.try_reserve_exact(more).map_err(|_| {
-            swarlife_core::Error::out_of_memory(format!("more of {what}"), bytes, None)
-        })?;
+        ensure_memory(bytes, || what.to_owned())?;
+        buffer
+            .try_reserve_exact(more)
+            .map_err(|_| swarlife_core::Error::out_of_memory(what, bytes, None))?;
     }
     Ok(())
 }

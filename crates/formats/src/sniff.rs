@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::grids::text::is_grid_character;
 use crate::scanner::Scanner;
-use crate::{Error, Format, Position};
+use crate::{Error, Format, Position, ReadOptions};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -20,12 +20,12 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"#MCell", "in MCell's format; save it as RLE"),
 ];
 
-/// Takes off any gzip and text encoding, and finds the format unless it is `given`.
+/// Takes off any gzip and text encoding, and finds the format unless `options` give it.
 pub(crate) fn open<'a>(
     source: impl Read + 'a,
-    given: Option<Format>,
-    hint: Option<Format>,
+    options: &ReadOptions,
 ) -> Result<(Format, Scanner<'a>)> {
+    let given = options.format;
     let mut bytes = Scanner::binary(source);
     if bytes.peek(2)?.starts_with(b"\x1F\x8B") {
         bytes = Scanner::binary(MultiGzDecoder::new(bytes));
@@ -62,12 +62,13 @@ pub(crate) fn open<'a>(
         Some(Format::Csv | Format::Tsv) => Format::Text,
         Some(Format::PlainPbm) => Format::Pbm,
         Some(format) => format,
-        None => text_format(text.peek(Scanner::MOST_LOOKAHEAD)?, hint)?,
+        None => text_format(text.peek(Scanner::MOST_LOOKAHEAD)?, options)?,
     };
     Ok((format, text))
 }
 
-fn text_format(start: &[u8], hint: Option<Format>) -> Result<Format> {
+fn text_format(start: &[u8], options: &ReadOptions) -> Result<Format> {
+    let hint = options.format_hint;
     let lines = || {
         start
             .split(|&byte| byte == b'\n')
@@ -85,6 +86,8 @@ fn text_format(start: &[u8], hint: Option<Format>) -> Result<Format> {
         first.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text.as_bytes()))
     };
     Ok(match first {
+        // Only a text grid has characters to choose among.
+        _ if options.live.is_some() && size_fields(first).is_none() => Format::Text,
         [b'P', b'1', ..] => Format::Pbm,
         _ if starts("[M2]") => Format::Macrocell,
         [b'[' | b'{', ..] => Format::Json,

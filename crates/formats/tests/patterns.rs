@@ -225,5 +225,6 @@ fn bad_macrocell_is_refused() {
     assert_refused("[M2]\n*********$\n", &["line 2, column 9"]);
     assert_refused("[M2]\n*$\n4 1 0 0\n", &["line 3", "four earlier nodes"]);
     assert_refused("[M2]\n#R 345/2/4\n1 0 1 2 0\n", &["line 2", "Generations"]);
+    assert!(read("[M2]\n*$\n4 1 0 0 0\n**$\n").warnings[0].contains("cut off"));
     assert_refused(full_macrocell(64), &["2^62"]);
 }

@@ -105,6 +105,14 @@ fn doubtful_grids_name_the_option_that_settles_them() {
             expected
         );
     }
+    for blanks_for_dead in [",,\n1,1,1\n,,\n", "\t1\t\n\t1\t\n"] {
+        assert_refused(blanks_for_dead, &["line 1", "empty fields", "--live"]);
+    }
+    assert_eq!(
+        drawn(&read_with("#_\n#_\n", &options(|options| options.live = Some("#".to_owned())))),
+        "*. *."
+    );
+    assert_refused("0,1.0e9\n", &["line 1, column 3"]);
     assert_refused(".O\n..O\nOOO\n", &["line 2, column 3", "--from cells"]);
     assert_refused("OO\n\nOO\n", &["line 2, column 1", "blank line", "--from cells"]);
 }

@@ -84,7 +84,7 @@ impl HashLife {
     /// False if the observer stopped it, and the cells are as they were.
     fn step(&mut self, power: u8, observer: &dyn Observer) -> Result<bool> {
         /// A step that needs this many collections is all but certain never to end.
-        const MOST_COLLECTIONS: u32 = 10_000;
+        const MOST_COLLECTIONS: u32 = 1000;
         for _ in 0..MOST_COLLECTIONS {
             let mut step = Step {
                 store: &mut self.store,

@@ -7,10 +7,10 @@ use crate::progress::Progress;
 use crate::signals;
 use crate::summary::Summary;
 use crate::world::World;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use std::ops::Range;
 use std::time::Instant;
-use swarlife_core::{Board, Plane, Settings};
+use swarlife_core::{Board, Error, Plane, Rule, Settings, Topology};
 use swarlife_engines::advance_until_cycle;
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 
@@ -36,10 +36,43 @@ pub fn run(arguments: &RunArguments) -> Result<()> {
         delivery,
         metadata,
     };
-    match cells {
+    if run.delivery.wants_board() {
+        warn_of_losses(format, run.format, &run.metadata, arguments);
+    }
+    let outcome = match cells {
         Cells::Board(board) => run.on_board(board),
         Cells::Pattern(pattern) => run.on_plane(Plane::Pattern(pattern)),
         Cells::Tree(tree) => run.on_plane(Plane::Tree(tree)),
+    };
+    outcome.map_err(|error| match error.downcast_ref() {
+        Some(Error::OutOfMemory { available: available @ Some(_), .. })
+            if *available == engine.max_memory =>
+        {
+            anyhow!("{error}; that is the limit of --max-memory, and it may need much more")
+        }
+        _ => error,
+    })
+}
+
+/// What a user gave as an option they know of. What came in the file would go unnoticed.
+fn warn_of_losses(
+    input: Option<Format>,
+    output: Format,
+    metadata: &Metadata,
+    arguments: &RunArguments,
+) {
+    let keeps_world = |format| matches!(format, Format::Rle | Format::Macrocell);
+    let loses_rule =
+        metadata.rule != Rule::LIFE && arguments.world.rule.is_none() && output != Format::Life105;
+    let loses_edges = metadata.topology != Topology::Plane
+        && arguments.world.rule.is_none()
+        && arguments.world.topology.is_none();
+    if input.is_some() && !keeps_world(output) && (loses_rule || loses_edges) {
+        say(format_args!(
+            "warning: {output} cannot hold the file's rule and topology ({}, {}); rle can",
+            metadata.rule,
+            metadata.topology.name()
+        ));
     }
 }
 

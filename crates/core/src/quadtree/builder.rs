@@ -34,7 +34,7 @@ impl TreeBuilder {
             return Ok(0);
         }
         if self.nodes.len() == self.nodes.capacity() {
-            let (more, purpose) = (self.nodes.len().max(16), || "more of the tree".to_owned());
+            let (more, purpose) = (self.nodes.len().max(16), || "the tree".to_owned());
             // The map takes up to three times what the list does.
             let bytes = 4 * (more * size_of::<Node>()) as u128;
             ensure_memory(bytes, purpose)?;

@@ -4,7 +4,7 @@ use super::cycle::CycleWatch;
 use super::kernel::{Kernel, Task, window_len};
 use super::tiles::{Rows, Tiles, VOID};
 use super::{STEP, axis::Axis};
-use crate::{Observer, Result, Workers};
+use crate::{Observer, Result, Workers, ensure_memory};
 
 /// Tasks that are worth a thread's waking, and the fewest that it is given at once.
 const TASKS_FOR_THREADS: usize = 192;
@@ -101,6 +101,7 @@ impl Field {
             self.wake_all()?;
             self.is_fresh = false;
         }
+        self.make_tasks()?;
         let count = self.compute_awake(STEP);
         let tasks = std::mem::take(&mut self.tasks);
         // Waking comes first because it can fail, and it reads no rows.
@@ -122,12 +123,19 @@ impl Field {
         Ok(())
     }
 
+    /// Makes sure that there is a task for each awake tile.
+    fn make_tasks(&mut self) -> Result<()> {
+        if let Some(more @ 1..) = self.awake.len().checked_sub(self.tasks.len()) {
+            let bytes = more * (size_of::<Rows>() + 64) + 2 * self.awake.len() * size_of::<Task>();
+            ensure_memory(bytes as u128, || "the growing pattern".to_owned())?;
+            self.tasks.resize_with(self.awake.len(), Task::new);
+        }
+        Ok(())
+    }
+
     /// Turns the awake tiles into the first tasks, and runs them. All tiles are asleep afterwards.
     fn compute_awake(&mut self, generations: usize) -> usize {
         let count = self.awake.len();
-        if self.tasks.len() < count {
-            self.tasks.resize_with(count, Task::new);
-        }
         self.rows_read = 0;
         // Tiles go through the kernel side by side, so those of like height are put together. That
         // is done a few at a time, which keeps neighbours close in the list and in the cache.
@@ -216,13 +224,13 @@ impl Field {
         self.next_sweep = self.tiles.count() + self.tiles.all.len() / 8 + 64;
     }
 
-    /// Makes the tiles that [`Field::for_each_tile`] needs, so that it cannot fail.
+    /// Makes the tiles and tasks that [`Field::for_each_tile`] needs, so that it cannot fail.
     pub fn prepare_to_look(&mut self) -> Result<()> {
         if self.behind == 0 {
             return Ok(());
         }
         let asleep = self.hold_wakefulness();
-        let outcome = self.wake_all();
+        let outcome = self.wake_all().and_then(|()| self.make_tasks());
         self.hold_wakefulness();
         self.restore_wakefulness(asleep);
         outcome
@@ -240,6 +248,7 @@ impl Field {
         }
         let (held, rows_read) = (self.hold_wakefulness(), self.rows_read);
         let outcome = self.wake_all().and_then(|()| {
+            self.make_tasks()?;
             let is_idle = |&number: &u32| self.tiles.all[number as usize].awake_rows == 0;
             self.tiles
                 .numbers()

@@ -2,7 +2,7 @@
 
 use super::SIDE;
 use super::axis::Axis;
-use crate::{Error, Result, available_memory, ensure_memory};
+use crate::{Error, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
 /// A tile's rows, from bit 0. Everything beyond its width and height is 0.
@@ -137,32 +137,35 @@ impl Tiles {
         self.free.push(number);
     }
 
+    /// Makes a batch of free tiles, and returns one. Their rows are too small to check one by one.
     fn grow(&mut self) -> Result<u32> {
-        let purpose = || "the sparse engine".to_owned();
+        let purpose = || "the growing pattern".to_owned();
         let needed = |tiles: usize| tiles as u128 * u128::from(Self::BYTES_EACH);
         let count = self.all.len();
-        if self.max_memory.is_some_and(|limit| needed(count) > limit.into())
-            || count == u32::MAX as usize
-        {
+        let most =
+            self.max_memory.map_or(u64::MAX, |limit| limit / Self::BYTES_EACH).min(u32::MAX.into())
+                as usize;
+        let more = (count / 4 + 16).min(most.saturating_sub(count));
+        if more == 0 {
             return Err(Error::out_of_memory(
-                "the growing pattern",
-                needed(count + count / 8),
-                self.max_memory.or_else(available_memory),
+                purpose(),
+                needed(count + count / 4),
+                self.max_memory,
             ));
         }
-        // The rows are too small to check one by one, so each enlargement of the list answers for its own.
-        if count == self.all.capacity() {
-            let more = count / 2 + 16;
-            ensure_memory(needed(more), || format!("more of {}", purpose()))?;
-            let reserved = self
-                .all
-                .try_reserve_exact(more)
-                .and(self.places.try_reserve_exact(more))
-                .and(self.numbers.try_reserve(more));
-            reserved.map_err(|_| Error::out_of_memory(purpose(), needed(count + more), None))?;
+        let reserved = self
+            .all
+            .try_reserve_exact(more)
+            .and(self.places.try_reserve_exact(more))
+            .and(self.numbers.try_reserve(more))
+            .and(self.free.try_reserve(count + more));
+        reserved.map_err(|_| Error::out_of_memory(purpose(), needed(more), None))?;
+        ensure_memory(needed(more), purpose)?;
+        for _ in 0..more {
+            self.all.push(Tile { rows: Box::new(Rows::EMPTY), ..self.all[VOID as usize] });
+            self.places.push((0, 0));
         }
-        self.all.push(Tile { rows: Box::new(Rows::EMPTY), ..self.all[VOID as usize] });
-        self.places.push((0, 0));
+        self.free.extend((count as u32 + 1..(count + more) as u32).rev());
         Ok(count as u32)
     }
 }

@@ -75,9 +75,15 @@ impl Symbols {
     }
 
     /// Refuses a grid that could as well mean something else.
-    pub fn check_for_doubt(&self, has_spaces: bool) -> Result<()> {
+    pub fn check_for_doubt(&self, has_spaces: bool, empty_field: Option<Position>) -> Result<()> {
         let [dead, live] =
             [IS_DEAD, IS_LIVE].map(|meaning| self.seen_as(meaning).collect::<Vec<_>>());
+        if let (Some(position), [], [(live, _), ..], None) =
+            (empty_field, &dead[..], &live[..], &self.chosen)
+        {
+            let live = char::from(*live);
+            return Err(position.error(format!("the grid has empty fields around it and no dead cells; if those are dead cells, write them as 0, and if they are outside the grid, use --live '{live}'")));
+        }
         let ((first, _), (second, position)) = match (&dead[..], &live[..]) {
             _ if self.chosen.is_some() => return Ok(()),
             ([first, second, ..], _) | ([] | [(b'0', _)], [first, second, ..]) => (*first, *second),

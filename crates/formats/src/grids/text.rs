@@ -65,6 +65,8 @@ struct Rows {
     empty_fields: usize,
     /// Whether any row has spaces before or among its cells.
     has_spaces: bool,
+    /// The first empty field around the grid.
+    empty_field: Option<Position>,
 }
 
 impl Rows {
@@ -80,12 +82,22 @@ impl Rows {
             separator: None,
             empty_fields: 0,
             has_spaces: false,
+            empty_field: None,
         })
     }
 
     fn read(mut self, reader: &mut Reader<'_>) -> Result<Board> {
         let (mut line, mut gap) = (Vec::new(), None);
         while let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
+            let is_field_end = |byte: Option<&u8>| matches!(byte, Some(b',' | b';'));
+            let is_tabbed = line.starts_with(b"\t")
+                && (line.ends_with(b"\t") || line.trim_ascii().contains(&b'\t'));
+            if is_field_end(line.first())
+                || is_field_end(line.trim_ascii_end().last())
+                || (is_tabbed && !line.trim_ascii().is_empty())
+            {
+                self.empty_field.get_or_insert(position);
+            }
             match (Row::new(&line, position), gap) {
                 (None, None) if self.count > 0 => gap = Some(position),
                 (None, _) => {}
@@ -112,7 +124,7 @@ impl Rows {
             None if self.count == 0 => {
                 return Err(end.error("expected a row of cells, but the input is empty"));
             }
-            _ => self.symbols.check_for_doubt(self.has_spaces)?,
+            _ => self.symbols.check_for_doubt(self.has_spaces, self.empty_field)?,
         }
         let (format, usual_live) =
             if self.announced.is_some() { (Format::Counted, b'*') } else { (Format::Text, b'X') };

@@ -129,7 +129,7 @@ fn field_symbol(field: &[u8]) -> Option<u8> {
         // Without its point, `01` is more likely two cells than a number.
         ([b'0' | b'1', b'.' | b',' | b'e' | b'E', _, ..] | [b'-', b'0', ..], _) => {
             let number: f64 = text.replace(',', ".").parse().ok()?;
-            (number == 0.0 || number == 1.0).then_some(b'0' + number as u8)
+            (number == 0.0 || number == 1.0).then_some(b'0' + u8::from(number == 1.0))
         }
         _ => None,
     }

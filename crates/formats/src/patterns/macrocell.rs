@@ -21,6 +21,8 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     reader.scanner.read_line(&mut line, LONGEST_LINE)?;
     // For each node of the file, its number in the builder and its level.
     let mut nodes: Vec<(u32, u8)> = Vec::new();
+    // Nodes are written before their parents, so in a whole file the last alone is the highest.
+    let mut highest = 0;
     while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
         let text = |rest: &[u8]| String::from_utf8_lossy(rest).trim().to_owned();
         let node = match line.trim_ascii() {
@@ -50,8 +52,14 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                     .or_else(|error| reader.options.world(rule.as_ref(), None).and(Err(error)))?
             }
         };
+        highest = node.level().max(highest);
         reserve(&mut nodes, 1, "the tree").map_err(|error| error.at(position))?;
         nodes.push((builder.add(node).map_err(|error| position.error(error))?, node.level()));
+    }
+    if nodes.iter().rev().skip(1).any(|&(_, level)| level == highest) {
+        reader.warnings.push(
+            "the last node does not contain all the others, so the file may be cut off".to_owned(),
+        );
     }
     let tree = builder.finish(nodes.last().map_or(0, |&(root, _)| root))?;
     place(reader, tree, rule.as_ref())
