@@ -10,6 +10,8 @@ const SPARSE_COST: f64 = 2.6;
 const HANDOVER_COST: f64 = 40.0;
 /// A dense call shorter than this many cell updates would not repay the look at the board after it.
 const UPDATES_BETWEEN_LOOKS: f64 = 2e9;
+/// The sparse engine is quickest to stop at a multiple of this many generations.
+const SPARSE_STEP: u64 = 6;
 /// Dense runs with this many generations to go are watched for a cycle.
 const LONG_RUN: u64 = 1 << 17;
 
@@ -93,7 +95,7 @@ impl AutoBoard {
                 if left as f64 * (1.0 - relative_cost(activity, self.cells, &self.settings))
                     > 1.0 + HANDOVER_COST * activity.occupied
                 {
-                    self.until_look = 48;
+                    self.until_look = 8 * SPARSE_STEP;
                     self.switch(true)?;
                 }
             }
@@ -101,6 +103,9 @@ impl AutoBoard {
                 let activity = sparse.activity();
                 if relative_cost(activity, self.cells, &self.settings) > 1.3 {
                     self.switch(false)?;
+                } else {
+                    // It keeps count as it goes, so a look costs nothing.
+                    self.until_look = 40 * SPARSE_STEP;
                 }
             }
             _ => {}
@@ -116,7 +121,11 @@ impl AutoBoard {
             return self.engine().advance_observed(generations, observer);
         };
         let is_cold = sparse.activity().awake < 0.02 && done > LONG_RUN;
-        let generations = if is_cold { left } else { left.min(self.until_look.max(done / 4)) };
+        let generations = if is_cold {
+            left
+        } else {
+            left.min(self.until_look.max(done / 4 / SPARSE_STEP * SPARSE_STEP))
+        };
         match sparse.advance_while_able(generations, observer) {
             (done, Err(Error::OutOfMemory { .. })) => {
                 self.may_go_sparse = false;
