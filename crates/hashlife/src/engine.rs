@@ -67,9 +67,11 @@ impl HashLife {
     ) -> (u64, Result<()>) {
         let mut done = 0;
         while done < generations && !observer.should_stop() {
-            // Each step doubles the age. That shows progress early and costs little, since a step
-            // reuses what the last one learnt, at the same phase of any period that is a power of two.
-            let power = self.age.clamp(8, 1 << 61).min(generations - done).ilog2() as u8;
+            // Steps grow with the age, which shows progress early and costs little, since each
+            // reuses what the last one learnt. The odd bits of the count go first: a short step
+            // costs nearly as much as a long one once the pattern has grown.
+            let power =
+                self.age.clamp(8, 1 << 61).ilog2().min((generations - done).trailing_zeros()) as u8;
             match self.step(power, observer) {
                 Ok(true) => done += 1 << power,
                 Ok(false) => break,
