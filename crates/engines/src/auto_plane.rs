@@ -13,6 +13,8 @@ const SHARE_OF_PAST: f64 = 0.04;
 const SHARE_OF_FUTURE: f64 = 0.02;
 /// The future is only a guess, so it counts for no more than this many times the past, plus these seconds.
 const MOST_CREDIT: (f64, f64) = (4.0, 0.05);
+/// A young pattern may yet grow, and slow sparse down. That suspicion earns at most these seconds.
+const MOST_CREDIT_FOR_GROWTH: f64 = 0.006;
 /// A trial must be several times as long as moving the cells to it and back.
 const SECONDS_PER_CELL: f64 = 4e-8;
 const LEAST_SLICE: f64 = 2e-4;
@@ -28,6 +30,7 @@ pub(crate) struct AutoPlane {
     /// Seconds with sparse, and seconds that HashLife has cost beyond what it saved.
     sparse_seconds: f64,
     lost_seconds: f64,
+    sparse_generations: f64,
     /// Sparse's latest generations a second, or 0.
     sparse_rate: f64,
     /// The seconds that HashLife may still fall behind in this trial.
@@ -73,6 +76,7 @@ impl AutoPlane {
             may_try_hashlife: true,
             sparse_seconds: 0.0,
             lost_seconds: 0.0,
+            sparse_generations: 0.0,
             sparse_rate: 0.0,
             credit: 0.0,
             least_trial: 1e-3,
@@ -140,7 +144,12 @@ impl AutoPlane {
         }
         if done > 0 && done < left && self.may_try_hashlife {
             self.sparse_rate = done as f64 / seconds;
-            let future = (SHARE_OF_FUTURE * (left - done) as f64 / self.sparse_rate)
+            self.sparse_generations += done as f64;
+            let left = (left - done) as f64;
+            let steady = SHARE_OF_FUTURE * left / self.sparse_rate;
+            let growing = steady * (1.0 + left / self.sparse_generations / 2.0);
+            let future = steady
+                .max(growing.min(MOST_CREDIT_FOR_GROWTH))
                 .min(MOST_CREDIT.0 * self.sparse_seconds + MOST_CREDIT.1);
             self.credit = SHARE_OF_PAST * self.sparse_seconds + future - self.lost_seconds;
             if self.credit >= self.least_trial {
