@@ -27,6 +27,15 @@ enum State {
     Sparse(Box<Sparse>),
 }
 
+impl State {
+    fn into_board(self) -> Board {
+        match self {
+            Self::Dense(engine) => engine.into_board(),
+            Self::Sparse(engine) => engine.into_board(),
+        }
+    }
+}
+
 pub(crate) struct AutoBoard {
     /// None only while it changes.
     state: Option<State>,
@@ -61,11 +70,7 @@ impl AutoBoard {
     }
 
     fn switch(&mut self, to_sparse: bool) -> Result<()> {
-        let mut board = match self.state.take() {
-            Some(State::Dense(engine)) => engine.into_board(),
-            Some(State::Sparse(engine)) => engine.into_board(),
-            None => return Ok(()),
-        };
+        let Some(mut board) = self.state.take().map(State::into_board) else { return Ok(()) };
         if to_sparse {
             match Sparse::try_new(board, &self.settings) {
                 Ok(engine) => {
@@ -196,10 +201,7 @@ impl Engine for AutoBoard {
     }
 
     fn into_board(self: Box<Self>) -> Board {
-        match self.state.expect("there is always a state between calls") {
-            State::Dense(engine) => engine.into_board(),
-            State::Sparse(engine) => engine.into_board(),
-        }
+        self.state.expect("there is always a state between calls").into_board()
     }
 
     fn isa(&self) -> Isa {

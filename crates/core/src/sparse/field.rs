@@ -47,7 +47,8 @@ impl Field {
     /// Returns the generations that were done, with the error that ended them early if one did.
     pub fn advance(&mut self, generations: u64, observer: &dyn Observer) -> (u64, Result<()>) {
         let total = u128::from(generations) + self.behind as u128;
-        let (wanted, mut left) = ((total / STEP as u128) as u64, (total / STEP as u128) as u64);
+        let wanted = (total / STEP as u128) as u64;
+        let mut left = wanted;
         let mut watch = CycleWatch::default();
         let mut outcome = Ok(());
         while outcome.is_ok() && left > 0 && !observer.should_stop() {
@@ -84,7 +85,7 @@ impl Field {
             let before = *left;
             self.step(watch)?;
             *left -= 1;
-            if self.awake.is_empty() && !self.is_fresh {
+            if self.awake.is_empty() {
                 (*left, self.rows_read) = (0, 0);
             } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake.len())
             {

@@ -3,7 +3,7 @@
 use super::SIDE;
 use super::axis::Axis;
 use super::field::Field;
-use super::kernel::{self, Kernel};
+use super::kernel;
 use super::tiles::Tiles;
 use crate::{Isa, Observer, Pattern, Plane, PlaneEngine, Result, Settings};
 
@@ -17,14 +17,6 @@ pub struct SparsePlane {
 impl SparsePlane {
     /// Copies `pattern`. Fails on a rule with B0. The topology in `settings` is not used.
     pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {
-        Self::with_kernel(pattern, settings, kernel::for_settings(settings))
-    }
-
-    pub(super) fn with_kernel(
-        pattern: &Pattern,
-        settings: &Settings,
-        kernel: Box<dyn Kernel>,
-    ) -> Result<Self> {
         const SIDE_CELLS: i64 = SIDE as i64;
         settings.check_isa()?;
         settings.check_no_b0("the infinite plane")?;
@@ -49,7 +41,8 @@ impl SparsePlane {
                 }
             }
         }
-        Ok(Self { field: Field::new(tiles, kernel, settings.workers.clone()), isa: settings.isa })
+        let field = Field::new(tiles, kernel::for_settings(settings), settings.workers.clone());
+        Ok(Self { field, isa: settings.isa })
     }
 
     /// Like [`PlaneEngine::advance_observed`], but tells how far it came even when memory runs out.
