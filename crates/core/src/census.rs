@@ -4,6 +4,7 @@ use crate::simd::{Job, Word};
 use crate::soup::mix;
 use crate::{Board, Isa, Workers};
 use std::fmt;
+use std::ops::Range;
 use twox_hash::XxHash3_64;
 
 /// A 64-bit fingerprint of a board, shown as 16 hexadecimal digits.
@@ -12,6 +13,13 @@ use twox_hash::XxHash3_64;
 /// accidents; it is not cryptographic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest(pub(crate) u64);
+
+impl Digest {
+    /// The number that it is shown as.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+}
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -22,28 +30,40 @@ impl fmt::Display for Digest {
 impl Board {
     /// The number of live cells.
     pub fn population(&self, workers: &Workers) -> u64 {
-        self.sum_bands(workers, |_, band| Isa::best().run(CountOnes(band)))
+        self.population_of(0..self.height(), workers)
     }
 
     /// The board's fingerprint.
     pub fn digest(&self, workers: &Workers) -> Digest {
-        // Rows are hashed apart and added up, so that bands can be hashed in any order, anywhere.
-        let rows = self.sum_bands(workers, |top, band| {
-            let hashes = band
-                .chunks(self.stride())
-                .zip(top as u64..)
-                .map(|(row, y)| mix(hash(row) ^ mix(y)));
-            hashes.fold(0, u64::wrapping_add)
-        });
+        let rows = self.digest_term(0..self.height(), 0, workers);
         Digest(hash(&[self.width() as u64, self.height() as u64, rows]))
     }
 
-    /// Adds up `measure(first row, words)` over bands of rows.
-    fn sum_bands(&self, workers: &Workers, measure: impl Fn(usize, &[u64]) -> u64 + Sync) -> u64 {
-        let rows = workers.band_height(self.words().len(), self.height());
-        let bands = self.words().chunks(rows * self.stride()).enumerate();
+    pub(crate) fn population_of(&self, rows: Range<usize>, workers: &Workers) -> u64 {
+        self.sum_bands(rows, workers, |_, band| Isa::best().run(CountOnes(band)))
+    }
+
+    /// Rows are hashed apart and added up, so that bands can be hashed in any order, anywhere.
+    /// The first of `rows` goes by the number `first`.
+    pub(crate) fn digest_term(&self, rows: Range<usize>, first: usize, workers: &Workers) -> u64 {
+        self.sum_bands(rows, workers, |skipped, band| {
+            let numbered = band.chunks(self.stride()).zip((first + skipped) as u64..);
+            numbered.map(|(row, y)| mix(hash(row) ^ mix(y))).fold(0, u64::wrapping_add)
+        })
+    }
+
+    /// Adds up `measure(rows before the band, words)` over bands of `rows`.
+    fn sum_bands(
+        &self,
+        rows: Range<usize>,
+        workers: &Workers,
+        measure: impl Fn(usize, &[u64]) -> u64 + Sync,
+    ) -> u64 {
+        let words = &self.words()[rows.start * self.stride()..rows.end * self.stride()];
+        let height = workers.band_height(words.len(), rows.len());
+        let bands = words.chunks(height * self.stride()).enumerate();
         workers
-            .map(bands, |(index, band)| measure(index * rows, band))
+            .map(bands, |(index, band)| measure(index * height, band))
             .into_iter()
             .fold(0, u64::wrapping_add)
     }
@@ -58,7 +78,7 @@ pub(crate) fn hash(words: &[u64]) -> u64 {
     }
 }
 
-struct CountOnes<'a>(&'a [u64]);
+pub(crate) struct CountOnes<'a>(pub &'a [u64]);
 
 impl Job for CountOnes<'_> {
     type Output = u64;

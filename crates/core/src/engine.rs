@@ -1,6 +1,6 @@
 //! What every engine offers, and what it is given.
 
-use crate::{Board, Error, Isa, Plane, Result, Rule, Topology, Workers};
+use crate::{Board, Error, Isa, Plane, Result, Rule, Sampler, Topology, Workers};
 
 /// An algorithm that holds a bounded board and advances it.
 ///
@@ -21,6 +21,24 @@ pub trait Engine: Send {
     /// Advances by `generations`.
     fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_observed(generations, &()).map(drop)
+    }
+
+    /// Like [`Engine::advance_observed`], and gives `sampler` the populations that it asks for.
+    ///
+    /// By default it stops at each. An engine that can count on the way does better.
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let (done, outcome) = sampler.drive(
+            self,
+            generations,
+            |engine, generations| split(engine.advance_observed(generations, observer)),
+            |engine| Ok(engine.population().into()),
+        );
+        outcome.map(|()| done)
     }
 
     /// The number of live cells.
@@ -65,6 +83,22 @@ pub trait PlaneEngine: Send {
         self.advance_observed(generations, &()).map(drop)
     }
 
+    /// See [`Engine::advance_sampled`].
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let (done, outcome) = sampler.drive(
+            self,
+            generations,
+            |engine, generations| split(engine.advance_observed(generations, observer)),
+            Self::population,
+        );
+        outcome.map(|()| done)
+    }
+
     /// The number of live cells.
     fn population(&mut self) -> Result<u128> {
         Ok(self.cells()?.population())
@@ -79,6 +113,10 @@ pub trait PlaneEngine: Send {
     fn threads(&self) -> usize {
         1
     }
+}
+
+fn split(outcome: Result<u64>) -> (u64, Result<()>) {
+    outcome.map_or_else(|error| (0, Err(error)), |done| (done, Ok(())))
 }
 
 /// Follows a running engine, and can stop it. `()` is the observer that does neither.

@@ -3,6 +3,7 @@
 use crate::{Error, Result};
 use memmap2::MmapMut;
 use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
 use sysinfo::System;
 
 /// Smaller amounts are not worth the fraction of a millisecond that a check takes.
@@ -42,7 +43,33 @@ pub fn available_memory() -> Option<u64> {
     // A container's page cache can be dropped, so only its resident memory counts as taken.
     let container =
         system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(container.map_or(machine, |container| container.min(machine)))
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let job = room_in_groups(Path::new("/sys/fs/cgroup"), &groups);
+    [Some(machine), container, job].into_iter().flatten().min()
+}
+
+/// The least room in the control groups that `groups` lists, and those above them. A scheduler
+/// such as Slurm sets a job's limit there.
+fn room_in_groups(root: &Path, groups: &str) -> Option<u64> {
+    let room = |folder: PathBuf, limit: &str, resident: &str| {
+        let read = |name: &str| std::fs::read_to_string(folder.join(name)).ok();
+        let limit: u64 = read(limit)?.trim().parse().ok()?;
+        let taken = read("memory.stat")?
+            .lines()
+            .find_map(|line| line.strip_prefix(resident)?.parse::<u64>().ok())?;
+        Some(limit.saturating_sub(taken))
+    };
+    let least_room = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        let (limit, resident) = match controllers {
+            "" => ("memory.max", "anon "),
+            "memory" => ("memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let folders = Path::new(group).ancestors().map(|group| root.join(controllers).join(group));
+        folders.filter_map(|folder| room(folder, limit, resident)).min()
+    };
+    groups.lines().filter_map(least_room).min()
 }
 
 /// A buffer of words whose allocation fails with an error rather than an abort.
@@ -108,5 +135,23 @@ impl DerefMut for Words {
             Self::Heap(words) => words,
             Self::Mapped(map) => bytemuck::cast_slice_mut(map),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_of_a_job_binds_the_steps_inside_it() {
+        let root = tempfile::tempdir().unwrap();
+        for (group, limit) in [("job", "1000\n"), ("job/step", "max\n")] {
+            let folder = root.path().join(group);
+            std::fs::create_dir(&folder).unwrap();
+            std::fs::write(folder.join("memory.max"), limit).unwrap();
+            std::fs::write(folder.join("memory.stat"), "anon 300\nfile 600\n").unwrap();
+        }
+        assert_eq!(room_in_groups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(700));
+        assert_eq!(room_in_groups(root.path(), "0::/\n"), None);
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::hot_plane::HotPlane;
 use std::time::{Duration, Instant};
-use swarlife_core::{Isa, Observer, Plane, PlaneEngine, Result, Settings, SparsePlane};
+use swarlife_core::{Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane};
 use swarlife_hashlife::HashLife;
 
 /// Trials may take this share of the time that sparse has had, and this share of what it would still need.
@@ -86,7 +86,7 @@ impl AutoPlane {
             return Ok(auto);
         }
         let pattern = cells.into_pattern()?;
-        auto.hot = HotPlane::new(&pattern, settings);
+        auto.hot = HotPlane::new(&pattern, settings, &Sampler::never());
         if auto.hot.is_none() {
             auto.sparse = Some(SparsePlane::new(&pattern, settings)?);
         }
@@ -100,20 +100,26 @@ impl AutoPlane {
         }
     }
 
-    fn hot_turn(&mut self, left: u64, observer: &dyn Observer) -> Result<u64> {
+    fn hot_turn(
+        &mut self,
+        left: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
         /// A pattern that is still hot after this may be regular, so HashLife must get its trials.
         const MOST_HOT_GENERATIONS: u64 = 1 << 14;
         let Some(hot) = &mut self.hot else { return Ok(0) };
         let done = hot.advance(
             left.min(MOST_HOT_GENERATIONS - self.hot_generations),
             &self.settings,
+            sampler,
             observer,
         )?;
         self.hot_generations += done;
         if done < left && !observer.should_stop() {
             let pattern = hot.pattern()?;
             match (self.hot_generations < MOST_HOT_GENERATIONS)
-                .then(|| HotPlane::new(&pattern, &self.settings))
+                .then(|| HotPlane::new(&pattern, &self.settings, sampler))
                 .flatten()
             {
                 Some(wider) => *hot = wider,
@@ -126,11 +132,22 @@ impl AutoPlane {
         Ok(done)
     }
 
-    fn sparse_turn(&mut self, left: u64, observer: &dyn Observer) -> Result<u64> {
+    fn sparse_turn(
+        &mut self,
+        left: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
         let Some(sparse) = &mut self.sparse else { return Ok(0) };
         let start = Instant::now();
         let slice = if self.may_try_hashlife { self.sparse_seconds / 3.0 } else { f64::MAX };
-        let (done, outcome) = sparse.advance_while_able(left, &after(slice, observer));
+        let until = after(slice, observer);
+        let (done, outcome) = sampler.drive(
+            sparse,
+            left,
+            |sparse, generations| sparse.advance_while_able(generations, &until),
+            SparsePlane::population,
+        );
         let seconds = start.elapsed().as_secs_f64();
         self.sparse_seconds += seconds;
         if outcome.is_err() {
@@ -176,11 +193,22 @@ impl AutoPlane {
         Ok(())
     }
 
-    fn hashlife_turn(&mut self, left: u64, observer: &dyn Observer) -> Result<u64> {
+    fn hashlife_turn(
+        &mut self,
+        left: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
         let Some(hashlife) = &mut self.hashlife else { return Ok(0) };
         let start = Instant::now();
         let slice = if self.sparse_rate > 0.0 { self.credit } else { f64::MAX };
-        let (done, outcome) = hashlife.advance_while_able(left, &after(slice, observer));
+        let until = after(slice, observer);
+        let (done, outcome) = sampler.drive(
+            hashlife,
+            left,
+            |hashlife, generations| hashlife.advance_while_able(generations, &until),
+            HashLife::population,
+        );
         // What it saved is credit for its next, longer step.
         let gain = if self.sparse_rate > 0.0 {
             done as f64 / self.sparse_rate - start.elapsed().as_secs_f64()
@@ -228,13 +256,25 @@ impl PlaneEngine for AutoPlane {
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        self.advance_sampled(generations, &mut Sampler::never(), observer)
+    }
+
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        if sampler.until_next() == Some(0) {
+            sampler.advanced(0, [self.population()?]);
+        }
         let mut done = 0;
         while done < generations && !observer.should_stop() {
             let left = generations - done;
             done += match (&self.hot, &self.sparse) {
-                (Some(_), _) => self.hot_turn(left, observer)?,
-                (_, Some(_)) => self.sparse_turn(left, observer)?,
-                _ => self.hashlife_turn(left, observer)?,
+                (Some(_), _) => self.hot_turn(left, sampler, observer)?,
+                (_, Some(_)) => self.sparse_turn(left, sampler, observer)?,
+                _ => self.hashlife_turn(left, sampler, observer)?,
             };
         }
         Ok(done)

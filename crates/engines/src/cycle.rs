@@ -1,6 +1,7 @@
 //! Runs a bounded board until it repeats.
 
 use std::collections::HashMap;
+use std::iter::Peekable;
 use swarlife_core::{Board, Digest, Engine, Observer, Result, Settings};
 
 /// At first every generation is looked at, for this many cell updates or generations. A repeat
@@ -29,26 +30,72 @@ pub fn advance_until_cycle(
     limit: u64,
     observer: &dyn Observer,
 ) -> Result<CycleSearch> {
-    let cells = engine.board().width() as f64 * engine.board().height() as f64;
-    let exhaustive = (EXHAUSTIVE_UPDATES / cells).clamp(16.0, EXHAUSTIVE_GENERATIONS) as u64;
-    let mut seen: HashMap<Digest, u64> = HashMap::new();
+    let mut finder = CycleFinder::new(engine.board().width(), engine.board().height(), &[]);
     let mut done = 0;
-    for sample in samples(exhaustive) {
-        let wanted = sample.min(limit) - done;
+    loop {
+        let wanted = finder.next_look().min(limit) - done;
         let advanced = engine.advance_observed(wanted, observer)?;
         done += advanced;
-        if let Some(earlier) = seen
-            .insert(engine.board().digest(&settings.workers), done)
-            .filter(|&earlier| earlier < done)
-            && let Some(period) = smallest_period(engine.board(), settings, done - earlier)?
+        if let Some(multiple) = finder.look(done, engine.board().digest(&settings.workers))
+            && let Some(period) = smallest_period(engine.board(), settings, multiple)?
         {
             return Ok(CycleSearch { generations: done, period: Some(period) });
         }
         if done == limit || advanced < wanted {
-            break;
+            return Ok(CycleSearch { generations: done, period: None });
         }
     }
-    Ok(CycleSearch { generations: done, period: None })
+}
+
+/// The bookkeeping of [`advance_until_cycle`], for a search that is saved and taken up again.
+/// Its generations count from the start of the search.
+pub struct CycleFinder {
+    looks: Peekable<Box<dyn Iterator<Item = u64> + Send>>,
+    history: Vec<u64>,
+    /// For each digest, the last generation that had it.
+    seen: HashMap<u64, u64>,
+}
+
+impl CycleFinder {
+    /// For a board of this size. `history` is empty, or an earlier [`CycleFinder::history`].
+    pub fn new(width: usize, height: usize, history: &[u64]) -> Self {
+        let cells = width as f64 * height as f64;
+        let exhaustive = (EXHAUSTIVE_UPDATES / cells).clamp(16.0, EXHAUSTIVE_GENERATIONS) as u64;
+        let mut looks: Box<dyn Iterator<Item = u64> + Send> = Box::new(samples(exhaustive));
+        let seen = history.iter().copied().zip(&mut looks).collect();
+        Self { looks: looks.peekable(), history: history.to_vec(), seen }
+    }
+
+    /// The generation whose digest it wants next.
+    pub fn next_look(&mut self) -> u64 {
+        self.looks.peek().copied().unwrap_or(u64::MAX)
+    }
+
+    /// Takes the digest at [`CycleFinder::next_look`], or at the end of the search. If it has been
+    /// seen before, gives the distance: a multiple of the period, unless digests have collided.
+    pub fn look(&mut self, generation: u64, digest: Digest) -> Option<u64> {
+        let earlier = self.seen.get(&digest.to_bits()).copied();
+        if self.looks.next_if_eq(&generation).is_some() {
+            self.history.push(digest.to_bits());
+            self.seen.insert(digest.to_bits(), generation);
+        }
+        generation.checked_sub(earlier?).filter(|&distance| distance > 0)
+    }
+
+    /// The digests so far.
+    pub fn history(&self) -> &[u64] {
+        &self.history
+    }
+
+    /// The periods that a distance from [`CycleFinder::look`] leaves possible, from the smallest.
+    pub fn possible_periods(distance: u64) -> Vec<u64> {
+        let small = (1..=distance.isqrt()).filter(|divisor| distance.is_multiple_of(*divisor));
+        let mut divisors: Vec<u64> =
+            small.flat_map(|divisor| [divisor, distance / divisor]).collect();
+        divisors.sort_unstable();
+        divisors.dedup();
+        divisors
+    }
 }
 
 /// The generations to look at: all up to `exhaustive`, and then stretches that double in length.
@@ -66,13 +113,10 @@ fn samples(exhaustive: u64) -> impl Iterator<Item = u64> {
 }
 
 /// The smallest divisor of `multiple` after which a copy of `board` has the same cells again.
-fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Result<Option<u64>> {
-    let small = (1..=multiple.isqrt()).filter(|divisor| multiple.is_multiple_of(*divisor));
-    let mut divisors: Vec<u64> = small.flat_map(|divisor| [divisor, multiple / divisor]).collect();
-    divisors.sort_unstable();
+pub fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Result<Option<u64>> {
     let mut copy = crate::auto().start(board.try_clone()?, settings)?;
     let mut done = 0;
-    for divisor in divisors {
+    for divisor in CycleFinder::possible_periods(multiple) {
         copy.advance(divisor - done)?;
         done = divisor;
         if copy.board() == board {

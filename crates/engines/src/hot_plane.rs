@@ -2,7 +2,7 @@
 
 use crate::auto_board::relative_cost;
 use swarlife_core::{
-    Activity, Area, Board, Dense, Engine, Observer, Pattern, Result, Settings, Topology,
+    Activity, Area, Board, Dense, Engine, Observer, Pattern, Result, Sampler, Settings, Topology,
 };
 
 /// Generations between looks. Nothing outruns light, so a margin as wide makes the edges irrelevant.
@@ -17,7 +17,7 @@ pub(crate) struct HotPlane {
 
 impl HotPlane {
     /// None if tiles would be faster, or the board would not fit.
-    pub fn new(pattern: &Pattern, settings: &Settings) -> Option<Self> {
+    pub fn new(pattern: &Pattern, settings: &Settings, sampler: &Sampler<'_>) -> Option<Self> {
         let live = pattern.bounding_box()?;
         let [width, height] = [live.width, live.height].map(|side| side.saturating_add(2 * MARGIN));
         let area =
@@ -27,7 +27,7 @@ impl HotPlane {
         let is_allowed = settings.max_memory.is_none_or(|limit| cells / 8.0 <= limit as f64);
         let board = (is_compact && is_allowed).then(|| pattern.to_board(area).ok()).flatten()?;
         let settings = &settings.clone().with_topology(Topology::Plane);
-        is_hot(&board, settings)
+        is_hot(&board, settings, sampler)
             .then(|| Dense::new(board, settings).ok())
             .flatten()
             .map(|engine| Self { engine, area })
@@ -38,6 +38,7 @@ impl HotPlane {
         &mut self,
         generations: u64,
         settings: &Settings,
+        sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
         let settings = &settings.clone().with_topology(Topology::Plane);
@@ -45,9 +46,10 @@ impl HotPlane {
         while done < generations
             && !observer.should_stop()
             && has_margin(self.engine.board())
-            && (done == 0 || is_hot(self.engine.board(), settings))
+            && (done == 0 || is_hot(self.engine.board(), settings, sampler))
         {
-            done += self.engine.advance_observed(STRETCH.min(generations - done), observer)?;
+            done +=
+                self.engine.advance_sampled(STRETCH.min(generations - done), sampler, observer)?;
         }
         Ok(done)
     }
@@ -61,10 +63,10 @@ impl HotPlane {
     }
 }
 
-fn is_hot(board: &Board, settings: &Settings) -> bool {
+fn is_hot(board: &Board, settings: &Settings, sampler: &Sampler<'_>) -> bool {
     let cells = board.width() as f64 * board.height() as f64;
     Activity::sample(board, settings)
-        .is_ok_and(|activity| relative_cost(activity, cells, settings) > 1.0)
+        .is_ok_and(|activity| relative_cost(activity, cells, settings, sampler) > 1.0)
 }
 
 fn has_margin(board: &Board) -> bool {

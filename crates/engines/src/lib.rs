@@ -20,7 +20,7 @@ mod cycle;
 mod hot_plane;
 mod naive;
 
-pub use cycle::{CycleSearch, advance_until_cycle};
+pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, smallest_period};
 
 use auto_board::AutoBoard;
 use auto_plane::AutoPlane;

@@ -5,7 +5,7 @@
 //! - [`plan`] chooses how many, and how to cut the board into tiles;
 //! - each [`tile`] saves the cells around it, so that all tiles can then work in place at once;
 //! - a tile's rows stream through a cache-sized [`window`], in the shift-free [`layout`];
-//! - the [`kernel`] advances the rows in the window.
+//! - the [`kernel`] advances the rows in the window, and a [`tally`] counts them if that is asked for.
 //!
 //! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
 //! the topologies other than plane and torus, whose halos are not simply copies of rows.
@@ -19,6 +19,7 @@ mod piece;
 mod plan;
 mod row_kernel;
 mod rows;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -28,10 +29,11 @@ mod window;
 use crate::circuit::with_circuit;
 use crate::simd::{Job, Word};
 use crate::sweep::Sweep;
-use crate::{Board, Engine, Isa, Observer, Result, Settings};
+use crate::{Board, Engine, Isa, Observer, Result, Sampler, Settings};
 use kernel::{BoxKernel, Kernel};
 use plan::{Plan, Problem};
 use rows::RowStepper;
+use std::ops::Range;
 use tiling::Tiling;
 
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
@@ -61,7 +63,18 @@ impl Engine for Dense {
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        self.stepper.advance(&mut self.board, &self.settings, generations, observer)
+        self.advance_sampled(generations, &mut Sampler::never(), observer)
+    }
+
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let (settings, counted_rows) = (&self.settings, 0..self.board.height());
+        let order = Order { settings, generations, observer, counted_rows };
+        self.stepper.advance(&mut self.board, &order, sampler)
     }
 
     fn board(&mut self) -> &Board {
@@ -85,14 +98,22 @@ impl Engine for Dense {
     }
 }
 
+/// What one call asks for.
+struct Order<'a> {
+    settings: &'a Settings,
+    generations: u64,
+    observer: &'a dyn Observer,
+    /// The rows whose cells make up a sample.
+    counted_rows: Range<usize>,
+}
+
 /// Hides the word type of a [`Stepper`].
 trait Advance: Send {
     fn advance(
         &mut self,
         board: &mut Board,
-        settings: &Settings,
-        generations: u64,
-        observer: &dyn Observer,
+        order: &Order<'_>,
+        sampler: &mut Sampler<'_>,
     ) -> Result<u64>;
 }
 
@@ -133,10 +154,15 @@ impl<W: Word> Advance for Stepper<W> {
     fn advance(
         &mut self,
         board: &mut Board,
-        settings: &Settings,
-        generations: u64,
-        observer: &dyn Observer,
+        order: &Order<'_>,
+        sampler: &mut Sampler<'_>,
     ) -> Result<u64> {
+        let &Order { settings, generations, observer, ref counted_rows } = order;
+        let population =
+            |board: &Board| board.population_of(counted_rows.clone(), &settings.workers).into();
+        if sampler.until_next() == Some(0) {
+            sampler.advanced(0, [population(board)]);
+        }
         if generations == 0 {
             return Ok(0);
         }
@@ -147,13 +173,20 @@ impl<W: Word> Advance for Stepper<W> {
             None => (generations, Method::new(board, settings, generations)?),
         };
         let kernel = &*self.kernel;
-        Ok(match &mut self.prepared.insert(prepared).1 {
+        match &mut self.prepared.insert(prepared).1 {
             Method::Rows(sweep) => {
-                sweep.advance(board, &RowStepper(kernel), settings, generations, observer)
+                let stepper = RowStepper(kernel);
+                let (done, outcome) = sampler.drive(
+                    &mut (sweep, board),
+                    generations,
+                    |(sweep, board), count| {
+                        (sweep.advance(board, &stepper, settings, count, observer), Ok(()))
+                    },
+                    |(_, board)| Ok(population(board)),
+                );
+                outcome.map(|()| done)
             }
-            Method::Tiles(tiling) => {
-                tiling.advance(board, kernel, &settings.workers, generations, observer)
-            }
-        })
+            Method::Tiles(tiling) => Ok(tiling.advance(board, kernel, order, sampler)),
+        }
     }
 }

@@ -3,11 +3,14 @@
 use super::kernel::Kernel;
 use super::layout::Converter;
 use super::piece::OpenPiece;
+use super::tally::Tally;
 use super::tile::Tile;
 use super::window::{Ring, Window};
 use crate::Observer;
 use crate::simd::Word;
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What all tiles of a pass have in common.
 pub(super) struct Pass<'a, W> {
@@ -19,6 +22,9 @@ pub(super) struct Pass<'a, W> {
     pub batch: usize,
     /// The progress, in generations of the whole board, that one finished `u64` stands for.
     pub progress_per_word: f64,
+    /// The generations to count, in order, each with the population that tiles have added up so far.
+    pub samples: Vec<(usize, AtomicU64)>,
+    pub counted_rows: Range<usize>,
 }
 
 impl<W: Word> Pass<'_, W> {
@@ -29,11 +35,17 @@ impl<W: Word> Pass<'_, W> {
             pieces,
             ring: window.ring(tile.row_len),
             converter: Converter::new(),
+            tally: (!self.samples.is_empty()).then(|| tile.tally(&self.counted_rows)),
+            populations: vec![None; self.samples.last().map_or(0, |(last, _)| last + 1)],
         };
+        self.samples.iter().for_each(|&(generation, _)| trip.populations[generation] = Some(0));
         W::enabled(
             #[inline(always)]
             || trip.run(),
         );
+        for (generation, sum) in &self.samples {
+            sum.fetch_add(trip.populations[*generation].unwrap_or(0), Relaxed);
+        }
     }
 }
 
@@ -43,6 +55,9 @@ struct Trip<'a, 'board, W> {
     pieces: Vec<OpenPiece<'board>>,
     ring: Ring<'a, W>,
     converter: Converter<W>,
+    tally: Option<Tally<W>>,
+    /// By generation: the tile's live cells so far, if they are wanted.
+    populations: Vec<Option<u64>>,
 }
 
 impl<W: Word> Trip<'_, '_, W> {
@@ -67,6 +82,12 @@ impl<W: Word> Trip<'_, '_, W> {
                     self.step(turn.clone());
                 }
                 self.clear_dead_rows(generation, &turn);
+                let first_row = self.first_row(generation);
+                if let Some(Some(population)) = self.populations.get_mut(generation)
+                    && let Some(tally) = &self.tally
+                {
+                    *population += tally.count(&mut self.ring, turn, first_row);
+                }
 
                 // A row in each of the last turns hides the wait for memory behind the kernel.
                 let turns_left = depth - generation;

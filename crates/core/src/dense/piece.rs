@@ -80,6 +80,12 @@ impl Strip {
         }
     }
 
+    /// The cells that it updates, counted from its start.
+    pub fn owned_cells(&self) -> Range<usize> {
+        64 * self.left
+            ..64 * (self.left + self.owned.len()) - self.last_mask.leading_zeros() as usize
+    }
+
     /// Words of margin to save for each row.
     fn saved_margins(&self) -> usize {
         if self.margins_change { self.margins.len() } else { 0 }
@@ -135,6 +141,12 @@ impl Piece {
             _ => (depth.min(rows.start), depth.min(board.height() - rows.end)),
         };
         Self { rows, above, below }
+    }
+
+    /// Those of its rows that are among `rows` of the board.
+    pub fn share_of(&self, rows: &Range<usize>) -> Range<isize> {
+        let own = |y: usize| (y.clamp(self.rows.start, self.rows.end) - self.rows.start) as isize;
+        own(rows.start)..own(rows.end)
     }
 
     /// The words that [`Piece::save_halo`] fills.

@@ -34,6 +34,10 @@ const UPDATES_FOR_A_POOL: f64 = 1e8;
 const MEMORY_SHARE: f64 = 0.1;
 const MEMORY_FLOOR: (f64, f64) = (4e6, 1e6);
 
+/// A run can stop only between passes. So a pass is kept to this many cell updates a thread, which
+/// take some seconds, unless that is less than this depth.
+const LONGEST_PASS: (f64, u64) = (1.2e12, 64);
+
 /// What a plan is made for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Problem {
@@ -180,8 +184,13 @@ fn batch(problem: &Problem, row_len: usize) -> usize {
 fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
     // Passes of equal depth, since a short last one would pay for a whole conversion.
     let limits = [8, 12, 16, 24, 32, 48, 64, 80, 96, 128, 160, 192, 256, 384, 512, 1024];
-    let mut depths: Vec<_> =
-        limits.map(|limit| generations.div_ceil(generations.div_ceil(limit)) as usize).into();
+    let cells_each = problem.width as f64 * problem.height as f64 / problem.threads as f64;
+    let deepest = ((LONGEST_PASS.0 / cells_each) as u64).max(LONGEST_PASS.1);
+    let mut depths: Vec<_> = limits
+        .into_iter()
+        .filter(|&limit| limit <= deepest)
+        .map(|limit| generations.div_ceil(generations.div_ceil(limit)) as usize)
+        .collect();
     depths.dedup();
 
     let mut plans = Vec::new();

@@ -12,6 +12,7 @@ use proptest::prelude::*;
 struct Forced<'a> {
     case: &'a Case,
     expected: &'a Board,
+    samples: &'a [(u64, u128)],
     method: Result<Plan, usize>,
 }
 
@@ -40,16 +41,42 @@ impl Job for Forced<'_> {
             }
         };
         let mut stepper = Stepper { kernel, prepared: Some((case.generations, method)) };
-        assert_eq!(
-            stepper.advance(&mut board, &settings, case.generations, &()).unwrap(),
-            case.generations
-        );
+        let mut samples = Vec::new();
+        let mut record = |generation, population| samples.push((generation, population));
+        let (first, every) = sampling(case);
+        let mut sampler = Sampler::new(0, first, every.try_into().unwrap(), &mut record);
+        let order = Order {
+            settings: &settings,
+            generations: case.generations,
+            observer: &(),
+            counted_rows: counted_rows(case),
+        };
+        assert_eq!(stepper.advance(&mut board, &order, &mut sampler).unwrap(), case.generations);
         assert_eq!(board, *self.expected, "with {} parts", W::PARTS);
+        assert_eq!(samples, self.samples, "with {} parts", W::PARTS);
     }
 }
 
+/// The first generation to sample, and the interval.
+fn sampling(case: &Case) -> (u64, u64) {
+    (case.first_share % 4, 1 + case.first_share % 7)
+}
+
+fn counted_rows(case: &Case) -> Range<usize> {
+    if case.threads == 3 { case.height / 3..case.height - case.height / 4 } else { 0..case.height }
+}
+
 fn check_forced(case: &Case, method: Result<Plan, usize>) {
-    on_every_word(Forced { case, expected: &case.expected(), method });
+    let (first, every) = sampling(case);
+    let (mut board, mut samples) = (case.start(), Vec::new());
+    for generation in 0..=case.generations {
+        board = Case { generations: generation.min(1), ..case.clone() }.reference_after(&board);
+        if generation >= first && (generation - first) % every == 0 {
+            let population = counted_rows(case).map(|y| board.row(y).count_ones() as u128).sum();
+            samples.push((generation, population));
+        }
+    }
+    on_every_word(Forced { case, expected: &board, samples: &samples, method });
 }
 
 fn plans(depth: impl Strategy<Value = usize>) -> impl Strategy<Value = Plan> {

@@ -4,6 +4,7 @@ use super::access::Rectangle;
 use super::ends::Ends;
 use super::piece::{OpenPiece, Piece, Strip};
 use super::plan::Plan;
+use super::tally::Tally;
 use crate::simd::Word;
 use crate::{Board, Topology};
 use std::ops::Range;
@@ -75,6 +76,12 @@ impl<W: Word> Tile<W> {
             dead_rows,
             relevant_rows,
         }
+    }
+
+    /// The counter of the cells that it owns in `rows` of the board.
+    pub fn tally(&self, rows: &Range<usize>) -> Tally<W> {
+        let rows = self.pieces.iter().map(|(piece, _)| piece.share_of(rows)).collect();
+        Tally::new(self.parts_per_piece, self.row_len, self.strip.owned_cells(), rows)
     }
 
     pub fn save_halos(&self, board: &Board, halos: &mut [u64]) {

@@ -1,5 +1,6 @@
 //! A board cut into tiles, and the sharing of them among threads.
 
+use super::Order;
 use super::access::{Rectangle, share};
 use super::kernel::Kernel;
 use super::pass::Pass;
@@ -8,7 +9,8 @@ use super::tile::Tile;
 use super::window::Window;
 use crate::memory::Words;
 use crate::simd::Word;
-use crate::{Board, Observer, Result, Topology, Workers};
+use crate::{Board, Result, Sampler, Topology, Workers};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
 /// A board cut up by a plan, with all the memory that its passes need.
@@ -48,15 +50,27 @@ impl<W: Word> Tiling<W> {
         &mut self,
         board: &mut Board,
         kernel: &dyn Kernel<W>,
-        workers: &Workers,
-        generations: u64,
-        observer: &dyn Observer,
+        order: &Order<'_>,
+        sampler: &mut Sampler<'_>,
     ) -> u64 {
+        let (workers, generations, observer) =
+            (&order.settings.workers, order.generations, order.observer);
         let mut done = 0;
         while done < generations && !observer.should_stop() {
             let depth = (generations - done).min(self.plan.depth as u64) as usize;
             let progress_per_word = depth as f64 / board.words().len() as f64;
-            let pass = Pass { kernel, observer, depth, batch: self.plan.batch, progress_per_word };
+            let samples = sampler
+                .upcoming(depth as u64)
+                .map(|distance| (distance as usize, AtomicU64::new(0)));
+            let pass = Pass {
+                kernel,
+                observer,
+                depth,
+                batch: self.plan.batch,
+                progress_per_word,
+                samples: samples.collect(),
+                counted_rows: order.counted_rows.clone(),
+            };
 
             let to_save = with_halos(&self.tiles, &mut self.halos);
             share_out(workers, &mut self.windows, to_save, |(tile, halos), _| {
@@ -70,6 +84,8 @@ impl<W: Word> Tiling<W> {
                 pass.run(tile, pieces, window)
             });
             done += depth as u64;
+            let populations = pass.samples.into_iter().map(|(_, sum)| sum.into_inner().into());
+            sampler.advanced(depth as u64, populations);
         }
         done
     }

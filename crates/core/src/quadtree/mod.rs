@@ -91,7 +91,7 @@ impl Quadtree {
         Digest(hash(&[self.fold(mix, |level, [a, b, c, d]| hash(&[level.into(), a, b, c, d]))]))
     }
 
-    fn root_corner(&self) -> Option<(i64, i64)> {
+    pub(crate) fn root_corner(&self) -> Option<(i64, i64)> {
         let half = 1 << (self.nodes.last()?.level() - 1);
         Some((-half, 1 - half))
     }

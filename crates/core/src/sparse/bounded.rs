@@ -63,14 +63,7 @@ impl Sparse {
         generations: u64,
         observer: &dyn Observer,
     ) -> (u64, Result<()>) {
-        let behind = self.field.behind;
-        let (mut done, mut outcome) = self.field.advance(generations, observer);
-        if let Err(error) = self.field.prepare_to_look() {
-            // Fall back to the last whole step, or to where the call began if that was later.
-            let kept = if done >= self.field.behind as u64 { 0 } else { behind };
-            done -= (std::mem::replace(&mut self.field.behind, kept) - kept) as u64;
-            outcome = Err(error);
-        }
+        let (done, outcome) = self.field.advance(generations, observer);
         self.is_board_current &= done == 0;
         (done, outcome)
     }
@@ -164,10 +157,7 @@ impl Engine for Sparse {
                 }
                 Ok(())
             });
-            debug_assert!(
-                outcome.is_ok(),
-                "every advance ends by making the tiles that this needs"
-            );
+            debug_assert!(outcome.is_ok(), "only the visitor can fail");
         }
         &self.board
     }

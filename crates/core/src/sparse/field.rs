@@ -1,5 +1,8 @@
 //! Tiles that step, sleep and wake.
+//!
+//! Once a field has begun to advance, every tile within a step's reach of a live cell exists.
 
+use super::census::Census;
 use super::cycle::CycleWatch;
 use super::kernel::{Kernel, Task, window_len};
 use super::tiles::{Rows, Tiles, VOID};
@@ -12,14 +15,14 @@ const TASKS_AT_ONCE: usize = 64;
 
 pub(super) struct Field {
     pub tiles: Tiles,
-    kernel: Box<dyn Kernel>,
+    pub kernel: Box<dyn Kernel>,
     pub workers: Workers,
     /// The tiles that have awake rows.
-    awake: Vec<u32>,
+    pub awake: Vec<u32>,
     /// Whether nothing is known about what changed, so that everything alive must wake.
     is_fresh: bool,
     /// They are kept for their buffers.
-    tasks: Vec<Task>,
+    pub tasks: Vec<Task>,
     /// The generations, fewer than a step, that the tiles are behind. Only whole steps are ever
     /// stored, since any other would wake every oscillator.
     pub behind: usize,
@@ -27,6 +30,8 @@ pub(super) struct Field {
     pub rows_read: usize,
     /// The number of tiles at which the empty ones are next removed.
     next_sweep: usize,
+    /// None until the population is first asked for.
+    pub census: Option<Census>,
 }
 
 impl Field {
@@ -41,11 +46,15 @@ impl Field {
             behind: 0,
             rows_read: 0,
             next_sweep: 0,
+            census: None,
         }
     }
 
     /// Returns the generations that were done, with the error that ended them early if one did.
     pub fn advance(&mut self, generations: u64, observer: &dyn Observer) -> (u64, Result<()>) {
+        if let Err(error) = self.wake_if_fresh() {
+            return (0, Err(error));
+        }
         let total = u128::from(generations) + self.behind as u128;
         let wanted = (total / STEP as u128) as u64;
         let mut left = wanted;
@@ -98,12 +107,8 @@ impl Field {
 
     /// If it fails, the tiles are as they were.
     fn step(&mut self, watch: &mut CycleWatch) -> Result<()> {
-        if self.is_fresh {
-            self.wake_all()?;
-            self.is_fresh = false;
-        }
         self.make_tasks()?;
-        let count = self.compute_awake(STEP);
+        let count = self.compute_awake();
         let tasks = std::mem::take(&mut self.tasks);
         // Waking comes first because it can fail, and it reads no rows.
         let woken = tasks[..count].iter().try_for_each(|task| {
@@ -121,7 +126,24 @@ impl Field {
             watch.forget(&mut self.tiles);
             self.remove_empty_tiles();
         }
+        self.doubt_awake();
         Ok(())
+    }
+
+    fn wake_if_fresh(&mut self) -> Result<()> {
+        if self.is_fresh {
+            self.wake_all()?;
+            self.is_fresh = false;
+            self.doubt_awake();
+        }
+        Ok(())
+    }
+
+    /// A tile that is asleep goes through the same six populations as in the last step.
+    fn doubt_awake(&mut self) {
+        if let Some(census) = &mut self.census {
+            self.awake.iter().for_each(|&number| census.doubt(number));
+        }
     }
 
     /// Makes sure that there is a task for each awake tile.
@@ -135,7 +157,7 @@ impl Field {
     }
 
     /// Turns the awake tiles into the first tasks, and runs them. All tiles are asleep afterwards.
-    fn compute_awake(&mut self, generations: usize) -> usize {
+    fn compute_awake(&mut self) -> usize {
         let count = self.awake.len();
         self.rows_read = 0;
         // Tiles go through the kernel side by side, so those of like height are put together. That
@@ -160,6 +182,12 @@ impl Field {
             }
         }
         self.awake.clear();
+        self.run_tasks(count, STEP);
+        count
+    }
+
+    /// Runs the first `count` tasks.
+    pub fn run_tasks(&mut self, count: usize, generations: usize) {
         let (tiles, kernel, tasks) = (&self.tiles, &self.kernel, &mut self.tasks[..count]);
         if count < TASKS_FOR_THREADS {
             kernel.run(tiles, tasks, generations);
@@ -168,7 +196,6 @@ impl Field {
             self.workers
                 .map(tasks.chunks_mut(share), |tasks| kernel.run(tiles, tasks, generations));
         }
-        count
     }
 
     /// Wakes every row that is within reach of a live cell.
@@ -213,80 +240,32 @@ impl Field {
         Ok(())
     }
 
+    /// Removes the tiles that are asleep and beyond the reach of any live cell.
     fn remove_empty_tiles(&mut self) {
-        let is_idle = |&number: &u32| {
-            self.tiles.all[number as usize].awake_rows == 0
-                && *self.tiles.all[number as usize].rows == Rows::EMPTY
-        };
-        for number in self.tiles.numbers().filter(is_idle).collect::<Vec<_>>() {
-            self.tiles.remove(number);
+        let awake = self.put_to_sleep();
+        // Waking everything shows what is in reach. Without the memory for that, all tiles stay.
+        let is_known = self.wake_all().is_ok();
+        let is_idle = |&number: &u32| is_known && self.tiles.all[number as usize].awake_rows == 0;
+        let idle: Vec<u32> = self.tiles.numbers().filter(is_idle).collect();
+        self.put_to_sleep();
+        for (number, rows) in awake {
+            self.tiles.all[number as usize].awake_rows = rows;
+            self.awake.push(number);
+        }
+        for number in idle {
+            if self.tiles.all[number as usize].awake_rows == 0 {
+                self.tiles.remove(number);
+            }
         }
         // A sweep looks at every tile ever made, so it waits for as many to be added as pays for that.
         self.next_sweep = self.tiles.count() + self.tiles.all.len() / 8 + 64;
     }
 
-    /// Makes the tiles and tasks that [`Field::for_each_tile`] needs, so that it cannot fail.
-    pub fn prepare_to_look(&mut self) -> Result<()> {
-        if self.behind == 0 {
-            return Ok(());
-        }
-        let asleep = self.hold_wakefulness();
-        let outcome = self.wake_all().and_then(|()| self.make_tasks());
-        self.hold_wakefulness();
-        self.restore_wakefulness(asleep);
-        outcome
-    }
-
-    /// Calls `visit(tiles, number, rows)` for every tile as it is now, catching up on the way.
-    pub fn for_each_tile(
-        &mut self,
-        mut visit: impl FnMut(&Tiles, u32, &Rows) -> Result<()>,
-    ) -> Result<()> {
-        if self.behind == 0 {
-            return self.tiles.numbers().try_for_each(|number| {
-                visit(&self.tiles, number, &self.tiles.all[number as usize].rows)
-            });
-        }
-        let (held, rows_read) = (self.hold_wakefulness(), self.rows_read);
-        let outcome = self.wake_all().and_then(|()| {
-            self.make_tasks()?;
-            let is_idle = |&number: &u32| self.tiles.all[number as usize].awake_rows == 0;
-            self.tiles
-                .numbers()
-                .filter(is_idle)
-                .try_for_each(|number| visit(&self.tiles, number, &Rows::EMPTY))?;
-            let count = self.compute_awake(self.behind);
-            self.tasks[..count]
-                .iter()
-                .try_for_each(|task| visit(&self.tiles, task.tile, &task.rows))
-        });
-        self.hold_wakefulness();
-        self.restore_wakefulness(held);
-        self.rows_read = rows_read;
-        outcome
-    }
-
-    /// Puts everything to sleep, and returns what was awake.
-    fn hold_wakefulness(&mut self) -> Vec<(u32, u64)> {
+    /// Returns the tiles that were awake, with their rows.
+    fn put_to_sleep(&mut self) -> Vec<(u32, u64)> {
         self.awake
             .drain(..)
             .map(|number| (number, std::mem::take(&mut self.tiles.all[number as usize].awake_rows)))
             .collect()
-    }
-
-    fn restore_wakefulness(&mut self, held: Vec<(u32, u64)>) {
-        for (number, rows) in held {
-            self.tiles.all[number as usize].awake_rows = rows;
-            self.awake.push(number);
-        }
-    }
-
-    pub fn population(&mut self) -> Result<u64> {
-        let mut population = 0;
-        self.for_each_tile(|_, _, rows| {
-            population += rows.0.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
-            Ok(())
-        })?;
-        Ok(population)
     }
 }

@@ -8,15 +8,18 @@
 //! - [`axis`] says where tiles lie, on a plane, a torus or the infinite plane;
 //! - [`kernel`] advances the rows of a tile that are awake;
 //! - [`field`] takes the steps, and wakes the neighbours of what changed;
+//! - [`look`] gives the cells between two steps, and [`census`] remembers their number;
 //! - [`cycle`] notices when the whole world repeats;
 //! - [`bounded`] and [`plane`] are the engines, which move cells in and out.
 
 mod activity;
 mod axis;
 mod bounded;
+mod census;
 mod cycle;
 mod field;
 mod kernel;
+mod look;
 mod plane;
 #[cfg(test)]
 mod tests;

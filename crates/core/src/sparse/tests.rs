@@ -24,7 +24,10 @@ impl Job for Check<'_> {
         let mut engine =
             Sparse::with_kernel(self.start.try_clone().unwrap(), &self.settings, kernel).unwrap();
         for (generations, expected) in self.stages {
-            engine.advance(*generations).unwrap();
+            // Counting at every phase on the way leaves figures that must not be used once stale.
+            let mut ignore = |_, _| {};
+            let mut sampler = crate::Sampler::new(0, 0, 5.try_into().unwrap(), &mut ignore);
+            engine.advance_sampled(*generations, &mut sampler, &()).unwrap();
             assert_eq!(engine.population(), expected.population(&self.settings.workers));
             assert_eq!(engine.board(), expected, "with {} parts", W::PARTS);
         }
