@@ -3,39 +3,26 @@
 
 mod args;
 mod commands;
-mod delivery;
-mod messages;
-mod output;
-mod progress;
-mod signals;
-mod summary;
-mod world;
+mod viewing;
 
-use args::{Command, UsageError};
-use std::io::ErrorKind;
+use args::Command;
 use std::process::ExitCode;
+use swarlife_runner::local::OneProcess;
+use swarlife_runner::{exit, signals};
 
 fn main() -> ExitCode {
-    let outcome = match args::parse() {
-        Command::Run(arguments) => commands::run::run(&arguments),
-        Command::Info(arguments) => commands::info::info(&arguments),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => report(&error),
-    }
+    exit::report(dispatch(args::parse())).into()
 }
 
-fn report(error: &anyhow::Error) -> ExitCode {
-    if let Some(signal) = signals::received() {
-        return ExitCode::from(signal.exit_code());
+fn dispatch(command: Command) -> anyhow::Result<()> {
+    signals::install()?;
+    match command {
+        Command::Run(arguments) => swarlife_runner::run(&arguments, &OneProcess),
+        Command::Resume(arguments) => swarlife_runner::resume(&arguments, &OneProcess),
+        Command::Info(arguments) => commands::info::info(&arguments),
+        Command::Render(arguments) => commands::render::render(&arguments),
+        Command::Watch(arguments) => commands::watch::watch(&arguments),
+        Command::Completions { shell } => commands::manual::completions(shell),
+        Command::Man => commands::manual::man_page(),
     }
-    if error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    {
-        return ExitCode::SUCCESS;
-    }
-    messages::say(format_args!("error: {error:#}"));
-    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }

@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::options::World;
-use crate::{Cells, Error, ReadOptions};
+use crate::{Bounds, Cells, Error, ReadOptions};
+use std::cell::Cell;
 use swarlife_core::{Board, Pattern};
 
 /// What a file says about where its pattern goes.
@@ -18,9 +19,28 @@ pub(crate) enum Placement {
     Unsized,
 }
 
+/// Takes the cells of a bounded world in place of a board. A file is then read twice, since the
+/// place of its cells may depend on their extent.
+pub(crate) struct Diversion<'a> {
+    /// Acts as [`Board::add`] does.
+    pub put: &'a dyn Fn(usize, usize, u64),
+    pub findings: Cell<Findings>,
+}
+
+/// What the first reading leaves for the second.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Findings {
+    pub bounds: Option<Bounds>,
+    pub grid_size: Option<(usize, usize)>,
+    /// The offset of a pattern that had to be measured.
+    pub centring: Option<(i64, i64)>,
+}
+
 /// Takes cells in the file's own coordinates, which must be within [`Pattern::REACH`].
-pub(crate) struct Canvas {
-    target: Target,
+pub(crate) struct Canvas<'a> {
+    target: Target<'a>,
+    /// The width and height of a bounded world.
+    size: Option<(i64, i64)>,
     /// What to add to the file's coordinates.
     offset: (i64, i64),
     clip: bool,
@@ -30,25 +50,33 @@ pub(crate) struct Canvas {
     waiting: Option<Pattern>,
 }
 
-enum Target {
+enum Target<'a> {
     Board(Board),
+    Diverted(&'a Diversion<'a>),
     Plane(Pattern),
 }
 
-impl Canvas {
-    pub fn new(world: &World, options: &ReadOptions, placement: Placement) -> Result<Self> {
-        let (width, height) =
-            world.bounds.map_or((0, 0), |bounds| (bounds.width as i64, bounds.height as i64));
-        let target = match world.bounds {
-            Some(bounds) => Target::Board(Board::new(bounds.width, bounds.height)?),
-            None => Target::Plane(Pattern::default()),
+impl<'a> Canvas<'a> {
+    pub fn new(
+        world: &World,
+        options: &ReadOptions,
+        placement: Placement,
+        diversion: Option<&'a Diversion<'a>>,
+    ) -> Result<Self> {
+        let size = world.bounds.map(|bounds| (bounds.width as i64, bounds.height as i64));
+        let (width, height) = size.unwrap_or_default();
+        let target = match (world.bounds, diversion) {
+            (Some(_), Some(diversion)) if width > 0 && height > 0 => Target::Diverted(diversion),
+            (Some(bounds), _) => Target::Board(Board::new(bounds.width, bounds.height)?),
+            (None, _) => Target::Plane(Pattern::default()),
         };
+        let centring = diversion.and_then(|diversion| diversion.findings.get().centring);
         let offset = match (options.at, placement) {
             (Some(at), _) => at,
             (_, Placement::Absolute) => (width / 2, height / 2),
             (_, Placement::Corner(x, y)) => (x + width / 2, y + height / 2),
             (_, Placement::Sized(across, down)) => centred((across, down), (width, height)),
-            (_, Placement::Unsized) => (0, 0),
+            (_, Placement::Unsized) => centring.unwrap_or_default(),
         };
         if offset.0.unsigned_abs().max(offset.1.unsigned_abs()) > Pattern::REACH as u64 {
             return Err(Error::new("the pattern's corner is more than 2^62 cells from the origin"));
@@ -60,6 +88,7 @@ impl Canvas {
         let waits = matches!(placement, Placement::Absolute) && options.at.is_some();
         Ok(Self {
             target,
+            size,
             offset,
             clip: options.clip,
             extent: centre_later.then_some((0, 0)),
@@ -68,27 +97,22 @@ impl Canvas {
     }
 
     pub fn is_bounded(&self) -> bool {
-        matches!(self.target, Target::Board(_))
+        self.size.is_some()
     }
 
     /// Fails at once if the infinite plane has no room for this many more blocks.
     pub fn reserve_blocks(&mut self, count: u64) -> Result<()> {
         match &mut self.target {
             Target::Plane(pattern) => Ok(pattern.reserve_blocks(count)?),
-            Target::Board(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 
     /// A test of whether the square with corner (x, y) and this side could be anything but clipped.
     pub fn matters(&self) -> impl Fn(i64, i64, u64) -> bool + use<> {
-        let (size, offset) = match &self.target {
-            Target::Board(board) if self.clip => {
-                (Some((board.width(), board.height())), self.offset)
-            }
-            _ => (None, self.offset),
-        };
-        let overlaps = |start: i64, offset: i64, side: u64, length: usize| {
-            (1 - i128::from(side)..length as i128)
+        let (size, offset) = (self.size.filter(|_| self.clip), self.offset);
+        let overlaps = |start: i64, offset: i64, side: u64, length: i64| {
+            (1 - i128::from(side)..length.into())
                 .contains(&(i128::from(start) + i128::from(offset)))
         };
         move |x, y, side| {
@@ -110,10 +134,10 @@ impl Canvas {
     #[inline]
     pub fn room(&self, x: i64, y: i64) -> u64 {
         let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
-        match &self.target {
-            Target::Board(board) if x < 0 || y < 0 || y >= board.height() as i64 => 0,
-            Target::Board(board) => (board.width() as i64 - x).clamp(0, 64) as u64,
-            Target::Plane(_) => 64,
+        match self.size {
+            Some((_, height)) if x < 0 || y < 0 || y >= height => 0,
+            Some((width, _)) => (width - x).clamp(0, 64) as u64,
+            None => 64,
         }
     }
 
@@ -127,33 +151,45 @@ impl Canvas {
             return Ok(waiting.add(x, y, bits)?);
         }
         let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
-        let board = match &mut self.target {
-            Target::Board(board) => board,
-            Target::Plane(pattern) => return Ok(pattern.add(x, y, bits)?),
-        };
+        if let Target::Plane(pattern) = &mut self.target {
+            return Ok(pattern.add(x, y, bits)?);
+        }
+        let (width, height) = self.size.unwrap_or_default();
         let below = |limit: i64| {
             u64::MAX
                 .checked_shl(limit.saturating_sub(x).clamp(0, 64) as u32)
                 .map_or(u64::MAX, |above| !above)
         };
-        let inside = if (0..board.height() as i64).contains(&y) {
-            bits & below(board.width() as i64) & !below(0)
-        } else {
-            0
-        };
+        let inside = if (0..height).contains(&y) { bits & below(width) & !below(0) } else { 0 };
         if inside != bits && !self.clip {
-            return Err(misfit(
-                board,
-                x.saturating_add((bits ^ inside).trailing_zeros().into()),
-                y,
-            ));
+            let x = x.saturating_add((bits ^ inside).trailing_zeros().into());
+            return Err(misfit((width, height), x, y));
         }
         if inside != 0 {
             let (x, bits) =
                 (x + i64::from(inside.trailing_zeros()), inside >> inside.trailing_zeros());
-            board.add(x as usize, y as usize, bits);
+            match &mut self.target {
+                Target::Board(board) => board.add(x as usize, y as usize, bits),
+                Target::Diverted(diversion) => (diversion.put)(x as usize, y as usize, bits),
+                Target::Plane(_) => {}
+            }
         }
         Ok(())
+    }
+
+    /// Adds the words of a grid's row.
+    pub fn add_row(&mut self, y: usize, words: &[u64]) -> Result<()> {
+        (0..).step_by(64).zip(words).try_for_each(|(x, &bits)| self.add(x, y as i64, bits))
+    }
+
+    /// Adds a word to each row from `top` down.
+    pub fn add_rows(&mut self, x: i64, top: i64, rows: &[u64]) -> Result<()> {
+        match &mut self.target {
+            Target::Plane(pattern) if self.offset == (0, 0) && self.waiting.is_none() => {
+                Ok(pattern.add_rows(x, top, rows)?)
+            }
+            _ => (top..).zip(rows).try_for_each(|(y, &bits)| self.add(x, y, bits)),
+        }
     }
 
     /// Makes `length` cells from (x, y) alive, a word at a time. `x + length` must be within reach too.
@@ -163,17 +199,13 @@ impl Canvas {
             _ if length <= 64 => {}
             Target::Plane(pattern) => pattern.reserve_blocks(length / 64)?,
             // A run of any length outside the board must take no time.
-            Target::Board(board) if self.clip => {
-                let on_a_row =
-                    (0..board.height() as i64).contains(&y.saturating_add(self.offset.1));
-                let right = if on_a_row {
-                    (board.width() as i64).saturating_sub(self.offset.0)
-                } else {
-                    i64::MIN
-                };
+            _ if self.clip => {
+                let (width, height) = self.size.unwrap_or_default();
+                let on_a_row = (0..height).contains(&y.saturating_add(self.offset.1));
+                let right = if on_a_row { width.saturating_sub(self.offset.0) } else { i64::MIN };
                 cells = cells.start.max(-self.offset.0)..cells.end.min(right);
             }
-            Target::Board(_) => {}
+            _ => {}
         }
         let end = cells.end;
         cells.step_by(64).try_for_each(|x| self.add(x, y, u64::MAX >> (64 - (end - x).min(64))))
@@ -186,21 +218,22 @@ impl Canvas {
                 self.add(x.saturating_sub(area.left), y - area.top, bits)
             })?;
         }
+        let centring = self.extent.zip(self.size).map(|((width, height), size)| {
+            ((width as usize, height as usize), centred((width as u64, height as u64), size))
+        });
         Ok(match self.target {
             Target::Plane(pattern) => Cells::Pattern(pattern),
             Target::Board(mut board) => {
-                if let Some((width, height)) = self.extent {
-                    let (right, down) = centred(
-                        (width as u64, height as u64),
-                        (board.width() as i64, board.height() as i64),
-                    );
-                    move_corner(
-                        &mut board,
-                        (width as usize, height as usize),
-                        (right as usize, down as usize),
-                    );
+                if let Some((extent, (right, down))) = centring {
+                    move_corner(&mut board, extent, (right as usize, down as usize));
                 }
                 Cells::Board(board)
+            }
+            // No cells are left to return.
+            Target::Diverted(Diversion { findings, .. }) => {
+                let centring = centring.map(|(_, offset)| offset);
+                findings.set(Findings { centring, ..findings.get() });
+                Cells::Pattern(Pattern::default())
             }
         })
     }
@@ -213,8 +246,7 @@ fn centred((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64
 }
 
 #[cold]
-fn misfit(board: &Board, x: i64, y: i64) -> Error {
-    let (width, height) = (board.width(), board.height());
+fn misfit((width, height): (i64, i64), x: i64, y: i64) -> Error {
     Error::new(format!(
         "the pattern does not fit: a live cell falls at x = {x}, y = {y}, outside the {width}x{height} board; \
          use a larger --size, move it with --at, or drop such cells with --clip"

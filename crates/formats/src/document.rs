@@ -1,9 +1,9 @@
 //! What a file holds.
 
 use crate::grids::text::Style;
-use crate::live::{board_area, bounding_box};
-use crate::{Comment, Format};
-use swarlife_core::{Area, Board, Pattern, Plane, Quadtree, Rule, Topology};
+use crate::live::board_area;
+use crate::{Bounds, Comment, Format};
+use swarlife_core::{Area, Board, Digest, Pattern, Plane, Quadtree, Rule, Topology, Workers};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -61,12 +61,46 @@ impl<'a> From<&'a Plane> for CellsView<'a> {
     }
 }
 
+impl From<Plane> for Cells {
+    fn from(plane: Plane) -> Self {
+        match plane {
+            Plane::Pattern(pattern) => Self::Pattern(pattern),
+            Plane::Tree(tree) => Self::Tree(tree),
+        }
+    }
+}
+
 impl CellsView<'_> {
+    /// A board's size, with `topology`. None on the infinite plane.
+    pub fn bounds(self, topology: Topology) -> Option<Bounds> {
+        let Self::Board(board) = self else { return None };
+        Some(Bounds { width: board.width(), height: board.height(), topology })
+    }
+
+    /// The number of live cells.
+    pub fn population(self, workers: &Workers) -> u128 {
+        match self {
+            Self::Board(board) => board.population(workers).into(),
+            Self::Pattern(pattern) => pattern.population().into(),
+            Self::Tree(tree) => tree.population(),
+        }
+    }
+
+    /// Their fingerprint. That of a pattern takes memory for a tree.
+    pub fn digest(self, workers: &Workers) -> swarlife_core::Result<Digest> {
+        Ok(match self {
+            Self::Board(board) => board.digest(workers),
+            Self::Pattern(pattern) => Quadtree::from_pattern(pattern)?.digest(),
+            Self::Tree(tree) => tree.digest(),
+        })
+    }
+
     /// A whole board, or the bounding box of a pattern, in Golly's coordinates.
     pub fn area(self) -> Area {
         match self {
-            Self::Board(board) => board_area(board),
-            _ => bounding_box(self),
+            Self::Board(board) => board_area(board.width(), board.height()),
+            Self::Pattern(pattern) => pattern.bounding_box().unwrap_or_default(),
+            Self::Tree(tree) => tree.bounding_box().unwrap_or_default(),
         }
     }
 }
@@ -83,6 +117,10 @@ pub struct Metadata {
     pub generation: u64,
     /// The comments, in order.
     pub comments: Vec<Comment>,
+    /// The generation that a run was heading for. Only a snapshot has one.
+    pub target: Option<u64>,
+    /// What else a program needs to take up that run. A snapshot keeps it, without looking inside.
+    pub run: Option<String>,
     /// The characters of a text grid, which are kept when it is written in the same format.
     pub(crate) style: Option<(Format, Style)>,
 }

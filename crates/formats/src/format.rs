@@ -33,6 +33,8 @@ pub enum Format {
     Life106,
     /// A quadtree, for patterns too large to list.
     Macrocell,
+    /// A snapshot: any world, exactly and with checksums.
+    Swl,
 }
 
 impl Format {
@@ -51,6 +53,7 @@ impl Format {
         Self::Life105,
         Self::Life106,
         Self::Macrocell,
+        Self::Swl,
     ];
 
     /// The name on the command line.
@@ -69,6 +72,7 @@ impl Format {
             Self::Life105 => "life105",
             Self::Life106 => "life106",
             Self::Macrocell => "mc",
+            Self::Swl => "swl",
         }
     }
 
@@ -86,7 +90,7 @@ impl Format {
 
     /// Whether it is unfit for a terminal.
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Pbm | Self::Npy)
+        matches!(self, Self::Pbm | Self::Npy | Self::Swl)
     }
 }
 

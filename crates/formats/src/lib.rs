@@ -1,5 +1,5 @@
-//! Readers and writers for the files of Life: grids, such as text, PBM and NumPy, and patterns,
-//! such as RLE. `docs/formats.md` in the repository describes each.
+//! Readers and writers for the files of Life: grids, such as text, PBM and NumPy, patterns,
+//! such as RLE, and snapshots. `docs/formats.md` in the repository describes each.
 //!
 //! [`read()`] recognises a file by its content, gzipped or not, and streams it into its cells.
 //!
@@ -15,6 +15,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod bands;
 mod canvas;
 mod comments;
 mod document;
@@ -28,9 +29,11 @@ mod patterns;
 mod read;
 mod reader;
 mod scanner;
+mod snapshot;
 mod sniff;
 mod write;
 
+pub use bands::{BandWriter, Outline};
 pub use comments::{Comment, CommentKind};
 pub use document::{Cells, CellsView, Document, Metadata};
 pub use error::{Error, Position};
@@ -38,4 +41,4 @@ pub use format::Format;
 pub use notation::{Bounds, RuleAndBounds};
 pub use options::ReadOptions;
 pub use read::read;
-pub use write::write;
+pub use write::{write, write_rows};

@@ -1,41 +1,41 @@
 //! The live cells of any world, in reading order and in Golly's coordinates.
 
-use crate::CellsView;
-use swarlife_core::{Area, Board};
+use crate::grids::Rows;
+use swarlife_core::{Area, Pattern};
+
+/// Cells that can be listed one by one, which a tree's cannot.
+#[derive(Clone, Copy)]
+pub(crate) enum Listed<'a> {
+    Rows(Rows<'a>),
+    Pattern(&'a Pattern),
+}
 
 /// A board as Golly places it: with its middle at the origin.
-pub(crate) fn board_area(board: &Board) -> Area {
-    let (width, height) = (board.width() as u64, board.height() as u64);
+pub(crate) fn board_area(width: usize, height: usize) -> Area {
+    let (width, height) = (width as u64, height as u64);
     Area { left: -(width as i64 / 2), top: -(height as i64 / 2), width, height }
 }
 
 /// Each word with live cells, as the x of its least significant bit, its y and its bits.
-pub(crate) fn live_words(cells: CellsView<'_>) -> Box<dyn Iterator<Item = (i64, i64, u64)> + '_> {
+pub(crate) fn live_words(cells: Listed<'_>) -> Box<dyn Iterator<Item = (i64, i64, u64)> + '_> {
     match cells {
-        CellsView::Board(board) => {
-            let Area { left, top, .. } = board_area(board);
+        Listed::Rows(rows) => {
+            let Area { left, top, .. } = board_area(rows.width(), rows.height());
             let row = move |y: usize| {
-                board
-                    .row_words(y)
-                    .iter()
-                    .enumerate()
-                    .map(move |(word, &bits)| (left + 64 * word as i64, top + y as i64, bits))
+                let words = rows.row_words(y);
+                (0..words.len()).map(move |at| (left + 64 * at as i64, top + y as i64, words[at]))
             };
-            Box::new((0..board.height()).flat_map(row).filter(|&(_, _, bits)| bits != 0))
+            Box::new((0..rows.height()).flat_map(row).filter(|&(_, _, bits)| bits != 0))
         }
-        CellsView::Pattern(pattern) => Box::new(pattern.words()),
-        CellsView::Tree(_) => {
-            unreachable!("`write` expands a tree before any format lists its cells")
-        }
+        Listed::Pattern(pattern) => Box::new(pattern.words()),
     }
 }
 
 /// The smallest area that holds the live cells, which is empty if there are none.
-pub(crate) fn bounding_box(cells: CellsView<'_>) -> Area {
+pub(crate) fn bounding_box(cells: Listed<'_>) -> Area {
     match cells {
-        CellsView::Pattern(pattern) => pattern.bounding_box(),
-        CellsView::Tree(tree) => tree.bounding_box(),
-        CellsView::Board(_) => Area::around(live_words(cells)),
+        Listed::Pattern(pattern) => pattern.bounding_box(),
+        Listed::Rows(_) => Area::around(live_words(cells)),
     }
     .unwrap_or_default()
 }
@@ -43,7 +43,7 @@ pub(crate) fn bounding_box(cells: CellsView<'_>) -> Area {
 /// Calls `visit(x, y, length)` for each longest run of live cells in a row.
 #[inline]
 pub(crate) fn for_each_run<E>(
-    cells: CellsView<'_>,
+    cells: Listed<'_>,
     mut visit: impl FnMut(i64, i64, u64) -> Result<(), E>,
 ) -> Result<(), E> {
     // A run is held back until it is known not to go on in the next word.

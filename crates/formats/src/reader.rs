@@ -1,12 +1,12 @@
 //! The state of a file that is being read, and the settling of its world.
 
-use crate::canvas::{Canvas, Placement};
+use crate::canvas::{Canvas, Diversion, Findings, Placement};
 use crate::comments::Comments;
 use crate::error::Result;
-use crate::live::live_words;
+use crate::grids::{Grid, Growing};
 use crate::options::{FileRule, World};
 use crate::scanner::Scanner;
-use crate::{Cells, CellsView, Metadata, ReadOptions};
+use crate::{Cells, Metadata, ReadOptions};
 use swarlife_core::Board;
 
 /// What each format's parser works with.
@@ -16,44 +16,103 @@ pub(crate) struct Reader<'a> {
     pub metadata: Metadata,
     pub comments: Comments,
     pub warnings: Vec<String>,
+    pub diversion: Option<&'a Diversion<'a>>,
 }
 
-impl Reader<'_> {
-    /// A grid is its own world, unless the options ask for another.
-    pub fn place_grid(&mut self, grid: Board) -> Result<Cells> {
-        let size = (grid.width(), grid.height());
-        let world = self.settle_world(None, Some(size))?;
-        if world.bounds.is_some_and(|bounds| (bounds.width, bounds.height) == size)
+impl<'a> Reader<'a> {
+    pub fn new(
+        scanner: Scanner<'a>,
+        options: &'a ReadOptions,
+        diversion: Option<&'a Diversion<'a>>,
+    ) -> Self {
+        let (metadata, comments, warnings) = Default::default();
+        Self { scanner, options, metadata, comments, warnings, diversion }
+    }
+
+    /// The metadata and the warnings.
+    pub fn finish(mut self) -> (Metadata, Vec<String>) {
+        if self.comments.overflowed() {
+            let most = Comments::MOST_BYTES >> 20;
+            self.warnings.push(format!("only the first {most} MiB of comments were kept"));
+        }
+        (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings)
+    }
+
+    /// Room for a grid whose size is known.
+    pub fn grid(&mut self, size: (usize, usize), rule: Option<&FileRule>) -> Result<Grid<'a>> {
+        match self.diversion {
+            Some(_) if size.0 > 0 && size.1 > 0 => Grid::passing(size, self.known_canvas(rule)?),
+            _ => Ok(Grid::Whole(Board::new(size.0, size.1)?)),
+        }
+    }
+
+    /// Room for one whose size is not.
+    pub fn growing(&mut self) -> Result<Growing<'a>> {
+        match self.diversion {
+            Some(_) => Ok(Growing::passing(self.known_canvas(None)?)),
+            None => Ok(Growing::default()),
+        }
+    }
+
+    /// The canvas for a grid that an earlier reading has measured.
+    fn known_canvas(&mut self, rule: Option<&FileRule>) -> Result<Option<Canvas<'a>>> {
+        let Some(size) = self.diversion.and_then(|diversion| diversion.findings.get().grid_size)
+        else {
+            return Ok(None);
+        };
+        let world = self.settle_world(rule, Some(size))?;
+        self.grid_canvas(&world, size).map(Some)
+    }
+
+    fn grid_canvas(&self, world: &World, (width, height): (usize, usize)) -> Result<Canvas<'a>> {
+        let placement = match world.bounds {
+            Some(_) => Placement::Sized(width as u64, height as u64),
+            None => Placement::Corner(-(width as i64 / 2), -(height as i64 / 2)),
+        };
+        Canvas::new(world, self.options, placement, self.diversion)
+    }
+
+    /// Whether a grid of this size is the board as it stands.
+    pub fn is_own_world(&self, world: &World, size: (usize, usize)) -> bool {
+        world.bounds.is_some_and(|bounds| (bounds.width, bounds.height) == size)
             && self.options.at.is_none()
-        {
-            return Ok(Cells::Board(grid));
+    }
+
+    /// A grid is its own world, unless the options ask for another.
+    pub fn place_grid(&mut self, grid: Grid<'_>, rule: Option<&FileRule>) -> Result<Cells> {
+        let size = grid.size();
+        let world = self.settle_world(rule, Some(size))?;
+        match grid {
+            Grid::Whole(board) if self.is_own_world(&world, size) => Ok(Cells::Board(board)),
+            Grid::Whole(board) => {
+                let mut canvas = self.grid_canvas(&world, size)?;
+                (0..size.1).try_for_each(|y| canvas.add_row(y, board.row_words(y)))?;
+                canvas.finish()
+            }
+            Grid::Passing { .. } => {
+                if let Some(Diversion { findings, .. }) = self.diversion {
+                    findings.set(Findings { grid_size: Some(size), ..findings.get() });
+                }
+                self.grid_canvas(&world, size)?.finish()
+            }
         }
-        let mut canvas = Canvas::new(
-            &world,
-            self.options,
-            if world.bounds.is_some() {
-                Placement::Sized(size.0 as u64, size.1 as u64)
-            } else {
-                Placement::Corner(-(size.0 as i64 / 2), -(size.1 as i64 / 2))
-            },
-        )?;
-        for (x, y, bits) in live_words(CellsView::Board(&grid)) {
-            canvas.add(x + size.0 as i64 / 2, y + size.1 as i64 / 2, bits)?;
-        }
-        canvas.finish()
     }
 
     /// Settles the world, once a pattern's header has been read, and makes room for its cells.
-    pub fn canvas(&mut self, file_rule: Option<&FileRule>, placement: Placement) -> Result<Canvas> {
+    pub fn canvas(
+        &mut self,
+        file_rule: Option<&FileRule>,
+        placement: Placement,
+    ) -> Result<Canvas<'a>> {
         let world = self.settle_world(file_rule, None)?;
-        let canvas = Canvas::new(&world, self.options, placement);
+        let canvas = Canvas::new(&world, self.options, placement, self.diversion);
         match file_rule {
             Some(rule) if world.bounded_by_file => canvas.map_err(|error| error.at(rule.position)),
             _ => canvas,
         }
     }
 
-    fn settle_world(
+    pub fn settle_world(
         &mut self,
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
@@ -62,6 +121,9 @@ impl Reader<'_> {
         self.metadata.rule = world.rule;
         self.metadata.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();
         self.warnings.extend(world.warning.take());
+        if let Some(Diversion { findings, .. }) = self.diversion {
+            findings.set(Findings { bounds: world.bounds, ..findings.get() });
+        }
         Ok(world)
     }
 }

@@ -29,7 +29,12 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn binary(source: impl Read + 'a) -> Self {
-        Self::new(Box::new(source), Position::Byte(0))
+        Self::binary_from(source, 0)
+    }
+
+    /// For a source that is already at `offset`.
+    pub fn binary_from(source: impl Read + 'a, offset: u64) -> Self {
+        Self::new(Box::new(source), Position::Byte(offset))
     }
 
     fn new(source: Box<dyn Read + 'a>, position: Position) -> Self {
@@ -64,6 +69,21 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn consume(&mut self, count: usize) {
         self.start += count;
+    }
+
+    /// Reads enough to fill `bytes`. False if the file ends first.
+    pub fn fill(&mut self, mut bytes: &mut [u8]) -> Result<bool> {
+        while !bytes.is_empty() {
+            let unread = self.peek(1)?;
+            let count = unread.len().min(bytes.len());
+            if count == 0 {
+                return Ok(false);
+            }
+            bytes[..count].copy_from_slice(&unread[..count]);
+            bytes = &mut bytes[count..];
+            self.consume(count);
+        }
+        Ok(true)
     }
 
     pub fn skip_while(&mut self, skips: impl Fn(u8) -> bool) -> Result<()> {

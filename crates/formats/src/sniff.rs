@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::grids::text::is_grid_character;
 use crate::scanner::Scanner;
+use crate::snapshot::header::MAGIC;
 use crate::{Error, Format, Position, ReadOptions};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -40,6 +41,14 @@ pub(crate) fn open<'a>(
         }
         None if start.starts_with(b"\x93NUMPY") => return Ok((Format::Npy, bytes)),
         Some(Format::Npy) => return Ok((Format::Npy, bytes)),
+        Some(Format::Swl) => return Ok((Format::Swl, bytes)),
+        // Even with its first bytes damaged or cut off, it is best explained as a snapshot.
+        None if start.starts_with(&MAGIC[..2])
+            || (options.format_hint == Some(Format::Swl)
+                && (start.len() < 2 || start.contains(&0))) =>
+        {
+            return Ok((Format::Swl, bytes));
+        }
         _ => {}
     }
 

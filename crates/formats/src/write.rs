@@ -1,11 +1,13 @@
 //! From cells to bytes.
 
-use crate::grids::{json, npy, pbm, text};
+use crate::grids::{Rows, json, npy, pbm, text};
+use crate::live::Listed;
 use crate::patterns::{cells, life105, life106, macrocell, rle};
-use crate::{CellsView, Format, Metadata};
+use crate::{CellsView, Format, Metadata, snapshot};
 use std::io::{self, BufWriter, Write};
 use swarlife_core::{Area, Board, Pattern, Quadtree};
 
+const BUFFER_BYTES: usize = 256 << 10;
 /// The most cells that are written out one by one for a pattern on the infinite plane.
 const MOST_GRID_CELLS: u128 = 1 << 34;
 /// The most blocks of 64x64 that a tree is expanded into: 2 GiB, and a file of about that size.
@@ -21,43 +23,64 @@ pub fn write(
     cells: CellsView<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(256 << 10, sink);
-    match cells {
-        CellsView::Tree(tree) if format != Format::Macrocell => write_buffered(
-            &mut out,
-            format,
-            CellsView::Pattern(&expanded(tree, format)?),
-            metadata,
-        )?,
-        _ => write_buffered(&mut out, format, cells, metadata)?,
-    }
+    let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
+    match (cells, format) {
+        (_, Format::Macrocell) => macrocell::write(out, cells, metadata),
+        (CellsView::Tree(tree), Format::Swl) => snapshot::write_nodes(out, tree, metadata),
+        (CellsView::Tree(tree), _) => {
+            write_listed(out, format, Listed::Pattern(&expanded(tree, format)?), metadata)
+        }
+        (CellsView::Pattern(pattern), _) => {
+            write_listed(out, format, Listed::Pattern(pattern), metadata)
+        }
+        (CellsView::Board(board), _) => {
+            write_listed(out, format, Listed::Rows(Rows::Board(board)), metadata)
+        }
+    }?;
     out.flush()
 }
 
-fn write_buffered(
-    out: &mut dyn Write,
+/// Like [`write()`], for a board of this width and height that is held elsewhere. It asks for each
+/// row's words from the top down, twice for some formats. Macrocell is refused.
+pub fn write_rows(
+    sink: impl Write,
     format: Format,
-    cells: CellsView<'_>,
+    size: (usize, usize),
+    row_words: &dyn Fn(usize) -> Vec<u64>,
     metadata: &Metadata,
 ) -> io::Result<()> {
-    let write_grid = |write: &mut dyn FnMut(&Board) -> io::Result<()>| match cells {
-        CellsView::Board(board) => write(board),
-        CellsView::Pattern(pattern) => write(&cropped(pattern, format)?),
-        CellsView::Tree(tree) => write(&cropped(&expanded(tree, format)?, format)?),
+    let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
+    write_listed(out, format, Listed::Rows(Rows::Fetched(size, row_words)), metadata)?;
+    out.flush()
+}
+
+fn write_listed(
+    out: &mut dyn Write,
+    format: Format,
+    cells: Listed<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
+    let write_grid = |write: &mut dyn FnMut(Rows<'_>) -> io::Result<()>| match cells {
+        Listed::Rows(rows) => write(rows),
+        Listed::Pattern(pattern) => write(Rows::Board(&cropped(pattern, format)?)),
     };
     match format {
         Format::Counted | Format::Text | Format::Csv | Format::Tsv => {
-            write_grid(&mut |board| text::write(out, format, board, metadata))
+            write_grid(&mut |rows| text::write(out, format, rows, metadata))
         }
-        Format::Json => write_grid(&mut |board| json::write(out, board)),
-        Format::Pbm => write_grid(&mut |board| pbm::write(out, board)),
-        Format::PlainPbm => write_grid(&mut |board| pbm::write_plain(out, board)),
-        Format::Npy => write_grid(&mut |board| npy::write(out, board)),
-        Format::Cells => write_grid(&mut |board| cells::write(out, board, metadata)),
-        Format::Macrocell => macrocell::write(out, cells, metadata),
+        Format::Json => write_grid(&mut |rows| json::write(out, rows)),
+        Format::Pbm => write_grid(&mut |rows| pbm::write(out, rows)),
+        Format::PlainPbm => write_grid(&mut |rows| pbm::write_plain(out, rows)),
+        Format::Npy => write_grid(&mut |rows| npy::write(out, rows)),
+        Format::Cells => write_grid(&mut |rows| cells::write(out, rows, metadata)),
         Format::Rle => rle::write(out, cells, metadata),
         Format::Life105 => life105::write(out, cells, metadata),
         Format::Life106 => life106::write(out, cells),
+        Format::Macrocell => Err(io::Error::other("mc cannot be written row by row")),
+        Format::Swl => match cells {
+            Listed::Rows(rows) => snapshot::write_rows(out, rows, metadata),
+            Listed::Pattern(pattern) => snapshot::write_blocks(out, pattern, metadata),
+        },
     }
 }
 

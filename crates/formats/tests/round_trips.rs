@@ -11,12 +11,6 @@ use swarlife_formats::{
     Cells, CellsView, Comment, CommentKind, Format, Metadata, ReadOptions, RuleAndBounds,
 };
 
-fn bytes(format: Format, cells: CellsView<'_>, metadata: &Metadata) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    swarlife_formats::write(&mut bytes, format, cells, metadata).unwrap();
-    bytes
-}
-
 fn comments() -> impl Strategy<Value = Vec<Comment>> {
     let kind = select(&[CommentKind::Name, CommentKind::Author, CommentKind::Text]);
     let pieces = select(&[
@@ -58,13 +52,13 @@ proptest! {
             let options = if needs_size { sized(width, height) } else { ReadOptions::default() };
             let back = read_with(if zipped { gzipped(&file) } else { file }, &options);
             prop_assert!(matches!(&back.cells, Cells::Board(read) if *read == board), "{format}");
-            if matches!(format, Format::Rle | Format::Life105) {
+            if matches!(format, Format::Rle | Format::Life105 | Format::Swl) {
                 prop_assert_eq!(back.metadata.rule, metadata.rule);
             }
-            if matches!(format, Format::Rle | Format::Life105 | Format::Cells | Format::Macrocell) {
+            if matches!(format, Format::Rle | Format::Life105 | Format::Cells | Format::Macrocell | Format::Swl) {
                 prop_assert_eq!(&back.metadata.comments, &metadata.comments, "{}", format);
             }
-            if matches!(format, Format::Rle | Format::Macrocell) {
+            if matches!(format, Format::Rle | Format::Macrocell | Format::Swl) {
                 prop_assert_eq!((back.metadata.topology, back.metadata.generation), (metadata.topology, generation));
             }
         }
@@ -79,7 +73,7 @@ proptest! {
         for (x, y, bits) in words {
             pattern.add(x * spread, y * spread, bits).unwrap();
         }
-        for format in [Format::Rle, Format::Life105, Format::Life106, Format::Macrocell] {
+        for format in [Format::Rle, Format::Life105, Format::Life106, Format::Macrocell, Format::Swl] {
             let back = match read(bytes(format, CellsView::Pattern(&pattern), &Metadata::default())).cells {
                 Cells::Pattern(back) => back,
                 Cells::Tree(tree) => tree.to_pattern().unwrap(),
@@ -101,6 +95,7 @@ fn rows_longer_than_any_buffer_survive() {
         Format::PlainPbm,
         Format::Npy,
         Format::Rle,
+        Format::Swl,
     ] {
         let back = swarlife_formats::read(
             &bytes(format, CellsView::Board(&board), &Metadata::default())[..],

@@ -5,22 +5,23 @@ use crate::messages::say;
 use crate::output::Destination;
 use crate::summary::Summary;
 use anyhow::{Result, bail};
+use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use swarlife_formats::{CellsView, Format, Metadata};
+use swarlife_formats::Format;
 
 /// Extensions that would mislead if a board were written under them as something else.
-const NOT_WRITTEN: [&str; 7] = ["png", "gif", "jpg", "svg", "npz", "xlsx", "swl"];
+const NOT_WRITTEN: [&str; 6] = ["png", "gif", "jpg", "svg", "npz", "xlsx"];
 
-pub struct Delivery<'a> {
-    arguments: &'a OutputArguments,
+pub struct Delivery {
+    arguments: OutputArguments,
     /// None if the board is not wanted.
-    destination: Option<Destination>,
+    pub destination: Option<Destination>,
 }
 
-impl<'a> Delivery<'a> {
+impl Delivery {
     /// Checks what can be checked before the input is read.
-    pub fn check(arguments: &'a OutputArguments, has_input: bool) -> Result<Self> {
+    pub fn check(arguments: OutputArguments, has_input: bool) -> Result<Self> {
         let by_default =
             !arguments.json && (has_input || arguments.to.is_some() || arguments.no_header);
         let path = arguments.output.as_deref().or(by_default.then_some(Path::new("-")));
@@ -80,21 +81,38 @@ impl<'a> Delivery<'a> {
         })
     }
 
-    pub fn wants_board(&self) -> bool {
-        self.destination.is_some()
+    pub fn is_quiet(&self) -> bool {
+        self.arguments.quiet
+    }
+
+    /// The options that ask for the same again.
+    pub fn words(&self, format: Format) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(path) = &self.arguments.output {
+            words.extend(["-o".to_owned(), path.to_string_lossy().into_owned()]);
+            if Format::from_path(path) != Some(format) {
+                words.extend(["--to".to_owned(), format.to_string()]);
+            }
+        }
+        words.extend(self.arguments.json.then(|| "--json".to_owned()));
+        words
     }
 
     fn board_is_on_standard_output(&self) -> bool {
         self.destination.as_ref().is_some_and(Destination::is_standard_output)
     }
 
-    pub fn write(&self, format: Format, cells: CellsView<'_>, metadata: &Metadata) -> Result<()> {
-        let Some(destination) = &self.destination else { return Ok(()) };
-        destination.write(|out| swarlife_formats::write(out, format, cells, metadata))?;
-        if !destination.is_standard_output() && !self.arguments.quiet && !self.arguments.json {
-            say(format_args!("wrote {}", destination.name));
+    /// Says something that a script would not need.
+    pub fn note(&self, message: impl Display) {
+        if !self.arguments.quiet && !self.arguments.json {
+            say(message);
         }
-        Ok(())
+    }
+
+    pub fn note_written(&self, destination: &Destination) {
+        if !destination.is_standard_output() {
+            self.note(format_args!("wrote {}", destination.name));
+        }
     }
 
     /// The summary is the result when there is no board, and a note beside a file. It is left

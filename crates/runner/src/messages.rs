@@ -46,3 +46,13 @@ pub fn scaled(rate: f64) -> String {
         _ => format!("{rate:.2e}"),
     }
 }
+
+/// A command that can be pasted into a shell.
+pub fn shell_line(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}
+
+/// Such as `1 thread` or `2 threads`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

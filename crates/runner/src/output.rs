@@ -1,6 +1,7 @@
 //! Files that are replaced whole or not at all.
 
 use crate::messages::name_of;
+use crate::record::stamp;
 use crate::signals;
 use anyhow::{Context, Result, bail};
 use flate2::Compression;
@@ -8,53 +9,78 @@ use flate2::write::GzEncoder;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use tempfile::NamedTempFile;
 
+const TEMPORARY_LETTERS: usize = 6;
+const TEMPORARY_SUFFIX: &str = ".partial";
+
 /// Somewhere that was found to be writable.
+#[derive(Clone)]
 pub struct Destination {
     kind: Kind,
     /// As the user gave it.
+    path: PathBuf,
+    /// For messages.
     pub name: String,
-    is_gzipped: bool,
+    /// The length and time of what was there when it was checked.
+    pub(crate) stamp: Option<(u64, Duration)>,
+    /// A checkpoint is written to its end in spite of a signal, and made to survive a power cut.
+    is_checkpoint: bool,
 }
 
+#[derive(Clone)]
 enum Kind {
     StandardOutput,
     /// An ordinary file, which may not exist yet. Links to it have been followed.
     File(PathBuf),
     /// A pipe or a device, which cannot be replaced by renaming.
-    Stream(PathBuf),
+    Stream,
 }
 
 impl Destination {
     /// Checks now, before any long computation, that `path` can be written. `-` is standard output.
     pub fn check(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self {
-                kind: Kind::StandardOutput,
-                name: "standard output".to_owned(),
-                is_gzipped: false,
-            });
-        }
-        let name = name_of(path);
-        let kind = kind_of(path).with_context(|| format!("cannot write {name}"))?;
-        Ok(Self {
-            kind,
-            name,
-            is_gzipped: path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("gz")),
-        })
+        let (kind, name) = if path == Path::new("-") {
+            (Kind::StandardOutput, "standard output".to_owned())
+        } else {
+            let name = name_of(path);
+            (kind_of(path).with_context(|| format!("cannot write {name}"))?, name)
+        };
+        Ok(Self { kind, path: path.to_owned(), name, stamp: stamp(path), is_checkpoint: false })
+    }
+
+    /// It also removes what a run that was killed while saving has left there.
+    pub(crate) fn for_checkpoint(path: &Path) -> Result<Self> {
+        let destination = Self { is_checkpoint: true, ..Self::check(path)? };
+        destination.replaced_file().map(remove_leftovers);
+        Ok(destination)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn is_standard_output(&self) -> bool {
         matches!(self.kind, Kind::StandardOutput)
     }
 
+    pub fn is_gzipped(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    }
+
+    /// The ordinary file that it is, if it is one.
+    pub fn replaced_file(&self) -> Option<&Path> {
+        match &self.kind {
+            Kind::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
     /// Lets `fill` write the content. If anything fails, a file that was there stays as it was.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| {
-            if !self.is_gzipped {
+            if !self.is_gzipped() {
                 return fill(out).and_then(|()| out.flush());
             }
             let mut zipped = GzEncoder::new(out, Compression::new(3));
@@ -62,12 +88,41 @@ impl Destination {
         };
         match &self.kind {
             Kind::StandardOutput => fill(&mut io::stdout().lock()),
-            Kind::Stream(path) => {
-                File::options().append(true).open(path).and_then(|mut stream| fill(&mut stream))
+            Kind::Stream => {
+                File::options().append(true).open(&self.path).and_then(|mut out| fill(&mut out))
             }
-            Kind::File(path) => replace(path, fill),
+            Kind::File(_) if self.is_checkpoint => {
+                return self.replace(|mut file, _| fill(&mut file));
+            }
+            Kind::File(_) => return self.replace(|file, _| fill(&mut UntilSignal(file))),
         }
         .with_context(|| format!("cannot write {}", self.name))
+    }
+
+    /// Lets `fill` write a temporary file, which it gets with its path, and then renames that.
+    pub fn replace(&self, fill: impl FnOnce(&File, &Path) -> io::Result<()>) -> Result<()> {
+        // A signal now unwinds instead, which removes the temporary file.
+        let _deferred = signals::defer();
+        let replace = |path: &Path| -> io::Result<()> {
+            let temporary = temporary_beside(path)?;
+            fill(temporary.as_file(), temporary.path())?;
+            let old = fs::metadata(path).ok();
+            if let Some(old) = &old {
+                temporary.as_file().set_permissions(old.permissions())?;
+            }
+            if old.is_some() || self.is_checkpoint {
+                // Or a power cut could leave neither the old content nor the new.
+                temporary.as_file().sync_all()?;
+            }
+            temporary.persist(path)?;
+            if self.is_checkpoint {
+                // Some file systems cannot sync a folder. The file is whole under either name.
+                File::open(directory_of(path)).and_then(|folder| folder.sync_all()).ok();
+            }
+            Ok(())
+        };
+        (self.replaced_file().map_or(Err(io::Error::other("it is no ordinary file")), replace))
+            .with_context(|| format!("cannot write {}", self.name))
     }
 }
 
@@ -80,7 +135,7 @@ fn kind_of(path: &Path) -> Result<Kind> {
                 || path.starts_with("/dev/stdout")
                 || path.starts_with("/dev/fd") =>
         {
-            return Ok(Kind::Stream(path.to_owned()));
+            return Ok(Kind::Stream);
         }
         // Renaming would replace a read-only file without a word.
         Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
@@ -104,37 +159,43 @@ fn directory_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+fn temporary_prefix(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    format!(".{}.", name.chars().take(56).collect::<String>())
+}
+
 /// It gets the permissions of any new file, not the private ones of a temporary file.
 fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
-        .prefix(".swarlife-")
-        .suffix(".tmp")
+        .prefix(&temporary_prefix(path))
+        .rand_bytes(TEMPORARY_LETTERS)
+        .suffix(TEMPORARY_SUFFIX)
         .make_in(directory_of(path), |path| File::create_new(path))
 }
 
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // A signal now unwinds instead, which removes the temporary file.
-    let _deferred = signals::Deferred::new();
-    let temporary = temporary_beside(path)?;
-    fill(&mut UntilSignal(temporary.as_file()))?;
-    if let Ok(old) = fs::metadata(path) {
-        temporary.as_file().set_permissions(old.permissions())?;
-        // Or a power cut could leave neither the old content nor the new.
-        temporary.as_file().sync_all()?;
+fn remove_leftovers(path: &Path) {
+    let prefix = temporary_prefix(path);
+    // With a shortened name, they might be another file's.
+    if path.file_name().is_none_or(|name| name.len() + 2 != prefix.len()) {
+        return;
     }
-    temporary.persist(path)?;
-    Ok(())
+    for entry in directory_of(path).read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let letters = name.to_str().and_then(|name| name.strip_prefix(&prefix));
+        if letters.and_then(|it| it.strip_suffix(TEMPORARY_SUFFIX)).map(str::len)
+            == Some(TEMPORARY_LETTERS)
+        {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 struct UntilSignal<'a>(&'a File);
 
 impl Write for UntilSignal<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if signals::received().is_some() {
-            Err(io::Error::other("interrupted"))
-        } else {
-            self.0.write(bytes)
-        }
+        signals::check().map_err(io::Error::other)?;
+        self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

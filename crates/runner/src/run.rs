@@ -1,57 +1,86 @@
-//! `swarlife run`: load, advance, write, report.
+//! `run`: a new job, from the command line.
 
+use crate::Backend;
 use crate::args::{RunArguments, UsageError};
 use crate::delivery::Delivery;
-use crate::messages::{grouped, say};
-use crate::progress::Progress;
-use crate::signals;
-use crate::summary::Summary;
+use crate::execute::execute;
+use crate::job::{DEFAULT_CHECKPOINT_EVERY, Job, check_for_clashes};
+use crate::messages::{name_of, say};
+use crate::output::Destination;
+use crate::record::{CycleRecord, Schedule};
+use crate::statistics::{Statistics, Table};
 use crate::world::World;
-use anyhow::{Context, Result, anyhow, bail};
-use std::ops::Range;
-use std::time::Instant;
-use swarlife_core::{Board, Error, Plane, Rule, Settings, Topology};
-use swarlife_engines::advance_until_cycle;
-use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
+use anyhow::{Context, Result, bail};
+use std::num::NonZeroU64;
+use swarlife_core::{Rule, Topology};
+use swarlife_formats::{Format, Metadata};
 
-pub fn run(arguments: &RunArguments) -> Result<()> {
-    signals::install()?;
-    let engine = &arguments.engine;
-    let settings = Settings::default()
-        .with_isa(engine.isa)
-        .with_workers(engine.workers())
-        .with_max_memory(engine.max_memory);
-    settings.check_isa()?;
-    let delivery = Delivery::check(&arguments.output, arguments.world.soup.is_none())?;
-    let World { cells, metadata, format } = World::load(&arguments.world, &settings.workers)?;
+pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
+    let RunArguments { world, engine, output, keeping, .. } = arguments;
+    if keeping.checkpoint_every.is_some() && keeping.checkpoint.is_none() {
+        bail!(UsageError::new("--checkpoint-every needs --checkpoint FILE"));
+    }
+    if keeping.every.is_some() && keeping.stats.is_none() && keeping.plot.is_none() {
+        bail!(UsageError::new("--every needs --stats FILE.csv or --plot FILE.svg"));
+    }
+    let settings = engine.machine.settings()?;
+    let paths = [&world.input, &output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
+    check_for_clashes(paths.map(Option::as_deref))?;
+    let delivery = Delivery::check(output.clone(), world.soup.is_none())?;
+    let checkpoint = keeping.checkpoint.as_deref().map(Destination::for_checkpoint).transpose()?;
+    let plot = keeping.plot.as_deref().map(Destination::check).transpose()?;
+    keeping.stats.as_deref().map(Destination::check).transpose()?;
+
+    let World { cells, bounds, mut metadata, format: input_format } =
+        backend.load(world, &settings)?;
+    (metadata.target, metadata.run) = (None, None);
+    if arguments.until_cycle && bounds.is_none() {
+        bail!(UsageError::new(
+            "--until-cycle needs a bounded board; give this pattern one with --size"
+        ));
+    }
     let first = metadata.generation;
-    let last = first
+    let target = first
         .checked_add(arguments.generations(first))
         .context("the last generation would be beyond 2^64 - 1")?;
-    let run = Run {
-        arguments,
-        settings: settings.with_rule(metadata.rule).with_topology(metadata.topology),
-        generations: first..last,
-        format: delivery.format(format)?,
-        delivery,
-        metadata,
-    };
-    if run.delivery.wants_board() {
-        warn_of_losses(format, run.format, &run.metadata, arguments);
+    let format = delivery.format(input_format)?;
+    if delivery.destination.is_some() {
+        backend.check_output(format)?;
+        warn_of_losses(input_format, format, &metadata, arguments);
     }
-    let outcome = match cells {
-        Cells::Board(board) => run.on_board(board),
-        Cells::Pattern(pattern) => run.on_plane(Plane::Pattern(pattern)),
-        Cells::Tree(tree) => run.on_plane(Plane::Tree(tree)),
+    if let Some(path) = &keeping.checkpoint
+        && path.is_file()
+        && world.input.as_ref() != Some(path)
+    {
+        let name = name_of(path);
+        say(format_args!(
+            "warning: this run will replace {name}; to go on from it instead, stop now and use resume"
+        ));
+    }
+
+    // The limit of a search says nothing about its length.
+    let every = keeping.every.or(arguments.until_cycle.then_some(NonZeroU64::MIN));
+    let table = keeping.stats.as_deref().map(Table::create).transpose()?;
+    let statistics = (table.is_some() || plot.is_some()).then(|| Statistics {
+        schedule: Schedule::new(first..target, every),
+        table,
+        plot: plot.map(|destination| (destination, Default::default())),
+    });
+    let job = Job {
+        engine,
+        launch_words: backend.launch_words(),
+        metadata,
+        target,
+        input_format,
+        delivery,
+        format,
+        cycle: arguments.until_cycle.then(|| CycleRecord { first, ..Default::default() }),
+        statistics,
+        checkpoint,
+        checkpoint_every: keeping.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
+        saved: None,
     };
-    outcome.map_err(|error| match error.downcast_ref() {
-        Some(Error::OutOfMemory { available: available @ Some(_), .. })
-            if *available == engine.max_memory =>
-        {
-            anyhow!("{error}; that is the limit of --max-memory, and it may need much more")
-        }
-        _ => error,
-    })
+    execute(job, backend, cells, settings)
 }
 
 /// What a user gave as an option they know of. What came in the file would go unnoticed.
@@ -61,139 +90,17 @@ fn warn_of_losses(
     metadata: &Metadata,
     arguments: &RunArguments,
 ) {
-    let keeps_world = |format| matches!(format, Format::Rle | Format::Macrocell);
+    let keeps_world = matches!(output, Format::Rle | Format::Macrocell | Format::Swl);
     let loses_rule =
         metadata.rule != Rule::LIFE && arguments.world.rule.is_none() && output != Format::Life105;
     let loses_edges = metadata.topology != Topology::Plane
         && arguments.world.rule.is_none()
         && arguments.world.topology.is_none();
-    if input.is_some() && !keeps_world(output) && (loses_rule || loses_edges) {
+    if input.is_some() && !keeps_world && (loses_rule || loses_edges) {
         say(format_args!(
             "warning: {output} cannot hold the file's rule and topology ({}, {}); rle can",
             metadata.rule,
             metadata.topology.name()
         ));
     }
-}
-
-/// Everything about a run but its cells.
-struct Run<'a> {
-    arguments: &'a RunArguments,
-    settings: Settings,
-    generations: Range<u64>,
-    delivery: Delivery<'a>,
-    format: Format,
-    metadata: Metadata,
-}
-
-impl Run<'_> {
-    fn count(&self) -> u64 {
-        self.generations.end - self.generations.start
-    }
-
-    fn on_board(mut self, board: Board) -> Result<()> {
-        let bounds = Bounds {
-            width: board.width(),
-            height: board.height(),
-            topology: self.metadata.topology,
-        };
-        let start = Instant::now();
-        let mut engine = self.arguments.engine.engine.start(board, &self.settings)?;
-        let (done, period) =
-            Progress::show(self.generations.clone(), self.arguments.output.quiet, |progress| {
-                if self.arguments.until_cycle {
-                    advance_until_cycle(&mut *engine, &self.settings, self.count(), progress)
-                        .map(|search| (search.generations, search.period))
-                } else {
-                    engine.advance_observed(self.count(), progress).map(|done| (done, None))
-                }
-            })?;
-        let (name, isa, threads, rate_is_effective) =
-            (engine.name().to_owned(), engine.isa(), engine.threads(), engine.has_skipped_cells());
-        let board = engine.into_board();
-        let seconds = start.elapsed().as_secs_f64();
-
-        self.metadata.generation += done;
-        self.delivery.write(self.format, CellsView::Board(&board), &self.metadata)?;
-        if self.arguments.until_cycle && !self.arguments.output.quiet && !self.arguments.output.json
-        {
-            let generation = grouped(self.metadata.generation);
-            say(match period {
-                Some(period) => format!(
-                    "a cycle of period {} was seen at generation {generation}",
-                    grouped(period)
-                ),
-                None => format!("no cycle was seen by generation {generation}"),
-            });
-        }
-        self.delivery.report(|| {
-            Ok(Summary {
-                width: Some(bounds.width),
-                height: Some(bounds.height),
-                rule: self.metadata.rule.to_string(),
-                topology: bounds.topology.name(),
-                bounds: Some(bounds.to_string()),
-                engine: name,
-                isa: isa.name(),
-                threads,
-                generation: self.metadata.generation,
-                population: board.population(&self.settings.workers).into(),
-                digest: board.digest(&self.settings.workers).to_string(),
-                seconds,
-                cell_updates_per_second: rate(
-                    bounds.width as u64,
-                    bounds.height as u64,
-                    done,
-                    seconds,
-                ),
-                rate_is_effective,
-                period,
-            })
-        })
-    }
-
-    fn on_plane(mut self, cells: Plane) -> Result<()> {
-        if self.arguments.until_cycle {
-            bail!(UsageError::new(
-                "--until-cycle needs a bounded board; give this pattern one with --size"
-            ));
-        }
-        let start = Instant::now();
-        let mut engine = self.arguments.engine.engine.start_on_plane(cells, &self.settings)?;
-        let done =
-            Progress::show(self.generations.clone(), self.arguments.output.quiet, |progress| {
-                engine.advance_observed(self.count(), progress)
-            })?;
-        let (name, isa, threads, cells) =
-            (engine.name().to_owned(), engine.isa(), engine.threads(), engine.cells()?);
-        drop(engine);
-        let seconds = start.elapsed().as_secs_f64();
-
-        self.metadata.generation += done;
-        self.delivery.write(self.format, (&cells).into(), &self.metadata)?;
-        self.delivery.report(|| {
-            let area = cells.bounding_box().unwrap_or_default();
-            Ok(Summary {
-                width: None,
-                height: None,
-                rule: self.metadata.rule.to_string(),
-                topology: "infinite",
-                bounds: None,
-                engine: name,
-                isa: isa.name(),
-                threads,
-                generation: self.metadata.generation,
-                population: cells.population(),
-                digest: cells.digest()?.to_string(),
-                seconds,
-                cell_updates_per_second: rate(area.width, area.height, done, seconds),
-                rate_is_effective: true,
-                period: None,
-            })
-        })
-    }
-}
-
-fn rate(width: u64, height: u64, generations: u64, seconds: f64) -> f64 {
-    width as f64 * height as f64 * generations as f64 / seconds.max(1e-9)
 }

@@ -1,8 +1,12 @@
 //! What a run reports, to people and as JSON.
 
-use crate::messages::{grouped, scaled};
+use crate::Simulation;
+use crate::messages::{counted, grouped, scaled};
+use anyhow::Result;
 use serde::Serialize;
 use std::fmt;
+use std::time::Duration;
+use swarlife_formats::Metadata;
 
 /// Fields may be added, but scripts rely on those that are here.
 #[derive(Serialize)]
@@ -17,6 +21,8 @@ pub struct Summary {
     pub engine: String,
     pub isa: &'static str,
     pub threads: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<usize>,
     pub generation: u64,
     pub population: u128,
     pub digest: String,
@@ -27,6 +33,39 @@ pub struct Summary {
     pub period: Option<u64>,
 }
 
+impl Summary {
+    /// After `done` generations, which took `time`.
+    pub fn new(
+        simulation: &mut impl Simulation,
+        metadata: &Metadata,
+        done: u64,
+        time: Duration,
+        period: Option<u64>,
+    ) -> Result<Self> {
+        let (bounds, method) = (simulation.bounds(), simulation.method());
+        let (census, seconds) = (simulation.census()?, time.as_secs_f64());
+        let updates = census.area.width as f64 * census.area.height as f64 * done as f64;
+        Ok(Self {
+            width: bounds.map(|bounds| bounds.width),
+            height: bounds.map(|bounds| bounds.height),
+            rule: metadata.rule.to_string(),
+            topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
+            bounds: bounds.map(|bounds| bounds.to_string()),
+            engine: method.engine,
+            isa: method.isa.name(),
+            threads: method.threads,
+            ranks: method.ranks,
+            generation: metadata.generation,
+            population: census.population,
+            digest: simulation.digest()?.to_string(),
+            seconds,
+            cell_updates_per_second: updates / seconds.max(1e-9),
+            rate_is_effective: method.has_skipped_cells,
+            period,
+        })
+    }
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let size = self
@@ -34,14 +73,9 @@ impl fmt::Display for Summary {
             .zip(self.height)
             .map_or(String::new(), |(width, height)| format!("{width}x{height} "));
         writeln!(f, "world       {size}{}, rule {}", self.topology, self.rule)?;
-        writeln!(
-            f,
-            "engine      {} ({}, {} thread{})",
-            self.engine,
-            self.isa,
-            self.threads,
-            if self.threads == 1 { "" } else { "s" }
-        )?;
+        let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
+        let threads = counted(self.threads, "thread");
+        writeln!(f, "engine      {} ({}, {ranks}{threads})", self.engine, self.isa)?;
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}", grouped(self.population))?;
         if let Some(period) = self.period {

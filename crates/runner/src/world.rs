@@ -7,27 +7,76 @@ use std::fs::File;
 use std::io::IsTerminal;
 use std::path::Path;
 use swarlife_core::{Pattern, Soup, Topology, Workers};
-use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
+use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata, ReadOptions};
 
 /// Cells, ready to be advanced.
-pub struct World {
-    pub cells: Cells,
+pub struct World<C = Cells> {
+    pub cells: C,
+    /// None on the infinite plane.
+    pub bounds: Option<Bounds>,
     pub metadata: Metadata,
     /// None for a soup.
     pub format: Option<Format>,
 }
 
-impl World {
-    pub fn load(arguments: &WorldArguments, workers: &Workers) -> Result<Self> {
+/// Where the world options say that the cells come from.
+pub enum Source<'a> {
+    /// The bounds are those of the soup, even if it lies on the infinite plane.
+    Soup(Soup, Bounds, Metadata),
+    /// No path means standard input.
+    File(Option<&'a Path>, ReadOptions),
+}
+
+impl<'a> Source<'a> {
+    pub fn new(arguments: &'a WorldArguments) -> Result<Self> {
         check_for_conflicts(arguments)?;
         match (arguments.soup, arguments.input.as_deref()) {
-            (Some(density), _) => soup(arguments, density, workers),
+            (Some(density), _) => soup(arguments, density),
             (None, None) if std::io::stdin().is_terminal() => {
                 bail!(UsageError::new("give a file to read, or --soup with --size"))
             }
-            (None, input) => read(arguments, input.filter(|path| *path != Path::new("-"))),
+            (None, input) => {
+                let path = input.filter(|path| *path != Path::new("-"));
+                Ok(Self::File(path, read_options(arguments, path)))
+            }
         }
     }
+}
+
+impl World {
+    pub fn load(arguments: &WorldArguments, workers: &Workers) -> Result<Self> {
+        let (cells, metadata, format) = match Source::new(arguments)? {
+            Source::Soup(soup, bounds, metadata) => {
+                let board = soup.board(bounds.width, bounds.height, workers)?;
+                let area = CellsView::Board(&board).area();
+                let cells = if arguments.is_infinite() {
+                    Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?)
+                } else {
+                    Cells::Board(board)
+                };
+                (cells, metadata, None)
+            }
+            Source::File(path, options) => {
+                let name = path.map_or("standard input".to_owned(), name_of);
+                let document = match path {
+                    Some(path) => swarlife_formats::read(open(path)?, &options),
+                    None => swarlife_formats::read(std::io::stdin().lock(), &options),
+                };
+                let document = document.with_context(|| name.clone())?;
+                warn(&name, &document.warnings);
+                (document.cells, document.metadata, Some(document.format))
+            }
+        };
+        Ok(Self { bounds: cells.view().bounds(metadata.topology), cells, metadata, format })
+    }
+}
+
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| format!("cannot open {}", name_of(path)))
+}
+
+pub fn warn(name: &str, warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(format_args!("warning: {name}: {warning}")));
 }
 
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
@@ -47,7 +96,7 @@ fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
     Err(UsageError::new(conflict))
 }
 
-fn soup(arguments: &WorldArguments, density: f64, workers: &Workers) -> Result<World> {
+fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
     let suffix = arguments.rule.and_then(|rule| rule.bounds);
     let size = suffix.map(|bounds| (bounds.width, bounds.height)).or(arguments.size);
     let (width, height) = size.ok_or_else(|| {
@@ -60,20 +109,11 @@ fn soup(arguments: &WorldArguments, density: f64, workers: &Workers) -> Result<W
         .or(arguments.bounded_topology())
         .unwrap_or(Topology::Plane);
     metadata.topology.check_size(width, height)?;
-    let board = Soup::new(arguments.seed.unwrap_or(1))
-        .with_density(density)?
-        .board(width, height, workers)?;
-    let area = CellsView::Board(&board).area();
-    let cells = if arguments.is_infinite() {
-        Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?)
-    } else {
-        Cells::Board(board)
-    };
-    Ok(World { cells, metadata, format: None })
+    let soup = Soup::new(arguments.seed.unwrap_or(1)).with_density(density)?;
+    Ok(Source::Soup(soup, Bounds { width, height, topology: metadata.topology }, metadata))
 }
 
-/// No path means standard input.
-fn read(arguments: &WorldArguments, path: Option<&Path>) -> Result<World> {
+fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions {
     let mut options = ReadOptions::default();
     options.format = arguments.from;
     options.format_hint = path.and_then(Format::from_path);
@@ -84,18 +124,5 @@ fn read(arguments: &WorldArguments, path: Option<&Path>) -> Result<World> {
     options.at = arguments.at;
     options.clip = arguments.clip;
     options.live = arguments.live.clone();
-
-    let name = path.map_or("standard input".to_owned(), name_of);
-    let document = match path {
-        Some(path) => swarlife_formats::read(
-            File::open(path).with_context(|| format!("cannot open {name}"))?,
-            &options,
-        ),
-        None => swarlife_formats::read(std::io::stdin().lock(), &options),
-    };
-    let document = document.with_context(|| name.clone())?;
-    for warning in &document.warnings {
-        say(format_args!("warning: {name}: {warning}"));
-    }
-    Ok(World { cells: document.cells, metadata: document.metadata, format: Some(document.format) })
+    options
 }

@@ -15,7 +15,12 @@ pub fn expand(mut words: Vec<OsString>) -> Vec<OsString> {
         |word: &str| word.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
     match (word(1).as_deref(), word(2).as_deref()) {
         (Some("help" | "-h" | "--help" | "-V" | "--version"), _) => {}
-        (Some(first), _) if Command::has_subcommand(first) => {}
+        (Some("run" | "info"), _) => {}
+        // A file may have the name of one of the other commands.
+        (Some(first), count)
+            if Command::has_subcommand(first)
+                && !(count.is_some_and(|count| is_number(count) && !Path::new(count).exists())
+                    && Path::new(first).is_file()) => {}
         (Some(file), count) if !is_option(file) => match count {
             Some(count) if is_number(count) || (Path::new(file).exists() && !is_option(count)) => {
                 let has_output = words[3..].iter().any(|word| {

@@ -1,13 +1,23 @@
 //! `swarlife info`: what a file holds.
 
-use crate::args::InfoArguments;
-use crate::messages::grouped;
-use crate::world::World;
 use anyhow::Result;
+use clap::Args;
 use serde::Serialize;
 use std::io::Write;
 use swarlife_core::Workers;
-use swarlife_formats::{Bounds, Cells};
+use swarlife_runner::args::WorldArguments;
+use swarlife_runner::messages::grouped;
+use swarlife_runner::world::World;
+
+#[derive(Args)]
+pub struct InfoArguments {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten, next_help_heading = "World")]
+    world: WorldArguments,
+}
 
 #[derive(Serialize)]
 struct Info {
@@ -22,26 +32,17 @@ struct Info {
     left: i64,
     top: i64,
     generation: u64,
+    /// The generation that the run of a snapshot was heading for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u64>,
     population: u128,
     comments: Vec<String>,
 }
 
 pub fn info(arguments: &InfoArguments) -> Result<()> {
     let workers = Workers::all();
-    let World { cells, metadata, format } = World::load(&arguments.world, &workers)?;
+    let World { cells, bounds, metadata, format } = World::load(&arguments.world, &workers)?;
     let area = cells.view().area();
-    let (bounds, population) = match &cells {
-        Cells::Board(board) => (
-            Some(Bounds {
-                width: board.width(),
-                height: board.height(),
-                topology: metadata.topology,
-            }),
-            board.population(&workers).into(),
-        ),
-        Cells::Pattern(pattern) => (None, pattern.population().into()),
-        Cells::Tree(tree) => (None, tree.population()),
-    };
     let info = Info {
         format: format.map_or("soup", |format| format.name()),
         rule: metadata.rule.to_string(),
@@ -52,7 +53,8 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         left: area.left,
         top: area.top,
         generation: metadata.generation,
-        population,
+        target: metadata.target,
+        population: cells.view().population(&workers),
         comments: metadata
             .comments
             .iter()
@@ -78,6 +80,9 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         )?,
     }
     writeln!(out, "generation  {}", grouped(info.generation))?;
+    if let Some(target) = info.target.filter(|&target| target > info.generation) {
+        writeln!(out, "target      {}", grouped(target))?;
+    }
     writeln!(out, "population  {}", grouped(info.population))?;
     for (index, comment) in info.comments.iter().enumerate() {
         writeln!(out, "{:12}{comment}", if index == 0 { "comments" } else { "" })?;

@@ -1,4 +1,6 @@
-//! One module for each command.
+//! The commands, but for `run` and `resume`, which `swarlife-runner` has.
 
 pub mod info;
-pub mod run;
+pub mod manual;
+pub mod render;
+pub mod watch;

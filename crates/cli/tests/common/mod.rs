@@ -106,3 +106,25 @@ impl Outcome {
         );
     }
 }
+
+/// Polls until `is_done`, for at most a minute.
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !is_done() {
+        assert!(start.elapsed().as_secs() < 60, "waited in vain");
+        std::thread::sleep(std::time::Duration::from_micros(100));
+    }
+}
+
+/// Sends a signal, such as `TERM`, to a process that the test started.
+pub fn signal(name: &str, process: u32) {
+    Folder::new().shell(&format!("kill -s {name} {process}")).ok();
+}
+
+/// Says that a test could not run, past the capture of its output. In CI that is a failure.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{reason}");
+    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED {reason}\n").as_bytes())
+        .unwrap();
+}

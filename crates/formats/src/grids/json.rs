@@ -1,16 +1,16 @@
 //! A JSON array of rows of 0 and 1.
 
-use super::{Growing, RowWriter};
+use super::{Grid, Growing, RowWriter};
 use crate::Position;
 use crate::error::Result;
+use crate::reader::Reader;
 use crate::scanner::Scanner;
 use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Unexpected, Visitor};
 use std::fmt;
 use std::io::{self, BufReader, Read, Write};
-use swarlife_core::Board;
 
-pub(crate) fn read(scanner: &mut Scanner<'_>) -> Result<Board> {
-    let mut grid = Growing::default();
+pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
+    let (mut grid, scanner) = (reader.growing()?, &mut reader.scanner);
     let mut json =
         serde_json::Deserializer::from_reader(BufReader::new(UntilString { scanner, left: None }));
     let width = json
@@ -47,9 +47,9 @@ impl Read for UntilString<'_, '_> {
 }
 
 /// Gives the width.
-struct Rows<'a>(&'a mut Growing);
+struct Rows<'a, 'b>(&'a mut Growing<'b>);
 
-impl<'de> Visitor<'de> for Rows<'_> {
+impl<'de> Visitor<'de> for Rows<'_, '_> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -64,12 +64,12 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 }
 
-struct Row<'a> {
-    grid: &'a mut Growing,
+struct Row<'a, 'b> {
+    grid: &'a mut Growing<'b>,
     width: Option<usize>,
 }
 
-impl<'de> DeserializeSeed<'de> for Row<'_> {
+impl<'de> DeserializeSeed<'de> for Row<'_, '_> {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<usize, D::Error> {
@@ -77,7 +77,7 @@ impl<'de> DeserializeSeed<'de> for Row<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Row<'_> {
+impl<'de> Visitor<'de> for Row<'_, '_> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -136,11 +136,11 @@ impl Visitor<'_> for Cell {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, board: &Board) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, board: super::Rows<'_>) -> io::Result<()> {
     let rows = RowWriter::new(b'0', b'1', Some(b','));
     for y in 0..board.height() {
         out.write_all(if y == 0 { b"[\n[" } else { b"],\n[" })?;
-        rows.write(out, board.row_words(y), board.width())?;
+        rows.write(out, &board.row_words(y), board.width())?;
     }
     out.write_all(b"]\n]\n")
 }

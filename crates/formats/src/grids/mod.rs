@@ -1,5 +1,6 @@
 //! Formats that list every cell of a rectangle.
 
+mod grid;
 pub(crate) mod json;
 pub(crate) mod npy;
 pub(crate) mod pbm;
@@ -7,54 +8,40 @@ mod symbols;
 pub(crate) mod text;
 mod text_row;
 
-use crate::error::Result;
-use crate::scanner::reserve;
+pub(crate) use grid::{Grid, Growing};
+
+use std::borrow::Cow;
 use std::io::{self, Write};
 use swarlife_core::Board;
 
-/// A grid whose size is not known until it has been read.
-#[derive(Default)]
-struct Growing {
-    words: Vec<u64>,
-    /// Cells so far in the row that is being added.
-    column: usize,
-    /// The cells that do not fill a word yet.
-    partial: u64,
+/// A grid that is to be written.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows<'a> {
+    Board(&'a Board),
+    /// Its width and height, and what gives the words of a row.
+    Fetched((usize, usize), &'a dyn Fn(usize) -> Vec<u64>),
 }
 
-impl Growing {
-    #[inline]
-    fn push(&mut self, alive: bool) -> Result<()> {
-        self.partial |= u64::from(alive) << (self.column % 64);
-        self.column += 1;
-        if self.column.is_multiple_of(64) { self.flush() } else { Ok(()) }
-    }
-
-    /// Adds up to 64 cells at the start of a word.
-    #[inline]
-    fn push_word(&mut self, bits: u64, cells: usize) -> Result<()> {
-        (self.partial, self.column) = (bits, self.column + cells);
-        if cells == 64 { self.flush() } else { Ok(()) }
-    }
-
-    /// Returns the row's width.
-    fn end_row(&mut self) -> Result<usize> {
-        if !self.column.is_multiple_of(64) {
-            self.flush()?;
+impl<'a> Rows<'a> {
+    pub fn width(self) -> usize {
+        match self {
+            Self::Board(board) => board.width(),
+            Self::Fetched((width, _), _) => width,
         }
-        Ok(std::mem::take(&mut self.column))
     }
 
-    fn flush(&mut self) -> Result<()> {
-        reserve(&mut self.words, 1, "the grid")?;
-        self.words.push(std::mem::take(&mut self.partial));
-        Ok(())
+    pub fn height(self) -> usize {
+        match self {
+            Self::Board(board) => board.height(),
+            Self::Fetched((_, height), _) => height,
+        }
     }
 
-    /// Every row must have had this width.
-    fn finish(mut self, width: usize) -> Result<Board> {
-        self.words.shrink_to_fit();
-        Ok(Board::from_words(width, self.words)?)
+    pub fn row_words(self, y: usize) -> Cow<'a, [u64]> {
+        match self {
+            Self::Board(board) => board.row_words(y).into(),
+            Self::Fetched(_, fetch) => fetch(y).into(),
+        }
     }
 }
 
@@ -96,9 +83,9 @@ impl RowWriter {
     }
 
     /// Writes every row, each followed by `ending`.
-    pub fn write_all(&self, out: &mut dyn Write, board: &Board, ending: &[u8]) -> io::Result<()> {
+    pub fn write_all(&self, out: &mut dyn Write, board: Rows<'_>, ending: &[u8]) -> io::Result<()> {
         (0..board.height()).try_for_each(|y| {
-            self.write(out, board.row_words(y), board.width()).and_then(|()| out.write_all(ending))
+            self.write(out, &board.row_words(y), board.width()).and_then(|()| out.write_all(ending))
         })
     }
 }

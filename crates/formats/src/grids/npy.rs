@@ -1,11 +1,11 @@
 //! Two-dimensional NumPy arrays of 0 and 1.
 
-use super::RowWriter;
+use super::{Grid, RowWriter, Rows};
 use crate::Position;
 use crate::error::Result;
+use crate::reader::Reader;
 use crate::scanner::Scanner;
 use std::io::{self, Write};
-use swarlife_core::Board;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -78,27 +78,26 @@ impl Element {
     }
 }
 
-pub(crate) fn read(scanner: &mut Scanner<'_>) -> Result<Board> {
-    let (header, position) = read_header(scanner)?;
+pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
+    let (header, position) = read_header(&mut reader.scanner)?;
     let (element, by_column, width, height) =
         parse_header(&header).map_err(|message| position.error(message))?;
-    let mut board = Board::new(width, height).map_err(|error| position.error(error))?;
+    let mut grid = reader.grid((width, height), None).map_err(|error| error.at(position))?;
+    let scanner = &mut reader.scanner;
     if by_column {
         for x in 0..width {
             for top in (0..height).step_by(64) {
                 let mut live =
                     element.read(scanner, (height - top).min(64), |index| (top + index, x))?;
                 while live != 0 {
-                    board.edit_row_words(top + live.trailing_zeros() as usize, |row| {
-                        row[x / 64] |= 1 << (x % 64)
-                    });
+                    grid.add_cell(x, top + live.trailing_zeros() as usize)?;
                     live &= live - 1;
                 }
             }
         }
     } else {
         for y in 0..height {
-            board.edit_row_words(y, |row| -> Result<()> {
+            grid.fill_row(y, |row| {
                 for (word, left) in row.iter_mut().zip((0..width).step_by(64)) {
                     *word =
                         element.read(scanner, (width - left).min(64), |index| (y, left + index))?;
@@ -109,7 +108,7 @@ pub(crate) fn read(scanner: &mut Scanner<'_>) -> Result<Board> {
     }
     match scanner.peek_byte()? {
         Some(_) => scanner.expected("the end of the file after the array"),
-        None => Ok(board),
+        None => Ok(grid),
     }
 }
 
@@ -168,7 +167,7 @@ fn parse_header(header: &str) -> Result<(Element, bool, usize, usize), String> {
 }
 
 /// Writes `uint8`, which sums and plots as numbers do.
-pub(crate) fn write(out: &mut dyn Write, board: &Board) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
     let header = format!(
         "{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}",
         board.height(),

@@ -2,13 +2,13 @@
 
 use super::symbols::{DEAD, LIVE, Symbols};
 use super::text_row::{Row, is_separator};
-use super::{Growing, RowWriter};
+use super::{Grid, Growing, RowWriter};
 use crate::error::Result;
 use crate::reader::Reader;
 use crate::sniff::size_fields;
 use crate::{CommentKind, Format, Metadata, Position};
 use std::io::{self, Write};
-use swarlife_core::{Board, ensure_memory};
+use swarlife_core::ensure_memory;
 
 /// The characters of a text grid.
 #[derive(Clone, Copy, Debug)]
@@ -18,11 +18,28 @@ pub(crate) struct Style {
     separator: Option<u8>,
 }
 
+impl Style {
+    /// Dead, live, and any separator.
+    pub fn characters(self) -> String {
+        [self.dead, self.live].into_iter().chain(self.separator).map(char::from).collect()
+    }
+
+    pub fn from_characters(characters: &str) -> Option<Self> {
+        let (&[dead, live], rest) = characters.as_bytes().split_first_chunk()?;
+        let separator = rest.first().copied().filter(|&byte| is_separator(byte));
+        (dead.is_ascii_graphic() && live.is_ascii_graphic()).then_some(Self {
+            dead,
+            live,
+            separator,
+        })
+    }
+}
+
 pub(crate) fn is_grid_character(byte: u8) -> bool {
     LIVE.contains(&byte) || DEAD.contains(&byte) || is_separator(byte)
 }
 
-pub(crate) fn read_counted(reader: &mut Reader<'_>) -> Result<Board> {
+pub(crate) fn read_counted<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
     const EXPECTED: &str = "the number of rows and the number of columns";
     reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     let mut line = Vec::new();
@@ -43,21 +60,23 @@ pub(crate) fn read_counted(reader: &mut Reader<'_>) -> Result<Board> {
         });
     let (height, width) = (height?, width?);
     let bytes = 8 * width.div_ceil(64) as u128 * height as u128;
-    ensure_memory(bytes, || format!("a {width}x{height} board"))
-        .map_err(|error| position.error(error))?;
+    if reader.diversion.is_none() {
+        ensure_memory(bytes, || format!("a {width}x{height} board"))
+            .map_err(|error| position.error(error))?;
+    }
     Rows::new(reader, Some((width, height)))?.read(reader)
 }
 
-pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Board> {
+pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
     Rows::new(reader, None)?.read(reader)
 }
 
 /// The state of a grid that is being read.
-struct Rows {
+struct Rows<'a> {
     /// The width and height that a counted grid announced.
     announced: Option<(usize, usize)>,
     symbols: Symbols,
-    grid: Growing,
+    grid: Growing<'a>,
     count: usize,
     /// These are as in the first row.
     width: usize,
@@ -69,14 +88,14 @@ struct Rows {
     empty_field: Option<Position>,
 }
 
-impl Rows {
-    fn new(reader: &Reader<'_>, announced: Option<(usize, usize)>) -> Result<Self> {
+impl<'a> Rows<'a> {
+    fn new(reader: &mut Reader<'a>, announced: Option<(usize, usize)>) -> Result<Self> {
         let symbols = Symbols::new(reader.options.live.as_deref())?;
         let width = announced.map_or(usize::MAX, |(width, _)| width);
         Ok(Self {
             announced,
             symbols,
-            grid: Growing::default(),
+            grid: reader.growing()?,
             count: 0,
             width,
             separator: None,
@@ -86,7 +105,7 @@ impl Rows {
         })
     }
 
-    fn read(mut self, reader: &mut Reader<'_>) -> Result<Board> {
+    fn read(mut self, reader: &mut Reader<'_>) -> Result<Grid<'a>> {
         let (mut line, mut gap) = (Vec::new(), None);
         while let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
             let is_field_end = |byte: Option<&u8>| matches!(byte, Some(b',' | b';'));
@@ -187,7 +206,7 @@ fn is_comment(line: &[u8]) -> bool {
 pub(crate) fn write(
     out: &mut dyn Write,
     format: Format,
-    board: &Board,
+    board: super::Rows<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
     let Style { dead, live, separator } = match (format, metadata.style) {

@@ -52,7 +52,7 @@ impl<'a> Row<'a> {
     pub fn push_packed(
         &self,
         symbols: &mut Symbols,
-        grid: &mut Growing,
+        grid: &mut Growing<'_>,
         most: usize,
     ) -> Result<Option<Position>> {
         let text = &self.text[..self.text.len().min(most)];
@@ -80,7 +80,7 @@ impl<'a> Row<'a> {
         &self,
         separator: u8,
         symbols: &mut Symbols,
-        grid: &mut Growing,
+        grid: &mut Growing<'_>,
         most: usize,
     ) -> Result<Option<Position>> {
         let mut next = 0;

@@ -3,11 +3,10 @@
 use super::{LONGEST_LINE, read_dotted_row};
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::grids::RowWriter;
+use crate::grids::{RowWriter, Rows};
 use crate::reader::Reader;
 use crate::{Cells, Metadata, comments};
 use std::io::{self, Write};
-use swarlife_core::Board;
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let mut canvas = reader.canvas(None, Placement::Unsized)?;
@@ -35,7 +34,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
 }
 
 /// Every cell is written, so that a board keeps its place when it is read back at the same size.
-pub(crate) fn write(out: &mut dyn Write, board: &Board, metadata: &Metadata) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>, metadata: &Metadata) -> io::Result<()> {
     if metadata.comments.is_empty() {
         // Without one it would be taken for a text grid.
         out.write_all(b"!\n")?;

@@ -3,10 +3,10 @@
 use super::{LONGEST_LINE, parse_point, read_dotted_row};
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::live::{bounding_box, for_each_run};
+use crate::live::{Listed, bounding_box, for_each_run};
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::{Cells, CellsView, Metadata, comments};
+use crate::{Cells, Metadata, comments};
 use std::io::{self, Write};
 use swarlife_core::Rule;
 
@@ -60,11 +60,7 @@ pub(super) fn read_directive(
     Ok(true)
 }
 
-pub(crate) fn write(
-    out: &mut dyn Write,
-    cells: CellsView<'_>,
-    metadata: &Metadata,
-) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {
     writeln!(out, "#Life 1.05")?;
     comments::write(out, &metadata.comments, |comment| format!("#D {}", comment.label()))?;
     write_rule(out, metadata.rule)?;

@@ -2,11 +2,11 @@
 
 use super::life105::read_directive;
 use super::parse_point;
+use crate::Cells;
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::live::for_each_run;
+use crate::live::{Listed, for_each_run};
 use crate::reader::Reader;
-use crate::{Cells, CellsView};
 use std::io::{self, Write};
 
 /// The format has no comments or rule, but files that borrow those of Life 1.05 exist.
@@ -27,7 +27,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, cells: CellsView<'_>) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>) -> io::Result<()> {
     writeln!(out, "#Life 1.06")?;
     for_each_run(cells, |first, y, length| {
         (first..first + length as i64).try_for_each(|x| writeln!(out, "{x} {y}"))

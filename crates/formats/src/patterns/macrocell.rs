@@ -8,7 +8,7 @@ use crate::live::board_area;
 use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::scanner::reserve;
-use crate::{Bounds, Cells, CellsView, Metadata, Position, RuleAndBounds, comments};
+use crate::{Cells, CellsView, Metadata, Position, RuleAndBounds, comments};
 use std::io::{self, Write};
 use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
 
@@ -66,7 +66,11 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
 }
 
 /// Only a bounded world, or a move, needs the cells one by one.
-fn place(reader: &mut Reader<'_>, tree: Quadtree, rule: Option<&FileRule>) -> Result<Cells> {
+pub(crate) fn place(
+    reader: &mut Reader<'_>,
+    tree: Quadtree,
+    rule: Option<&FileRule>,
+) -> Result<Cells> {
     let area = tree.bounding_box().unwrap_or_default();
     let moved = reader.options.at.is_some();
     let mut canvas =
@@ -141,7 +145,7 @@ pub(crate) fn write(
     cells: CellsView<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
-    let mut bounds = None;
+    let bounds = cells.bounds(metadata.topology);
     let made;
     let tree = match cells {
         CellsView::Tree(tree) => tree,
@@ -150,12 +154,7 @@ pub(crate) fn write(
             &made
         }
         CellsView::Board(board) => {
-            let area = board_area(board);
-            bounds = Some(Bounds {
-                width: board.width(),
-                height: board.height(),
-                topology: metadata.topology,
-            });
+            let area = board_area(board.width(), board.height());
             made = Pattern::from_board(board, area.left, area.top)
                 .and_then(|pattern| Quadtree::from_pattern(&pattern))
                 .map_err(io::Error::other)?;

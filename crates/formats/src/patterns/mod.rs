@@ -43,7 +43,7 @@ fn parse_point(line: &[u8], position: Position) -> Result<(i64, i64)> {
 /// Reads the rest of a line of dots and live cells, the first of which is at (x, y).
 fn read_dotted_row(
     scanner: &mut Scanner<'_>,
-    canvas: &mut Canvas,
+    canvas: &mut Canvas<'_>,
     mut x: i64,
     y: i64,
 ) -> Result<()> {

@@ -3,11 +3,11 @@
 use super::rle_body::Body;
 use super::rle_header::{Header, keep_comment};
 use crate::error::Result;
-use crate::live::{bounding_box, for_each_run};
+use crate::live::{Listed, bounding_box, for_each_run};
 use crate::notation::without_history;
 use crate::reader::Reader;
 use crate::scanner::Scanner;
-use crate::{Bounds, Cells, CellsView, Comment, CommentKind, Metadata, RuleAndBounds, comments};
+use crate::{Bounds, Cells, Comment, CommentKind, Metadata, RuleAndBounds, comments};
 use std::io::{self, Write};
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -39,11 +39,7 @@ fn read_afterword(reader: &mut Reader<'_>) -> Result<()> {
     }
 }
 
-pub(crate) fn write(
-    out: &mut dyn Write,
-    cells: CellsView<'_>,
-    metadata: &Metadata,
-) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {
     let area = bounding_box(cells);
     write!(out, "#CXRLE Pos={},{}", area.left, area.top)?;
     if metadata.generation > 0 {
@@ -52,7 +48,7 @@ pub(crate) fn write(
     writeln!(out)?;
     comments::write(out, &metadata.comments, comment_mark)?;
     let bounds = match cells {
-        CellsView::Board(board) => Some(Bounds {
+        Listed::Rows(board) => Some(Bounds {
             width: board.width(),
             height: board.height(),
             topology: metadata.topology,

@@ -51,7 +51,7 @@ impl Body {
     }
 
     /// Reads up to and including the `!`, or to the end of the file.
-    pub fn read(mut self, reader: &mut Reader<'_>, canvas: &mut Canvas) -> Result<()> {
+    pub fn read(mut self, reader: &mut Reader<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
         let mut line = Vec::new();
         loop {
             let (bits, cells, bytes) = self
@@ -114,7 +114,7 @@ impl Body {
     }
 
     /// Takes any byte of a run. False if it is not one.
-    fn read_byte(&mut self, byte: u8, canvas: &mut Canvas) -> Result<bool> {
+    fn read_byte(&mut self, byte: u8, canvas: &mut Canvas<'_>) -> Result<bool> {
         let too_far = || {
             crate::Error::new(
                 "the run count is too large: it would reach more than 2^62 cells from the corner",

@@ -1,7 +1,7 @@
 //! Shorthands for reading and writing in memory.
 #![allow(dead_code, reason = "each test file uses some of them")]
 
-use swarlife_formats::{Document, Format, ReadOptions};
+use swarlife_formats::{CellsView, Document, Format, Metadata, ReadOptions};
 
 pub fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
     let mut options = ReadOptions::default();
@@ -55,10 +55,14 @@ pub fn assert_refused(input: impl AsRef<[u8]>, parts: &[&str]) {
     );
 }
 
-pub fn written(document: &Document, format: Format) -> Vec<u8> {
+pub fn bytes(format: Format, cells: CellsView<'_>, metadata: &Metadata) -> Vec<u8> {
     let mut bytes = Vec::new();
-    swarlife_formats::write(&mut bytes, format, document.cells.view(), &document.metadata).unwrap();
+    swarlife_formats::write(&mut bytes, format, cells, metadata).unwrap();
     bytes
+}
+
+pub fn written(document: &Document, format: Format) -> Vec<u8> {
+    bytes(format, document.cells.view(), &document.metadata)
 }
 
 pub fn text(document: &Document, format: Format) -> String {

@@ -1,7 +1,9 @@
 //! The values of options, from text.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
 use swarlife_core::{Edges, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::{Format, RuleAndBounds};
@@ -31,6 +33,30 @@ pub fn count(text: &str) -> Result<u64, String> {
         .ok_or_else(expected)?;
     let mantissa = digits(&format!("{whole}{fraction}"))?;
     power(10, zeros).and_then(|scale| scale.checked_mul(mantissa)).ok_or_else(too_large)
+}
+
+pub fn positive(text: &str) -> Result<NonZeroU64, String> {
+    NonZeroU64::new(count(text)?).ok_or_else(|| "expected at least 1".to_owned())
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    (humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero()))
+        .ok_or_else(|| "expected a time with a unit, such as 500ms, 30s, 10m or 1h30m".to_owned())
+}
+
+pub fn stats_path(text: &str) -> Result<PathBuf, String> {
+    match text.ends_with(".gz") {
+        true => Err("a file that grows row by row cannot be gzipped".to_owned()),
+        false => Ok(text.into()),
+    }
+}
+
+pub fn svg_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    match path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg")) {
+        true => Ok(path),
+        false => Err("charts are SVG, so the name should end in .svg".to_owned()),
+    }
 }
 
 /// A side of 0 passes here, and is refused with the board.

@@ -1,0 +1,235 @@
+//! `swarlife render`: a picture of one generation, or an animation of many.
+
+use crate::viewing::Scene;
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use std::io;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use swarlife_core::{Area, Pattern, Quadtree, Viewport, ensure_memory};
+use swarlife_formats::{Cells, CellsView};
+use swarlife_pictures::raster::{Animation, Frame, span, write_png};
+use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments, values};
+use swarlife_runner::messages::{counted, grouped, say};
+use swarlife_runner::output::Destination;
+use swarlife_runner::progress::Progress;
+use swarlife_runner::{Simulation, signals};
+
+/// The longer side of a picture and of an animation, unless a scale is given.
+const FIT: [u64; 2] = [1024, 640];
+const LARGEST_FITTED_CELL: u64 = 16;
+const MOST_PIXELS_A_SIDE: usize = 65_535;
+const DEFAULT_GIF_GENERATIONS: u64 = 100;
+const MOST_DEFAULT_FRAMES: u64 = 500;
+const MOST_FRAMES: u64 = 100_000;
+
+#[derive(Args)]
+pub struct RenderArguments {
+    /// The picture: a name that ends in .png or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Generations to advance: before a PNG, or by the last frame of a GIF [default: 0, or 100 after --start for a GIF]
+    #[arg(short = 'n', long, value_name = "N", value_parser = values::count)]
+    generations: Option<u64>,
+
+    /// Show only this rectangle; X,Y is its top left corner, as for --at
+    #[arg(long, value_name = "X,Y,WxH", value_parser = crop, allow_hyphen_values = true)]
+    crop: Option<Area>,
+
+    /// Pixels a cell, such as 4, or 1/8 for 8x8 cells in a pixel [default: to fit 1024 pixels, or 640 for a GIF]
+    #[arg(long, value_parser = scale)]
+    scale: Option<Scale>,
+
+    /// Print no progress or notes on standard error, only warnings and errors
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// Generations to advance before the first frame [default: 0]
+    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Animation")]
+    start: Option<u64>,
+
+    /// Generations between frames [default: 1, or what keeps it to 500 frames]
+    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "Animation")]
+    every: Option<NonZeroU64>,
+
+    /// Frames a second, from 1 to 50 [default: 20]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=50), help_heading = "Animation")]
+    fps: Option<u8>,
+
+    #[command(flatten, next_help_heading = "World")]
+    world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Engine")]
+    engine: EngineArguments,
+}
+
+/// One of the two is 1.
+#[derive(Clone, Copy)]
+struct Scale {
+    pixels: u64,
+    cells: u64,
+}
+
+fn scale(text: &str) -> Result<Scale, String> {
+    let whole = |text| values::positive(text).ok().map(NonZeroU64::get);
+    let inverse = || {
+        let cells = 1.0 / text.parse::<f64>().ok()?;
+        (cells >= 1.0 && (cells - cells.round()).abs() < 1e-6).then_some(cells.round() as u64)
+    };
+    (whole(text).map(|pixels| Scale { pixels, cells: 1 }))
+        .or_else(|| {
+            let cells = text.strip_prefix("1/").map_or_else(inverse, whole)?;
+            Some(Scale { pixels: 1, cells })
+        })
+        .ok_or_else(|| "expected a whole number such as 4, or one over one such as 1/8".to_owned())
+}
+
+fn crop(text: &str) -> Result<Area, String> {
+    let parsed = |(corner, size): (&str, &str)| {
+        let ((left, top), (width, height)) =
+            (values::point(corner).ok()?, values::size(size).ok()?);
+        (width > 0 && height > 0).then_some(Area {
+            left,
+            top,
+            width: width as u64,
+            height: height as u64,
+        })
+    };
+    (text.rsplit_once(',').and_then(parsed))
+        .ok_or_else(|| "expected a corner and a size, such as 100,200,640x480".to_owned())
+}
+
+impl RenderArguments {
+    /// Whether it is an animation, and the generations of its frames, counted from the input's.
+    fn frames(&self) -> Result<(bool, Vec<u64>), UsageError> {
+        let refuse = |message: &str| Err(UsageError::new(message));
+        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension == "png" {
+            if self.start.is_some() || self.every.is_some() || self.fps.is_some() {
+                return refuse(
+                    "--start, --every and --fps are for a .gif; -n alone chooses a PNG's generation",
+                );
+            }
+            return Ok((false, vec![self.generations.unwrap_or(0)]));
+        } else if extension != "gif" {
+            return refuse("the name after -o must end in .png or .gif");
+        }
+        let start = self.start.unwrap_or(0);
+        let last = self.generations.unwrap_or(start.saturating_add(DEFAULT_GIF_GENERATIONS));
+        let Some(span) = last.checked_sub(start) else {
+            return refuse(
+                "-n is the generation of the last frame, so it cannot be before --start",
+            );
+        };
+        let every = self.every.map_or(span.div_ceil(MOST_DEFAULT_FRAMES).max(1), NonZeroU64::get);
+        if span / every >= MOST_FRAMES {
+            return refuse("that would be over 100,000 frames; use a larger --every");
+        }
+        Ok((true, (start..last).step_by(every as usize).chain([last]).collect()))
+    }
+
+    fn frame(&self, area: Area, is_animation: bool) -> Result<Frame> {
+        let (fit, longer) = (FIT[usize::from(is_animation)], area.width.max(area.height));
+        let Scale { pixels, cells } = self.scale.unwrap_or(Scale {
+            pixels: (fit / longer).clamp(1, LARGEST_FITTED_CELL),
+            cells: longer.div_ceil(fit),
+        });
+        let [columns, rows] = [area.width, area.height].map(|side| side.div_ceil(cells) as usize);
+        let view = Viewport { left: area.left, top: area.top, side: cells, columns, rows };
+        let frame = Frame { view, zoom: pixels as usize };
+        let (width, height) = frame.size();
+        if width.max(height) > MOST_PIXELS_A_SIDE {
+            bail!(UsageError::new(format!(
+                "that would be {width}x{height} pixels, and the most is {MOST_PIXELS_A_SIDE} a side; use a smaller --scale, or --crop"
+            )));
+        }
+        let bytes = 9 * columns * rows + 2 * width * height;
+        ensure_memory(bytes as u128, || format!("a picture of {width}x{height} pixels"))?;
+        Ok(frame)
+    }
+}
+
+pub fn render(arguments: &RenderArguments) -> Result<()> {
+    let (is_animation, frames) = arguments.frames()?;
+    let destination = Destination::check(&arguments.output)?;
+    let mut scene = Scene::load(&arguments.world, &arguments.engine)?;
+    let (first, count) = (scene.metadata.generation, frames[frames.len() - 1]);
+    let last = first.checked_add(count).context("the last generation would be beyond 2^64 - 1")?;
+    let frames: Vec<u64> = frames.iter().map(|frame| first + frame).collect();
+
+    let area = match arguments.crop {
+        Some(area) => area,
+        None if scene.simulation.bounds().is_some() => scene.area()?,
+        None if is_animation => extent(&mut copy(&mut scene, arguments)?, &frames, arguments)?,
+        None => extent(&mut scene, &frames, arguments)?,
+    };
+    let frame = arguments.frame(area, is_animation)?;
+    let mut last_span = None;
+    Progress::show(scene.metadata.generation..last, arguments.quiet, |progress| {
+        let mut look = |generation: u64| {
+            scene.advance(generation - scene.metadata.generation, progress)?;
+            let density = scene.density(frame.view)?;
+            last_span = span(&density);
+            anyhow::Ok(density)
+        };
+        if !is_animation {
+            let density = look(last)?;
+            return destination.write(|out| write_png(out, &frame, &density));
+        }
+        destination.write(|out| {
+            let mut animation = Animation::new(out, frame, arguments.fps.unwrap_or(20))?;
+            for &generation in &frames {
+                animation.add(&look(generation).map_err(io::Error::other)?)?;
+                signals::check().map_err(io::Error::other)?;
+            }
+            animation.finish()
+        })
+    })?;
+    if last_span.is_none() {
+        say(format_args!("warning: no live cells are in view at generation {}", grouped(last)));
+    }
+    if !arguments.quiet {
+        let ((width, height), side) = (frame.size(), frame.view.side);
+        let what = match is_animation {
+            true => counted(frames.len(), "frame"),
+            false => format!("generation {}", grouped(last)),
+        };
+        let shading = last_span.filter(|_| side > 1).map_or(String::new(), |(least, most)| {
+            let [least, most] = [least, most].map(|count| grouped(count.round() as u128));
+            format!("; a pixel is {side}x{side} cells, shaded from {least} to {most} alive")
+        });
+        say(format_args!("wrote {}: {what}, {width}x{height} pixels{shading}", destination.name));
+    }
+    Ok(())
+}
+
+/// A second scene of the same infinite plane, since the input may not bear reading again.
+fn copy(scene: &mut Scene, arguments: &RenderArguments) -> Result<Scene> {
+    let tree = scene.simulation.with_cells(|cells| match cells {
+        CellsView::Tree(tree) => Ok(tree.clone()),
+        CellsView::Pattern(pattern) => Quadtree::from_pattern(pattern),
+        CellsView::Board(board) => Quadtree::from_pattern(&Pattern::from_board(board, 0, 0)?),
+    })??;
+    Scene::start(Cells::Tree(tree), scene.metadata.clone(), &arguments.engine)
+}
+
+/// Goes through the frames, and gives an area that holds them all with a small margin.
+fn extent(scene: &mut Scene, frames: &[u64], arguments: &RenderArguments) -> Result<Area> {
+    let (mut corners, last) = (Vec::new(), frames[frames.len() - 1]);
+    Progress::show(scene.metadata.generation..last, arguments.quiet, |progress| {
+        frames.iter().try_for_each(|&generation| {
+            scene.advance(generation - scene.metadata.generation, progress)?;
+            let Area { left, top, width, height } = scene.area()?;
+            if width > 0 {
+                let far = |start: i64, length: u64| start.saturating_add_unsigned(length - 1);
+                corners.extend([(left, top, 1), (far(left, width), far(top, height), 1)]);
+            }
+            anyhow::Ok(())
+        })
+    })?;
+    let Area { left, top, width, height } = Area::around(corners).unwrap_or_default();
+    let margin = 2 + width.max(height) / 50;
+    let [left, top] = [left, top].map(|start| start.saturating_sub_unsigned(margin));
+    Ok(Area { left, top, width: width + 2 * margin, height: height + 2 * margin })
+}

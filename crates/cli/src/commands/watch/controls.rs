@@ -1,0 +1,143 @@
+//! What the keys do.
+
+use super::worker::Wish;
+use ratatui::crossterm::event::KeyCode;
+use swarlife_core::{Area, Pattern, Viewport};
+
+/// A cell can be magnified to 2^2 pixels a side, and a pixel can cover up to 2^60 cells a side.
+const ZOOMS: std::ops::RangeInclusive<i32> = -2..=60;
+const FASTEST: u32 = 60;
+
+pub struct Controls {
+    /// The board, or the latest bounding box.
+    pub area: Area,
+    pub is_paused: bool,
+    /// The base-2 logarithm of the generations a second.
+    pub speed: u32,
+    /// That of the cells along a pixel.
+    zoom: i32,
+    /// The cell in the middle.
+    pub centre: (i64, i64),
+    /// Whether the view is kept wide enough for the area.
+    is_fitting: bool,
+    pixels: (usize, usize),
+    steps: u64,
+}
+
+impl Controls {
+    pub fn new(area: Area, is_paused: bool) -> Self {
+        let (zoom, centre, pixels, steps) = Default::default();
+        Self { area, is_paused, speed: 4, zoom, centre, is_fitting: true, pixels, steps }
+    }
+
+    pub fn resize(&mut self, pixels: (usize, usize)) {
+        let has_changed = std::mem::replace(&mut self.pixels, pixels) != pixels;
+        // Fitting anew at every generation would make the picture tremble.
+        if self.is_fitting && (has_changed || !self.shows_area()) {
+            self.fit();
+        }
+    }
+
+    fn shows_area(&self) -> bool {
+        let (view, area) = (self.view(), self.area);
+        let covers = |start: i64, pixels: usize, area_start: i64, length: u64| {
+            let reach = i128::from(start) + pixels as i128 * i128::from(view.side);
+            start <= area_start && i128::from(area_start) + i128::from(length) <= reach
+        };
+        area.width == 0
+            || covers(view.left, view.columns, area.left, area.width)
+                && covers(view.top, view.rows, area.top, area.height)
+    }
+
+    fn fit(&mut self) {
+        let Area { left, top, width, height } = self.area;
+        self.centre = (left + (width / 2) as i64, top + (height / 2) as i64);
+        self.is_fitting = true;
+        for zoom in -1..=*ZOOMS.end() {
+            self.zoom = zoom;
+            if self.shows_area() {
+                break;
+            }
+        }
+    }
+
+    /// The pixels along one of the viewport's.
+    pub fn magnification(&self) -> usize {
+        1 << (-self.zoom).max(0)
+    }
+
+    pub fn view(&self) -> Viewport {
+        let side: u64 = 1 << self.zoom.max(0);
+        let [columns, rows] = [self.pixels.0, self.pixels.1].map(|it| it / self.magnification());
+        // On the grid of pixels, so that panning does not change what shares one.
+        let start = |centre: i64, pixels: usize| {
+            let (side, pixels) = (i128::from(side), pixels as i128);
+            let first = (2 * i128::from(centre) + side - pixels * side).div_euclid(2 * side);
+            (first * side).max(i64::MIN.into()) as i64
+        };
+        let (left, top) = (start(self.centre.0, columns), start(self.centre.1, rows));
+        Viewport { left, top, side, columns, rows }
+    }
+
+    pub fn wish(&self) -> Wish {
+        let rate = (!self.is_paused).then_some(1 << self.speed);
+        Wish { view: self.view(), magnification: self.magnification(), rate, steps: self.steps }
+    }
+
+    pub fn press(&mut self, key: KeyCode) {
+        match key {
+            KeyCode::Char(' ' | 'p') => self.is_paused = !self.is_paused,
+            KeyCode::Char('n' | '.') => (self.is_paused, self.steps) = (true, self.steps + 1),
+            KeyCode::Char(']') => self.speed = FASTEST.min(self.speed + 1),
+            KeyCode::Char('[') => self.speed = self.speed.saturating_sub(1),
+            KeyCode::Char('+' | '=') => self.zoom_by(-1),
+            KeyCode::Char('-' | '_') => self.zoom_by(1),
+            KeyCode::Char('f') => self.fit(),
+            KeyCode::Left | KeyCode::Char('h') => self.pan(-1, 0),
+            KeyCode::Right | KeyCode::Char('l') => self.pan(1, 0),
+            KeyCode::Up | KeyCode::Char('k') => self.pan(0, -1),
+            KeyCode::Down | KeyCode::Char('j') => self.pan(0, 1),
+            _ => {}
+        }
+    }
+
+    fn zoom_by(&mut self, change: i32) {
+        self.zoom = (self.zoom + change).clamp(*ZOOMS.start(), *ZOOMS.end());
+        self.is_fitting = false;
+    }
+
+    /// By an eighth of the view.
+    fn pan(&mut self, right: i64, down: i64) {
+        let view = self.view();
+        let moved = |centre: i64, direction: i64, pixels: usize| {
+            let distance =
+                (direction * (pixels as i64 / 8).max(1)).saturating_mul(view.side as i64);
+            centre.saturating_add(distance).clamp(-Pattern::REACH, Pattern::REACH)
+        };
+        self.centre =
+            (moved(self.centre.0, right, view.columns), moved(self.centre.1, down, view.rows));
+        self.is_fitting = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_world_is_fitted_and_no_run_of_keys_overflows() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (left, width) in [(0, 1), (0, 100_000), (-77, 300), (-Pattern::REACH, 1 << 63)] {
+            let mut controls = Controls::new(Area { left, top: left, width, height: width }, false);
+            controls.resize((80, 44));
+            assert!(controls.shows_area(), "{width}");
+            for _ in 0..200 {
+                let key = KeyCode::Char(random.choice(*b"+-hjkl[]").unwrap().into());
+                (0..random.u8(..80)).for_each(|_| controls.press(key));
+                assert!(controls.wish().view.columns >= 20);
+            }
+            controls.press(KeyCode::Char('f'));
+            assert!(controls.shows_area(), "{width}");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `swarlife watch`: a live view in the terminal.
+//!
+//! The [`worker`] owns the world, so keys work at once however long a generation takes.
+//! [`controls`] turns keys into wishes for it, and [`screen`] draws what it sends back.
+
+mod controls;
+mod screen;
+mod worker;
+
+use crate::viewing::Scene;
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use controls::Controls;
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use std::io::IsTerminal;
+use std::time::Duration;
+use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
+use swarlife_runner::{Simulation, signals};
+use worker::Worker;
+
+#[derive(Args)]
+pub struct WatchArguments {
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
+
+    #[command(flatten, next_help_heading = "World")]
+    world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Engine")]
+    engine: EngineArguments,
+}
+
+/// Puts the terminal back, on any way out. ratatui sees to that for a panic.
+struct Restoring(DefaultTerminal);
+
+impl Drop for Restoring {
+    fn drop(&mut self) {
+        self.0.show_cursor().ok();
+        ratatui::try_restore().ok();
+    }
+}
+
+pub fn watch(arguments: &WatchArguments) -> Result<()> {
+    if !std::io::stdout().is_terminal() {
+        bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
+    }
+    let mut scene = Scene::load(&arguments.world, &arguments.engine)?;
+    let mut controls = Controls::new(scene.area()?, arguments.paused);
+    let screen = screen::Screen::new(scene.metadata.rule, scene.simulation.bounds());
+    let worker = Worker::start(scene)?;
+
+    let _deferred = signals::defer();
+    let mut terminal = Restoring(ratatui::try_init().context("cannot take over the terminal")?);
+    let (mut picture, mut is_stale) = (None, true);
+    loop {
+        signals::check()?;
+        if let Some(newer) = worker.latest()? {
+            controls.area = newer.area;
+            (picture, is_stale) = (Some(newer), true);
+        }
+        if std::mem::take(&mut is_stale) {
+            controls.resize(screen::pixels(terminal.0.size()?));
+            worker.wish(controls.wish());
+            terminal.0.draw(|frame| screen.draw(frame, &controls, picture.as_ref()))?;
+        }
+        if !event::poll(Duration::from_millis(8))? {
+            continue;
+        }
+        is_stale = true;
+        match event::read()? {
+            Event::Key(key) if key.kind == KeyEventKind::Release => {}
+            Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                if key.code == KeyCode::Char('c') {
+                    signals::adopt(signals::Signal::INTERRUPT);
+                }
+            }
+            Event::Key(key) if matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) => {
+                return Ok(());
+            }
+            Event::Key(key) => controls.press(key.code),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! An axis that is linear or logarithmic, with ticks at round numbers.
+
+use crate::chart::Scale;
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use std::ops::Range;
+
+#[derive(Clone)]
+pub(crate) struct Axis {
+    range: Range<f64>,
+    scale: Scale,
+    ticks: Vec<f64>,
+}
+
+impl Axis {
+    /// Just wide enough for `values`.
+    pub fn tight(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
+        let values = values.filter(|value| value.is_finite());
+        let (low, high) = values
+            .filter(|&value| scale == Scale::Linear || value > 0.0)
+            .fold(None, |all, value| {
+                all.map_or(Some((value, value)), |(low, high)| {
+                    Some((value.min(low), value.max(high)))
+                })
+            })
+            .unwrap_or((1.0, 1.0));
+        Self::over(low..if high > low { high } else { low + low.max(1.0) }, scale)
+    }
+
+    /// With some room at both ends. A linear one starts at 0.
+    pub fn roomy(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
+        let Range { start, end } = Self::tight(values, scale).range;
+        let room = (end / start).powf(0.05).max(1.1);
+        let range = if scale == Scale::Log { start / room..end * room } else { 0.0..end * 1.06 };
+        Self::over(range, scale)
+    }
+
+    pub fn over(range: Range<f64>, scale: Scale) -> Self {
+        let ticks = match scale {
+            Scale::Log if range.end / range.start > 5.0 => log_ticks(&range),
+            _ => linear_ticks(&range),
+        };
+        Self { range, scale, ticks }
+    }
+
+    /// With these ticks in place of round ones.
+    pub fn ticked_at(self, ticks: Vec<f64>) -> Self {
+        Self { ticks, ..self }
+    }
+}
+
+fn linear_ticks(&Range { start, end }: &Range<f64>) -> Vec<f64> {
+    let power = 10f64.powf(((end - start) / 8.0).log10().floor());
+    let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
+    let step = steps.find(|step| (end - start) / step <= 8.0).unwrap_or(10.0 * power);
+    // Cells and generations are whole.
+    let step = if end >= 2.0 { step.max(1.0) } else { step };
+    let first = (start / step).ceil();
+    (0..10).map(|index| (first + f64::from(index)) * step).filter(|&tick| tick <= end).collect()
+}
+
+fn log_ticks(range: &Range<f64>) -> Vec<f64> {
+    let decades = (range.end / range.start).log10();
+    let digits: &[f64] = if decades < 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    (range.start.log10().floor() as i32..=range.end.log10() as i32)
+        .filter(|power| power % (decades / 10.0).ceil() as i32 == 0)
+        .flat_map(|power| digits.iter().map(move |digit| digit * 10f64.powi(power)))
+        .filter(|tick| range.contains(tick))
+        .collect()
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        let place = |value: f64| if self.scale == Scale::Log { value.ln() } else { value };
+        let (start, end) = (place(self.range.start), place(self.range.end));
+        let share = ((place(*value) - start) / (end - start)).clamp(0.0, 1.0);
+        from + (share * f64::from(to - from)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.clone() }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        let thousands = if self.range.end < 2e4 { 0 } else { (value.log10() + 1e-9) as usize / 3 };
+        let digits = format!("{:.6}", value / 1e3f64.powi(thousands as i32));
+        let digits = digits.trim_end_matches('0').trim_end_matches('.');
+        match ["", "k", "M", "G", "T", "P", "E"].get(thousands) {
+            Some(prefix) if digits.len() <= 5 && thousands > 0 => format!("{digits} {prefix}"),
+            Some(_) if thousands == 0 => digits.to_owned(),
+            // Ticks that are close together far from 0 need all their digits.
+            Some(_) => format!("{value:.0}"),
+            None => format!("{value:.1e}"),
+        }
+    }
+}

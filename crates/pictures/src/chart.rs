@@ -1,0 +1,123 @@
+//! Charts as SVG. Each has a light background of its own, so it is legible on any page.
+
+use crate::axis::Axis;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::error::Error;
+use std::io;
+
+const WIDTH: u32 = 820;
+const HEADING_HEIGHT: u32 = 62;
+const PAPER: RGBColor = RGBColor(252, 252, 250);
+const INK: RGBColor = RGBColor(31, 35, 40);
+const SOFT_INK: RGBColor = RGBColor(89, 99, 110);
+const GRID: RGBColor = RGBColor(224, 227, 231);
+/// Okabe and Ito's colours, which differ for the colour-blind too.
+const COLOURS: [RGBColor; 8] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(40, 40, 40),
+    RGBColor(150, 150, 150),
+];
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), Box<dyn Error>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Linear,
+    Log,
+}
+
+fn text(size: u32, colour: &RGBColor, anchor: HPos) -> TextStyle<'static> {
+    // The backend shrinks every font by this factor.
+    let font = ("sans-serif", f64::from(size) * 1.24).into_font();
+    font.color(colour).pos(Pos::new(anchor, VPos::Center))
+}
+
+fn described((label, scale): &(String, Scale)) -> String {
+    if *scale == Scale::Log { format!("{label} (log scale)") } else { label.clone() }
+}
+
+/// Lets `draw` fill `height` pixels under a heading.
+fn card(
+    [title, subtitle]: [&str; 2],
+    height: u32,
+    draw: impl FnOnce(&Area<'_>) -> Drawn,
+) -> io::Result<String> {
+    let mut svg = String::new();
+    let whole = |svg: &mut String| -> Drawn {
+        let page = SVGBackend::with_string(svg, (WIDTH, HEADING_HEIGHT + height));
+        let page = page.into_drawing_area();
+        page.fill(&PAPER)?;
+        page.draw_text(title, &text(18, &INK, HPos::Left), (20, 24))?;
+        page.draw_text(subtitle, &text(13, &SOFT_INK, HPos::Left), (20, 47))?;
+        draw(&page.margin(HEADING_HEIGHT, 0, 0, 0))?;
+        Ok(page.present()?)
+    };
+    whole(&mut svg).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(svg)
+}
+
+pub struct Line {
+    /// Empty for the only line of a chart.
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+pub struct LineChart {
+    pub title: String,
+    pub subtitle: String,
+    /// Each axis has a label and a scale.
+    pub x: (String, Scale),
+    pub y: (String, Scale),
+    pub lines: Vec<Line>,
+}
+
+impl LineChart {
+    pub fn svg(&self) -> io::Result<String> {
+        card([&self.title, &self.subtitle], 380, |area| self.draw(area))
+    }
+
+    fn draw(&self, area: &Area<'_>) -> Drawn {
+        let points = || self.lines.iter().flat_map(|line| &line.points);
+        let has_legend = self.lines.iter().any(|line| !line.name.is_empty());
+        let mut places: Vec<f64> = points().map(|point| point.0).collect();
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+        let (has_marks, x) = (places.len() <= 12, Axis::tight(places.iter().copied(), self.x.1));
+        let x = if has_marks && has_legend { x.ticked_at(places) } else { x };
+        let mut chart = ChartBuilder::on(area)
+            .margin(10)
+            .margin_right(if has_legend { 150 } else { 45 })
+            .x_label_area_size(48)
+            .y_label_area_size(80)
+            .build_cartesian_2d(x, Axis::roomy(points().map(|point| point.1), self.y.1))?;
+        chart
+            .configure_mesh()
+            .bold_line_style(GRID)
+            .axis_style(SOFT_INK)
+            .label_style(text(13, &INK, HPos::Left))
+            .x_desc(described(&self.x))
+            .y_desc(described(&self.y))
+            .draw()?;
+        for ((line, colour), y) in
+            self.lines.iter().zip(COLOURS.iter().cycle()).zip((24..).step_by(24))
+        {
+            let dot = |&point: &(f64, f64)| Circle::new(point, 4, colour.filled());
+            chart.draw_series(LineSeries::new(line.points.clone(), colour.stroke_width(2)))?;
+            chart.draw_series(line.points.iter().filter(|_| has_marks).map(dot))?;
+            if has_legend {
+                let x = WIDTH as i32 - 125;
+                area.draw(&Circle::new((x, y), 5, colour.filled()))?;
+                area.draw_text(&line.name, &text(13, &INK, HPos::Left), (x + 12, y))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! A population over any number of generations, in a few thousand points.
+
+use crate::chart::{Line, LineChart, Scale};
+use std::io;
+
+/// Generations share a bucket if they agree in this many leading bits. So the buckets are fine
+/// enough for a linear axis and for a logarithmic one.
+const BUCKET_BITS: u32 = 9;
+
+/// A generation and its population.
+pub type Point = (u64, f64);
+
+/// Keeps the lowest and the highest point of each bucket, and the very last.
+#[derive(Default)]
+pub struct Trend {
+    buckets: Vec<[Point; 2]>,
+    last: Option<Point>,
+}
+
+impl Trend {
+    /// Generations must rise. Adding the [`Trend::points`] of another gives the same again.
+    pub fn add(&mut self, point: Point) {
+        let first = self.buckets.first().map_or(point.0, |[lowest, _]| lowest.0);
+        let bucket = |(generation, _): Point| {
+            let distance = generation.saturating_sub(first);
+            let dropped = (u64::BITS - distance.leading_zeros()).saturating_sub(BUCKET_BITS);
+            distance >> dropped << dropped
+        };
+        match self.buckets.last_mut().filter(|[lowest, _]| bucket(*lowest) == bucket(point)) {
+            Some([lowest, _]) if point.1 < lowest.1 => *lowest = point,
+            Some([_, highest]) if point.1 > highest.1 => *highest = point,
+            Some(_) => {}
+            None => self.buckets.push([point; 2]),
+        }
+        self.last = Some(point);
+    }
+
+    pub fn points(&self) -> Vec<Point> {
+        let mut points: Vec<_> = self.buckets.iter().flatten().copied().chain(self.last).collect();
+        points.sort_by_key(|&(generation, _)| generation);
+        points.dedup();
+        points
+    }
+
+    pub fn svg(&self, subtitle: String) -> io::Result<String> {
+        let points: Vec<_> = self.points().into_iter().map(|(x, y)| (x as f64, y)).collect();
+        LineChart {
+            title: "Population".to_owned(),
+            subtitle,
+            x: ("generation".to_owned(), Scale::Linear),
+            y: ("live cells".to_owned(), best_scale(&points)),
+            lines: vec![Line { name: String::new(), points }],
+        }
+        .svg()
+    }
+}
+
+/// Logarithmic if on a linear scale most of the curve would lie flat along the bottom.
+fn best_scale(points: &[(f64, f64)]) -> Scale {
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return Scale::Linear };
+    let highest = points.iter().map(|point| point.1).fold(0.0, f64::max);
+    let low_stretches = points.windows(2).filter(|pair| pair[1].1 < highest / 5.0);
+    let low: f64 = low_stretches.map(|pair| pair[1].0 - pair[0].0).sum();
+    let is_flat = low > 0.6 * (last.0 - first.0) && points.iter().all(|point| point.1 > 0.0);
+    if is_flat { Scale::Log } else { Scale::Linear }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trend(points: impl IntoIterator<Item = Point>) -> Trend {
+        let mut trend = Trend::default();
+        points.into_iter().for_each(|point| trend.add(point));
+        trend
+    }
+
+    #[test]
+    fn a_spike_survives_the_thinning_and_so_does_a_break() {
+        let point = |at: u64| (at + 7, if at == 654_321 { 1e6 } else { (at * at % 1009) as f64 });
+        let whole = trend((0..1_000_000).map(point)).points();
+        assert!(whole.len() < 8000 && whole.contains(&point(654_321)));
+        let saved = trend((0..300_001).map(point)).points();
+        assert_eq!(trend(saved.into_iter().chain((300_001..1_000_000).map(point))).points(), whole);
+    }
+
+    #[test]
+    fn a_decay_is_drawn_on_a_log_scale_and_steady_growth_is_not() {
+        let scale = |population: fn(f64) -> f64| {
+            best_scale(&(1..100).map(f64::from).map(|x| (x, population(x))).collect::<Vec<_>>())
+        };
+        assert_eq!([scale(|x| 1e6 / x), scale(|x| 5.0 * x)], [Scale::Log, Scale::Linear]);
+    }
+}

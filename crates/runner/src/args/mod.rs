@@ -1,0 +1,237 @@
+//! The options that the programs share, as types. The comments on them are the help text.
+
+pub mod values;
+
+use clap::Args;
+use std::fmt;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+use swarlife_core::{Isa, Settings, Topology, Workers};
+use swarlife_engines::Entry;
+use swarlife_formats::{Format, RuleAndBounds};
+use values::NamedTopology;
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// Generations to advance, such as 1000, 1_000_000, 1e6 or 2^20; 0 only converts [default: 1]
+    #[arg(short = 'n', long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
+    generations: Option<u64>,
+
+    /// Stop once a bounded board repeats, and report its period; -n is then the limit, if given
+    #[arg(long)]
+    pub until_cycle: bool,
+
+    #[command(flatten, next_help_heading = "World")]
+    pub world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Engine")]
+    pub engine: EngineArguments,
+
+    #[command(flatten, next_help_heading = "Output")]
+    pub output: OutputArguments,
+
+    #[command(flatten, next_help_heading = "Long runs")]
+    pub keeping: KeepingArguments,
+}
+
+impl RunArguments {
+    /// The most generations to advance from generation `first`.
+    pub fn generations(&self, first: u64) -> u64 {
+        self.generations.unwrap_or(if self.until_cycle { u64::MAX - first } else { 1 })
+    }
+}
+
+#[derive(Args)]
+pub struct ResumeArguments {
+    /// A checkpoint, or the snapshot that an interrupted run saved
+    #[arg(value_name = "CHECKPOINT")]
+    pub snapshot: PathBuf,
+
+    #[command(flatten, next_help_heading = "Engine")]
+    pub engine: EngineArguments,
+
+    #[command(flatten, next_help_heading = "Output [default: as in the first command]")]
+    pub output: OutputArguments,
+
+    #[command(flatten, next_help_heading = "Long runs [default: as in the first command]")]
+    pub keeping: KeepingArguments,
+}
+
+impl ResumeArguments {
+    pub fn world(&self) -> WorldArguments {
+        let (input, from) = (Some(self.snapshot.clone()), Some(Format::Swl));
+        WorldArguments { input, from, ..WorldArguments::default() }
+    }
+}
+
+#[derive(Args)]
+pub struct KeepingArguments {
+    /// Save the run here now and then, on SIGINT and SIGTERM, and at the end
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// The time between checkpoints, such as 500ms, 30s, 10m or 2h [default: 10m]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    pub checkpoint_every: Option<Duration>,
+
+    /// Write generation,population rows here
+    #[arg(long, value_name = "FILE.csv", value_parser = values::stats_path)]
+    pub stats: Option<PathBuf>,
+
+    /// Draw the population against the generation
+    #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
+    pub plot: Option<PathBuf>,
+
+    /// Generations between rows and points [default: 1, or a power of ten for over 100,000 rows]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    pub every: Option<NonZeroU64>,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct WorldArguments {
+    /// A grid or pattern in any format, recognised by its content; - is standard input
+    pub input: Option<PathBuf>,
+
+    /// Start from a random board, with this share of live cells [default: 0.5]
+    #[arg(long, value_name = "DENSITY", num_args = 0..=1, default_missing_value = "0.5", value_parser = values::density)]
+    #[arg(conflicts_with_all = ["input", "from", "at", "clip", "live"], allow_negative_numbers = true)]
+    pub soup: Option<f64>,
+
+    /// Which random board [default: 1]
+    #[arg(long, value_name = "N", requires = "soup")]
+    pub seed: Option<u64>,
+
+    /// The board's width and height; one number is a square
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<(usize, usize)>,
+
+    /// Such as B36/S23, HighLife or B3/S23:T100,80 [default: the file's, or B3/S23]
+    #[arg(long, value_parser = values::rule)]
+    pub rule: Option<RuleAndBounds>,
+
+    /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
+    #[arg(long, value_name = "NAME", value_parser = values::topology())]
+    pub topology: Option<NamedTopology>,
+
+    /// Put the pattern's top left corner here; the board's is 0,0 [default: centred]
+    #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
+    pub at: Option<(i64, i64)>,
+
+    /// Drop cells that fall outside the board, instead of refusing them
+    #[arg(long)]
+    pub clip: bool,
+
+    /// The input's format, where its content leaves that open
+    #[arg(long, value_name = "FORMAT", value_parser = values::format(), hide_possible_values = true)]
+    pub from: Option<Format>,
+
+    /// The characters that are live cells in a text grid; all others are dead
+    #[arg(long, value_name = "CHARACTERS")]
+    pub live: Option<String>,
+}
+
+impl WorldArguments {
+    pub fn is_infinite(&self) -> bool {
+        self.topology.is_some_and(|named| named.0.is_none())
+    }
+
+    pub fn bounded_topology(&self) -> Option<Topology> {
+        self.topology.and_then(|named| named.0)
+    }
+}
+
+#[derive(Args)]
+pub struct EngineArguments {
+    /// The algorithm; all give the same cells
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::engine())]
+    pub engine: Entry,
+
+    #[command(flatten)]
+    pub machine: MachineArguments,
+}
+
+impl EngineArguments {
+    /// The options that ask for the same again.
+    pub fn words(&self) -> Vec<String> {
+        let MachineArguments { isa, threads, max_memory } = self.machine;
+        let options = [
+            ("--engine", Some(self.engine.name().to_owned()).filter(|name| name != "auto")),
+            ("--isa", (isa != Isa::best()).then(|| isa.to_string())),
+            ("--threads", threads.map(|threads| threads.to_string())),
+            ("--max-memory", max_memory.map(|bytes| bytes.to_string())),
+        ];
+        options
+            .into_iter()
+            .filter_map(|(name, value)| Some([name.into(), value?]))
+            .flatten()
+            .collect()
+    }
+}
+
+#[derive(Args)]
+pub struct MachineArguments {
+    /// The vector instructions
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::isa())]
+    pub isa: Isa,
+
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    threads: Option<NonZeroUsize>,
+
+    /// The most memory for sparse's tiles and HashLife's nodes, such as 4G [default: what is free]
+    #[arg(long, value_name = "BYTES", value_parser = values::memory)]
+    pub max_memory: Option<u64>,
+}
+
+impl MachineArguments {
+    /// The rule and the topology are left to the world.
+    pub fn settings(&self) -> swarlife_core::Result<Settings> {
+        let settings = Settings::default()
+            .with_isa(self.isa)
+            .with_workers(self.threads.map_or_else(Workers::all, Workers::new))
+            .with_max_memory(self.max_memory);
+        settings.check_isa().map(|()| settings)
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct OutputArguments {
+    /// Write the board here; - is standard output, and a name ending in .gz is gzipped
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// The output's format [default: by the extension of -o, or else the input's]
+    #[arg(long, value_name = "FORMAT", value_parser = values::format())]
+    pub to: Option<Format>,
+
+    /// Leave out the first line of counted output
+    #[arg(long)]
+    pub no_header: bool,
+
+    /// Print the summary as one JSON object on standard output, and no board there
+    #[arg(long)]
+    pub json: bool,
+
+    /// Print no progress or notes on standard error, only warnings and errors
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+/// Options that are each valid but make no sense together. It ends the program with code 2.
+#[derive(Debug)]
+pub struct UsageError(String);
+
+impl UsageError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}

@@ -1,0 +1,209 @@
+//! Takes a job to its end: advance, save on the way, deliver. If it is cut short, it saves what it can.
+
+use crate::job::Job;
+use crate::messages::{grouped, name_of, say};
+use crate::progress::Progress;
+use crate::statistics::Statistics;
+use crate::summary::Summary;
+use crate::{Backend, Simulation, exit, signals};
+use anyhow::{Result, anyhow, bail};
+use std::time::{Duration, Instant};
+use swarlife_core::{Error, Sampler, Settings};
+use swarlife_engines::CycleFinder;
+
+/// A run that fails after this long is worth a file that nobody asked for.
+const WORTH_RESCUING: Duration = Duration::from_secs(10);
+
+pub fn execute<B: Backend>(
+    job: Job<'_>,
+    backend: &B,
+    cells: B::Cells,
+    settings: Settings,
+) -> Result<()> {
+    let settings = settings.with_rule(job.metadata.rule).with_topology(job.metadata.topology);
+    let (start, engine) = (Instant::now(), job.engine.engine);
+    let outcome = backend.start(cells, engine, &settings).and_then(|simulation| {
+        let first = job.metadata.generation;
+        let mut run = Run { job, simulation, first, busy: start.elapsed(), is_whole: true };
+        run.finish().or_else(|error| run.cut_short(error))
+    });
+    outcome.map_err(|error| match error.downcast_ref() {
+        Some(Error::OutOfMemory { available: available @ Some(_), .. })
+            if *available == settings.max_memory =>
+        {
+            anyhow!("{error}; that is the limit of --max-memory, and it may need much more")
+        }
+        _ => error,
+    })
+}
+
+struct Run<'a, S> {
+    job: Job<'a>,
+    simulation: S,
+    /// The generation at which this process began.
+    first: u64,
+    /// The time in the engine, without that of saving.
+    busy: Duration,
+    /// Whether the cells are known to be at the job's generation, which a failing engine leaves open.
+    is_whole: bool,
+}
+
+impl<S: Simulation> Run<'_, S> {
+    fn finish(&mut self) -> Result<()> {
+        let deferred = signals::defer();
+        let (generations, quiet) = (self.first..self.job.target, self.job.delivery.is_quiet());
+        let last_checkpoint = Progress::show(generations, quiet, |progress| -> Result<_> {
+            self.advance(progress)?;
+            self.timed(S::stop)?;
+            if let Some(statistics) = &mut self.job.statistics {
+                statistics
+                    .add(self.job.metadata.generation, self.simulation.census()?.population)?;
+                statistics.table.as_mut().map_or(Ok(()), |table| table.flush())?;
+            }
+            // If this fails, the result is still worth delivering.
+            Ok(self.checkpoint(progress))
+        })?;
+        signals::check()?;
+        drop(deferred);
+        self.deliver()?;
+        last_checkpoint
+    }
+
+    fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
+        let start = Instant::now();
+        let result = work(&mut self.simulation);
+        self.busy += start.elapsed();
+        result
+    }
+
+    /// Goes on to the target, or to a cycle, which then becomes the target.
+    fn advance(&mut self, progress: &Progress) -> Result<()> {
+        let mut finder = (self.job.cycle.as_ref().zip(self.simulation.bounds()))
+            .filter(|(cycle, _)| cycle.period.is_none())
+            .map(|(cycle, board)| {
+                (cycle.first, CycleFinder::new(board.width, board.height, &cycle.digests))
+            });
+        let every = self.job.checkpoint.as_ref().map(|_| self.job.checkpoint_every);
+        progress.stop_after(every);
+        loop {
+            let next_look = finder.as_mut().map(|(first, it)| first.saturating_add(it.next_look()));
+            let goal = next_look.unwrap_or(u64::MAX).min(self.job.target);
+            self.advance_by(goal.saturating_sub(self.job.metadata.generation), progress)?;
+            let generation = self.job.metadata.generation;
+            if let Some((first, finder)) = finder.as_mut().filter(|_| generation >= goal) {
+                self.look_for_cycle(finder, generation.saturating_sub(*first))?;
+            }
+            if generation == self.job.target {
+                return Ok(());
+            }
+            if signals::received().is_some() {
+                self.save_somewhere(progress)?;
+                return Ok(signals::check()?);
+            }
+            if progress.is_overdue() {
+                self.checkpoint(progress)?;
+                progress.stop_after(every);
+            }
+        }
+    }
+
+    fn advance_by(&mut self, generations: u64, progress: &Progress) -> Result<()> {
+        let (mut statistics, mut failure) = (self.job.statistics.take(), None);
+        let schedule = statistics.as_ref().map(|statistics| statistics.schedule);
+        let mut record = |generation, population| {
+            if let Some(statistics) = statistics.as_mut().filter(|_| failure.is_none()) {
+                failure = statistics.add(generation, population).err().inspect(|_| progress.stop());
+            }
+        };
+        let mut sampler = match schedule.and_then(|it| Some((it.next?, it.every))) {
+            Some((next, every)) => {
+                Sampler::new(self.job.metadata.generation, next, every, &mut record)
+            }
+            None => Sampler::never(),
+        };
+        self.is_whole = false;
+        self.job.metadata.generation +=
+            self.timed(|simulation| simulation.advance(generations, &mut sampler, progress))?;
+        self.is_whole = true;
+        // Statistics with a gap are not to be continued.
+        self.job.statistics = statistics.filter(|_| failure.is_none());
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn look_for_cycle(&mut self, finder: &mut CycleFinder, searched: u64) -> Result<()> {
+        let multiple = finder.look(searched, self.timed(S::digest)?);
+        let period = multiple.map(|multiple| self.timed(|it| it.smallest_period(multiple)));
+        if let Some(cycle) = &mut self.job.cycle {
+            cycle.digests.extend(&finder.history()[cycle.digests.len()..]);
+            cycle.period = period.transpose()?.flatten();
+            if cycle.period.is_some() {
+                self.job.target = self.job.metadata.generation;
+            }
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&mut self, progress: &Progress) -> Result<()> {
+        let Some(destination) = self.job.checkpoint.clone() else { return Ok(()) };
+        progress.while_saving(|| self.job.save(&mut self.simulation, &destination))
+    }
+
+    fn save_somewhere(&mut self, progress: &Progress) -> Result<()> {
+        match self.job.checkpoint {
+            Some(_) => self.checkpoint(progress),
+            None => self.job.rescue(&mut self.simulation),
+        }
+    }
+
+    fn deliver(&mut self) -> Result<()> {
+        let Job { delivery, metadata, .. } = &self.job;
+        if let Some(destination) = &delivery.destination {
+            self.simulation.write(destination, self.job.format, metadata)?;
+            delivery.note_written(destination);
+        }
+        if let Some(Statistics { plot: Some((destination, trend)), .. }) = &self.job.statistics {
+            let world = self.simulation.bounds().map_or("infinite plane".to_owned(), |board| {
+                format!("{}x{} {}", board.width, board.height, board.topology.name())
+            });
+            let svg = trend.svg(format!("{world}, rule {}", metadata.rule))?;
+            destination.write(|out| out.write_all(svg.as_bytes()))?;
+            delivery.note_written(destination);
+        }
+        let generation = grouped(metadata.generation);
+        match self.job.cycle.as_ref().map(|cycle| cycle.period.map(grouped)) {
+            Some(Some(period)) => delivery.note(format_args!(
+                "a cycle of period {period} was seen at generation {generation}"
+            )),
+            Some(None) => {
+                delivery.note(format_args!("no cycle was seen by generation {generation}"))
+            }
+            None => {}
+        }
+        let period = self.job.cycle.as_ref().and_then(|cycle| cycle.period);
+        let done = metadata.generation - self.first;
+        delivery.report(|| Summary::new(&mut self.simulation, metadata, done, self.busy, period))
+    }
+
+    /// After a signal or a failure: rescues a long run that has no checkpoint, and tells how to go on.
+    fn cut_short(&mut self, error: anyhow::Error) -> Result<()> {
+        if exit::is_closed_pipe(&error) {
+            return Err(error);
+        }
+        let _deferred = signals::defer();
+        if self.is_whole && self.job.saved.is_none() && self.busy > WORTH_RESCUING {
+            // The first error is the one to report, and it probably explains a second.
+            self.job.rescue(&mut self.simulation).ok();
+        }
+        let Some((path, generation)) = &self.job.saved else { return Err(error) };
+        let (generation, command) = (grouped(generation), self.job.resume_command(path));
+        let advice = format!(
+            "Generation {generation} is saved in {}. To go on from there:\n  {command}",
+            name_of(path)
+        );
+        if !signals::is_interruption(&error) {
+            bail!("{error:#}\n{advice}");
+        }
+        say(format_args!("Interrupted. {advice}"));
+        Err(error)
+    }
+}

@@ -1,0 +1,139 @@
+//! Everything about a run but its cells, and the saving of it.
+
+use crate::Simulation;
+use crate::args::{EngineArguments, UsageError};
+use crate::delivery::Delivery;
+use crate::messages::{name_of, shell_line};
+use crate::output::Destination;
+use crate::record::{CycleRecord, Promised, Record, StatsRecord, stored_path};
+use crate::statistics::Statistics;
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use swarlife_formats::{Format, Metadata};
+
+pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(600);
+
+pub struct Job<'a> {
+    pub engine: &'a EngineArguments,
+    pub launch_words: [Vec<String>; 2],
+    /// Its generation goes up with the run.
+    pub metadata: Metadata,
+    pub target: u64,
+    pub input_format: Option<Format>,
+    pub delivery: Delivery,
+    pub format: Format,
+    pub cycle: Option<CycleRecord>,
+    pub statistics: Option<Statistics>,
+    pub checkpoint: Option<Destination>,
+    pub checkpoint_every: Duration,
+    /// The latest snapshot of this run, and its generation.
+    pub saved: Option<(PathBuf, u64)>,
+}
+
+impl Job<'_> {
+    /// Writes a snapshot from which the run can go on.
+    pub fn save(&mut self, simulation: &mut impl Simulation, to: &Destination) -> Result<()> {
+        let mut metadata = self.metadata.clone();
+        metadata.target = Some(self.target);
+        metadata.run = Some(serde_json::to_string(&self.record(to.path())?)?);
+        simulation.write(to, Format::Swl, &metadata)?;
+        self.saved = Some((to.path().to_owned(), metadata.generation));
+        Ok(())
+    }
+
+    fn record(&mut self, checkpoint: &Path) -> Result<Record> {
+        let promise = |destination: &Destination| {
+            let path = destination.replaced_file().map(|_| destination.path())?;
+            Some(Promised { path: stored_path(path, checkpoint)?, replaces: destination.stamp })
+        };
+        let output = self.delivery.destination.as_ref();
+        let mut record = Record {
+            checkpoint_every: Some(self.checkpoint_every),
+            input_format: self.input_format.map(|format| format.to_string()),
+            output: output.and_then(promise),
+            output_format: output.map(|_| self.format.to_string()),
+            prints_board: output.is_some_and(Destination::is_standard_output),
+            cycle: self.cycle.clone(),
+            ..Record::default()
+        };
+        if let Some(Statistics { schedule, table, plot }) = &mut self.statistics {
+            record.samples = Some(*schedule);
+            if let Some(table) = table {
+                let written = table.secure()?.zip(stored_path(&table.path, checkpoint));
+                record.stats =
+                    written.map(|((bytes, hash), path)| StatsRecord { path, bytes, hash });
+            }
+            if let Some((destination, trend)) = plot {
+                (record.plot, record.trend) = (promise(destination), trend.points());
+            }
+        }
+        Ok(record)
+    }
+
+    /// Saves under a new name, in the first of a few folders that has room.
+    pub fn rescue(&mut self, simulation: &mut impl Simulation) -> Result<()> {
+        let output = self.delivery.destination.as_ref().and_then(Destination::replaced_file);
+        let beside_output = output.and_then(Path::parent).map(Path::to_owned);
+        let (generation, mut first_error) = (self.metadata.generation, None);
+        for folder in [Some(PathBuf::new()), beside_output, Some(std::env::temp_dir())] {
+            let Some(folder) = folder else { continue };
+            // The process's number keeps apart the runs that a scheduler ends together.
+            let stem = format!("swarlife-{generation}-{}", std::process::id());
+            let names = (0..).map(|copy| folder.join(format!("{stem}{}.swl", "+".repeat(copy))));
+            let path = names.take(100).find(|path| path.symlink_metadata().is_err());
+            let saved = path
+                .context("no name is free")
+                .and_then(|path| self.save(simulation, &Destination::for_checkpoint(&path)?));
+            match saved {
+                Ok(()) => return Ok(()),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        first_error.map_or(Ok(()), Err)
+    }
+
+    /// The command that takes up the run in `snapshot`.
+    pub fn resume_command(&self, snapshot: &Path) -> String {
+        let is_like_an_option = snapshot.to_string_lossy().starts_with('-');
+        let saved = &Path::new(if is_like_an_option { "." } else { "" }).join(snapshot);
+        let program = std::env::args_os().next().unwrap_or("swarlife".into());
+        let [mut words, options] = self.launch_words.clone();
+        words.extend([program.to_string_lossy().into(), "resume".into(), name_of(saved)]);
+        words.extend(self.engine.words().into_iter().chain(options));
+        words.extend(self.delivery.words(self.format));
+        shell_line(&words)
+    }
+}
+
+/// Refuses one file in two roles, where writing one would destroy the other.
+pub fn check_for_clashes(
+    [input, output, checkpoint, stats, plot]: [Option<&Path>; 5],
+) -> Result<()> {
+    let roles = [
+        ("the input", input),
+        ("-o", output),
+        ("--checkpoint", checkpoint),
+        ("--stats", stats),
+        ("--plot", plot),
+    ];
+    let identity = |path: &Path| {
+        let folder = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))
+    };
+    for (index, (role, path)) in roles.into_iter().enumerate().skip(2) {
+        let Some(path) = path else { continue };
+        if path == Path::new("-") {
+            bail!(UsageError::new(format!("{role} needs the name of a file")));
+        }
+        let is_snapshot = index == 2 && Format::from_path(path) == Some(Format::Swl);
+        let is_device = path.metadata().is_ok_and(|found| !found.is_file());
+        for (other_role, other) in roles[..index].iter().filter(|_| !is_snapshot && !is_device) {
+            if other.and_then(identity).is_some_and(|other| Some(other) == identity(path)) {
+                let name = name_of(path);
+                bail!(UsageError::new(format!("{name} cannot be both {other_role} and {role}")));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Cells that are all in this process.
+
+use crate::args::WorldArguments;
+use crate::output::Destination;
+use crate::world::World;
+use crate::{Backend, Census, Method, Simulation};
+use anyhow::{Result, bail};
+use swarlife_core::{Digest, Engine, Observer, Pattern, Plane, PlaneEngine, Sampler, Settings};
+use swarlife_engines::Entry;
+use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
+
+pub struct OneProcess;
+
+impl Backend for OneProcess {
+    type Cells = Cells;
+    type Simulation = Local;
+
+    fn load(&self, world: &WorldArguments, settings: &Settings) -> Result<World> {
+        World::load(world, &settings.workers)
+    }
+
+    fn start(&self, cells: Cells, engine: Entry, settings: &Settings) -> Result<Local> {
+        let bounds = cells.view().bounds(settings.topology);
+        let state = match cells {
+            Cells::Board(board) => State::Board(engine.start(board, settings)?),
+            Cells::Pattern(pattern) => {
+                State::Plane(engine.start_on_plane(Plane::Pattern(pattern), settings)?)
+            }
+            Cells::Tree(tree) => State::Plane(engine.start_on_plane(Plane::Tree(tree), settings)?),
+        };
+        Ok(Local { state, bounds, settings: settings.clone() })
+    }
+}
+
+pub struct Local {
+    state: State,
+    bounds: Option<Bounds>,
+    settings: Settings,
+}
+
+enum State {
+    Board(Box<dyn Engine>),
+    Plane(Box<dyn PlaneEngine>),
+    Stopped(Cells, Method),
+}
+
+impl Local {
+    /// Shows `look` the cells as they are now.
+    pub fn with_cells<R>(&mut self, look: impl FnOnce(CellsView<'_>) -> R) -> Result<R> {
+        Ok(match &mut self.state {
+            State::Board(engine) => look(CellsView::Board(engine.board())),
+            State::Plane(engine) => look((&engine.cells()?).into()),
+            State::Stopped(cells, _) => look(cells.view()),
+        })
+    }
+}
+
+impl Simulation for Local {
+    fn bounds(&self) -> Option<Bounds> {
+        self.bounds
+    }
+
+    fn advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        Ok(match &mut self.state {
+            State::Board(engine) => engine.advance_sampled(generations, sampler, observer)?,
+            State::Plane(engine) => engine.advance_sampled(generations, sampler, observer)?,
+            State::Stopped(..) => bail!("the engine has stopped"),
+        })
+    }
+
+    fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
+        let State::Board(engine) = &mut self.state else { return Ok(None) };
+        Ok(swarlife_engines::smallest_period(engine.board(), &self.settings, multiple)?)
+    }
+
+    fn stop(&mut self) -> Result<()> {
+        let method = self.method();
+        let cells = match &mut self.state {
+            State::Stopped(..) => return Ok(()),
+            State::Plane(engine) => engine.cells()?.into(),
+            State::Board(_) => Cells::Pattern(Pattern::default()),
+        };
+        let running = std::mem::replace(&mut self.state, State::Stopped(cells, method.clone()));
+        if let State::Board(engine) = running {
+            self.state = State::Stopped(Cells::Board(engine.into_board()), method);
+        }
+        Ok(())
+    }
+
+    fn method(&self) -> Method {
+        let (name, isa, threads, has_skipped_cells) = match &self.state {
+            State::Board(engine) => {
+                (engine.name(), engine.isa(), engine.threads(), engine.has_skipped_cells())
+            }
+            State::Plane(engine) => (engine.name(), engine.isa(), engine.threads(), true),
+            State::Stopped(_, method) => return method.clone(),
+        };
+        Method { engine: name.to_owned(), isa, threads, ranks: None, has_skipped_cells }
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        let workers = self.settings.workers.clone();
+        Ok(self.with_cells(|cells| cells.digest(&workers))??)
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        let workers = self.settings.workers.clone();
+        self.with_cells(|cells| Census {
+            population: cells.population(&workers),
+            area: cells.area(),
+        })
+    }
+
+    fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {
+        self.with_cells(|cells| {
+            to.write(|out| swarlife_formats::write(out, format, cells, metadata))
+        })?
+    }
+}
