@@ -1,4 +1,4 @@
-//! The kernels, the engines by size, and threads. An "element" is a cell update.
+//! The dense kernels by rule and instruction set. An "element" is a cell update.
 
 use criterion::measurement::WallTime;
 use criterion::{
@@ -8,16 +8,15 @@ use std::fmt::Display;
 use swarlife_benches::{side, soup};
 use swarlife_core::{Isa, Settings, Workers};
 
-/// These engines take the same time on any cells, so one board can go on from sample to sample.
+/// The engine takes the same time on any cells, so one board can go on from sample to sample.
 fn time(
     group: &mut BenchmarkGroup<'_, WallTime>,
     id: impl Display,
-    engine: &str,
     settings: &Settings,
     size: usize,
     generations: u64,
 ) {
-    let (side, entry) = (side(size), swarlife_engines::by_name(engine).unwrap());
+    let (side, entry) = (side(size), swarlife_engines::by_name("dense").unwrap());
     group
         .sample_size(10)
         .sampling_mode(SamplingMode::Flat)
@@ -38,45 +37,17 @@ fn kernels(criterion: &mut Criterion) {
     for isa in Isa::available() {
         for rule in ["Life", "HighLife", "Day & Night", "Seeds", "B1368/S0247", "B2/S34H"] {
             let settings = one_thread().with_isa(isa).with_rule(rule.parse().unwrap());
-            time(&mut group, format_args!("{isa}/{rule}"), "dense", &settings, 4096, 256);
+            time(&mut group, format_args!("{isa}/{rule}"), &settings, 4096, 256);
         }
-    }
-}
-
-fn by_size(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("by size");
-    for size in [64, 256, 1024, 4096, 16384] {
-        for (engine, generations) in [("naive", 1), ("swar", 16), ("dense", 256)] {
-            if engine != "naive" || size <= 1024 {
-                time(
-                    &mut group,
-                    format_args!("{engine}/{size}"),
-                    engine,
-                    &one_thread(),
-                    size,
-                    generations,
-                );
-            }
-        }
-    }
-}
-
-fn threads(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("threads");
-    let most = Workers::all().count();
-    for count in (0..).map(|power| 1 << power).take_while(|&count| count < most).chain([most]) {
-        let settings = Settings::default().with_workers(Workers::new(count.try_into().unwrap()));
-        time(&mut group, format_args!("swar/{count}"), "swar", &settings, 16384, 8);
-        time(&mut group, format_args!("dense/{count}"), "dense", &settings, 16384, 256);
     }
 }
 
 fn one_generation_a_call(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("one generation a call");
     for size in [4096, 32768] {
-        time(&mut group, format_args!("dense/{size}"), "dense", &one_thread(), size, 1);
+        time(&mut group, format_args!("dense/{size}"), &one_thread(), size, 1);
     }
 }
 
-criterion_group!(benches, kernels, by_size, threads, one_generation_a_call);
+criterion_group!(benches, kernels, one_generation_a_call);
 criterion_main!(benches);

@@ -35,9 +35,11 @@ fn check(oracle: &str, world: &str, threads: usize, seed: u64, [first, second]: 
     let mut engines = engines_and_isas(&settings);
     engines.push((swarlife_engines::auto(), settings.clone()));
     assert!(engines.len() >= 3);
-    for (entry, settings) in
-        engines.into_iter().filter(|(entry, _)| !["naive", oracle].contains(&entry.name()))
-    {
+    // `set` has neither threads nor tiles for a large board to exercise.
+    let left_out =
+        ["naive", oracle, if bounds.width * bounds.height > 1 << 20 { "set" } else { "" }];
+    engines.retain(|(entry, _)| !left_out.contains(&entry.name()));
+    for (entry, settings) in engines {
         let mut engine = entry.start(start(), &settings).unwrap();
         engine.advance(first).unwrap();
         engine.advance(second).unwrap();

@@ -42,7 +42,7 @@ proptest! {
         let start = || soup(seed, side, corner[0] + far, corner[1] - far);
         let expected = after("naive", start(), &settings, &stages).unwrap();
         let (digest, expected) = (expected.digest().unwrap(), expected.into_pattern().unwrap());
-        for (engine, isa) in Isa::available().flat_map(|isa| ["sparse", "hashlife", "auto"].map(|engine| (engine, isa))) {
+        for (engine, isa) in Isa::available().flat_map(|isa| ["set", "sparse", "hashlife", "auto"].map(|engine| (engine, isa))) {
             let found = after(engine, start(), &settings.clone().with_isa(isa), &stages).unwrap();
             prop_assert_eq!(found.digest().unwrap(), digest);
             prop_assert_eq!(&found.into_pattern().unwrap(), &expected, "{} on {}", engine, isa);

@@ -58,11 +58,16 @@ fn check(is_affordable: impl Fn(&str, f64) -> bool) -> usize {
 
 #[test]
 fn the_small_soups_are_reproduced() {
-    assert_eq!(check(|engine, updates| updates < if engine == "naive" { 2e7 } else { 1e10 }), 40);
+    let most_updates = |engine: &str| match engine {
+        "naive" => 2e7,
+        "set" | "lookup" => 5e8,
+        _ => 1e10,
+    };
+    assert_eq!(check(|engine, updates| updates < most_updates(engine)), 40);
 }
 
 #[test]
 #[ignore = "takes minutes; run `cargo test --release -p swarlife-tests --test soups -- --ignored`"]
 fn every_soup_is_reproduced() {
-    assert_eq!(check(|engine, updates| engine != "naive" || updates < 1e9), 46);
+    assert_eq!(check(|engine, updates| !["naive", "set"].contains(&engine) || updates < 1e9), 46);
 }

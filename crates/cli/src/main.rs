@@ -22,6 +22,8 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Info(arguments) => commands::info::info(&arguments),
         Command::Render(arguments) => commands::render::render(&arguments),
         Command::Watch(arguments) => commands::watch::watch(&arguments),
+        Command::Bench(arguments) => commands::bench::bench(&arguments),
+        Command::Verify(arguments) => commands::verify::verify(&arguments),
         Command::Completions { shell } => commands::manual::completions(shell),
         Command::Man => commands::manual::man_page(),
     }

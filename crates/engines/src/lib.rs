@@ -26,7 +26,8 @@ use auto_board::AutoBoard;
 use auto_plane::AutoPlane;
 use naive::{Naive, NaivePlane};
 use swarlife_core::{
-    Board, Dense, Engine, Error, Plane, PlaneEngine, Result, Settings, Sparse, SparsePlane, Swar,
+    Board, Dense, Engine, Error, LiveSet, LiveSetPlane, Lookup, Plane, PlaneEngine, Result,
+    Settings, Sparse, SparsePlane, Swar,
 };
 use swarlife_hashlife::HashLife;
 
@@ -98,6 +99,20 @@ pub fn all() -> &'static [Entry] {
             description: "The reference: one cell at a time, on one thread",
             on_board: Some(|board, settings| Ok(Box::new(Naive::new(board, settings)?))),
             on_plane: Some(|cells, settings| Ok(Box::new(NaivePlane::new(cells, settings)?))),
+        },
+        Entry {
+            name: "set",
+            description: "A classic: a sorted set of the live cells, on one thread",
+            on_board: Some(|board, settings| Ok(Box::new(LiveSet::new(board, settings)?))),
+            on_plane: Some(|cells, settings| {
+                Ok(Box::new(LiveSetPlane::new(&cells.into_pattern()?, settings)?))
+            }),
+        },
+        Entry {
+            name: "lookup",
+            description: "A classic: a table from 4x4 cells to their middle 2x2",
+            on_board: Some(|board, settings| Ok(Box::new(Lookup::new(board, settings)?))),
+            on_plane: None,
         },
         Entry {
             name: "swar",

@@ -90,7 +90,10 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
-        let thousands = if self.range.end < 2e4 { 0 } else { (value.log10() + 1e-9) as usize / 3 };
+        let thousands = match self.range.end < 1e5 {
+            true => 0,
+            false => (value.log10() + 1e-9) as usize / 3,
+        };
         let digits = format!("{:.6}", value / 1e3f64.powi(thousands as i32));
         let digits = digits.trim_end_matches('0').trim_end_matches('.');
         match ["", "k", "M", "G", "T", "P", "E"].get(thousands) {

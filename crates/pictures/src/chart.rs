@@ -2,6 +2,7 @@
 
 use crate::axis::Axis;
 use plotters::coord::Shift;
+use plotters::coord::ranged1d::{BoldPoints, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::error::Error;
@@ -13,8 +14,8 @@ const PAPER: RGBColor = RGBColor(252, 252, 250);
 const INK: RGBColor = RGBColor(31, 35, 40);
 const SOFT_INK: RGBColor = RGBColor(89, 99, 110);
 const GRID: RGBColor = RGBColor(224, 227, 231);
-/// Okabe and Ito's colours, which differ for the colour-blind too.
-const COLOURS: [RGBColor; 8] = [
+/// The first seven are Okabe and Ito's, which differ for the colour-blind too.
+const COLOURS: [RGBColor; 10] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -23,6 +24,8 @@ const COLOURS: [RGBColor; 8] = [
     RGBColor(86, 180, 233),
     RGBColor(40, 40, 40),
     RGBColor(150, 150, 150),
+    RGBColor(120, 70, 170),
+    RGBColor(130, 90, 50),
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -67,6 +70,7 @@ fn card(
 pub struct Line {
     /// Empty for the only line of a chart.
     pub name: String,
+    pub colour: usize,
     pub points: Vec<(f64, f64)>,
 }
 
@@ -106,9 +110,8 @@ impl LineChart {
             .x_desc(described(&self.x))
             .y_desc(described(&self.y))
             .draw()?;
-        for ((line, colour), y) in
-            self.lines.iter().zip(COLOURS.iter().cycle()).zip((24..).step_by(24))
-        {
+        for (line, y) in self.lines.iter().zip((24..).step_by(24)) {
+            let colour = COLOURS[line.colour % COLOURS.len()];
             let dot = |&point: &(f64, f64)| Circle::new(point, 4, colour.filled());
             chart.draw_series(LineSeries::new(line.points.clone(), colour.stroke_width(2)))?;
             chart.draw_series(line.points.iter().filter(|_| has_marks).map(dot))?;
@@ -119,5 +122,77 @@ impl LineChart {
             }
         }
         Ok(())
+    }
+}
+
+pub struct Dot {
+    pub label: String,
+    pub value: f64,
+    /// The value in words.
+    pub text: String,
+    pub colour: usize,
+    pub is_solid: bool,
+}
+
+/// Like a bar chart, but a dot does not pretend to a length on a logarithmic axis.
+pub struct DotChart {
+    pub title: String,
+    pub subtitle: String,
+    pub x: (String, Scale),
+    /// Each has a heading.
+    pub groups: Vec<(String, Vec<Dot>)>,
+}
+
+impl DotChart {
+    const ROW: i32 = 19;
+    const GROUP_GAP: i32 = 32;
+    const AXIS: i32 = 56;
+
+    pub fn svg(&self) -> io::Result<String> {
+        let heights =
+            self.groups.iter().map(|(_, dots)| Self::GROUP_GAP + Self::ROW * dots.len() as i32);
+        let bottom: i32 = heights.sum();
+        card([&self.title, &self.subtitle], (bottom + Self::AXIS) as u32, |area| {
+            self.draw(area, bottom)
+        })
+    }
+
+    fn draw(&self, area: &Area<'_>, bottom: i32) -> Drawn {
+        let values = self.groups.iter().flat_map(|(_, dots)| dots).map(|dot| dot.value);
+        let (axis, span) = (Axis::roomy(values, self.x.1), (150, WIDTH as i32 - 80));
+        let ticks = axis.key_points(BoldPoints(usize::MAX));
+        let mut y = 0;
+        for (heading, dots) in &self.groups {
+            let bold = text(13, &INK, HPos::Left);
+            area.draw_text(
+                heading,
+                &TextStyle { font: bold.font.style(FontStyle::Bold), ..bold },
+                (20, y + 18),
+            )?;
+            y += Self::GROUP_GAP;
+            for x in ticks.iter().map(|tick| axis.map(tick, span)) {
+                area.draw(&PathElement::new(
+                    [(x, y), (x, y + Self::ROW * dots.len() as i32)],
+                    GRID,
+                ))?;
+            }
+            for dot in dots {
+                let (x, middle) = (axis.map(&dot.value, span), y + Self::ROW / 2);
+                let colour = COLOURS[dot.colour % COLOURS.len()];
+                area.draw_text(&dot.label, &text(13, &INK, HPos::Right), (span.0 - 10, middle))?;
+                area.draw(&PathElement::new([(span.0, middle), (x, middle)], GRID))?;
+                area.draw(&Circle::new((x, middle), 6, colour.filled()))?;
+                if !dot.is_solid {
+                    area.draw(&Circle::new((x, middle), 4, PAPER.filled()))?;
+                }
+                area.draw_text(&dot.text, &text(12, &SOFT_INK, HPos::Left), (x + 11, middle))?;
+                y += Self::ROW;
+            }
+        }
+        let centred = text(13, &INK, HPos::Center);
+        for tick in &ticks {
+            area.draw_text(&axis.format_ext(tick), &centred, (axis.map(tick, span), bottom + 14))?;
+        }
+        Ok(area.draw_text(&described(&self.x), &centred, ((span.0 + span.1) / 2, bottom + 36))?)
     }
 }

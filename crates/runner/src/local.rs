@@ -5,7 +5,9 @@ use crate::output::Destination;
 use crate::world::World;
 use crate::{Backend, Census, Method, Simulation};
 use anyhow::{Result, bail};
-use swarlife_core::{Digest, Engine, Observer, Pattern, Plane, PlaneEngine, Sampler, Settings};
+use swarlife_core::{
+    Board, Digest, Engine, Observer, Pattern, Plane, PlaneEngine, Sampler, Settings,
+};
 use swarlife_engines::Entry;
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 
@@ -20,15 +22,16 @@ impl Backend for OneProcess {
     }
 
     fn start(&self, cells: Cells, engine: Entry, settings: &Settings) -> Result<Local> {
-        let bounds = cells.view().bounds(settings.topology);
-        let state = match cells {
-            Cells::Board(board) => State::Board(engine.start(board, settings)?),
-            Cells::Pattern(pattern) => {
-                State::Plane(engine.start_on_plane(Plane::Pattern(pattern), settings)?)
+        let cells = match cells {
+            Cells::Board(board) => {
+                return Ok(Local::on_board(board, settings, |board| {
+                    engine.start(board, settings)
+                })?);
             }
-            Cells::Tree(tree) => State::Plane(engine.start_on_plane(Plane::Tree(tree), settings)?),
+            Cells::Pattern(pattern) => Plane::Pattern(pattern),
+            Cells::Tree(tree) => Plane::Tree(tree),
         };
-        Ok(Local { state, bounds, settings: settings.clone() })
+        Ok(Local::on_plane(engine.start_on_plane(cells, settings)?, settings))
     }
 }
 
@@ -45,6 +48,19 @@ enum State {
 }
 
 impl Local {
+    pub fn on_board(
+        board: Board,
+        settings: &Settings,
+        start: impl FnOnce(Board) -> swarlife_core::Result<Box<dyn Engine>>,
+    ) -> swarlife_core::Result<Self> {
+        let bounds = CellsView::Board(&board).bounds(settings.topology);
+        Ok(Self { state: State::Board(start(board)?), bounds, settings: settings.clone() })
+    }
+
+    pub fn on_plane(engine: Box<dyn PlaneEngine>, settings: &Settings) -> Self {
+        Self { state: State::Plane(engine), bounds: None, settings: settings.clone() }
+    }
+
     /// Shows `look` the cells as they are now.
     pub fn with_cells<R>(&mut self, look: impl FnOnce(CellsView<'_>) -> R) -> Result<R> {
         Ok(match &mut self.state {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use swarlife_formats::Metadata;
 
 /// Fields may be added, but scripts rely on those that are here.
-#[derive(Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Summary {
     /// None on the infinite plane.
     pub width: Option<usize>,
@@ -19,13 +19,14 @@ pub struct Summary {
     /// The world as a rule's suffix, which also tells its shifts and twists.
     pub bounds: Option<String>,
     pub engine: String,
-    pub isa: &'static str,
-    pub threads: usize,
+    /// This, the threads and the digest are none only for another program, in `bench`.
+    pub isa: Option<&'static str>,
+    pub threads: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranks: Option<usize>,
     pub generation: u64,
     pub population: u128,
-    pub digest: String,
+    pub digest: Option<String>,
     pub seconds: f64,
     pub cell_updates_per_second: f64,
     /// Whether that rate counts cells that were skipped rather than computed.
@@ -52,12 +53,12 @@ impl Summary {
             topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
             bounds: bounds.map(|bounds| bounds.to_string()),
             engine: method.engine,
-            isa: method.isa.name(),
-            threads: method.threads,
+            isa: Some(method.isa.name()),
+            threads: Some(method.threads),
             ranks: method.ranks,
             generation: metadata.generation,
             population: census.population,
-            digest: simulation.digest()?.to_string(),
+            digest: Some(simulation.digest()?.to_string()),
             seconds,
             cell_updates_per_second: updates / seconds.max(1e-9),
             rate_is_effective: method.has_skipped_cells,
@@ -74,14 +75,19 @@ impl fmt::Display for Summary {
             .map_or(String::new(), |(width, height)| format!("{width}x{height} "));
         writeln!(f, "world       {size}{}, rule {}", self.topology, self.rule)?;
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
-        let threads = counted(self.threads, "thread");
-        writeln!(f, "engine      {} ({}, {ranks}{threads})", self.engine, self.isa)?;
+        let threads = counted(self.threads.unwrap_or(1), "thread");
+        writeln!(
+            f,
+            "engine      {} ({}, {ranks}{threads})",
+            self.engine,
+            self.isa.unwrap_or_default()
+        )?;
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}", grouped(self.population))?;
         if let Some(period) = self.period {
             writeln!(f, "period      {}", grouped(period))?;
         }
-        writeln!(f, "digest      {}", self.digest)?;
+        writeln!(f, "digest      {}", self.digest.as_deref().unwrap_or_default())?;
         write!(
             f,
             "speed       {} {}cell updates/s ({:.3} s)",

@@ -2,8 +2,10 @@
 
 mod short_forms;
 
+use crate::commands::bench::BenchArguments;
 use crate::commands::info::InfoArguments;
 use crate::commands::render::RenderArguments;
+use crate::commands::verify::VerifyArguments;
 use crate::commands::watch::WatchArguments;
 use clap::{Parser, Subcommand};
 use swarlife_runner::args::{ResumeArguments, RunArguments};
@@ -15,6 +17,7 @@ Examples:
   swarlife info gun.rle                        see what a file holds
   swarlife render gun.rle -n 120 -o gun.gif    make an animation
   swarlife watch --soup --size 1000            watch it in the terminal
+  swarlife bench                               compare the engines, in about a minute
 
 Short forms:
   swarlife < board.txt                         print the next generation
@@ -30,6 +33,13 @@ Examples:
   swarlife run --soup --size 200 --topology torus --until-cycle
   swarlife run board.npy -n 0 -o board.rle.gz
   swarlife run --soup --size 65536 -n 1e6 --checkpoint run.swl --stats run.csv --plot run.svg";
+
+const BENCH_EXAMPLES: &str = "\
+Examples:
+  swarlife bench -o results.json -o results.svg
+  swarlife bench --baseline results.json --workloads cache,ram --engines dense,swar
+  swarlife bench --soup --size 4096 -n 1000 --peer 'mine=./life {rle} {generations}'
+  swarlife bench --sweep size,threads -o sweep.svg";
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
@@ -59,6 +69,11 @@ pub enum Command {
     Render(RenderArguments),
     /// Watch a world live in the terminal
     Watch(WatchArguments),
+    /// Compare engines and other programs, in turns and with every answer checked
+    #[command(after_help = BENCH_EXAMPLES)]
+    Bench(BenchArguments),
+    /// Check every engine and instruction set against the reference
+    Verify(VerifyArguments),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Example:\n  source <(swarlife completions bash)")]
     Completions {

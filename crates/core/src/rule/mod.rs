@@ -75,6 +75,15 @@ impl Rule {
             && (if alive { self.survival } else { self.birth }) >> live_neighbours & 1 == 1
     }
 
+    /// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
+    pub(crate) fn outcomes(self) -> [bool; 512] {
+        let counts = |bit: &i64| *bit != 4 && self.neighbourhood.includes(bit % 3 - 1, bit / 3 - 1);
+        let neighbours: usize = (0..9).filter(counts).map(|bit| 1 << bit).sum();
+        std::array::from_fn(|block| {
+            self.next_state(block >> 4 & 1 == 1, (block & neighbours).count_ones() as usize)
+        })
+    }
+
     /// The cells that it counts.
     pub fn neighbourhood(self) -> Neighbourhood {
         self.neighbourhood

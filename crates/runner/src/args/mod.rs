@@ -132,6 +132,22 @@ pub struct WorldArguments {
 }
 
 impl WorldArguments {
+    /// The options that ask for the same again.
+    pub fn words(&self) -> Vec<String> {
+        let options = given([
+            ("--soup", self.soup.map(|density| density.to_string())),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+            ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
+            ("--rule", self.rule.map(|rule| rule.to_string())),
+            ("--topology", self.topology.map(|named| named.name().to_owned())),
+            ("--at", self.at.map(|(x, y)| format!("{x},{y}"))),
+            ("--from", self.from.map(|format| format.to_string())),
+            ("--live", self.live.clone()),
+        ]);
+        let input = self.input.iter().map(|path| path.to_string_lossy().into_owned());
+        input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()
+    }
+
     pub fn is_infinite(&self) -> bool {
         self.topology.is_some_and(|named| named.0.is_none())
     }
@@ -154,19 +170,14 @@ pub struct EngineArguments {
 impl EngineArguments {
     /// The options that ask for the same again.
     pub fn words(&self) -> Vec<String> {
-        let MachineArguments { isa, threads, max_memory } = self.machine;
-        let options = [
-            ("--engine", Some(self.engine.name().to_owned()).filter(|name| name != "auto")),
-            ("--isa", (isa != Isa::best()).then(|| isa.to_string())),
-            ("--threads", threads.map(|threads| threads.to_string())),
-            ("--max-memory", max_memory.map(|bytes| bytes.to_string())),
-        ];
-        options
-            .into_iter()
-            .filter_map(|(name, value)| Some([name.into(), value?]))
-            .flatten()
-            .collect()
+        let engine = Some(self.engine.name().to_owned()).filter(|name| name != "auto");
+        [given([("--engine", engine)]), self.machine.words()].concat()
     }
+}
+
+/// The options that have values, as words of a command.
+fn given<const COUNT: usize>(options: [(&str, Option<String>); COUNT]) -> Vec<String> {
+    options.into_iter().filter_map(|(name, value)| Some([name.into(), value?])).flatten().collect()
 }
 
 #[derive(Args)]
@@ -185,6 +196,15 @@ pub struct MachineArguments {
 }
 
 impl MachineArguments {
+    /// The options that ask for the same again.
+    pub fn words(&self) -> Vec<String> {
+        given([
+            ("--isa", (self.isa != Isa::best()).then(|| self.isa.to_string())),
+            ("--threads", self.threads.map(|threads| threads.to_string())),
+            ("--max-memory", self.max_memory.map(|bytes| bytes.to_string())),
+        ])
+    }
+
     /// The rule and the topology are left to the world.
     pub fn settings(&self) -> swarlife_core::Result<Settings> {
         let settings = Settings::default()

@@ -124,8 +124,15 @@ fn one_of<T: Clone + Send + Sync + 'static>(
     })
 }
 
+pub fn named<T: Clone + Send + Sync + 'static>(
+    all: &[T],
+    name: fn(&T) -> String,
+) -> impl TypedValueParser<Value = T> + use<T> {
+    one_of(all.iter().map(|choice| (name(choice).into(), choice.clone())).collect())
+}
+
 pub fn format() -> impl TypedValueParser<Value = Format> {
-    one_of(Format::ALL.iter().map(|&format| (format.name().into(), format)).collect())
+    named(Format::ALL, Format::to_string)
 }
 
 pub fn isa() -> impl TypedValueParser<Value = Isa> {

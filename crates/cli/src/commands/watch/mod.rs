@@ -19,6 +19,9 @@ use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
 use swarlife_runner::{Simulation, signals};
 use worker::Worker;
 
+/// In a raw terminal it is a key like any other.
+const CONTROL_C: (KeyModifiers, KeyCode) = (KeyModifiers::CONTROL, KeyCode::Char('c'));
+
 #[derive(Args)]
 pub struct WatchArguments {
     /// Start paused
@@ -71,10 +74,8 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
         is_stale = true;
         match event::read()? {
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
-            Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                if key.code == KeyCode::Char('c') {
-                    signals::adopt(signals::Signal::INTERRUPT);
-                }
+            Event::Key(key) if (key.modifiers, key.code) == CONTROL_C => {
+                signals::adopt(signals::Signal::INTERRUPT);
             }
             Event::Key(key) if matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) => {
                 return Ok(());

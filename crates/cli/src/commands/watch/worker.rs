@@ -41,7 +41,11 @@ pub struct Worker {
 impl Worker {
     pub fn start(scene: Scene) -> Result<Self> {
         let ((wishes, wished), (made, pictures)) = (channel(), sync_channel(1));
-        let work = move || work(scene, &wished, &made).or_else(|error| made.send(Err(error)));
+        let work = move || {
+            if let Err(error) = work(scene, &wished, &made) {
+                made.send(Err(error)).ok();
+            }
+        };
         std::thread::Builder::new().spawn(work).context("cannot start a thread")?;
         Ok(Self { wishes, pictures })
     }

@@ -14,7 +14,7 @@ pub fn measure() -> Option<f64> {
 
 #[cfg(target_arch = "x86_64")]
 fn logic_instructions_per_second() -> Option<f64> {
-    const ROUNDS: u64 = 30_000_000;
+    const ROUNDS: u64 = 10_000_000;
     /// Independent chains, enough to fill every vector pipe.
     const CHAINS: u64 = 12;
     if !is_x86_feature_detected!("avx2") {

@@ -1,0 +1,70 @@
+//! What `bench` and `verify` share.
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish};
+use std::time::Duration;
+use swarlife_core::Settings;
+use swarlife_harness::{Contender, Workload};
+use swarlife_runner::args::{UsageError, WorldArguments};
+use swarlife_runner::world::{Source, World};
+
+const DEFAULT_GENERATIONS: u64 = 256;
+
+/// Those of `known` that have these names, in the order of the names.
+pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
+    let find = |name: &String| match known.iter().find(|contender| contender.name() == name) {
+        Some(contender) => Ok(contender.clone()),
+        None => {
+            let all: Vec<_> = known.iter().map(Contender::name).collect();
+            let hint = if name.starts_with("bgolly") { "; bgolly is not on the PATH" } else { "" };
+            bail!(UsageError::new(format!(
+                "--engines has {name:?}, but the choices are {}{hint}",
+                all.join(", ")
+            )))
+        }
+    };
+    names.iter().map(find).collect()
+}
+
+/// The workload of the world options, if any are given.
+pub fn custom_workload(
+    world: &WorldArguments,
+    generations: Option<u64>,
+    settings: &Settings,
+) -> Result<Option<Workload>> {
+    if world.input.is_none() && world.soup.is_none() {
+        if generations.is_some() || !world.words().is_empty() {
+            bail!(UsageError::new("-n and the world options need a file, or --soup with --size"));
+        }
+        return Ok(None);
+    }
+    let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
+    let workload = match (Source::new(world)?, world.soup) {
+        (Source::Soup(_, board, metadata), Some(density)) if !world.is_infinite() => {
+            let (size, seed) = ((board.width, board.height), world.seed.unwrap_or(1));
+            Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
+        }
+        _ => {
+            let World { cells, metadata, .. } = World::load(world, &settings.workers)?;
+            Workload::from_cells("custom", cells, generations).with_metadata(metadata)
+        }
+    };
+    // A board that cannot be made is bad input, and no contender's fault.
+    workload.cells(&settings.workers)?;
+    Ok(Some(workload))
+}
+
+/// A line on a terminal that says what is going on.
+pub struct Activity(ProgressBar);
+
+impl Activity {
+    pub fn new(quiet: bool) -> Self {
+        let spinner = if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        spinner.enable_steady_tick(Duration::from_millis(250));
+        Self(spinner.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, text: &str) {
+        self.0.set_message(text.to_owned());
+    }
+}

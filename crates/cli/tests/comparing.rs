@@ -1,0 +1,187 @@
+//! `bench` and `verify`, and the library behind them with engines that are wrong on purpose.
+
+mod common;
+
+use common::{BINARY, Folder};
+use serde_json::Value;
+use swarlife_core::{Board, Engine, Observer, Result, Settings, Swar};
+use swarlife_harness::{Bench, Contender, Workload, verify};
+
+const WORLD: &str = "--soup --seed 7 --size 63x65 -n 100";
+
+fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
+    rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap()).collect()
+}
+
+#[test]
+fn results_are_summaries_and_whoever_cannot_run_is_listed() {
+    let folder = Folder::new();
+    let engines = "--engines dense,naive,hashlife,lookup,set";
+    let report =
+        folder.json(&format!("bench {WORLD} {engines} --rounds 3 -o a.csv -o a.md -o a.svg"));
+    assert_eq!(column(&report["results"], "engine"), ["dense", "naive", "lookup", "set"]);
+    let run = folder.json(&format!("run {WORLD}"));
+    for row in report["results"].as_array().unwrap() {
+        assert!(run.as_object().unwrap().keys().all(|field| row.get(field).is_some()));
+        for field in ["width", "height", "rule", "generation", "population", "digest"] {
+            assert_eq!(row[field], run[field]);
+        }
+        assert_eq!(row["samples"].as_array().unwrap().len(), 3);
+    }
+    assert_eq!(report["results"][0]["ratio"], 1.0);
+    assert_eq!(column(&report["skipped"], "reason"), ["it runs only on the infinite plane"]);
+    assert_eq!(folder.read("a.csv").lines().count(), 6);
+    assert!(folder.read("a.md").contains("| lookup |") && folder.read("a.svg").contains("lookup"));
+}
+
+#[test]
+fn a_slow_engine_is_timed_on_fewer_generations_and_the_table_says_so() {
+    let folder = Folder::new();
+    let table = folder
+        .run("bench --soup --size 200 -n 1e9 --engines naive,set --budget 200ms --rounds 1")
+        .ok();
+    for part in ["timed to generation", "extrapolated", ">200 ms", "stopped at the budget"] {
+        assert!(table.contains(part), "{table}");
+    }
+    let outcome = folder.run("bench --soup --size 20000 --engines naive --budget 100ms");
+    assert!(
+        outcome.code == Some(1) && outcome.stdout.contains("one generation would take"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn sweeps_vary_one_thing_and_each_has_a_chart() {
+    let folder = Folder::new();
+    let sweeps = "--sweep threads,density,isa --threads 3 --engines dense --rounds 1 -o a.svg";
+    let report = folder.json(&format!("bench {WORLD} {sweeps}"));
+    let rows = report["results"].as_array().unwrap();
+    assert_eq!([0, 1, 2].map(|index| &rows[index]["threads"]), [1, 2, 3]);
+    assert!(rows[3]["population"] != rows[8]["population"] && rows[9]["isa"] == "portable");
+    assert_eq!(folder.names(), ["a-density.svg", "a-isa.svg", "a-threads.svg"]);
+}
+
+/// The file is of the first release that had `bench`, with its times changed to 1,000 s and 1 ns.
+#[test]
+fn a_stored_baseline_shows_what_changed() {
+    let folder =
+        Folder::new().with("old.json", include_bytes!("data/v1-bench.json")).with("bad.json", "{}");
+    let table = folder
+        .run(&format!("bench {WORLD} --engines dense,swar --rounds 1 --baseline old.json"))
+        .ok();
+    let line = |engine: &str| table.lines().find(|line| line.trim().starts_with(engine)).unwrap();
+    assert!(line("dense").contains("x faster") && line("swar ").contains("x slower"), "{table}");
+    folder.run("bench --baseline bad.json").fails(1, &["bad.json", "expected the JSON of bench"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn another_program_gets_the_board_and_no_shell_and_its_population_is_checked() {
+    let folder = Folder::new().with(
+        "peer",
+        format!("'{BINARY}' run \"$1\" -n \"$2\" --json | grep -o 'population.:[0-9]*'"),
+    );
+    let with_peer = |template: &str| {
+        folder.shell(&format!(
+            "\"$0\" bench {WORLD} --engines dense --rounds 2 --json --peer '{template}'"
+        ))
+    };
+    let report: Value =
+        serde_json::from_str(&with_peer("mine=sh peer {pbm} {generations} ; touch x").ok())
+            .unwrap();
+    let row = &report["results"][1];
+    assert!(
+        row["population"] == 329 && row["digest"].is_null() && row["load_seconds"].is_f64(),
+        "{row}"
+    );
+    assert_eq!(folder.names(), ["peer"]);
+
+    with_peer("mine=sh peer {rle} 0 {generations}")
+        .fails(1, &["mine: the results disagree", "after 100 generations"]);
+    assert!(with_peer("mine=false {rle} {generations}").ok().contains("it failed"));
+    with_peer("mine=sh peer {file} {generations}").fails(2, &["{rle}"]);
+}
+
+#[test]
+fn bgolly_takes_part_on_boards_and_on_the_plane() {
+    if Contender::golly().is_empty() {
+        return common::skip("bench with bgolly: it is not on the PATH");
+    }
+    let contenders = |topology: &str| {
+        let report = Folder::new().json(&format!("bench {WORLD} --topology {topology} --rounds 1"));
+        column(&report["results"], "contender").join(" ")
+    };
+    assert!(contenders("torus").ends_with(" bgolly"));
+    assert!(contenders("infinite").ends_with(" bgolly bgolly-hashlife"));
+}
+
+#[test]
+fn verify_passes_every_engine() {
+    let lines = Folder::new().run("verify").ok();
+    for engine in ["auto", "swar", "lookup", "set", "dense", "sparse", "hashlife"] {
+        assert!(lines.contains(&format!("{engine:10} portable   ok")), "{lines}");
+    }
+    assert!(
+        Folder::new().run(&format!("verify {WORLD} --engines dense")).ok().contains("ok: 1 case")
+    );
+    Folder::new().run(&format!("verify {WORLD} --engines fast")).fails(2, &["the choices are"]);
+}
+
+/// Turns over one cell of a wide board at generation 17.
+struct Flawed(Swar, Settings, u64);
+
+impl Engine for Flawed {
+    fn name(&self) -> &str {
+        "flawed"
+    }
+
+    fn advance_observed(&mut self, generations: u64, _: &dyn Observer) -> Result<u64> {
+        for _ in 0..generations {
+            self.0.advance(1)?;
+            self.2 += 1;
+            let mut board = self.0.board().try_clone()?;
+            if self.2 == 17 && board.width() > 200 {
+                board.set(130, 5, !board.get(130, 5));
+                self.0 = Swar::new(board, &self.1)?;
+            }
+        }
+        Ok(generations)
+    }
+
+    fn board(&mut self) -> &Board {
+        self.0.board()
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        Box::new(self.0).into_board()
+    }
+}
+
+fn flawed() -> Contender {
+    Contender::on_boards("flawed", |board, settings| {
+        Ok(Flawed(Swar::new(board, settings)?, settings.clone(), 0))
+    })
+}
+
+#[test]
+fn verify_finds_the_first_wrong_generation_and_cell_and_its_command_shows_the_right_one() {
+    let verdict = verify(&[flawed()]).unwrap().remove(0);
+    assert!(
+        !verdict.is_good() && verdict.to_string().contains("WRONG at generation 17"),
+        "{verdict}"
+    );
+    let mismatch = verdict.mismatch.unwrap();
+    assert_eq!(mismatch.cell, Some((130, 5)));
+    let board = Folder::new().run(&mismatch.arguments.join(" ")).ok();
+    let is_alive = board.lines().nth(5).unwrap().as_bytes()[130] == b'*';
+    assert_eq!(is_alive, mismatch.fault.ends_with("should be alive"));
+}
+
+#[test]
+fn a_wrong_answer_fails_the_benchmark() {
+    let mut bench = Bench::default();
+    (bench.contenders, bench.workloads) =
+        (vec![flawed()], vec![Workload::soup("wide", (300, 20), 0.5, 1, 17)]);
+    let error = bench.run(&|_| {}).err().unwrap().to_string();
+    assert!(error.starts_with("wide: flawed: the results disagree"), "{error}");
+}

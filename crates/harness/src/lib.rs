@@ -1,0 +1,41 @@
+//! Checks and times Life engines: swarlife's, your own, and other programs.
+//!
+//! Make a [`Contender`] of your engine. [`verify`] compares it with the reference, cell by cell,
+//! and a [`Bench`] gives it a place in the table. `examples/my_engine.rs` does both, and
+//! `docs/benchmarking.md` in the repository describes the method.
+//!
+//! ```
+//! use swarlife_core::Swar;
+//! use swarlife_harness::{Bench, Contender, Workload};
+//!
+//! let mut bench = Bench::default();
+//! bench.contenders = vec![Contender::on_boards("mine", Swar::new)];
+//! bench.workloads = vec![Workload::soup("small", (63, 65), 0.5, 7, 100)];
+//! let report = bench.run(&|_| {})?;
+//! assert!(report.json().contains(r#""population": 329"#));
+//! # Ok::<(), swarlife_core::Error>(())
+//! ```
+
+mod bench;
+mod ceiling;
+mod contender;
+mod machine;
+mod peak_memory;
+mod program;
+mod report;
+mod sweep;
+mod trial;
+mod verify;
+mod workload;
+
+pub use bench::Bench;
+pub use contender::Contender;
+pub use report::Report;
+pub use sweep::Sweep;
+pub use verify::{Mismatch, Verdict, verify, verify_on};
+pub use workload::Workload;
+
+/// The crate's public errors are core's.
+fn invalid(error: impl std::fmt::Display) -> swarlife_core::Error {
+    swarlife_core::Error::Invalid(format!("{error:#}"))
+}

@@ -1,0 +1,188 @@
+//! Another program, run from a template. No shell ever sees its arguments.
+
+use crate::{Workload, peak_memory};
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+use swarlife_core::Settings;
+use swarlife_formats::{Format, Metadata};
+use swarlife_runner::signals;
+use tempfile::TempDir;
+
+const FIELDS: [&str; 6] = ["generations", "rule", "width", "height", "topology", "threads"];
+/// The population is looked for in this much of the end of the output.
+const KEPT_BYTES: usize = 4096;
+
+#[derive(Clone)]
+pub(crate) struct Program {
+    words: Vec<String>,
+    format: Format,
+    refusal: fn(&Workload) -> Option<&'static str>,
+}
+
+/// A program with a workload's file.
+pub(crate) struct Prepared {
+    words: Vec<String>,
+    folder: TempDir,
+}
+
+pub(crate) struct Finished {
+    pub time: Duration,
+    pub population: u128,
+    pub peak_memory: Option<u64>,
+}
+
+impl Program {
+    pub fn new(template: &str) -> Result<Self> {
+        let words = shlex::split(template).context("the command has an unclosed quotation")?;
+        let names: Vec<_> = (words.iter().flat_map(|word| word.split('{').skip(1)))
+            .filter_map(|rest| Some(rest.split_once('}')?.0))
+            .filter(|name| {
+                !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-')
+            })
+            .collect();
+        let format = Format::ALL.iter().copied().find(|format| names.contains(&format.name()));
+        let format = format
+            .context("the command needs the board's file, as {rle}, {pbm} or another format")?;
+        if let Some(unknown) =
+            names.iter().find(|&&name| name != format.name() && !FIELDS.contains(&name))
+        {
+            bail!(
+                "the command has {{{unknown}}}, but may have only one format and {{{}}}",
+                FIELDS.join("}, {")
+            );
+        }
+        ensure!(names.contains(&"generations"), "the command needs {{generations}}");
+        Ok(Self { words, format, refusal: |_| None })
+    }
+
+    pub fn golly() -> Vec<(&'static str, Self)> {
+        const B0: &str = "Golly only emulates rules with B0";
+        fn has_b0(workload: &Workload) -> Option<&'static str> {
+            workload.metadata.rule.next_state(false, 0).then_some(B0)
+        }
+        fn is_bounded(workload: &Workload) -> Option<&'static str> {
+            workload
+                .bounds()
+                .map(|_| "on a bounded board it takes single steps")
+                .or(has_b0(workload))
+        }
+        let name = format!("bgolly{}", std::env::consts::EXE_SUFFIX);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let is_installed = std::env::split_paths(&path).any(|folder| folder.join(&name).is_file());
+        let program = |options: &str, refusal| {
+            let template = format!("bgolly -m {{generations}} -i {{generations}} {options}");
+            Some(Self { refusal, ..Self::new(&template).ok().filter(|_| is_installed)? })
+        };
+        let quicklife = program("{rle}", has_b0 as fn(&Workload) -> _).map(|it| ("bgolly", it));
+        let hashlife =
+            program("-a HashLife -M 4000 {mc}", is_bounded).map(|it| ("bgolly-hashlife", it));
+        quicklife.into_iter().chain(hashlife).collect()
+    }
+
+    pub fn check(&self, workload: &Workload) -> Result<()> {
+        (self.refusal)(workload).map_or(Ok(()), |reason| bail!(reason))
+    }
+
+    pub fn prepare(&self, workload: &Workload, settings: &Settings) -> Result<Prepared> {
+        let folder = tempfile::Builder::new().prefix("swarlife-").tempdir()?;
+        let path = folder.path().join("board").with_extension(self.format.name());
+        // It starts at generation 0, so that a count and a target are the same.
+        let mut metadata = Metadata::default();
+        (metadata.rule, metadata.topology) = (settings.rule, settings.topology);
+        let cells = workload.cells(&settings.workers)?;
+        File::create(&path)
+            .and_then(|file| swarlife_formats::write(file, self.format, cells.view(), &metadata))
+            .context("cannot write its file")?;
+        let area = cells.view().area();
+        let values = [
+            ("rule", settings.rule.to_string()),
+            ("width", area.width.to_string()),
+            ("height", area.height.to_string()),
+            ("topology", workload.bounds().map_or("infinite", |it| it.topology.name()).to_owned()),
+            ("threads", settings.workers.count().to_string()),
+            (self.format.name(), path.to_string_lossy().into_owned()),
+        ];
+        let filled = |word: &String| {
+            values.iter().fold(word.clone(), |word, (name, value)| {
+                word.replace(&format!("{{{name}}}"), value)
+            })
+        };
+        Ok(Prepared { words: self.words.iter().map(filled).collect(), folder })
+    }
+}
+
+/// Ends the process, on any way out.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+impl Prepared {
+    /// None if it had to be ended at the limit.
+    pub fn run(&self, generations: u64, limit: Duration) -> Result<Option<Finished>> {
+        let words =
+            self.words.iter().map(|word| word.replace("{generations}", &generations.to_string()));
+        let (program, errors) = (&self.words[0], self.folder.path().join("errors"));
+        let mut command = Command::new(program);
+        command
+            .args(words.skip(1))
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(File::create(&errors)?);
+        let start = Instant::now();
+        let mut child =
+            Running(command.spawn().with_context(|| format!("cannot start {program}"))?);
+        let (output, (sender, ended)) =
+            (child.0.stdout.take().context("it has no output")?, channel());
+        std::thread::Builder::new().spawn(move || sender.send(ending_of(output)))?;
+
+        let (mut peak_memory, mut text) = (None, None);
+        let status = loop {
+            signals::check()?;
+            if start.elapsed() > limit {
+                return Ok(None);
+            }
+            // The end of the output wakes this thread at once, and the exit follows closely.
+            match ended.recv_timeout(Duration::from_millis(5)) {
+                Ok(ending) => text = Some(ending?),
+                Err(RecvTimeoutError::Timeout) => {
+                    peak_memory = peak_memory::of_process(child.0.id()).or(peak_memory)
+                }
+                Err(RecvTimeoutError::Disconnected) => match child.0.try_wait()? {
+                    Some(status) => break status,
+                    None => std::thread::sleep(Duration::from_micros(50)),
+                },
+            }
+        };
+        let (time, text) = (start.elapsed(), text.unwrap_or_default());
+        if !status.success() {
+            let errors = ending_of(File::open(errors)?)?;
+            let last = errors.lines().next_back().or(text.lines().next_back()).unwrap_or_default();
+            bail!("it failed ({status}): {}", last.escape_debug());
+        }
+        let population = last_number(&text).context("it printed no population")?;
+        Ok(Some(Finished { time, population, peak_memory }))
+    }
+}
+
+fn ending_of(mut source: impl Read) -> io::Result<String> {
+    let mut kept = Vec::new();
+    while source.by_ref().take(1 << 16).read_to_end(&mut kept)? > 0 {
+        kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
+    }
+    Ok(String::from_utf8_lossy(&kept).trim().to_owned())
+}
+
+/// Commas between thousands are allowed.
+fn last_number(text: &str) -> Option<u128> {
+    let mut numbers =
+        text.rsplit(|it: char| !it.is_ascii_digit() && it != ',').map(|it| it.replace(',', ""));
+    numbers.find(|digits| !digits.is_empty())?.parse().ok()
+}

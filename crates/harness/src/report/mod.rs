@@ -1,0 +1,223 @@
+//! The results of a comparison, and what follows from them.
+
+mod charts;
+mod row;
+mod table;
+
+pub(crate) use row::{Row, Skipped};
+
+use crate::machine::Machine;
+use crate::{Workload, invalid};
+use row::{Change, range};
+use serde::{Deserialize, Serialize};
+use swarlife_core::Result;
+
+/// The results of a [`Bench`](crate::Bench). It prints as a table.
+#[derive(Serialize)]
+pub struct Report {
+    version: &'static str,
+    machine: Machine,
+    options: Options,
+    results: Vec<Row>,
+    skipped: Vec<Skipped>,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    workloads: Vec<Workload>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Options {
+    pub threads: usize,
+    pub isa: &'static str,
+    pub max_memory: Option<u64>,
+    pub rounds: usize,
+    pub budget_seconds: f64,
+}
+
+/// What a comparison needs of an earlier report, of any release.
+#[derive(Deserialize)]
+struct OldReport {
+    machine: OldMachine,
+    options: OldOptions,
+    results: Vec<OldRow>,
+}
+
+#[derive(Deserialize)]
+struct OldMachine {
+    cpu: String,
+}
+
+#[derive(Deserialize)]
+struct OldOptions {
+    threads: usize,
+    isa: String,
+}
+
+#[derive(Deserialize)]
+struct OldRow {
+    workload: String,
+    description: String,
+    contender: String,
+    seconds: f64,
+    timed_generations: u64,
+    workload_seconds: Option<f64>,
+    spread: f64,
+    is_too_short: bool,
+}
+
+impl OldReport {
+    fn parse(json: &str) -> Result<Self> {
+        serde_json::from_str(json)
+            .map_err(|error| invalid(format!("expected the JSON of bench: {error}")))
+    }
+}
+
+impl Report {
+    pub(crate) fn new(
+        machine: Machine,
+        options: Options,
+        workloads: &[Workload],
+        mut results: Vec<Row>,
+        skipped: Vec<Skipped>,
+    ) -> Self {
+        let mut warnings = Vec::new();
+        for rows in results.chunk_by_mut(|a, b| a.workload == b.workload) {
+            let finished = rows.iter().filter(|row| row.is_complete);
+            let base = finished.chain(&*rows).find_map(Row::comparable_seconds);
+            for row in &mut *rows {
+                row.ratio = row.comparable_seconds().zip(base).map(|(own, base)| own / base);
+                let is_dense = row.summary.engine == "dense" && !row.summary.rate_is_effective;
+                let cores = row.summary.threads.unwrap_or(1).min(machine.cores) as f64;
+                row.share_of_ceiling = (machine.logic_ceiling.filter(|_| is_dense))
+                    .map(|ceiling| row.summary.cell_updates_per_second / (ceiling * cores));
+            }
+            warnings.extend(noise_warnings(rows));
+        }
+        let (version, workloads) = (env!("CARGO_PKG_VERSION"), workloads.to_vec());
+        Self { version, machine, options, results, skipped, warnings, workloads }
+    }
+
+    /// Whether no contender could run any workload.
+    pub fn is_empty(&self) -> bool {
+        self.results.is_empty()
+    }
+
+    /// Fails if `json` could not be given to [`Report::compare_with`], which is best known before the run.
+    pub fn check_baseline(json: &str) -> Result<()> {
+        OldReport::parse(json).map(drop)
+    }
+
+    /// Adds to each result its change since an earlier [`Report::json`].
+    pub fn compare_with(&mut self, json: &str) -> Result<()> {
+        let old = OldReport::parse(json)?;
+        let setup = |cpu: &str, isa: &str, threads| {
+            format!("{}, {isa}, threads {threads}", cpu.escape_debug())
+        };
+        let then = setup(&old.machine.cpu, &old.options.isa, old.options.threads);
+        if then != setup(&self.machine.cpu, self.options.isa, self.options.threads) {
+            self.warnings.push(format!("the baseline was measured with {then}"));
+        }
+        for row in self.results.iter_mut().filter(|row| !row.is_too_short) {
+            let task = (&row.workload, &row.description, &row.contender, false);
+            let same = old.results.iter().find(|old| {
+                (&old.workload, &old.description, &old.contender, old.is_too_short) == task
+            });
+            row.change = same.and_then(|old| {
+                let speedup = match old.timed_generations == row.timed_generations {
+                    true => old.seconds / row.summary.seconds,
+                    false => old.workload_seconds? / row.workload_seconds?,
+                };
+                Some(Change {
+                    speedup,
+                    is_within_noise: speedup.ln().abs() <= old.spread + row.spread,
+                })
+            });
+        }
+        if self.results.iter().all(|row| row.change.is_none()) {
+            self.warnings.push("the baseline has none of these results".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Everything, with the processor, the version and the options.
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
+    /// A line for each result, and for each contender that was left out.
+    pub fn csv(&self) -> String {
+        const COLUMNS: [&str; 25] = [
+            "workload",
+            "contender",
+            "engine",
+            "isa",
+            "threads",
+            "width",
+            "height",
+            "rule",
+            "topology",
+            "timed_generations",
+            "is_complete",
+            "seconds",
+            "spread",
+            "workload_seconds",
+            "ratio",
+            "cell_updates_per_second",
+            "rate_is_effective",
+            "share_of_ceiling",
+            "peak_memory_bytes",
+            "load_seconds",
+            "is_too_short",
+            "population",
+            "digest",
+            "change/speedup",
+            "reason",
+        ];
+        let all: serde_json::Value = serde_json::from_str(&self.json()).unwrap_or_default();
+        let mut table = csv::Writer::from_writer(Vec::new());
+        let mut write =
+            |fields: [String; 25]| table.write_record(fields).expect("memory can be written");
+        write(COLUMNS.map(|column| column.replace("change/", "")));
+        for row in ["results", "skipped"].iter().filter_map(|list| all[list].as_array()).flatten() {
+            write(COLUMNS.map(|column| match row.pointer(&format!("/{column}")) {
+                None | Some(serde_json::Value::Null) => String::new(),
+                Some(value) => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+            }));
+        }
+        String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into_owned()
+    }
+
+    fn fastest_first<'a>(&'a self, workload: &'a Workload) -> Vec<&'a Row> {
+        let mut rows: Vec<_> = self.rows_of(workload).collect();
+        let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
+        rows.sort_by(|a, b| time(a).total_cmp(&time(b)).then(b.timed_generations.cmp(&a.timed_generations)));
+        rows
+    }
+
+    fn rows_of<'a>(&'a self, workload: &'a Workload) -> impl Iterator<Item = &'a Row> {
+        self.results.iter().filter(|row| row.workload == workload.name)
+    }
+}
+
+/// For neighbours in speed whose timings overlap. `auto` is expected to equal the engine that it chose.
+fn noise_warnings(rows: &[Row]) -> Vec<String> {
+    let mut timed: Vec<_> =
+        rows.iter().filter_map(|row| Some((row.comparable_seconds()?, row))).collect();
+    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let whole_range = |(seconds, row): (f64, &Row)| {
+        let (least, most) = range(&row.samples);
+        [least, most].map(|sample| sample * seconds / row.summary.seconds)
+    };
+    let overlaps = |pair: &&[(f64, &Row)]| {
+        pair[0].1.summary.engine != pair[1].1.summary.engine
+            && whole_range(pair[0])[1] >= whole_range(pair[1])[0]
+    };
+    let warning = |pair: &[(f64, &Row)]| {
+        let [a, b] = [pair[0].1, pair[1].1];
+        format!(
+            "{}: the machine is too noisy to tell {} from {}",
+            a.workload, a.contender, b.contender
+        )
+    };
+    timed.windows(2).filter(overlaps).map(warning).collect()
+}

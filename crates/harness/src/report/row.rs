@@ -1,0 +1,122 @@
+//! The result of one contender on one workload.
+
+use crate::trial::Trial;
+use crate::{Contender, Workload};
+use serde::Serialize;
+use swarlife_runner::summary::Summary;
+
+/// Scripts and `--baseline` rely on these fields, so they may only be added to.
+#[derive(Serialize)]
+pub(crate) struct Row {
+    pub workload: String,
+    pub description: String,
+    pub contender: String,
+    /// Its `seconds` is the median, without a program's loading.
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub timed_generations: u64,
+    pub is_complete: bool,
+    /// For the whole workload: measured, or extrapolated if the contender's speed is steady.
+    pub workload_seconds: Option<f64>,
+    pub samples: Vec<f64>,
+    /// Half the range of the samples, over their median.
+    pub spread: f64,
+    pub load_seconds: Option<f64>,
+    /// Whether a program's time is lost in the variation of its loading.
+    pub is_too_short: bool,
+    pub peak_memory_bytes: Option<u64>,
+    pub ratio: Option<f64>,
+    pub share_of_ceiling: Option<f64>,
+    pub change: Option<Change>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Change {
+    /// The new speed over the old.
+    pub speedup: f64,
+    pub is_within_noise: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Skipped {
+    pub workload: String,
+    pub contender: String,
+    pub reason: String,
+}
+
+impl Skipped {
+    pub fn new(workload: &Workload, contender: &Contender, error: &anyhow::Error) -> Self {
+        // What follows a semicolon is advice for `run`.
+        let reason = format!("{error:#}").split("; use ").next().unwrap_or_default().to_owned();
+        let reason = reason.replace(&format!("the {} engine", contender.name), "it");
+        Self { workload: workload.name.clone(), contender: contender.name.clone(), reason }
+    }
+}
+
+fn median(values: &[f64]) -> Option<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    Some((sorted.get(sorted.len() / 2)? + sorted[(sorted.len() - 1) / 2]) / 2.0)
+}
+
+/// The least and the most.
+pub(super) fn range(values: &[f64]) -> (f64, f64) {
+    values.iter().fold((f64::MAX, f64::MIN), |(least, most), &it| (least.min(it), most.max(it)))
+}
+
+impl Row {
+    pub fn new(mut trial: Trial<'_>) -> Self {
+        let Trial { workload, generations, .. } = trial;
+        let load_seconds = median(&trial.load_seconds);
+        let net = |seconds: &f64| (seconds - load_seconds.unwrap_or(0.0)).max(1e-9);
+        let samples: Vec<f64> = trial.seconds.iter().map(net).collect();
+        let (seconds, (least, most)) = (median(&samples).unwrap_or(0.0), range(&samples));
+        let (least_load, most_load) = range(&trial.load_seconds);
+
+        let mut summary = trial.summary.take().unwrap_or_else(|| program_summary(&trial));
+        summary.cell_updates_per_second *= summary.seconds / seconds;
+        summary.seconds = seconds;
+        let is_complete = generations == workload.generations;
+        // `auto` may begin to skip cells later.
+        let is_steady = !summary.rate_is_effective && trial.contender.name != "auto";
+        let scale = workload.generations as f64 / generations as f64;
+        Self {
+            workload: workload.name.clone(),
+            description: workload.description(),
+            contender: trial.contender.name.clone(),
+            summary,
+            timed_generations: generations,
+            is_complete,
+            workload_seconds: if is_complete {
+                Some(seconds)
+            } else {
+                is_steady.then_some(seconds * scale)
+            },
+            samples,
+            spread: (most - least) / 2.0 / seconds,
+            load_seconds,
+            is_too_short: load_seconds.is_some() && seconds <= most_load - least_load,
+            peak_memory_bytes: trial.peak_memory,
+            ratio: None,
+            share_of_ceiling: None,
+            change: None,
+        }
+    }
+
+    /// The time to compare it by, if it has one.
+    pub fn comparable_seconds(&self) -> Option<f64> {
+        self.workload_seconds.filter(|_| !self.is_too_short)
+    }
+}
+
+/// That of the check, whose population the program has matched. Nothing is known of how it works.
+fn program_summary(trial: &Trial<'_>) -> Summary {
+    Summary {
+        engine: trial.contender.name.clone(),
+        isa: None,
+        threads: None,
+        digest: None,
+        rate_is_effective: true,
+        ..trial.checked.clone().unwrap_or_default()
+    }
+}

@@ -1,0 +1,242 @@
+//! One contender on one workload: finding what fits its budget, and timing that.
+
+use crate::contender::Kind;
+use crate::program::Prepared;
+use crate::{Contender, Workload, peak_memory};
+use anyhow::{Context, Result, bail, ensure};
+use std::time::{Duration, Instant};
+use swarlife_core::{Observer, Sampler, Settings};
+use swarlife_runner::summary::Summary;
+use swarlife_runner::{Simulation, signals};
+
+/// A quicker run is repeated within each round, so that the clock's grain does not show.
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
+const MOST_REPEATS: f64 = 100.0;
+/// A program gets this many budgets to start and load, and this many for a run that has fitted once.
+const LOADING_BUDGETS: u32 = 4;
+const LENIENT_BUDGETS: u32 = 20;
+
+/// What a run came to, which must be the same for everyone.
+pub(crate) struct Answer {
+    pub generations: u64,
+    pub population: u128,
+    /// None from another program.
+    pub digest: Option<String>,
+}
+
+pub(crate) struct Trial<'a> {
+    pub contender: &'a Contender,
+    pub workload: &'a Workload,
+    pub settings: Settings,
+    budget: Duration,
+    program: Option<Prepared>,
+    repeats: u32,
+    /// Fewer than the workload's if those do not fit the budget.
+    pub generations: u64,
+    pub seconds: Vec<f64>,
+    /// A program's times for no generations.
+    pub load_seconds: Vec<f64>,
+    pub peak_memory: Option<u64>,
+    /// Of an engine's last run.
+    pub summary: Option<Summary>,
+    /// That of the check, for the same generations.
+    pub checked: Option<Summary>,
+    /// Those of every run, which its owner takes and checks.
+    pub answers: Vec<Answer>,
+}
+
+struct Deadline(Option<Instant>);
+
+impl Observer for Deadline {
+    fn should_stop(&self) -> bool {
+        signals::received().is_some() || self.0.is_some_and(|deadline| Instant::now() > deadline)
+    }
+}
+
+/// Times all that `run` counts in its `seconds`, and gives the generations that were done.
+pub(crate) fn run_engine(
+    contender: &Contender,
+    workload: &Workload,
+    settings: &Settings,
+    generations: u64,
+    limit: Option<Duration>,
+) -> Result<(Answer, Summary)> {
+    let cells = workload.cells(&settings.workers)?;
+    let start = Instant::now();
+    let mut simulation = contender.start(cells, settings)?;
+    let deadline = Deadline(limit.and_then(|limit| start.checked_add(limit)));
+    let done = simulation.advance(generations, &mut Sampler::never(), &deadline)?;
+    simulation.stop()?;
+    let time = start.elapsed();
+    signals::check()?;
+    ensure!(
+        done == generations || (done < generations && deadline.should_stop()),
+        "it did {done} generations instead of {generations}"
+    );
+    let mut metadata = workload.metadata.clone();
+    metadata.generation = metadata.generation.saturating_add(done);
+    let summary = Summary::new(&mut simulation, &metadata, done, time, None)?;
+    let answer = Answer {
+        generations: done,
+        population: summary.population,
+        digest: summary.digest.clone(),
+    };
+    Ok((answer, summary))
+}
+
+impl<'a> Trial<'a> {
+    /// Warms up, and settles how many generations to time. An error is the reason why it cannot take part.
+    pub fn warm_up(
+        contender: &'a Contender,
+        workload: &'a Workload,
+        settings: &Settings,
+        budget: Duration,
+    ) -> Result<Self> {
+        let mut trial = Self {
+            contender,
+            workload,
+            settings: workload.settings(settings),
+            budget,
+            program: None,
+            repeats: 1,
+            generations: workload.generations,
+            seconds: Vec::new(),
+            load_seconds: Vec::new(),
+            peak_memory: None,
+            summary: None,
+            checked: None,
+            answers: Vec::new(),
+        };
+        if let Kind::Program(program) = &contender.kind {
+            program.check(workload)?;
+            trial.check_reach(budget * (LOADING_BUDGETS + 1), "loading the board")?;
+            trial.program = Some(program.prepare(workload, &trial.settings)?);
+            trial.warm_up_program()?;
+        } else {
+            trial.check_reach(budget, "one generation")?;
+            trial.warm_up_engine()?;
+        }
+        Ok(trial)
+    }
+
+    /// Nothing can be stopped in the middle of a generation, so ever larger corners of the board go first.
+    fn check_reach(&self, limit: Duration, what: &str) -> Result<()> {
+        let Some(board) = self.workload.bounds() else { return Ok(()) };
+        for side in (9..32).map(|power| 1usize << power) {
+            let size = (board.width.min(side), board.height.min(side));
+            let factor =
+                (board.width as f64 / size.0 as f64) * (board.height as f64 / size.1 as f64);
+            let seconds = match factor < 8.0 {
+                true => break,
+                false => self.seconds_for(&self.workload.corner(size)?, limit),
+            };
+            // A short time is mostly overhead. A refusal is best left to the real board.
+            match seconds.map(|seconds| (seconds, seconds * factor)) {
+                Ok((_, whole)) if whole < limit.as_secs_f64() => break,
+                Ok((seconds, whole)) if seconds > (limit.as_secs_f64() / 20.0).max(0.02) => {
+                    bail!("{what} would take about {whole:.0} s, which is over the budget")
+                }
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        Ok(signals::check()?)
+    }
+
+    fn seconds_for(&self, corner: &Workload, limit: Duration) -> Result<f64> {
+        let settings = &corner.settings(&self.settings);
+        let Kind::Program(program) = &self.contender.kind else {
+            return Ok(run_engine(self.contender, corner, settings, 1, None)?.1.seconds);
+        };
+        // Without what it takes to start at all.
+        let time = |workload: &Workload| -> Result<f64> {
+            let finished = program.prepare(workload, settings)?.run(0, limit)?;
+            Ok(finished.map_or(limit, |finished| finished.time).as_secs_f64())
+        };
+        Ok(time(corner)? - time(&corner.corner((1, 1))?).unwrap_or(0.0))
+    }
+
+    fn warm_up_engine(&mut self) -> Result<()> {
+        let (outcome, peak_memory) = peak_memory::during(|| {
+            run_engine(
+                self.contender,
+                self.workload,
+                &self.settings,
+                self.generations,
+                Some(self.budget),
+            )
+        });
+        let (answer, summary) = outcome?;
+        let wanted_isa = self.workload.variant.as_ref().and_then(|variant| variant.isa);
+        if let Some(isa) = wanted_isa.filter(|isa| Some(isa.name()) != summary.isa) {
+            bail!("it does not use {isa}");
+        }
+        self.peak_memory = peak_memory;
+        if answer.generations == self.generations {
+            let repeats = SHORTEST_SAMPLE.as_secs_f64() / summary.seconds;
+            self.repeats = repeats.clamp(1.0, MOST_REPEATS) as u32;
+            self.answers.push(answer);
+        } else {
+            ensure!(answer.generations > 0, "it did not finish one generation within the budget");
+            // Several, so that starting does not dominate, and a power of two, so that few counts
+            // need a second opinion.
+            self.generations = 1 << (answer.generations / 4).max(answer.generations.min(4)).ilog2();
+        }
+        Ok(())
+    }
+
+    fn warm_up_program(&mut self) -> Result<()> {
+        let load = self.run_program(0, self.budget * LOADING_BUDGETS)?;
+        let load = load.context("loading the board takes longer than the budget allows")?;
+        let limit = load + self.budget;
+        if self.run_program(self.generations, limit)?.is_some() {
+            return Ok(());
+        }
+        let (all, mut next) = (std::mem::take(&mut self.generations), 1);
+        while next < all
+            && let Some(time) = self.run_program(next, limit)?
+        {
+            self.generations = next;
+            next = if time < load + self.budget / 8 { next.saturating_mul(8) } else { all };
+        }
+        ensure!(self.generations > 0, "it did not finish one generation within the budget");
+        Ok(())
+    }
+
+    fn run_program(&mut self, generations: u64, limit: Duration) -> Result<Option<Duration>> {
+        let program = self.program.as_ref().context("it is no program")?;
+        Ok(program.run(generations, limit)?.map(|finished| {
+            self.answers.push(Answer {
+                generations,
+                population: finished.population,
+                digest: None,
+            });
+            self.peak_memory = self.peak_memory.max(finished.peak_memory);
+            finished.time
+        }))
+    }
+
+    /// Adds a timing.
+    pub fn take_turn(&mut self) -> Result<()> {
+        if self.program.is_some() {
+            let limit = self.budget * LENIENT_BUDGETS;
+            let [load, whole] = [0, self.generations].map(|generations| {
+                self.run_program(generations, limit)?
+                    .context("it took far longer than in its warm-up")
+            });
+            self.load_seconds.push(load?.as_secs_f64());
+            self.seconds.push(whole?.as_secs_f64());
+            return Ok(());
+        }
+        let mut total = 0.0;
+        for _ in 0..self.repeats {
+            let (answer, summary) =
+                run_engine(self.contender, self.workload, &self.settings, self.generations, None)?;
+            total += summary.seconds;
+            self.answers.push(answer);
+            self.summary = Some(summary);
+        }
+        self.seconds.push(total / f64::from(self.repeats));
+        Ok(())
+    }
+}

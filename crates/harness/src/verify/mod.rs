@@ -1,0 +1,205 @@
+//! The conformance checks: an engine beside the reference, on whole worlds.
+
+mod check;
+
+use crate::workload::Start;
+use crate::{Contender, Workload, invalid};
+use check::{Check, Reference};
+use std::fmt;
+use swarlife_core::{Isa, Pattern, Result, Settings, Soup, Workers};
+use swarlife_formats::{Cells, CellsView, Metadata, RuleAndBounds};
+use swarlife_runner::Simulation;
+use swarlife_runner::messages::{counted, shell_line};
+
+/// What came of checking one engine on one instruction set. It prints as a line, or with a mismatch as several.
+#[non_exhaustive]
+pub struct Verdict {
+    /// The contender's name.
+    pub contender: String,
+    /// The instruction set.
+    pub isa: Isa,
+    /// The cases that it ran correctly.
+    pub passed: usize,
+    /// Those that it would not start, which is its right.
+    pub refused: usize,
+    /// The first case that it got wrong. No later ones were tried.
+    pub mismatch: Option<Mismatch>,
+}
+
+/// A case that an engine got wrong.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The fewest generations that go wrong.
+    pub generation: u64,
+    /// The first wrong cell then, as x and y, unless the fault is of another kind.
+    pub cell: Option<(i64, i64)>,
+    /// What is wrong.
+    pub fault: String,
+    /// The arguments of `swarlife` that show it again. For an engine of your own, they print the right cells.
+    pub arguments: Vec<String>,
+}
+
+impl Verdict {
+    /// Whether it ran some cases, and all of those correctly.
+    pub fn is_good(&self) -> bool {
+        self.passed > 0 && self.mismatch.is_none()
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:10} {:10} ", self.contender, self.isa.name())?;
+        let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
+            let word = if self.is_good() { "ok" } else { "not checked" };
+            write!(f, "{word}: {}", counted(self.passed, "case"))?;
+            return if self.refused == 0 {
+                Ok(())
+            } else {
+                write!(f, "; {} are not of its kind", self.refused)
+            };
+        };
+        let purpose = if arguments[0] == "run" { "The right cells" } else { "To see it again" };
+        write!(
+            f,
+            "WRONG at generation {generation}: {fault}\n  {purpose}: swarlife {}",
+            shell_line(arguments)
+        )
+    }
+}
+
+/// A workload, its threads, and the options that give its cells.
+struct Case {
+    workload: Workload,
+    workers: Workers,
+    options: Vec<String>,
+}
+
+/// Checks each contender, on each instruction set that it uses, with some 150 seeded soups. They cover
+/// the topologies, kinds of rule, awkward sizes and several threads.
+pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
+    let rules = [
+        "B3/S23",
+        "B36/S23",
+        "B3678/S34678",
+        "B2/S",
+        "B1357/S02468",
+        "B025/S147",
+        "B2/S34H",
+        "B13/S02V",
+    ];
+    let worlds = [
+        "P1,1", "T1,1", "T2,3", "P97,1", "T1,97", "P63,65", "T64,64", "T65,63", "P257,70",
+        "T300,41", "T1100,9",
+    ];
+    let twisted = ["T70+9,50", "T50,70-9", "K66*+1,30", "K31,66*", "C67,35", "S65"];
+    let pools = [1, 2, 3].map(|count| Workers::new(count.try_into().expect("it is not 0")));
+    let mut specs: Vec<(String, u64)> = Vec::new();
+    for rule in rules {
+        specs.extend(worlds.iter().chain(&twisted).map(|world| (format!("{rule}:{world}"), 40)));
+        specs.extend([(rule.to_owned(), 25), (rule.to_owned(), 4)]);
+    }
+    // Long enough to settle, and large enough for tiles and threads.
+    let others = [
+        ("B3/S23:T130,110", 1500),
+        ("B3/S23", 600),
+        ("B3/S23:P3001,1000", 36),
+        ("B3/S23:T2000,1501", 36),
+    ];
+    specs.extend(others.map(|(world, generations)| (world.to_owned(), generations)));
+    let count = specs.len() as u64;
+    let cases = specs.into_iter().zip(1..).map(|((world, generations), seed): (_, u64)| {
+        let workers = &pools[if seed + 2 > count { 2 } else { seed as usize % 3 }];
+        soup_case(&world, seed, generations, workers)
+    });
+    check_all(contenders, &Isa::available().collect::<Vec<_>>(), cases)
+}
+
+/// Checks each contender on one workload, with the threads and instruction set of `settings`.
+/// A mismatch names its cells by `options`, such as a file's name.
+pub fn verify_on(
+    contenders: &[Contender],
+    workload: &Workload,
+    settings: &Settings,
+    options: &[String],
+) -> Result<Vec<Verdict>> {
+    let case = Case {
+        workload: workload.clone(),
+        workers: settings.workers.clone(),
+        options: options.to_vec(),
+    };
+    check_all(contenders, &[settings.isa], [Ok(case)].into_iter())
+}
+
+fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<Case> {
+    const SIDE_ON_THE_PLANE: usize = 40;
+    let (RuleAndBounds { rule, bounds }, mut metadata) =
+        (world.parse().map_err(invalid)?, Metadata::default());
+    (metadata.rule, metadata.topology) = (rule, bounds.map(|it| it.topology).unwrap_or_default());
+    let mut options = format!("--soup --seed {seed} --rule {world}");
+    let start = match bounds {
+        Some(bounds) => Start::Soup { size: (bounds.width, bounds.height), density: 0.5, seed },
+        None => {
+            options += &format!(" --size {SIDE_ON_THE_PLANE} --topology infinite");
+            let board = Soup::new(seed).board(SIDE_ON_THE_PLANE, SIDE_ON_THE_PLANE, workers)?;
+            let area = CellsView::Board(&board).area();
+            Start::Given(Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?).into())
+        }
+    };
+    let workload = Workload::new("", start, generations).with_metadata(metadata);
+    Ok(Case {
+        workload,
+        workers: workers.clone(),
+        options: options.split(' ').map(str::to_owned).collect(),
+    })
+}
+
+fn check_all(
+    contenders: &[Contender],
+    isas: &[Isa],
+    cases: impl Iterator<Item = Result<Case>>,
+) -> Result<Vec<Verdict>> {
+    let verdict = |contender: &Contender, isa| Verdict {
+        contender: contender.name.clone(),
+        isa,
+        passed: 0,
+        refused: 0,
+        mismatch: None,
+    };
+    let mut verdicts: Vec<_> = contenders
+        .iter()
+        .flat_map(|it| isas.iter().map(move |&isa| (it, verdict(it, isa))))
+        .collect();
+    for case in cases {
+        let case = case?;
+        let settings =
+            case.workload.settings(&Settings::default().with_workers(case.workers.clone()));
+        let mut reference = None;
+        for (contender, verdict) in verdicts.iter_mut().filter(|(_, it)| it.mismatch.is_none()) {
+            let check = Check {
+                contender,
+                workload: &case.workload,
+                settings: &settings.clone().with_isa(verdict.isa),
+            };
+            match check.start().map(|engine| engine.method().isa) {
+                Err(_) => verdict.refused += 1,
+                Ok(isa) if isa == verdict.isa || verdict.isa == isas[0] => {
+                    let reference = match &mut reference {
+                        Some(reference) => reference,
+                        none => none.insert(
+                            Reference::new(&check, case.workload.generations).map_err(invalid)?,
+                        ),
+                    };
+                    verdict.mismatch =
+                        check.first_mismatch(reference, &case.options).map_err(invalid)?;
+                    verdict.passed += usize::from(verdict.mismatch.is_none());
+                }
+                _ => {}
+            }
+        }
+    }
+    let is_used = |verdict: &Verdict| {
+        verdict.isa == isas[0] || verdict.passed > 0 || verdict.mismatch.is_some()
+    };
+    Ok(verdicts.into_iter().map(|(_, verdict)| verdict).filter(is_used).collect())
+}
