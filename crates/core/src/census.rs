@@ -15,6 +15,10 @@ use twox_hash::XxHash3_64;
 pub struct Digest(pub(crate) u64);
 
 impl Digest {
+    pub(crate) fn of_rows(width: usize, height: usize, terms: u64) -> Self {
+        Self(hash(&[width as u64, height as u64, terms]))
+    }
+
     /// The number that it is shown as.
     pub fn to_bits(self) -> u64 {
         self.0
@@ -36,7 +40,7 @@ impl Board {
     /// The board's fingerprint.
     pub fn digest(&self, workers: &Workers) -> Digest {
         let rows = self.digest_term(0..self.height(), 0, workers);
-        Digest(hash(&[self.width() as u64, self.height() as u64, rows]))
+        Digest::of_rows(self.width(), self.height(), rows)
     }
 
     pub(crate) fn population_of(&self, rows: Range<usize>, workers: &Workers) -> u64 {

@@ -18,6 +18,7 @@
 //!
 //! [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
 
+mod band;
 mod board;
 mod caches;
 mod census;
@@ -47,6 +48,7 @@ mod testing;
 mod topology;
 mod workers;
 
+pub use band::{Band, Border};
 pub use board::Board;
 pub use census::Digest;
 pub use dense::Dense;

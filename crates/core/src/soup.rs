@@ -2,6 +2,7 @@
 
 use crate::board::clear_padding;
 use crate::{Board, Error, Result, Workers};
+use std::ops::Range;
 
 /// What SplitMix64 adds to its state for each output.
 const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -38,15 +39,30 @@ impl Soup {
     /// Makes the board.
     pub fn board(&self, width: usize, height: usize, workers: &Workers) -> Result<Board> {
         let mut board = Board::new(width, height)?;
-        let stride = board.stride();
-        let band_words = stride * workers.band_height(stride * height, height);
-        workers.map(board.words_mut().chunks_mut(band_words).enumerate(), |(index, band)| {
-            for (y, row) in band.chunks_mut(stride).enumerate() {
-                self.fill((index * band_words + y * stride) as u64, row);
-                clear_padding(row, width);
-            }
-        });
+        self.fill_rows(&mut board, 0..height, 0, workers);
         Ok(board)
+    }
+
+    /// Fills `rows` of `board` with those of the soup from `first` on.
+    pub(crate) fn fill_rows(
+        &self,
+        board: &mut Board,
+        rows: Range<usize>,
+        first: usize,
+        workers: &Workers,
+    ) {
+        let (width, stride) = (board.width(), board.stride());
+        let height = workers.band_height(stride * rows.len(), rows.len());
+        let words = &mut board.words_mut()[rows.start * stride..rows.end * stride];
+        workers.map(
+            words.chunks_mut(height * stride).zip((first..).step_by(height)),
+            |(band, top)| {
+                for (row, y) in band.chunks_mut(stride).zip(top..) {
+                    self.fill((y * stride) as u64, row);
+                    clear_padding(row, width);
+                }
+            },
+        );
     }
 
     /// Fills `words`, the first of which is word number `first` of the board.

@@ -38,8 +38,8 @@ use tiling::Tiling;
 
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
 pub struct Dense {
-    board: Board,
-    settings: Settings,
+    pub(crate) board: Board,
+    pub(crate) settings: Settings,
     stepper: Box<dyn Advance>,
 }
 
@@ -54,6 +54,18 @@ impl Dense {
             settings: settings.clone(),
             stepper: settings.isa.run(NewStepper(settings)),
         })
+    }
+
+    /// Like [`Engine::advance_sampled`], with samples of only some rows.
+    pub(crate) fn advance_counting(
+        &mut self,
+        counted_rows: Range<usize>,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let order = Order { settings: &self.settings, generations, observer, counted_rows };
+        self.stepper.advance(&mut self.board, &order, sampler)
     }
 }
 
@@ -72,9 +84,7 @@ impl Engine for Dense {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
-        let (settings, counted_rows) = (&self.settings, 0..self.board.height());
-        let order = Order { settings, generations, observer, counted_rows };
-        self.stepper.advance(&mut self.board, &order, sampler)
+        self.advance_counting(0..self.board.height(), generations, sampler, observer)
     }
 
     fn board(&mut self) -> &Board {

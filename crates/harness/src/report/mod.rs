@@ -190,7 +190,9 @@ impl Report {
     fn fastest_first<'a>(&'a self, workload: &'a Workload) -> Vec<&'a Row> {
         let mut rows: Vec<_> = self.rows_of(workload).collect();
         let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
-        rows.sort_by(|a, b| time(a).total_cmp(&time(b)).then(b.timed_generations.cmp(&a.timed_generations)));
+        rows.sort_by(|a, b| {
+            time(a).total_cmp(&time(b)).then(b.timed_generations.cmp(&a.timed_generations))
+        });
         rows
     }
 

@@ -188,7 +188,7 @@ pub struct MachineArguments {
 
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = values::threads)]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
 
     /// The most memory for sparse's tiles and HashLife's nodes, such as 4G [default: what is free]
     #[arg(long, value_name = "BYTES", value_parser = values::memory)]

@@ -1,0 +1,71 @@
+//! The command line: that of `swarlife`, and one more option.
+
+use clap::{Args, Parser, Subcommand};
+use std::num::NonZeroU64;
+use swarlife_runner::args::{
+    EngineArguments, ResumeArguments, RunArguments, WorldArguments, values,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  mpirun -n 4 swarlife-mpi run --soup --size 200000 -n 1000 --checkpoint run.swl -o end.pbm
+  mpirun -n 3 swarlife-mpi resume run.swl
+
+It runs the dense engine on a plane or a torus. Every rank must see the same files.
+--threads is for each rank; by default the ranks share out the cores that they are bound to.";
+
+/// Conway's Game of Life and its relatives, on boards larger than one machine.
+#[derive(Parser)]
+#[command(name = "swarlife-mpi", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 100)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Advance a file or a random board
+    #[command(after_help = EXAMPLES)]
+    Run {
+        #[command(flatten)]
+        arguments: Box<RunArguments>,
+        #[command(flatten, next_help_heading = "Cluster")]
+        cluster: ClusterArguments,
+    },
+    /// Finish an interrupted run, from its checkpoint
+    #[command(after_help = EXAMPLES)]
+    Resume {
+        #[command(flatten)]
+        arguments: Box<ResumeArguments>,
+        #[command(flatten, next_help_heading = "Cluster")]
+        cluster: ClusterArguments,
+    },
+}
+
+#[derive(Args)]
+pub struct ClusterArguments {
+    /// Exchange K rows once in K generations; at most the thinnest band's rows [default: by the board's shape]
+    #[arg(long, value_name = "K", value_parser = values::positive)]
+    halo: Option<NonZeroU64>,
+}
+
+impl Command {
+    pub fn world(&self) -> WorldArguments {
+        match self {
+            Self::Run { arguments, .. } => arguments.world.clone(),
+            Self::Resume { arguments, .. } => arguments.world(),
+        }
+    }
+
+    pub fn engine(&self) -> &EngineArguments {
+        match self {
+            Self::Run { arguments, .. } => &arguments.engine,
+            Self::Resume { arguments, .. } => &arguments.engine,
+        }
+    }
+
+    pub fn halo(&self) -> Option<u64> {
+        let (Self::Run { cluster, .. } | Self::Resume { cluster, .. }) = self;
+        cluster.halo.map(NonZeroU64::get)
+    }
+}

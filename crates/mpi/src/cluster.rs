@@ -1,0 +1,133 @@
+//! All the calls to MPI.
+
+use anyhow::{Result, anyhow};
+use mpi::collective::SystemOperation;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use swarlife_core::Border;
+use swarlife_runner::signals::{self, Signal};
+use twox_hash::XxHash3_64;
+
+pub const LEADER: usize = 0;
+/// MPI counts in 32 bits. Anything longer than this, which is far below that, goes in pieces.
+const MOST_WORDS_A_MESSAGE: usize = 1 << 20;
+/// Two ranks on a torus are each other's neighbours both ways, so halos are tagged with their direction.
+const UPWARDS: i32 = 1;
+const DOWNWARDS: i32 = 2;
+const ROWS: i32 = 3;
+
+pub struct Cluster {
+    world: SimpleCommunicator,
+    pub rank: usize,
+    pub size: usize,
+    /// The ranks on this machine.
+    pub nearby: Vec<usize>,
+    /// Those that may run on the very same cores, with this one.
+    pub sharing_cores: usize,
+}
+
+impl Cluster {
+    pub fn new(world: SimpleCommunicator) -> Self {
+        let (rank, size, machine) =
+            (world.rank() as usize, world.size() as usize, world.split_shared(0));
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let cores =
+            status.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap_or_default();
+        let own = [rank as u64, XxHash3_64::oneshot(cores.as_bytes())];
+        let mut all = vec![0u64; 2 * machine.size() as usize];
+        machine.all_gather_into(&own[..], &mut all[..]);
+        let nearby = all.chunks(2).map(|other| other[0] as usize).collect();
+        let sharing_cores = all.chunks(2).filter(|other| other[1] == own[1]).count();
+        Self { world, rank, size, nearby, sharing_cores }
+    }
+
+    pub fn is_leader(&self) -> bool {
+        self.rank == LEADER
+    }
+
+    /// Gives every rank the `value` of `sender`, which alone has one.
+    pub fn broadcast<T: Serialize + DeserializeOwned>(
+        &self,
+        sender: usize,
+        value: Option<&T>,
+    ) -> T {
+        const SAME_PROGRAM: &str = "every rank runs the same release";
+        let mut bytes = serde_json::to_vec(&value).expect(SAME_PROGRAM);
+        let (root, mut length) = (self.world.process_at_rank(sender as i32), bytes.len() as u64);
+        root.broadcast_into(&mut length);
+        bytes.resize(length as usize, 0);
+        bytes.chunks_mut(8 * MOST_WORDS_A_MESSAGE).for_each(|piece| root.broadcast_into(piece));
+        serde_json::from_slice(&bytes).expect(SAME_PROGRAM)
+    }
+
+    /// If any rank has failed, all fail with the error of the first. A signal to any is passed to the leader.
+    pub fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
+        let failure = if outcome.is_err() { self.size - self.rank } else { 0 };
+        let own = [failure as u64, signals::received().map_or(0, |signal| signal.0.into())];
+        let mut most = [0u64; 2];
+        self.world.all_reduce_into(&own[..], &mut most[..], SystemOperation::max());
+        if most[1] != 0 {
+            signals::adopt(Signal(most[1] as u8));
+        }
+        if most[0] == 0 {
+            return outcome;
+        }
+        let first = self.size - most[0] as usize;
+        let message = outcome.as_ref().err().map(|error| {
+            let host = mpi::environment::processor_name().unwrap_or_default();
+            format!("rank {} on {host}: {error:#}", self.rank)
+        });
+        let message = self.broadcast(first, message.as_ref());
+        // The leader's own error reads as it would from one process.
+        match outcome {
+            Err(error) if first == LEADER => Err(error),
+            _ => Err(anyhow!(message)),
+        }
+    }
+
+    /// The sums over all ranks, place by place.
+    pub fn sum(&self, own: &[u64]) -> Vec<u128> {
+        // In halves, which cannot overflow.
+        let halves: Vec<u64> =
+            own.iter().flat_map(|number| [number >> 32, number & 0xFFFF_FFFF]).collect();
+        let mut sums = vec![0u64; halves.len()];
+        for (own, sums) in
+            halves.chunks(MOST_WORDS_A_MESSAGE).zip(sums.chunks_mut(MOST_WORDS_A_MESSAGE))
+        {
+            self.world.all_reduce_into(own, sums, SystemOperation::sum());
+        }
+        sums.chunks(2).map(|sum| (u128::from(sum[0]) << 32) + u128::from(sum[1])).collect()
+    }
+
+    /// Fills both halos. All four transfers are under way at once, so no order of ranks can deadlock.
+    pub fn exchange(&self, borders: [Border<'_>; 2], neighbours: [usize; 2]) {
+        mpi::request::scope(|scope| {
+            let mut requests = Vec::new();
+            let tags = [(UPWARDS, DOWNWARDS), (DOWNWARDS, UPWARDS)];
+            for ((border, neighbour), (out, back)) in borders.into_iter().zip(neighbours).zip(tags)
+            {
+                let neighbour = self.world.process_at_rank(neighbour as i32);
+                for piece in border.incoming.chunks_mut(MOST_WORDS_A_MESSAGE) {
+                    requests.push(neighbour.immediate_receive_into_with_tag(scope, piece, back));
+                }
+                for piece in border.outgoing.chunks(MOST_WORDS_A_MESSAGE) {
+                    requests.push(neighbour.immediate_send_with_tag(scope, piece, out));
+                }
+            }
+            requests.into_iter().for_each(|request| request.wait_without_status());
+        });
+    }
+
+    pub fn send_to_leader(&self, words: &[u64]) {
+        let leader = self.world.process_at_rank(LEADER as i32);
+        words.chunks(MOST_WORDS_A_MESSAGE).for_each(|piece| leader.send_with_tag(piece, ROWS));
+    }
+
+    pub fn receive(&self, sender: usize, words: &mut [u64]) {
+        for piece in words.chunks_mut(MOST_WORDS_A_MESSAGE) {
+            self.world.process_at_rank(sender as i32).receive_into_with_tag(piece, ROWS);
+        }
+    }
+}

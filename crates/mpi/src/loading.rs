@@ -1,0 +1,117 @@
+//! From the world options to one rank's band.
+
+use crate::cluster::{Cluster, LEADER};
+use crate::partition::Partition;
+use anyhow::{Context, Result, ensure};
+use std::fs::File;
+use std::path::Path;
+use swarlife_core::{Band, Settings, Soup, Topology, ensure_memory};
+use swarlife_formats::{Bounds, Format, Metadata, Outline};
+use swarlife_runner::args::{UsageError, WorldArguments};
+use swarlife_runner::messages::{counted, name_of};
+use swarlife_runner::world::{Source, open, warn};
+
+/// One rank's part of the world.
+pub struct Part {
+    /// None for a rank that stands by.
+    pub band: Option<Band>,
+    pub partition: Partition,
+    pub bounds: Bounds,
+    pub metadata: Metadata,
+    pub format: Option<Format>,
+}
+
+enum Supply {
+    Soup(Soup),
+    File(File, String, Box<Outline>),
+}
+
+/// Every rank must call this, and all get the same outcome.
+pub fn load(
+    cluster: &Cluster,
+    world: &WorldArguments,
+    halo: Option<u64>,
+    settings: Settings,
+) -> Result<Part> {
+    let (supply, bounds, metadata) = cluster.agree(survey(world))?;
+    let partition = Partition::new((bounds.width, bounds.height), cluster.size, halo);
+    let (format, length) = match &supply {
+        Supply::Soup(_) => (None, None),
+        Supply::File(file, name, outline) => {
+            warn(name, if cluster.is_leader() { &outline.warnings } else { &[] });
+            (Some(outline.format), file.metadata().ok().map(|found| found.len()))
+        }
+    };
+    let own = format!(
+        "{}:{bounds} at {} {:?} {length:?}",
+        metadata.rule, metadata.generation, metadata.run
+    );
+    let is_same = cluster.broadcast(LEADER, Some(&own)) == own;
+    cluster.agree((|| {
+        ensure!(is_same, "it sees another input than rank 0 does");
+        // Each rank alone might find room, and all together be killed for it.
+        let bytes =
+            cluster.nearby.iter().map(|&rank| partition.bytes(rank)).fold(0, u128::saturating_add);
+        let ranks = counted(cluster.nearby.len(), "rank");
+        Ok(ensure_memory(bytes, || format!("the share of this machine's {ranks} in the board"))?)
+    })())?;
+
+    let settings = settings.with_rule(metadata.rule).with_topology(bounds.topology);
+    let rows = partition.rows(cluster.rank);
+    let fill = || -> Result<Band> {
+        let mut band = Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
+        match supply {
+            Supply::Soup(soup) => band.fill(&soup),
+            Supply::File(file, name, outline) => {
+                outline
+                    .read_rows(file, band.rows(), |x, y, bits| band.add(x, y, bits))
+                    .context(name)?;
+            }
+        }
+        Ok(band)
+    };
+    let band = cluster.agree((!rows.is_empty()).then(fill).transpose())?;
+    Ok(Part { band, partition, bounds, metadata, format })
+}
+
+/// Finds out what the world is, without its cells.
+fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
+    if world.is_infinite() {
+        return Err(refusal("the infinite plane"));
+    }
+    let (supply, bounds, metadata) = match Source::new(world)? {
+        Source::Soup(soup, bounds, metadata) => (Supply::Soup(soup), Some(bounds), metadata),
+        Source::File(path, options) => {
+            let path = path.filter(|path| !is_stream(path)).context(UsageError::new(
+                "every rank reads the input for itself, so it must be a file, and not standard input or a pipe",
+            ))?;
+            let (file, name) = (open(path)?, name_of(path));
+            let outline = Outline::read(&file, &options).context(name.clone())?;
+            let (bounds, metadata) = (outline.bounds, outline.metadata.clone());
+            (Supply::File(file, name, outline.into()), bounds, metadata)
+        }
+    };
+    let bounds = bounds
+        .ok_or_else(|| refusal("the infinite plane, which this pattern is on without --size"))?;
+    match bounds.topology {
+        Topology::Plane | Topology::Torus => {}
+        Topology::ShiftedTorus { .. } => return Err(refusal("a shifted torus")),
+        other => return Err(refusal(&format!("the {} topology", other.name()))),
+    }
+    let Bounds { width, height, .. } = bounds;
+    ensure!(
+        width > 0 && height > 0,
+        "a board needs a width and a height of at least 1, but this one is {width}x{height}"
+    );
+    Ok((supply, bounds, metadata))
+}
+
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+fn refusal(world: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "swarlife-mpi runs only a plane or a plain torus, and not {world}; swarlife runs the rest"
+    )
+}

@@ -1,0 +1,62 @@
+//! `swarlife-mpi`: `run` and `resume` on a board that is cut into one band of rows for each rank.
+//!
+//! Rank 0 is the [`leader`]. It runs the same code as `swarlife` does, with a simulation that
+//! broadcasts each [`order`]. Every [`rank`], the leader too, carries the order out on its own band,
+//! and then all agree on whether it went well. So no failure leaves anyone waiting.
+#![forbid(unsafe_code)]
+
+mod args;
+mod cluster;
+mod leader;
+mod loading;
+mod order;
+mod partition;
+mod rank;
+
+use args::{Command, CommandLine};
+use clap::Parser;
+use cluster::Cluster;
+use leader::Leader;
+use rank::Rank;
+use std::process::ExitCode;
+use swarlife_runner::messages::say;
+use swarlife_runner::{exit, signals};
+
+fn main() -> ExitCode {
+    // Unwinding would wait in MPI_Finalize for ranks that are waiting for this one.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report_panic(panic);
+        std::process::abort();
+    }));
+    // Only the main thread calls MPI.
+    let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Funneled) else {
+        say("error: cannot start MPI");
+        return ExitCode::FAILURE;
+    };
+    let cluster = Cluster::new(universe.world());
+    // Only the leader's code tells the outcome, so that the launcher lets it finish its message.
+    let code = match (CommandLine::try_parse(), cluster.is_leader()) {
+        (Ok(line), _) => exit::report(take_part(&line.command, &cluster)),
+        (Err(error), true) => error.print().map_or(1, |()| error.exit_code() as u8),
+        (Err(_), false) => 0,
+    };
+    code.into()
+}
+
+fn take_part(command: &Command, cluster: &Cluster) -> anyhow::Result<()> {
+    if cluster.agree(signals::install().map_err(Into::into)).is_err() {
+        anyhow::ensure!(!cluster.is_leader(), "cannot handle signals");
+        return Ok(());
+    }
+    let rank = Rank::new(cluster, command);
+    if !cluster.is_leader() {
+        rank.follow();
+        return Ok(());
+    }
+    let leader = Leader::new(rank);
+    match command {
+        Command::Run { arguments, .. } => swarlife_runner::run(arguments, &&leader),
+        Command::Resume { arguments, .. } => swarlife_runner::resume(arguments, &&leader),
+    }
+}

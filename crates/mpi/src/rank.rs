@@ -1,0 +1,182 @@
+//! Carries out the leader's orders on one band. All ranks go through the same collective calls,
+//! whatever happens to them on the way.
+
+use crate::args::Command;
+use crate::cluster::{Cluster, LEADER};
+use crate::loading::{Part, load};
+use crate::order::Order;
+use crate::partition::Partition;
+use anyhow::{Context, Result};
+use std::fs::File;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::Range;
+use std::path::Path;
+use swarlife_core::{Band, Observer, Sampler, Settings, Workers};
+use swarlife_engines::CycleFinder;
+use swarlife_formats::{BandWriter, Format, Metadata};
+use swarlife_runner::signals;
+
+/// Rows go to the leader about this many words at a time.
+const WORDS_A_DELIVERY: usize = 1 << 17;
+
+pub struct Rank<'a> {
+    pub cluster: &'a Cluster,
+    pub command: &'a Command,
+    pub workers: Workers,
+    pub part: Option<Part>,
+    /// On the leader: the rows that were last sent to it, and their words.
+    pub delivered: (Range<usize>, Vec<u64>),
+}
+
+impl<'a> Rank<'a> {
+    pub fn new(cluster: &'a Cluster, command: &'a Command) -> Self {
+        let share = NonZeroUsize::new(Workers::all().count() / cluster.sharing_cores);
+        let threads = command.engine().machine.threads.or(share).unwrap_or(NonZeroUsize::MIN);
+        Self {
+            cluster,
+            command,
+            workers: Workers::new(threads),
+            part: None,
+            delivered: Default::default(),
+        }
+    }
+
+    /// The life of every rank but the leader, which alone reports errors and acts on signals.
+    pub fn follow(mut self) {
+        let _deferred = signals::defer();
+        loop {
+            match self.cluster.broadcast(LEADER, None) {
+                Order::Finish => return,
+                order => drop(self.obey(order, &())),
+            }
+        }
+    }
+
+    /// Gives the sums of what the ranks answer.
+    pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
+        let cluster = self.cluster;
+        let Some(Part { band, partition, metadata, .. }) = &mut self.part else {
+            let settings = cluster.agree(self.settings())?;
+            self.part = Some(load(cluster, &self.command.world(), self.command.halo(), settings)?);
+            return Ok(Vec::new());
+        };
+        match order {
+            Order::Load | Order::Finish => {}
+            Order::Round { generations, first_sample, every } => {
+                let samples = first_sample.map(|first| (first, every));
+                return round(cluster, partition, band, generations, samples, observer);
+            }
+            Order::Population => {
+                return Ok(cluster.sum(&[band.as_ref().map_or(0, Band::population)]));
+            }
+            Order::DigestTerms => {
+                return Ok(cluster.sum(&[band.as_ref().map_or(0, Band::digest_term)]));
+            }
+            Order::FindPeriod(multiple) => {
+                return find_period(cluster, partition, band.as_ref(), multiple);
+            }
+            Order::Write { path, is_snapshot, generation, target, run } => {
+                (metadata.generation, metadata.target, metadata.run) = (generation, target, run);
+                let format = if is_snapshot { Format::Swl } else { Format::Pbm };
+                let write = |band| write(band, path.as_ref(), format, partition.size, metadata);
+                cluster.agree(band.as_ref().map_or(Ok(()), write))?;
+            }
+            Order::SendRows(first) => {
+                self.delivered = deliver(cluster, partition, band.as_ref(), first)
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        Ok(self.command.engine().machine.settings()?.with_workers(self.workers.clone()))
+    }
+}
+
+fn round(
+    cluster: &Cluster,
+    partition: &Partition,
+    band: &mut Option<Band>,
+    generations: u64,
+    samples: Option<(u64, NonZeroU64)>,
+    observer: &dyn Observer,
+) -> Result<Vec<u128>> {
+    let mut populations = Vec::new();
+    let mut record = |_, population| populations.push(population as u64);
+    let mut sampler = match samples {
+        Some((first, every)) => Sampler::new(0, first, every, &mut record),
+        None => Sampler::never(),
+    };
+    let count = sampler.upcoming(generations).count();
+    let outcome = band.as_mut().map_or(Ok(()), |band| {
+        cluster.exchange(band.borders(), partition.neighbours(cluster.rank));
+        band.advance(generations, &mut sampler, observer)
+    });
+    cluster.agree(outcome.map_err(Into::into))?;
+    populations.resize(count, 0);
+    Ok(cluster.sum(&populations))
+}
+
+/// Advances a copy of the board to each possible period in turn.
+fn find_period(
+    cluster: &Cluster,
+    partition: &Partition,
+    band: Option<&Band>,
+    multiple: u64,
+) -> Result<Vec<u128>> {
+    let mut copy = cluster.agree(band.map(Band::try_clone).transpose().map_err(Into::into))?;
+    let mut done = 0;
+    for period in CycleFinder::possible_periods(multiple) {
+        while done < period {
+            let generations = (period - done).min(partition.depth as u64);
+            round(cluster, partition, &mut copy, generations, None, &())?;
+            done += generations;
+        }
+        let differs = band.zip(copy.as_ref()).is_some_and(|(band, copy)| {
+            band.rows().any(|y| band.row_words(y) != copy.row_words(y))
+        });
+        if cluster.sum(&[differs.into()]) == [0] {
+            return Ok(vec![period.into()]);
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn write(
+    band: &Band,
+    path: &Path,
+    format: Format,
+    size: (usize, usize),
+    metadata: &Metadata,
+) -> Result<()> {
+    let file = File::options()
+        .write(true)
+        .open(path)
+        .context("cannot open the file that rank 0 made; all ranks must share its folder")?;
+    BandWriter::new(format, size, metadata)?
+        .write_rows(&file, band.rows(), |y| band.row_words(y))?;
+    // On a network's file system, the leader's sync would not cover this machine's cache.
+    Ok(file.sync_all()?)
+}
+
+/// Brings some rows from `first` on to the leader.
+fn deliver(
+    cluster: &Cluster,
+    partition: &Partition,
+    band: Option<&Band>,
+    first: usize,
+) -> (Range<usize>, Vec<u64>) {
+    let (owner, stride) = (partition.owner(first), partition.size.0.div_ceil(64));
+    let rows = first..partition.rows(owner).end.min(first + WORDS_A_DELIVERY.div_ceil(stride));
+    let mut words = Vec::new();
+    if let Some(band) = band.filter(|_| cluster.rank == owner) {
+        words.extend(rows.clone().flat_map(|y| band.row_words(y)));
+        if !cluster.is_leader() {
+            cluster.send_to_leader(&words);
+        }
+    } else if cluster.is_leader() {
+        words.resize(rows.len() * stride, 0);
+        cluster.receive(owner, &mut words);
+    }
+    (rows, words)
+}
