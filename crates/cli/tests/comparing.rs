@@ -102,6 +102,20 @@ fn another_program_gets_the_board_and_no_shell_and_its_population_is_checked() {
     with_peer("mine=sh peer {file} {generations}").fails(2, &["{rle}"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn what_a_program_started_ends_with_it_at_the_budget() {
+    let folder = Folder::new().with("peer", "[ $2 = 0 ] || (sleep 1; touch survivor); echo 0");
+    let peer = "--peer 'mine=sh peer {rle} {generations}' --budget 100ms";
+    let table = folder
+        .shell(&format!("\"$0\" bench --soup 0 --size 9 --engines dense {peer}; sleep 1.2"))
+        .ok();
+    assert!(
+        table.contains("did not finish one generation") && folder.names() == ["peer"],
+        "{table}"
+    );
+}
+
 #[test]
 fn bgolly_takes_part_on_boards_and_on_the_plane() {
     if Contender::golly().is_empty() {

@@ -113,6 +113,23 @@ fn a_failed_checkpoint_is_reported_and_leaves_the_one_before() {
 }
 
 #[test]
+fn starting_again_keeps_an_unfinished_run_and_a_living_one_is_not_disturbed() {
+    let folder = Folder::new();
+    interrupted(&folder, "--stats a.csv");
+    let before = ["a.swl", "a.csv"].map(|name| folder.read(name));
+    let warning = folder.run("run --soup --size 9 --checkpoint a.swl --stats a.csv").stderr;
+    let command = warning.split("kept for: ").nth(1).unwrap().trim();
+    let words: Vec<_> = command.split(' ').collect();
+    assert!([words[1], words[3]].map(|name| folder.read(name)) == before);
+
+    let mut child = folder.command(command).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| folder.read(words[1]) != before[0]);
+    let second = folder.run(command);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    second.fails(1, &["still going"]);
+}
+
+#[test]
 fn a_bad_checkpoint_is_refused_with_the_reason() {
     let folder = Folder::new().with("gun.rle", GUN);
     folder.run("run --soup --size 100 -o a.swl").ok();

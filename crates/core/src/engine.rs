@@ -115,6 +115,21 @@ pub trait PlaneEngine: Send {
     }
 }
 
+/// Calls `step` for each generation, as [`Engine::advance_observed`] requires.
+pub(crate) fn repeat(
+    generations: u64,
+    observer: &dyn Observer,
+    mut step: impl FnMut() -> Result<()>,
+) -> Result<u64> {
+    let mut done = 0;
+    while done < generations && !observer.should_stop() {
+        step()?;
+        observer.progressed(1.0);
+        done += 1;
+    }
+    Ok(done)
+}
+
 fn split(outcome: Result<u64>) -> (u64, Result<()>) {
     outcome.map_or_else(|error| (0, Err(error)), |done| (done, Ok(())))
 }

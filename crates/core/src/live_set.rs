@@ -1,5 +1,6 @@
 //! The classic set of live cells, kept sorted, so that a generation is a merge and needs no hashing.
 
+use crate::engine::repeat;
 use crate::{Board, Engine, Error, Observer, Pattern, Plane, PlaneEngine, Result};
 use crate::{Settings, Topology, ensure_memory};
 
@@ -107,20 +108,6 @@ fn reserve(cells: &mut Vec<Cell>, more: u128, max_memory: Option<u64>) -> Result
     }
     ensure_memory(bytes(more), || purpose.to_owned())?;
     cells.try_reserve_exact(more as usize).map_err(|_| Error::out_of_memory(purpose, needed, None))
-}
-
-fn repeat(
-    generations: u64,
-    observer: &dyn Observer,
-    mut step: impl FnMut() -> Result<()>,
-) -> Result<u64> {
-    let mut done = 0;
-    while done < generations && !observer.should_stop() {
-        step()?;
-        observer.progressed(1.0);
-        done += 1;
-    }
-    Ok(done)
 }
 
 /// An engine for a plane or a torus whose time goes with the number of live cells.

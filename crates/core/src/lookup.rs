@@ -1,6 +1,7 @@
 //! The classic table: each block of 4x4 cells is looked up, and gives its middle 2x2.
 
 use crate::board::clear_padding;
+use crate::engine::repeat;
 use crate::frame::Frame;
 use crate::{Board, Engine, Observer, Result, Rule, Settings};
 
@@ -104,13 +105,10 @@ impl Engine for Lookup {
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        let mut done = 0;
-        while done < generations && !observer.should_stop() {
+        repeat(generations, observer, || {
             self.step();
-            observer.progressed(1.0);
-            done += 1;
-        }
-        Ok(done)
+            Ok(())
+        })
     }
 
     fn board(&mut self) -> &Board {

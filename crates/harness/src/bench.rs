@@ -106,7 +106,7 @@ impl Bench {
 
 /// The right answers, by workload and generations.
 ///
-/// They come from `auto` on portable words, the quickest that shares no vector code with a contender.
+/// They come from `auto` on portable words, which is quick. All contenders must match them, and so each other.
 #[derive(Default)]
 struct Checker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
 

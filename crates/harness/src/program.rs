@@ -115,11 +115,17 @@ impl Program {
     }
 }
 
-/// Ends the process, on any way out.
+/// Ends the process and any that it started, on any way out.
 struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
+        // Once it has been waited for, its number may be another's.
+        #[cfg(unix)]
+        if matches!(self.0.try_wait(), Ok(None)) {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
+        }
         self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
@@ -136,6 +142,8 @@ impl Prepared {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(File::create(&errors)?);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let start = Instant::now();
         let mut child =
             Running(command.spawn().with_context(|| format!("cannot start {program}"))?);

@@ -5,7 +5,7 @@ use crate::sweep::Variant;
 use std::sync::Arc;
 use swarlife_core::{Board, Pattern, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, CellsView, Metadata, ReadOptions};
-use swarlife_runner::messages::grouped;
+use swarlife_runner::messages::{grouped, world_name};
 
 const ACORN: &str = "x = 7, y = 3\nbo$3bo$2o2b3o!";
 /// Paul Callahan's 5x5 pattern, which becomes a switch engine that lays blocks for ever.
@@ -171,9 +171,8 @@ impl Workload {
                 format!("{} live cells", grouped(cells.view().population(&Workers::one())))
             }
         };
-        let world = self.bounds().map_or("the infinite plane".to_owned(), |board| {
-            format!("a {}x{} {}", board.width, board.height, board.topology.name())
-        });
+        let article = if self.bounds().is_some() { "a" } else { "the" };
+        let world = format!("{article} {}", world_name(self.bounds()));
         let generations = match self.generations {
             1 => "1 generation".to_owned(),
             count if count.is_power_of_two() && count > 1 << 20 => {

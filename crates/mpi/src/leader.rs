@@ -93,6 +93,10 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
         Ok(())
     }
 
+    fn sees_its_terminal(&self) -> bool {
+        false
+    }
+
     fn launch_words(&self) -> [Vec<String>; 2] {
         let rank = self.0.borrow();
         let is_set = |name| std::env::var_os(name).is_some();

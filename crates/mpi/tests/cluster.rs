@@ -126,6 +126,9 @@ fn files_statistics_and_cycles_equal_those_of_one_process() {
     }
     let board = folder.run(&on(4, "run r.cells --size 5x3 --to text")).ok();
     assert_eq!(board, ".***.\n.*...\n.**..\n");
+    alone(&folder, "run @in.swl -o @a.pbm");
+    folder.shell(&format!("\"$0\" {} > b.pbm", on(2, "run in.swl --to pbm"))).ok();
+    assert_same(&folder, "a.pbm", "b.pbm");
     let summary = folder.json(&on(2, "run --soup --size 63x65 --seed 7 -n 100"));
     let board = swarlife_core::Soup::new(7).board(63, 65, &Default::default()).unwrap();
     let mut engine = swarlife_engines::auto().start(board, &Default::default()).unwrap();
@@ -171,6 +174,20 @@ fn a_killed_or_stopped_job_resumes_on_other_ranks_and_in_one_process() {
     for name in ["a.pbm", "a.csv", "copy.pbm", "copy.csv"] {
         assert_same(&folder, name, &format!("whole.{}", &name[name.len() - 3..]));
     }
+}
+
+#[test]
+fn a_signal_to_the_launcher_saves_too() {
+    let folder = folder();
+    let endless = "run --soup --rule B1357/S02468 --size 2000 -n 1e12 --checkpoint a.swl --stats a.csv --every 1";
+    let arguments = format!("--mca odls_base_sigkill_timeout 2 {}", on(2, endless));
+    let mut child =
+        folder.command(&arguments).stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| folder.path("a.csv").metadata().is_ok_and(|file| file.len() > 100));
+    signal("TERM", child.id());
+    child.wait().unwrap();
+    alone(&folder, "run @a.swl -n 0 --stats @b.csv -o @b.swl");
+    assert_eq!(folder.read("a.csv").lines().last(), folder.read("b.csv").lines().last());
 }
 
 #[test]

@@ -33,7 +33,7 @@ impl Delivery {
     }
 
     /// The format to write, given the input's, which is none for a soup.
-    pub fn format(&self, input: Option<Format>) -> Result<Format> {
+    pub fn format(&self, input: Option<Format>, guards_terminal: bool) -> Result<Format> {
         let path = self.arguments.output.as_deref();
         let extension = path.map(|path| {
             if path.extension().is_some_and(|last| last == "gz") {
@@ -66,7 +66,8 @@ impl Delivery {
             }
             (_, None, own) => own.unwrap_or(Format::Text),
         };
-        if format.is_binary()
+        if guards_terminal
+            && format.is_binary()
             && self.board_is_on_standard_output()
             && std::io::stdout().is_terminal()
         {

@@ -1,7 +1,7 @@
 //! Takes a job to its end: advance, save on the way, deliver. If it is cut short, it saves what it can.
 
 use crate::job::Job;
-use crate::messages::{grouped, name_of, say};
+use crate::messages::{grouped, name_of, say, world_name};
 use crate::progress::Progress;
 use crate::statistics::Statistics;
 use crate::summary::Summary;
@@ -22,19 +22,18 @@ pub fn execute<B: Backend>(
 ) -> Result<()> {
     let settings = settings.with_rule(job.metadata.rule).with_topology(job.metadata.topology);
     let (start, engine) = (Instant::now(), job.engine.engine);
-    let outcome = backend.start(cells, engine, &settings).and_then(|simulation| {
-        let first = job.metadata.generation;
-        let mut run = Run { job, simulation, first, busy: start.elapsed(), is_whole: true };
-        run.finish().or_else(|error| run.cut_short(error))
-    });
-    outcome.map_err(|error| match error.downcast_ref() {
+    let explained = |error: anyhow::Error| match error.downcast_ref() {
         Some(Error::OutOfMemory { available: available @ Some(_), .. })
             if *available == settings.max_memory =>
         {
             anyhow!("{error}; that is the limit of --max-memory, and it may need much more")
         }
         _ => error,
-    })
+    };
+    let simulation = backend.start(cells, engine, &settings).map_err(explained)?;
+    let first = job.metadata.generation;
+    let mut run = Run { job, simulation, first, busy: start.elapsed(), is_whole: true };
+    run.finish().or_else(|error| run.cut_short(explained(error)))
 }
 
 struct Run<'a, S> {
@@ -63,10 +62,19 @@ impl<S: Simulation> Run<'_, S> {
             // If this fails, the result is still worth delivering.
             Ok(self.checkpoint(progress))
         })?;
-        signals::check()?;
-        drop(deferred);
+        if signals::received().is_some() {
+            return last_checkpoint.and(Ok(signals::check()?));
+        }
+        // Until it is delivered, a long run's result must survive a signal too.
+        let _deferred = self.has_much_to_lose().then_some(deferred);
         self.deliver()?;
         last_checkpoint
+    }
+
+    fn has_much_to_lose(&self) -> bool {
+        let is_saved =
+            self.job.saved.as_ref().is_some_and(|it| it.1 == self.job.metadata.generation);
+        self.is_whole && !is_saved && self.busy > WORTH_RESCUING
     }
 
     fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
@@ -161,10 +169,10 @@ impl<S: Simulation> Run<'_, S> {
             self.simulation.write(destination, self.job.format, metadata)?;
             delivery.note_written(destination);
         }
-        if let Some(Statistics { plot: Some((destination, trend)), .. }) = &self.job.statistics {
-            let world = self.simulation.bounds().map_or("infinite plane".to_owned(), |board| {
-                format!("{}x{} {}", board.width, board.height, board.topology.name())
-            });
+        if let Some(Statistics { plot: Some(destination), trend: Some(trend), .. }) =
+            &self.job.statistics
+        {
+            let world = world_name(self.simulation.bounds());
             let svg = trend.svg(format!("{world}, rule {}", metadata.rule))?;
             destination.write(|out| out.write_all(svg.as_bytes()))?;
             delivery.note_written(destination);
@@ -186,11 +194,12 @@ impl<S: Simulation> Run<'_, S> {
 
     /// After a signal or a failure: rescues a long run that has no checkpoint, and tells how to go on.
     fn cut_short(&mut self, error: anyhow::Error) -> Result<()> {
-        if exit::is_closed_pipe(&error) {
+        if exit::is_closed_pipe(&error) && signals::received().is_none() {
             return Err(error);
         }
         let _deferred = signals::defer();
-        if self.is_whole && self.job.saved.is_none() && self.busy > WORTH_RESCUING {
+        let has_checkpoint = self.job.checkpoint.is_some() && self.job.saved.is_some();
+        if self.has_much_to_lose() && (!has_checkpoint || signals::received().is_some()) {
             // The first error is the one to report, and it probably explains a second.
             self.job.rescue(&mut self.simulation).ok();
         }

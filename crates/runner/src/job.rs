@@ -57,16 +57,15 @@ impl Job<'_> {
             cycle: self.cycle.clone(),
             ..Record::default()
         };
-        if let Some(Statistics { schedule, table, plot }) = &mut self.statistics {
+        if let Some(Statistics { schedule, table, trend, plot }) = &mut self.statistics {
             record.samples = Some(*schedule);
             if let Some(table) = table {
                 let written = table.secure()?.zip(stored_path(&table.path, checkpoint));
                 record.stats =
                     written.map(|((bytes, hash), path)| StatsRecord { path, bytes, hash });
             }
-            if let Some((destination, trend)) = plot {
-                (record.plot, record.trend) = (promise(destination), trend.points());
-            }
+            record.plot = plot.as_ref().and_then(promise);
+            record.trend = trend.as_ref().map(|trend| trend.points()).unwrap_or_default();
         }
         Ok(record)
     }

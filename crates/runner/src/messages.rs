@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
+use swarlife_formats::Bounds;
 
 /// Unlike `eprintln!`, this does not panic when nobody is listening.
 pub fn say(message: impl Display) {
@@ -55,4 +56,11 @@ pub fn shell_line(words: &[String]) -> String {
 /// Such as `1 thread` or `2 threads`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// Such as `100x80 torus`.
+pub fn world_name(bounds: Option<Bounds>) -> String {
+    bounds.map_or("infinite plane".to_owned(), |Bounds { width, height, topology }| {
+        format!("{width}x{height} {}", topology.name())
+    })
 }

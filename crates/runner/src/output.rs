@@ -50,11 +50,8 @@ impl Destination {
         Ok(Self { kind, path: path.to_owned(), name, stamp: stamp(path), is_checkpoint: false })
     }
 
-    /// It also removes what a run that was killed while saving has left there.
     pub(crate) fn for_checkpoint(path: &Path) -> Result<Self> {
-        let destination = Self { is_checkpoint: true, ..Self::check(path)? };
-        destination.replaced_file().map(remove_leftovers);
-        Ok(destination)
+        Ok(Self { is_checkpoint: true, ..Self::check(path)? })
     }
 
     pub fn path(&self) -> &Path {
@@ -87,7 +84,7 @@ impl Destination {
             fill(&mut zipped).and_then(|()| zipped.finish()?.flush())
         };
         match &self.kind {
-            Kind::StandardOutput => fill(&mut io::stdout().lock()),
+            Kind::StandardOutput => fill(&mut UntilSignal(io::stdout().lock())),
             Kind::Stream => {
                 File::options().append(true).open(&self.path).and_then(|mut out| fill(&mut out))
             }
@@ -105,6 +102,8 @@ impl Destination {
         let _deferred = signals::defer();
         let replace = |path: &Path| -> io::Result<()> {
             let temporary = temporary_beside(path)?;
+            // So that another run does not take it for a leftover.
+            temporary.as_file().try_lock().ok();
             fill(temporary.as_file(), temporary.path())?;
             let old = fs::metadata(path).ok();
             if let Some(old) = &old {
@@ -129,14 +128,7 @@ impl Destination {
 fn kind_of(path: &Path) -> Result<Kind> {
     let target = match fs::metadata(path) {
         Ok(found) if found.is_dir() => bail!("it is a directory"),
-        // A shell may have pointed /dev/stdout at an ordinary file, which it still has open.
-        Ok(found)
-            if !found.is_file()
-                || path.starts_with("/dev/stdout")
-                || path.starts_with("/dev/fd") =>
-        {
-            return Ok(Kind::Stream);
-        }
+        Ok(found) if !found.is_file() || is_descriptor(path) => return Ok(Kind::Stream),
         // Renaming would replace a read-only file without a word.
         Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
@@ -151,8 +143,21 @@ fn kind_of(path: &Path) -> Result<Kind> {
     if !directory_of(&target).is_dir() {
         bail!("there is no directory {}", name_of(directory_of(&target)));
     }
+    remove_leftovers(&target);
     temporary_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
     Ok(Kind::File(target))
+}
+
+/// A shell may have pointed such a name at an ordinary file, which it still has open.
+pub(crate) fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))
+}
+
+/// Whether a living process has locked this ordinary file.
+pub(crate) fn is_in_use(path: &Path) -> bool {
+    let is_locked =
+        |file: File| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+    path.is_file() && File::open(path).is_ok_and(is_locked)
 }
 
 fn directory_of(path: &Path) -> &Path {
@@ -173,6 +178,7 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
         .make_in(directory_of(path), |path| File::create_new(path))
 }
 
+/// What a run that was killed while writing `path` has left.
 fn remove_leftovers(path: &Path) {
     let prefix = temporary_prefix(path);
     // With a shortened name, they might be another file's.
@@ -184,15 +190,16 @@ fn remove_leftovers(path: &Path) {
         let letters = name.to_str().and_then(|name| name.strip_prefix(&prefix));
         if letters.and_then(|it| it.strip_suffix(TEMPORARY_SUFFIX)).map(str::len)
             == Some(TEMPORARY_LETTERS)
+            && !is_in_use(&entry.path())
         {
             fs::remove_file(entry.path()).ok();
         }
     }
 }
 
-struct UntilSignal<'a>(&'a File);
+struct UntilSignal<W>(W);
 
-impl Write for UntilSignal<'_> {
+impl<W: Write> Write for UntilSignal<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         signals::check().map_err(io::Error::other)?;
         self.0.write(bytes)

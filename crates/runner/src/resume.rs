@@ -1,7 +1,7 @@
 //! `resume`: a job that is rebuilt from a checkpoint.
 
 use crate::Backend;
-use crate::args::{KeepingArguments, OutputArguments, ResumeArguments};
+use crate::args::{KeepingArguments, OutputArguments, ResumeArguments, values};
 use crate::delivery::Delivery;
 use crate::execute::execute;
 use crate::job::{DEFAULT_CHECKPOINT_EVERY, Job, check_for_clashes};
@@ -35,7 +35,7 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let input_format = named(&record.input_format);
     let output = output_as_planned(output, &record, named(&record.output_format), snapshot);
     let delivery = Delivery::check(output, record.prints_board)?;
-    let format = delivery.format(input_format)?;
+    let format = delivery.format(input_format, backend.sees_its_terminal())?;
     if delivery.destination.is_some() {
         backend.check_output(format)?;
     }
@@ -114,8 +114,7 @@ fn statistics(
     generations: Range<u64>,
     snapshot: &Path,
 ) -> Result<Option<Statistics>> {
-    let is_svg = |path: &Path| path.extension().is_some_and(|extension| extension == "svg");
-    let planned = || still_promised(record.plot.as_ref(), snapshot, is_svg, "--plot");
+    let planned = || still_promised(record.plot.as_ref(), snapshot, values::is_svg, "--plot");
     let plot = given.plot.clone().or_else(planned);
     let plot = plot.as_deref().map(Destination::check).transpose()?;
     let table = match (&given.stats, &record.stats) {
@@ -130,6 +129,7 @@ fn statistics(
         Some(schedule) => Schedule { every: given.every.unwrap_or(schedule.every), ..schedule },
         None => Schedule::new(generations, given.every),
     };
-    let is_wanted = table.is_some() || plot.is_some();
-    Ok(is_wanted.then(|| Statistics { schedule, table, plot: plot.map(|plot| (plot, trend)) }))
+    // It is kept up even if its plot is not to be written now.
+    let trend = (plot.is_some() || !record.trend.is_empty()).then_some(trend);
+    Ok((table.is_some() || trend.is_some()).then_some(Statistics { schedule, table, trend, plot }))
 }

@@ -27,6 +27,11 @@ pub trait Backend {
         Ok(())
     }
 
+    /// False if a launcher puts a terminal of its own between the program and any pipe.
+    fn sees_its_terminal(&self) -> bool {
+        true
+    }
+
     /// What goes before the program's name, and after its options, in the command that resumes.
     fn launch_words(&self) -> [Vec<String>; 2] {
         Default::default()

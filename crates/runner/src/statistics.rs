@@ -1,9 +1,9 @@
 //! The populations of a run, as rows of CSV and as a plot.
 
 use crate::messages::{name_of, say};
-use crate::output::Destination;
+use crate::output::{Destination, is_descriptor, is_in_use};
 use crate::record::{Schedule, StatsRecord};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::{self, Read, Write};
@@ -30,7 +30,8 @@ impl Schedule {
 pub struct Statistics {
     pub schedule: Schedule,
     pub table: Option<Table>,
-    pub plot: Option<(Destination, Trend)>,
+    pub trend: Option<Trend>,
+    pub plot: Option<Destination>,
 }
 
 impl Statistics {
@@ -42,7 +43,7 @@ impl Statistics {
         if last.replace(generation) == Some(generation) {
             return Ok(());
         }
-        if let Some((_, trend)) = &mut self.plot {
+        if let Some(trend) = &mut self.trend {
             trend.add((generation, population as f64));
         }
         self.table.as_mut().map_or(Ok(()), |table| table.add(generation, population))
@@ -61,11 +62,23 @@ pub struct Table {
 
 impl Table {
     fn new(path: &Path, file: File) -> Self {
+        // Only a sign to other runs, which not every file system can show.
+        file.try_lock().ok();
         let (pending, hasher) = Default::default();
         Self { path: path.to_owned(), file, pending, flushed: Instant::now(), bytes: 0, hasher }
     }
 
+    pub fn check_unused(path: &Path) -> Result<()> {
+        ensure!(
+            !is_in_use(path),
+            "{} is being written by a run that is still going",
+            name_of(path)
+        );
+        Ok(())
+    }
+
     pub fn create(path: &Path) -> Result<Self> {
+        Self::check_unused(path)?;
         let file = File::create(path).with_context(|| format!("cannot write {}", name_of(path)))?;
         let mut table = Self { pending: HEADING.to_vec(), ..Self::new(path, file) };
         table.flush()?;
@@ -75,6 +88,7 @@ impl Table {
     /// Cuts the file back to where the checkpoint left it, once it has proved to be that file.
     pub fn reopen(path: &Path, record: &StatsRecord) -> Result<Self> {
         let name = name_of(path);
+        Self::check_unused(path)?;
         if path.symlink_metadata().is_err() && path.extension().is_some_and(|end| end == "csv") {
             say(format_args!("warning: {name} is gone, so it starts again at the checkpoint"));
             return Self::create(path);
@@ -130,7 +144,7 @@ impl Table {
     /// Puts the rows on the disk, and gives their length and hash. A pipe or device has neither.
     pub fn secure(&mut self) -> Result<Option<(u64, u64)>> {
         self.flush()?;
-        if !self.file.metadata()?.is_file() || self.path.starts_with("/dev/fd") {
+        if !self.file.metadata()?.is_file() || is_descriptor(&self.path) {
             return Ok(None);
         }
         self.file.sync_data().with_context(|| self.failure())?;

@@ -57,6 +57,11 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
         verdicts.iter().all(|verdict| verdict.mismatch.is_none()),
         "an engine disagrees with the reference"
     );
-    ensure!(verdicts.iter().any(Verdict::is_good), "none of the engines runs this world");
+    // One world is not of every engine's kind.
+    let good = verdicts.iter().filter(|verdict| verdict.is_good()).count();
+    ensure!(
+        good >= if workload.is_some() { 1 } else { verdicts.len() },
+        "an engine could not be checked"
+    );
     Ok(printed?)
 }

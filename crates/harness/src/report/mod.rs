@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use crate::{Workload, invalid};
 use row::{Change, range};
 use serde::{Deserialize, Serialize};
-use swarlife_core::Result;
+use swarlife_core::{Isa, Result, Rule};
 
 /// The results of a [`Bench`](crate::Bench). It prints as a table.
 #[derive(Serialize)]
@@ -86,7 +86,11 @@ impl Report {
             let base = finished.chain(&*rows).find_map(Row::comparable_seconds);
             for row in &mut *rows {
                 row.ratio = row.comparable_seconds().zip(base).map(|(own, base)| own / base);
-                let is_dense = row.summary.engine == "dense" && !row.summary.rate_is_effective;
+                // The ceiling is that of Life's gates, on up to 256 bits.
+                let is_dense = row.summary.engine == "dense"
+                    && !row.summary.rate_is_effective
+                    && row.summary.rule == Rule::LIFE.to_string()
+                    && row.summary.isa != Some(Isa::Avx512.name());
                 let cores = row.summary.threads.unwrap_or(1).min(machine.cores) as f64;
                 row.share_of_ceiling = (machine.logic_ceiling.filter(|_| is_dense))
                     .map(|ceiling| row.summary.cell_updates_per_second / (ceiling * cores));

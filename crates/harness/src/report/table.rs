@@ -75,12 +75,16 @@ impl Report {
         };
         let entries = [
             (
+                true,
+                "The ratio is a time over the one marked 1.00x, and the spread is half the range of the runs.",
+            ),
+            (
                 self.results.iter().any(|row| row.summary.rate_is_effective),
                 "\"eff.\" is an effective rate, which counts the cells that were skipped.",
             ),
             (
                 has_cut(true),
-                "\"~\" is extrapolated from the generations that were timed, since all cost the same.",
+                "\"~\" is extrapolated from the generations that were timed, at the same speed.",
             ),
             (
                 has_cut(false),

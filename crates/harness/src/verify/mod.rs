@@ -6,7 +6,7 @@ use crate::workload::Start;
 use crate::{Contender, Workload, invalid};
 use check::{Check, Reference};
 use std::fmt;
-use swarlife_core::{Isa, Pattern, Result, Settings, Soup, Workers};
+use swarlife_core::{Error, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, RuleAndBounds};
 use swarlife_runner::Simulation;
 use swarlife_runner::messages::{counted, shell_line};
@@ -182,6 +182,9 @@ fn check_all(
                 settings: &settings.clone().with_isa(verdict.isa),
             };
             match check.start().map(|engine| engine.method().isa) {
+                Err(error) if matches!(error.downcast_ref(), Some(Error::OutOfMemory { .. })) => {
+                    return Err(invalid(format!("cannot check {}: {error}", contender.name)));
+                }
                 Err(_) => verdict.refused += 1,
                 Ok(isa) if isa == verdict.isa || verdict.isa == isas[0] => {
                     let reference = match &mut reference {
@@ -199,7 +202,7 @@ fn check_all(
         }
     }
     let is_used = |verdict: &Verdict| {
-        verdict.isa == isas[0] || verdict.passed > 0 || verdict.mismatch.is_some()
+        verdict.passed > 0 || verdict.mismatch.is_some() || verdict.isa == isas[0]
     };
     Ok(verdicts.into_iter().map(|(_, verdict)| verdict).filter(is_used).collect())
 }

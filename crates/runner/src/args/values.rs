@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_core::{Edges, Isa, Topology};
 use swarlife_engines::Entry;
@@ -51,9 +51,13 @@ pub fn stats_path(text: &str) -> Result<PathBuf, String> {
     }
 }
 
+pub(crate) fn is_svg(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+}
+
 pub fn svg_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    match path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg")) {
+    match is_svg(&path) || path.starts_with("/dev") {
         true => Ok(path),
         false => Err("charts are SVG, so the name should end in .svg".to_owned()),
     }

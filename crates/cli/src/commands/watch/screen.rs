@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use swarlife_core::Rule;
 use swarlife_formats::Bounds;
 use swarlife_pictures::raster::{SHADES, colour};
-use swarlife_runner::messages::{grouped, scaled};
+use swarlife_runner::messages::{grouped, scaled, world_name};
 
 const KEYS: &str = " space pause  n step  [ ] speed  + - zoom  arrows pan  f fit  q quit";
 /// What is beyond the edges of a board.
@@ -41,9 +41,7 @@ impl Screen {
             "truecolor" | "24bit" => Colours::True,
             _ => Colours::Indexed,
         };
-        let world = bounds.map_or("infinite".to_owned(), |board| {
-            format!("{}x{} {}", board.width, board.height, board.topology.name())
-        });
+        let world = world_name(bounds);
         Self { world: format!("{world} {rule}"), bounds, colours }
     }
 
