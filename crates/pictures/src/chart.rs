@@ -159,7 +159,7 @@ impl DotChart {
 
     fn draw(&self, area: &Area<'_>, bottom: i32) -> Drawn {
         let values = self.groups.iter().flat_map(|(_, dots)| dots).map(|dot| dot.value);
-        let (axis, span) = (Axis::roomy(values, self.x.1), (150, WIDTH as i32 - 80));
+        let (axis, span) = (Axis::roomy(values, self.x.1), (165, WIDTH as i32 - 80));
         let ticks = axis.key_points(BoldPoints(usize::MAX));
         let mut y = 0;
         for (heading, dots) in &self.groups {

@@ -68,19 +68,20 @@ impl Report {
     }
 
     fn rates(&self, sweep: Sweep, workloads: &[Workload]) -> DotChart {
-        let group = |workload: &Workload| {
-            let dot = |row: &Row| self.dot(row, rate(row), scaled(rate(row)));
-            (
-                workload.name.clone(),
-                self.rows_of(workload).filter(|row| !row.is_too_short).map(dot).collect(),
-            )
+        let dot = |row: &Row| self.dot(row, rate(row), scaled(rate(row)));
+        let rows = |workload| self.rows_of(workload).filter(|row| !row.is_too_short);
+        let groups = if super::is_one_contender(workloads.iter().flat_map(rows)) {
+            let labelled = |row: &Row| Dot {
+                label: row.workload[sweep.name().len() + 1..].to_owned(),
+                ..dot(row)
+            };
+            let heading = workloads.iter().flat_map(rows).take(1).map(|row| row.contender.as_str());
+            vec![(heading.collect(), workloads.iter().flat_map(rows).map(labelled).collect())]
+        } else {
+            workloads.iter().map(|it| (it.name.clone(), rows(it).map(dot).collect())).collect()
         };
-        DotChart {
-            title: format!("Speed by {}", sweep.name()),
-            subtitle: self.setting(),
-            x: self.rate_axis(workloads),
-            groups: workloads.iter().map(group).collect(),
-        }
+        let (title, x) = (format!("Speed by {}", sweep.name()), self.rate_axis(workloads));
+        DotChart { title, subtitle: self.setting(), x, groups }
     }
 
     fn curves(&self, sweep: Sweep, workloads: &[Workload]) -> LineChart {

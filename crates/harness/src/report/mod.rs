@@ -97,6 +97,17 @@ impl Report {
             }
             warnings.extend(noise_warnings(rows));
         }
+        // Alone in a sweep, a contender is compared with itself at the first point.
+        for group in workloads.chunk_by(Workload::is_swept_with).filter(|group| group.len() > 1) {
+            let is_member = |row: &&mut Row| group.iter().any(|it| it.name == row.workload);
+            let rows: Vec<_> = results.iter_mut().filter(is_member).collect();
+            if is_one_contender(rows.iter().map(|row| &**row)) {
+                let base = rows[0].summary.cell_updates_per_second;
+                for row in rows {
+                    row.ratio = row.ratio.map(|_| base / row.summary.cell_updates_per_second);
+                }
+            }
+        }
         let (version, workloads) = (env!("CARGO_PKG_VERSION"), workloads.to_vec());
         Self { version, machine, options, results, skipped, warnings, workloads }
     }
@@ -203,6 +214,10 @@ impl Report {
     fn rows_of<'a>(&'a self, workload: &'a Workload) -> impl Iterator<Item = &'a Row> {
         self.results.iter().filter(|row| row.workload == workload.name)
     }
+}
+
+fn is_one_contender<'a>(mut rows: impl Iterator<Item = &'a Row>) -> bool {
+    rows.next().is_some_and(|first| rows.all(|row| row.contender == first.contender))
 }
 
 /// For neighbours in speed whose timings overlap. `auto` is expected to equal the engine that it chose.

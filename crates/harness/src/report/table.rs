@@ -76,7 +76,7 @@ impl Report {
         let entries = [
             (
                 true,
-                "The ratio is a time over the one marked 1.00x, and the spread is half the range of the runs.",
+                "The ratio is time per cell update over that marked 1.00x. The spread is half the range of the runs.",
             ),
             (
                 self.results.iter().any(|row| row.summary.rate_is_effective),
