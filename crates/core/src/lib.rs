@@ -16,7 +16,8 @@
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
 //!
-//! [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
+//! [`Lookup`] and [`LiveSet`] are classic algorithms, to compare with. A [`Band`] is one process's
+//! part of a board. [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
 
 mod band;
 mod board;

@@ -98,6 +98,8 @@ impl CycleFinder {
     }
 }
 
+/// Checkpoints hold the digests of these generations, so the series must not change.
+///
 /// The generations to look at: all up to `exhaustive`, and then stretches that double in length.
 ///
 /// A stretch of m² generations starts with m in a row and goes on with every m-th. Any distance up

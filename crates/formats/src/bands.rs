@@ -1,6 +1,6 @@
 //! Reads and writes a band of a board's rows, for programs that cannot hold all of them.
 
-use crate::canvas::Diversion;
+use crate::diversion::{Diversion, Findings};
 use crate::error::{Result, describe_io};
 use crate::grids::pbm;
 use crate::read::read_document;
@@ -8,7 +8,7 @@ use crate::reader::Reader;
 use crate::scanner::Scanner;
 use crate::snapshot::header::{Body, Header, MAGIC};
 use crate::snapshot::records::Records;
-use crate::{Bounds, Error, Format, Metadata, ReadOptions};
+use crate::{Bounds, Error, Format, Metadata, Position, ReadOptions};
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -47,7 +47,7 @@ pub struct Outline {
 #[derive(Debug)]
 enum Access {
     Seek(Layout),
-    Scan(crate::canvas::Findings),
+    Scan(Findings),
 }
 
 /// Where the rows of a snapshot or a binary PBM are.
@@ -108,7 +108,7 @@ impl Outline {
             }
             _ => return Ok(None),
         };
-        let crate::Position::Byte(header_bytes) = reader.scanner.position() else {
+        let Position::Byte(header_bytes) = reader.scanner.position() else {
             return Ok(None);
         };
         let layout = Layout { header_bytes, size, records };

@@ -1,9 +1,9 @@
 //! Puts a pattern's cells in their world as they are read.
 
+use crate::diversion::{Diversion, Findings};
 use crate::error::Result;
 use crate::options::World;
-use crate::{Bounds, Cells, Error, ReadOptions};
-use std::cell::Cell;
+use crate::{Cells, Error, ReadOptions};
 use swarlife_core::{Board, Pattern};
 
 /// What a file says about where its pattern goes.
@@ -17,23 +17,6 @@ pub(crate) enum Placement {
     Sized(u64, u64),
     /// Nothing. Its size will be known once it has been read.
     Unsized,
-}
-
-/// Takes the cells of a bounded world in place of a board. A file is then read twice, since the
-/// place of its cells may depend on their extent.
-pub(crate) struct Diversion<'a> {
-    /// Acts as [`Board::add`] does.
-    pub put: &'a dyn Fn(usize, usize, u64),
-    pub findings: Cell<Findings>,
-}
-
-/// What the first reading leaves for the second.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Findings {
-    pub bounds: Option<Bounds>,
-    pub grid_size: Option<(usize, usize)>,
-    /// The offset of a pattern that had to be measured.
-    pub centring: Option<(i64, i64)>,
 }
 
 /// Takes cells in the file's own coordinates, which must be within [`Pattern::REACH`].

@@ -18,6 +18,7 @@
 mod bands;
 mod canvas;
 mod comments;
+mod diversion;
 mod document;
 mod error;
 mod format;

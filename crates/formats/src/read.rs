@@ -1,6 +1,6 @@
 //! From bytes to a document.
 
-use crate::canvas::Diversion;
+use crate::diversion::Diversion;
 use crate::error::Result;
 use crate::grids::{json, npy, pbm, text};
 use crate::patterns::{cells, life105, life106, macrocell, rle};

@@ -1,7 +1,8 @@
 //! The state of a file that is being read, and the settling of its world.
 
-use crate::canvas::{Canvas, Diversion, Findings, Placement};
+use crate::canvas::{Canvas, Placement};
 use crate::comments::Comments;
+use crate::diversion::{Diversion, Findings};
 use crate::error::Result;
 use crate::grids::{Grid, Growing};
 use crate::options::{FileRule, World};

@@ -1,7 +1,7 @@
 //! Recognises a file by its first bytes.
 
 use crate::error::Result;
-use crate::grids::text::is_grid_character;
+use crate::grids::text::{is_grid_character, size_fields};
 use crate::scanner::Scanner;
 use crate::snapshot::header::MAGIC;
 use crate::{Error, Format, Position, ReadOptions};
@@ -140,19 +140,6 @@ fn is_rle(line: &[u8], hint: Option<Format>) -> bool {
 
 pub(crate) fn is_rle_header(text: &[u8]) -> bool {
     matches!(text, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
-}
-
-/// The two whole numbers that a line consists of, each with its index.
-pub(crate) fn size_fields(line: &[u8]) -> Option<[(usize, &[u8]); 2]> {
-    let fields = line.split(|byte| b" \t,;".contains(byte));
-    let indexed = fields
-        .scan(0, |next, field| Some((std::mem::replace(next, *next + field.len() + 1), field)));
-    let mut fields = indexed.filter(|(_, field)| !field.is_empty());
-    let both = [fields.next()?, fields.next()?];
-    let is_number = |field: &[u8]| {
-        field.strip_prefix(b"-").unwrap_or(field).iter().all(u8::is_ascii_digit) && field != b"-"
-    };
-    (fields.next().is_none() && both.iter().all(|(_, field)| is_number(field))).then_some(both)
 }
 
 /// A first line such as `1 1` is a size, or else a row of two cells.

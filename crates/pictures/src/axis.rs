@@ -1,8 +1,13 @@
 //! An axis that is linear or logarithmic, with ticks at round numbers.
 
-use crate::chart::Scale;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Linear,
+    Log,
+}
 
 #[derive(Clone)]
 pub(crate) struct Axis {

@@ -1,5 +1,7 @@
 //! Charts as SVG. Each has a light background of its own, so it is legible on any page.
 
+pub use crate::axis::Scale;
+
 use crate::axis::Axis;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{BoldPoints, ValueFormatter};
@@ -30,12 +32,6 @@ const COLOURS: [RGBColor; 10] = [
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), Box<dyn Error>>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scale {
-    Linear,
-    Log,
-}
 
 fn text(size: u32, colour: &RGBColor, anchor: HPos) -> TextStyle<'static> {
     // The backend shrinks every font by this factor.

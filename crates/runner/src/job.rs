@@ -1,13 +1,13 @@
 //! Everything about a run but its cells, and the saving of it.
 
 use crate::Simulation;
-use crate::args::{EngineArguments, UsageError};
+use crate::args::EngineArguments;
 use crate::delivery::Delivery;
 use crate::messages::{name_of, shell_line};
 use crate::output::Destination;
 use crate::record::{CycleRecord, Promised, Record, StatsRecord, stored_path};
 use crate::statistics::Statistics;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_formats::{Format, Metadata};
@@ -103,36 +103,4 @@ impl Job<'_> {
         words.extend(self.delivery.words(self.format));
         shell_line(&words)
     }
-}
-
-/// Refuses one file in two roles, where writing one would destroy the other.
-pub fn check_for_clashes(
-    [input, output, checkpoint, stats, plot]: [Option<&Path>; 5],
-) -> Result<()> {
-    let roles = [
-        ("the input", input),
-        ("-o", output),
-        ("--checkpoint", checkpoint),
-        ("--stats", stats),
-        ("--plot", plot),
-    ];
-    let identity = |path: &Path| {
-        let folder = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-        path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))
-    };
-    for (index, (role, path)) in roles.into_iter().enumerate().skip(2) {
-        let Some(path) = path else { continue };
-        if path == Path::new("-") {
-            bail!(UsageError::new(format!("{role} needs the name of a file")));
-        }
-        let is_snapshot = index == 2 && Format::from_path(path) == Some(Format::Swl);
-        let is_device = path.metadata().is_ok_and(|found| !found.is_file());
-        for (other_role, other) in roles[..index].iter().filter(|_| !is_snapshot && !is_device) {
-            if other.and_then(identity).is_some_and(|other| Some(other) == identity(path)) {
-                let name = name_of(path);
-                bail!(UsageError::new(format!("{name} cannot be both {other_role} and {role}")));
-            }
-        }
-    }
-    Ok(())
 }

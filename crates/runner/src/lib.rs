@@ -20,6 +20,7 @@ pub mod progress;
 mod record;
 mod resume;
 mod run;
+mod safeguards;
 pub mod signals;
 mod simulation;
 mod statistics;

@@ -59,25 +59,25 @@ impl Progress {
         })
     }
 
-    pub fn stop_after(&self, wait: Option<Duration>) {
+    pub(crate) fn stop_after(&self, wait: Option<Duration>) {
         let deadline = wait.map(|wait| self.start.elapsed().saturating_add(wait).as_micros());
         self.deadline
             .store(deadline.and_then(|it| it.try_into().ok()).unwrap_or(u64::MAX), Relaxed);
         self.has_progressed.store(false, Relaxed);
     }
 
-    pub fn stop(&self) {
+    pub(crate) fn stop(&self) {
         self.deadline.store(0, Relaxed);
     }
 
-    pub fn is_overdue(&self) -> bool {
+    pub(crate) fn is_overdue(&self) -> bool {
         let deadline = self.deadline.load(Relaxed);
         deadline != u64::MAX
             && self.has_progressed.load(Relaxed)
             && self.start.elapsed().as_micros() >= deadline.into()
     }
 
-    pub fn while_saving<R>(&self, save: impl FnOnce() -> R) -> R {
+    pub(crate) fn while_saving<R>(&self, save: impl FnOnce() -> R) -> R {
         self.is_saving.store(true, Relaxed);
         let outcome = save();
         self.is_saving.store(false, Relaxed);

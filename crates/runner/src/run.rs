@@ -4,18 +4,17 @@ use crate::Backend;
 use crate::args::{RunArguments, UsageError};
 use crate::delivery::Delivery;
 use crate::execute::execute;
-use crate::job::{DEFAULT_CHECKPOINT_EVERY, Job, check_for_clashes};
-use crate::messages::{grouped, name_of, say, shell_line};
+use crate::job::{DEFAULT_CHECKPOINT_EVERY, Job};
+use crate::messages::say;
 use crate::output::Destination;
 use crate::record::{CycleRecord, Schedule};
+use crate::safeguards::{check_for_clashes, set_aside_unfinished_run};
 use crate::statistics::{Statistics, Table};
 use crate::world::World;
 use anyhow::{Context, Result, bail};
-use std::fs::File;
 use std::num::NonZeroU64;
-use std::path::Path;
 use swarlife_core::{Rule, Topology};
-use swarlife_formats::{Format, Metadata, Outline, ReadOptions};
+use swarlife_formats::{Format, Metadata};
 
 pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let RunArguments { world, engine, output, keeping, .. } = arguments;
@@ -78,47 +77,6 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         saved: None,
     };
     execute(job, backend, cells, settings)
-}
-
-/// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work so far.
-fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Result<()> {
-    let mut options = ReadOptions::default();
-    options.format = Some(Format::Swl);
-    let old = File::open(checkpoint).ok().and_then(|file| Outline::read(file, &options).ok());
-    let Some(Metadata { generation, target: Some(target), .. }) = old.map(|old| old.metadata)
-    else {
-        return Ok(());
-    };
-    if generation == target {
-        return Ok(());
-    }
-    let mut words = vec!["resume".to_owned()];
-    let stats = stats.filter(|path| path.is_file());
-    stats.map(Table::check_unused).transpose()?;
-    for (path, option) in
-        [(checkpoint, None)].into_iter().chain(stats.map(|it| (it, Some("--stats"))))
-    {
-        let numbered = |copy: usize| {
-            let extension = path.extension().unwrap_or_default().to_string_lossy();
-            path.with_extension(format!("at-{generation}{}.{extension}", "+".repeat(copy)))
-        };
-        let mut names = (0..100).map(numbered);
-        let aside =
-            names.find(|name| name.symlink_metadata().is_err()).context("no name is free")?;
-        // A checkpoint is replaced and never changed, so a link keeps it at no cost.
-        let is_linked = option.is_none() && std::fs::hard_link(path, &aside).is_ok();
-        if !is_linked {
-            std::fs::rename(path, &aside)
-                .with_context(|| format!("cannot rename {}", name_of(path)))?;
-        }
-        words.extend(option.map(str::to_owned).into_iter().chain([name_of(&aside)]));
-    }
-    say(format_args!(
-        "warning: the checkpoint held an unfinished run, at generation {}; it is kept for: {}",
-        grouped(generation),
-        shell_line(&words)
-    ));
-    Ok(())
 }
 
 /// What a user gave as an option they know of. What came in the file would go unnoticed.

@@ -5,7 +5,6 @@ use super::text_row::{Row, is_separator};
 use super::{Grid, Growing, RowWriter};
 use crate::error::Result;
 use crate::reader::Reader;
-use crate::sniff::size_fields;
 use crate::{CommentKind, Format, Metadata, Position};
 use std::io::{self, Write};
 use swarlife_core::ensure_memory;
@@ -37,6 +36,19 @@ impl Style {
 
 pub(crate) fn is_grid_character(byte: u8) -> bool {
     LIVE.contains(&byte) || DEAD.contains(&byte) || is_separator(byte)
+}
+
+/// The two whole numbers that a line consists of, each with its index.
+pub(crate) fn size_fields(line: &[u8]) -> Option<[(usize, &[u8]); 2]> {
+    let fields = line.split(|byte| b" \t,;".contains(byte));
+    let indexed = fields
+        .scan(0, |next, field| Some((std::mem::replace(next, *next + field.len() + 1), field)));
+    let mut fields = indexed.filter(|(_, field)| !field.is_empty());
+    let both = [fields.next()?, fields.next()?];
+    let is_number = |field: &[u8]| {
+        field.strip_prefix(b"-").unwrap_or(field).iter().all(u8::is_ascii_digit) && field != b"-"
+    };
+    (fields.next().is_none() && both.iter().all(|(_, field)| is_number(field))).then_some(both)
 }
 
 pub(crate) fn read_counted<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {

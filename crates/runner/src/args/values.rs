@@ -44,7 +44,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "expected a time with a unit, such as 500ms, 30s, 10m or 1h30m".to_owned())
 }
 
-pub fn stats_path(text: &str) -> Result<PathBuf, String> {
+pub(crate) fn stats_path(text: &str) -> Result<PathBuf, String> {
     match text.ends_with(".gz") {
         true => Err("a file that grows row by row cannot be gzipped".to_owned()),
         false => Ok(text.into()),
@@ -55,7 +55,7 @@ pub(crate) fn is_svg(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
 }
 
-pub fn svg_path(text: &str) -> Result<PathBuf, String> {
+pub(crate) fn svg_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match is_svg(&path) || path.starts_with("/dev") {
         true => Ok(path),
@@ -73,7 +73,7 @@ pub fn size(text: &str) -> Result<(usize, usize), String> {
 }
 
 /// Bytes, as `4G`, `500MiB` or `1.5GB`. The units are all powers of 1024.
-pub fn memory(text: &str) -> Result<u64, String> {
+pub(crate) fn memory(text: &str) -> Result<u64, String> {
     let lower = text.to_ascii_lowercase();
     let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
     let power = ["", "k", "m", "g", "t"]
@@ -97,21 +97,21 @@ pub fn point(text: &str) -> Result<(i64, i64), String> {
     both.ok_or_else(|| "expected two whole numbers such as 10,20".to_owned())
 }
 
-pub fn density(text: &str) -> Result<f64, String> {
+pub(crate) fn density(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|density| (0.0..=1.0).contains(density))
         .ok_or_else(|| "expected a density from 0 to 1, such as 0.35".to_owned())
 }
 
-pub fn threads(text: &str) -> Result<NonZeroUsize, String> {
+pub(crate) fn threads(text: &str) -> Result<NonZeroUsize, String> {
     text.parse()
         .ok()
         .filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS)
         .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
 }
 
-pub fn rule(text: &str) -> Result<RuleAndBounds, String> {
+pub(crate) fn rule(text: &str) -> Result<RuleAndBounds, String> {
     text.parse().map_err(|error: swarlife_formats::Error| error.to_string())
 }
 
@@ -135,16 +135,16 @@ pub fn named<T: Clone + Send + Sync + 'static>(
     one_of(all.iter().map(|choice| (name(choice).into(), choice.clone())).collect())
 }
 
-pub fn format() -> impl TypedValueParser<Value = Format> {
+pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
     named(Format::ALL, Format::to_string)
 }
 
-pub fn isa() -> impl TypedValueParser<Value = Isa> {
+pub(crate) fn isa() -> impl TypedValueParser<Value = Isa> {
     let named = Isa::ALL.iter().map(|&isa| (isa.name().into(), isa));
     one_of([("auto".into(), Isa::best())].into_iter().chain(named).collect())
 }
 
-pub fn engine() -> impl TypedValueParser<Value = Entry> {
+pub(crate) fn engine() -> impl TypedValueParser<Value = Entry> {
     let entries =
         [swarlife_engines::auto()].into_iter().chain(swarlife_engines::all().iter().copied());
     one_of(
@@ -164,7 +164,7 @@ impl NamedTopology {
     }
 }
 
-pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
+pub(crate) fn topology() -> impl TypedValueParser<Value = NamedTopology> {
     let klein = Topology::Klein { twisted: Edges::TopBottom, shifted: false };
     let all = [Topology::Plane, Topology::Torus, klein, Topology::CrossSurface, Topology::Sphere]
         .map(Some)

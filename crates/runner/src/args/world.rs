@@ -1,0 +1,77 @@
+//! The options that say which cells to start from, and in which world.
+
+use super::given;
+use super::values::{self, NamedTopology};
+use clap::Args;
+use std::path::PathBuf;
+use swarlife_core::Topology;
+use swarlife_formats::{Format, RuleAndBounds};
+
+#[derive(Args, Clone, Default)]
+pub struct WorldArguments {
+    /// A grid or pattern in any format, recognised by its content; - is standard input
+    pub input: Option<PathBuf>,
+
+    /// Start from a random board, with this share of live cells [default: 0.5]
+    #[arg(long, value_name = "DENSITY", num_args = 0..=1, default_missing_value = "0.5", value_parser = values::density)]
+    #[arg(conflicts_with_all = ["input", "from", "at", "clip", "live"], allow_negative_numbers = true)]
+    pub soup: Option<f64>,
+
+    /// Which random board [default: 1]
+    #[arg(long, value_name = "N", requires = "soup")]
+    pub seed: Option<u64>,
+
+    /// The board's width and height; one number is a square
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<(usize, usize)>,
+
+    /// Such as B36/S23, HighLife or B3/S23:T100,80 [default: the file's, or B3/S23]
+    #[arg(long, value_parser = values::rule)]
+    pub rule: Option<RuleAndBounds>,
+
+    /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
+    #[arg(long, value_name = "NAME", value_parser = values::topology())]
+    pub topology: Option<NamedTopology>,
+
+    /// Put the pattern's top left corner here; the board's is 0,0 [default: centred]
+    #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
+    pub at: Option<(i64, i64)>,
+
+    /// Drop cells that fall outside the board, instead of refusing them
+    #[arg(long)]
+    pub clip: bool,
+
+    /// The input's format, where its content leaves that open
+    #[arg(long, value_name = "FORMAT", value_parser = values::format(), hide_possible_values = true)]
+    pub from: Option<Format>,
+
+    /// The characters that are live cells in a text grid; all others are dead
+    #[arg(long, value_name = "CHARACTERS")]
+    pub live: Option<String>,
+}
+
+impl WorldArguments {
+    /// The options that ask for the same again.
+    pub fn words(&self) -> Vec<String> {
+        let options = given([
+            ("--soup", self.soup.map(|density| density.to_string())),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+            ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
+            ("--rule", self.rule.map(|rule| rule.to_string())),
+            ("--topology", self.topology.map(|named| named.name().to_owned())),
+            ("--at", self.at.map(|(x, y)| format!("{x},{y}"))),
+            ("--from", self.from.map(|format| format.to_string())),
+            ("--live", self.live.clone()),
+        ]);
+        let input = self.input.iter().map(|path| path.to_string_lossy().into_owned());
+        input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()
+    }
+
+    pub fn is_infinite(&self) -> bool {
+        self.topology.is_some_and(|named| named.0.is_none())
+    }
+
+    pub fn bounded_topology(&self) -> Option<Topology> {
+        self.topology.and_then(|named| named.0)
+    }
+}
