@@ -88,6 +88,20 @@ fn a_signal_saves_with_or_without_a_checkpoint_and_the_printed_command_finishes_
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hangup_saves_unless_it_is_ignored() {
+    let folder = Folder::new();
+    let outcome = folder.shell(&format!(
+        "nohup \"$0\" {ENDLESS} --stats a.csv --every 1 & until [ -s a.csv ]; do sleep 0.01; done; kill -HUP $!; sleep 0.3; kill $!; wait $!"
+    ));
+    assert_eq!(outcome.code, Some(143), "{outcome:?}");
+    let outcome = folder.shell(&format!(
+        "env --default-signal=HUP \"$0\" {ENDLESS} --stats b.csv --every 1 & until grep -qs ^9, b.csv; do sleep 0.01; done; kill -HUP $!; wait $!"
+    ));
+    outcome.fails(129, &["is saved in"]);
+}
+
 /// Leaves an unfinished `a.swl`.
 fn interrupted(folder: &Folder, options: &str) {
     let arguments = format!("{ENDLESS} --checkpoint a.swl --checkpoint-every 20ms {options}");
@@ -118,7 +132,7 @@ fn starting_again_keeps_an_unfinished_run_and_a_living_one_is_not_disturbed() {
     interrupted(&folder, "--stats a.csv");
     let before = ["a.swl", "a.csv"].map(|name| folder.read(name));
     let warning = folder.run("run --soup --size 9 --checkpoint a.swl --stats a.csv").stderr;
-    let command = warning.split("kept for: ").nth(1).unwrap().trim();
+    let command = warning[warning.rfind(" resume ").unwrap()..].trim();
     let words: Vec<_> = command.split(' ').collect();
     assert!([words[1], words[3]].map(|name| folder.read(name)) == before);
 
@@ -193,13 +207,14 @@ fn options_that_would_lose_something_are_refused() {
         ("-o b.csv --stats b.csv", "both -o and --stats"),
         ("--checkpoint-every 1s", "needs --checkpoint"),
         ("--checkpoint b --checkpoint-every 5", "with a unit"),
+        ("--checkpoint notes", "not a snapshot"),
         ("--every 5", "needs --stats"),
         ("--stats b.csv --every 0", "at least 1"),
         ("--plot b.png", ".svg"),
     ];
     for (options, part) in cases {
-        let folder = Folder::new().with("a.rle", GUN);
+        let folder = Folder::new().with("a.rle", GUN).with("notes", "precious");
         folder.run(&format!("run a.rle {options}")).fails(2, &[part]);
-        assert!(folder.read("a.rle") == GUN && folder.names().len() == 1);
+        assert!(folder.read("a.rle") == GUN && folder.names().len() == 2);
     }
 }

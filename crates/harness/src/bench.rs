@@ -135,7 +135,9 @@ impl<'a> Checker<'a> {
                     let digest = answer
                         .digest
                         .as_ref()
-                        .map_or(String::new(), |it| format!(" and digest {it}"));
+                        .map_or(" (the last number that it printed)".to_owned(), |it| {
+                            format!(" and digest {it}")
+                        });
                     format!("population {}{digest}", grouped(answer.population))
                 };
                 bail!(

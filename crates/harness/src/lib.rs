@@ -1,6 +1,6 @@
 //! Checks and times Life engines: swarlife's, your own, and other programs.
 //!
-//! Make a [`Contender`] of your engine. [`verify`] compares it with the reference, cell by cell,
+//! Make a [`Contender`] of your engine. [`verify()`] compares it with the reference, cell by cell,
 //! and a [`Bench`] gives it a place in the table. `examples/my_engine.rs` does both, and
 //! `docs/benchmarking.md` in the repository describes the method.
 //!

@@ -173,7 +173,11 @@ impl Prepared {
         if !status.success() {
             let errors = ending_of(File::open(errors)?)?;
             let last = errors.lines().next_back().or(text.lines().next_back()).unwrap_or_default();
-            bail!("it failed ({status}): {}", last.escape_debug());
+            bail!(
+                "it failed ({status}){}{}",
+                if last.is_empty() { "" } else { ": " },
+                last.escape_debug()
+            );
         }
         let population = last_number(&text).context("it printed no population")?;
         Ok(Some(Finished { time, population, peak_memory }))

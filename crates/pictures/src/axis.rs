@@ -42,7 +42,9 @@ impl Axis {
     pub fn over(range: Range<f64>, scale: Scale) -> Self {
         let ticks = match scale {
             Scale::Log if range.end / range.start > 5.0 => log_ticks(&range),
-            _ => linear_ticks(&range),
+            Scale::Log => linear_ticks(&range, 0.0),
+            // These are of cells and generations, which are whole.
+            Scale::Linear => linear_ticks(&range, 1.0),
         };
         Self { range, scale, ticks }
     }
@@ -53,12 +55,11 @@ impl Axis {
     }
 }
 
-fn linear_ticks(&Range { start, end }: &Range<f64>) -> Vec<f64> {
+fn linear_ticks(&Range { start, end }: &Range<f64>, least_step: f64) -> Vec<f64> {
     let power = 10f64.powf(((end - start) / 8.0).log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
     let step = steps.find(|step| (end - start) / step <= 8.0).unwrap_or(10.0 * power);
-    // Cells and generations are whole.
-    let step = if end >= 2.0 { step.max(1.0) } else { step };
+    let step = step.max(least_step);
     let first = (start / step).ceil();
     (0..10).map(|index| (first + f64::from(index)) * step).filter(|&tick| tick <= end).collect()
 }
@@ -99,14 +100,31 @@ impl ValueFormatter<f64> for Axis {
             true => 0,
             false => (value.log10() + 1e-9) as usize / 3,
         };
-        let digits = format!("{:.6}", value / 1e3f64.powi(thousands as i32));
+        let digits = format!("{:.13}", value / 1e3f64.powi(thousands as i32));
         let digits = digits.trim_end_matches('0').trim_end_matches('.');
         match ["", "k", "M", "G", "T", "P", "E"].get(thousands) {
             Some(prefix) if digits.len() <= 5 && thousands > 0 => format!("{digits} {prefix}"),
-            Some(_) if thousands == 0 => digits.to_owned(),
+            Some(_) if thousands == 0 => (*value as f32).to_string(),
             // Ticks that are close together far from 0 need all their digits.
             Some(_) => format!("{value:.0}"),
             None => format!("{value:.1e}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_round_and_distinct() {
+        let labels = |range, scale| {
+            let axis = Axis::over(range, scale);
+            axis.ticks.iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(", ")
+        };
+        assert_eq!(labels(0.0..1.06, Scale::Linear), "0, 1");
+        assert_eq!(labels(3e4..6e5, Scale::Log), "50 k, 100 k, 200 k, 500 k");
+        assert_eq!(labels(2e-4..3.0, Scale::Log), "0.001, 0.01, 0.1, 1");
+        assert_eq!(labels(1e12..1e12 + 2.0, Scale::Linear), "1 T, 1000000000001, 1000000000002");
     }
 }

@@ -94,7 +94,7 @@ impl LineChart {
         let x = if has_marks && has_legend { x.ticked_at(places) } else { x };
         let mut chart = ChartBuilder::on(area)
             .margin(10)
-            .margin_right(if has_legend { 150 } else { 45 })
+            .margin_right(if has_legend { 150 } else { 60 })
             .x_label_area_size(48)
             .y_label_area_size(80)
             .build_cartesian_2d(x, Axis::roomy(points().map(|point| point.1), self.y.1))?;

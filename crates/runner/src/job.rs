@@ -3,7 +3,7 @@
 use crate::Simulation;
 use crate::args::EngineArguments;
 use crate::delivery::Delivery;
-use crate::messages::{name_of, shell_line};
+use crate::messages::{name_of, program_name, shell_line};
 use crate::output::Destination;
 use crate::record::{CycleRecord, Promised, Record, StatsRecord, stored_path};
 use crate::statistics::Statistics;
@@ -96,9 +96,8 @@ impl Job<'_> {
     pub fn resume_command(&self, snapshot: &Path) -> String {
         let is_like_an_option = snapshot.to_string_lossy().starts_with('-');
         let saved = &Path::new(if is_like_an_option { "." } else { "" }).join(snapshot);
-        let program = std::env::args_os().next().unwrap_or("swarlife".into());
         let [mut words, options] = self.launch_words.clone();
-        words.extend([program.to_string_lossy().into(), "resume".into(), name_of(saved)]);
+        words.extend([program_name(), "resume".into(), name_of(saved)]);
         words.extend(self.engine.words().into_iter().chain(options));
         words.extend(self.delivery.words(self.format));
         shell_line(&words)

@@ -64,3 +64,8 @@ pub fn world_name(bounds: Option<Bounds>) -> String {
         format!("{width}x{height} {}", topology.name())
     })
 }
+
+/// This program, as it was called.
+pub(crate) fn program_name() -> String {
+    std::env::args_os().next().map_or("swarlife".into(), |name| name.to_string_lossy().into())
+}

@@ -1,24 +1,29 @@
 //! `resume`: a job that is rebuilt from a checkpoint.
 
 use crate::Backend;
-use crate::args::{KeepingArguments, OutputArguments, ResumeArguments, values};
+use crate::args::{KeepingArguments, OutputArguments, ResumeArguments, UsageError, values};
 use crate::delivery::Delivery;
 use crate::execute::execute;
 use crate::job::{DEFAULT_CHECKPOINT_EVERY, Job};
-use crate::messages::{grouped, name_of, say};
+use crate::messages::{grouped, name_of, say, shell_line};
 use crate::output::Destination;
 use crate::record::{Promised, Record, Schedule, restored_path, stamp};
 use crate::safeguards::check_for_clashes;
 use crate::statistics::{Statistics, Table};
 use crate::world::World;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use swarlife_formats::Format;
 use swarlife_pictures::trend::Trend;
 
 pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()> {
-    let ResumeArguments { snapshot, engine, output, keeping } = arguments;
+    let ResumeArguments { snapshot, generations, engine, output, keeping } = arguments;
+    if generations.is_some() {
+        bail!(UsageError::new(
+            "resume goes to the run's own target; to choose another, give the checkpoint to run"
+        ));
+    }
     let settings = engine.machine.settings()?;
     let paths = [&output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
     let [to, checkpoint, stats, plot] = paths.map(Option::as_deref);
@@ -104,7 +109,7 @@ fn still_promised(
     } else {
         return Some(path);
     };
-    let name = name_of(&path);
+    let name = shell_line(&[name_of(&path)]);
     say(format_args!("warning: {name} is left alone, since {reason}; {option} {name} writes it"));
     None
 }

@@ -1,7 +1,7 @@
 //! Keeps a new command from destroying what is there.
 
 use crate::args::UsageError;
-use crate::messages::{grouped, name_of, say, shell_line};
+use crate::messages::{grouped, name_of, program_name, say, shell_line};
 use crate::statistics::Table;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
@@ -37,14 +37,30 @@ pub fn check_for_clashes(
             }
         }
     }
+    if let Some(path) = checkpoint.filter(|path| holds_something_else(path)) {
+        let name = name_of(path);
+        bail!(UsageError::new(format!(
+            "--checkpoint would replace {name}, which is not a snapshot"
+        )));
+    }
     Ok(())
+}
+
+fn holds_something_else(path: &Path) -> bool {
+    Format::from_path(path) != Some(Format::Swl)
+        && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+        && outline_of_snapshot(path).is_none()
+}
+
+fn outline_of_snapshot(path: &Path) -> Option<Outline> {
+    let mut options = ReadOptions::default();
+    options.format = Some(Format::Swl);
+    Outline::read(File::open(path).ok()?, &options).ok()
 }
 
 /// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work so far.
 pub fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Result<()> {
-    let mut options = ReadOptions::default();
-    options.format = Some(Format::Swl);
-    let old = File::open(checkpoint).ok().and_then(|file| Outline::read(file, &options).ok());
+    let old = outline_of_snapshot(checkpoint);
     let Some(Metadata { generation, target: Some(target), .. }) = old.map(|old| old.metadata)
     else {
         return Ok(());
@@ -52,7 +68,10 @@ pub fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Resu
     if generation == target {
         return Ok(());
     }
-    let mut words = vec!["resume".to_owned()];
+    // The current folder goes without saying.
+    let here = std::env::current_dir().unwrap_or_default();
+    let checkpoint = checkpoint.strip_prefix(here).unwrap_or(checkpoint);
+    let mut words = vec![program_name(), "resume".to_owned()];
     let stats = stats.filter(|path| path.is_file());
     stats.map(Table::check_unused).transpose()?;
     for (path, option) in

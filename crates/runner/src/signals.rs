@@ -1,4 +1,4 @@
-//! SIGINT and SIGTERM.
+//! SIGINT, SIGTERM, and the SIGHUP of a terminal that has gone.
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -43,7 +43,7 @@ static FLAGS: LazyLock<Flags> =
 /// From here on a signal ends the process with its exit code, except while it is [`Deferred`].
 pub fn install() -> io::Result<()> {
     flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, FLAGS.is_impatient.clone())?;
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
         flag::register_conditional_shutdown(signal, 128 + signal, FLAGS.is_fatal.clone())?;
         flag::register_usize(signal, FLAGS.received.clone(), signal as usize)?;
     }
@@ -51,6 +51,14 @@ pub fn install() -> io::Result<()> {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     Ok(())
+}
+
+/// SIGHUP, if it is known not to be ignored. A handler would undo `nohup`.
+fn hangup() -> Option<i32> {
+    const SIGHUP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    (u128::from_str_radix(ignored.trim(), 16).ok()? & 1 == 0).then_some(SIGHUP)
 }
 
 /// The signal that came while signals were deferred, if one did.

@@ -90,7 +90,7 @@ impl Table {
         let name = name_of(path);
         Self::check_unused(path)?;
         if path.symlink_metadata().is_err() && path.extension().is_some_and(|end| end == "csv") {
-            say(format_args!("warning: {name} is gone, so it starts again at the checkpoint"));
+            say(format_args!("warning: {name} is gone, so it starts again with the next row"));
             return Self::create(path);
         }
         let reopened = || -> Result<Self> {

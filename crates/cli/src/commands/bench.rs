@@ -118,6 +118,9 @@ fn extension(path: &Path) -> String {
 }
 
 pub fn bench(arguments: &BenchArguments) -> Result<()> {
+    if arguments.generations == Some(0) {
+        bail!(UsageError::new("-n 0 leaves nothing to time"));
+    }
     for path in &arguments.output {
         if !["json", "csv", "md", "svg"].contains(&extension(path).as_str()) {
             bail!(UsageError::new("the name after -o must end in .json, .csv, .md or .svg"));

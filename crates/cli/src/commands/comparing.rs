@@ -16,7 +16,8 @@ pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
         Some(contender) => Ok(contender.clone()),
         None => {
             let all: Vec<_> = known.iter().map(Contender::name).collect();
-            let hint = if name.starts_with("bgolly") { "; bgolly is not on the PATH" } else { "" };
+            let is_missing = name.starts_with("bgolly") && Contender::golly().is_empty();
+            let hint = if is_missing { "; bgolly is not on the PATH" } else { "" };
             bail!(UsageError::new(format!(
                 "--engines has {name:?}, but the choices are {}{hint}",
                 all.join(", ")

@@ -28,6 +28,7 @@ pub fn man_page() -> Result<()> {
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
+    page.extend(b".SH DESCRIPTION\n");
     examples(&program, &mut page)?;
     for command in program.get_subcommands() {
         let about = command.get_about().unwrap_or_default();
@@ -44,5 +45,5 @@ pub fn man_page() -> Result<()> {
 
 fn examples(command: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     let Some(text) = command.get_after_help() else { return Ok(()) };
-    writeln!(page, ".PP\n.nf\n{}\n.fi", text.to_string().replace('-', "\\-"))
+    writeln!(page, ".PP\n.nf\n.in 2\n{}\n.in\n.fi", text.to_string().replace('-', "\\-"))
 }

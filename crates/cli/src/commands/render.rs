@@ -164,13 +164,24 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
         None if is_animation => extent(&mut copy(&mut scene, arguments)?, &frames, arguments)?,
         None => extent(&mut scene, &frames, arguments)?,
     };
+    if let Some(board) = scene.simulation.bounds() {
+        let fits = |start: i64, length: u64, most: usize| {
+            start >= 0 && length <= (most as u64).saturating_sub(start as u64)
+        };
+        if !fits(area.left, area.width, board.width) || !fits(area.top, area.height, board.height) {
+            say(format_args!(
+                "warning: --crop reaches outside the {}x{} board",
+                board.width, board.height
+            ));
+        }
+    }
     let frame = arguments.frame(area, is_animation)?;
     let mut last_span = None;
     Progress::show(scene.metadata.generation..last, arguments.quiet, |progress| {
         let mut look = |generation: u64| {
             scene.advance(generation - scene.metadata.generation, progress)?;
             let density = scene.density(frame.view)?;
-            last_span = span(&density);
+            last_span = span(&density).or(last_span);
             anyhow::Ok(density)
         };
         if !is_animation {
@@ -187,7 +198,7 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
         })
     })?;
     if last_span.is_none() {
-        say(format_args!("warning: no live cells are in view at generation {}", grouped(last)));
+        say(format_args!("warning: no live cells are in view"));
     }
     if !arguments.quiet {
         let ((width, height), side) = (frame.size(), frame.view.side);
@@ -196,12 +207,18 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
             false => format!("generation {}", grouped(last)),
         };
         let shading = last_span.filter(|_| side > 1).map_or(String::new(), |(least, most)| {
-            let [least, most] = [least, most].map(|count| grouped(count.round() as u128));
+            let [least, most] =
+                [least, most].map(|count| percentage(f64::from(count) / (side as f64).powi(2)));
             format!("; a pixel is {side}x{side} cells, shaded from {least} to {most} alive")
         });
         say(format_args!("wrote {}: {what}, {width}x{height} pixels{shading}", destination.name));
     }
     Ok(())
+}
+
+fn percentage(share: f64) -> String {
+    let percent = 100.0 * share;
+    if percent < 0.1 { format!("{percent:.1e}%") } else { format!("{percent:.1}%") }
 }
 
 /// A second scene of the same infinite plane, since the input may not bear reading again.

@@ -50,7 +50,7 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let missing: Vec<_> =
         Isa::ALL.iter().filter(|isa| !isa.is_available()).map(|isa| isa.name()).collect();
     lines.extend(workload.is_none().then(|| {
-        format!("This processor lacks {}, so that is not checked.", missing.join(" and "))
+        format!("This processor lacks {}, which are not checked.", missing.join(" and "))
     }));
     let printed = writeln!(std::io::stdout(), "{}", lines.join("\n"));
     ensure!(

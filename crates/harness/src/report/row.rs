@@ -95,7 +95,8 @@ impl Row {
             samples,
             spread: (most - least) / 2.0 / seconds,
             load_seconds,
-            is_too_short: load_seconds.is_some() && seconds <= most_load - least_load,
+            is_too_short: load_seconds
+                .is_some_and(|load| seconds <= (most_load - least_load).max(load / 10.0)),
             peak_memory_bytes: trial.peak_memory,
             ratio: None,
             share_of_ceiling: None,

@@ -51,12 +51,11 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:10} {:10} ", self.contender, self.isa.name())?;
         let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
-            let word = if self.is_good() { "ok" } else { "not checked" };
-            write!(f, "{word}: {}", counted(self.passed, "case"))?;
-            return if self.refused == 0 {
-                Ok(())
-            } else {
-                write!(f, "; {} are not of its kind", self.refused)
+            let passed = counted(self.passed, "case");
+            return match (self.passed, self.refused) {
+                (0, _) => write!(f, "not checked, since it does not run such a world"),
+                (_, 0) => write!(f, "ok: {passed}"),
+                (_, refused) => write!(f, "ok: {passed}; it does not run the other {refused}"),
             };
         };
         let purpose = if arguments[0] == "run" { "The right cells" } else { "To see it again" };
@@ -187,6 +186,8 @@ fn check_all(
                 }
                 Err(_) => verdict.refused += 1,
                 Ok(isa) if isa == verdict.isa || verdict.isa == isas[0] => {
+                    // With no choice of instruction sets, it goes by the one that it uses.
+                    verdict.isa = if isas.len() == 1 { isa } else { verdict.isa };
                     let reference = match &mut reference {
                         Some(reference) => reference,
                         none => none.insert(

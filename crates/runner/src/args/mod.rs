@@ -50,6 +50,10 @@ pub struct ResumeArguments {
     #[arg(value_name = "CHECKPOINT")]
     pub snapshot: PathBuf,
 
+    /// Only to be refused with advice.
+    #[arg(short = 'n', long, hide = true)]
+    pub generations: Option<String>,
+
     #[command(flatten, next_help_heading = "Engine")]
     pub engine: EngineArguments,
 

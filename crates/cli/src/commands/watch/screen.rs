@@ -12,7 +12,7 @@ use swarlife_formats::Bounds;
 use swarlife_pictures::raster::{SHADES, colour};
 use swarlife_runner::messages::{grouped, scaled, world_name};
 
-const KEYS: &str = " space pause  n step  [ ] speed  + - zoom  arrows pan  f fit  q quit";
+const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pan  f fit";
 /// What is beyond the edges of a board.
 const OUTSIDE: [u8; 3] = [58, 58, 58];
 
@@ -48,7 +48,14 @@ impl Screen {
     pub fn draw(&self, frame: &mut Frame<'_>, controls: &Controls, picture: Option<&Picture>) {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
-        frame.render_widget(Paragraph::new(self.status(controls, picture)).reversed(), top);
+        let mut status = self.status(controls, picture);
+        // Half a number would mislead, so what does not fit goes whole.
+        while status.chars().count() > top.width.into()
+            && let Some(last) = status.rfind(" │")
+        {
+            status.truncate(last);
+        }
+        frame.render_widget(Paragraph::new(status).reversed(), top);
         frame.render_widget(Paragraph::new(KEYS).reversed(), bottom);
         let Some(picture) = picture else { return };
         for place in middle.positions() {
@@ -64,7 +71,7 @@ impl Screen {
         let wished = if wished < 10_000 { wished.to_string() } else { scaled(wished as f64) };
         let speed = match picture.limited_rate {
             _ if controls.is_paused => format!("paused, {wished}/s"),
-            Some(rate) => format!("{} of {wished}/s", scaled(rate)),
+            Some(rate) => format!("{}/s of {wished}/s", scaled(rate)),
             None => format!("{wished}/s"),
         };
         let (generation, population) = (grouped(picture.generation), grouped(picture.population));
