@@ -20,7 +20,7 @@ pub fn colour(shade: u8) -> [u8; 3] {
     [0, 1, 2].map(|part| (from[part] + (to[part] - from[part]) * (place - stop as f32)) as u8)
 }
 
-/// The shade of each count, spread over their [`span`]. Ash is evenly 3% alive, and a fixed scale
+/// The shade of each count, spread over their `span`. Ash is evenly 3% alive, and a fixed scale
 /// would show nothing of it.
 pub fn shades(counts: &[f32]) -> Vec<u8> {
     let (least, most) = span(counts).unwrap_or_default();

@@ -18,7 +18,7 @@ pub struct Trend {
 }
 
 impl Trend {
-    /// Generations must rise. Adding the [`Trend::points`] of another gives the same again.
+    /// Generations must rise. Adding the `points` of another gives the same again.
     pub fn add(&mut self, point: Point) {
         let first = self.buckets.first().map_or(point.0, |[lowest, _]| lowest.0);
         let bucket = |(generation, _): Point| {

@@ -1,7 +1,7 @@
 //! What `swarlife` and `swarlife-mpi` share: the options, and all of a run but its cells.
 //!
-//! [`run`] and [`resume`] make a `job` of their arguments, and `execute` takes it to its end
-//! through a [`Backend`].
+//! `run` and `resume` make a `job` of their arguments, and `execute` takes it to its end
+//! through a `Backend`.
 //!
 //! This crate is a part of swarlife's programs and not a library: its items change without notice.
 #![doc(hidden)]

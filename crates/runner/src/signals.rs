@@ -40,7 +40,7 @@ struct Flags {
 static FLAGS: LazyLock<Flags> =
     LazyLock::new(|| Flags { is_fatal: Arc::new(true.into()), ..Flags::default() });
 
-/// From here on a signal ends the process with its exit code, except while it is [`Deferred`].
+/// From here on a signal ends the process with its exit code, except while it is `Deferred`.
 pub fn install() -> io::Result<()> {
     flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, FLAGS.is_impatient.clone())?;
     for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
