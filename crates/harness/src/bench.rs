@@ -79,6 +79,7 @@ impl Bench {
                 }
             }
             for round in 0..self.rounds.max(1) {
+                machine.measure_ceiling_again();
                 // Each round goes the other way, so that nobody always follows the same neighbour.
                 let count = trials.len();
                 for index in
@@ -91,7 +92,6 @@ impl Bench {
                 }
             }
             rows.extend(trials.drain(..).map(Row::new));
-            machine.measure_ceiling_again();
         }
         let options = Options {
             threads,

@@ -8,13 +8,13 @@
 pub fn measure() -> Option<f64> {
     const CELLS_PER_INSTRUCTION: f64 = 256.0;
     const GATES: f64 = 16.0;
-    let best = (0..10).map_while(|_| logic_instructions_per_second()).reduce(f64::max)?;
+    let best = (0..20).map_while(|_| logic_instructions_per_second()).reduce(f64::max)?;
     Some(best * CELLS_PER_INSTRUCTION / GATES)
 }
 
 #[cfg(target_arch = "x86_64")]
 fn logic_instructions_per_second() -> Option<f64> {
-    const ROUNDS: u64 = 10_000_000;
+    const ROUNDS: u64 = 2_000_000;
     /// Independent chains, enough to fill every vector pipe.
     const CHAINS: u64 = 12;
     if !is_x86_feature_detected!("avx2") {
