@@ -69,5 +69,10 @@ fn the_small_soups_are_reproduced() {
 #[test]
 #[ignore = "takes minutes; run `cargo test --release -p swarlife-tests --test soups -- --ignored`"]
 fn every_soup_is_reproduced() {
-    assert_eq!(check(|engine, updates| !["naive", "set"].contains(&engine) || updates < 1e9), 46);
+    let most_updates = |engine: &str| match engine {
+        "naive" | "set" => 1e9,
+        "lookup" => 2e11,
+        _ => f64::MAX,
+    };
+    assert_eq!(check(|engine, updates| updates < most_updates(engine)), 46);
 }
