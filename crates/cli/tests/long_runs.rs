@@ -10,7 +10,7 @@ use std::time::Duration;
 
 const GUN: &str = "x = 36, y = 9\n24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
                    2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
-/// It never settles, and takes about a second.
+/// It never settles, and takes about a second on one thread.
 const BUSY: &str = "--soup --rule B1357/S02468 --size 3001x2003 --topology torus -n 6000";
 const ENDLESS: &str = "run --soup --rule B1357/S02468 --size 1000 -n 1e15";
 
@@ -25,7 +25,7 @@ fn survives_kills(world: &str) -> (u32, u32) {
     let unbroken = folder
         .json(&format!("run {world} --stats whole.csv --plot whole.svg --every 7 -o whole.rle"));
     let options = "--stats a.csv --plot a.svg --every 7 -o a.rle --checkpoint a.swl";
-    let mut command = format!("run {world} {options} --checkpoint-every 5ms");
+    let mut command = format!("run {world} {options} --checkpoint-every 5ms --threads 1");
     let (mut random, mut kills, mut while_saving) = (fastrand::Rng::with_seed(1), 0, 0);
     let is_saving = || folder.names().iter().any(|name| name.starts_with(".a.swl."));
     for round in 0..24 {
@@ -75,7 +75,8 @@ fn a_signal_saves_with_or_without_a_checkpoint_and_the_printed_command_finishes_
     let unbroken = Folder::new().json(&format!("run {BUSY}"));
     for (name, code, option) in [("INT", 130, "--checkpoint it's.swl"), ("TERM", 143, "")] {
         let folder = Folder::new();
-        let mut command = folder.command(&format!("run {BUSY} --json --stats a.csv {option}"));
+        let mut command =
+            folder.command(&format!("run {BUSY} --threads 1 --json --stats a.csv {option}"));
         let child = command.stderr(Stdio::piped()).spawn().unwrap();
         wait_until(|| folder.path("a.csv").metadata().is_ok_and(|file| file.len() > 100));
         signal(name, child.id());

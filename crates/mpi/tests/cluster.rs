@@ -140,7 +140,7 @@ fn files_statistics_and_cycles_equal_those_of_one_process() {
 fn disturb(folder: &Folder, ranks: usize, arguments: &str, name: &str) -> Outcome {
     std::fs::write(
         folder.path("rank"),
-        "echo $$ > pid$OMPI_COMM_WORLD_RANK; exec ./swarlife-mpi \"$@\"",
+        "echo $$ > pid$OMPI_COMM_WORLD_RANK; exec ./swarlife-mpi \"$@\" --threads 1",
     )
     .unwrap();
     let before = std::fs::read(folder.path("a.swl")).ok();
@@ -165,7 +165,7 @@ fn a_killed_or_stopped_job_resumes_on_other_ranks_and_in_one_process() {
         format!("run {BUSY} --every 9 --stats a.csv --checkpoint a.swl --checkpoint-every 10ms");
     assert_eq!(disturb(&folder, 4, &first, "KILL").code, Some(137));
     disturb(&folder, 3, "resume a.swl", "TERM")
-        .fails(143, &["mpirun -n 3 ./swarlife-mpi resume a.swl"]);
+        .fails(143, &["mpirun -n 3 ./swarlife-mpi resume a.swl --threads 1"]);
     for (from, to) in [("a.swl", "copy.swl"), ("a.csv", "copy.csv")] {
         std::fs::copy(folder.path(from), folder.path(to)).unwrap();
     }
