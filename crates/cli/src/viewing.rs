@@ -1,7 +1,7 @@
 //! What `render` and `watch` share: a world that is advanced and looked at.
 
 use anyhow::Result;
-use swarlife_core::{Area, Density, Observer, Sampler, Viewport, Workers};
+use swarlife_core::{Area, Density, Observer, Sampler, Settings, Viewport, Workers};
 use swarlife_formats::{Bounds, Cells, CellsView, Metadata};
 use swarlife_runner::args::{EngineArguments, WorldArguments};
 use swarlife_runner::local::{Local, OneProcess};
@@ -17,13 +17,17 @@ pub struct Scene {
 
 impl Scene {
     pub fn load(world: &WorldArguments, engine: &EngineArguments) -> Result<Self> {
-        let World { cells, metadata, .. } =
-            World::load(world, &engine.machine.settings()?.workers)?;
-        Self::start(cells, metadata, engine)
+        let settings = engine.machine.settings()?;
+        let World { cells, metadata, .. } = World::load(world, &settings.workers)?;
+        Self::start(cells, metadata, engine, settings)
     }
 
-    pub fn start(cells: Cells, metadata: Metadata, engine: &EngineArguments) -> Result<Self> {
-        let settings = engine.machine.settings()?;
+    pub fn start(
+        cells: Cells,
+        metadata: Metadata,
+        engine: &EngineArguments,
+        settings: Settings,
+    ) -> Result<Self> {
         let settings = settings.with_rule(metadata.rule).with_topology(metadata.topology);
         let simulation = OneProcess.start(cells, engine.engine, &settings)?;
         Ok(Self { simulation, metadata, workers: settings.workers })

@@ -119,7 +119,7 @@ fn what_a_program_started_ends_with_it_at_the_budget() {
 #[test]
 fn bgolly_takes_part_on_boards_and_on_the_plane() {
     if Contender::golly().is_empty() {
-        return common::skip("bench with bgolly: it is not on the PATH");
+        return swarlife_tests::skip("bench with bgolly", "it is not on the PATH");
     }
     let contenders = |topology: &str| {
         let report = Folder::new().json(&format!("bench {WORLD} --topology {topology} --rounds 1"));

@@ -84,7 +84,7 @@ fn completions_and_the_man_page_know_the_options() {
 fn watch_obeys_its_keys_and_restores_the_terminal_however_it_ends() {
     use common::{signal, wait_until};
     if std::process::Command::new("tmux").arg("-V").output().is_err() {
-        return common::skip("watch: tmux is not installed");
+        return swarlife_tests::skip("watch", "tmux is not installed");
     }
     for (ending, code) in [("q", 0), ("C-c", 130), ("TERM", 143)] {
         let script = format!(

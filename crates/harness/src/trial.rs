@@ -6,6 +6,7 @@ use crate::{Contender, Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::{Duration, Instant};
 use swarlife_core::{Observer, Sampler, Settings};
+use swarlife_runner::progress::Deadline;
 use swarlife_runner::summary::Summary;
 use swarlife_runner::{Simulation, signals};
 
@@ -43,14 +44,6 @@ pub(crate) struct Trial<'a> {
     pub checked: Option<Summary>,
     /// Those of every run, which its owner takes and checks.
     pub answers: Vec<Answer>,
-}
-
-struct Deadline(Option<Instant>);
-
-impl Observer for Deadline {
-    fn should_stop(&self) -> bool {
-        signals::received().is_some() || self.0.is_some_and(|deadline| Instant::now() > deadline)
-    }
 }
 
 /// Times all that `run` counts in its `seconds`, and gives the generations that were done.

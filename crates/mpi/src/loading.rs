@@ -5,7 +5,7 @@ use crate::partition::Partition;
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::path::Path;
-use swarlife_core::{Band, Settings, Soup, Topology, ensure_memory};
+use swarlife_core::{Band, Board, Settings, Soup, Topology, ensure_memory};
 use swarlife_formats::{Bounds, Format, Metadata, Outline};
 use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::messages::{counted, name_of};
@@ -98,11 +98,10 @@ fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
         Topology::ShiftedTorus { .. } => return Err(refusal("a shifted torus")),
         other => return Err(refusal(&format!("the {} topology", other.name()))),
     }
-    let Bounds { width, height, .. } = bounds;
-    ensure!(
-        width > 0 && height > 0,
-        "a board needs a width and a height of at least 1, but this one is {width}x{height}"
-    );
+    if bounds.width == 0 || bounds.height == 0 {
+        // This fails, with the message that one process gives.
+        Board::new(bounds.width, bounds.height)?;
+    }
     Ok((supply, bounds, metadata))
 }
 

@@ -1,5 +1,6 @@
 //! Where a run's board and summary go, and in which format.
 
+use crate::Backend;
 use crate::args::{OutputArguments, UsageError};
 use crate::messages::say;
 use crate::output::Destination;
@@ -33,7 +34,7 @@ impl Delivery {
     }
 
     /// The format to write, given the input's, which is none for a soup.
-    pub fn format(&self, input: Option<Format>, guards_terminal: bool) -> Result<Format> {
+    pub fn format(&self, input: Option<Format>, backend: &impl Backend) -> Result<Format> {
         let path = self.arguments.output.as_deref();
         let extension = path.map(|path| {
             if path.extension().is_some_and(|last| last == "gz") {
@@ -66,7 +67,7 @@ impl Delivery {
             }
             (_, None, own) => own.unwrap_or(Format::Text),
         };
-        if guards_terminal
+        if backend.sees_its_terminal()
             && format.is_binary()
             && self.board_is_on_standard_output()
             && std::io::stdout().is_terminal()
@@ -74,6 +75,9 @@ impl Delivery {
             bail!(UsageError::new(format!(
                 "{format} is binary, and would garble this terminal; use -o FILE, --to text or --json"
             )));
+        }
+        if self.destination.is_some() {
+            backend.check_output(format)?;
         }
         Ok(if format == Format::Counted && self.arguments.no_header {
             Format::Text

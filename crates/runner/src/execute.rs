@@ -55,8 +55,10 @@ impl<S: Simulation> Run<'_, S> {
             self.advance(progress)?;
             self.timed(S::stop)?;
             if let Some(statistics) = &mut self.job.statistics {
-                statistics
-                    .add(self.job.metadata.generation, self.simulation.census()?.population)?;
+                let generation = self.job.metadata.generation;
+                if statistics.schedule.last != Some(generation) {
+                    statistics.add(generation, self.simulation.census()?.population)?;
+                }
                 statistics.table.as_mut().map_or(Ok(()), |table| table.flush())?;
             }
             // If this fails, the result is still worth delivering.

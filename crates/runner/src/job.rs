@@ -4,10 +4,10 @@ use crate::Simulation;
 use crate::args::EngineArguments;
 use crate::delivery::Delivery;
 use crate::messages::{name_of, program_name, shell_line};
-use crate::output::Destination;
+use crate::output::{Destination, first_free};
 use crate::record::{CycleRecord, Promised, Record, StatsRecord, stored_path};
 use crate::statistics::Statistics;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_formats::{Format, Metadata};
@@ -79,10 +79,7 @@ impl Job<'_> {
             let Some(folder) = folder else { continue };
             // The process's number keeps apart the runs that a scheduler ends together.
             let stem = format!("swarlife-{generation}-{}", std::process::id());
-            let names = (0..).map(|copy| folder.join(format!("{stem}{}.swl", "+".repeat(copy))));
-            let path = names.take(100).find(|path| path.symlink_metadata().is_err());
-            let saved = path
-                .context("no name is free")
+            let saved = first_free(|mark| folder.join(format!("{stem}{mark}.swl")))
                 .and_then(|path| self.save(simulation, &Destination::for_checkpoint(&path)?));
             match saved {
                 Ok(()) => return Ok(()),

@@ -148,6 +148,12 @@ fn kind_of(path: &Path) -> Result<Kind> {
     Ok(Kind::File(target))
 }
 
+/// The first path that nothing has yet, of those that `named` makes with a growing mark in them.
+pub(crate) fn first_free(named: impl Fn(&str) -> PathBuf) -> Result<PathBuf> {
+    let mut paths = (0..100).map(|copy| named(&"+".repeat(copy)));
+    paths.find(|path| path.symlink_metadata().is_err()).context("no name is free")
+}
+
 /// A shell may have pointed such a name at an ordinary file, which it still has open.
 pub(crate) fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))

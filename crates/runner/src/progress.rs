@@ -17,6 +17,15 @@ const PLAIN_LINES: Range<Duration> = Duration::from_secs(10)..Duration::from_sec
 /// Wrappers such as `timeout` deliver one signal twice, which must not count as a second Ctrl-C.
 const TICKS_BEFORE_IMPATIENCE: u32 = 4;
 
+/// Stops an engine on a signal or at a time, and shows nothing.
+pub struct Deadline(pub Option<Instant>);
+
+impl Observer for Deadline {
+    fn should_stop(&self) -> bool {
+        signals::received().is_some() || self.0.is_some_and(|deadline| Instant::now() > deadline)
+    }
+}
+
 /// Counts the generations that an engine reports, and stops it on a signal or at a deadline.
 /// Drawing is left to a thread of its own.
 pub struct Progress {

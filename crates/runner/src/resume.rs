@@ -41,10 +41,7 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let input_format = named(&record.input_format);
     let output = output_as_planned(output, &record, named(&record.output_format), snapshot);
     let delivery = Delivery::check(output, record.prints_board)?;
-    let format = delivery.format(input_format, backend.sees_its_terminal())?;
-    if delivery.destination.is_some() {
-        backend.check_output(format)?;
-    }
+    let format = delivery.format(input_format, backend)?;
     let checkpoint = match checkpoint {
         Some(path) => Some(Destination::for_checkpoint(path)?),
         None if generations.is_empty() || !snapshot.is_file() => None,

@@ -44,9 +44,8 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let target = first
         .checked_add(arguments.generations(first))
         .context("the last generation would be beyond 2^64 - 1")?;
-    let format = delivery.format(input_format, backend.sees_its_terminal())?;
+    let format = delivery.format(input_format, backend)?;
     if delivery.destination.is_some() {
-        backend.check_output(format)?;
         warn_of_losses(input_format, format, &metadata, arguments);
     }
     if let Some(path) = checkpoint.as_ref().and_then(Destination::replaced_file) {

@@ -2,6 +2,7 @@
 
 use crate::args::UsageError;
 use crate::messages::{grouped, name_of, program_name, say, shell_line};
+use crate::output::first_free;
 use crate::statistics::Table;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
@@ -77,13 +78,9 @@ pub fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Resu
     for (path, option) in
         [(checkpoint, None)].into_iter().chain(stats.map(|it| (it, Some("--stats"))))
     {
-        let numbered = |copy: usize| {
-            let extension = path.extension().unwrap_or_default().to_string_lossy();
-            path.with_extension(format!("at-{generation}{}.{extension}", "+".repeat(copy)))
-        };
-        let mut names = (0..100).map(numbered);
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
         let aside =
-            names.find(|name| name.symlink_metadata().is_err()).context("no name is free")?;
+            first_free(|mark| path.with_extension(format!("at-{generation}{mark}.{extension}")))?;
         // A checkpoint is replaced and never changed, so a link keeps it at no cost.
         let is_linked = option.is_none() && std::fs::hard_link(path, &aside).is_ok();
         if !is_linked {

@@ -228,7 +228,8 @@ fn copy(scene: &mut Scene, arguments: &RenderArguments) -> Result<Scene> {
         CellsView::Pattern(pattern) => Quadtree::from_pattern(pattern),
         CellsView::Board(board) => Quadtree::from_pattern(&Pattern::from_board(board, 0, 0)?),
     })??;
-    Scene::start(Cells::Tree(tree), scene.metadata.clone(), &arguments.engine)
+    let settings = arguments.engine.machine.settings()?.with_workers(scene.workers.clone());
+    Scene::start(Cells::Tree(tree), scene.metadata.clone(), &arguments.engine, settings)
 }
 
 /// Goes through the frames, and gives an area that holds them all with a small margin.

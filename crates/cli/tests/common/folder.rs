@@ -120,10 +120,3 @@ pub fn wait_until(mut is_done: impl FnMut() -> bool) {
 pub fn signal(name: &str, process: u32) {
     Folder::new().shell(&format!("kill -s {name} {process}")).ok();
 }
-
-/// Says that a test could not run, past the capture of its output. In CI that is a failure.
-pub fn skip(reason: &str) {
-    assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{reason}");
-    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED {reason}\n").as_bytes())
-        .unwrap();
-}

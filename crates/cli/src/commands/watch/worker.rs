@@ -4,9 +4,10 @@ use crate::viewing::{Scene, density};
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
-use swarlife_core::{Area, Observer, Viewport};
+use swarlife_core::{Area, Viewport};
 use swarlife_pictures::raster::shades;
 use swarlife_runner::Simulation;
+use swarlife_runner::progress::Deadline;
 
 const FRAMES_A_SECOND: u64 = 32;
 /// A stretch of generations is cut to about this, since keys wait for its end to show their effect.
@@ -60,14 +61,6 @@ impl Worker {
     }
 }
 
-struct Until(Instant);
-
-impl Observer for Until {
-    fn should_stop(&self) -> bool {
-        Instant::now() > self.0
-    }
-}
-
 fn work(
     mut scene: Scene,
     wishes: &Receiver<Wish>,
@@ -86,7 +79,7 @@ fn work(
         if steps_done < wish.steps {
             scene.advance(wish.steps - std::mem::replace(&mut steps_done, wish.steps), &())?;
         } else if let Some(rate) = wish.rate.filter(|_| due.is_some_and(|due| start >= due)) {
-            scene.advance(stretch(rate), &Until(start + LONGEST_STRETCH))?;
+            scene.advance(stretch(rate), &Deadline(Some(start + LONGEST_STRETCH)))?;
             let done = scene.metadata.generation - before;
             let is_quick = start.elapsed() < LONGEST_STRETCH / 2;
             longest =
