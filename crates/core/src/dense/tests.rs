@@ -172,12 +172,16 @@ fn an_observer_sees_all_progress_and_can_stop_the_run() {
             *self.0.lock().unwrap() >= self.1
         }
     }
-    let settings = Settings::default().with_workers(testing::workers(3));
-    let start = || {
-        Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings)
-            .unwrap()
-    };
-    for (asked, stop_after) in [(2, 0.5), (100_000, 600.0)] {
+    // On every machine a twisted world goes row by row, and a pass has at most 1,024 generations.
+    for (topology, asked, stop_after) in
+        [(Topology::CrossSurface, 2, 0.5), (Topology::Plane, 100_000, 600.0)]
+    {
+        let settings =
+            Settings::default().with_topology(topology).with_workers(testing::workers(3));
+        let start = || {
+            Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings)
+                .unwrap()
+        };
         let (mut stopped, mut unbroken, observer) =
             (start(), start(), StopAfter(0.0.into(), stop_after));
         let done = stopped.advance_observed(asked, &observer).unwrap();
