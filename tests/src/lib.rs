@@ -1,5 +1,10 @@
 //! What the tests that cross crates have in common.
 
+mod soups;
+
+pub use soups::{KnownSoup, known_soups};
+
+use proptest::test_runner::{Config, RngSeed};
 use std::io::Write;
 use swarlife_core::{Board, Isa, Settings, Workers};
 use swarlife_engines::Entry;
@@ -10,6 +15,15 @@ pub fn skip(test: &str, reason: &str) {
     assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{test} cannot run: {reason}");
     // Written directly, because the test harness hides what `eprintln!` prints.
     std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
+}
+
+/// So many cases of a property test, with a fixed seed unless `PROPTEST_RNG_SEED` gives another.
+pub fn config(cases: u32) -> Config {
+    let mut config = Config { cases, failure_persistence: None, ..Config::default() };
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(1);
+    }
+    config
 }
 
 /// A pool of `count` threads.

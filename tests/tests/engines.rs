@@ -4,19 +4,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use swarlife_core::{Settings, Soup};
 use swarlife_formats::RuleAndBounds;
-use swarlife_tests::{advanced, engines_and_isas, workers};
-
-fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        failure_persistence: None,
-        rng_seed: RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    }
-}
+use swarlife_tests::{advanced, config, engines_and_isas, workers};
 
 const RULES: &[&str] =
     &["Life", "Life", "HighLife", "B1357/S02468", "B025/S147", "B2/S34H", "B13/S02V"];

@@ -1,57 +1,16 @@
-//! Soups with known results: the population, and the SHA-256 of the board as PBM.
+//! Every engine of the CPU on the soups with known results.
 
-use sha2::{Digest, Sha256};
-use swarlife_core::{Settings, Soup, Topology};
-use swarlife_formats::{CellsView, Format, Metadata};
-use swarlife_tests::{advanced, engines_and_isas, workers};
+use swarlife_tests::{engines_and_isas, known_soups};
 
 /// Checks each row on each engine for which `is_affordable(engine, cell updates)`.
 fn check(is_affordable: impl Fn(&str, f64) -> bool) -> usize {
     let mut rows = 0;
-    for line in include_str!("../data/soups.tsv").lines().skip(1) {
-        let [size, topology, rule, seed, generations, population, sha256] =
-            line.split('\t').collect::<Vec<_>>()[..]
-        else {
-            panic!("a bad row: {line}");
-        };
-        let (width, height) =
-            size.split_once('x').map(|(w, h)| (w.parse().unwrap(), h.parse().unwrap())).unwrap();
-        let generations: u64 = generations.parse().unwrap();
-        let topology = if topology == "torus" { Topology::Torus } else { Topology::Plane };
-        let settings = Settings::default()
-            .with_rule(rule.parse().unwrap())
-            .with_topology(topology)
-            .with_workers(workers(3));
-        let mut engines = engines_and_isas(&settings);
-        engines.push((swarlife_engines::auto(), settings));
-        engines.retain(|(entry, _)| {
-            is_affordable(entry.name(), width as f64 * height as f64 * generations as f64)
-        });
+    for soup in known_soups() {
+        let mut engines = engines_and_isas(&soup.settings);
+        engines.push((swarlife_engines::auto(), soup.settings.clone()));
+        engines.retain(|(entry, _)| is_affordable(entry.name(), soup.updates()));
         rows += usize::from(!engines.is_empty());
-        for (entry, settings) in engines {
-            let start =
-                Soup::new(seed.parse().unwrap()).board(width, height, &settings.workers).unwrap();
-            let board = advanced(entry, start, &settings, generations);
-            let mut hasher = Sha256::new();
-            swarlife_formats::write(
-                &mut hasher,
-                Format::Pbm,
-                CellsView::Board(&board),
-                &Metadata::default(),
-            )
-            .unwrap();
-            let found = (
-                board.population(&settings.workers).to_string(),
-                format!("{:x}", hasher.finalize()),
-            );
-            assert_eq!(
-                found,
-                (population.to_owned(), sha256.to_owned()),
-                "{} on {}: {line}",
-                entry.name(),
-                settings.isa
-            );
-        }
+        engines.iter().for_each(|(entry, settings)| soup.check(*entry, settings));
     }
     rows
 }

@@ -1,8 +1,8 @@
 //! The `swarlife` command: it parses, calls the libraries and prints.
-#![forbid(unsafe_code)]
 
 mod args;
 mod commands;
+mod environment;
 mod viewing;
 
 use args::Command;
@@ -11,6 +11,7 @@ use swarlife_runner::local::OneProcess;
 use swarlife_runner::{exit, signals};
 
 fn main() -> ExitCode {
+    environment::quieten_mesa();
     exit::report(dispatch(args::parse())).into()
 }
 
@@ -24,6 +25,7 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Watch(arguments) => commands::watch::watch(&arguments),
         Command::Bench(arguments) => commands::bench::bench(&arguments),
         Command::Verify(arguments) => commands::verify::verify(&arguments),
+        Command::Devices(arguments) => commands::devices::devices(&arguments),
         Command::Completions { shell } => commands::manual::completions(shell),
         Command::Man => commands::manual::man_page(),
     }

@@ -17,7 +17,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn load(world: &WorldArguments, engine: &EngineArguments) -> Result<Self> {
-        let settings = engine.machine.settings()?;
+        let settings = engine.settings()?;
         let World { cells, metadata, .. } = World::load(world, &settings.workers)?;
         Self::start(cells, metadata, engine, settings)
     }

@@ -1,11 +1,16 @@
 //! What every engine offers, and what it is given.
 
-use crate::{Board, Error, Isa, Plane, Result, Rule, Sampler, Topology, Workers};
+use crate::{
+    Board, Device, DeviceInfo, Error, Isa, Plane, Result, Rule, Sampler, Topology, Workers,
+};
 
 /// An algorithm that holds a bounded board and advances it.
 ///
 /// An engine may keep the cells in any form between calls, so it should be asked for many
 /// generations at once, and for its board only when that is needed.
+///
+/// A GPU can fail, and take the cells with it. Then the methods whose names start with `try_`
+/// return an error, and their namesakes without it panic. On the CPU both kinds always succeed.
 pub trait Engine: Send {
     /// The name by which `--engine` chooses it.
     fn name(&self) -> &str;
@@ -36,7 +41,7 @@ pub trait Engine: Send {
             self,
             generations,
             |engine, generations| split(engine.advance_observed(generations, observer)),
-            |engine| Ok(engine.population().into()),
+            |engine| Ok(engine.try_population()?.into()),
         );
         outcome.map(|()| done)
     }
@@ -48,6 +53,26 @@ pub trait Engine: Send {
 
     /// Ends the engine and gives its board back, with no copy.
     fn into_board(self: Box<Self>) -> Board;
+
+    /// [`Engine::board`], or the error of a device that has failed.
+    fn try_board(&mut self) -> Result<&Board> {
+        Ok(self.board())
+    }
+
+    /// [`Engine::population`], or the error of a device that has failed.
+    fn try_population(&mut self) -> Result<u64> {
+        Ok(self.population())
+    }
+
+    /// [`Engine::into_board`], or the error of a device that has failed.
+    fn try_into_board(self: Box<Self>) -> Result<Board> {
+        Ok(self.into_board())
+    }
+
+    /// The GPU that it runs on, or none on the CPU.
+    fn device(&self) -> Option<&DeviceInfo> {
+        None
+    }
 
     /// The instruction set that it runs on.
     fn isa(&self) -> Isa {
@@ -147,6 +172,11 @@ pub trait Observer: Sync {
     fn should_stop(&self) -> bool {
         false
     }
+
+    /// The run goes on, but its user should know of something, such as a GPU that cannot be used.
+    fn warned(&self, message: &str) {
+        let _ = message;
+    }
 }
 
 impl Observer for () {}
@@ -165,6 +195,8 @@ pub struct Settings {
     pub workers: Workers,
     /// The most bytes for what grows with a pattern: tiles and nodes. None is what the machine has.
     pub max_memory: Option<u64>,
+    /// The GPU for the engines that can use one. By default they use none.
+    pub device: Device,
 }
 
 impl Settings {
@@ -191,6 +223,11 @@ impl Settings {
     /// These settings with another limit on memory.
     pub fn with_max_memory(self, max_memory: Option<u64>) -> Self {
         Self { max_memory, ..self }
+    }
+
+    /// These settings with another GPU, or none.
+    pub fn with_device(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     /// Checks that this processor has the instruction set.

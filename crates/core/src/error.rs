@@ -44,6 +44,15 @@ pub enum Error {
     /// An argument is outside what the function accepts.
     #[error("{0}")]
     Invalid(String),
+    /// An engine cannot run this rule or this kind of world. Another engine may.
+    #[error("{0}")]
+    Unsupported(String),
+    /// A GPU was asked for, but the machine or the build has no driver for one.
+    #[error("{0}")]
+    NoGpu(String),
+    /// A GPU's driver is there, but the GPU is missing, cannot be used, or has failed.
+    #[error("{0}")]
+    Device(String),
 }
 
 impl Error {

@@ -30,14 +30,15 @@ pub fn advance_until_cycle(
     limit: u64,
     observer: &dyn Observer,
 ) -> Result<CycleSearch> {
-    let mut finder = CycleFinder::new(engine.board().width(), engine.board().height(), &[]);
+    let board = engine.try_board()?;
+    let mut finder = CycleFinder::new(board.width(), board.height(), &[]);
     let mut done = 0;
     loop {
         let wanted = finder.next_look().min(limit) - done;
         let advanced = engine.advance_observed(wanted, observer)?;
         done += advanced;
-        if let Some(multiple) = finder.look(done, engine.board().digest(&settings.workers))
-            && let Some(period) = smallest_period(engine.board(), settings, multiple)?
+        if let Some(multiple) = finder.look(done, engine.try_board()?.digest(&settings.workers))
+            && let Some(period) = smallest_period(engine.try_board()?, settings, multiple)?
         {
             return Ok(CycleSearch { generations: done, period: Some(period) });
         }
@@ -121,7 +122,7 @@ pub fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Res
     for divisor in CycleFinder::possible_periods(multiple) {
         copy.advance(divisor - done)?;
         done = divisor;
-        if copy.board() == board {
+        if copy.try_board()? == board {
             return Ok(Some(divisor));
         }
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::time::Duration;
-use swarlife_core::{Isa, Result, Settings};
+use swarlife_core::{Device, Isa, Result, Settings};
 use swarlife_runner::messages::grouped;
 use swarlife_runner::signals;
 use swarlife_runner::summary::Summary;
@@ -119,7 +119,7 @@ impl<'a> Checker<'a> {
                 Vacant(unknown) => {
                     let (auto, settings) = (
                         swarlife_engines::auto().into(),
-                        trial.settings.clone().with_isa(Isa::Portable),
+                        trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu),
                     );
                     let run = run_engine(&auto, trial.workload, &settings, found.generations, None);
                     unknown.insert(run.context("cannot work out the right answer")?)

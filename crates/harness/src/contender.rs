@@ -3,7 +3,7 @@
 use crate::invalid;
 use crate::program::Program;
 use std::sync::Arc;
-use swarlife_core::{Board, Engine, Plane, PlaneEngine, Result, Settings};
+use swarlife_core::{Board, Device, DeviceInfo, Engine, Plane, PlaneEngine, Result, Settings};
 use swarlife_engines::Entry;
 use swarlife_formats::Cells;
 use swarlife_runner::Backend;
@@ -21,6 +21,8 @@ pub struct Contender {
 #[derive(Clone)]
 pub(crate) enum Kind {
     BuiltIn(Entry),
+    /// The gpu engine, on this device whatever the settings say.
+    Gpu(DeviceInfo),
     Foreign(Arc<Start>),
     Program(Program),
 }
@@ -32,10 +34,21 @@ impl From<Entry> for Contender {
 }
 
 impl Contender {
-    /// `auto`, and then each of swarlife's engines.
+    /// `auto`, and then each of swarlife's engines that run on any machine.
     pub fn built_in() -> Vec<Self> {
         let engines = swarlife_engines::all().iter().copied();
         [swarlife_engines::auto()].into_iter().chain(engines).map(Self::from).collect()
+    }
+
+    /// The gpu engine on each device that `allowed` allows, which loads their drivers. The best is
+    /// called `gpu`, and the others have names such as `gpu-wgpu:0`.
+    pub fn gpus(allowed: Device) -> Vec<Self> {
+        let engine = swarlife_engines::gpu().name();
+        let contender = |(index, info): (usize, DeviceInfo)| Self {
+            name: if index == 0 { engine.to_owned() } else { format!("{engine}-{}", info.device) },
+            kind: Kind::Gpu(info),
+        };
+        swarlife_engines::survey(allowed).devices.into_iter().enumerate().map(contender).collect()
     }
 
     /// An engine for bounded boards. `start` should fail on a rule or topology that it cannot run.
@@ -100,6 +113,15 @@ impl Contender {
     pub(crate) fn start(&self, cells: Cells, settings: &Settings) -> anyhow::Result<Local> {
         match &self.kind {
             Kind::BuiltIn(entry) => OneProcess.start(cells, *entry, settings),
+            Kind::Gpu(info) => {
+                let (gpu, settings) =
+                    (swarlife_engines::gpu(), settings.clone().with_device(info.device));
+                match cells {
+                    Cells::Board(_) => gpu.supports(&settings)?,
+                    _ => gpu.supports_the_plane(&settings)?,
+                }
+                OneProcess.start(cells, gpu, &settings)
+            }
             Kind::Foreign(start) => start(cells, settings),
             Kind::Program(_) => anyhow::bail!("another program does not show its cells"),
         }

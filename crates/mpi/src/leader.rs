@@ -54,12 +54,15 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
     type Cells = (Partition, Bounds);
     type Simulation = Spread<'l, 'a>;
 
-    fn load(&self, _: &WorldArguments, _: &Settings) -> Result<World<Self::Cells>> {
+    fn load(&self, _: &WorldArguments, settings: &Settings) -> Result<World<Self::Cells>> {
         let engine = self.0.borrow().command.engine().engine.name();
         if !["auto", "dense"].contains(&engine) {
             bail!(UsageError::new(format!(
                 "swarlife-mpi has only the dense engine, and not {engine}"
             )));
+        }
+        if settings.device.names_a_gpu() {
+            bail!(UsageError::new("swarlife-mpi runs only on the CPU"));
         }
         self.order(Order::Load, &())?;
         let rank = self.0.borrow();
@@ -163,6 +166,7 @@ impl Simulation for Spread<'_, '_> {
         let (threads, ranks) = (rank.workers.count(), Some(rank.cluster.size));
         Method {
             engine: "dense".to_owned(),
+            device: None,
             isa: self.isa,
             threads,
             ranks,

@@ -22,6 +22,17 @@ impl Backend for OneProcess {
     }
 
     fn start(&self, cells: Cells, engine: Entry, settings: &Settings) -> Result<Local> {
+        let supports = |engine: Entry| match cells {
+            Cells::Board(_) => engine.supports(settings),
+            _ => engine.supports_the_plane(settings),
+        };
+        supports(engine)?;
+        if let Some(reason) = supports(swarlife_engines::gpu())
+            .err()
+            .filter(|_| settings.device.names_a_gpu() && engine.can_use_a_gpu())
+        {
+            crate::messages::say(format_args!("warning: {reason}; using the CPU"));
+        }
         let cells = match cells {
             Cells::Board(board) => {
                 return Ok(Local::on_board(board, settings, |board| {
@@ -64,7 +75,7 @@ impl Local {
     /// Shows `look` the cells as they are now.
     pub fn with_cells<R>(&mut self, look: impl FnOnce(CellsView<'_>) -> R) -> Result<R> {
         Ok(match &mut self.state {
-            State::Board(engine) => look(CellsView::Board(engine.board())),
+            State::Board(engine) => look(CellsView::Board(engine.try_board()?)),
             State::Plane(engine) => look((&engine.cells()?).into()),
             State::Stopped(cells, _) => look(cells.view()),
         })
@@ -91,7 +102,7 @@ impl Simulation for Local {
 
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
         let State::Board(engine) = &mut self.state else { return Ok(None) };
-        Ok(swarlife_engines::smallest_period(engine.board(), &self.settings, multiple)?)
+        Ok(swarlife_engines::smallest_period(engine.try_board()?, &self.settings, multiple)?)
     }
 
     fn stop(&mut self) -> Result<()> {
@@ -99,11 +110,14 @@ impl Simulation for Local {
         let cells = match &mut self.state {
             State::Stopped(..) => return Ok(()),
             State::Plane(engine) => engine.cells()?.into(),
-            State::Board(_) => Cells::Pattern(Pattern::default()),
+            // A GPU that fails must stay in place, or the stand-in below would pass for the cells.
+            State::Board(engine) => {
+                engine.try_board().map(|_| Cells::Pattern(Pattern::default()))?
+            }
         };
         let running = std::mem::replace(&mut self.state, State::Stopped(cells, method.clone()));
         if let State::Board(engine) = running {
-            self.state = State::Stopped(Cells::Board(engine.into_board()), method);
+            self.state = State::Stopped(Cells::Board(engine.try_into_board()?), method);
         }
         Ok(())
     }
@@ -116,7 +130,11 @@ impl Simulation for Local {
             State::Plane(engine) => (engine.name(), engine.isa(), engine.threads(), true),
             State::Stopped(_, method) => return method.clone(),
         };
-        Method { engine: name.to_owned(), isa, threads, ranks: None, has_skipped_cells }
+        let device = match &self.state {
+            State::Board(engine) => engine.device().cloned(),
+            _ => None,
+        };
+        Method { engine: name.to_owned(), device, isa, threads, ranks: None, has_skipped_cells }
     }
 
     fn digest(&mut self) -> Result<Digest> {

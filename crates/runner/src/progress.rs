@@ -5,6 +5,7 @@ use crate::signals;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::IsTerminal;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -38,6 +39,8 @@ pub struct Progress {
     /// A deadline counts only once something has been done, or a short one would stall the run.
     has_progressed: AtomicBool,
     is_saving: AtomicBool,
+    /// Made at the first tick on a terminal, so that a quick run shows none.
+    bar: OnceLock<ProgressBar>,
 }
 
 impl Observer for Progress {
@@ -50,14 +53,21 @@ impl Observer for Progress {
     fn should_stop(&self) -> bool {
         signals::received().is_some() || self.is_overdue()
     }
+
+    fn warned(&self, message: &str) {
+        match self.bar.get() {
+            Some(bar) => bar.suspend(|| say(format_args!("warning: {message}"))),
+            None => say(format_args!("warning: {message}")),
+        }
+    }
 }
 
 impl Progress {
     /// Shows the progress of `work`, which is to go through `generations`, unless `quiet`.
     pub fn show<R>(generations: Range<u64>, quiet: bool, work: impl FnOnce(&Self) -> R) -> R {
-        let (done, has_progressed, is_saving) = Default::default();
+        let (done, has_progressed, is_saving, bar) = Default::default();
         let (start, deadline) = (Instant::now(), u64::MAX.into());
-        let progress = &Self { done, generations, start, deadline, has_progressed, is_saving };
+        let progress = &Self { done, generations, start, deadline, has_progressed, is_saving, bar };
         std::thread::scope(|scope| {
             // Dropping the sender is the signal to finish.
             let (_working, finished) = channel();
@@ -96,7 +106,7 @@ impl Progress {
     fn tick_until(&self, finished: &Receiver<()>, quiet: bool) {
         let is_terminal = std::io::stderr().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        let (mut bar, mut ticks_since_signal) = (None, 0);
+        let mut ticks_since_signal = 0;
         let (mut next_line, mut wait) = (PLAIN_LINES.start, PLAIN_LINES.start);
         while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             ticks_since_signal += u32::from(signals::received().is_some());
@@ -105,7 +115,7 @@ impl Progress {
             }
             let (share, text) = self.describe();
             if !quiet && is_terminal {
-                let bar = bar.get_or_insert_with(new_bar);
+                let bar = self.bar.get_or_init(new_bar);
                 bar.set_position((share * 1000.0) as u64);
                 bar.set_message(text);
             } else if !quiet && self.start.elapsed() >= next_line {
@@ -114,7 +124,7 @@ impl Progress {
                 next_line += wait;
             }
         }
-        bar.inspect(ProgressBar::finish_and_clear);
+        self.bar.get().inspect(|bar| bar.finish_and_clear());
     }
 
     fn describe(&self) -> (f64, String) {

@@ -24,7 +24,7 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
             "resume goes to the run's own target; to choose another, give the checkpoint to run"
         ));
     }
-    let settings = engine.machine.settings()?;
+    let settings = engine.settings()?;
     let paths = [&output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
     let [to, checkpoint, stats, plot] = paths.map(Option::as_deref);
     check_for_clashes([Some(snapshot), to, checkpoint, stats, plot])?;

@@ -24,7 +24,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     if keeping.every.is_some() && keeping.stats.is_none() && keeping.plot.is_none() {
         bail!(UsageError::new("--every needs --stats FILE.csv or --plot FILE.svg"));
     }
-    let settings = engine.machine.settings()?;
+    let settings = engine.settings()?;
     let paths = [&world.input, &output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
     check_for_clashes(paths.map(Option::as_deref))?;
     let delivery = Delivery::check(output.clone(), world.soup.is_none())?;

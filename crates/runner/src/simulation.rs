@@ -4,7 +4,7 @@ use crate::args::WorldArguments;
 use crate::output::Destination;
 use crate::world::World;
 use anyhow::Result;
-use swarlife_core::{Area, Digest, Isa, Observer, Sampler, Settings};
+use swarlife_core::{Area, DeviceInfo, Digest, Isa, Observer, Sampler, Settings};
 use swarlife_engines::Entry;
 use swarlife_formats::{Bounds, Format, Metadata};
 
@@ -70,6 +70,7 @@ pub trait Simulation {
 #[derive(Clone)]
 pub struct Method {
     pub engine: String,
+    pub device: Option<DeviceInfo>,
     pub isa: Isa,
     pub threads: usize,
     pub ranks: Option<usize>,

@@ -19,6 +19,9 @@ pub struct Summary {
     /// The world as a rule's suffix, which also tells its shifts and twists.
     pub bounds: Option<String>,
     pub engine: String,
+    /// Such as `cuda:0`, and what its maker calls it. Both are none on the CPU.
+    pub device: Option<String>,
+    pub device_name: Option<String>,
     /// This, the threads and the digest are none only for another program, in `bench`.
     pub isa: Option<&'static str>,
     pub threads: Option<usize>,
@@ -53,6 +56,8 @@ impl Summary {
             topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
             bounds: bounds.map(|bounds| bounds.to_string()),
             engine: method.engine,
+            device: method.device.as_ref().map(|info| info.device.to_string()),
+            device_name: method.device.map(|info| info.name),
             isa: Some(method.isa.name()),
             threads: Some(method.threads),
             ranks: method.ranks,
@@ -76,12 +81,11 @@ impl fmt::Display for Summary {
         writeln!(f, "world       {size}{}, rule {}", self.topology, self.rule)?;
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
         let threads = counted(self.threads.unwrap_or(1), "thread");
-        writeln!(
-            f,
-            "engine      {} ({}, {ranks}{threads})",
-            self.engine,
-            self.isa.unwrap_or_default()
-        )?;
+        let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {
+            Some((device, name)) => format!("{device}, {name}"),
+            None => format!("{}, {ranks}{threads}", self.isa.unwrap_or_default()),
+        };
+        writeln!(f, "engine      {} ({hardware})", self.engine)?;
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}", grouped(self.population))?;
         if let Some(period) = self.period {

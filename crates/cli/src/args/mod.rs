@@ -3,6 +3,7 @@
 mod short_forms;
 
 use crate::commands::bench::BenchArguments;
+use crate::commands::devices::DevicesArguments;
 use crate::commands::info::InfoArguments;
 use crate::commands::render::RenderArguments;
 use crate::commands::verify::VerifyArguments;
@@ -31,6 +32,7 @@ Examples:
   swarlife run glider.rle --size 40x20 -n 30 --to text
   swarlife run gun.rle -n 2^30 -o far.mc
   swarlife run --soup --size 200 --topology torus --until-cycle
+  swarlife run --soup --size 65536 -n 100000 --engine gpu
   swarlife run board.npy -n 0 -o board.rle.gz
   swarlife run --soup --size 65536 -n 1e6 --checkpoint run.swl --stats run.csv --plot run.svg";
 
@@ -74,6 +76,8 @@ pub enum Command {
     Bench(BenchArguments),
     /// Check every engine and instruction set against the reference
     Verify(VerifyArguments),
+    /// List the GPUs of this machine
+    Devices(DevicesArguments),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Example:\n  source <(swarlife completions bash)")]
     Completions {

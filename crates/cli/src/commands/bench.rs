@@ -1,6 +1,6 @@
 //! `swarlife bench`: from options to a comparison, and from its report to files.
 
-use super::comparing::{Activity, chosen, custom_workload};
+use super::comparing::{Activity, chosen, custom_workload, own_contenders};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use std::io::Write;
@@ -18,7 +18,7 @@ const SWEPT_ENGINES: [&str; 4] = ["dense", "sparse", "swar", "lookup"];
 
 #[derive(Args)]
 pub struct BenchArguments {
-    /// Who takes part; ratios are to the first [default: every engine, and bgolly if it is on the PATH]
+    /// Who takes part; ratios are to the first [default: every engine and GPU, and bgolly if it is on the PATH]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     engines: Vec<String>,
 
@@ -82,7 +82,8 @@ impl BenchArguments {
     fn contenders(&self) -> Result<Vec<Contender>> {
         let peers = self.peer.iter().map(|(name, command)| Contender::command(name, command));
         let peers = peers.collect::<Result<Vec<_>, _>>()?;
-        let own = [Contender::built_in(), Contender::golly()].concat();
+        let own =
+            [own_contenders(self.machine.device, &self.engines)?, Contender::golly()].concat();
         let mut contenders = match (self.engines.is_empty(), self.sweep.is_empty()) {
             (true, true) => own,
             (true, false) => chosen(&own, &SWEPT_ENGINES.map(str::to_owned))?,

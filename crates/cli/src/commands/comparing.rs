@@ -3,12 +3,25 @@
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
 use std::time::Duration;
-use swarlife_core::Settings;
+use swarlife_core::{Board, Device, Settings};
 use swarlife_harness::{Contender, Workload};
 use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::world::{Source, World};
 
 const DEFAULT_GENERATIONS: u64 = 256;
+
+/// swarlife's own engines: those of the CPU, and the GPUs that `device` allows. Drivers are loaded
+/// only if `names` asks for a GPU, or is empty and so asks for everything.
+pub fn own_contenders(device: Device, names: &[String]) -> Result<Vec<Contender>> {
+    let gpu = swarlife_engines::gpu();
+    let is_asked_for = names.iter().any(|name| name.split('-').next() == Some(gpu.name()));
+    let gpus = if is_asked_for || names.is_empty() { Contender::gpus(device) } else { Vec::new() };
+    if gpus.is_empty() && (is_asked_for || (names.is_empty() && device.names_a_gpu())) {
+        // The engine knows best why there is none.
+        gpu.start(Board::new(1, 1)?, &Settings::default().with_device(device))?;
+    }
+    Ok([Contender::built_in(), gpus].concat())
+}
 
 /// Those of `known` that have these names, in the order of the names.
 pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {

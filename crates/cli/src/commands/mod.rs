@@ -2,6 +2,7 @@
 
 pub mod bench;
 mod comparing;
+pub mod devices;
 pub mod info;
 pub mod manual;
 pub mod render;

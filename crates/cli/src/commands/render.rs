@@ -228,7 +228,7 @@ fn copy(scene: &mut Scene, arguments: &RenderArguments) -> Result<Scene> {
         CellsView::Pattern(pattern) => Quadtree::from_pattern(pattern),
         CellsView::Board(board) => Quadtree::from_pattern(&Pattern::from_board(board, 0, 0)?),
     })??;
-    let settings = arguments.engine.machine.settings()?.with_workers(scene.workers.clone());
+    let settings = arguments.engine.settings()?.with_workers(scene.workers.clone());
     Scene::start(Cells::Tree(tree), scene.metadata.clone(), &arguments.engine, settings)
 }
 

@@ -1,16 +1,16 @@
 //! `swarlife verify`: every engine beside the reference, on this machine.
 
-use super::comparing::{Activity, chosen, custom_workload};
+use super::comparing::{Activity, chosen, custom_workload, own_contenders};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::io::Write;
 use swarlife_core::Isa;
-use swarlife_harness::{Contender, Verdict, verify_on};
+use swarlife_harness::{Verdict, verify_on};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
 
 #[derive(Args)]
 pub struct VerifyArguments {
-    /// The engines to check [default: all]
+    /// The engines to check [default: all, and every GPU]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     engines: Vec<String>,
 
@@ -27,7 +27,7 @@ pub struct VerifyArguments {
 
 pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let VerifyArguments { engines, generations, world, machine } = arguments;
-    let mut contenders = Contender::built_in();
+    let mut contenders = own_contenders(machine.device, engines)?;
     if engines.is_empty() {
         contenders.retain(|contender| contender.name() != "naive");
     } else {
@@ -37,9 +37,11 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let workload = custom_workload(world, *generations, &settings)?;
     let activity = Activity::new(false);
     activity.show("comparing with the reference");
+    let chooses_the_cpu =
+        machine.isa != Isa::best() || machine.threads.is_some() || machine.max_memory.is_some();
     let verdicts = match &workload {
         Some(workload) => verify_on(&contenders, workload, &settings, &world.words())?,
-        None if machine.words().is_empty() => swarlife_harness::verify(&contenders)?,
+        None if !chooses_the_cpu => swarlife_harness::verify(&contenders)?,
         None => bail!(UsageError::new(
             "the usual cases go through every instruction set and several thread counts; give a world to choose those"
         )),

@@ -5,6 +5,9 @@ use super::BINARY;
 use std::path::PathBuf;
 use tempfile::TempDir;
 
+/// Hides the host's GPUs, so that no test depends on them.
+const NO_GPUS: [(&str, &str); 2] = [("CUDA_VISIBLE_DEVICES", ""), ("WGPU_BACKEND", "noop")];
+
 pub struct Folder(TempDir);
 
 #[derive(Debug)]
@@ -47,7 +50,7 @@ impl Folder {
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> std::process::Command {
         let mut command = std::process::Command::new(BINARY);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.args(arguments.split_whitespace()).current_dir(self.0.path()).envs(NO_GPUS);
         command
     }
 
@@ -62,7 +65,7 @@ impl Folder {
     /// Runs a line in `sh`, in which `$0` is the binary.
     pub fn shell(&self, line: &str) -> Outcome {
         let mut command = std::process::Command::new("sh");
-        command.args(["-c", line, BINARY]).current_dir(self.0.path());
+        command.args(["-c", line, BINARY]).current_dir(self.0.path()).envs(NO_GPUS);
         finish(command, "")
     }
 
@@ -73,7 +76,7 @@ impl Folder {
     }
 }
 
-fn finish(command: std::process::Command, input: &str) -> Outcome {
+pub fn finish(command: std::process::Command, input: &str) -> Outcome {
     let output = assert_cmd::Command::from_std(command)
         .write_stdin(input)
         .timeout(std::time::Duration::from_secs(120))

@@ -2,9 +2,8 @@
 //!
 //! They have no meaning gate by gate. The tests prove each one on all of its inputs.
 
-use super::{Circuit, CircuitJob, Line};
+use super::{Circuit, CircuitJob, Line, Logic};
 use crate::Rule;
-use crate::simd::Word;
 
 /// Each body decides the cell `me`, which is the centre of `b` or `c`. `a` is its third line.
 macro_rules! circuits {
@@ -13,7 +12,7 @@ macro_rules! circuits {
         pub(crate) const BUILT_IN_RULES: &[&str] = &[$($rule),*];
 
         /// Runs `job` with the circuit for `rule`, or gives it back if there is none.
-        pub(super) fn try_run<W: Word, J: CircuitJob<W>>(rule: Rule, job: J) -> Result<J::Output, J> {
+        pub(super) fn try_run<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> Result<J::Output, J> {
             match rule.to_string().as_str() {
                 $($rule => Ok(job.run($name)),)*
                 _ => Err(job),
@@ -24,7 +23,7 @@ macro_rules! circuits {
             #[derive(Clone, Copy)]
             struct $name;
 
-            impl<W: Word> Circuit<W> for $name {
+            impl<W: Logic> Circuit<W> for $name {
                 #[inline(always)]
                 #[allow(unused_variables, reason = "some rules ignore the cell's own state")]
                 fn first(&mut self, $a: Line<W>, $b: Line<W>, $c: Line<W>, $me: W) -> W $body

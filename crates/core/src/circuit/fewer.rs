@@ -1,8 +1,7 @@
 //! Rules on four or six neighbours.
 
 use super::table::Table;
-use super::{Circuit, Line, add};
-use crate::simd::Word;
+use super::{Circuit, Line, Logic, add};
 
 /// These neighbourhoods take different cells from a line according to its side, so a line is not
 /// summed: `ones` is simply the cell before its centre, and `twos` the cell after.
@@ -11,7 +10,7 @@ use crate::simd::Word;
 #[derive(Clone)]
 pub(super) struct Fewer<W, const HEXAGONAL: bool>(pub Table<W>);
 
-impl<W: Word, const HEXAGONAL: bool> Circuit<W> for Fewer<W, HEXAGONAL> {
+impl<W: Logic, const HEXAGONAL: bool> Circuit<W> for Fewer<W, HEXAGONAL> {
     #[inline(always)]
     fn lines([first, second, third, fourth]: [W; 4]) -> [Line<W>; 2] {
         [

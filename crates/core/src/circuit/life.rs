@@ -1,12 +1,11 @@
 //! Conway's rule, as `tools/circuit-search` printed it. The tests prove it on all inputs.
 
-use super::{Circuit, Line};
-use crate::simd::Word;
+use super::{Circuit, Line, Logic};
 
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 
-impl<W: Word> Circuit<W> for Life {
+impl<W: Logic> Circuit<W> for Life {
     const UNROLL: usize = 2;
 
     #[inline(always)]
@@ -20,7 +19,7 @@ impl<W: Word> Circuit<W> for Life {
 /// Of 60 circuits of this size, it was among the fastest. Smaller ones exist, but keep a third
 /// word for each line, and so spill registers: see `docs/architecture.md`.
 #[inline(always)]
-fn two_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
+fn two_inputs<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
     let g0 = b.ones ^ c.ones;
     let g1 = g0 ^ a.ones;
     let g2 = g1 | me;
@@ -40,7 +39,7 @@ fn two_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
 
 /// 7.5 gates a cell: 2 for its line, and 11 for a pair of cells, which share `g0`, `g1` and `g4`.
 #[inline(always)]
-fn three_inputs<W: Word>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
+fn three_inputs<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
     let g0 = W::ternary::<0xD4>(b.twos, c.twos, c.ones);
     let g1 = W::ternary::<0xE8>(c.ones, g0, b.ones);
     let g2 = W::ternary::<0x96>(a.ones, c.ones, b.ones);

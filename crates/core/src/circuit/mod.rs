@@ -12,19 +12,27 @@
 //!
 //! A circuit does not know whether its lines are columns or rows. Gates that two cells share are
 //! simply written twice, and the compiler merges them.
+//!
+//! Each circuit is written once, over [`Logic`]. Run on a machine word, it computes cells. Run on
+//! the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU's kernel is printed.
 
 mod built_in;
 mod fewer;
+mod gates;
 mod life;
+mod logic;
+mod recorder;
+mod simplify;
 mod table;
 #[cfg(test)]
 mod tests;
 
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
+pub use gates::{Gate, GateList, RuleCircuit};
 
-use crate::simd::Word;
 use crate::{Neighbourhood, Rule};
+use logic::Logic;
 
 /// The sum of three cells in a line, from 0 to 3. What a circuit does not read is never computed.
 #[derive(Clone, Copy)]
@@ -37,13 +45,15 @@ pub(crate) struct Line<W> {
     pub centre: W,
 }
 
-impl<W: Word> Line<W> {
+impl<W: crate::simd::Word> Line<W> {
     /// The lines that run along each part of `row`, with dead cells beyond its ends.
     #[inline(always)]
     pub fn along<C: Circuit<W>>(row: W) -> Self {
         C::lines([row.shift_left(1), row, row.shift_right(1), row])[0]
     }
+}
 
+impl<W: Logic> Line<W> {
     /// The two lines in four cells, by full adders that share their first half: eight gates.
     #[inline(always)]
     fn sums([first, second, third, fourth]: [W; 4]) -> [Self; 2] {
@@ -57,7 +67,7 @@ impl<W: Word> Line<W> {
 
 /// A full adder: the sum and the carry. Two of its five gates read only `y` and `z`.
 #[inline(always)]
-fn add<W: Word>(x: W, y: W, z: W) -> (W, W) {
+fn add<W: Logic>(x: W, y: W, z: W) -> (W, W) {
     if W::HAS_TERNARY {
         (W::ternary::<0x96>(x, y, z), W::ternary::<0xE8>(x, y, z))
     } else {
@@ -66,7 +76,7 @@ fn add<W: Word>(x: W, y: W, z: W) -> (W, W) {
 }
 
 /// A rule, in gates.
-pub(crate) trait Circuit<W: Word>: Clone + Send + Sync + 'static {
+pub(crate) trait Circuit<W: Logic>: Clone + Send + Sync + 'static {
     /// Pairs of cells for each round of the kernel's loop. Two gain 2%, and take longer to compile.
     const UNROLL: usize = 1;
 
@@ -89,14 +99,14 @@ pub(crate) trait Circuit<W: Word>: Clone + Send + Sync + 'static {
 }
 
 /// Code to be run with whichever circuit suits a rule.
-pub(crate) trait CircuitJob<W: Word> {
+pub(crate) trait CircuitJob<W: Logic> {
     type Output;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output;
 }
 
 /// Runs `job` with the smallest circuit there is for `rule`.
-pub(crate) fn with_circuit<W: Word, J: CircuitJob<W>>(rule: Rule, job: J) -> J::Output {
+pub(crate) fn with_circuit<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> J::Output {
     match rule.neighbourhood() {
         Neighbourhood::Moore if rule == Rule::LIFE => job.run(life::Life),
         Neighbourhood::Moore => {

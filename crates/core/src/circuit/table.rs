@@ -5,9 +5,8 @@
 //! four things: 0, 1, the cell, or its opposite. Picking a coefficient from an array of those four
 //! costs a load instead of gates, and loads have capacity to spare.
 
-use super::{Circuit, Line, add};
+use super::{Circuit, Line, Logic, add};
 use crate::Rule;
-use crate::simd::Word;
 
 /// The sums are 0 to 9.
 const SUMS: usize = 10;
@@ -22,7 +21,7 @@ pub(super) struct Table<W> {
     coefficients: [u8; SUMS],
 }
 
-impl<W: Word> Table<W> {
+impl<W: Logic> Table<W> {
     pub fn new(rule: Rule) -> Self {
         let outcome = |sum: usize| {
             u8::from(rule.next_state(false, sum))
@@ -55,7 +54,7 @@ impl<W: Word> Table<W> {
     }
 }
 
-impl<W: Word> Circuit<W> for Table<W> {
+impl<W: Logic> Circuit<W> for Table<W> {
     #[inline(always)]
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
         // `b + c` comes first, because two cells share it.

@@ -1,6 +1,6 @@
 //! Proofs by exhaustion: each circuit on all 2^16 blocks of 4x4 cells.
 
-use super::{BUILT_IN_RULES, Circuit, CircuitJob, with_circuit};
+use super::{BUILT_IN_RULES, Circuit, CircuitJob, RuleCircuit, with_circuit};
 use crate::simd::{Job, Word, on_every_word};
 use crate::testing::rule_from_bits;
 use crate::{Neighbourhood, Rule};
@@ -56,6 +56,29 @@ impl<W: Word> CircuitJob<W> for Prove {
 
 fn prove(rule: Rule) {
     on_every_word(Prove { rule });
+    prove_gate_lists(rule, &RuleCircuit::with_two_inputs(rule));
+    prove_gate_lists(rule, &RuleCircuit::with_three_inputs(rule));
+}
+
+fn prove_gate_lists(rule: Rule, circuit: &RuleCircuit) {
+    let gate = |table: u8, [x, y, z]: [u8; 3]| table >> (4 * x + 2 * y + z) & 1;
+    for block in (0..1usize << 16).filter(|block| block & 0x8888 == 0) {
+        let cells = |line: usize| [0, 1, 2].map(|place| (block >> (4 * line + place) & 1) as u8);
+        let signals = [0, 1, 2, 3].map(|line| circuit.line().evaluate(&cells(line), gate)).concat();
+        let wanted = [1, 2].map(|line| u8::from(expected(rule, block, line, 1)));
+        assert_eq!(circuit.pair().evaluate(&signals, gate), wanted, "{rule} on {block:#06x}");
+    }
+}
+
+#[test]
+fn a_gate_list_has_each_shared_gate_once() {
+    let size = |circuit: RuleCircuit| (circuit.line().gates().len(), circuit.pair().gates().len());
+    assert_eq!(size(RuleCircuit::with_two_inputs(Rule::LIFE)), (5, 24));
+    assert_eq!(size(RuleCircuit::with_three_inputs(Rule::LIFE)), (2, 11));
+    let high_life = "HighLife".parse().unwrap();
+    let [two, three] = [RuleCircuit::with_two_inputs, RuleCircuit::with_three_inputs]
+        .map(|it| size(it(high_life)).1);
+    assert!(three < two, "gates of three inputs should absorb others");
 }
 
 #[test]
@@ -78,6 +101,9 @@ fn the_table_is_right_for_each_bit_of_a_rule_and_for_mixtures() {
     for suffix in ["", "V", "H"] {
         let single_bits = (0..18).map(|bit| 1 << bit);
         let mixtures = (0..8).map(|seed| crate::soup::mix(seed) as u32);
-        single_bits.chain(mixtures).for_each(|bits| prove(rule_from_bits(bits, suffix)));
+        single_bits
+            .chain(mixtures)
+            .chain([0, u32::MAX])
+            .for_each(|bits| prove(rule_from_bits(bits, suffix)));
     }
 }

@@ -87,7 +87,7 @@ impl Report {
 
     /// A line for each result, and for each contender that was left out.
     pub fn csv(&self) -> String {
-        const COLUMNS: [&str; 25] = [
+        const COLUMNS: [&str; 26] = [
             "workload",
             "contender",
             "engine",
@@ -113,11 +113,12 @@ impl Report {
             "digest",
             "change/speedup",
             "reason",
+            "device",
         ];
         let all: serde_json::Value = serde_json::from_str(&self.json()).unwrap_or_default();
         let mut table = csv::Writer::from_writer(Vec::new());
         let mut write =
-            |fields: [String; 25]| table.write_record(fields).expect("memory can be written");
+            |fields: [String; 26]| table.write_record(fields).expect("memory can be written");
         write(COLUMNS.map(|column| column.replace("change/", "")));
         for row in ["results", "skipped"].iter().filter_map(|list| all[list].as_array()).flatten() {
             write(COLUMNS.map(|column| match row.pointer(&format!("/{column}")) {

@@ -103,6 +103,8 @@ impl Report {
         let notes = [
             (summary.engine != row.contender && row.contender == "auto")
                 .then(|| format!("ended as {}", summary.engine)),
+            (summary.device.as_ref().zip(summary.device_name.as_ref()))
+                .map(|(device, name)| format!("on {device}, {name}")),
             row.share_of_ceiling.map(|share| format!("{:.0}% of the ceiling", 100.0 * share)),
             (!row.is_complete)
                 .then(|| format!("timed to generation {}", grouped(row.timed_generations))),

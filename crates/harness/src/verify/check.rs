@@ -3,7 +3,7 @@
 use super::Mismatch;
 use crate::contender::Kind;
 use crate::{Contender, Workload};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use swarlife_core::{Observer, Sampler, Settings};
@@ -26,7 +26,7 @@ pub(super) struct Reference {
 
 impl Reference {
     pub fn new(check: &Check<'_>, generations: u64) -> Result<Self> {
-        let naive = swarlife_engines::by_name("naive").context("there is no reference")?.into();
+        let naive = swarlife_engines::naive().into();
         let mut engine = Check { contender: &naive, ..*check }.start()?;
         let populations = sampled(&mut engine, generations)?;
         Ok(Self { generations, words: words(&mut engine)?, populations })
@@ -107,6 +107,7 @@ impl Check<'_> {
             Kind::BuiltIn(entry) => {
                 ("verify", format!("--engines {} --isa {isa} --threads {threads}", entry.name()))
             }
+            Kind::Gpu(ref info) => ("verify", format!("--engines gpu --device {}", info.device)),
             _ => ("run", "--engine naive --to text".to_owned()),
         };
         let rest = format!("-n {bad} {rest}");

@@ -2,11 +2,12 @@
 
 mod check;
 
+use crate::contender::Kind;
 use crate::workload::Start;
 use crate::{Contender, Workload, invalid};
 use check::{Check, Reference};
 use std::fmt;
-use swarlife_core::{Error, Isa, Pattern, Result, Settings, Soup, Workers};
+use swarlife_core::{DeviceInfo, Error, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, RuleAndBounds};
 use swarlife_runner::Simulation;
 use swarlife_runner::messages::{counted, shell_line};
@@ -18,6 +19,8 @@ pub struct Verdict {
     pub contender: String,
     /// The instruction set.
     pub isa: Isa,
+    /// The GPU, for an engine that runs on one.
+    pub device: Option<DeviceInfo>,
     /// The cases that it ran correctly.
     pub passed: usize,
     /// Those that it would not start, which is its right.
@@ -49,7 +52,8 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:10} {:10} ", self.contender, self.isa.name())?;
+        let hardware = self.device.as_ref().map_or(self.isa.to_string(), DeviceInfo::to_string);
+        write!(f, "{:10} {hardware:10} ", self.contender)?;
         let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
             let passed = counted(self.passed, "case");
             return match (self.passed, self.refused) {
@@ -161,6 +165,10 @@ fn check_all(
     let verdict = |contender: &Contender, isa| Verdict {
         contender: contender.name.clone(),
         isa,
+        device: match &contender.kind {
+            Kind::Gpu(info) => Some(info.clone()),
+            _ => None,
+        },
         passed: 0,
         refused: 0,
         mismatch: None,
@@ -182,6 +190,9 @@ fn check_all(
             };
             match check.start().map(|engine| engine.method().isa) {
                 Err(error) if matches!(error.downcast_ref(), Some(Error::OutOfMemory { .. })) => {
+                    return Err(invalid(format!("cannot check {}: {error}", contender.name)));
+                }
+                Err(error) if matches!(error.downcast_ref(), Some(Error::Device(_))) => {
                     return Err(invalid(format!("cannot check {}: {error}", contender.name)));
                 }
                 Err(_) => verdict.refused += 1,

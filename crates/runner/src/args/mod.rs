@@ -10,7 +10,7 @@ use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
-use swarlife_core::{Isa, Settings, Workers};
+use swarlife_core::{Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
 
@@ -107,8 +107,23 @@ pub struct EngineArguments {
 impl EngineArguments {
     /// The options that ask for the same again.
     pub fn words(&self) -> Vec<String> {
-        let engine = Some(self.engine.name().to_owned()).filter(|name| name != "auto");
+        let engine =
+            (self.engine != swarlife_engines::auto()).then(|| self.engine.name().to_owned());
         [given([("--engine", engine)]), self.machine.words()].concat()
+    }
+
+    /// As [`MachineArguments::settings`], if the device suits the engine.
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let (engine, device) = (self.engine, self.machine.device);
+        if (engine.needs_a_gpu() && device == Device::Cpu)
+            || (!engine.can_use_a_gpu() && device.names_a_gpu())
+        {
+            let name = engine.name();
+            anyhow::bail!(UsageError::new(format!(
+                "--engine {name} cannot run on --device {device}"
+            )));
+        }
+        Ok(self.machine.settings()?)
     }
 }
 
@@ -119,6 +134,10 @@ fn given<const COUNT: usize>(options: [(&str, Option<String>); COUNT]) -> Vec<St
 
 #[derive(Args)]
 pub struct MachineArguments {
+    /// The GPU: auto, cpu for none, cuda or wgpu, or one of those two with :INDEX; `swarlife devices` lists them
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::device)]
+    pub device: Device,
+
     /// The vector instructions
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::isa())]
     pub isa: Isa,
@@ -136,6 +155,7 @@ impl MachineArguments {
     /// The options that ask for the same again.
     pub fn words(&self) -> Vec<String> {
         given([
+            ("--device", (self.device != Device::Auto).then(|| self.device.to_string())),
             ("--isa", (self.isa != Isa::best()).then(|| self.isa.to_string())),
             ("--threads", self.threads.map(|threads| threads.to_string())),
             ("--max-memory", self.max_memory.map(|bytes| bytes.to_string())),
@@ -145,6 +165,7 @@ impl MachineArguments {
     /// The rule and the topology are left to the world.
     pub fn settings(&self) -> swarlife_core::Result<Settings> {
         let settings = Settings::default()
+            .with_device(self.device)
             .with_isa(self.isa)
             .with_workers(self.threads.map_or_else(Workers::all, Workers::new))
             .with_max_memory(self.max_memory);

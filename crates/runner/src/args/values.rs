@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use swarlife_core::{Edges, Isa, Topology};
+use swarlife_core::{Device, Edges, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::{Format, RuleAndBounds};
 
@@ -144,11 +144,13 @@ pub(crate) fn isa() -> impl TypedValueParser<Value = Isa> {
     one_of([("auto".into(), Isa::best())].into_iter().chain(named).collect())
 }
 
+pub fn device(text: &str) -> Result<Device, String> {
+    text.parse().map_err(|error: swarlife_core::Error| error.to_string())
+}
+
 pub(crate) fn engine() -> impl TypedValueParser<Value = Entry> {
-    let entries =
-        [swarlife_engines::auto()].into_iter().chain(swarlife_engines::all().iter().copied());
     one_of(
-        entries
+        swarlife_engines::choices()
             .map(|entry| (PossibleValue::new(entry.name()).help(entry.description()), entry))
             .collect(),
     )

@@ -1,6 +1,6 @@
 //! A busy pattern on the infinite plane, run by the dense engine on a board that grows with it.
 
-use crate::auto_board::relative_cost;
+use super::costs::sparse_cost;
 use swarlife_core::{
     Activity, Area, Board, Dense, Engine, Observer, Pattern, Result, Sampler, Settings, Topology,
 };
@@ -66,7 +66,7 @@ impl HotPlane {
 fn is_hot(board: &Board, settings: &Settings, sampler: &Sampler<'_>) -> bool {
     let cells = board.width() as f64 * board.height() as f64;
     Activity::sample(board, settings)
-        .is_ok_and(|activity| relative_cost(activity, cells, settings, sampler) > 1.0)
+        .is_ok_and(|activity| sparse_cost(activity, cells, settings, sampler) > 1.0)
 }
 
 fn has_margin(board: &Board) -> bool {

@@ -3,7 +3,7 @@
 //! Nothing short of running HashLife tells whether it will pay. So it gets a small share of the
 //! time, and the run for as long as it is ahead. The cells are the same whatever the clock says.
 
-use crate::hot_plane::HotPlane;
+use super::hot_plane::HotPlane;
 use std::time::{Duration, Instant};
 use swarlife_core::{Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane};
 use swarlife_hashlife::HashLife;

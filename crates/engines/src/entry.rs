@@ -1,0 +1,115 @@
+//! One line of the table of engines.
+
+use crate::support::{Cause, Unsupported};
+use swarlife_core::{Board, Engine, Error, Plane, PlaneEngine, Result, Settings, Topology};
+
+type StartOnBoard = fn(Board, &Settings) -> Result<Box<dyn Engine>>;
+type StartOnPlane = fn(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>;
+
+/// An engine that can be started, with what it supports. Entries are equal if their names are.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) on_board: Option<StartOnBoard>,
+    pub(crate) on_plane: Option<StartOnPlane>,
+    /// Whether it runs the bounded worlds other than the plane and the plain torus.
+    pub(crate) runs_twisted_worlds: bool,
+    /// Whether it runs rules with B0 on a board. On the infinite plane nothing can.
+    pub(crate) runs_b0: bool,
+    pub(crate) gpu: GpuUse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum GpuUse {
+    Never,
+    IfItPays,
+    Always,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Entry {}
+
+impl Entry {
+    /// The name by which [`by_name`](crate::by_name) finds it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it is, in a line.
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    /// Whether it runs bounded boards.
+    pub fn takes_boards(&self) -> bool {
+        self.on_board.is_some()
+    }
+
+    /// Whether it runs the infinite plane.
+    pub fn takes_the_plane(&self) -> bool {
+        self.on_plane.is_some()
+    }
+
+    /// Whether the `device` of its settings means anything to it.
+    pub fn can_use_a_gpu(&self) -> bool {
+        self.gpu != GpuUse::Never
+    }
+
+    /// Whether it runs only on a GPU.
+    pub fn needs_a_gpu(&self) -> bool {
+        self.gpu == GpuUse::Always
+    }
+
+    /// Whether this machine has what it needs. To know that of a GPU, it loads the drivers.
+    pub fn is_available(&self, settings: &Settings) -> bool {
+        !self.needs_a_gpu() || !swarlife_gpu::survey(settings.device).devices.is_empty()
+    }
+
+    /// Checks that it runs a bounded board with the rule and topology of `settings`. If so,
+    /// [`Entry::start`] fails only for want of memory or hardware, or on a size that the topology
+    /// does not allow.
+    pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
+        let is_twisted = !matches!(settings.topology, Topology::Plane | Topology::Torus);
+        self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
+        self.refuse_if(
+            is_twisted && !self.runs_twisted_worlds,
+            Cause::Topology(settings.topology),
+        )?;
+        self.refuse_if(settings.rule.next_state(false, 0) && !self.runs_b0, Cause::B0)
+    }
+
+    /// Checks that it runs the infinite plane with the rule of `settings`, likewise.
+    pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
+        self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
+        self.refuse_if(settings.rule.next_state(false, 0), Cause::B0OnTheInfinitePlane)
+    }
+
+    fn refuse_if(&self, is_refused: bool, cause: Cause) -> Result<(), Unsupported> {
+        if is_refused { Err(Unsupported { engine: self.name, cause }) } else { Ok(()) }
+    }
+
+    /// Callers of `start` rely on this kind of error for a world that it does not run.
+    fn invalid(&self, cause: Cause) -> Error {
+        Error::Invalid(Unsupported { engine: self.name, cause }.to_string())
+    }
+
+    /// Starts it on `board`. Fails if it cannot run with `settings`, or there is too little memory.
+    pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
+        self.on_board.ok_or_else(|| self.invalid(Cause::BoundedBoard))?(board, settings)
+    }
+
+    /// Starts it on the infinite plane. Fails as [`Entry::start`] does.
+    pub fn start_on_plane(
+        &self,
+        cells: Plane,
+        settings: &Settings,
+    ) -> Result<Box<dyn PlaneEngine>> {
+        self.on_plane.ok_or_else(|| self.invalid(Cause::InfinitePlane))?(cells, settings)
+    }
+}

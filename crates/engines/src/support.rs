@@ -1,0 +1,62 @@
+//! Why an engine does not run a world.
+
+use std::fmt;
+use swarlife_core::Topology;
+
+/// An engine's answer to a world that it does not run. Another engine may run it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unsupported {
+    /// The engine's name.
+    pub engine: &'static str,
+    /// What it cannot run.
+    pub cause: Cause,
+}
+
+/// What an engine cannot run. It prints as the end of a sentence about the engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Any bounded board.
+    BoundedBoard,
+    /// The infinite plane.
+    InfinitePlane,
+    /// A board whose edges are joined in this way.
+    Topology(Topology),
+    /// A rule in which a cell with no neighbours is born.
+    B0,
+    /// Such a rule on the infinite plane, which no engine can run.
+    B0OnTheInfinitePlane,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::BoundedBoard => f.write_str("runs only on the infinite plane"),
+            Self::InfinitePlane => {
+                f.write_str("needs a bounded board, and does not run the infinite plane")
+            }
+            Self::Topology(topology) => {
+                let world = match topology {
+                    Topology::ShiftedTorus { .. } => "torus with a shift",
+                    Topology::Klein { .. } => "Klein bottle",
+                    Topology::CrossSurface => "cross-surface",
+                    other => other.name(),
+                };
+                write!(f, "runs a plane or a plain torus, but not a {world}")
+            }
+            Self::B0 => f.write_str("cannot run a rule with B0, which fills empty space"),
+            Self::B0OnTheInfinitePlane => {
+                f.write_str("cannot run a rule with B0 on the infinite plane, which it would fill")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} engine {}", self.engine, self.cause)
+    }
+}
+
+impl std::error::Error for Unsupported {}

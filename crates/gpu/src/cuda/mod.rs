@@ -1,0 +1,7 @@
+//! NVIDIA's GPUs, through their driver alone: the kernel is printed as PTX, which the driver compiles.
+
+mod calls;
+pub mod ptx;
+pub mod shapes;
+
+pub use calls::Cuda;

@@ -1,0 +1,108 @@
+//! Chooses a shape from what an NVIDIA GPU says of itself.
+//!
+//! Wide units need the fewest shifts, deep pipelines the least memory traffic, and small shapes
+//! the least time to fill. So the time of each is estimated. The constants were fitted to a
+//! prototype of this kernel on an H100.
+
+use crate::kernel::{FAST_TURN_ROWS, Shape, Sides};
+use swarlife_core::{Rule, RuleCircuit};
+
+/// Words and depths, from the best on a large board. With Life the first two take nearly all of a
+/// thread's 255 registers.
+const SHAPES: [(u32, u32); 4] = [(4, 8), (2, 16), (2, 8), (1, 8)];
+/// A later shape must promise to take less than this share of an earlier one's time.
+const CLEAR_GAIN: f64 = 0.95;
+const LAUNCH_SECONDS: f64 = 4e-6;
+/// A row's two shifts and two shuffles, in gates.
+const ROW_ENDS: f64 = 3.5;
+/// A scheduler takes this many cycles for one gate of a warp.
+const GATE_CYCLES: f64 = 2.0;
+/// The share of that rate which is reached with one and with two blocks on a multiprocessor.
+const BUSY: [f64; 2] = [0.7, 0.87];
+const USABLE_BANDWIDTH: f64 = 0.8;
+
+#[derive(Clone, Copy)]
+pub struct Properties {
+    pub multiprocessors: usize,
+    /// In hertz.
+    pub clock: f64,
+    /// In bytes a second.
+    pub bandwidth: f64,
+    pub cache_bytes: f64,
+}
+
+/// The shapes that do not run out of registers with this rule.
+pub fn for_rule(rule: Rule) -> [Shape; SHAPES.len()] {
+    let is_small = gates_a_cell(rule) <= gates_a_cell(Rule::LIFE) && !rule.next_state(false, 0);
+    SHAPES.map(|(words, depth)| Shape {
+        words,
+        depth: if is_small { depth } else { depth / 4 * 3 },
+        sides: Sides::Shuffled,
+    })
+}
+
+fn gates_a_cell(rule: Rule) -> f64 {
+    let circuit = RuleCircuit::with_three_inputs(rule);
+    circuit.line().gates().len() as f64 + circuit.pair().gates().len() as f64 / 2.0
+}
+
+impl Properties {
+    pub fn best_shape(self, rule: Rule, size: (usize, usize)) -> Shape {
+        let gates = gates_a_cell(rule);
+        let seconds = |shape| self.seconds_a_generation(shape, gates, size);
+        let [first, others @ ..] = for_rule(rule);
+        others.into_iter().fold(first, |best, shape| {
+            if seconds(shape) < CLEAR_GAIN * seconds(best) { shape } else { best }
+        })
+    }
+
+    fn seconds_a_generation(
+        self,
+        shape: Shape,
+        gates: f64,
+        (width, height): (usize, usize),
+    ) -> f64 {
+        let (stride, depth) = (shape.packing().stride(width), f64::from(shape.depth));
+        let row_cycles = depth * (gates * f64::from(shape.words) + ROW_ENDS) * GATE_CYCLES;
+        let computing = (1..).zip(BUSY).map(|(blocks_each, busy)| {
+            let threads = self.multiprocessors * blocks_each * shape.owners_in_a_block() as usize;
+            let rows = height
+                .div_ceil((threads / stride).max(1))
+                .next_multiple_of(FAST_TURN_ROWS as usize);
+            let waves = (stride as f64 / threads as f64).max(1.0);
+            waves * (rows as f64 + 2.0 * depth) * row_cycles * blocks_each as f64
+                / busy
+                / self.clock
+        });
+        let bytes = 2.0 * width as f64 * height as f64 / 8.0;
+        let moving = if bytes < self.cache_bytes {
+            0.0
+        } else {
+            bytes / (USABLE_BANDWIDTH * self.bandwidth)
+        };
+        (LAUNCH_SECONDS + computing.fold(f64::MAX, f64::min).max(moving)) / depth
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_memory_gets_a_deep_shape_and_a_small_board_a_narrow_one() {
+        let h100 = Properties {
+            multiprocessors: 132,
+            clock: 1.98e9,
+            bandwidth: 3.35e12,
+            cache_bytes: 5e7,
+        };
+        let desktop =
+            Properties { multiprocessors: 128, clock: 2.5e9, bandwidth: 1e12, cache_bytes: 7e7 };
+        let best = |gpu: Properties, side| {
+            let Shape { words, depth, .. } = gpu.best_shape(Rule::LIFE, (side, side));
+            (words, depth)
+        };
+        assert_eq!([65_536, 16_384, 4096].map(|side| best(h100, side)), [(4, 8), (4, 8), (1, 8)]);
+        assert_eq!(best(desktop, 65_536), (2, 16));
+    }
+}

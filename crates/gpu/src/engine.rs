@@ -1,0 +1,156 @@
+//! The engine: a board whose cells stay on the GPU, and come back only when they are asked for.
+
+use crate::card::Card;
+use crate::check::check;
+use crate::driver::Driver;
+use crate::kernel::{Shape, Sides, StepKernel};
+use crate::plan::Plan;
+use crate::resident::Resident;
+use crate::tiles::Tiles;
+use std::sync::Arc;
+use swarlife_core::{
+    Board, DeviceInfo, Engine, Error, Observer, Result, Rule, Sampler, Settings, Topology,
+};
+
+pub struct Gpu<D: Driver> {
+    resident: Resident<D>,
+    settings: Settings,
+    board: Board,
+    is_board_current: bool,
+    /// Once the GPU has failed, nothing that it says can be believed.
+    failure: Option<String>,
+}
+
+/// Checks the GPU, and copies `board` to it.
+pub fn prepare<D: Driver>(
+    card: Arc<Card<D>>,
+    plan: &Plan,
+    board: &Board,
+    settings: &Settings,
+) -> Result<Resident<D>> {
+    let tiles =
+        Tiles::new(plan, (board.width(), board.height()), settings.topology == Topology::Torus);
+    let kernel = StepKernel {
+        circuit: D::circuit(settings.rule),
+        shape: plan.shape,
+        generations: plan.shape.depth,
+        masked_words: masked_words(plan.shape, settings.rule, &tiles),
+        counts: false,
+    };
+    check(&card, &kernel, &tiles, settings, false)?;
+    Resident::new(card, plan, tiles, kernel, board)
+}
+
+/// Without B0 it is enough to keep the two columns beside a plane dead, since nothing can then be
+/// born further out. A torus has margins instead.
+fn masked_words(Shape { words, sides, .. }: Shape, rule: Rule, tiles: &Tiles) -> u32 {
+    let for_width = |width: usize| {
+        let right = 1 << (width % words as usize);
+        match sides {
+            _ if rule.next_state(false, 0) => (1 << words) - 1,
+            // A whole unit of padding stays dead by itself.
+            Sides::Shuffled if width.is_multiple_of(32 * words as usize) => 0,
+            Sides::Shuffled => right,
+            Sides::Overlapped => 1 << (words - 1) | right,
+        }
+    };
+    tiles.widths_at_the_right_edge().fold(0, |masked, width| masked | for_width(width))
+}
+
+impl<D: Driver> Gpu<D> {
+    /// `resident` is what [`prepare`] made of `board`.
+    pub fn new(resident: Resident<D>, board: Board, settings: &Settings) -> Self {
+        Self { resident, settings: settings.clone(), board, is_board_current: true, failure: None }
+    }
+
+    fn unless_failed<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(failure) = &self.failure {
+            return Err(Error::Device(failure.clone()));
+        }
+        work(self).inspect_err(|error| self.failure = Some(error.to_string()))
+    }
+
+    /// Most runs count nothing on the GPU, so those kernels are compiled only when they are needed.
+    fn check_counting(&self) -> Result<()> {
+        let Resident { card, kernel, tiles, .. } = &self.resident;
+        check(card, kernel, tiles, &self.settings, true)
+    }
+}
+
+impl<D: Driver> Engine for Gpu<D> {
+    fn name(&self) -> &str {
+        "gpu"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        self.advance_sampled(generations, &mut Sampler::never(), observer)
+    }
+
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        self.unless_failed(|gpu| {
+            if sampler.until_next().is_some_and(|until| until < generations) {
+                gpu.check_counting()?;
+            }
+            let mut done = 0;
+            while done < generations && !observer.should_stop() {
+                gpu.is_board_current = false;
+                let (advanced, populations) =
+                    gpu.resident.advance_a_while(generations - done, sampler)?;
+                sampler.advanced(advanced, populations);
+                observer.progressed(advanced as f64);
+                done += advanced;
+            }
+            if sampler.until_next() == Some(0) {
+                sampler.advanced(0, [gpu.try_population()?.into()]);
+            }
+            Ok(done)
+        })
+    }
+
+    fn try_board(&mut self) -> Result<&Board> {
+        self.unless_failed(|gpu| {
+            if !gpu.is_board_current {
+                gpu.resident.download(&mut gpu.board)?;
+                gpu.is_board_current = true;
+            }
+            Ok(())
+        })?;
+        Ok(&self.board)
+    }
+
+    fn try_population(&mut self) -> Result<u64> {
+        self.unless_failed(|gpu| {
+            if gpu.is_board_current {
+                return Ok(gpu.board.population(&gpu.settings.workers));
+            }
+            gpu.check_counting()?;
+            Ok(gpu.resident.population()? as u64)
+        })
+    }
+
+    fn try_into_board(mut self: Box<Self>) -> Result<Board> {
+        self.try_board()?;
+        Ok(self.board)
+    }
+
+    fn board(&mut self) -> &Board {
+        self.try_board().expect("only try_board can report a GPU's failure")
+    }
+
+    fn population(&mut self) -> u64 {
+        self.try_population().expect("only try_population can report a GPU's failure")
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        self.try_into_board().expect("only try_into_board can report a GPU's failure")
+    }
+
+    fn device(&self) -> Option<&DeviceInfo> {
+        Some(&self.resident.card.info)
+    }
+}

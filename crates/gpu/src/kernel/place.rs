@@ -1,0 +1,103 @@
+//! Which cells a thread of the stepping kernel has.
+//!
+//! The board is cut into chunks of rows, and the chunks are laid end to end as one *ribbon* of
+//! units. Each chunk starts with a unit of padding. Threads take the ribbon's units in order, so
+//! none is idle, whatever the board's width.
+
+use super::code::{Code, Word, less};
+use super::program::{Expression, Less};
+use super::shape::{Packing, Shape, Sides, WARP};
+use super::step::StepArguments;
+
+pub struct Place<'a> {
+    code: &'a Code,
+    packing: Packing,
+    /// 0 is the padding, and 1 the first unit with cells.
+    column: Word<'a>,
+    pub lane: Word<'a>,
+    /// With shuffles: the lanes that have the units to the left and right.
+    pub side_lanes: Option<[Word<'a>; 2]>,
+    /// Whether this thread stores its unit. The others are padding or halo.
+    pub is_owner: Less,
+    /// The first row that it stores.
+    pub first_row: Word<'a>,
+    /// The first row that no other chunk has too.
+    pub own_top: Word<'a>,
+    /// The least and the greatest `first_row` in its block.
+    pub first_rows_of_block: [Word<'a>; 2],
+}
+
+impl<'a> Place<'a> {
+    pub fn new(code: &'a Code, shape: Shape, given: StepArguments<Word<'a>>) -> Self {
+        let (packing, owners) = (shape.packing(), shape.owners_in_a_block());
+        let (thread, block_start) =
+            (code.compute(Expression::Thread), code.compute(Expression::Block) * owners);
+        let lane = thread % WARP;
+        let (position, block_end) = match shape.sides {
+            // Warps overlap by two units: the outer lanes of one repeat inner lanes of the next.
+            Sides::Shuffled => {
+                (block_start + thread / WARP * (WARP - 2) + lane, block_start + owners + 1)
+            }
+            Sides::Overlapped => (block_start + thread, block_start + owners - 1),
+        };
+        // Threads past the end of the ribbon act as padding in its last chunk.
+        let is_on_ribbon = less(position, given.chunks * given.stride);
+        let column = code.choose(is_on_ribbon, position % given.stride, 0);
+        let top_of =
+            |position: Word<'a>| (position / given.stride).min(given.chunks - 1) * given.chunk_rows;
+        // The last chunk is moved up to end with the board. Two threads then store the same words.
+        let first_row_of =
+            |position| top_of(position).min(given.height.saturating_sub(given.chunk_rows));
+
+        let units = (given.width + (packing.unit_cells() - 1)) / packing.unit_cells();
+        let has_cells = less(column - 1, units);
+        let (is_owner, side_lanes) = match shape.sides {
+            Sides::Overlapped => (has_cells, None),
+            Sides::Shuffled => {
+                // Padding is its own neighbour, so nothing is born in it. That keeps the left and
+                // right outside dead without a single gate, except in rules with B0.
+                let side_lanes =
+                    [lane - 1, lane + 1].map(|side| code.choose(has_cells, side % WARP, lane));
+                (less(lane - 1, code.choose(has_cells, WARP - 2, 0)), Some(side_lanes))
+            }
+        };
+        Self {
+            first_row: first_row_of(position),
+            own_top: top_of(position),
+            first_rows_of_block: [block_start, block_end].map(first_row_of),
+            code,
+            packing,
+            column,
+            lane,
+            side_lanes,
+            is_owner,
+        }
+    }
+
+    /// Where this thread's unit of the first row lies in a buffer.
+    pub fn first_unit(&self) -> Word<'a> {
+        self.column + (self.packing.origin() - 1)
+    }
+
+    /// For each word, the bits whose cells are in the columns from `left` up to `right`.
+    pub fn columns_between(&self, left: Word<'a>, right: Word<'a>) -> Vec<Word<'a>> {
+        let Packing { words, halo_bits, .. } = self.packing;
+        let cells = self.packing.unit_cells();
+        let bits_before = |edge: Word<'a>, word: u32| {
+            // Columns are counted from the padding's halo here, so that none is negative.
+            let edge = edge + (cells + halo_bits * words);
+            let bits = (edge + (words - 1 - word)).saturating_sub(self.column * cells) / words;
+            let ones = self.code.constant(u32::MAX);
+            self.code.choose(less(bits, 32), !(ones << (bits % 32)), ones)
+        };
+        (0..words).map(|word| bits_before(right, word) & !bits_before(left, word)).collect()
+    }
+
+    /// The words with their halo bits cleared.
+    pub fn without_halo(&self, words: &[Word<'a>]) -> Vec<Word<'a>> {
+        match self.packing.halo_bits {
+            0 => words.to_vec(),
+            halo => words.iter().map(|&word| word & (u32::MAX >> (2 * halo) << halo)).collect(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! How much work goes to the GPU at once, and in how many blocks. Both come from the clock.
+//!
+//! A *round* is one launch on each tile, and a *batch* is the rounds between two looks at the
+//! observer. The best number of blocks depends on much that no driver tells, so the first batches
+//! of a run try each in turn. They do real work, and every number gives the same cells.
+
+use std::time::Duration;
+
+/// Far below the two seconds at which a desktop resets its GPU, and far above the cost of waiting.
+const SUBMISSION: Duration = Duration::from_millis(100);
+/// A batch of the trial. One that takes under half of this is mostly overhead, and does not count.
+const TRIAL_BATCH: Duration = Duration::from_millis(4);
+/// The first pass may come while the GPU's clock is still rising.
+const TRIAL_PASSES: usize = 2;
+/// In a batch, unless one round has more.
+pub const MOST_LAUNCHES: usize = 2048;
+
+pub struct Pace {
+    tiles: usize,
+    /// Numbers of blocks, each with its least time for a round so far.
+    candidates: Vec<(usize, Duration)>,
+    trials_done: usize,
+    /// In the last batch. At first it is taken to be very long.
+    round_time: Duration,
+}
+
+impl Pace {
+    pub fn new(tiles: usize, block_counts: Vec<usize>) -> Self {
+        let candidates = block_counts.into_iter().map(|blocks| (blocks, Duration::MAX)).collect();
+        Self { tiles, candidates, trials_done: 0, round_time: Duration::MAX }
+    }
+
+    fn on_trial(&self) -> Option<usize> {
+        let count = self.candidates.len();
+        (count > 1 && self.trials_done < TRIAL_PASSES * count).then(|| self.trials_done % count)
+    }
+
+    pub fn blocks(&self) -> usize {
+        let fastest = || self.candidates.iter().min_by_key(|(_, time)| *time);
+        self.on_trial().map(|index| &self.candidates[index]).or_else(fastest).map_or(1, |it| it.0)
+    }
+
+    fn most_rounds(&self) -> usize {
+        (MOST_LAUNCHES / self.tiles).max(1)
+    }
+
+    /// For the next batch.
+    pub fn rounds(&self) -> usize {
+        let time = if self.on_trial().is_some() { TRIAL_BATCH } else { SUBMISSION };
+        (time.div_duration_f64(self.round_time) as usize).clamp(1, self.most_rounds())
+    }
+
+    /// On a vast board, even one round takes several submissions.
+    pub fn launches_in_a_submission(&self) -> usize {
+        ((SUBMISSION.div_duration_f64(self.round_time) * self.tiles as f64) as usize).max(1)
+    }
+
+    /// Takes the time of a batch that had all of its [`Pace::rounds`]. One at the end of a run
+    /// has lighter launches, which would make the next batch too long.
+    pub fn record(&mut self, time: Duration) {
+        let rounds = self.rounds();
+        self.round_time = time / rounds as u32;
+        if let Some(index) = self.on_trial()
+            && (time >= TRIAL_BATCH / 2 || rounds == self.most_rounds())
+        {
+            self.candidates[index].1 = self.candidates[index].1.min(self.round_time);
+            self.trials_done += 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_trial_finds_the_fastest_number_of_blocks_and_no_submission_is_long() {
+        for (tiles, microseconds) in [(1, 1), (1, 700), (3, 20_000), (500, 30_000)] {
+            let launch_time = |blocks: usize| {
+                Duration::from_micros(microseconds) * if blocks == 264 { 2 } else { 3 }
+            };
+            let mut pace = Pace::new(tiles, vec![132, 264, 528]);
+            for _ in 0..20 {
+                let (launches, each) = (pace.rounds() * tiles, launch_time(pace.blocks()));
+                let submitted = launches.min(pace.launches_in_a_submission());
+                assert!(each * submitted as u32 <= 2 * SUBMISSION);
+                pace.record(each * launches as u32 + Duration::from_micros(20));
+            }
+            assert_eq!((pace.on_trial(), pace.blocks()), (None, 264));
+            let batch = launch_time(264) * (pace.rounds() * tiles) as u32;
+            assert!(batch > SUBMISSION / 2 || pace.rounds() == MOST_LAUNCHES);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What NVIDIA's own compiler makes of the PTX. PyPI's `nvidia-cuda-nvcc-cu12` has `ptxas`, and
+//! `nvidia-cuda-nvdisasm` has `nvdisasm`.
+
+use crate::cuda::{ptx, shapes};
+use crate::kernel::{CopyKernel, FAST_TURN_ROWS, Kernel, Packing, StepKernel};
+use std::process::Command;
+use swarlife_core::{Rule, RuleCircuit};
+use swarlife_tests::skip;
+
+const ARCHITECTURES: [&str; 3] = ["sm_75", "sm_80", "sm_90"];
+/// In the main loop of the prototype that was timed on an H100, for 32 cells and one generation.
+const PROTOTYPE_INSTRUCTIONS: f64 = 1304.0 / 128.0;
+
+fn has_tools(test: &str) -> bool {
+    let runs = |tool| Command::new(tool).arg("--version").output().is_ok();
+    let has_both = runs("ptxas") && runs("nvdisasm");
+    if !has_both {
+        skip(test, "ptxas and nvdisasm are not on the PATH");
+    }
+    has_both
+}
+
+/// Fails if it does not compile, or spills a register.
+fn compile(kernel: &Kernel, architecture: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.ptx"), ptx::print(&kernel.program())).unwrap();
+    let arguments = ["-v", "-arch", architecture, "a.ptx", "-o", "a.cubin"];
+    let output = Command::new("ptxas").args(arguments).current_dir(&folder).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.success() && report.contains(" 0 bytes spill stores"),
+        "{report}\n{kernel:?}"
+    );
+    folder
+}
+
+/// The instructions from the target of the first backward branch to that branch.
+fn first_loop(folder: &tempfile::TempDir) -> usize {
+    let output =
+        Command::new("nvdisasm").args(["-c", "a.cubin"]).current_dir(folder).output().unwrap();
+    let (mut labels, mut instructions) = (Vec::new(), 0);
+    for line in String::from_utf8_lossy(&output.stdout).lines().map(str::trim) {
+        labels.extend(line.strip_suffix(':').map(|label| (format!("`({label})"), instructions)));
+        instructions += usize::from(line.starts_with("/*"));
+        if let Some((_, start)) =
+            labels.iter().find(|(label, _)| line.contains("BRA") && line.contains(label))
+        {
+            return instructions - start;
+        }
+    }
+    panic!("there is no loop");
+}
+
+fn step_kernels(rule: Rule) -> impl Iterator<Item = StepKernel> {
+    shapes::for_rule(rule).into_iter().map(move |shape| StepKernel {
+        circuit: RuleCircuit::with_three_inputs(rule),
+        shape,
+        generations: shape.depth,
+        masked_words: 0,
+        counts: false,
+    })
+}
+
+#[test]
+fn lifes_main_loop_is_no_longer_than_the_prototypes() {
+    if !has_tools("counting the kernel's instructions") {
+        return;
+    }
+    let kernel = step_kernels(Rule::LIFE).next().unwrap();
+    // A width that is not a whole number of units needs one word masked.
+    for (architecture, masked_words) in
+        ARCHITECTURES.into_iter().flat_map(|it| [(it, 0), (it, 0b10)])
+    {
+        let folder =
+            compile(&Kernel::Step(StepKernel { masked_words, ..kernel.clone() }), architecture);
+        let words = f64::from(FAST_TURN_ROWS * kernel.shape.words * kernel.generations);
+        let instructions = first_loop(&folder) as f64 / words;
+        println!(
+            "{architecture}, masks {masked_words:04b}: {instructions:.2} instructions for 32 cells"
+        );
+        assert!((8.0..=PROTOTYPE_INSTRUCTIONS).contains(&instructions), "{instructions}");
+    }
+}
+
+#[test]
+fn no_kernel_spills_registers() {
+    if !has_tools("compiling the kernels") {
+        return;
+    }
+    let mut kernels = Vec::new();
+    for (rule, masked_words) in [("B3/S23", 1), ("B36/S23", 1), ("B02478/S0356", 0b1111)] {
+        // The two largest shapes need the most registers.
+        for kernel in step_kernels(rule.parse().unwrap()).take(2) {
+            let counting =
+                StepKernel { generations: kernel.counting_depth(), counts: true, ..kernel.clone() };
+            kernels.extend(
+                [kernel, counting]
+                    .map(|kernel| Kernel::Step(StepKernel { masked_words, ..kernel })),
+            );
+        }
+    }
+    let (plain, tile) = (Packing::PLAIN, shapes::for_rule(Rule::LIFE)[0].packing());
+    let copies = [(Some(plain), tile), (Some(tile), plain), (None, tile)];
+    kernels.extend(copies.map(|(from, to)| Kernel::Copy(CopyKernel { from, to })));
+    for (kernel, architecture) in
+        kernels.iter().flat_map(|kernel| ARCHITECTURES.map(|it| (kernel, it)))
+    {
+        compile(kernel, architecture);
+    }
+}

@@ -1,0 +1,77 @@
+//! wgpu's adapters, and what suits each. It tells little about them but their maker and kind.
+
+use crate::kernel::{Shape, Sides};
+use std::sync::LazyLock;
+use swarlife_core::{Device, DeviceInfo, Rule, RuleCircuit};
+use wgpu::{
+    Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags,
+};
+
+/// The PCI numbers of NVIDIA and AMD, whose threads may have some 250 registers. Others have half.
+const MAKERS_WITH_MANY_REGISTERS: [u32; 2] = [0x10de, 0x1002];
+
+/// From the best.
+pub fn all() -> &'static [Adapter] {
+    static ALL: LazyLock<Vec<Adapter>> = LazyLock::new(|| {
+        if Instance::enabled_backend_features().is_empty() {
+            return Vec::new();
+        }
+        let mut descriptor = InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = InstanceFlags::empty();
+        // Beyond its budget a GPU would go on in the host's memory, more slowly than the CPU.
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(97);
+        let instance = Instance::new(descriptor.with_env());
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::Cpu => 2,
+            _ => 1,
+        });
+        adapters
+    });
+    &ALL
+}
+
+/// On Linux a GPU has a device file. Asking Vulkan instead loads every installed driver, and one
+/// that imitates a GPU takes 100 MB.
+pub fn may_have_hardware() -> bool {
+    let files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
+    !cfg!(target_os = "linux") || files.iter().any(|file| std::path::Path::new(file).exists())
+}
+
+pub fn describe((index, adapter): (usize, &Adapter)) -> DeviceInfo {
+    let AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
+    let interface = match backend {
+        Backend::Vulkan => "Vulkan",
+        Backend::Metal => "Metal",
+        Backend::Dx12 => "DirectX 12",
+        other => other.to_str(),
+    };
+    let mut info = DeviceInfo::new(Device::Wgpu(Some(index)), name, interface);
+    info.is_software = device_type == DeviceType::Cpu;
+    info
+}
+
+pub fn shape(info: &AdapterInfo, rule: Rule) -> Shape {
+    let gates = |rule| RuleCircuit::with_two_inputs(rule).pair().gates().len();
+    let (words, depth) = match MAKERS_WITH_MANY_REGISTERS.contains(&info.vendor) {
+        true if gates(rule) <= gates(Rule::LIFE) => (4, 8),
+        true => (4, 6),
+        false => (2, 4),
+    };
+    Shape { words, depth, sides: Sides::Overlapped }
+}
+
+/// The number of a GPU's cores is unknown, so these go up by about a quarter at a time.
+pub fn block_counts(info: &AdapterInfo) -> Vec<usize> {
+    let (least, most) = match info.device_type {
+        DeviceType::Cpu => {
+            return vec![8 * std::thread::available_parallelism().map_or(1, usize::from)];
+        }
+        DeviceType::DiscreteGpu => (128, 2048),
+        _ => (32, 1024),
+    };
+    std::iter::successors(Some(most), |blocks| Some(blocks * 4 / 5))
+        .take_while(|&blocks| blocks >= least)
+        .collect()
+}

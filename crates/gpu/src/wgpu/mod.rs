@@ -1,0 +1,242 @@
+//! Every other GPU, through wgpu: the kernel is printed as WGSL, for Vulkan, Metal or DirectX 12.
+
+mod adapters;
+mod wgsl;
+
+use crate::card::lock;
+use crate::driver::{Driver, Launch, Outcome};
+use crate::kernel::Shape;
+use crate::kernel::program::{Access, Program};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, mpsc};
+use swarlife_core::{DeviceInfo, Rule, RuleCircuit, available_memory};
+use wgpu::{BufferUsages, DeviceType, ErrorFilter};
+
+/// In one dimension of a launch.
+const MOST_BLOCKS: u32 = 65_535;
+
+pub struct Wgpu {
+    info: wgpu::AdapterInfo,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// Why the device was lost, once it is. wgpu then ignores most calls, and reports no error.
+    loss: Arc<Mutex<Option<String>>>,
+}
+
+pub struct Pipeline {
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+}
+
+/// wgpu's messages have several indented lines.
+fn one_line(error: impl ToString) -> String {
+    error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+impl Wgpu {
+    /// Turns the errors of the calls in `work`, which wgpu would otherwise panic on, into a failure.
+    fn guarded<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let outcome = work();
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let loss = lock(&self.loss).clone();
+        loss.or(errors.first().map(one_line)).map_or(outcome, Err)
+    }
+
+    /// Waits for all that was submitted. `Device::poll` would panic if the GPU has been lost.
+    fn wait(&self) -> Outcome {
+        let device = self.device.as_core().ok_or("it is not a native device")?;
+        device.poll(wgpu::wgt::PollType::wait_indefinitely()).map(drop).map_err(one_line)
+    }
+
+    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Outcome {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        self.wait()
+    }
+
+    #[cfg(test)]
+    pub fn lose(&self) {
+        self.device.destroy();
+    }
+
+    fn buffer(&self, words: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let size = 4 * words as u64;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    fn bind(&self, Launch { program, buffers, .. }: &Launch<'_, Self>) -> wgpu::BindGroup {
+        let entry = |(binding, buffer): (u32, _)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::Buffer::as_entire_binding(buffer),
+        };
+        let entries: Vec<_> = (0..).zip(buffers.iter().copied()).map(entry).collect();
+        let layout = &program.layout;
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}
+
+impl Driver for Wgpu {
+    type Buffer = wgpu::Buffer;
+    type Compiled = Pipeline;
+
+    fn list() -> Option<Outcome<Vec<DeviceInfo>>> {
+        let all: Vec<_> = adapters::all().iter().enumerate().map(adapters::describe).collect();
+        (!all.is_empty()).then_some(Ok(all))
+    }
+
+    fn may_have_hardware() -> bool {
+        adapters::may_have_hardware()
+    }
+
+    fn open(index: usize) -> Outcome<Self> {
+        let adapter = &adapters::all()[index];
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: wgpu::Features::IMMEDIATES,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(one_line)?;
+        let loss = Arc::new(Mutex::new(None));
+        let (lost, uncaught) = (loss.clone(), loss.clone());
+        device.set_device_lost_callback(move |_, why| {
+            *lock(&lost) = Some(format!("the device was lost: {why}"))
+        });
+        device.on_uncaptured_error(Arc::new(move |error| *lock(&uncaught) = Some(one_line(error))));
+        Ok(Self { info: adapter.get_info(), device, queue, loss })
+    }
+
+    fn circuit(rule: Rule) -> RuleCircuit {
+        RuleCircuit::with_two_inputs(rule)
+    }
+
+    fn shape(&self, rule: Rule, _: (usize, usize)) -> Shape {
+        adapters::shape(&self.info, rule)
+    }
+
+    fn largest_buffer(&self) -> usize {
+        let limits = self.device.limits();
+        // A launch on this much takes a tenth of a second on the slowest GPUs of each kind.
+        let short =
+            if self.info.device_type == DeviceType::DiscreteGpu { 1 << 30 } else { 1 << 27 };
+        (limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(short) / 4) as usize
+    }
+
+    fn free_memory(&self) -> Outcome<Option<u64>> {
+        // These use the host's memory. The others show their limit only when it is reached.
+        let is_shared =
+            matches!(self.info.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu);
+        Ok(is_shared.then(available_memory).flatten())
+    }
+
+    fn compile(&self, program: &Program) -> Outcome<Pipeline> {
+        let entries: Vec<_> = (program.buffers.iter())
+            .map(|buffer| wgpu::BindGroupLayoutEntry {
+                binding: buffer.number as u32,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer {
+                    ty: wgpu::BufferBindingType::Storage {
+                        read_only: buffer.access == Access::Read,
+                    },
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                },
+                count: None,
+            })
+            .collect();
+        self.guarded(|| {
+            let (device, label) = (&self.device, None);
+            let source = wgpu::ShaderSource::Wgsl(wgsl::print(program).into());
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label,
+                entries: &entries,
+            });
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts: &[Some(&layout)],
+                    immediate_size: 4 * program.arguments as u32,
+                })),
+                module: &device
+                    .create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            Ok(Pipeline { pipeline, layout })
+        })
+    }
+
+    fn block_counts(&self, _: &Pipeline) -> Outcome<Vec<usize>> {
+        Ok(adapters::block_counts(&self.info))
+    }
+
+    fn allocate(&self, words: usize) -> Outcome<Option<wgpu::Buffer>> {
+        self.guarded(|| {
+            let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
+            let buffer = self.buffer(
+                words,
+                BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            );
+            Ok(pollster::block_on(scope.pop()).is_none().then_some(buffer))
+        })
+    }
+
+    fn write(&self, buffer: &wgpu::Buffer, words: &[u32]) -> Outcome {
+        self.guarded(|| {
+            self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words));
+            self.submit(|_| ())
+        })
+    }
+
+    fn read(&self, buffer: &wgpu::Buffer, words: &mut [u32]) -> Outcome {
+        self.guarded(|| {
+            let visible = self.buffer(words.len(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            self.submit(|encoder| {
+                encoder.copy_buffer_to_buffer(buffer, 0, &visible, 0, visible.size())
+            })?;
+            let (sender, mapped) = mpsc::channel();
+            visible.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+            self.wait()?;
+            mapped.recv().map_err(one_line)?.map_err(one_line)?;
+            bytemuck::cast_slice_mut(words)
+                .copy_from_slice(&visible.get_mapped_range(..).map_err(one_line)?);
+            Ok(())
+        })
+    }
+
+    fn run(&self, launches: &[Launch<'_, Self>]) -> Outcome {
+        let record = |encoder: &mut wgpu::CommandEncoder| {
+            let (mut pass, mut groups) =
+                (encoder.begin_compute_pass(&Default::default()), HashMap::new());
+            for launch @ Launch { program, buffers, arguments, blocks } in launches {
+                let addresses: Vec<_> = buffers.iter().copied().map(std::ptr::from_ref).collect();
+                let group = groups
+                    .entry((Arc::as_ptr(program), addresses))
+                    .or_insert_with(|| self.bind(launch));
+                pass.set_pipeline(&program.pipeline);
+                pass.set_bind_group(0, &*group, &[]);
+                pass.set_immediates(0, bytemuck::cast_slice(arguments));
+                // Any blocks beyond those that were asked for find nothing to do.
+                let rows = blocks.div_ceil(MOST_BLOCKS);
+                pass.dispatch_workgroups(blocks.div_ceil(rows), rows, 1);
+            }
+        };
+        self.guarded(|| self.submit(record))
+    }
+}

@@ -1,0 +1,106 @@
+//! The one GPU that the stand-in has, and the ways in which it can be made to fail.
+
+use crate::memory::Memory;
+use crate::parse::{BLOCK, BLOCK_SIZE, Kernel, THREAD, WARP};
+use crate::warp::Warp;
+use std::io::Write;
+
+/// A value of `CUDA_STAND_IN_FAULT`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// `no-device`
+    NoDevice,
+    /// `busy`: another process has it.
+    Busy,
+    /// `memory=BYTES`: it has only so much.
+    Memory(usize),
+    /// `no-allocation`: it claims to have memory, but gives none.
+    NoAllocation,
+    /// `no-compiler`
+    NoCompiler,
+    /// `wrong-answer`: stores have a wrong bit.
+    WrongAnswer,
+    /// `launch=N`: launch N fails halfway, and from then on so does everything.
+    Launch(usize),
+    /// `download=N`: likewise for copy N to the host.
+    Download(usize),
+}
+
+impl Fault {
+    pub(crate) fn of_this_process() -> Option<Self> {
+        let text = std::env::var("CUDA_STAND_IN_FAULT").ok().filter(|text| !text.is_empty())?;
+        let (name, number) = text.split_once('=').unwrap_or((&text, "0"));
+        let number = number.parse().expect("a fault's value is a number");
+        Some(match name {
+            "no-device" => Self::NoDevice,
+            "busy" => Self::Busy,
+            "memory" => Self::Memory(number),
+            "no-allocation" => Self::NoAllocation,
+            "no-compiler" => Self::NoCompiler,
+            "wrong-answer" => Self::WrongAnswer,
+            "launch" => Self::Launch(number),
+            "download" => Self::Download(number),
+            _ => panic!("there is no fault called {name}"),
+        })
+    }
+}
+
+pub(crate) fn log(line: &str) {
+    if let Some(path) = std::env::var_os("CUDA_STAND_IN_LOG") {
+        let file = std::fs::File::options().create(true).append(true).open(path);
+        file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()))
+            .expect("the log can be written");
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Device {
+    pub memory: Memory,
+    pub fault: Option<Fault>,
+    pub launches: usize,
+    pub downloads: usize,
+    /// As on a real GPU, a failed launch is reported by every later call.
+    pub has_crashed: bool,
+}
+
+impl Device {
+    pub fn total_memory(&self) -> usize {
+        match self.fault {
+            Some(Fault::Memory(bytes)) => bytes,
+            _ => 16 << 30,
+        }
+    }
+
+    /// `parameters` has the words of each.
+    pub fn launch(
+        &mut self,
+        kernel: &Kernel,
+        blocks: u32,
+        threads: u32,
+        parameters: &[Vec<u32>],
+    ) -> Result<(), String> {
+        if blocks == 0 || threads > kernel.most_threads || !threads.is_multiple_of(WARP as u32) {
+            return Err(format!("{blocks} blocks of {threads} threads cannot be launched"));
+        }
+        self.launches += 1;
+        self.has_crashed |= self.fault == Some(Fault::Launch(self.launches));
+        let mut registers = kernel.registers.clone();
+        for (&(first, _), words) in kernel.parameters.iter().zip(parameters) {
+            (first..).zip(words).for_each(|(register, &word)| registers[register] = [word; WARP]);
+        }
+        registers[BLOCK_SIZE] = [threads; WARP];
+        // The order of blocks is not promised, so every other launch goes backwards.
+        let order =
+            |block| if self.launches.is_multiple_of(2) { block } else { blocks - 1 - block };
+        for block in (0..if self.has_crashed { blocks / 2 } else { blocks }).map(order) {
+            for first in (0..threads).step_by(WARP) {
+                registers[BLOCK] = [block; WARP];
+                registers[THREAD] = std::array::from_fn(|lane| first + lane as u32);
+                let is_faulty = self.fault == Some(Fault::WrongAnswer);
+                Warp { registers: &mut registers, memory: &mut self.memory, is_faulty }
+                    .run(&kernel.instructions)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! The functions of NVIDIA's driver that swarlife calls.
+//!
+//! Each trusts its pointers as the real one does. A result goes through a `&mut MaybeUninit`, which
+//! is a pointer to C.
+#![allow(unsafe_code, non_snake_case, reason = "these are the C functions of the real driver")]
+
+use crate::device::{Device, Fault, log};
+use crate::parse::Kernel;
+use std::cell::Cell;
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+use std::sync::{LazyLock, Mutex};
+
+type Out<'a, T> = &'a mut MaybeUninit<T>;
+
+const SUCCESS: u32 = 0;
+const INVALID_VALUE: u32 = 1;
+const OUT_OF_MEMORY: u32 = 2;
+const UNAVAILABLE: u32 = 46;
+const NO_DEVICE: u32 = 100;
+const INVALID_CONTEXT: u32 = 201;
+const INVALID_PTX: u32 = 218;
+const NO_COMPILER: u32 = 221;
+const NOT_FOUND: u32 = 500;
+const ILLEGAL_ADDRESS: u32 = 700;
+const LAUNCH_FAILED: u32 = 719;
+
+const CONTEXT: usize = 0xC0;
+
+static FAULT: LazyLock<Option<Fault>> = LazyLock::new(Fault::of_this_process);
+static DEVICE: LazyLock<Mutex<Device>> =
+    LazyLock::new(|| Device { fault: *FAULT, ..Device::default() }.into());
+
+thread_local! {
+    static CURRENT_CONTEXT: Cell<usize> = const { Cell::new(0) };
+}
+
+fn give<T>(out: Out<'_, T>, value: T) -> u32 {
+    out.write(value);
+    SUCCESS
+}
+
+fn unless(fault: Fault, code: u32, work: impl FnOnce() -> u32) -> u32 {
+    if *FAULT == Some(fault) { code } else { work() }
+}
+
+/// Does `work` if the calling thread has a context that is alive. Its error is a bug in swarlife.
+fn on_device(code: u32, work: impl FnOnce(&mut Device) -> Result<u32, String>) -> u32 {
+    let mut device = DEVICE.lock().expect("nothing here panics");
+    match (CURRENT_CONTEXT.get(), device.has_crashed) {
+        (CONTEXT, false) => work(&mut device).unwrap_or_else(|bug| {
+            eprintln!("the stand-in for CUDA: {bug}");
+            code
+        }),
+        (CONTEXT, true) => LAUNCH_FAILED,
+        _ => INVALID_CONTEXT,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuInit(_flags: u32) -> u32 {
+    log("start");
+    unless(Fault::NoDevice, NO_DEVICE, || SUCCESS)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGetErrorString(code: u32, text: Out<'_, *const c_char>) -> u32 {
+    let words = match code {
+        OUT_OF_MEMORY => c"out of memory",
+        UNAVAILABLE => c"the device is busy or unavailable",
+        NO_DEVICE => c"no device is detected",
+        NO_COMPILER => c"the PTX compiler was not found",
+        LAUNCH_FAILED => c"a launch failed",
+        _ => c"the stand-in found a bug",
+    };
+    give(text, words.as_ptr())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetCount(count: Out<'_, i32>) -> u32 {
+    give(count, 1)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGet(device: Out<'_, i32>, index: i32) -> u32 {
+    if index == 0 { give(device, 0) } else { INVALID_VALUE }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetName(name: Out<'_, [u8; 9]>, _room: i32, _device: i32) -> u32 {
+    give(name, *b"Stand-in\0")
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceTotalMem_v2(bytes: Out<'_, usize>, _device: i32) -> u32 {
+    give(bytes, DEVICE.lock().map_or(0, |device| device.total_memory()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetAttribute(value: Out<'_, i32>, attribute: u32, _device: i32) -> u32 {
+    const MULTIPROCESSORS: u32 = 16;
+    give(value, if attribute == MULTIPROCESSORS { 2 } else { 0 })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxRetain(context: Out<'_, usize>, _device: i32) -> u32 {
+    unless(Fault::Busy, UNAVAILABLE, || give(context, CONTEXT))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxRelease_v2(_device: i32) -> u32 {
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxGetCurrent(context: Out<'_, usize>) -> u32 {
+    give(context, CURRENT_CONTEXT.get())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSetCurrent(context: usize) -> u32 {
+    CURRENT_CONTEXT.set(context);
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSynchronize() -> u32 {
+    on_device(INVALID_VALUE, |_| Ok(SUCCESS))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemGetInfo_v2(free: Out<'_, usize>, total: Out<'_, usize>) -> u32 {
+    on_device(INVALID_VALUE, |device| {
+        total.write(device.total_memory());
+        Ok(give(free, device.total_memory() - device.memory.used()))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemAlloc_v2(address: Out<'_, u64>, bytes: usize) -> u32 {
+    on_device(INVALID_VALUE, |device| {
+        let used = device.memory.used() + bytes;
+        if used > device.total_memory() || *FAULT == Some(Fault::NoAllocation) {
+            return Ok(OUT_OF_MEMORY);
+        }
+        log(&format!("memory {used}"));
+        Ok(give(address, device.memory.allocate(bytes)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemFree_v2(address: u64) -> u32 {
+    on_device(INVALID_VALUE, |device| device.memory.free(address).map(|()| SUCCESS))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemsetD8_v2(address: u64, byte: u8, bytes: usize) -> u32 {
+    on_device(INVALID_VALUE, |device| {
+        device.memory.for_writing(address, bytes / 4)?.fill(u32::from_ne_bytes([byte; 4]));
+        Ok(SUCCESS)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpyHtoD_v2(address: u64, words: *const u32, bytes: usize) -> u32 {
+    // SAFETY: the caller has that many bytes there, and swarlife's are words.
+    let words = unsafe { std::slice::from_raw_parts(words, bytes / 4) };
+    on_device(INVALID_VALUE, |device| {
+        device.memory.for_writing(address, words.len())?.copy_from_slice(words);
+        Ok(SUCCESS)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpyDtoH_v2(words: *mut u32, address: u64, bytes: usize) -> u32 {
+    // SAFETY: as for the other direction.
+    let words = unsafe { std::slice::from_raw_parts_mut(words, bytes / 4) };
+    on_device(INVALID_VALUE, |device| {
+        log(&format!("download {bytes}"));
+        device.downloads += 1;
+        device.has_crashed = *FAULT == Some(Fault::Download(device.downloads));
+        let count = if device.has_crashed { words.len() / 2 } else { words.len() };
+        words[..count].copy_from_slice(device.memory.words(address, count)?);
+        Ok(if device.has_crashed { LAUNCH_FAILED } else { SUCCESS })
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadData(
+    module: Out<'_, &'static Kernel>,
+    text: *const c_char,
+) -> u32 {
+    // SAFETY: PTX is passed as a C string.
+    let text = unsafe { CStr::from_ptr(text) }.to_string_lossy();
+    unless(Fault::NoCompiler, NO_COMPILER, || {
+        on_device(INVALID_PTX, |_| Ok(give(module, Box::leak(Kernel::parse(&text)?.into()))))
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetFunction(
+    function: Out<'_, &'static Kernel>,
+    module: &'static Kernel,
+    name: *const c_char,
+) -> u32 {
+    // SAFETY: a name is a C string.
+    let is_there = unsafe { CStr::from_ptr(name) }.to_bytes() == module.name.as_bytes();
+    if is_there { give(function, module) } else { NOT_FOUND }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+    blocks: Out<'_, i32>,
+    _function: &Kernel,
+    _threads: i32,
+    _shared_bytes: usize,
+) -> u32 {
+    give(blocks, 2)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchKernel(
+    kernel: &Kernel,
+    blocks: u32,
+    _blocks_y: u32,
+    _blocks_z: u32,
+    threads: u32,
+    _threads_y: u32,
+    _threads_z: u32,
+    _shared_bytes: u32,
+    _stream: usize,
+    parameters: *const *const u32,
+    _extra: usize,
+) -> u32 {
+    let read = |(index, &(_, words))| {
+        // SAFETY: the caller has a pointer to each of the kernel's parameters.
+        unsafe { std::slice::from_raw_parts(*parameters.add(index), words) }.to_vec()
+    };
+    let parameters: Vec<_> = kernel.parameters.iter().enumerate().map(read).collect();
+    // A launch that fails on the GPU has been accepted long before. Only later calls tell.
+    on_device(ILLEGAL_ADDRESS, |device| {
+        log("launch");
+        device.launch(kernel, blocks, threads, &parameters).map(|()| SUCCESS)
+    })
+}

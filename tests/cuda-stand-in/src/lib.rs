@@ -1,0 +1,41 @@
+//! A stand-in for NVIDIA's driver, so that the real host code and the real PTX can be tested
+//! without a GPU. It interprets the PTX, 32 threads at a time.
+//!
+//! It is stricter than a GPU. A launch fails on an address that is unaligned or outside its buffer,
+//! on memory that was never written, and on a shuffle that only part of a warp reaches. The tests
+//! below calibrate it on a run that was recorded on an H100.
+//!
+//! A process under test is steered by two environment variables:
+//!
+//! - `CUDA_STAND_IN_FAULT` is one of the [`device::Fault`]s;
+//! - `CUDA_STAND_IN_LOG` names a file that gets a line for each start of the driver, allocation,
+//!   launch and copy to the host.
+
+pub mod device;
+mod exports;
+mod memory;
+mod parse;
+mod warp;
+
+use std::path::PathBuf;
+
+/// The built library, beside the test that asks.
+///
+/// It is not called `libcuda.so` there, because `cargo run` would then find it too.
+pub fn library() -> PathBuf {
+    let test = std::env::current_exe().expect("a test has a path");
+    let library = test.with_file_name("libcuda_stand_in.so");
+    assert!(library.exists(), "{} was not built", library.display());
+    library
+}
+
+/// Makes it this process's NVIDIA driver.
+#[allow(unsafe_code, reason = "loading a library runs its code")]
+pub fn install() {
+    // SAFETY: it is this very crate, which does nothing when it is loaded.
+    let library = unsafe { libloading::Library::new(library()) };
+    std::mem::forget(library.expect("the stand-in can be loaded"));
+}
+
+#[cfg(test)]
+mod tests;
