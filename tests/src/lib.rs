@@ -31,16 +31,18 @@ pub fn workers(count: usize) -> Workers {
     Workers::new(count.try_into().unwrap())
 }
 
-/// Each engine that takes a board, on each instruction set that it uses.
+/// Each engine that supports a board with these settings, on each instruction set that it uses.
+/// Panics if one of them fails to start.
 pub fn engines_and_isas(settings: &Settings) -> Vec<(Entry, Settings)> {
     let mut all = Vec::new();
-    for &entry in swarlife_engines::all() {
+    for &entry in swarlife_engines::all().iter().filter(|entry| entry.supports(settings).is_ok()) {
         for isa in Isa::available() {
             let settings = settings.clone().with_isa(isa);
-            if entry
-                .start(Board::new(2, 2).unwrap(), &settings)
-                .is_ok_and(|engine| engine.isa() == isa)
-            {
+            let engine =
+                (entry.start(Board::new(2, 2).unwrap(), &settings)).unwrap_or_else(|error| {
+                    panic!("{} claims {settings:?}, but: {error}", entry.name())
+                });
+            if engine.isa() == isa {
                 all.push((entry, settings));
             }
         }

@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use swarlife_core::{Error, Isa, Pattern, Plane, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, ReadOptions};
 
@@ -31,7 +30,7 @@ fn after(engine: &str, start: Pattern, settings: &Settings, stages: &[u64]) -> R
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(swarlife_tests::config(60))]
 
     #[test]
     fn every_engine_matches_the_reference(
@@ -42,7 +41,7 @@ proptest! {
         let start = || soup(seed, side, corner[0] + far, corner[1] - far);
         let expected = after("naive", start(), &settings, &stages).unwrap();
         let (digest, expected) = (expected.digest().unwrap(), expected.into_pattern().unwrap());
-        for (engine, isa) in Isa::available().flat_map(|isa| ["set", "sparse", "hashlife", "auto"].map(|engine| (engine, isa))) {
+        for (engine, isa) in Isa::available().flat_map(|isa| swarlife_engines::choices().filter(|entry| entry.supports_the_plane(&settings).is_ok() && *entry != swarlife_engines::naive()).map(move |entry| (entry.name(), isa))) {
             let found = after(engine, start(), &settings.clone().with_isa(isa), &stages).unwrap();
             prop_assert_eq!(found.digest().unwrap(), digest);
             prop_assert_eq!(&found.into_pattern().unwrap(), &expected, "{} on {}", engine, isa);

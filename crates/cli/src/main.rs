@@ -3,12 +3,12 @@
 mod args;
 mod commands;
 mod environment;
-mod viewing;
 
 use args::Command;
 use std::process::ExitCode;
-use swarlife_runner::local::OneProcess;
-use swarlife_runner::{exit, signals};
+use swarlife_runner::OneProcess;
+use swarlife_runner::report::exit;
+use swarlife_runner::signals;
 
 fn main() -> ExitCode {
     environment::quieten_mesa();

@@ -1,11 +1,10 @@
-//! `bench` and `verify`, and the library behind them with engines that are wrong on purpose.
+//! `bench` and `verify`.
 
 mod common;
 
 use common::{BINARY, Folder};
 use serde_json::Value;
-use swarlife_core::{Board, Engine, Observer, Result, Settings, Swar};
-use swarlife_harness::{Bench, Contender, Workload, verify};
+use swarlife_harness::Contender;
 
 const WORLD: &str = "--soup --seed 7 --size 63x65 -n 100";
 
@@ -139,63 +138,4 @@ fn verify_passes_every_engine() {
         Folder::new().run(&format!("verify {WORLD} --engines dense")).ok().contains("ok: 1 case")
     );
     Folder::new().run(&format!("verify {WORLD} --engines fast")).fails(2, &["the choices are"]);
-}
-
-/// Turns over one cell of a wide board at generation 17.
-struct Flawed(Swar, Settings, u64);
-
-impl Engine for Flawed {
-    fn name(&self) -> &str {
-        "flawed"
-    }
-
-    fn advance_observed(&mut self, generations: u64, _: &dyn Observer) -> Result<u64> {
-        for _ in 0..generations {
-            self.0.advance(1)?;
-            self.2 += 1;
-            let mut board = self.0.board().try_clone()?;
-            if self.2 == 17 && board.width() > 200 {
-                board.set(130, 5, !board.get(130, 5));
-                self.0 = Swar::new(board, &self.1)?;
-            }
-        }
-        Ok(generations)
-    }
-
-    fn board(&mut self) -> &Board {
-        self.0.board()
-    }
-
-    fn into_board(self: Box<Self>) -> Board {
-        Box::new(self.0).into_board()
-    }
-}
-
-fn flawed() -> Contender {
-    Contender::on_boards("flawed", |board, settings| {
-        Ok(Flawed(Swar::new(board, settings)?, settings.clone(), 0))
-    })
-}
-
-#[test]
-fn verify_finds_the_first_wrong_generation_and_cell_and_its_command_shows_the_right_one() {
-    let verdict = verify(&[flawed()]).unwrap().remove(0);
-    assert!(
-        !verdict.is_good() && verdict.to_string().contains("WRONG at generation 17"),
-        "{verdict}"
-    );
-    let mismatch = verdict.mismatch.unwrap();
-    assert_eq!(mismatch.cell, Some((130, 5)));
-    let board = Folder::new().run(&mismatch.arguments.join(" ")).ok();
-    let is_alive = board.lines().nth(5).unwrap().as_bytes()[130] == b'*';
-    assert_eq!(is_alive, mismatch.fault.ends_with("should be alive"));
-}
-
-#[test]
-fn a_wrong_answer_fails_the_benchmark() {
-    let mut bench = Bench::default();
-    (bench.contenders, bench.workloads) =
-        (vec![flawed()], vec![Workload::soup("wide", (300, 20), 0.5, 1, 17)]);
-    let error = bench.run(&|_| {}).err().unwrap().to_string();
-    assert!(error.starts_with("wide: flawed: the results disagree"), "{error}");
 }

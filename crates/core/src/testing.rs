@@ -1,12 +1,11 @@
 //! Random cases for the property tests, and their answers from the reference.
 
 use crate::circuit::BUILT_IN_RULES;
-use crate::{Board, Edges, Engine, Neighbourhood, Rule, Settings, Soup, Topology, Workers};
+use crate::{Board, Edges, Engine, Naive, Rule, Settings, Soup, Topology, Workers};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
-use swarlife_reference as reference;
 
 /// A fixed seed, unless `PROPTEST_RNG_SEED` gives another. `PROPTEST_CASES` overrides `cases`.
 pub fn config(cases: u32) -> ProptestConfig {
@@ -132,39 +131,9 @@ impl Case {
     }
 
     pub fn reference_after(&self, start: &Board) -> Board {
-        let counts =
-            |alive| (0..=8).filter(|&n| self.rule.next_state(alive, n)).collect::<Vec<_>>();
-        let rule = reference::Rule::new(&counts(false), &counts(true));
-        let rule = match self.rule.neighbourhood() {
-            Neighbourhood::Moore => rule,
-            Neighbourhood::VonNeumann => rule.on_four_neighbours(),
-            Neighbourhood::Hexagonal => rule.on_six_neighbours(),
-        };
-        let edges = match self.topology {
-            Topology::Plane => reference::Edges::Dead,
-            Topology::Torus => reference::Edges::Torus,
-            Topology::ShiftedTorus { edges: Edges::TopBottom, shift } => {
-                reference::Edges::TorusShiftedInX(shift)
-            }
-            Topology::ShiftedTorus { shift, .. } => reference::Edges::TorusShiftedInY(shift),
-            Topology::Klein { twisted: Edges::TopBottom, shifted } => {
-                reference::Edges::KleinMirroredInX(-i64::from(shifted))
-            }
-            Topology::Klein { shifted, .. } => {
-                reference::Edges::KleinMirroredInY(-i64::from(shifted))
-            }
-            Topology::CrossSurface => reference::Edges::CrossSurface,
-            Topology::Sphere => reference::Edges::Sphere,
-        };
-        let mut board = start.try_clone().unwrap();
-        let mut grid = reference::Grid::from_fn(self.width, self.height, |x, y| board.get(x, y));
-        for _ in 0..self.generations {
-            grid = grid.next(&rule, edges);
-        }
-        for y in 0..self.height {
-            (0..self.width).for_each(|x| board.set(x, y, grid.get(x, y)));
-        }
-        board
+        let mut reference = Naive::new(start.try_clone().unwrap(), &self.settings()).unwrap();
+        reference.advance(self.generations).unwrap();
+        Box::new(reference).into_board()
     }
 
     /// Advances in two calls, and compares the whole board with the reference.

@@ -35,6 +35,18 @@ impl PartialEq for Entry {
 
 impl Eq for Entry {}
 
+/// By its name.
+impl std::str::FromStr for Entry {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        crate::by_name(name).ok_or_else(|| {
+            let names: Vec<_> = crate::choices().map(|entry| entry.name).collect();
+            Error::Invalid(format!("there is no engine {name:?}, only {}", names.join(", ")))
+        })
+    }
+}
+
 impl Entry {
     /// The name by which [`by_name`](crate::by_name) finds it.
     pub fn name(&self) -> &'static str {

@@ -19,7 +19,6 @@
 mod auto;
 mod cycle;
 mod entry;
-mod naive;
 mod support;
 mod table;
 
@@ -27,4 +26,4 @@ pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, smallest_period};
 pub use entry::Entry;
 pub use support::{Cause, Unsupported};
 pub use swarlife_gpu::{Survey, survey};
-pub use table::{all, auto, by_name, choices, gpu, naive};
+pub use table::{all, auto, by_name, choices, dense, gpu, naive};

@@ -2,8 +2,9 @@
 
 use crate::auto::{AutoBoard, AutoPlane};
 use crate::entry::{Entry, GpuUse};
-use crate::naive::{Naive, NaivePlane};
-use swarlife_core::{Dense, LiveSet, LiveSetPlane, Lookup, Sparse, SparsePlane, Swar};
+use swarlife_core::{
+    Dense, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane, Swar,
+};
 use swarlife_hashlife::HashLife;
 
 const AUTO: Entry = Entry {
@@ -116,6 +117,11 @@ pub fn naive() -> Entry {
     NAIVE
 }
 
+/// The fastest engine of the CPU that computes every cell.
+pub fn dense() -> Entry {
+    DENSE
+}
+
 /// The engine that runs on the `device` of its settings, which must allow a GPU.
 pub fn gpu() -> Entry {
     GPU
@@ -129,4 +135,59 @@ pub fn choices() -> impl Iterator<Item = Entry> {
 /// The one of [`choices()`] that has this name.
 pub fn by_name(name: &str) -> Option<Entry> {
     choices().find(|entry| entry.name == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use swarlife_core::{Board, Edges, Error, Plane, Settings, Topology};
+
+    /// The worlds in which an entry starts though it denies that it would, or the other way round.
+    fn broken_claims(entry: Entry) -> Vec<String> {
+        let edges = Edges::TopBottom;
+        let twisted = [
+            Topology::ShiftedTorus { edges, shift: 1 },
+            Topology::Klein { twisted: edges, shifted: true },
+            Topology::CrossSurface,
+            Topology::Sphere,
+        ];
+        let mut broken = Vec::new();
+        for rule in ["B3/S23", "B03/S23", "B2/S34H", "B13/S02V"] {
+            let settings = Settings::default().with_rule(rule.parse().unwrap());
+            let starts =
+                entry.start_on_plane(Plane::Pattern(Default::default()), &settings).is_ok();
+            broken.extend(
+                (starts != entry.supports_the_plane(&settings).is_ok())
+                    .then(|| format!("{rule} infinite")),
+            );
+            for topology in [Topology::Plane, Topology::Torus].into_iter().chain(twisted) {
+                let settings = settings.clone().with_topology(topology);
+                // These settings allow no GPU, which is the last thing that its engine finds out.
+                let starts = matches!(
+                    entry.start(Board::new(4, 4).unwrap(), &settings),
+                    Ok(_) | Err(Error::NoGpu(_))
+                );
+                broken.extend(
+                    (starts != entry.supports(&settings).is_ok())
+                        .then(|| format!("{rule} {}", topology.name())),
+                );
+            }
+        }
+        broken
+    }
+
+    #[test]
+    fn every_engine_starts_on_just_what_it_claims_to_support() {
+        for entry in choices() {
+            assert_eq!(broken_claims(entry), [""; 0], "{}", entry.name());
+        }
+    }
+
+    #[test]
+    fn a_false_claim_is_caught() {
+        assert_eq!(
+            broken_claims(Entry { runs_b0: true, ..SPARSE }),
+            ["B03/S23 plane", "B03/S23 torus"]
+        );
+    }
 }

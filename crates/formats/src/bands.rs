@@ -1,11 +1,11 @@
 //! Reads and writes a band of a board's rows, for programs that cannot hold all of them.
 
-use crate::diversion::{Diversion, Findings};
 use crate::error::{Result, describe_io};
 use crate::grids::pbm;
 use crate::read::read_document;
 use crate::reader::Reader;
 use crate::scanner::Scanner;
+use crate::sink::{CellSink, Measurements};
 use crate::snapshot::header::{Body, Header, MAGIC};
 use crate::snapshot::records::Records;
 use crate::{Bounds, Error, Format, Metadata, Position, ReadOptions};
@@ -47,7 +47,7 @@ pub struct Outline {
 #[derive(Debug)]
 enum Access {
     Seek(Layout),
-    Scan(Findings),
+    Scan(Measurements),
 }
 
 /// Where the rows of a snapshot or a binary PBM are.
@@ -80,16 +80,16 @@ impl Outline {
             return Ok(outline);
         }
         seek(&mut file, SeekFrom::Start(0))?;
-        let diversion = Diversion { put: &|_, _, _| {}, findings: Default::default() };
-        let document = read_document(file, options, Some(&diversion))?;
-        let findings = diversion.findings.get();
+        let sink = CellSink { put: &|_, _, _| {}, measurements: Default::default() };
+        let document = read_document(file, options, Some(&sink))?;
+        let measurements = sink.measurements.get();
         Ok(Self {
             format: document.format,
-            bounds: findings.bounds,
+            bounds: measurements.bounds,
             metadata: document.metadata,
             warnings: document.warnings,
             options: options.clone(),
-            access: Access::Scan(findings),
+            access: Access::Scan(measurements),
         })
     }
 
@@ -135,7 +135,7 @@ impl Outline {
     ) -> Result<()> {
         let layout = match self.access {
             Access::Seek(layout) => layout,
-            Access::Scan(findings) => {
+            Access::Scan(measurements) => {
                 seek(&mut file, SeekFrom::Start(0))?;
                 let put = RefCell::new(put);
                 let put_own = |x, y, bits| {
@@ -143,8 +143,8 @@ impl Outline {
                         put.borrow_mut()(x, y, bits);
                     }
                 };
-                let diversion = Diversion { put: &put_own, findings: findings.into() };
-                return read_document(file, &self.options, Some(&diversion)).map(drop);
+                let sink = CellSink { put: &put_own, measurements: measurements.into() };
+                return read_document(file, &self.options, Some(&sink)).map(drop);
             }
         };
         let offset = seek(&mut file, SeekFrom::Start(layout.offset(rows.start)))?;

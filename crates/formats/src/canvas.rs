@@ -1,9 +1,9 @@
 //! Puts a pattern's cells in their world as they are read.
 
-use crate::diversion::{Diversion, Findings};
 use crate::error::Result;
-use crate::options::World;
-use crate::{Cells, Error, ReadOptions};
+use crate::options::ChosenWorld;
+use crate::sink::{CellSink, Measurements};
+use crate::{Cells, Error, ReadOptions, Suggestion};
 use swarlife_core::{Board, Pattern};
 
 /// What a file says about where its pattern goes.
@@ -29,31 +29,31 @@ pub(crate) struct Canvas<'a> {
     clip: bool,
     /// The width and height that the file has covered so far, if it is to be centred at the end.
     extent: Option<(i64, i64)>,
-    /// Absolute cells for `--at` wait here until their top left corner is known.
+    /// Absolute cells for the option `at` wait here until their top left corner is known.
     waiting: Option<Pattern>,
 }
 
 enum Target<'a> {
     Board(Board),
-    Diverted(&'a Diversion<'a>),
+    Sink(&'a CellSink<'a>),
     Plane(Pattern),
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(
-        world: &World,
+        world: &ChosenWorld,
         options: &ReadOptions,
         placement: Placement,
-        diversion: Option<&'a Diversion<'a>>,
+        sink: Option<&'a CellSink<'a>>,
     ) -> Result<Self> {
         let size = world.bounds.map(|bounds| (bounds.width as i64, bounds.height as i64));
         let (width, height) = size.unwrap_or_default();
-        let target = match (world.bounds, diversion) {
-            (Some(_), Some(diversion)) if width > 0 && height > 0 => Target::Diverted(diversion),
+        let target = match (world.bounds, sink) {
+            (Some(_), Some(sink)) if width > 0 && height > 0 => Target::Sink(sink),
             (Some(bounds), _) => Target::Board(Board::new(bounds.width, bounds.height)?),
             (None, _) => Target::Plane(Pattern::default()),
         };
-        let centring = diversion.and_then(|diversion| diversion.findings.get().centring);
+        let centring = sink.and_then(|sink| sink.measurements.get().centring);
         let offset = match (options.at, placement) {
             (Some(at), _) => at,
             (_, Placement::Absolute) => (width / 2, height / 2),
@@ -153,7 +153,7 @@ impl<'a> Canvas<'a> {
                 (x + i64::from(inside.trailing_zeros()), inside >> inside.trailing_zeros());
             match &mut self.target {
                 Target::Board(board) => board.add(x as usize, y as usize, bits),
-                Target::Diverted(diversion) => (diversion.put)(x as usize, y as usize, bits),
+                Target::Sink(sink) => (sink.put)(x as usize, y as usize, bits),
                 Target::Plane(_) => {}
             }
         }
@@ -213,9 +213,9 @@ impl<'a> Canvas<'a> {
                 Cells::Board(board)
             }
             // No cells are left to return.
-            Target::Diverted(Diversion { findings, .. }) => {
+            Target::Sink(CellSink { measurements, .. }) => {
                 let centring = centring.map(|(_, offset)| offset);
-                findings.set(Findings { centring, ..findings.get() });
+                measurements.set(Measurements { centring, ..measurements.get() });
                 Cells::Pattern(Pattern::default())
             }
         })
@@ -231,9 +231,11 @@ fn centred((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64
 #[cold]
 fn misfit((width, height): (i64, i64), x: i64, y: i64) -> Error {
     Error::new(format!(
-        "the pattern does not fit: a live cell falls at x = {x}, y = {y}, outside the {width}x{height} board; \
-         use a larger --size, move it with --at, or drop such cells with --clip"
+        "the pattern does not fit: a live cell falls at x = {x}, y = {y}, outside the {width}x{height} board"
     ))
+    .suggest("for a larger board", [Suggestion::Size(None)])
+    .suggest("to move it", [Suggestion::At])
+    .suggest("to drop such cells", [Suggestion::Clip])
 }
 
 /// Moves the cells in the top left `width` by `height` of a board, in place.

@@ -53,7 +53,7 @@ impl Comment {
 const LABELS: [(CommentKind, &str); 2] =
     [(CommentKind::Name, "Name: "), (CommentKind::Author, "Author: ")];
 
-/// Collects a file's comments, up to a limit that no honest file reaches.
+/// Collects a file's comments, up to a limit that only a malicious file would reach.
 #[derive(Default)]
 pub(crate) struct Comments {
     pub kept: Vec<Comment>,

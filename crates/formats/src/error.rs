@@ -1,5 +1,6 @@
 //! What is wrong with a file, and where.
 
+use crate::{Remedy, Suggestion};
 use std::fmt;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,7 +32,7 @@ impl Position {
     }
 
     pub(crate) fn error(self, message: impl ToString) -> Error {
-        Error { position: Some(self), message: message.to_string() }
+        Error::new(message).at(self)
     }
 
     /// "expected `what`, found" the first character of `rest`.
@@ -65,15 +66,49 @@ impl fmt::Display for Position {
 
 /// Why a file could not be read. Its text quotes no control characters from the file.
 #[derive(Debug, thiserror::Error)]
-#[error("{}{message}", position.map(|position| format!("{position}: ")).unwrap_or_default())]
+#[error("{}", self.explain(|suggestions| suggestions.iter().map(Suggestion::to_string).collect::<Vec<_>>().join(" and ")))]
 pub struct Error {
     position: Option<Position>,
     message: String,
+    remedies: Vec<Remedy>,
+    is_out_of_memory: bool,
 }
 
 impl Error {
     pub(crate) fn new(message: impl ToString) -> Self {
-        Self { position: None, message: message.to_string() }
+        Self {
+            position: None,
+            message: message.to_string(),
+            remedies: Vec::new(),
+            is_out_of_memory: false,
+        }
+    }
+
+    /// Adds a remedy. It must lead to the right board, and not merely to one that can be read.
+    pub(crate) fn suggest(
+        mut self,
+        purpose: &str,
+        suggestions: impl Into<Vec<Suggestion>>,
+    ) -> Self {
+        self.remedies.push(Remedy { purpose: purpose.to_owned(), suggestions: suggestions.into() });
+        self
+    }
+
+    /// The options that may get the file read.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
+
+    /// Whether the file is too large for the memory, rather than wrong.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
+    }
+
+    /// Its text, with the options of each remedy as `spell` gives them.
+    pub fn explain(&self, spell: impl Fn(&[Suggestion]) -> String) -> String {
+        let position = self.position.map(|position| format!("{position}: ")).unwrap_or_default();
+        let remedy = |it: &Remedy| format!("; {}, use {}", it.purpose, spell(&it.suggestions));
+        position + &self.message + &self.remedies.iter().map(remedy).collect::<String>()
     }
 
     /// Where the trouble is, unless it is with the file as a whole.
@@ -89,7 +124,8 @@ impl Error {
 
 impl From<swarlife_core::Error> for Error {
     fn from(error: swarlife_core::Error) -> Self {
-        Self::new(error)
+        let is_out_of_memory = matches!(error, swarlife_core::Error::OutOfMemory { .. });
+        Self { is_out_of_memory, ..Self::new(error) }
     }
 }
 

@@ -2,32 +2,30 @@
 
 use crate::error::Result;
 use crate::notation::parse_rule;
-use crate::{Bounds, Error, Format, Position, RuleAndBounds};
+use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion};
 use swarlife_core::{Rule, Topology};
 
 /// How to read a file, and where to put its cells. By default the file alone decides.
-///
-/// Error messages name these by their command-line spellings, which are given here.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// `--from`: the format, instead of recognising it.
+    /// The format, instead of recognising it.
     pub format: Option<Format>,
     /// The format that the file's name suggests. It only settles what the content leaves open.
     pub format_hint: Option<Format>,
-    /// `--rule`: replaces the file's rule, and its bounds too if it has a suffix or there is a `size`.
+    /// Replaces the file's rule, and its bounds too if it has a suffix or there is a `size`.
     pub rule: Option<RuleAndBounds>,
-    /// `--size`: the width and height of the board, unless a rule's suffix gives them.
+    /// The width and height of the board, unless a rule's suffix gives them.
     pub size: Option<(usize, usize)>,
-    /// `--topology`: replaces the topology, unless the one that it replaces has the same name.
+    /// Replaces the topology, unless the one that it replaces has the same name.
     pub topology: Option<Topology>,
-    /// `--topology infinite`: drops any bounds, and overrides `size` and `topology`.
+    /// Drops any bounds, and overrides `size` and `topology`.
     pub infinite: bool,
-    /// `--at`: where the top left corner of the pattern goes. A board's own is at (0, 0).
+    /// Where the top left corner of the pattern goes. A board's own is at (0, 0).
     pub at: Option<(i64, i64)>,
-    /// `--clip`: drops the cells that fall outside the board, instead of refusing them.
+    /// Drops the cells that fall outside the board, instead of refusing them.
     pub clip: bool,
-    /// `--live`: the characters that are live cells in a text grid.
+    /// The characters that are live cells in a text grid.
     pub live: Option<String>,
 }
 
@@ -38,7 +36,7 @@ pub(crate) struct FileRule {
 }
 
 /// What the file and the options come to, together.
-pub(crate) struct World {
+pub(crate) struct ChosenWorld {
     pub rule: Rule,
     /// None on the infinite plane.
     pub bounds: Option<Bounds>,
@@ -53,7 +51,7 @@ impl ReadOptions {
         &self,
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
-    ) -> Result<World> {
+    ) -> Result<ChosenWorld> {
         let (mut rule, mut bounds) =
             self.rule.map_or((Rule::LIFE, None), |given| (given.rule, given.bounds));
         let (mut bounded_by_file, mut warning) = (false, None);
@@ -62,8 +60,11 @@ impl ReadOptions {
                 .split_once(':')
                 .map_or((text.as_str(), None), |(name, suffix)| (name, Some(suffix)));
             if self.rule.is_none() {
-                rule = parse_rule(name)
-                    .map_err(|error| position.error(format!("{error}; --rule overrides it")))?;
+                rule = parse_rule(name).map_err(|error| {
+                    position
+                        .error(error)
+                        .suggest("to run it under another rule", [Suggestion::Rule])
+                })?;
             }
             if let Some(suffix) = suffix.filter(|_| {
                 !self.infinite && bounds.is_none() && (self.rule.is_none() || self.size.is_none())
@@ -72,13 +73,13 @@ impl ReadOptions {
                 (bounds, bounded_by_file) = (Some(own), true);
                 if self.size.is_some_and(|size| size != (own.width, own.height)) {
                     warning = Some(format!(
-                        "the file's rule sets the world to :{own}, so --size is not used; add --rule {rule} to use it"
+                        "the file's rule sets the world to :{own}, so the given size is not used; to use it, give the rule {rule} as well"
                     ));
                 }
             }
         }
         if self.infinite {
-            return Ok(World { rule, bounds: None, bounded_by_file, warning });
+            return Ok(ChosenWorld { rule, bounds: None, bounded_by_file, warning });
         }
         let plane = |(width, height)| Bounds { width, height, topology: Topology::Plane };
         let mut bounds = bounds.or(self.size.or(grid_size).map(plane));
@@ -92,12 +93,13 @@ impl ReadOptions {
             }
             (None, Some(topology)) => {
                 return Err(Error::new(format!(
-                    "--topology {} needs --size, because this pattern has no bounds of its own",
+                    "the {} topology needs a size, and this pattern has none of its own",
                     topology.name()
-                )));
+                ))
+                .suggest("to give it one", [Suggestion::Size(None)]));
             }
             _ => {}
         }
-        Ok(World { rule, bounds, bounded_by_file, warning })
+        Ok(ChosenWorld { rule, bounds, bounded_by_file, warning })
     }
 }

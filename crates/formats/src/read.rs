@@ -1,10 +1,10 @@
 //! From bytes to a document.
 
-use crate::diversion::Diversion;
 use crate::error::Result;
 use crate::grids::{json, npy, pbm, text};
 use crate::patterns::{cells, life105, life106, macrocell, rle};
 use crate::reader::Reader;
+use crate::sink::CellSink;
 use crate::{Cells, Document, Format, ReadOptions, snapshot, sniff};
 use std::io::Read;
 
@@ -13,14 +13,14 @@ pub fn read(source: impl Read, options: &ReadOptions) -> Result<Document> {
     read_document(source, options, None)
 }
 
-/// With a diversion, the cells of a board go there and not into the document.
+/// With a sink, the cells of a board go there and not into the document.
 pub(crate) fn read_document(
     source: impl Read,
     options: &ReadOptions,
-    diversion: Option<&Diversion<'_>>,
+    sink: Option<&CellSink<'_>>,
 ) -> Result<Document> {
     let (format, scanner) = sniff::open(source, options)?;
-    let mut reader = Reader::new(scanner, options, diversion);
+    let mut reader = Reader::new(scanner, options, sink);
     let cells = read_cells(&mut reader, format)?;
     let (metadata, warnings) = reader.finish();
     Ok(Document { format, cells, metadata, warnings })

@@ -2,11 +2,11 @@
 
 use crate::canvas::{Canvas, Placement};
 use crate::comments::Comments;
-use crate::diversion::{Diversion, Findings};
 use crate::error::Result;
 use crate::grids::{Grid, Growing};
-use crate::options::{FileRule, World};
+use crate::options::{ChosenWorld, FileRule};
 use crate::scanner::Scanner;
+use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Metadata, ReadOptions};
 use swarlife_core::Board;
 
@@ -17,17 +17,17 @@ pub(crate) struct Reader<'a> {
     pub metadata: Metadata,
     pub comments: Comments,
     pub warnings: Vec<String>,
-    pub diversion: Option<&'a Diversion<'a>>,
+    pub sink: Option<&'a CellSink<'a>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(
         scanner: Scanner<'a>,
         options: &'a ReadOptions,
-        diversion: Option<&'a Diversion<'a>>,
+        sink: Option<&'a CellSink<'a>>,
     ) -> Self {
         let (metadata, comments, warnings) = Default::default();
-        Self { scanner, options, metadata, comments, warnings, diversion }
+        Self { scanner, options, metadata, comments, warnings, sink }
     }
 
     /// The metadata and the warnings.
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
 
     /// Room for a grid whose size is known.
     pub fn grid(&mut self, size: (usize, usize), rule: Option<&FileRule>) -> Result<Grid<'a>> {
-        match self.diversion {
+        match self.sink {
             Some(_) if size.0 > 0 && size.1 > 0 => Grid::passing(size, self.known_canvas(rule)?),
             _ => Ok(Grid::Whole(Board::new(size.0, size.1)?)),
         }
@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
 
     /// Room for one whose size is not.
     pub fn growing(&mut self) -> Result<Growing<'a>> {
-        match self.diversion {
+        match self.sink {
             Some(_) => Ok(Growing::passing(self.known_canvas(None)?)),
             None => Ok(Growing::default()),
         }
@@ -57,24 +57,27 @@ impl<'a> Reader<'a> {
 
     /// The canvas for a grid that an earlier reading has measured.
     fn known_canvas(&mut self, rule: Option<&FileRule>) -> Result<Option<Canvas<'a>>> {
-        let Some(size) = self.diversion.and_then(|diversion| diversion.findings.get().grid_size)
-        else {
+        let Some(size) = self.sink.and_then(|sink| sink.measurements.get().grid_size) else {
             return Ok(None);
         };
         let world = self.settle_world(rule, Some(size))?;
         self.grid_canvas(&world, size).map(Some)
     }
 
-    fn grid_canvas(&self, world: &World, (width, height): (usize, usize)) -> Result<Canvas<'a>> {
+    fn grid_canvas(
+        &self,
+        world: &ChosenWorld,
+        (width, height): (usize, usize),
+    ) -> Result<Canvas<'a>> {
         let placement = match world.bounds {
             Some(_) => Placement::Sized(width as u64, height as u64),
             None => Placement::Corner(-(width as i64 / 2), -(height as i64 / 2)),
         };
-        Canvas::new(world, self.options, placement, self.diversion)
+        Canvas::new(world, self.options, placement, self.sink)
     }
 
     /// Whether a grid of this size is the board as it stands.
-    pub fn is_own_world(&self, world: &World, size: (usize, usize)) -> bool {
+    pub fn is_own_world(&self, world: &ChosenWorld, size: (usize, usize)) -> bool {
         world.bounds.is_some_and(|bounds| (bounds.width, bounds.height) == size)
             && self.options.at.is_none()
     }
@@ -91,8 +94,8 @@ impl<'a> Reader<'a> {
                 canvas.finish()
             }
             Grid::Passing { .. } => {
-                if let Some(Diversion { findings, .. }) = self.diversion {
-                    findings.set(Findings { grid_size: Some(size), ..findings.get() });
+                if let Some(CellSink { measurements, .. }) = self.sink {
+                    measurements.set(Measurements { grid_size: Some(size), ..measurements.get() });
                 }
                 self.grid_canvas(&world, size)?.finish()
             }
@@ -106,7 +109,7 @@ impl<'a> Reader<'a> {
         placement: Placement,
     ) -> Result<Canvas<'a>> {
         let world = self.settle_world(file_rule, None)?;
-        let canvas = Canvas::new(&world, self.options, placement, self.diversion);
+        let canvas = Canvas::new(&world, self.options, placement, self.sink);
         match file_rule {
             Some(rule) if world.bounded_by_file => canvas.map_err(|error| error.at(rule.position)),
             _ => canvas,
@@ -117,13 +120,13 @@ impl<'a> Reader<'a> {
         &mut self,
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
-    ) -> Result<World> {
+    ) -> Result<ChosenWorld> {
         let mut world = self.options.world(file_rule, grid_size)?;
         self.metadata.rule = world.rule;
         self.metadata.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();
         self.warnings.extend(world.warning.take());
-        if let Some(Diversion { findings, .. }) = self.diversion {
-            findings.set(Findings { bounds: world.bounds, ..findings.get() });
+        if let Some(CellSink { measurements, .. }) = self.sink {
+            measurements.set(Measurements { bounds: world.bounds, ..measurements.get() });
         }
         Ok(world)
     }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::grids::text::{is_grid_character, size_fields};
 use crate::scanner::Scanner;
 use crate::snapshot::header::MAGIC;
-use crate::{Error, Format, Position, ReadOptions};
+use crate::{Error, Format, Position, ReadOptions, Suggestion};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -145,10 +145,17 @@ pub(crate) fn is_rle_header(text: &[u8]) -> bool {
 /// A first line such as `1 1` is a size, or else a row of two cells.
 fn counts_or_cells(first: &[u8], second: Option<&[u8]>, position: Position) -> Result<Format> {
     match second {
-        Some(second) if size_fields(second).is_none() && !second.iter().any(|byte| b" \t,;".contains(byte)) => Ok(Format::Counted),
-        None if first.contains(&b' ') => Err(position.error(
-            "this is either the size of a counted grid that has no rows, or a row of two cells; if it is a row, use --from text",
-        )),
+        Some(second)
+            if size_fields(second).is_none()
+                && !second.iter().any(|byte| b" \t,;".contains(byte)) =>
+        {
+            Ok(Format::Counted)
+        }
+        None if first.contains(&b' ') => Err(position
+            .error(
+                "this is either the size of a counted grid that has no rows, or a row of two cells",
+            )
+            .suggest("if it is a row", [Suggestion::Format(Format::Text)])),
         _ => Ok(Format::Text),
     }
 }

@@ -88,7 +88,7 @@ fn expanded(tree: &Quadtree, format: Format) -> io::Result<Pattern> {
     if tree.expanded_blocks() > MOST_EXPANDED_BLOCKS {
         let population = tree.population();
         return Err(io::Error::other(format!(
-            "the pattern has {population} live cells, which is too many for {format}; write it as .mc (--to mc) instead"
+            "the pattern has {population} live cells, which is too many for {format}; write it as .mc instead"
         )));
     }
     tree.to_pattern().map_err(io::Error::other)

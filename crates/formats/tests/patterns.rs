@@ -107,7 +107,7 @@ fn bad_rle_is_refused_with_its_place() {
     assert_refused("x = 3, y = 3, rule = B3/S23\nAB!", &["line 2, column 2", "'B'"]);
     assert_refused(
         "x = 3, y = 1, rule = B3/S23:P4,4\n2ob$4o!",
-        &["line 2, column 6", "does not fit", "--clip"],
+        &["line 2, column 6", "does not fit", "the option clip"],
     );
     assert_refused("#CXRLE Gen=-1\no!", &["line 1", "generation"]);
 }
@@ -186,7 +186,7 @@ fn options_override_a_files_rule_and_world() {
     assert_eq!(world(with("Life", Some((1, 1)))), ("*".to_owned(), Topology::Plane));
     assert_eq!(world(with("Life:C2,1", None)), (".*".to_owned(), Topology::CrossSurface));
     let unused = read_with("x = 1, y = 1, rule = B3/S23:T3,1\no!", &sized(9, 9));
-    assert!(drawn(&unused) == ".*." && unused.warnings[0].contains("--size is not used"));
+    assert!(drawn(&unused) == ".*." && unused.warnings[0].contains("size is not used"));
 }
 
 /// A square of 2^level cells a side, all alive.

@@ -84,7 +84,7 @@ fn a_first_line_of_ones_is_a_size_only_before_a_packed_row() {
     );
     assert_eq!(drawn(&read("1 1\n0 1\n")), "** .*");
     assert_eq!(drawn(&read("1 1\n1\n")), "*");
-    assert_refused("1 1\n", &["line 1", "--from text"]);
+    assert_refused("1 1\n", &["line 1", "format = text"]);
     assert_eq!(
         drawn(&read_with("1 1\n", &options(|options| options.format = Some(Format::Text)))),
         "**"
@@ -99,22 +99,22 @@ fn doubtful_grids_name_the_option_that_settles_them() {
         ("* *\n* *\n", "*", "** **"),
         ("-@\n@-\n", "@", ".* *."),
     ] {
-        assert_refused(grid, &["line 1, column", "--live"]);
+        assert_refused(grid, &["line 1, column", "live"]);
         assert_eq!(
             drawn(&read_with(grid, &options(|options| options.live = Some(live.to_owned())))),
             expected
         );
     }
     for blanks_for_dead in [",,\n1,1,1\n,,\n", "\t1\t\n\t1\t\n"] {
-        assert_refused(blanks_for_dead, &["line 1", "empty fields", "--live"]);
+        assert_refused(blanks_for_dead, &["line 1", "empty fields", "live"]);
     }
     assert_eq!(
         drawn(&read_with("#_\n#_\n", &options(|options| options.live = Some("#".to_owned())))),
         "*. *."
     );
     assert_refused("0,1.0e9\n", &["line 1, column 3"]);
-    assert_refused(".O\n..O\nOOO\n", &["line 2, column 3", "--from cells"]);
-    assert_refused("OO\n\nOO\n", &["line 2, column 1", "blank line", "--from cells"]);
+    assert_refused(".O\n..O\nOOO\n", &["line 2, column 3", "format = cells"]);
+    assert_refused("OO\n\nOO\n", &["line 2, column 1", "blank line", "format = cells"]);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn mistakes_are_reported_with_their_place() {
     assert_refused("2 3\r\n...\r\n..\r\n", &["line 3, column 3", "3 cells", "found 2"]);
     assert_refused("2 3\n...\n.?.\n", &["line 3, column 2", "expected a cell", "'?'"]);
     assert_refused(".b.\n...\n", &["line 1, column 2", "'b'"]);
-    assert_refused("#?#\n#.#\n", &["--from text"]);
+    assert_refused("#?#\n#.#\n", &["format = text"]);
     assert_refused("..\n.\x1b\n", &["line 2, column 2", "\\u{1b}"]);
     assert_refused("0,1,0\n1,,1\n", &["line 2, column 3", "empty field"]);
     assert_refused("1,1,\n,1,1\n", &["line 2, column 2", "same column"]);

@@ -70,8 +70,9 @@ pub fn check<D: Driver>(
         let mut left = generations;
         while left > 0 {
             let (done, populations) = gpu.advance_a_while(left, &sampler)?;
-            for generation in 0..done as usize {
-                if counts && populations[generation] != u128::from(cpu.population()) {
+            let mut populations = populations.into_iter();
+            for _ in 0..done {
+                if counts && populations.next() != Some(cpu.population().into()) {
                     return Err(wrong("counts"));
                 }
                 cpu.advance(1)?;

@@ -9,7 +9,7 @@ struct Columns(Board);
 
 fn start(board: Board, settings: &Settings) -> Result<Columns> {
     if (settings.rule, settings.topology) != (Rule::LIFE, Topology::Plane) {
-        return Err(Error::Invalid("it runs only Life on a plane".to_owned()));
+        return Err(Error::Unsupported("it runs only Life on a plane".to_owned()));
     }
     Ok(Columns(board))
 }

@@ -3,15 +3,14 @@
 use crate::machine::Machine;
 use crate::report::{Options, Report, Row, Skipped};
 use crate::trial::{Answer, Trial, run_engine};
-use crate::{Contender, Workload, invalid};
+use crate::{Contender, Workload, invalid, unless_stopped};
 use anyhow::{Context, bail, ensure};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::time::Duration;
-use swarlife_core::{Device, Isa, Result, Settings};
-use swarlife_runner::messages::grouped;
-use swarlife_runner::signals;
-use swarlife_runner::summary::Summary;
+use swarlife_core::{Device, Isa, Observer, Result, Settings};
+use swarlife_universe::shared::summary::Summary;
+use swarlife_universe::shared::words::grouped;
 
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -45,10 +44,15 @@ impl Default for Bench {
 impl Bench {
     /// Runs it, and tells `progress` what it is about to do. Fails if any answer is wrong.
     pub fn run(&self, progress: &dyn Fn(&str)) -> Result<Report> {
-        self.compare(progress).map_err(invalid)
+        self.run_until(progress, &())
     }
 
-    fn compare(&self, progress: &dyn Fn(&str)) -> anyhow::Result<Report> {
+    /// Like [`Bench::run`], but it fails as soon as `stop` asks it to stop.
+    pub fn run_until(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
+        self.compare(progress, stop).map_err(invalid)
+    }
+
+    fn compare(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> anyhow::Result<Report> {
         for (index, Contender { name, .. }) in self.contenders.iter().enumerate() {
             let is_repeat = self.contenders[..index].iter().any(|other| other.name == *name);
             ensure!(!is_repeat, "two contenders are called {name}");
@@ -71,11 +75,12 @@ impl Bench {
                         workload,
                         &self.settings,
                         self.budget.min(LONGEST_BUDGET),
+                        stop,
                     ) {
                         Ok(trial) => trials.push(trial),
                         Err(reason) => skipped.push(Skipped::new(workload, contender, &reason)),
                     }
-                    signals::check()?;
+                    unless_stopped(stop)?;
                 }
             }
             for round in 0..self.rounds.max(1) {
@@ -88,7 +93,7 @@ impl Bench {
                     let trial = &mut trials[index];
                     let who = format!("{}: {}", trial.workload.name, trial.contender.name);
                     progress(&format!("{who}, round {} of {}", round + 1, self.rounds));
-                    trial.take_turn().and_then(|()| checker.check(trial)).context(who)?;
+                    trial.take_turn().and_then(|()| checker.check(trial, stop)).context(who)?;
                 }
             }
             rows.extend(trials.drain(..).map(Row::new));
@@ -111,7 +116,7 @@ impl Bench {
 struct Checker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
 
 impl<'a> Checker<'a> {
-    fn check(&mut self, trial: &mut Trial<'a>) -> anyhow::Result<()> {
+    fn check(&mut self, trial: &mut Trial<'a>, stop: &dyn Observer) -> anyhow::Result<()> {
         for found in trial.answers.drain(..) {
             let (expected, summary) = match self.0.entry((&trial.workload.name, found.generations))
             {
@@ -121,7 +126,8 @@ impl<'a> Checker<'a> {
                         swarlife_engines::auto().into(),
                         trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu),
                     );
-                    let run = run_engine(&auto, trial.workload, &settings, found.generations, None);
+                    let run =
+                        run_engine(&auto, trial.workload, &settings, found.generations, None, stop);
                     unknown.insert(run.context("cannot work out the right answer")?)
                 }
             };

@@ -3,33 +3,42 @@
 use crate::invalid;
 use crate::program::Program;
 use std::sync::Arc;
-use swarlife_core::{Board, Device, DeviceInfo, Engine, Plane, PlaneEngine, Result, Settings};
+use swarlife_core::{
+    Board, Device, DeviceInfo, Engine, Error, Plane, PlaneEngine, Result, Settings,
+};
 use swarlife_engines::Entry;
-use swarlife_formats::Cells;
-use swarlife_runner::Backend;
-use swarlife_runner::local::{Local, OneProcess};
+use swarlife_universe::shared::{settings_of, start_with};
+use swarlife_universe::{Builder, Universe};
 
-type Start = dyn Fn(Cells, &Settings) -> anyhow::Result<Local>;
+type StartOnBoard = dyn Fn(Board, &Settings) -> Result<Box<dyn Engine>>;
+type StartOnPlane = dyn Fn(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>;
+type Claim = dyn Fn(&Settings) -> bool;
 
 /// Something that can be checked and timed.
 #[derive(Clone)]
 pub struct Contender {
     pub(crate) name: String,
     pub(crate) kind: Kind,
+    claim: Option<Arc<Claim>>,
 }
 
 #[derive(Clone)]
 pub(crate) enum Kind {
-    BuiltIn(Entry),
-    /// The gpu engine, on this device whatever the settings say.
-    Gpu(DeviceInfo),
-    Foreign(Arc<Start>),
+    /// With a device, it runs there whatever the settings say.
+    BuiltIn(Entry, Option<DeviceInfo>),
+    OnBoards(Arc<StartOnBoard>),
+    OnThePlane(Arc<StartOnPlane>),
     Program(Program),
 }
 
+/// A contender's word that it does not run a world. Unlike a failure, that is its right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Refusal(String);
+
 impl From<Entry> for Contender {
     fn from(entry: Entry) -> Self {
-        Self { name: entry.name().to_owned(), kind: Kind::BuiltIn(entry) }
+        Self::new(entry.name(), Kind::BuiltIn(entry, None))
     }
 }
 
@@ -43,25 +52,32 @@ impl Contender {
     /// The gpu engine on each device that `allowed` allows, which loads their drivers. The best is
     /// called `gpu`, and the others have names such as `gpu-wgpu:0`.
     pub fn gpus(allowed: Device) -> Vec<Self> {
-        let engine = swarlife_engines::gpu().name();
-        let contender = |(index, info): (usize, DeviceInfo)| Self {
-            name: if index == 0 { engine.to_owned() } else { format!("{engine}-{}", info.device) },
-            kind: Kind::Gpu(info),
+        let engine = swarlife_engines::gpu();
+        let contender = |(index, info): (usize, DeviceInfo)| {
+            let name = if index == 0 {
+                engine.name().to_owned()
+            } else {
+                format!("{}-{}", engine.name(), info.device)
+            };
+            Self::new(&name, Kind::BuiltIn(engine, Some(info)))
         };
         swarlife_engines::survey(allowed).devices.into_iter().enumerate().map(contender).collect()
     }
 
-    /// An engine for bounded boards. `start` should fail on a rule or topology that it cannot run.
+    fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, claim: None }
+    }
+
+    /// An engine for bounded boards. On a rule or topology that it cannot run, `start` should fail
+    /// with [`Error::Unsupported`] or [`Error::Invalid`]. Any other error is a fault.
     pub fn on_boards<E: Engine + 'static>(
         name: &str,
         start: impl Fn(Board, &Settings) -> Result<E> + 'static,
     ) -> Self {
-        Self::foreign(name, move |cells, settings| match cells {
-            Cells::Board(board) => {
-                Ok(Local::on_board(board, settings, |board| Ok(Box::new(start(board, settings)?)))?)
-            }
-            _ => anyhow::bail!("it needs a bounded board"),
-        })
+        Self::new(
+            name,
+            Kind::OnBoards(Arc::new(move |board, settings| Ok(Box::new(start(board, settings)?)))),
+        )
     }
 
     /// An engine for the infinite plane, likewise.
@@ -69,21 +85,18 @@ impl Contender {
         name: &str,
         start: impl Fn(Plane, &Settings) -> Result<E> + 'static,
     ) -> Self {
-        Self::foreign(name, move |cells, settings| {
-            let cells = match cells {
-                Cells::Board(_) => anyhow::bail!("it runs only on the infinite plane"),
-                Cells::Pattern(pattern) => Plane::Pattern(pattern),
-                Cells::Tree(tree) => Plane::Tree(tree),
-            };
-            Ok(Local::on_plane(Box::new(start(cells, settings)?), settings))
-        })
+        Self::new(
+            name,
+            Kind::OnThePlane(Arc::new(move |cells, settings| {
+                Ok(Box::new(start(cells, settings)?))
+            })),
+        )
     }
 
-    fn foreign(
-        name: &str,
-        start: impl Fn(Cells, &Settings) -> anyhow::Result<Local> + 'static,
-    ) -> Self {
-        Self { name: name.to_owned(), kind: Kind::Foreign(Arc::new(start)) }
+    /// Says in advance which rules and topologies an engine runs. It is then given no others, and
+    /// any failure to start on one of them is a fault.
+    pub fn supporting(self, claim: impl Fn(&Settings) -> bool + 'static) -> Self {
+        Self { claim: Some(Arc::new(claim)), ..self }
     }
 
     /// Another program, which must print the final population as its last number.
@@ -93,15 +106,12 @@ impl Contender {
     /// may have `{rule}`, `{width}`, `{height}`, `{topology}` and `{threads}`.
     pub fn command(name: &str, template: &str) -> Result<Self> {
         let program = Program::new(template).map_err(invalid)?;
-        Ok(Self { name: name.to_owned(), kind: Kind::Program(program) })
+        Ok(Self::new(name, Kind::Program(program)))
     }
 
     /// Golly's QuickLife and HashLife, as `bgolly` and `bgolly-hashlife`, if `bgolly` is on the `PATH`.
     pub fn golly() -> Vec<Self> {
-        let named = |(name, program): (&str, _)| Self {
-            name: name.to_owned(),
-            kind: Kind::Program(program),
-        };
+        let named = |(name, program)| Self::new(name, Kind::Program(program));
         Program::golly().into_iter().map(named).collect()
     }
 
@@ -110,20 +120,56 @@ impl Contender {
         &self.name
     }
 
-    pub(crate) fn start(&self, cells: Cells, settings: &Settings) -> anyhow::Result<Local> {
+    /// The table's entry, if it is one of swarlife's engines.
+    pub fn entry(&self) -> Option<Entry> {
+        match self.kind {
+            Kind::BuiltIn(entry, _) => Some(entry),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn device(&self) -> Option<&DeviceInfo> {
         match &self.kind {
-            Kind::BuiltIn(entry) => OneProcess.start(cells, *entry, settings),
-            Kind::Gpu(info) => {
-                let (gpu, settings) =
-                    (swarlife_engines::gpu(), settings.clone().with_device(info.device));
-                match cells {
-                    Cells::Board(_) => gpu.supports(&settings)?,
-                    _ => gpu.supports_the_plane(&settings)?,
-                }
-                OneProcess.start(cells, gpu, &settings)
+            Kind::BuiltIn(_, device) => device.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// For the universes that it is to run.
+    pub(crate) fn builder(&self, settings: &Settings) -> Builder {
+        let device = self.device().map_or(settings.device, |info| info.device);
+        let builder = Builder::default().machine(settings).device(device);
+        self.entry().into_iter().fold(builder, Builder::engine)
+    }
+
+    /// Fails with a [`Refusal`] if it does not run such a world.
+    pub(crate) fn start(&self, universe: &mut Universe) -> anyhow::Result<()> {
+        let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
+        if self.claim.as_ref().is_some_and(|claim| !claim(settings_of(universe))) {
+            return refuse("it does not run this rule and topology");
+        }
+        let (no_board, no_plane) =
+            ("it runs only on the infinite plane", "it needs a bounded board");
+        let started = match &self.kind {
+            Kind::BuiltIn(entry, _) => {
+                return match universe.is_supported_by(*entry) {
+                    Ok(()) => Ok(universe.start()?),
+                    Err(unsupported) => refuse(&format!("it {}", unsupported.cause)),
+                };
             }
-            Kind::Foreign(start) => start(cells, settings),
-            Kind::Program(_) => anyhow::bail!("another program does not show its cells"),
+            Kind::OnBoards(_) if universe.bounds().is_none() => return refuse(no_plane),
+            Kind::OnThePlane(_) if universe.bounds().is_some() => return refuse(no_board),
+            Kind::OnBoards(start) => start_with(universe, &**start, |_, _| Err(invalid(no_plane))),
+            Kind::OnThePlane(start) => {
+                start_with(universe, |_, _| Err(invalid(no_board)), &**start)
+            }
+            Kind::Program(_) => return refuse("another program does not show its cells"),
+        };
+        match started {
+            Err(Error::Unsupported(reason) | Error::Invalid(reason)) if self.claim.is_none() => {
+                refuse(&reason)
+            }
+            started => Ok(started.map_err(swarlife_universe::Error::from)?),
         }
     }
 }

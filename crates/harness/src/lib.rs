@@ -35,6 +35,11 @@ pub use sweep::Sweep;
 pub use verify::{Mismatch, Verdict, verify, verify_on};
 pub use workload::Workload;
 
+fn unless_stopped(observer: &dyn swarlife_core::Observer) -> anyhow::Result<()> {
+    anyhow::ensure!(!observer.should_stop(), "it was stopped");
+    Ok(())
+}
+
 /// The crate's public errors are core's.
 fn invalid(error: impl std::fmt::Display) -> swarlife_core::Error {
     swarlife_core::Error::Invalid(format!("{error:#}"))

@@ -1,15 +1,14 @@
 //! Another program, run from a template. No shell ever sees its arguments.
 
-use crate::{Workload, peak_memory};
+use crate::{Workload, peak_memory, unless_stopped};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::{self, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
-use swarlife_core::Settings;
+use swarlife_core::{Observer, Settings};
 use swarlife_formats::{Format, Metadata};
-use swarlife_runner::signals;
 use tempfile::TempDir;
 
 const FIELDS: [&str; 6] = ["generations", "rule", "width", "height", "topology", "threads"];
@@ -132,7 +131,12 @@ impl Drop for Running {
 
 impl Prepared {
     /// None if it had to be ended at the limit.
-    pub fn run(&self, generations: u64, limit: Duration) -> Result<Option<Finished>> {
+    pub fn run(
+        &self,
+        generations: u64,
+        limit: Duration,
+        stop: &dyn Observer,
+    ) -> Result<Option<Finished>> {
         let words =
             self.words.iter().map(|word| word.replace("{generations}", &generations.to_string()));
         let (program, errors) = (&self.words[0], self.folder.path().join("errors"));
@@ -153,7 +157,7 @@ impl Prepared {
 
         let (mut peak_memory, mut text) = (None, None);
         let status = loop {
-            signals::check()?;
+            unless_stopped(stop)?;
             if start.elapsed() > limit {
                 return Ok(None);
             }

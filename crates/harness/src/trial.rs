@@ -2,19 +2,19 @@
 
 use crate::contender::Kind;
 use crate::program::Prepared;
-use crate::{Contender, Workload, peak_memory};
+use crate::{Contender, Workload, peak_memory, unless_stopped};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::{Duration, Instant};
-use swarlife_core::{Observer, Sampler, Settings};
-use swarlife_runner::progress::Deadline;
-use swarlife_runner::summary::Summary;
-use swarlife_runner::{Simulation, signals};
+use swarlife_core::{Observer, Settings};
+use swarlife_universe::Deadline;
+use swarlife_universe::shared::summary::{Ending, Summary};
 
 /// A quicker run is repeated within each round, so that the clock's grain does not show.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
 const MOST_REPEATS: f64 = 100.0;
-/// A program gets this many budgets to start and load, and this many for a run that has fitted once.
+/// A program gets this many budgets to start and load its file.
 const LOADING_BUDGETS: u32 = 4;
+/// A run that has fitted the budget once gets this many, so that noise does not end it.
 const LENIENT_BUDGETS: u32 = 20;
 
 /// What a run came to, which must be the same for everyone.
@@ -30,6 +30,7 @@ pub(crate) struct Trial<'a> {
     pub workload: &'a Workload,
     pub settings: Settings,
     budget: Duration,
+    stop: &'a dyn Observer,
     program: Option<Prepared>,
     repeats: u32,
     /// Fewer than the workload's if those do not fit the budget.
@@ -53,22 +54,23 @@ pub(crate) fn run_engine(
     settings: &Settings,
     generations: u64,
     limit: Option<Duration>,
+    stop: &dyn Observer,
 ) -> Result<(Answer, Summary)> {
-    let cells = workload.cells(&settings.workers)?;
-    let start = Instant::now();
-    let mut simulation = contender.start(cells, settings)?;
-    let deadline = Deadline(limit.and_then(|limit| start.checked_add(limit)));
-    let done = simulation.advance(generations, &mut Sampler::never(), &deadline)?;
-    simulation.stop()?;
+    let mut universe = workload.universe(contender, settings)?;
+    let (start, deadline) =
+        (Instant::now(), Deadline::after(limit.unwrap_or(Duration::MAX)).beside(stop));
+    contender.start(&mut universe)?;
+    let done = universe.advance_observed(generations, &deadline)?;
+    universe.stop()?;
     let time = start.elapsed();
-    signals::check()?;
+    unless_stopped(stop)?;
     ensure!(
         done == generations || (done < generations && deadline.should_stop()),
         "it did {done} generations instead of {generations}"
     );
     let mut metadata = workload.metadata.clone();
     metadata.generation = metadata.generation.saturating_add(done);
-    let summary = Summary::new(&mut simulation, &metadata, done, time, None)?;
+    let summary = Summary::new(Ending::of(&mut universe)?, &metadata, done, time, None);
     let answer = Answer {
         generations: done,
         population: summary.population,
@@ -84,12 +86,14 @@ impl<'a> Trial<'a> {
         workload: &'a Workload,
         settings: &Settings,
         budget: Duration,
+        stop: &'a dyn Observer,
     ) -> Result<Self> {
         let mut trial = Self {
             contender,
             workload,
             settings: workload.settings(settings),
             budget,
+            stop,
             program: None,
             repeats: 1,
             generations: workload.generations,
@@ -112,7 +116,8 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
-    /// Nothing can be stopped in the middle of a generation, so ever larger corners of the board go first.
+    /// Refuses a board on which even one step would overrun `limit`, since nothing can be stopped in
+    /// the middle of one. That is estimated from ever larger corners of the board.
     fn check_reach(&self, limit: Duration, what: &str) -> Result<()> {
         let Some(board) = self.workload.bounds() else { return Ok(()) };
         for side in (9..32).map(|power| 1usize << power) {
@@ -133,17 +138,17 @@ impl<'a> Trial<'a> {
                 Err(_) => break,
             }
         }
-        Ok(signals::check()?)
+        unless_stopped(self.stop)
     }
 
     fn seconds_for(&self, corner: &Workload, limit: Duration) -> Result<f64> {
         let settings = &corner.settings(&self.settings);
         let Kind::Program(program) = &self.contender.kind else {
-            return Ok(run_engine(self.contender, corner, settings, 1, None)?.1.seconds);
+            return Ok(run_engine(self.contender, corner, settings, 1, None, self.stop)?.1.seconds);
         };
         // Without what it takes to start at all.
         let time = |workload: &Workload| -> Result<f64> {
-            let finished = program.prepare(workload, settings)?.run(0, limit)?;
+            let finished = program.prepare(workload, settings)?.run(0, limit, self.stop)?;
             Ok(finished.map_or(limit, |finished| finished.time).as_secs_f64())
         };
         Ok(time(corner)? - time(&corner.corner((1, 1))?).unwrap_or(0.0))
@@ -157,6 +162,7 @@ impl<'a> Trial<'a> {
                 &self.settings,
                 self.generations,
                 Some(self.budget),
+                self.stop,
             )
         });
         let (answer, summary) = outcome?;
@@ -171,8 +177,8 @@ impl<'a> Trial<'a> {
             self.answers.push(answer);
         } else {
             ensure!(answer.generations > 0, "it did not finish one generation within the budget");
-            // Several, so that starting does not dominate, and a power of two, so that few counts
-            // need a second opinion.
+            // At least a few generations, so that starting does not dominate. A power of two, so that
+            // contenders share a few counts, for each of which the right answer must be worked out.
             self.generations = 1 << (answer.generations / 4).max(answer.generations.min(4)).ilog2();
         }
         Ok(())
@@ -198,7 +204,7 @@ impl<'a> Trial<'a> {
 
     fn run_program(&mut self, generations: u64, limit: Duration) -> Result<Option<Duration>> {
         let program = self.program.as_ref().context("it is no program")?;
-        Ok(program.run(generations, limit)?.map(|finished| {
+        Ok(program.run(generations, limit, self.stop)?.map(|finished| {
             self.answers.push(Answer {
                 generations,
                 population: finished.population,
@@ -223,8 +229,14 @@ impl<'a> Trial<'a> {
         }
         let mut total = 0.0;
         for _ in 0..self.repeats {
-            let (answer, summary) =
-                run_engine(self.contender, self.workload, &self.settings, self.generations, None)?;
+            let (answer, summary) = run_engine(
+                self.contender,
+                self.workload,
+                &self.settings,
+                self.generations,
+                None,
+                self.stop,
+            )?;
             total += summary.seconds;
             self.answers.push(answer);
             self.summary = Some(summary);

@@ -1,11 +1,13 @@
 //! What is timed: some cells, a world, and a number of generations.
 
-use crate::invalid;
 use crate::sweep::Variant;
+use crate::{Contender, invalid};
 use std::sync::Arc;
-use swarlife_core::{Board, Pattern, Result, Settings, Soup, Topology, Workers};
-use swarlife_formats::{Bounds, Cells, CellsView, Metadata, ReadOptions};
-use swarlife_runner::messages::{grouped, world_name};
+use swarlife_core::{Board, Result, Settings, Soup, Topology, Workers};
+use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
+use swarlife_universe::Universe;
+use swarlife_universe::shared::copy_of;
+use swarlife_universe::shared::words::{grouped, world_name};
 
 const ACORN: &str = "x = 7, y = 3\nbo$3bo$2o2b3o!";
 /// Paul Callahan's 5x5 pattern, which becomes a switch engine that lays blocks for ever.
@@ -78,7 +80,7 @@ impl Workload {
         Self { metadata, ..self }
     }
 
-    /// The name by which `--workloads` chooses it.
+    /// Its name in tables.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -110,17 +112,21 @@ impl Workload {
                 options.size = side.map(|side| (side, side));
                 swarlife_formats::read(rle.as_bytes(), &options).map_err(invalid)?.cells
             }
-            Start::Given(cells) => match cells.view() {
-                CellsView::Board(board) => Cells::Board(board.try_clone()?),
-                CellsView::Tree(tree) => Cells::Tree(tree.clone()),
-                CellsView::Pattern(pattern) => {
-                    let mut copy = Pattern::default();
-                    let mut blocks = pattern.blocks();
-                    blocks.try_for_each(|((x, y), block)| copy.add_rows(64 * x, 64 * y, block))?;
-                    Cells::Pattern(copy)
-                }
-            },
+            Start::Given(cells) => copy_of(cells.view())?,
         })
+    }
+
+    /// A fresh universe, whose engine has not started.
+    pub(crate) fn universe(
+        &self,
+        contender: &Contender,
+        settings: &Settings,
+    ) -> anyhow::Result<Universe> {
+        let mut builder = contender.builder(settings).rule(self.metadata.rule.into());
+        if let Some(bounds) = self.bounds() {
+            builder = builder.topology(bounds.topology);
+        }
+        Ok(builder.cells(self.cells(&settings.workers)?)?)
     }
 
     pub(crate) fn is_swept_with(&self, other: &Self) -> bool {

@@ -1,8 +1,8 @@
 //! Entries that are numbered as they come, and found again by their keys.
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
 use std::marker::PhantomData;
+use swarlife_core::Pages;
 
 pub(crate) trait Entry: Pod {
     type Key: PartialEq;
@@ -24,20 +24,12 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
 /// The table is written out here, rather than taken from a crate, because nearly all of HashLife's
 /// time is its cache misses: this one costs a single miss, on huge pages.
 pub(crate) struct Arena<T> {
-    entries: MmapMut,
+    entries: Pages,
     pub len: usize,
     capacity: usize,
     /// Open addressing, at most half full. A slot holds a hash above a number, or 0.
-    slots: MmapMut,
+    slots: Pages,
     entry: PhantomData<T>,
-}
-
-fn zeroed(bytes: usize) -> Option<MmapMut> {
-    let map = MmapMut::map_anon(bytes).ok()?;
-    // Only advice: without huge pages everything still works.
-    #[cfg(target_os = "linux")]
-    map.advise(memmap2::Advice::HugePage).ok();
-    Some(map)
 }
 
 impl<T: Entry> Arena<T> {
@@ -47,10 +39,10 @@ impl<T: Entry> Arena<T> {
     pub fn new() -> Option<Self> {
         let capacity = Self::LEAST_CAPACITY;
         Some(Self {
-            entries: zeroed(capacity * size_of::<T>())?,
+            entries: Pages::zeroed(capacity * size_of::<T>())?,
             len: 1,
             capacity,
-            slots: zeroed(16 * capacity)?,
+            slots: Pages::zeroed(16 * capacity)?,
             entry: PhantomData,
         })
     }
@@ -105,7 +97,7 @@ impl<T: Entry> Arena<T> {
     /// False, with nothing changed, if the system refuses.
     pub fn resize(&mut self, capacity: usize) -> bool {
         let (Some(mut entries), Some(mut slots)) =
-            (zeroed(capacity * size_of::<T>()), zeroed(16 * capacity))
+            (Pages::zeroed(capacity * size_of::<T>()), Pages::zeroed(16 * capacity))
         else {
             return false;
         };
@@ -149,4 +141,29 @@ fn insert(slots: &mut [u64], slot: u64) {
         place = if place + 1 == slots.len() { 0 } else { place + 1 };
     }
     slots[place] = slot;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use swarlife_core::Square;
+
+    fn intern(arena: &mut Arena<Square>, value: u16) -> Option<u32> {
+        arena.intern([value; 16], Square::hash(&[value; 16]))
+    }
+
+    #[test]
+    fn entries_are_found_again_after_growing_and_after_a_collection() {
+        let mut arena = Arena::<Square>::new().unwrap();
+        let full = arena.capacity() as u16;
+        assert!((1..full).all(|value| intern(&mut arena, value) == Some(value.into())));
+        assert_eq!([intern(&mut arena, full), intern(&mut arena, 7)], [None, Some(7)]);
+
+        assert!(arena.resize(3000));
+        assert!((1..2000).all(|value| intern(&mut arena, value) == Some(value.into())));
+
+        arena.retain(|number, _| number % 2 == 0);
+        assert!((1..1000).all(|half| intern(&mut arena, 2 * half) == Some(half.into())));
+        assert_eq!(intern(&mut arena, 7), Some(1000));
+    }
 }

@@ -2,11 +2,11 @@
 
 use crate::collect::collect;
 use crate::convert::{export, import};
-use crate::evolve::{Halt, Step};
+use crate::evolve::{Step, Unfinished};
 use crate::store::{Id, Store};
 use swarlife_core::{
-    Error, Isa, Observer, Plane, PlaneEngine, Quadtree, Result, Settings, SquareStepper,
-    available_memory,
+    Error, Halt, Isa, Observer, Plane, PlaneEngine, Quadtree, Result, Sampler, Settings,
+    SquareStepper, available_memory,
 };
 
 /// The engine for regular patterns and vast numbers of generations. It uses one thread.
@@ -59,7 +59,7 @@ impl HashLife {
         Ok(())
     }
 
-    /// Like [`PlaneEngine::advance_observed`], but tells how far it came even after an error.
+    /// [`PlaneEngine::try_advance`] without samples, as a count and an outcome.
     pub fn advance_while_able(
         &mut self,
         generations: u64,
@@ -104,8 +104,8 @@ impl HashLife {
                     (self.root, self.level) = root;
                     return Ok(true);
                 }
-                Err(Halt::Stopped) => return Ok(false),
-                Err(Halt::Full) => {
+                Err(Unfinished::Stopped) => return Ok(false),
+                Err(Unfinished::Full) => {
                     let held = step.held;
                     if !collect(&mut self.store, &mut self.root, held) {
                         break;
@@ -128,7 +128,7 @@ impl HashLife {
 }
 
 /// The new root and its level, with no more empty margin than it must have.
-fn advance_root(step: &mut Step<'_>, mut root: Id, mut level: u8) -> Result<(Id, u8), Halt> {
+fn advance_root(step: &mut Step<'_>, mut root: Id, mut level: u8) -> Result<(Id, u8), Unfinished> {
     // The result is the middle half, and must have room for growth at the speed of light.
     while level < step.power + 2 || !step.store.has_empty_margin(root) {
         (root, level) = (step.store.with_margin(root)?, level + 1);
@@ -149,8 +149,18 @@ impl PlaneEngine for HashLife {
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        let (done, outcome) = self.advance_while_able(generations, observer);
-        outcome.map(|()| done)
+        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
+    }
+
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
+        let advance =
+            |engine: &mut Self, generations| engine.advance_while_able(generations, observer);
+        Halt::check(sampler.drive(self, generations, advance, Self::population))
     }
 
     fn cells(&mut self) -> Result<Plane> {
@@ -159,5 +169,43 @@ impl PlaneEngine for HashLife {
 
     fn isa(&self) -> Isa {
         self.isa
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use swarlife_core::{Pattern, SparsePlane};
+
+    fn r_pentomino() -> Pattern {
+        let mut pattern = Pattern::default();
+        pattern.add_rows(0, 0, &[0b110, 0b011, 0b010]).unwrap();
+        pattern
+    }
+
+    #[test]
+    fn running_out_of_memory_leaves_the_cells_at_the_generation_that_it_reports() {
+        let settings = Settings::default().with_rule("Seeds".parse().unwrap());
+        let limited = settings.clone().with_max_memory(Some(300_000));
+        let mut engine = HashLife::new(&Plane::Pattern(r_pentomino()), &limited).unwrap();
+        let halt = engine.try_advance(1 << 20, &mut Sampler::never(), &()).unwrap_err();
+        assert!(matches!(halt.error, Error::OutOfMemory { .. }) && halt.generations > Some(0));
+
+        let mut other = SparsePlane::new(&r_pentomino(), &settings).unwrap();
+        other.advance(halt.generations.unwrap()).unwrap();
+        assert_eq!(
+            engine.cells().unwrap().digest().unwrap(),
+            other.cells().unwrap().digest().unwrap()
+        );
+    }
+
+    #[test]
+    fn new_cells_start_afresh() {
+        let cells = Plane::Pattern(r_pentomino());
+        let mut engine = HashLife::new(&cells, &Settings::default()).unwrap();
+        engine.advance(5000).unwrap();
+        engine.replace_cells(&cells).unwrap();
+        engine.advance(1103).unwrap();
+        assert_eq!(engine.population().unwrap(), 116);
     }
 }

@@ -4,12 +4,12 @@ use crate::store::{Full, Id, LEAF_LEVEL, Store};
 use swarlife_core::{Observer, SquareStepper};
 
 /// Why a step was left unfinished. What it had worked out stays in the store.
-pub(crate) enum Halt {
+pub(crate) enum Unfinished {
     Full,
     Stopped,
 }
 
-impl From<Full> for Halt {
+impl From<Full> for Unfinished {
     fn from(Full: Full) -> Self {
         Self::Full
     }
@@ -23,7 +23,7 @@ pub(crate) struct Step<'a> {
     pub power: u8,
     /// Results that were computed rather than remembered.
     pub computed: u64,
-    /// After a halt, the nodes that the recursion was holding. If they survive a collection, the
+    /// When a step is left unfinished, the nodes that the recursion was holding. If they survive a collection, the
     /// next attempt finds its way back here at once.
     pub held: Vec<Id>,
 }
@@ -32,7 +32,7 @@ impl Step<'_> {
     /// The middle of a square after 2^`power` generations, or after the 2^(`level` - 2) that it
     /// is wide enough for, if that is fewer.
     #[inline(always)]
-    pub fn result(&mut self, id: Id, level: u8) -> Result<Id, Halt> {
+    pub fn result(&mut self, id: Id, level: u8) -> Result<Id, Unfinished> {
         let known_for = u32::from(self.power.min(level - 2)) + 1;
         let branch = &self.store.branches.entries()[id as usize];
         if branch.known_for == known_for || id == 0 {
@@ -55,7 +55,7 @@ impl Step<'_> {
         ids: &[Id; COUNT],
         level: u8,
         results: &mut [Id; COUNT],
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unfinished> {
         for (result, &id) in results.iter_mut().zip(ids) {
             *result = self.result(id, level)?;
         }
@@ -69,10 +69,10 @@ impl Step<'_> {
     }
 
     #[inline(never)]
-    fn compute(&mut self, id: Id, level: u8) -> Result<Id, Halt> {
+    fn compute(&mut self, id: Id, level: u8) -> Result<Id, Unfinished> {
         self.computed += 1;
         if self.computed.is_multiple_of(256) && self.observer.should_stop() {
-            return Err(Halt::Stopped);
+            return Err(Unfinished::Stopped);
         }
         let (mut nine, mut four) = ([[0; 9]; 2], [[0; 4]; 2]);
         let outcome = self.two_stages(id, level, &mut nine, &mut four);
@@ -91,7 +91,7 @@ impl Step<'_> {
         level: u8,
         [nine, first]: &mut [[Id; 9]; 2],
         [four, second]: &mut [[Id; 4]; 2],
-    ) -> Result<Id, Halt> {
+    ) -> Result<Id, Unfinished> {
         let (quarters, grid) = (self.store.quarters(id), self.store.grid(id));
         let square = |index: usize| {
             let (row, column) = (index / 3, index % 3);

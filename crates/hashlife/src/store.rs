@@ -168,7 +168,7 @@ fn grow_for<T: Entry>(
     limit: usize,
     other_bytes: usize,
 ) -> Result<u32, Full> {
-    // Neither arena may starve the other, and the old table lives until the new one is filled.
+    // Each arena must leave the other room to grow. While one grows, its old and new tables both exist.
     let room = limit.saturating_sub(other_bytes + 16 * arena.capacity()).min(limit / 4 * 3);
     let factor = if arena.capacity() < 1 << 18 { 4 } else { 2 };
     let capacity =

@@ -24,7 +24,7 @@ pub struct Cluster {
     pub size: usize,
     /// The ranks on this machine.
     pub nearby: Vec<usize>,
-    /// Those that may run on the very same cores, with this one.
+    /// How many ranks, this one included, are bound to the same cores.
     pub sharing_cores: usize,
 }
 
@@ -77,7 +77,11 @@ impl Cluster {
         let first = self.size - most[0] as usize;
         let message = outcome.as_ref().err().map(|error| {
             let host = mpi::environment::processor_name().unwrap_or_default();
-            format!("rank {} on {host}: {error:#}", self.rank)
+            format!(
+                "rank {} on {host}: {}",
+                self.rank,
+                swarlife_runner::report::advice::describe(error)
+            )
         });
         let message = self.broadcast(first, message.as_ref());
         // The leader's own error reads as it would from one process.
@@ -89,7 +93,7 @@ impl Cluster {
 
     /// The sums over all ranks, place by place.
     pub fn sum(&self, own: &[u64]) -> Vec<u128> {
-        // In halves, which cannot overflow.
+        // The low and high 32 bits are summed apart, so that neither sum can overflow.
         let halves: Vec<u64> =
             own.iter().flat_map(|number| [number >> 32, number & 0xFFFF_FFFF]).collect();
         let mut sums = vec![0u64; halves.len()];

@@ -7,14 +7,15 @@ use crate::rank::Rank;
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::io;
-use swarlife_core::{Area, Band, Digest, Isa, Observer, Sampler, Settings, Workers};
-use swarlife_engines::Entry;
+use swarlife_core::{Band, Digest, Isa, Observer, Sampler, Workers};
 use swarlife_formats::{BandWriter, Bounds, Format, Metadata, write_rows};
-use swarlife_runner::args::{UsageError, WorldArguments};
-use swarlife_runner::messages::{counted, say};
+use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
+use swarlife_runner::input::Input;
 use swarlife_runner::output::Destination;
-use swarlife_runner::world::World;
-use swarlife_runner::{Backend, Census, Method, Simulation};
+use swarlife_runner::report::messages::say;
+use swarlife_runner::{Backend, Simulation};
+use swarlife_universe::shared::summary::Ending;
+use swarlife_universe::shared::words::counted;
 
 pub struct Leader<'a>(RefCell<Rank<'a>>);
 
@@ -51,17 +52,20 @@ impl Drop for Leader<'_> {
 }
 
 impl<'l, 'a> Backend for &'l Leader<'a> {
-    type Cells = (Partition, Bounds);
     type Simulation = Spread<'l, 'a>;
 
-    fn load(&self, _: &WorldArguments, settings: &Settings) -> Result<World<Self::Cells>> {
-        let engine = self.0.borrow().command.engine().engine.name();
-        if !["auto", "dense"].contains(&engine) {
+    fn load(
+        &self,
+        _: &WorldArguments,
+        engine: &EngineArguments,
+    ) -> Result<Input<Self::Simulation>> {
+        if ![swarlife_engines::auto(), swarlife_engines::dense()].contains(&engine.engine) {
+            let name = engine.engine.name();
             bail!(UsageError::new(format!(
-                "swarlife-mpi has only the dense engine, and not {engine}"
+                "swarlife-mpi has only the dense engine, and not {name}"
             )));
         }
-        if settings.device.names_a_gpu() {
+        if engine.machine.device.names_a_gpu() {
             bail!(UsageError::new("swarlife-mpi runs only on the CPU"));
         }
         self.order(Order::Load, &())?;
@@ -74,17 +78,14 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             ));
         }
         let part = rank.part.as_ref().context("no band was loaded")?;
-        let (cells, metadata) = ((part.partition, part.bounds), part.metadata.clone());
-        Ok(World { cells, bounds: Some(part.bounds), metadata, format: part.format })
-    }
-
-    fn start(
-        &self,
-        (partition, bounds): Self::Cells,
-        _: Entry,
-        settings: &Settings,
-    ) -> Result<Self::Simulation> {
-        Ok(Spread { leader: self, partition, bounds, isa: settings.isa })
+        let simulation = Spread {
+            leader: self,
+            partition: part.partition,
+            bounds: part.bounds,
+            isa: engine.machine.isa,
+            generation: Some(part.metadata.generation),
+        };
+        Ok(Input { simulation, metadata: part.metadata.clone(), format: part.format })
     }
 
     fn check_output(&self, format: Format) -> Result<()> {
@@ -122,6 +123,8 @@ pub struct Spread<'l, 'a> {
     partition: Partition,
     bounds: Bounds,
     isa: Isa,
+    /// None after a round has failed, since some bands may have done it and others not.
+    generation: Option<u64>,
 }
 
 impl Simulation for Spread<'_, '_> {
@@ -129,14 +132,18 @@ impl Simulation for Spread<'_, '_> {
         Some(self.bounds)
     }
 
+    fn generation(&self) -> Option<u64> {
+        self.generation
+    }
+
     fn advance(
         &mut self,
         generations: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
+    ) -> Result<()> {
         let mut left = generations;
-        // Even no generations take a round, for a sample that is due now.
+        // There is a round even for 0 generations, because a sample may be due now.
         loop {
             let count = left.min(self.partition.depth as u64);
             let round = Order::Round {
@@ -144,10 +151,12 @@ impl Simulation for Spread<'_, '_> {
                 first_sample: sampler.until_next(),
                 every: sampler.every(),
             };
+            let before = self.generation.take();
             sampler.advanced(count, self.leader.order(round, observer)?);
+            self.generation = before.map(|generation| generation + count);
             left -= count;
             if left == 0 || observer.should_stop() {
-                return Ok(generations - left);
+                return Ok(());
             }
         }
     }
@@ -156,33 +165,30 @@ impl Simulation for Spread<'_, '_> {
         Ok(self.leader.total(Order::FindPeriod(multiple))?.map(|period| period as u64))
     }
 
-    fn stop(&mut self) -> Result<()> {
-        // Between rounds every band is in its plain form already.
-        Ok(())
-    }
-
-    fn method(&self) -> Method {
-        let rank = self.leader.0.borrow();
-        let (threads, ranks) = (rank.workers.count(), Some(rank.cluster.size));
-        Method {
-            engine: "dense".to_owned(),
-            device: None,
-            isa: self.isa,
-            threads,
-            ranks,
-            has_skipped_cells: false,
-        }
-    }
-
     fn digest(&mut self) -> Result<Digest> {
         let terms = self.leader.total(Order::DigestTerms)?.unwrap_or(0);
         Ok(Band::digest(self.partition.size, terms as u64))
     }
 
-    fn census(&mut self) -> Result<Census> {
-        let (width, height) = (self.bounds.width as u64, self.bounds.height as u64);
-        let population = self.leader.total(Order::Population)?.unwrap_or(0);
-        Ok(Census { population, area: Area { width, height, ..Area::default() } })
+    fn population(&mut self) -> Result<u128> {
+        Ok(self.leader.total(Order::Population)?.unwrap_or(0))
+    }
+
+    fn ending(&mut self) -> Result<Ending> {
+        let (population, digest, rank) =
+            (self.population()?, self.digest()?, self.leader.0.borrow());
+        Ok(Ending {
+            bounds: Some(self.bounds),
+            population,
+            cells: self.bounds.width as f64 * self.bounds.height as f64,
+            digest,
+            engine: swarlife_engines::dense().name().to_owned(),
+            device: None,
+            isa: self.isa,
+            threads: rank.workers.count(),
+            ranks: Some(rank.cluster.size),
+            has_skipped_cells: false,
+        })
     }
 
     /// Each rank writes its own part if it can. Otherwise the rows stream through the leader.

@@ -8,8 +8,9 @@ use std::path::Path;
 use swarlife_core::{Band, Board, Settings, Soup, Topology, ensure_memory};
 use swarlife_formats::{Bounds, Format, Metadata, Outline};
 use swarlife_runner::args::{UsageError, WorldArguments};
-use swarlife_runner::messages::{counted, name_of};
-use swarlife_runner::world::{Source, open, warn};
+use swarlife_runner::input::Source;
+use swarlife_runner::report::messages::say;
+use swarlife_universe::shared::words::{counted, name_of};
 
 /// One rank's part of the world.
 pub struct Part {
@@ -38,7 +39,9 @@ pub fn load(
     let (format, length) = match &supply {
         Supply::Soup(_) => (None, None),
         Supply::File(file, name, outline) => {
-            warn(name, if cluster.is_leader() { &outline.warnings } else { &[] });
+            for warning in outline.warnings.iter().filter(|_| cluster.is_leader()) {
+                say(format_args!("warning: {name}: {warning}"));
+            }
             (Some(outline.format), file.metadata().ok().map(|found| found.len()))
         }
     };
@@ -85,7 +88,8 @@ fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
             let path = path.filter(|path| !is_stream(path)).context(UsageError::new(
                 "every rank reads the input for itself, so it must be a file, and not standard input or a pipe",
             ))?;
-            let (file, name) = (open(path)?, name_of(path));
+            let name = name_of(path);
+            let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
             let outline = Outline::read(&file, &options).context(name.clone())?;
             let (bounds, metadata) = (outline.bounds, outline.metadata.clone());
             (Supply::File(file, name, outline.into()), bounds, metadata)

@@ -19,8 +19,9 @@ use cluster::Cluster;
 use leader::Leader;
 use rank::Rank;
 use std::process::ExitCode;
-use swarlife_runner::messages::say;
-use swarlife_runner::{exit, signals};
+use swarlife_runner::report::exit;
+use swarlife_runner::report::messages::say;
+use swarlife_runner::signals;
 
 fn main() -> ExitCode {
     // Unwinding would wait in MPI_Finalize for ranks that are waiting for this one.

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-/// What a round costs beside its generations: a change of layout, in generations, and waiting for
-/// messages, in cell updates.
-const ROUND_COSTS: (f64, f64) = (4.0, 5e6);
+/// In each round, changing the layout takes as long as this many generations.
+const CONVERSION_GENERATIONS: f64 = 4.0;
+/// In each round, waiting for messages takes as long as this many cell updates.
+const WAITING_UPDATES: f64 = 5e6;
 /// The dense engine's own passes go no deeper.
 const DEEPEST: usize = 1024;
-/// In a band of over this many cells, each halo has at most this share of its rows.
-const MEMORY_LIMIT: (f64, usize) = (1e7, 25);
+/// To save memory, a band of over this many cells has at least so many rows for each row of a halo.
+const LARGE_BAND_CELLS: f64 = 1e7;
+const ROWS_FOR_A_HALO_ROW: usize = 25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
@@ -23,9 +25,10 @@ impl Partition {
         let bands = ranks.min(height).max(1);
         let thinnest = (height / bands).max(1);
         let (rows, columns) = (thinnest as f64, width as f64);
-        let best = ((ROUND_COSTS.0 * rows + ROUND_COSTS.1 / columns) / 2.0).sqrt();
-        let is_large = rows * columns > MEMORY_LIMIT.0;
-        let most = if is_large { (thinnest / MEMORY_LIMIT.1).clamp(1, DEEPEST) } else { DEEPEST };
+        let best = ((CONVERSION_GENERATIONS * rows + WAITING_UPDATES / columns) / 2.0).sqrt();
+        let is_large = rows * columns > LARGE_BAND_CELLS;
+        let most =
+            if is_large { (thinnest / ROWS_FOR_A_HALO_ROW).clamp(1, DEEPEST) } else { DEEPEST };
         // A power of two divides most counts of generations.
         let chosen = (best.log2().round().exp2() as usize).min(1 << most.ilog2());
         let depth = halo.map_or(chosen, |depth| depth as usize).min(thinnest);

@@ -7,8 +7,8 @@ use clap::Parser;
 use folder::{Folder, Outcome, signal, wait_until};
 use sha2::{Digest, Sha256};
 use std::process::Stdio;
+use swarlife_runner::OneProcess;
 use swarlife_runner::args::{ResumeArguments, RunArguments};
-use swarlife_runner::local::OneProcess;
 
 const BINARY: &str = "mpirun";
 const SHARED_MEMORY: &str = "self,vader";

@@ -130,7 +130,7 @@ pub struct Dot {
     pub is_solid: bool,
 }
 
-/// Like a bar chart, but a dot does not pretend to a length on a logarithmic axis.
+/// Dots in place of bars, since on a logarithmic axis a bar's length would mean nothing.
 pub struct DotChart {
     pub title: String,
     pub subtitle: String,

@@ -9,24 +9,11 @@
 #![allow(missing_docs, reason = "it has no users outside the workspace")]
 
 pub mod args;
-mod delivery;
-mod execute;
-pub mod exit;
-mod job;
-pub mod local;
-pub mod messages;
+mod checkpoint;
+pub mod input;
 pub mod output;
-pub mod progress;
-mod record;
-mod resume;
+pub mod report;
 mod run;
-mod safeguards;
 pub mod signals;
-mod simulation;
-mod statistics;
-pub mod summary;
-pub mod world;
 
-pub use resume::resume;
-pub use run::run;
-pub use simulation::{Backend, Census, Method, Simulation};
+pub use run::{Backend, OneProcess, Simulation, resume, run};

@@ -66,6 +66,15 @@ pub fn received() -> Option<Signal> {
     Some(Signal(FLAGS.received.load(SeqCst) as u8)).filter(|signal| signal.0 != 0)
 }
 
+/// Stops whatever it observes once a signal has come.
+pub struct StopOnSignal;
+
+impl swarlife_core::Observer for StopOnSignal {
+    fn should_stop(&self) -> bool {
+        received().is_some()
+    }
+}
+
 /// Fails if a signal has come.
 pub fn check() -> Result<(), Signal> {
     received().map_or(Ok(()), Err)

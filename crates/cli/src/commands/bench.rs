@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_harness::{Bench, Contender, Report, Sweep, Workload};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
-use swarlife_runner::messages::{name_of, say};
 use swarlife_runner::output::Destination;
+use swarlife_runner::report::messages::say;
 use swarlife_runner::signals;
+use swarlife_universe::shared::words::name_of;
 
 /// Whoever brings a workload probably wants it run to its end.
 const CUSTOM_BUDGET: Duration = Duration::from_secs(10);
@@ -139,7 +140,7 @@ pub fn bench(arguments: &BenchArguments) -> Result<()> {
 
     // A signal must first end any other program, and remove its files.
     let (deferred, activity) = (signals::defer(), Activity::new(arguments.quiet));
-    let outcome = bench.run(&|text| activity.show(text));
+    let outcome = bench.run_until(&|text| activity.show(text), &signals::StopOnSignal);
     drop((activity, deferred));
     signals::check()?;
     let mut report = outcome?;

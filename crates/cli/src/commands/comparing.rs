@@ -6,7 +6,9 @@ use std::time::Duration;
 use swarlife_core::{Board, Device, Settings};
 use swarlife_harness::{Contender, Workload};
 use swarlife_runner::args::{UsageError, WorldArguments};
-use swarlife_runner::world::{Source, World};
+use swarlife_runner::input::{self, Source};
+use swarlife_universe::Builder;
+use swarlife_universe::shared::copy_of;
 
 const DEFAULT_GENERATIONS: u64 = 256;
 
@@ -59,8 +61,9 @@ pub fn custom_workload(
             Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
         }
         _ => {
-            let World { cells, metadata, .. } = World::load(world, &settings.workers)?;
-            Workload::from_cells("custom", cells, generations).with_metadata(metadata)
+            let mut universe = input::load(world, Builder::default().machine(settings))?;
+            Workload::from_cells("custom", copy_of(universe.view()?)?, generations)
+                .with_metadata(universe.metadata().clone())
         }
     };
     // A board that cannot be made is bad input, and no contender's fault.

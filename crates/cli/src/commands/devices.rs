@@ -5,7 +5,8 @@ use clap::Args;
 use serde::Serialize;
 use std::io::Write;
 use swarlife_core::{Device, Isa, Workers};
-use swarlife_runner::messages::{counted, say};
+use swarlife_runner::report::messages::say;
+use swarlife_universe::shared::words::counted;
 
 #[derive(Args)]
 pub struct DevicesArguments {

@@ -4,10 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use std::io::Write;
-use swarlife_core::Workers;
 use swarlife_runner::args::WorldArguments;
-use swarlife_runner::messages::grouped;
-use swarlife_runner::world::World;
+use swarlife_runner::input;
+use swarlife_universe::shared::words::grouped;
 
 #[derive(Args)]
 pub struct InfoArguments {
@@ -40,9 +39,9 @@ struct Info {
 }
 
 pub fn info(arguments: &InfoArguments) -> Result<()> {
-    let workers = Workers::all();
-    let World { cells, bounds, metadata, format } = World::load(&arguments.world, &workers)?;
-    let area = cells.view().area();
+    let mut universe = input::load(&arguments.world, Default::default())?;
+    let (area, population) = (universe.view()?.area(), universe.population()?);
+    let (bounds, metadata, format) = (universe.bounds(), universe.metadata(), universe.format());
     let info = Info {
         format: format.map_or("soup", |format| format.name()),
         rule: metadata.rule.to_string(),
@@ -54,7 +53,7 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         top: area.top,
         generation: metadata.generation,
         target: metadata.target,
-        population: cells.view().population(&workers),
+        population,
         comments: metadata
             .comments
             .iter()

@@ -1,24 +1,22 @@
 //! `swarlife render`: a picture of one generation, or an animation of many.
 
-use crate::viewing::Scene;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use std::io;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
-use swarlife_core::{Area, Pattern, Quadtree, Viewport, ensure_memory};
-use swarlife_formats::{Cells, CellsView};
+use swarlife_core::Area;
 use swarlife_pictures::raster::{Animation, Frame, span, write_png};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments, values};
-use swarlife_runner::messages::{counted, grouped, say};
 use swarlife_runner::output::Destination;
-use swarlife_runner::progress::Progress;
-use swarlife_runner::{Simulation, signals};
+use swarlife_runner::report::messages::say;
+use swarlife_runner::report::progress::Progress;
+use swarlife_runner::{input, signals};
+use swarlife_universe::shared::words::{counted, grouped};
+use swarlife_universe::{Error, Scale, Universe, shared};
 
-/// The longer side of a picture and of an animation, unless a scale is given.
-const FIT: [u64; 2] = [1024, 640];
-const LARGEST_FITTED_CELL: u64 = 16;
-const MOST_PIXELS_A_SIDE: usize = 65_535;
+/// The longer side of an animation, unless a scale is given.
+const GIF_FIT: NonZeroU64 = NonZeroU64::new(640).unwrap();
 const DEFAULT_GIF_GENERATIONS: u64 = 100;
 const MOST_DEFAULT_FRAMES: u64 = 500;
 const MOST_FRAMES: u64 = 100_000;
@@ -64,24 +62,14 @@ pub struct RenderArguments {
     engine: EngineArguments,
 }
 
-/// One of the two is 1.
-#[derive(Clone, Copy)]
-struct Scale {
-    pixels: u64,
-    cells: u64,
-}
-
 fn scale(text: &str) -> Result<Scale, String> {
-    let whole = |text| values::positive(text).ok().map(NonZeroU64::get);
+    let whole = |text| values::positive(text).ok();
     let inverse = || {
         let cells = 1.0 / text.parse::<f64>().ok()?;
-        (cells >= 1.0 && (cells - cells.round()).abs() < 1e-6).then_some(cells.round() as u64)
+        NonZeroU64::new(cells.round() as u64).filter(|_| (cells - cells.round()).abs() < 1e-6)
     };
-    (whole(text).map(|pixels| Scale { pixels, cells: 1 }))
-        .or_else(|| {
-            let cells = text.strip_prefix("1/").map_or_else(inverse, whole)?;
-            Some(Scale { pixels: 1, cells })
-        })
+    (whole(text).map(Scale::PixelsPerCell))
+        .or_else(|| text.strip_prefix("1/").map_or_else(inverse, whole).map(Scale::CellsPerPixel))
         .ok_or_else(|| "expected a whole number such as 4, or one over one such as 1/8".to_owned())
 }
 
@@ -130,41 +118,32 @@ impl RenderArguments {
     }
 
     fn frame(&self, area: Area, is_animation: bool) -> Result<Frame> {
-        let (fit, longer) = (FIT[usize::from(is_animation)], area.width.max(area.height));
-        let Scale { pixels, cells } = self.scale.unwrap_or(Scale {
-            pixels: (fit / longer).clamp(1, LARGEST_FITTED_CELL),
-            cells: longer.div_ceil(fit),
-        });
-        let [columns, rows] = [area.width, area.height].map(|side| side.div_ceil(cells) as usize);
-        let view = Viewport { left: area.left, top: area.top, side: cells, columns, rows };
-        let frame = Frame { view, zoom: pixels as usize };
-        let (width, height) = frame.size();
-        if width.max(height) > MOST_PIXELS_A_SIDE {
-            bail!(UsageError::new(format!(
-                "that would be {width}x{height} pixels, and the most is {MOST_PIXELS_A_SIDE} a side; use a smaller --scale, or --crop"
-            )));
-        }
-        let bytes = 9 * columns * rows + 2 * width * height;
-        ensure_memory(bytes as u128, || format!("a picture of {width}x{height} pixels"))?;
-        Ok(frame)
+        let fitted = if is_animation { Scale::Fit(GIF_FIT) } else { Scale::default() };
+        shared::frame(area, self.scale.unwrap_or(fitted)).map_err(|error| match error {
+            Error::Invalid(message) => {
+                UsageError::new(format!("{message}; use a smaller --scale, or --crop")).into()
+            }
+            other => other.into(),
+        })
     }
 }
 
 pub fn render(arguments: &RenderArguments) -> Result<()> {
     let (is_animation, frames) = arguments.frames()?;
     let destination = Destination::check(&arguments.output)?;
-    let mut scene = Scene::load(&arguments.world, &arguments.engine)?;
-    let (first, count) = (scene.metadata.generation, frames[frames.len() - 1]);
+    let mut universe = input::load(&arguments.world, arguments.engine.builder()?)?;
+    universe.start()?;
+    let (first, count) = (universe.generation(), frames[frames.len() - 1]);
     let last = first.checked_add(count).context("the last generation would be beyond 2^64 - 1")?;
     let frames: Vec<u64> = frames.iter().map(|frame| first + frame).collect();
 
     let area = match arguments.crop {
         Some(area) => area,
-        None if scene.simulation.bounds().is_some() => scene.area()?,
-        None if is_animation => extent(&mut copy(&mut scene, arguments)?, &frames, arguments)?,
-        None => extent(&mut scene, &frames, arguments)?,
+        None if universe.bounds().is_some() => universe.area()?,
+        None if is_animation => extent(&mut universe.try_clone()?, &frames, arguments)?,
+        None => extent(&mut universe, &frames, arguments)?,
     };
-    if let Some(board) = scene.simulation.bounds() {
+    if let Some(board) = universe.bounds() {
         let fits = |start: i64, length: u64, most: usize| {
             start >= 0 && length <= (most as u64).saturating_sub(start as u64)
         };
@@ -177,10 +156,10 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     }
     let frame = arguments.frame(area, is_animation)?;
     let mut last_span = None;
-    Progress::show(scene.metadata.generation..last, arguments.quiet, |progress| {
+    Progress::show(universe.generation()..last, arguments.quiet, |progress| {
         let mut look = |generation: u64| {
-            scene.advance(generation - scene.metadata.generation, progress)?;
-            let density = scene.density(frame.view)?;
+            universe.advance_observed(generation - universe.generation(), progress)?;
+            let density = universe.density(frame.view)?;
             last_span = span(&density).or(last_span);
             anyhow::Ok(density)
         };
@@ -221,24 +200,13 @@ fn percentage(share: f64) -> String {
     if percent < 0.1 { format!("{percent:.1e}%") } else { format!("{percent:.1}%") }
 }
 
-/// A second scene of the same infinite plane, since the input may not bear reading again.
-fn copy(scene: &mut Scene, arguments: &RenderArguments) -> Result<Scene> {
-    let tree = scene.simulation.with_cells(|cells| match cells {
-        CellsView::Tree(tree) => Ok(tree.clone()),
-        CellsView::Pattern(pattern) => Quadtree::from_pattern(pattern),
-        CellsView::Board(board) => Quadtree::from_pattern(&Pattern::from_board(board, 0, 0)?),
-    })??;
-    let settings = arguments.engine.settings()?.with_workers(scene.workers.clone());
-    Scene::start(Cells::Tree(tree), scene.metadata.clone(), &arguments.engine, settings)
-}
-
 /// Goes through the frames, and gives an area that holds them all with a small margin.
-fn extent(scene: &mut Scene, frames: &[u64], arguments: &RenderArguments) -> Result<Area> {
+fn extent(universe: &mut Universe, frames: &[u64], arguments: &RenderArguments) -> Result<Area> {
     let (mut corners, last) = (Vec::new(), frames[frames.len() - 1]);
-    Progress::show(scene.metadata.generation..last, arguments.quiet, |progress| {
+    Progress::show(universe.generation()..last, arguments.quiet, |progress| {
         frames.iter().try_for_each(|&generation| {
-            scene.advance(generation - scene.metadata.generation, progress)?;
-            let Area { left, top, width, height } = scene.area()?;
+            universe.advance_observed(generation - universe.generation(), progress)?;
+            let Area { left, top, width, height } = universe.area()?;
             if width > 0 {
                 let far = |start: i64, length: u64| start.saturating_add_unsigned(length - 1);
                 corners.extend([(left, top, 1), (far(left, width), far(top, height), 1)]);
@@ -246,8 +214,5 @@ fn extent(scene: &mut Scene, frames: &[u64], arguments: &RenderArguments) -> Res
             anyhow::Ok(())
         })
     })?;
-    let Area { left, top, width, height } = Area::around(corners).unwrap_or_default();
-    let margin = 2 + width.max(height) / 50;
-    let [left, top] = [left, top].map(|start| start.saturating_sub_unsigned(margin));
-    Ok(Area { left, top, width: width + 2 * margin, height: height + 2 * margin })
+    Ok(shared::with_margin(Area::around(corners).unwrap_or_default()))
 }

@@ -29,7 +29,7 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let VerifyArguments { engines, generations, world, machine } = arguments;
     let mut contenders = own_contenders(machine.device, engines)?;
     if engines.is_empty() {
-        contenders.retain(|contender| contender.name() != "naive");
+        contenders.retain(|contender| contender.entry() != Some(swarlife_engines::naive()));
     } else {
         contenders = chosen(&contenders, engines)?;
     }

@@ -17,7 +17,7 @@
 //! the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU's kernel is printed.
 
 mod built_in;
-mod fewer;
+mod four_or_six;
 mod gates;
 mod life;
 mod logic;
@@ -112,7 +112,11 @@ pub(crate) fn with_circuit<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> J:
         Neighbourhood::Moore => {
             built_in::try_run(rule, job).unwrap_or_else(|job| job.run(table::Table::new(rule)))
         }
-        Neighbourhood::VonNeumann => job.run(fewer::Fewer::<W, false>(table::Table::new(rule))),
-        Neighbourhood::Hexagonal => job.run(fewer::Fewer::<W, true>(table::Table::new(rule))),
+        Neighbourhood::VonNeumann => {
+            job.run(four_or_six::FourOrSix::<W, false>(table::Table::new(rule)))
+        }
+        Neighbourhood::Hexagonal => {
+            job.run(four_or_six::FourOrSix::<W, true>(table::Table::new(rule)))
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Proofs by exhaustion: each circuit on all 2^16 blocks of 4x4 cells.
 
 use super::{BUILT_IN_RULES, Circuit, CircuitJob, RuleCircuit, with_circuit};
-use crate::simd::{Job, Word, on_every_word};
+use crate::simd::{Word, WordJob, on_every_word};
 use crate::testing::rule_from_bits;
 use crate::{Neighbourhood, Rule};
 
@@ -10,7 +10,7 @@ struct Prove {
     rule: Rule,
 }
 
-impl Job for Prove {
+impl WordJob for Prove {
     type Output = ();
 
     fn run<W: Word>(self) {
@@ -100,7 +100,7 @@ fn every_built_in_circuit_is_right() {
 fn the_table_is_right_for_each_bit_of_a_rule_and_for_mixtures() {
     for suffix in ["", "V", "H"] {
         let single_bits = (0..18).map(|bit| 1 << bit);
-        let mixtures = (0..8).map(|seed| crate::soup::mix(seed) as u32);
+        let mixtures = (0..8).map(|seed| crate::cells::soup::mix(seed) as u32);
         single_bits
             .chain(mixtures)
             .chain([0, u32::MAX])

@@ -1,7 +1,10 @@
 //! Life-like rules.
 
+mod any;
 mod names;
 mod parse;
+
+pub use any::AnyRule;
 
 use std::fmt;
 

@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "intrinsics")]
 
 use super::macros::{logic_operators, transpose_by_unpacking};
-use super::{Job, Word};
+use super::{Word, WordJob};
 use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
@@ -13,7 +13,7 @@ pub(super) fn is_available() -> bool {
 }
 
 /// Runs `job`, or gives it back if the processor lacks AVX-512.
-pub(super) fn try_run<J: Job>(job: J) -> Result<J::Output, J> {
+pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Avx512>()) } else { Err(job) }
 }
 

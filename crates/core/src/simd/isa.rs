@@ -1,6 +1,6 @@
 //! The instruction sets, by name.
 
-use super::Job;
+use super::WordJob;
 use super::portable::Portable;
 use std::fmt;
 
@@ -57,7 +57,7 @@ impl Isa {
     }
 
     /// Runs `job` with this instruction set's word, or with the portable one if the processor lacks it.
-    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+    pub(crate) fn run<J: WordJob>(self, job: J) -> J::Output {
         let outcome = match self {
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon => super::neon::try_run(job),

@@ -32,7 +32,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 pub(crate) const MOST_PARTS: usize = 8;
 
 /// Code to be run with whichever word the processor has.
-pub(crate) trait Job {
+pub(crate) trait WordJob {
     type Output;
 
     fn run<W: Word>(self) -> Self::Output;

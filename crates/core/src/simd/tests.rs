@@ -1,10 +1,10 @@
 //! Each word's operations against plain integers.
 
-use super::{Isa, Job, Portable, Word};
-use crate::soup::mix;
+use super::{Isa, Portable, Word, WordJob};
+use crate::cells::soup::mix;
 
 /// Runs `job` on each word that this processor has, and on stand-ins for the wider ones.
-pub(crate) fn on_every_word<J: Job<Output = ()> + Clone>(job: J) {
+pub(crate) fn on_every_word<J: WordJob<Output = ()> + Clone>(job: J) {
     Isa::available().for_each(|isa| isa.run(job.clone()));
     job.clone().run::<Portable<4>>();
     job.run::<Portable<8, true>>();
@@ -13,7 +13,7 @@ pub(crate) fn on_every_word<J: Job<Output = ()> + Clone>(job: J) {
 #[derive(Clone)]
 struct CheckOperations;
 
-impl Job for CheckOperations {
+impl WordJob for CheckOperations {
     type Output = ();
 
     fn run<W: Word>(self) {

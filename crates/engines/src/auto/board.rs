@@ -8,8 +8,8 @@ use super::offload::Offload;
 use super::repeats::RepeatWatch;
 use std::time::Instant;
 use swarlife_core::{
-    Activity, Board, Dense, DeviceInfo, Engine, Error, Isa, Observer, Result, Sampler, Settings,
-    Sparse,
+    Activity, Board, Dense, DeviceInfo, Engine, Error, Halt, Isa, Observer, Result, Sampler,
+    Settings, Sparse,
 };
 
 /// A dense stretch of fewer cell updates would not repay the look at the board after it.
@@ -224,33 +224,27 @@ impl AutoBoard {
         done: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
-        let Some(State::Sparse(sparse)) = &mut self.state else {
-            let (generations, start) = (left.min(self.until_look), Instant::now());
-            let advanced = self.engine().advance_sampled(generations, sampler, observer)?;
-            if self.state().choice() == Choice::Gpu {
+    ) -> Result<u64, Halt> {
+        let generations = match self.state() {
+            State::Sparse(sparse) if sparse.activity().awake < 0.02 && done > LONG_RUN => left,
+            State::Sparse(_) => self.until_look.max(done / 4 / SPARSE_STEP * SPARSE_STEP),
+            _ => self.until_look,
+        };
+        let start = Instant::now();
+        match (
+            self.engine().try_advance(generations.min(left), sampler, observer),
+            self.state().choice(),
+        ) {
+            (Ok(advanced), Choice::Gpu) => {
                 self.offload.record_timing(advanced, start.elapsed().as_secs_f64());
+                Ok(advanced)
             }
-            return Ok(advanced);
-        };
-        let is_cold = sparse.activity().awake < 0.02 && done > LONG_RUN;
-        let generations = if is_cold {
-            left
-        } else {
-            left.min(self.until_look.max(done / 4 / SPARSE_STEP * SPARSE_STEP))
-        };
-        let outcome = sampler.drive(
-            sparse,
-            generations,
-            |sparse, generations| sparse.advance_while_able(generations, observer),
-            |sparse| Ok(sparse.population().into()),
-        );
-        match outcome {
-            (done, Err(Error::OutOfMemory { .. })) => {
+            // It has run out of memory, and dense needs none.
+            (Err(Halt { generations: Some(advanced), .. }), Choice::Sparse) => {
                 self.may_go_sparse = false;
-                self.switch(Choice::Dense, observer).map(|()| done)
+                Halt::check((advanced, self.switch(Choice::Dense, observer)))
             }
-            (done, outcome) => outcome.map(|()| done),
+            (outcome, _) => outcome,
         }
     }
 }
@@ -270,21 +264,38 @@ impl Engine for AutoBoard {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
+        Ok(self.try_advance(generations, sampler, observer)?)
+    }
+
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
         // This takes a sample that is due at the start.
-        self.engine().advance_sampled(0, sampler, observer)?;
+        self.engine().try_advance(0, sampler, observer)?;
         let (mut done, mut watch, max_memory) =
             (0, RepeatWatch::default(), self.settings.max_memory);
         while done < generations && !observer.should_stop() {
             if self.until_look == 0 {
-                self.look(generations - done, sampler, observer)?;
+                // Only a GPU that has failed makes this fail.
+                self.look(generations - done, sampler, observer)
+                    .map_err(Halt::at_an_unknown_generation)?;
             }
-            let advanced = self.advance_a_while(generations - done, done, sampler, observer)?;
+            let advanced = self
+                .advance_a_while(generations - done, done, sampler, observer)
+                .map_err(|halt| halt.preceded_by(done))?;
             (done, self.until_look) = (done + advanced, self.until_look.saturating_sub(advanced));
             self.age = self.age.saturating_add(advanced);
             if self.is_board_at_hand()
                 && done >= 4096
                 && generations - done >= LONG_RUN
-                && let Some(period) = watch.compare(self.engine().try_board()?, done, max_memory)
+                && let Some(period) = watch.compare(
+                    self.engine().try_board().map_err(Halt::at_an_unknown_generation)?,
+                    done,
+                    max_memory,
+                )
             {
                 let before_sample =
                     sampler.until_next().map_or(u64::MAX, |left| left.saturating_sub(1));

@@ -2,10 +2,12 @@
 
 use super::costs::sparse_cost;
 use swarlife_core::{
-    Activity, Area, Board, Dense, Engine, Observer, Pattern, Result, Sampler, Settings, Topology,
+    Activity, Area, Board, Dense, Engine, Halt, Observer, Pattern, Result, Sampler, Settings,
+    Topology,
 };
 
-/// Generations between looks. Nothing outruns light, so a margin as wide makes the edges irrelevant.
+/// Generations between looks. Cells spread by at most one place a generation, so with an empty
+/// margin this wide, none reaches an edge before the next look.
 const STRETCH: u64 = 128;
 /// The margin of a new board. The slack saves making one after every stretch.
 const MARGIN: u64 = STRETCH + 96;
@@ -40,7 +42,7 @@ impl HotPlane {
         settings: &Settings,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
+    ) -> Result<u64, Halt> {
         let settings = &settings.clone().with_topology(Topology::Plane);
         let mut done = 0;
         while done < generations
@@ -48,8 +50,9 @@ impl HotPlane {
             && has_margin(self.engine.board())
             && (done == 0 || is_hot(self.engine.board(), settings, sampler))
         {
-            done +=
-                self.engine.advance_sampled(STRETCH.min(generations - done), sampler, observer)?;
+            let advanced =
+                self.engine.try_advance(STRETCH.min(generations - done), sampler, observer);
+            done += advanced.map_err(|halt| halt.preceded_by(done))?;
         }
         Ok(done)
     }

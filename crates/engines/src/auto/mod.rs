@@ -6,6 +6,7 @@ mod hot_plane;
 mod offload;
 mod plane;
 mod repeats;
+mod trials;
 
 pub(crate) use board::AutoBoard;
 pub(crate) use plane::AutoPlane;

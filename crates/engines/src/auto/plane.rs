@@ -1,257 +1,206 @@
-//! `auto` on the infinite plane: dense while a pattern starts hot, then sparse, with trials of HashLife.
-//!
-//! Nothing short of running HashLife tells whether it will pay. So it gets a small share of the
-//! time, and the run for as long as it is ahead. The cells are the same whatever the clock says.
+//! `auto` on the infinite plane: dense while a pattern starts busy, then sparse, with
+//! [trials](super::trials) of HashLife. The choices depend on the clock, but the cells never do.
 
 use super::hot_plane::HotPlane;
-use std::time::{Duration, Instant};
-use swarlife_core::{Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane};
+use super::trials::{LEAST_SLICE, Trials};
+use std::sync::Arc;
+use std::time::Instant;
+use swarlife_core::{
+    Halt, Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane,
+};
 use swarlife_hashlife::HashLife;
 
-/// Trials may take this share of the time that sparse has had, and this share of what it would still need.
-const SHARE_OF_PAST: f64 = 0.04;
-const SHARE_OF_FUTURE: f64 = 0.02;
-/// The future is only a guess, so it counts for no more than this many times the past, plus these seconds.
-const MOST_CREDIT: (f64, f64) = (4.0, 0.05);
-/// A young pattern may yet grow, and slow sparse down. That suspicion earns at most these seconds.
-const MOST_CREDIT_FOR_GROWTH: f64 = 0.006;
-/// A trial must be several times as long as moving the cells to it and back.
-const SECONDS_PER_CELL: f64 = 4e-8;
-const LEAST_SLICE: f64 = 2e-4;
+/// A pattern that is still busy after this may be regular, so HashLife must get its trials.
+const MOST_HOT_GENERATIONS: u64 = 1 << 14;
+
+/// Seconds since some fixed moment.
+type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
+
+/// Which engine has the cells.
+enum State {
+    Hot(Box<HotPlane>),
+    Sparse(Box<SparsePlane>),
+    HashLife(Box<HashLife>),
+}
 
 pub(crate) struct AutoPlane {
+    state: State,
     settings: Settings,
-    /// The cells are in the first of these three that exists. HashLife keeps its memory regardless.
-    hot: Option<HotPlane>,
+    clock: Clock,
     hot_generations: u64,
-    sparse: Option<SparsePlane>,
-    hashlife: Option<HashLife>,
+    /// Between trials HashLife keeps what it has learnt.
+    resting_hashlife: Option<Box<HashLife>>,
+    /// False once it has failed.
     may_try_hashlife: bool,
-    /// Seconds with sparse, and seconds that HashLife has cost beyond what it saved.
-    sparse_seconds: f64,
-    lost_seconds: f64,
-    sparse_generations: f64,
-    /// Sparse's latest generations a second, or 0.
-    sparse_rate: f64,
-    /// The seconds that HashLife may still fall behind in this trial.
-    credit: f64,
-    /// The next trial waits until it can have this long.
-    least_trial: f64,
+    trials: Trials,
 }
 
 /// Stops an engine at a time, as well as when the user's observer does.
-struct Until<'a>(Instant, &'a dyn Observer);
+struct Slice<'a> {
+    clock: Clock,
+    start: f64,
+    seconds: f64,
+    observer: &'a dyn Observer,
+}
 
-impl Observer for Until<'_> {
+impl<'a> Slice<'a> {
+    fn new(clock: &Clock, seconds: f64, observer: &'a dyn Observer) -> Self {
+        Self { clock: clock.clone(), start: clock(), seconds: seconds.max(LEAST_SLICE), observer }
+    }
+
+    fn elapsed(&self) -> f64 {
+        (self.clock)() - self.start
+    }
+}
+
+impl Observer for Slice<'_> {
     fn progressed(&self, generations: f64) {
-        self.1.progressed(generations);
+        self.observer.progressed(generations);
     }
 
     fn should_stop(&self) -> bool {
-        Instant::now() >= self.0 || self.1.should_stop()
+        self.elapsed() >= self.seconds || self.observer.should_stop()
     }
 }
 
-fn after(seconds: f64, observer: &dyn Observer) -> Until<'_> {
-    Until(Instant::now() + Duration::from_secs_f64(seconds.clamp(LEAST_SLICE, 1e6)), observer)
-}
-
-/// Whether sparse could start on these cells without their swelling out of all proportion.
-fn is_fit_for_sparse(cells: &Plane) -> bool {
-    match cells {
-        Plane::Pattern(_) => true,
-        Plane::Tree(tree) => tree.expanded_blocks() <= 64 + tree.nodes().len() as u64,
-    }
+/// Whether the cells would take more than this many blocks of 64x64, given a tree's nodes.
+fn swells(cells: &Plane, most_blocks: impl Fn(u64) -> u64) -> bool {
+    matches!(cells, Plane::Tree(tree) if tree.expanded_blocks() > most_blocks(tree.nodes().len() as u64))
 }
 
 impl AutoPlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
+        let start = Instant::now();
+        Self::with_clock(cells, settings, Arc::new(move || start.elapsed().as_secs_f64()))
+    }
+
+    fn with_clock(cells: Plane, settings: &Settings, clock: Clock) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
-        let mut auto = Self {
-            settings: settings.clone(),
-            hot: None,
-            hot_generations: 0,
-            sparse: None,
-            hashlife: None,
-            may_try_hashlife: true,
-            sparse_seconds: 0.0,
-            lost_seconds: 0.0,
-            sparse_generations: 0.0,
-            sparse_rate: 0.0,
-            credit: 0.0,
-            least_trial: 1e-3,
+        let state = if swells(&cells, |nodes| 64 + nodes) {
+            State::HashLife(HashLife::new(&cells, settings)?.into())
+        } else {
+            let pattern = cells.into_pattern()?;
+            match HotPlane::new(&pattern, settings, &Sampler::never()) {
+                Some(hot) => State::Hot(hot.into()),
+                None => State::Sparse(SparsePlane::new(&pattern, settings)?.into()),
+            }
         };
-        if !is_fit_for_sparse(&cells) {
-            auto.hashlife = Some(HashLife::new(&cells, settings)?);
-            return Ok(auto);
-        }
-        let pattern = cells.into_pattern()?;
-        auto.hot = HotPlane::new(&pattern, settings, &Sampler::never());
-        if auto.hot.is_none() {
-            auto.sparse = Some(SparsePlane::new(&pattern, settings)?);
-        }
-        Ok(auto)
+        Ok(Self {
+            state,
+            settings: settings.clone(),
+            clock,
+            hot_generations: 0,
+            resting_hashlife: None,
+            may_try_hashlife: true,
+            trials: Trials::default(),
+        })
     }
 
-    fn engine(&mut self) -> &mut dyn PlaneEngine {
-        match (&mut self.sparse, &mut self.hashlife) {
-            (Some(sparse), _) => sparse,
-            (None, hashlife) => hashlife.as_mut().expect("one of the two has the cells"),
-        }
-    }
-
-    fn hot_turn(
+    /// Runs whichever engine has the cells for a while, and then perhaps moves them.
+    fn take_turn(
         &mut self,
         left: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
-        /// A pattern that is still hot after this may be regular, so HashLife must get its trials.
-        const MOST_HOT_GENERATIONS: u64 = 1 << 14;
-        let Some(hot) = &mut self.hot else { return Ok(0) };
-        let done = hot.advance(
-            left.min(MOST_HOT_GENERATIONS - self.hot_generations),
-            &self.settings,
-            sampler,
-            observer,
-        )?;
-        self.hot_generations += done;
-        if done < left && !observer.should_stop() {
-            let pattern = hot.pattern()?;
-            match (self.hot_generations < MOST_HOT_GENERATIONS)
-                .then(|| HotPlane::new(&pattern, &self.settings, sampler))
-                .flatten()
-            {
-                Some(wider) => *hot = wider,
-                None => {
-                    (self.sparse, self.hot) =
-                        (Some(SparsePlane::new(&pattern, &self.settings)?), None)
+    ) -> Result<u64, Halt> {
+        match &mut self.state {
+            State::Hot(hot) => {
+                let generations = left.min(MOST_HOT_GENERATIONS - self.hot_generations);
+                let done = hot.advance(generations, &self.settings, sampler, observer)?;
+                self.hot_generations += done;
+                let has_to_move = done < left && !observer.should_stop();
+                Halt::check((
+                    done,
+                    if has_to_move { self.leave_the_board(sampler) } else { Ok(()) },
+                ))
+            }
+            State::Sparse(sparse) => {
+                let seconds =
+                    if self.may_try_hashlife { self.trials.sparse_slice() } else { f64::MAX };
+                let slice = Slice::new(&self.clock, seconds, observer);
+                let done = match sparse.try_advance(left, sampler, &slice) {
+                    Ok(done) => done,
+                    // HashLife may hold in little memory what tiles cannot.
+                    Err(halt) => {
+                        self.trials.end();
+                        let is_saved = self.may_try_hashlife && self.move_to_hashlife().is_ok();
+                        return halt.generations.filter(|_| is_saved).ok_or(halt);
+                    }
+                };
+                let population = || sparse.population().unwrap_or(u128::MAX);
+                if self.may_try_hashlife
+                    && self.trials.after_sparse(done, slice.elapsed(), left - done, population)
+                {
+                    self.may_try_hashlife = self.move_to_hashlife().is_ok();
+                }
+                Ok(done)
+            }
+            State::HashLife(hashlife) => {
+                let slice = Slice::new(&self.clock, self.trials.hashlife_slice(), observer);
+                match hashlife.try_advance(left, sampler, &slice) {
+                    Ok(done) => {
+                        if self.trials.after_hashlife(done, slice.elapsed()) && done < left {
+                            self.move_to_sparse();
+                        }
+                        Ok(done)
+                    }
+                    Err(halt) => {
+                        self.may_try_hashlife = false;
+                        let is_saved = self.move_to_sparse();
+                        halt.generations.filter(|_| is_saved).ok_or(halt)
+                    }
                 }
             }
         }
-        Ok(done)
     }
 
-    fn sparse_turn(
-        &mut self,
-        left: u64,
-        sampler: &mut Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        let Some(sparse) = &mut self.sparse else { return Ok(0) };
-        let start = Instant::now();
-        let slice = if self.may_try_hashlife { self.sparse_seconds / 3.0 } else { f64::MAX };
-        let until = after(slice, observer);
-        let (done, outcome) = sampler.drive(
-            sparse,
-            left,
-            |sparse, generations| sparse.advance_while_able(generations, &until),
-            SparsePlane::population,
-        );
-        let seconds = start.elapsed().as_secs_f64();
-        self.sparse_seconds += seconds;
-        if outcome.is_err() {
-            // HashLife may hold in little memory what tiles cannot.
-            self.sparse_rate = 0.0;
-            return if self.may_try_hashlife && self.move_to_hashlife().is_ok() {
-                Ok(done)
-            } else {
-                outcome.map(|()| done)
+    /// The dense board has cooled, or the cells have come near its edges.
+    fn leave_the_board(&mut self, sampler: &Sampler<'_>) -> Result<()> {
+        let pattern = self.cells()?.into_pattern()?;
+        let is_young = self.hot_generations < MOST_HOT_GENERATIONS;
+        self.state =
+            match is_young.then(|| HotPlane::new(&pattern, &self.settings, sampler)).flatten() {
+                Some(wider) => State::Hot(wider.into()),
+                None => State::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
             };
-        }
-        if done > 0 && done < left && self.may_try_hashlife {
-            self.sparse_rate = done as f64 / seconds;
-            self.sparse_generations += done as f64;
-            let left = (left - done) as f64;
-            let steady = SHARE_OF_FUTURE * left / self.sparse_rate;
-            let growing = steady * (1.0 + left / self.sparse_generations / 2.0);
-            let future = steady
-                .max(growing.min(MOST_CREDIT_FOR_GROWTH))
-                .min(MOST_CREDIT.0 * self.sparse_seconds + MOST_CREDIT.1);
-            self.credit = SHARE_OF_PAST * self.sparse_seconds + future - self.lost_seconds;
-            if self.credit >= self.least_trial {
-                self.least_trial =
-                    self.least_trial.max(3.0 * SECONDS_PER_CELL * sparse.population()? as f64);
-            }
-            if self.credit >= self.least_trial {
-                self.least_trial *= 2.0;
-                self.may_try_hashlife = self.move_to_hashlife().is_ok();
-            }
-        }
-        Ok(done)
-    }
-
-    fn move_to_hashlife(&mut self) -> Result<()> {
-        let start = Instant::now();
-        let cells = self.engine().cells()?;
-        match &mut self.hashlife {
-            Some(hashlife) => hashlife.replace_cells(&cells)?,
-            None => self.hashlife = Some(HashLife::new(&cells, &self.settings)?),
-        }
-        self.sparse = None;
-        self.lost_seconds += 2.0 * start.elapsed().as_secs_f64();
         Ok(())
     }
 
-    fn hashlife_turn(
-        &mut self,
-        left: u64,
-        sampler: &mut Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        let Some(hashlife) = &mut self.hashlife else { return Ok(0) };
-        let start = Instant::now();
-        let slice = if self.sparse_rate > 0.0 { self.credit } else { f64::MAX };
-        let until = after(slice, observer);
-        let (done, outcome) = sampler.drive(
-            hashlife,
-            left,
-            |hashlife, generations| hashlife.advance_while_able(generations, &until),
-            HashLife::population,
-        );
-        // What it saved is credit for its next, longer step.
-        let gain = if self.sparse_rate > 0.0 {
-            done as f64 / self.sparse_rate - start.elapsed().as_secs_f64()
-        } else {
-            0.0
+    /// If it fails, the cells stay where they are.
+    fn move_to_hashlife(&mut self) -> Result<()> {
+        let (start, cells) = ((self.clock)(), self.cells()?);
+        self.state = State::HashLife(match self.resting_hashlife.take() {
+            Some(mut hashlife) => hashlife.replace_cells(&cells).map(|()| hashlife)?,
+            None => HashLife::new(&cells, &self.settings)?.into(),
+        });
+        self.trials.after_move((self.clock)() - start);
+        Ok(())
+    }
+
+    /// False if the cells are too many for tiles, and so stay with HashLife.
+    fn move_to_sparse(&mut self) -> bool {
+        let cells =
+            self.cells().ok().filter(|cells| !swells(cells, |nodes| (16 * nodes).max(1 << 16)));
+        let pattern = cells.and_then(|cells| cells.into_pattern().ok());
+        let Some(sparse) = pattern.and_then(|it| SparsePlane::new(&it, &self.settings).ok()) else {
+            self.trials.end();
+            return false;
         };
-        self.credit += gain;
-        self.lost_seconds = (self.lost_seconds - gain).max(0.0);
-        let is_behind = self.sparse_rate > 0.0 && self.credit < LEAST_SLICE && done < left;
-        if is_behind || outcome.is_err() {
-            self.may_try_hashlife = outcome.is_ok();
-            let cells = hashlife.cells()?;
-            let settings = &self.settings;
-            let expanded = match &cells {
-                Plane::Tree(tree)
-                    if tree.expanded_blocks() > (1 << 16).max(16 * tree.nodes().len() as u64) =>
-                {
-                    None
-                }
-                _ => cells
-                    .into_pattern()
-                    .and_then(|pattern| SparsePlane::new(&pattern, settings))
-                    .ok(),
-            };
-            match expanded {
-                Some(sparse) => self.sparse = Some(sparse),
-                None => {
-                    self.sparse_rate = 0.0;
-                    outcome?;
-                }
-            }
-            self.hashlife.take_if(|_| !self.may_try_hashlife);
+        if let State::HashLife(hashlife) =
+            std::mem::replace(&mut self.state, State::Sparse(sparse.into()))
+        {
+            self.resting_hashlife = self.may_try_hashlife.then_some(hashlife);
         }
-        Ok(done)
+        true
     }
 }
 
 impl PlaneEngine for AutoPlane {
     fn name(&self) -> &str {
-        match (&self.hot, &self.sparse) {
-            (Some(_), _) => "dense",
-            (_, Some(_)) => "sparse",
-            _ => "hashlife",
+        match &self.state {
+            State::Hot(_) => crate::dense().name(),
+            State::Sparse(engine) => engine.name(),
+            State::HashLife(engine) => engine.name(),
         }
     }
 
@@ -265,32 +214,40 @@ impl PlaneEngine for AutoPlane {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
+        Ok(self.try_advance(generations, sampler, observer)?)
+    }
+
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
         if sampler.until_next() == Some(0) {
-            sampler.advanced(0, [self.population()?]);
+            sampler.advanced(0, [self.population().map_err(|error| Halt::after(0, error))?]);
         }
         let mut done = 0;
         while done < generations && !observer.should_stop() {
-            let left = generations - done;
-            done += match (&self.hot, &self.sparse) {
-                (Some(_), _) => self.hot_turn(left, sampler, observer)?,
-                (_, Some(_)) => self.sparse_turn(left, sampler, observer)?,
-                _ => self.hashlife_turn(left, sampler, observer)?,
-            };
+            done += self
+                .take_turn(generations - done, sampler, observer)
+                .map_err(|halt| halt.preceded_by(done))?;
         }
         Ok(done)
     }
 
     fn cells(&mut self) -> Result<Plane> {
-        match &mut self.hot {
-            Some(hot) => hot.pattern().map(Plane::Pattern),
-            None => self.engine().cells(),
+        match &mut self.state {
+            State::Hot(hot) => hot.pattern().map(Plane::Pattern),
+            State::Sparse(engine) => engine.cells(),
+            State::HashLife(engine) => engine.cells(),
         }
     }
 
     fn population(&mut self) -> Result<u128> {
-        match &mut self.hot {
-            Some(hot) => Ok(hot.population().into()),
-            None => self.engine().population(),
+        match &mut self.state {
+            State::Hot(hot) => Ok(hot.population().into()),
+            State::Sparse(engine) => engine.population(),
+            State::HashLife(engine) => engine.population(),
         }
     }
 
@@ -299,6 +256,56 @@ impl PlaneEngine for AutoPlane {
     }
 
     fn threads(&self) -> usize {
-        if self.name() == "hashlife" { 1 } else { self.settings.workers.count() }
+        match &self.state {
+            State::HashLife(engine) => engine.threads(),
+            _ => self.settings.workers.count(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    use swarlife_core::Pattern;
+
+    fn acorn() -> Pattern {
+        let mut pattern = Pattern::default();
+        pattern.add_rows(0, 0, &[0b10, 0b1000, 0b111_0011]).unwrap();
+        pattern
+    }
+
+    /// Its clock goes on by `tick` each time that it is read.
+    fn with_ticks(tick: f64, settings: &Settings) -> AutoPlane {
+        let readings = AtomicU64::new(0);
+        let clock = Arc::new(move || readings.fetch_add(1, Relaxed) as f64 * tick);
+        AutoPlane::with_clock(Plane::Pattern(acorn()), settings, clock).unwrap()
+    }
+
+    #[test]
+    fn the_clock_changes_the_engines_but_not_the_cells() {
+        let settings = Settings::default();
+        let ends = [0.0, 1e-6, 1e-5, 1e-4].map(|tick| {
+            let mut auto = with_ticks(tick, &settings);
+            auto.advance(6000).unwrap();
+            let has_tried =
+                auto.resting_hashlife.is_some() || matches!(auto.state, State::HashLife(_));
+            (has_tried, auto.cells().unwrap().digest().unwrap())
+        });
+        assert!(!ends[0].0 && ends[3].0, "a stopped clock earns no trial, and a fast one does");
+        assert!(ends.iter().all(|end| end.1 == ends[0].1));
+    }
+
+    #[test]
+    fn when_both_engines_run_out_of_memory_the_count_is_that_of_the_cells() {
+        let settings = Settings::default().with_rule("Seeds".parse().unwrap());
+        let mut auto = with_ticks(1e-5, &settings.clone().with_max_memory(Some(400_000)));
+        let halt = auto.try_advance(1 << 20, &mut Sampler::never(), &()).unwrap_err();
+        let mut sparse = SparsePlane::new(&acorn(), &settings).unwrap();
+        sparse.advance(halt.generations.unwrap()).unwrap();
+        assert_eq!(
+            auto.cells().unwrap().digest().unwrap(),
+            sparse.cells().unwrap().digest().unwrap()
+        );
     }
 }

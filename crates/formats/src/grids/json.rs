@@ -20,7 +20,7 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
             let text = error.to_string();
             let position = Position::Text {
                 line: error.line().max(1) as u64,
-                // The parser is one character past a value by the time that it is refused.
+                // When a value is refused, the parser has already read the character after it.
                 column: error.column().saturating_sub(text.starts_with("invalid ").into()).max(1)
                     as u64,
             };

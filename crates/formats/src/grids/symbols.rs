@@ -1,7 +1,7 @@
-//! Which characters of a text grid are live cells, and whether that is beyond doubt.
+//! Which characters of a text grid are live cells, and whether that could be read in two ways.
 
 use crate::error::Result;
-use crate::{Error, Position};
+use crate::{Error, Position, Suggestion};
 
 pub(super) const LIVE: &[u8] = b"*XxOo#1";
 pub(super) const DEAD: &[u8] = b".0";
@@ -18,7 +18,7 @@ pub(super) struct Symbols {
     pub meaning: [u8; 256],
     /// Each character that has been seen, and where first.
     seen: Vec<(u8, Position)>,
-    /// The user's own list of live characters, which leaves no doubt.
+    /// The user's own list of live characters, which settles any ambiguity.
     chosen: Option<Vec<u8>>,
 }
 
@@ -29,7 +29,7 @@ impl Symbols {
                 || !live.bytes().all(|byte| byte.is_ascii_graphic() && !b",;\"".contains(&byte))
         }) {
             return Err(Error::new(
-                "--live takes visible ASCII characters other than commas, semicolons and quotation marks",
+                "live cells must be visible ASCII characters other than commas, semicolons and quotation marks",
             ));
         }
         Ok(Self {
@@ -49,7 +49,9 @@ impl Symbols {
                 None => (LIVE.contains(&byte), LIVE.contains(&byte) || DEAD.contains(&byte)),
             };
             if !is_cell {
-                return Err(position().expected("a cell: . or 0 for dead, or one of * X x O o # 1 for live (--live names others)", text));
+                return Err(position()
+                    .expected("a cell: . or 0 for dead, or one of * X x O o # 1 for live", text)
+                    .suggest("to name other characters", [Suggestion::Live(None)]));
             }
             self.meaning[usize::from(byte)] = if alive { IS_LIVE } else { IS_DEAD };
             self.seen.push((byte, position()));
@@ -75,14 +77,14 @@ impl Symbols {
     }
 
     /// Refuses a grid that could as well mean something else.
-    pub fn check_for_doubt(&self, has_spaces: bool, empty_field: Option<Position>) -> Result<()> {
+    pub fn check_unambiguous(&self, has_spaces: bool, empty_field: Option<Position>) -> Result<()> {
         let [dead, live] =
             [IS_DEAD, IS_LIVE].map(|meaning| self.seen_as(meaning).collect::<Vec<_>>());
         if let (Some(position), [], [(live, _), ..], None) =
             (empty_field, &dead[..], &live[..], &self.chosen)
         {
             let live = char::from(*live);
-            return Err(position.error(format!("the grid has empty fields around it and no dead cells; if those are dead cells, write them as 0, and if they are outside the grid, use --live '{live}'")));
+            return Err(position.error("the grid has empty fields around it and no dead cells; if those are dead cells, write them as 0").suggest("if they are outside the grid", [Suggestion::Live(Some(live.into()))]));
         }
         let ((first, _), (second, position)) = match (&dead[..], &live[..]) {
             _ if self.chosen.is_some() => return Ok(()),
@@ -90,12 +92,16 @@ impl Symbols {
             ([], &[(live, position)]) if has_spaces && live != b'1' => {
                 let live = char::from(live);
                 return Err(position.error(format!(
-                    "the grid has only {live:?} and spaces; if the spaces are dead cells, write them as '.', and if they only separate cells, use --live '{live}'"
-                )));
+                    "the grid has only {live:?} and spaces; if the spaces are dead cells, write them as '.'"
+                )).suggest("if they only separate cells", [Suggestion::Live(Some(live.into()))]));
             }
             _ => return Ok(()),
         };
         let (first, second) = (char::from(first), char::from(second));
-        Err(position.error(format!("the grid has both {first:?} and {second:?}, which may or may not mean the same; say which characters are live with --live")))
+        Err(position
+            .error(format!(
+                "the grid has both {first:?} and {second:?}, which may or may not mean the same"
+            ))
+            .suggest("to say which are live", [Suggestion::Live(None)]))
     }
 }

@@ -5,7 +5,7 @@ use super::text_row::{Row, is_separator};
 use super::{Grid, Growing, RowWriter};
 use crate::error::Result;
 use crate::reader::Reader;
-use crate::{CommentKind, Format, Metadata, Position};
+use crate::{CommentKind, Format, Metadata, Position, Suggestion};
 use std::io::{self, Write};
 use swarlife_core::ensure_memory;
 
@@ -72,7 +72,7 @@ pub(crate) fn read_counted<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
         });
     let (height, width) = (height?, width?);
     let bytes = 8 * width.div_ceil(64) as u128 * height as u128;
-    if reader.diversion.is_none() {
+    if reader.sink.is_none() {
         ensure_memory(bytes, || format!("a {width}x{height} board"))
             .map_err(|error| position.error(error))?;
     }
@@ -155,7 +155,7 @@ impl<'a> Rows<'a> {
             None if self.count == 0 => {
                 return Err(end.error("expected a row of cells, but the input is empty"));
             }
-            _ => self.symbols.check_for_doubt(self.has_spaces, self.empty_field)?,
+            _ => self.symbols.check_unambiguous(self.has_spaces, self.empty_field)?,
         }
         let (format, usual_live) =
             if self.announced.is_some() { (Format::Counted, b'*') } else { (Format::Text, b'X') };
@@ -202,11 +202,16 @@ impl<'a> Rows<'a> {
 
     fn uneven(&self, position: Position, found: &str) -> crate::Error {
         let width = self.width;
-        position.error(match (self.announced, self.separator) {
-            (Some(_), _) => format!("expected a row of {width} cells, as the first line says, found {found}"),
-            (None, Some(_)) => format!("expected a row of {width} cells, like the first, found {found}"),
-            (None, None) => format!("expected a row of {width} cells, like the first, found {found}; for a pattern with ragged rows, use --from cells"),
-        })
+        let model =
+            if self.announced.is_some() { "as the first line says" } else { "like the first" };
+        let error =
+            position.error(format!("expected a row of {width} cells, {model}, found {found}"));
+        match (self.announced, self.separator) {
+            (None, None) => {
+                error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
+            }
+            _ => error,
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
 /// Every cell is written, so that a board keeps its place when it is read back at the same size.
 pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>, metadata: &Metadata) -> io::Result<()> {
     if metadata.comments.is_empty() {
-        // Without one it would be taken for a text grid.
+        // A file with no comment line would be read back as a text grid.
         out.write_all(b"!\n")?;
     }
     comments::write(out, &metadata.comments, |comment| format!("!{}", comment.label()))?;

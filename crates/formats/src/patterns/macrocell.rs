@@ -47,7 +47,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             }
             leaf @ [b'.' | b'*' | b'$', ..] => parse_leaf(leaf, position)?,
             branch => {
-                // The rule is the better explanation for a file of more than two states.
+                // If the file has more than two states, an error about its rule says more than one about this line.
                 parse_branch(branch, position, &nodes)
                     .or_else(|error| reader.options.world(rule.as_ref(), None).and(Err(error)))?
             }

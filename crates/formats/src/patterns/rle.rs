@@ -7,15 +7,18 @@ use crate::live::{Listed, bounding_box, for_each_run};
 use crate::notation::without_history;
 use crate::reader::Reader;
 use crate::scanner::Scanner;
-use crate::{Bounds, Cells, Comment, CommentKind, Metadata, RuleAndBounds, comments};
+use crate::{
+    Bounds, Cells, Comment, CommentKind, Format, Metadata, RuleAndBounds, Suggestion, comments,
+};
 use std::io::{self, Write};
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let header = Header::read(reader)?;
     if !header.has_sizes() && reader.scanner.peek_byte()?.is_none() {
-        return reader
-            .scanner
-            .expected("a pattern after the comments (for a grid of # and dots, use --from text)");
+        let error = reader.scanner.expected("a pattern after the comments");
+        return error.map_err(|it| {
+            it.suggest("for a grid of # and dots", [Suggestion::Format(Format::Text)])
+        });
     }
     let mut canvas = reader.canvas(header.rule.as_ref(), header.placement())?;
     let rule_name = header.rule.as_ref().and_then(|rule| rule.text.split(':').next());

@@ -4,7 +4,7 @@ use super::{Report, Row};
 use crate::{Sweep, Workload, invalid};
 use swarlife_core::Result;
 use swarlife_pictures::chart::{Dot, DotChart, Line, LineChart, Scale};
-use swarlife_runner::messages::scaled;
+use swarlife_universe::shared::words::scaled;
 
 impl Report {
     /// Each chart as SVG, after its name: `times`, or that of its sweep.

@@ -50,7 +50,7 @@ impl Report {
             for row in &mut *rows {
                 row.ratio = row.comparable_seconds().zip(base).map(|(own, base)| own / base);
                 // The ceiling is that of Life's gates, on up to 256 bits.
-                let is_dense = row.summary.engine == "dense"
+                let is_dense = row.summary.engine == swarlife_engines::dense().name()
                     && !row.summary.rate_is_effective
                     && row.summary.rule == Rule::LIFE.to_string()
                     && row.summary.isa != Some(Isa::Avx512.name());

@@ -3,9 +3,9 @@
 use crate::trial::Trial;
 use crate::{Contender, Workload};
 use serde::Serialize;
-use swarlife_runner::summary::Summary;
+use swarlife_universe::shared::summary::Summary;
 
-/// Scripts and `--baseline` rely on these fields, so they may only be added to.
+/// Scripts and baselines rely on these fields, so they may only be added to.
 #[derive(Serialize)]
 pub(crate) struct Row {
     pub workload: String,
@@ -28,6 +28,8 @@ pub(crate) struct Row {
     pub ratio: Option<f64>,
     pub share_of_ceiling: Option<f64>,
     pub change: Option<Change>,
+    #[serde(skip)]
+    pub is_auto: bool,
 }
 
 #[derive(Serialize)]
@@ -46,9 +48,7 @@ pub(crate) struct Skipped {
 
 impl Skipped {
     pub fn new(workload: &Workload, contender: &Contender, error: &anyhow::Error) -> Self {
-        // What follows a semicolon is advice for `run`.
-        let reason = format!("{error:#}").split("; use ").next().unwrap_or_default().to_owned();
-        let reason = reason.replace(&format!("the {} engine", contender.name), "it");
+        let reason = format!("{error:#}");
         Self { workload: workload.name.clone(), contender: contender.name.clone(), reason }
     }
 }
@@ -77,8 +77,9 @@ impl Row {
         summary.cell_updates_per_second *= summary.seconds / seconds;
         summary.seconds = seconds;
         let is_complete = generations == workload.generations;
+        let is_auto = trial.contender.entry() == Some(swarlife_engines::auto());
         // `auto` may begin to skip cells later.
-        let is_steady = !summary.rate_is_effective && trial.contender.name != "auto";
+        let is_steady = !summary.rate_is_effective && !is_auto;
         let scale = workload.generations as f64 / generations as f64;
         Self {
             workload: workload.name.clone(),
@@ -101,6 +102,7 @@ impl Row {
             ratio: None,
             share_of_ceiling: None,
             change: None,
+            is_auto,
         }
     }
 

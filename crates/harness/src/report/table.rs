@@ -3,7 +3,7 @@
 use super::{Report, Row};
 use crate::Workload;
 use std::fmt::{self, Write};
-use swarlife_runner::messages::{counted, grouped, scaled};
+use swarlife_universe::shared::words::{counted, grouped, scaled};
 
 /// In three digits or so.
 pub(super) fn figure(value: f64) -> String {
@@ -101,8 +101,7 @@ impl Report {
             (&row.summary, |text: String| if row.is_too_short { String::new() } else { text });
         let effective = if summary.rate_is_effective { " eff." } else { "" };
         let notes = [
-            (summary.engine != row.contender && row.contender == "auto")
-                .then(|| format!("ended as {}", summary.engine)),
+            row.is_auto.then(|| format!("ended as {}", summary.engine)),
             (summary.device.as_ref().zip(summary.device_name.as_ref()))
                 .map(|(device, name)| format!("on {device}, {name}")),
             row.share_of_ceiling.map(|share| format!("{:.0}% of the ceiling", 100.0 * share)),

@@ -1,15 +1,13 @@
 //! One engine on one case, and the search for where it first goes wrong.
 
 use super::Mismatch;
-use crate::contender::Kind;
 use crate::{Contender, Workload};
 use anyhow::Result;
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use swarlife_core::{Observer, Sampler, Settings};
 use swarlife_formats::CellsView;
-use swarlife_runner::Simulation;
-use swarlife_runner::local::Local;
+use swarlife_universe::Universe;
 
 /// Each word with live cells, as its y, its x and its bits, in reading order.
 type Words = Vec<(i64, i64, u64)>;
@@ -33,18 +31,18 @@ impl Reference {
     }
 }
 
-fn sampled(engine: &mut Local, generations: u64) -> Result<Vec<u128>> {
+fn sampled(engine: &mut Universe, generations: u64) -> Result<Vec<u128>> {
     let (mut populations, every) = (Vec::new(), NonZeroU64::MIN.saturating_add(generations / 3));
     let mut record = |_, population| populations.push(population);
-    engine.advance(generations, &mut Sampler::new(0, 0, every, &mut record), &())?;
+    engine.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), &())?;
     Ok(populations)
 }
 
-fn words(engine: &mut Local) -> Result<Words> {
+fn words(engine: &mut Universe) -> Result<Words> {
     let listed = |pattern: &swarlife_core::Pattern| {
         pattern.words().map(|(x, y, bits)| (y, x, bits)).collect()
     };
-    Ok(engine.with_cells(|cells| match cells {
+    Ok(match engine.view()? {
         CellsView::Pattern(pattern) => Ok(listed(pattern)),
         CellsView::Tree(tree) => tree.to_pattern().map(|pattern| listed(&pattern)),
         CellsView::Board(board) => {
@@ -52,7 +50,7 @@ fn words(engine: &mut Local) -> Result<Words> {
                 |y| (0..).zip(board.row_words(y)).map(move |(at, &bits)| (y as i64, 64 * at, bits));
             Ok((0..board.height()).flat_map(row).filter(|word| word.2 != 0).collect())
         }
-    })??)
+    }?)
 }
 
 /// Asks to stop as soon as anything has been done.
@@ -76,8 +74,9 @@ pub(super) struct Check<'a> {
 }
 
 impl Check<'_> {
-    pub fn start(&self) -> Result<Local> {
-        self.contender.start(self.workload.cells(&self.settings.workers)?, self.settings)
+    pub fn start(&self) -> Result<Universe> {
+        let mut universe = self.workload.universe(self.contender, self.settings)?;
+        self.contender.start(&mut universe).map(|()| universe)
     }
 
     /// An engine may go wrong only in a long call, so each count of generations gets a fresh start.
@@ -103,11 +102,13 @@ impl Check<'_> {
             }
         }
         let (isa, threads) = (self.settings.isa, self.settings.workers.count());
-        let (command, rest) = match self.contender.kind {
-            Kind::BuiltIn(entry) => {
+        let (command, rest) = match (self.contender.entry(), self.contender.device()) {
+            (Some(entry), Some(info)) => {
+                ("verify", format!("--engines {} --device {}", entry.name(), info.device))
+            }
+            (Some(entry), None) => {
                 ("verify", format!("--engines {} --isa {isa} --threads {threads}", entry.name()))
             }
-            Kind::Gpu(ref info) => ("verify", format!("--engines gpu --device {}", info.device)),
             _ => ("run", "--engine naive --to text".to_owned()),
         };
         let rest = format!("-n {bad} {rest}");
@@ -127,9 +128,9 @@ impl Check<'_> {
     }
 
     fn try_each_way(&self, reference: &Reference) -> Result<Option<Fault>> {
-        let (generations, never) = (reference.generations, &mut Sampler::never());
+        let generations = reference.generations;
         let mut whole = self.start()?;
-        let done = whole.advance(generations, never, &())?;
+        let done = whole.advance_observed(generations, &())?;
         whole.stop()?;
         if done != generations {
             return Ok(Some((format!("it says that it did {done} generations"), None)));
@@ -139,9 +140,9 @@ impl Check<'_> {
         }
 
         let mut broken = self.start()?;
-        let done = broken.advance(generations, never, &Impatient(false.into()))?;
+        let done = broken.advance_observed(generations, &Impatient(false.into()))?;
         words(&mut broken)?;
-        broken.advance(generations.saturating_sub(done), never, &())?;
+        broken.advance(generations.saturating_sub(done))?;
         let how = format!(", after it was stopped at generation {done} and went on");
         if let Some(fault) = difference(&words(&mut broken)?, &reference.words, &how) {
             return Ok(Some(fault));

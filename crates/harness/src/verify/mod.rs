@@ -2,15 +2,15 @@
 
 mod check;
 
-use crate::contender::Kind;
+use crate::contender::Refusal;
 use crate::workload::Start;
 use crate::{Contender, Workload, invalid};
 use check::{Check, Reference};
 use std::fmt;
-use swarlife_core::{DeviceInfo, Error, Isa, Pattern, Result, Settings, Soup, Workers};
+use swarlife_core::{DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, RuleAndBounds};
-use swarlife_runner::Simulation;
-use swarlife_runner::messages::{counted, shell_line};
+use swarlife_universe::Error::OutOfMemory;
+use swarlife_universe::shared::words::{counted, shell_line};
 
 /// What came of checking one engine on one instruction set. It prints as a line, or with a mismatch as several.
 #[non_exhaustive]
@@ -23,7 +23,7 @@ pub struct Verdict {
     pub device: Option<DeviceInfo>,
     /// The cases that it ran correctly.
     pub passed: usize,
-    /// Those that it would not start, which is its right.
+    /// Those whose rule or world it says that it does not run.
     pub refused: usize,
     /// The first case that it got wrong. No later ones were tried.
     pub mismatch: Option<Mismatch>,
@@ -165,10 +165,7 @@ fn check_all(
     let verdict = |contender: &Contender, isa| Verdict {
         contender: contender.name.clone(),
         isa,
-        device: match &contender.kind {
-            Kind::Gpu(info) => Some(info.clone()),
-            _ => None,
-        },
+        device: contender.device().cloned(),
         passed: 0,
         refused: 0,
         mismatch: None,
@@ -188,29 +185,28 @@ fn check_all(
                 workload: &case.workload,
                 settings: &settings.clone().with_isa(verdict.isa),
             };
-            match check.start().map(|engine| engine.method().isa) {
-                Err(error) if matches!(error.downcast_ref(), Some(Error::OutOfMemory { .. })) => {
+            match check.start().map(|universe| universe.isa()) {
+                Err(error) if error.is::<Refusal>() => {
+                    verdict.refused += 1;
+                    continue;
+                }
+                Err(error) if matches!(error.downcast_ref(), Some(OutOfMemory { .. })) => {
                     return Err(invalid(format!("cannot check {}: {error}", contender.name)));
                 }
-                Err(error) if matches!(error.downcast_ref(), Some(Error::Device(_))) => {
-                    return Err(invalid(format!("cannot check {}: {error}", contender.name)));
-                }
-                Err(_) => verdict.refused += 1,
-                Ok(isa) if isa == verdict.isa || verdict.isa == isas[0] => {
-                    // With no choice of instruction sets, it goes by the one that it uses.
-                    verdict.isa = if isas.len() == 1 { isa } else { verdict.isa };
-                    let reference = match &mut reference {
-                        Some(reference) => reference,
-                        none => none.insert(
-                            Reference::new(&check, case.workload.generations).map_err(invalid)?,
-                        ),
-                    };
-                    verdict.mismatch =
-                        check.first_mismatch(reference, &case.options).map_err(invalid)?;
-                    verdict.passed += usize::from(verdict.mismatch.is_none());
-                }
-                _ => {}
+                // An engine that has no choice of instruction sets is checked once, under the first.
+                Ok(isa) if isa != verdict.isa && verdict.isa != isas[0] => continue,
+                Ok(isa) if isas.len() == 1 => verdict.isa = isa,
+                // A failure to start is a fault like any other, which the check below meets again.
+                Ok(_) | Err(_) => {}
             }
+            let reference = match &mut reference {
+                Some(reference) => reference,
+                none => {
+                    none.insert(Reference::new(&check, case.workload.generations).map_err(invalid)?)
+                }
+            };
+            verdict.mismatch = check.first_mismatch(reference, &case.options).map_err(invalid)?;
+            verdict.passed += usize::from(verdict.mismatch.is_none());
         }
     }
     let is_used = |verdict: &Verdict| {

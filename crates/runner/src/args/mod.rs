@@ -13,6 +13,7 @@ use std::time::Duration;
 use swarlife_core::{Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
+use swarlife_universe::Builder;
 
 #[derive(Args)]
 pub struct RunArguments {
@@ -50,7 +51,7 @@ pub struct ResumeArguments {
     #[arg(value_name = "CHECKPOINT")]
     pub snapshot: PathBuf,
 
-    /// Only to be refused with advice.
+    /// Hidden. It is parsed only so that the error can say what to do instead.
     #[arg(short = 'n', long, hide = true)]
     pub generations: Option<String>,
 
@@ -124,6 +125,10 @@ impl EngineArguments {
             )));
         }
         Ok(self.machine.settings()?)
+    }
+
+    pub fn builder(&self) -> anyhow::Result<Builder> {
+        Ok(Builder::default().engine(self.engine).machine(&self.settings()?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the keys do.
 
-use super::worker::Wish;
+use super::worker::ViewRequest;
 use ratatui::crossterm::event::KeyCode;
 use swarlife_core::{Area, Pattern, Viewport};
 
@@ -14,7 +14,7 @@ pub struct Controls {
     pub is_paused: bool,
     /// The base-2 logarithm of the generations a second.
     pub speed: u32,
-    /// That of the cells along a pixel.
+    /// The base-2 logarithm of the cells along a pixel.
     zoom: i32,
     /// The cell in the middle.
     pub centre: (i64, i64),
@@ -79,9 +79,14 @@ impl Controls {
         Viewport { left, top, side, columns, rows }
     }
 
-    pub fn wish(&self) -> Wish {
+    pub fn request(&self) -> ViewRequest {
         let rate = (!self.is_paused).then_some(1 << self.speed);
-        Wish { view: self.view(), magnification: self.magnification(), rate, steps: self.steps }
+        ViewRequest {
+            view: self.view(),
+            magnification: self.magnification(),
+            rate,
+            steps: self.steps,
+        }
     }
 
     pub fn press(&mut self, key: KeyCode) {
@@ -134,7 +139,7 @@ mod tests {
             for _ in 0..200 {
                 let key = KeyCode::Char(random.choice(*b"+-hjkl[]").unwrap().into());
                 (0..random.u8(..80)).for_each(|_| controls.press(key));
-                assert!(controls.wish().view.columns >= 20);
+                assert!(controls.request().view.columns >= 20);
             }
             controls.press(KeyCode::Char('f'));
             assert!(controls.shows_area(), "{width}");

@@ -1,13 +1,12 @@
 //! `swarlife watch`: a live view in the terminal.
 //!
 //! The [`worker`] owns the world, so keys work at once however long a generation takes.
-//! [`controls`] turns keys into wishes for it, and [`screen`] draws what it sends back.
+//! [`controls`] turns keys into requests for it, and [`screen`] draws what it sends back.
 
 mod controls;
 mod screen;
 mod worker;
 
-use crate::viewing::Scene;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use controls::Controls;
@@ -16,7 +15,7 @@ use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers
 use std::io::IsTerminal;
 use std::time::Duration;
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
-use swarlife_runner::{Simulation, signals};
+use swarlife_runner::{input, signals};
 use worker::Worker;
 
 /// In a raw terminal it is a key like any other.
@@ -49,10 +48,11 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
     if !std::io::stdout().is_terminal() {
         bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
     }
-    let mut scene = Scene::load(&arguments.world, &arguments.engine)?;
-    let mut controls = Controls::new(scene.area()?, arguments.paused);
-    let screen = screen::Screen::new(scene.metadata.rule, scene.simulation.bounds());
-    let worker = Worker::start(scene)?;
+    let mut universe = input::load(&arguments.world, arguments.engine.builder()?)?;
+    universe.start()?;
+    let mut controls = Controls::new(universe.area()?, arguments.paused);
+    let screen = screen::Screen::new(universe.metadata().rule, universe.bounds());
+    let worker = Worker::start(universe)?;
 
     let _deferred = signals::defer();
     let mut terminal = Restoring(ratatui::try_init().context("cannot take over the terminal")?);
@@ -65,7 +65,7 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
         }
         if std::mem::take(&mut is_stale) {
             controls.resize(screen::pixels(terminal.0.size()?));
-            worker.wish(controls.wish());
+            worker.request(controls.request());
             terminal.0.draw(|frame| screen.draw(frame, &controls, picture.as_ref()))?;
         }
         if !event::poll(Duration::from_millis(8))? {

@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use swarlife_core::Rule;
 use swarlife_formats::Bounds;
 use swarlife_pictures::raster::{SHADES, colour};
-use swarlife_runner::messages::{grouped, scaled, world_name};
+use swarlife_universe::shared::words::{grouped, scaled, world_name};
 
 const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pan  f fit";
 /// What is beyond the edges of a board.
@@ -49,7 +49,7 @@ impl Screen {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         let mut status = self.status(controls, picture);
-        // Half a number would mislead, so what does not fit goes whole.
+        // A field that does not fit is left out, since a number that is cut short would mislead.
         while status.chars().count() > top.width.into()
             && let Some(last) = status.rfind(" │")
         {
@@ -67,12 +67,13 @@ impl Screen {
 
     fn status(&self, controls: &Controls, picture: Option<&Picture>) -> String {
         let Some(picture) = picture else { return format!(" {}", self.world) };
-        let wished = 1u64 << controls.speed;
-        let wished = if wished < 10_000 { wished.to_string() } else { scaled(wished as f64) };
+        let incoming = 1u64 << controls.speed;
+        let incoming =
+            if incoming < 10_000 { incoming.to_string() } else { scaled(incoming as f64) };
         let speed = match picture.limited_rate {
-            _ if controls.is_paused => format!("paused, {wished}/s"),
-            Some(rate) => format!("{}/s of {wished}/s", scaled(rate)),
-            None => format!("{wished}/s"),
+            _ if controls.is_paused => format!("paused, {incoming}/s"),
+            Some(rate) => format!("{}/s of {incoming}/s", scaled(rate)),
+            None => format!("{incoming}/s"),
         };
         let (generation, population) = (grouped(picture.generation), grouped(picture.population));
         let scale = format!("{}:{}", controls.magnification(), controls.view().side);
@@ -85,8 +86,8 @@ impl Screen {
 
     /// None outside the board.
     fn shade(&self, picture: &Picture, x: usize, y: usize) -> Option<u8> {
-        let view = picture.wish.view;
-        let [column, row] = [x, y].map(|pixel| pixel / picture.wish.magnification);
+        let view = picture.request.view;
+        let [column, row] = [x, y].map(|pixel| pixel / picture.request.magnification);
         let is_within = |start: i64, pixel: usize, length: usize| {
             let side = i128::from(view.side);
             (1 - side..length as i128).contains(&(i128::from(start) + pixel as i128 * side))

@@ -1,0 +1,34 @@
+//! A fast, exact engine for Conway's Game of Life and its relatives.
+//!
+//! A [`Universe`] is a bounded board or the infinite plane, with a rule and an engine.
+//!
+//! ```
+//! use swarlife::Universe;
+//!
+//! let r_pentomino = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
+//! let mut universe = Universe::builder().points(r_pentomino)?;
+//! universe.advance(1 << 40)?;
+//! assert_eq!(universe.population()?, 116);
+//! # Ok::<(), swarlife::Error>(())
+//! ```
+//!
+//! With `default-features = false` this is only the library. The features `cuda` and `wgpu` add the
+//! GPUs, and `cli` the program. `docs/library.md` in the repository is a short guide.
+#![forbid(unsafe_code)]
+
+pub use swarlife_core::{
+    AnyRule, Area, Board, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern, Quadtree,
+    Rule, Sampler, Settings, Soup, Topology, Viewport, Workers,
+};
+pub use swarlife_engines as engines;
+pub use swarlife_formats as formats;
+pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions};
+pub use swarlife_universe::{Builder, Deadline, Error, Monitor, Picture, Result, Scale, Universe};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Guide;

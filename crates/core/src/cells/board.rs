@@ -1,0 +1,208 @@
+//! The board: one bit a cell, row by row.
+
+use crate::system::memory::Words;
+use crate::{Error, Result};
+use bitvec::prelude::{BitSlice, Lsb0};
+use bitvec::view::BitView;
+use std::fmt;
+
+/// A rectangle of cells, at least 1x1. `x` grows to the right and `y` downwards, from 0.
+///
+/// Each row takes a whole number of `u64` words, with the leftmost cell in the least significant
+/// bit. The bits past the width are always 0.
+///
+/// Like indexing a slice, a method that is given a cell or a row outside the board panics.
+pub struct Board {
+    width: usize,
+    height: usize,
+    words: Words,
+}
+
+impl Board {
+    /// A board of dead cells. Fails if a side is 0, or if the board would not fit in memory.
+    pub fn new(width: usize, height: usize) -> Result<Self> {
+        if width == 0 || height == 0 {
+            return Err(Error::EmptyBoard { width, height });
+        }
+        let count = width.div_ceil(64) as u128 * height as u128;
+        let words = Words::zeroed(count, || format!("a {width}x{height} board"))?;
+        Ok(Self { width, height, words })
+    }
+
+    /// Takes over `words`, which must be whole rows. Bits past the width are cleared.
+    pub fn from_words(width: usize, words: Vec<u64>) -> Result<Self> {
+        let height = words.len().checked_div(width.div_ceil(64)).unwrap_or(0);
+        if height == 0 {
+            return Err(Error::EmptyBoard { width, height });
+        }
+        if height * width.div_ceil(64) != words.len() {
+            return Err(Error::Invalid(format!(
+                "{} words are not whole rows of {width} cells",
+                words.len()
+            )));
+        }
+        let mut board = Self { width, height, words: Words::Heap(words) };
+        for y in 0..height {
+            board.edit_row_words(y, |_| ());
+        }
+        Ok(board)
+    }
+
+    /// A copy. There is no `Clone`, because a second board may well not fit in memory.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new(self.width, self.height)?;
+        copy.words.copy_from_slice(&self.words);
+        Ok(copy)
+    }
+
+    /// Cells in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Whether the cell is alive.
+    #[inline]
+    pub fn get(&self, x: usize, y: usize) -> bool {
+        self.row(y)[x]
+    }
+
+    /// Makes the cell alive or dead.
+    #[inline]
+    pub fn set(&mut self, x: usize, y: usize, alive: bool) {
+        self.row_mut(y).set(x, alive);
+    }
+
+    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`, as far as the row goes.
+    #[inline]
+    pub fn add(&mut self, x: usize, y: usize, bits: u64) {
+        self.edit_row_words(y, |row| {
+            let spread = u128::from(bits) << (x % 64);
+            row[x / 64] |= spread as u64;
+            if let Some(next) = row.get_mut(x / 64 + 1) {
+                *next |= (spread >> 64) as u64;
+            }
+        });
+    }
+
+    /// The cells of a row.
+    #[inline]
+    pub fn row(&self, y: usize) -> &BitSlice<u64, Lsb0> {
+        &self.row_words(y).view_bits()[..self.width]
+    }
+
+    /// The cells of a row, to change.
+    #[inline]
+    pub fn row_mut(&mut self, y: usize) -> &mut BitSlice<u64, Lsb0> {
+        let width = self.width;
+        &mut self.row_words_mut(y).view_bits_mut()[..width]
+    }
+
+    /// The words of a row.
+    #[inline]
+    pub fn row_words(&self, y: usize) -> &[u64] {
+        &self.words[y * self.stride()..][..self.stride()]
+    }
+
+    /// Lets `edit` change the words of a row, then clears the bits past the width.
+    #[inline]
+    pub fn edit_row_words<R>(&mut self, y: usize, edit: impl FnOnce(&mut [u64]) -> R) -> R {
+        let width = self.width;
+        let row = self.row_words_mut(y);
+        let result = edit(row);
+        clear_padding(row, width);
+        result
+    }
+
+    #[inline]
+    fn row_words_mut(&mut self, y: usize) -> &mut [u64] {
+        let stride = self.stride();
+        &mut self.words[y * stride..][..stride]
+    }
+
+    /// Words in a row.
+    #[inline]
+    pub(crate) fn stride(&self) -> usize {
+        self.width.div_ceil(64)
+    }
+
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The caller must leave the bits past the width at 0.
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}
+
+/// Clears the bits past `width` in the last word of a row.
+#[inline]
+pub(crate) fn clear_padding(row: &mut [u64], width: usize) {
+    if let Some(last) = row.last_mut() {
+        *last &= last_word_mask(width);
+    }
+}
+
+/// The bits of a row's last word that are cells.
+#[inline]
+pub(crate) fn last_word_mask(width: usize) -> u64 {
+    u64::MAX >> (width.wrapping_neg() % 64)
+}
+
+impl PartialEq for Board {
+    fn eq(&self, other: &Self) -> bool {
+        self.width == other.width && *self.words == *other.words
+    }
+}
+
+impl Eq for Board {}
+
+/// The size, and a picture of the top left corner.
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Board {}x{}", self.width, self.height)?;
+        for y in 0..self.height.min(32) {
+            let row: String =
+                self.row(y).iter().take(96).map(|cell| if *cell { '*' } else { '.' }).collect();
+            write!(f, "\n{row}")?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Workers;
+
+    #[test]
+    fn bits_past_the_width_stay_clear() {
+        let mut board = Board::from_words(65, vec![u64::MAX; 4]).unwrap();
+        assert_eq!(board.row_words(1), [u64::MAX, 1]);
+        board.edit_row_words(0, |row| row.fill(6));
+        assert_eq!(board.row_words(0), [6, 0]);
+    }
+
+    #[test]
+    fn impossible_sizes_are_errors() {
+        assert!(matches!(Board::new(0, 5), Err(Error::EmptyBoard { .. })));
+        assert!(matches!(Board::from_words(0, vec![1]), Err(Error::EmptyBoard { .. })));
+        assert!(matches!(Board::from_words(65, vec![1; 3]), Err(Error::Invalid(_))));
+        assert!(matches!(Board::new(usize::MAX, usize::MAX), Err(Error::OutOfMemory { .. })));
+        let message = Board::new(1 << 26, 1 << 26).unwrap_err().to_string();
+        assert!(message.contains("needs 512.0 TiB"), "{message}");
+    }
+
+    #[test]
+    fn cells_beyond_two_to_the_32_have_their_own_bits() {
+        let mut board = Board::new(65_537, 65_537).unwrap();
+        board.set(65_536, 65_536, true);
+        assert!(board.get(65_536, 65_536));
+        assert_eq!(board.population(&Workers::all()), 1);
+    }
+}

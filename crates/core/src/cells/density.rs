@@ -1,0 +1,238 @@
+//! The live cells in each pixel of a picture of a world.
+
+use crate::simd::{Word, WordJob};
+use crate::{Board, Isa, Node, Pattern, Quadtree, Workers};
+
+/// A rectangle of pixels, each of which covers a square of cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Viewport {
+    /// The x of the leftmost cells. A board's own start at 0.
+    pub left: i64,
+    /// The y of the top cells.
+    pub top: i64,
+    /// The side of a pixel, in cells. 0 counts as 1.
+    pub side: u64,
+    /// Pixels in a row.
+    pub columns: usize,
+    /// Rows of pixels.
+    pub rows: usize,
+}
+
+/// What a [`Viewport`] shows.
+#[derive(Clone, Debug)]
+pub struct Density {
+    view: Viewport,
+    counts: Vec<f32>,
+}
+
+impl Density {
+    fn empty(view: Viewport) -> Self {
+        let view = Viewport { side: view.side.max(1), ..view };
+        Self { view, counts: vec![0.0; view.columns * view.rows] }
+    }
+
+    /// The live cells in each pixel, row by row.
+    pub fn into_counts(self) -> Vec<f32> {
+        self.counts
+    }
+
+    /// Takes about as long as counting the population.
+    pub fn of_board(board: &Board, view: Viewport, workers: &Workers) -> Self {
+        let mut density = Self::empty(view);
+        let (view, side) = (density.view, i128::from(density.view.side));
+        let edges = |start: i64, pixels: usize, length: usize| -> Vec<usize> {
+            let edge =
+                |pixel: i128| (i128::from(start) + pixel * side).clamp(0, length as i128) as usize;
+            (0..=pixels as i128).map(edge).collect()
+        };
+        let across = edges(view.left, view.columns, board.width());
+        let down = edges(view.top, view.rows, board.height());
+        let words = (across[view.columns] - across[0]) / 64 * (down[view.rows] - down[0]);
+        let rows = workers.band_height(words, view.rows).max(1);
+        let bands = density.counts.chunks_mut(rows * view.columns.max(1)).enumerate();
+        workers.map(bands, |(index, counts)| {
+            let down = &down[index * rows..];
+            Isa::best().run(CountPixels { board, across: &across, down, counts })
+        });
+        density
+    }
+
+    /// Its time goes with the number of blocks.
+    pub fn of_pattern(pattern: &Pattern, view: Viewport) -> Self {
+        let mut density = Self::empty(view);
+        for ((column, row), block) in pattern.blocks() {
+            density.add_rows(density.relative(64 * column, 64 * row), block);
+        }
+        density
+    }
+
+    /// Its time goes with the number of pixels. For that, a square of at most an eighth of a
+    /// pixel's side counts where its middle is.
+    pub fn of_tree(tree: &Quadtree, view: Viewport) -> Self {
+        let mut density = Self::empty(view);
+        let mut populations = vec![0.0];
+        for node in tree.nodes() {
+            populations.push(match node {
+                Node::Leaf(cells) => cells.count_ones() as f32,
+                Node::Branch { quarters, .. } => {
+                    quarters.iter().map(|&quarter| populations[quarter as usize]).sum()
+                }
+            });
+        }
+        if let Some((x, y)) = tree.root_corner() {
+            density.add_node(tree, &populations, tree.nodes().len(), density.relative(x, y));
+        }
+        density
+    }
+
+    fn relative(&self, x: i64, y: i64) -> [i128; 2] {
+        [i128::from(x) - i128::from(self.view.left), i128::from(y) - i128::from(self.view.top)]
+    }
+
+    fn shows(&self, [x, y]: [i128; 2], length: i128) -> bool {
+        let reach = |pixels: usize| 1 - length..pixels as i128 * i128::from(self.view.side);
+        reach(self.view.columns).contains(&x) && reach(self.view.rows).contains(&y)
+    }
+
+    /// The column or row of pixels that is at a distance from the edge, and the cells left in it.
+    fn pixel(&self, distance: i128) -> (i128, i128) {
+        let side = i128::from(self.view.side);
+        let pixel = distance.div_euclid(side);
+        (pixel, (pixel + 1) * side - distance)
+    }
+
+    fn add(&mut self, column: i128, row: i128, count: f32) {
+        let Viewport { columns, rows, .. } = self.view;
+        if (0..columns as i128).contains(&column) && (0..rows as i128).contains(&row) {
+            self.counts[row as usize * columns + column as usize] += count;
+        }
+    }
+
+    /// Adds a square of up to 64 rows.
+    fn add_rows(&mut self, [x, y]: [i128; 2], rows: &[u64]) {
+        if !self.shows([x, y], rows.len() as i128) {
+            return;
+        }
+        let (side, first_column) = (i128::from(self.view.side), self.pixel(x));
+        let ((mut row, mut height), mut rest) = (self.pixel(y), rows);
+        while !rest.is_empty() {
+            let (within, below) = rest.split_at(height.min(rest.len() as i128) as usize);
+            let mut left = within.iter().fold(0, |any, bits| any | bits);
+            let (mut column, mut end) = first_column;
+            while left != 0 {
+                let mask = left & u64::MAX >> (64 - end.min(64));
+                let count: u32 = within.iter().map(|bits| (bits & mask).count_ones()).sum();
+                self.add(column, row, count as f32);
+                (left, column, end) = (left ^ mask, column + 1, end + side);
+            }
+            (rest, row, height) = (below, row + 1, side);
+        }
+    }
+
+    fn add_node(&mut self, tree: &Quadtree, populations: &[f32], number: usize, [x, y]: [i128; 2]) {
+        let node = tree.nodes()[number - 1];
+        let half = 1 << (node.level() - 1);
+        if !self.shows([x, y], 2 * half) {
+            return;
+        }
+        let [(column, room_across), (row, room_down)] = [x, y].map(|start| self.pixel(start));
+        match node {
+            _ if room_across.min(room_down) >= 2 * half || 16 * half <= self.view.side.into() => {
+                let [right, down] = [room_across, room_down].map(|room| i128::from(room <= half));
+                self.add(column + right, row + down, populations[number]);
+            }
+            Node::Leaf(cells) => self.add_rows([x, y], &cells.to_le_bytes().map(u64::from)),
+            Node::Branch { quarters, .. } => {
+                for (index, quarter) in (0..4).zip(quarters).filter(|&(_, quarter)| quarter != 0) {
+                    let corner = [x + index % 2 * half, y + index / 2 * half];
+                    self.add_node(tree, populations, quarter as usize, corner);
+                }
+            }
+        }
+    }
+}
+
+/// Counts whole words, and at each edge between pixels the part of a word before it.
+struct CountPixels<'a> {
+    board: &'a Board,
+    across: &'a [usize],
+    down: &'a [usize],
+    counts: &'a mut [f32],
+}
+
+impl WordJob for CountPixels<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        W::enabled(
+            #[inline(always)]
+            || self.count(),
+        );
+    }
+}
+
+impl CountPixels<'_> {
+    #[inline(always)]
+    fn count(self) {
+        let Self { board, across, down, counts } = self;
+        let words = across[0] / 64..across[across.len() - 1].div_ceil(64);
+        if words.is_empty() {
+            return;
+        }
+        let part_before = |&x: &usize| match x / 64 - words.start {
+            word if word == words.len() => (word - 1, u64::MAX),
+            word => (word, (1 << (x % 64)) - 1),
+        };
+        let edges: Vec<(usize, u64)> = across.iter().map(part_before).collect();
+        for (counts, rows) in counts.chunks_mut(across.len() - 1).zip(down.windows(2)) {
+            let (mut whole, mut parts) = (vec![0u64; words.len()], vec![0u64; edges.len()]);
+            for y in rows[0]..rows[1] {
+                let row = &board.row_words(y)[words.clone()];
+                for (sum, bits) in whole.iter_mut().zip(row) {
+                    *sum += u64::from(bits.count_ones());
+                }
+                for (sum, &(word, mask)) in parts.iter_mut().zip(&edges) {
+                    *sum += u64::from((row[word] & mask).count_ones());
+                }
+            }
+            for (pixel, count) in counts.iter_mut().enumerate() {
+                let between: u64 = whole[edges[pixel].0..edges[pixel + 1].0].iter().sum();
+                *count = (between + parts[pixel + 1] - parts[pixel]) as f32;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Soup, testing};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(testing::config(150))]
+
+        #[test]
+        fn every_form_of_a_world_is_counted_as_cell_by_cell(
+            width in prop_oneof![1..300usize, Just(128)], height in 1..150usize,
+            left in -150..200i64, top in -50..100i64, side in prop_oneof![1..4u64, 1..64u64, 64..200u64],
+            columns in 0..70usize, rows in 0..20usize,
+        ) {
+            let view = Viewport { left, top, side, columns, rows };
+            let board = Soup::new(1).board(width, height, &Workers::one()).unwrap();
+            let mut expected = vec![0.0; columns * rows];
+            for (x, y) in (0..height).flat_map(|y| board.row(y).iter_ones().map(move |x| (x, y))) {
+                let [column, row] = [x as i64 - left, y as i64 - top].map(|at| at.div_euclid(side as i64) as usize);
+                if column < columns && row < rows {
+                    expected[row * columns + column] += 1.0;
+                }
+            }
+            let pattern = Pattern::from_board(&board, 0, 0).unwrap();
+            prop_assert_eq!(&Density::of_board(&board, view, &testing::workers(3)).counts, &expected);
+            prop_assert_eq!(&Density::of_pattern(&pattern, view).counts, &expected);
+            if side < 64 {
+                prop_assert_eq!(&Density::of_tree(&Quadtree::from_pattern(&pattern).unwrap(), view).counts, &expected);
+            }
+        }
+    }
+}

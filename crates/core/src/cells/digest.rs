@@ -1,0 +1,145 @@
+//! The population and the digest of a board.
+
+use crate::cells::soup::mix;
+use crate::simd::{Word, WordJob};
+use crate::{Board, Isa, Workers};
+use std::fmt;
+use std::ops::Range;
+use twox_hash::XxHash3_64;
+
+/// A 64-bit fingerprint of a board, shown as 16 hexadecimal digits.
+///
+/// It depends only on the size and the cells, and is the same in every release. It detects
+/// accidents; it is not cryptographic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(pub(crate) u64);
+
+impl Digest {
+    pub(crate) fn of_rows(width: usize, height: usize, terms: u64) -> Self {
+        Self(hash(&[width as u64, height as u64, terms]))
+    }
+
+    /// The number that it is shown as.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl Board {
+    /// The number of live cells.
+    pub fn population(&self, workers: &Workers) -> u64 {
+        self.population_of(0..self.height(), workers)
+    }
+
+    /// The board's fingerprint.
+    pub fn digest(&self, workers: &Workers) -> Digest {
+        let rows = self.digest_term(0..self.height(), 0, workers);
+        Digest::of_rows(self.width(), self.height(), rows)
+    }
+
+    pub(crate) fn population_of(&self, rows: Range<usize>, workers: &Workers) -> u64 {
+        self.sum_bands(rows, workers, |_, band| Isa::best().run(CountOnes(band)))
+    }
+
+    /// Rows are hashed apart and added up, so that bands can be hashed in any order, anywhere.
+    /// The first of `rows` goes by the number `first`.
+    pub(crate) fn digest_term(&self, rows: Range<usize>, first: usize, workers: &Workers) -> u64 {
+        self.sum_bands(rows, workers, |skipped, band| {
+            let numbered = band.chunks(self.stride()).zip((first + skipped) as u64..);
+            numbered.map(|(row, y)| mix(hash(row) ^ mix(y))).fold(0, u64::wrapping_add)
+        })
+    }
+
+    /// Adds up `measure(rows before the band, words)` over bands of `rows`.
+    fn sum_bands(
+        &self,
+        rows: Range<usize>,
+        workers: &Workers,
+        measure: impl Fn(usize, &[u64]) -> u64 + Sync,
+    ) -> u64 {
+        let words = &self.words()[rows.start * self.stride()..rows.end * self.stride()];
+        let height = workers.band_height(words.len(), rows.len());
+        let bands = words.chunks(height * self.stride()).enumerate();
+        workers
+            .map(bands, |(index, band)| measure(index * height, band))
+            .into_iter()
+            .fold(0, u64::wrapping_add)
+    }
+}
+
+/// XXH3 of the words as little-endian bytes.
+pub(crate) fn hash(words: &[u64]) -> u64 {
+    if cfg!(target_endian = "little") {
+        XxHash3_64::oneshot(bytemuck::cast_slice(words))
+    } else {
+        XxHash3_64::oneshot(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())
+    }
+}
+
+pub(crate) struct CountOnes<'a>(pub &'a [u64]);
+
+impl WordJob for CountOnes<'_> {
+    type Output = u64;
+
+    /// The compiler vectorises this loop for whichever instructions are enabled.
+    fn run<W: Word>(self) -> u64 {
+        W::enabled(
+            #[inline(always)]
+            || {
+                let mut ones = 0;
+                for word in self.0 {
+                    ones += u64::from(word.count_ones());
+                }
+                ones
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::workers;
+    use crate::{Board, Soup};
+
+    #[test]
+    fn results_do_not_depend_on_the_threads() {
+        let board = Soup::new(1).board(5000, 3001, &workers(1)).unwrap();
+        let live = (0..3001).map(|y| board.row(y).count_ones() as u64).sum::<u64>();
+        for threads in [1, 2, 7] {
+            assert_eq!(board.population(&workers(threads)), live);
+            assert_eq!(board.digest(&workers(threads)), board.digest(&workers(1)));
+        }
+    }
+
+    #[test]
+    fn the_digest_tells_sizes_and_places_apart() {
+        let digest = |width, height, (x, y)| {
+            let mut board = Board::new(width, height).unwrap();
+            board.set(x, y, true);
+            board.digest(&workers(1))
+        };
+        let digests = [
+            digest(3, 3, (0, 0)),
+            digest(3, 3, (1, 0)),
+            digest(3, 3, (0, 1)),
+            digest(4, 3, (0, 0)),
+            digest(3, 4, (0, 0)),
+        ];
+        assert_eq!(std::collections::HashSet::from(digests).len(), 5);
+    }
+
+    /// Users keep digests, so these must never change.
+    #[test]
+    fn the_digest_is_frozen() {
+        let digest = |width, height| {
+            Soup::new(1).board(width, height, &workers(1)).unwrap().digest(&workers(1)).to_string()
+        };
+        assert_eq!([digest(64, 64), digest(10_007, 3)], ["12100a9391166e8f", "ce2787295abd2dfd"]);
+    }
+}

@@ -1,0 +1,126 @@
+//! The classic table: each block of 4x4 cells is looked up, and gives its middle 2x2.
+
+use crate::cells::board::clear_padding;
+use crate::engines::frame::Frame;
+use crate::engines::repeat;
+use crate::{Board, Engine, Observer, Result, Rule, Settings};
+
+/// For a block with (x, y) in bit 4y + x: its middle's upper row in bits 0 and 1, and its lower
+/// row in bits 4 and 5.
+type Table = [u8; 1 << 16];
+
+const LOW_NIBBLES: u64 = 0x0F0F_0F0F_0F0F_0F0F;
+const LOW_BYTES: u64 = 0x00FF_00FF_00FF_00FF;
+
+/// An engine that decides four cells with one look in a table of 64 KiB. It needs a second board.
+pub struct Lookup {
+    board: Board,
+    next: Board,
+    table: Box<Table>,
+    settings: Settings,
+}
+
+impl Lookup {
+    /// Takes over `board`. Fails if the topology does not suit its size, or a second does not fit.
+    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        settings.topology.check_size(board.width(), board.height())?;
+        let next = Board::new(board.width(), board.height())?;
+        Ok(Self { board, next, table: table(settings.rule), settings: settings.clone() })
+    }
+
+    fn step(&mut self) {
+        let Self { board, next, table, settings } = self;
+        let frame = Frame::around(board, settings.topology, &settings.workers);
+        let (stride, height) = (board.stride(), board.height());
+        // The bands are sized for quick work such as counting, and this is some eight times slower.
+        let rows = settings.workers.band_height(8 * stride * height, height).next_multiple_of(2);
+        let bands = next.words_mut().chunks_mut(rows * stride).zip((0..).step_by(rows));
+        settings.workers.map(bands, |(band, top): (_, isize)| {
+            let mut lines = [(); 4].map(|()| vec![0; stride + 2]);
+            let load = |y: isize, line: &mut [u64]| {
+                // Under a board of odd height, the last row decides only cells that are dropped.
+                frame.pad_any(board, y.min(height as isize), line);
+                (0..=stride).for_each(|at| line[at] = line[at] >> 63 | line[at + 1] << 1);
+            };
+            load(top - 1, &mut lines[2]);
+            load(top, &mut lines[3]);
+            let mut dropped = vec![0; stride];
+            for (pair, y) in band.chunks_mut(2 * stride).zip((top..).step_by(2)) {
+                lines.rotate_left(2);
+                load(y + 1, &mut lines[2]);
+                load(y + 2, &mut lines[3]);
+                let (upper, lower) = pair.split_at_mut(stride);
+                let lower = if lower.is_empty() { &mut dropped } else { lower };
+                step_pair(table, &lines, upper, lower);
+                [upper, lower].into_iter().for_each(|row| clear_padding(row, board.width()));
+            }
+        });
+        std::mem::swap(board, next);
+    }
+}
+
+/// Each line starts one cell left of the board, so that blocks start at even bits.
+fn step_pair(table: &Table, lines: &[Vec<u64>; 4], upper: &mut [u64], lower: &mut [u64]) {
+    let [a, b, c, d] = lines.each_ref().map(|line| &line[..=upper.len()]);
+    for (at, (upper, lower)) in upper.iter_mut().zip(lower).enumerate() {
+        let aligned = [a[at], b[at], c[at], d[at]];
+        let between = [a, b, c, d].map(|line| line[at] >> 2 | line[at + 1] << 62);
+        // Each byte has four cells of the upper row, and the four below them.
+        let bytes = |shift: u32| {
+            eight_blocks(table, aligned, shift) | eight_blocks(table, between, shift) << 2
+        };
+        let (even, odd) = (bytes(0), bytes(4));
+        *upper = even & LOW_NIBBLES | (odd & LOW_NIBBLES) << 4;
+        *lower = even >> 4 & LOW_NIBBLES | odd & !LOW_NIBBLES;
+    }
+}
+
+/// Looks up the block that starts `shift` bits into each byte of four rows.
+#[inline(always)]
+fn eight_blocks(table: &Table, rows: [u64; 4], shift: u32) -> u64 {
+    let [a, b, c, d] = rows.map(|row| row >> shift & LOW_NIBBLES);
+    let (top, bottom) = (a | b << 4, c | d << 4);
+    let even = top & LOW_BYTES | (bottom & LOW_BYTES) << 8;
+    let odd = top >> 8 & LOW_BYTES | bottom & !LOW_BYTES;
+    let look = |blocks: u64, at: u32| u64::from(table[usize::from((blocks >> at) as u16)]) << at;
+    [0, 16, 32, 48].into_iter().fold(0, |all, at| all | look(even, at) | look(odd, at) << 8)
+}
+
+fn table(rule: Rule) -> Box<Table> {
+    let outcomes = rule.outcomes();
+    let mut table = Box::new([0; _]);
+    for (block, middle) in table.iter_mut().enumerate() {
+        for corner in [0, 1, 4, 5] {
+            let cells = block >> corner;
+            *middle |=
+                u8::from(outcomes[cells & 7 | cells >> 1 & 0o70 | cells >> 2 & 0o700]) << corner;
+        }
+    }
+    table
+}
+
+impl Engine for Lookup {
+    fn name(&self) -> &str {
+        "lookup"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        let step = || {
+            self.step();
+            Ok(())
+        };
+        Ok(repeat(generations, observer, step).0)
+    }
+
+    fn board(&mut self) -> &Board {
+        &self.board
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        self.board
+    }
+
+    fn threads(&self) -> usize {
+        self.settings.workers.count()
+    }
+}

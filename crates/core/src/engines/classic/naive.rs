@@ -1,0 +1,157 @@
+//! The reference simulator as an engine. Only this file translates between the two crates.
+
+use crate::engines::repeat;
+use crate::{
+    Board, Edges, Engine, Error, Halt, Neighbourhood, Observer, Pattern, Plane, PlaneEngine,
+    Result, Rule, Sampler, Settings, Topology, ensure_memory,
+};
+use swarlife_reference as reference;
+
+/// The reference as an engine: one cell at a time, on one thread. All others are tested against it.
+pub struct Naive {
+    board: Board,
+    rule: reference::Rule,
+    edges: reference::Edges,
+}
+
+impl Naive {
+    /// Takes over `board`. Fails if the topology does not suit its size, or two bytes a cell do not fit.
+    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        let (width, height) = (board.width(), board.height());
+        settings.topology.check_size(width, height)?;
+        // Two generations, at a byte a cell.
+        ensure_memory(2 * width as u128 * height as u128, || {
+            format!("the naive engine on a {width}x{height} board")
+        })?;
+        Ok(Self {
+            board,
+            rule: reference_rule(settings.rule),
+            edges: reference_edges(settings.topology),
+        })
+    }
+}
+
+fn reference_rule(rule: Rule) -> reference::Rule {
+    let counts = |alive| (0..=8).filter(|&n| rule.next_state(alive, n)).collect::<Vec<_>>();
+    let on_eight = reference::Rule::new(&counts(false), &counts(true));
+    match rule.neighbourhood() {
+        Neighbourhood::Moore => on_eight,
+        Neighbourhood::VonNeumann => on_eight.on_four_neighbours(),
+        Neighbourhood::Hexagonal => on_eight.on_six_neighbours(),
+    }
+}
+
+fn reference_edges(topology: Topology) -> reference::Edges {
+    use reference::Edges::*;
+    match topology {
+        Topology::Plane => Dead,
+        Topology::Torus => Torus,
+        Topology::ShiftedTorus { edges: Edges::TopBottom, shift } => TorusShiftedInX(shift),
+        Topology::ShiftedTorus { edges: Edges::LeftRight, shift } => TorusShiftedInY(shift),
+        Topology::Klein { twisted: Edges::TopBottom, shifted } => {
+            KleinMirroredInX(-i64::from(shifted))
+        }
+        Topology::Klein { twisted: Edges::LeftRight, shifted } => {
+            KleinMirroredInY(-i64::from(shifted))
+        }
+        Topology::CrossSurface => CrossSurface,
+        Topology::Sphere => Sphere,
+    }
+}
+
+impl Engine for Naive {
+    fn name(&self) -> &str {
+        "naive"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        let (width, height) = (self.board.width(), self.board.height());
+        let mut grid = reference::Grid::from_fn(width, height, |x, y| self.board.get(x, y));
+        let mut done = 0;
+        while done < generations && !observer.should_stop() {
+            grid = grid.next(&self.rule, self.edges);
+            observer.progressed(1.0);
+            done += 1;
+        }
+        for y in 0..height {
+            for x in 0..width {
+                self.board.set(x, y, grid.get(x, y));
+            }
+        }
+        Ok(done)
+    }
+
+    fn board(&mut self) -> &Board {
+        &self.board
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        self.board
+    }
+}
+
+/// [`Naive`] on the infinite plane.
+pub struct NaivePlane {
+    plane: reference::Plane,
+    rule: reference::Rule,
+    max_memory: Option<u64>,
+}
+
+impl NaivePlane {
+    /// Takes over `cells`. Fails on a rule with B0.
+    pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
+        settings.check_no_b0("the infinite plane")?;
+        check_room(cells.population(), settings.max_memory)?;
+        let rule = reference_rule(settings.rule);
+        let cells_of = |(x, y, bits): (i64, i64, u64)| {
+            (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
+        };
+        Ok(Self {
+            plane: cells.into_pattern()?.words().flat_map(cells_of).collect(),
+            rule,
+            max_memory: settings.max_memory,
+        })
+    }
+
+    fn step(&mut self) -> Result<()> {
+        check_room(self.plane.live_cells().len() as u128, self.max_memory)?;
+        self.plane = self.plane.next(&self.rule);
+        Ok(())
+    }
+}
+
+/// A generation counts up to nine places for each live cell, in a map that may be half empty.
+fn check_room(population: u128, max_memory: Option<u64>) -> Result<()> {
+    let (needed, purpose) = (population.saturating_mul(1000), "the naive engine");
+    if max_memory.is_some_and(|limit| needed > limit.into()) {
+        return Err(Error::out_of_memory(purpose, needed, max_memory));
+    }
+    ensure_memory(needed, || purpose.to_owned())
+}
+
+impl PlaneEngine for NaivePlane {
+    fn name(&self) -> &str {
+        "naive"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
+    }
+
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
+        let advance =
+            |engine: &mut Self, generations| repeat(generations, observer, || engine.step());
+        Halt::check(sampler.drive(self, generations, advance, Self::population))
+    }
+
+    fn cells(&mut self) -> Result<Plane> {
+        let mut pattern = Pattern::default();
+        self.plane.live_cells().try_for_each(|(x, y)| pattern.add(x, y, 1))?;
+        Ok(Plane::Pattern(pattern))
+    }
+}

@@ -1,0 +1,214 @@
+//! The tuned engine. `docs/architecture.md` explains it with pictures.
+//!
+//! The board stays in its plain layout. A [`pass`] advances it by many generations:
+//!
+//! - [`plan`] chooses how many, and how to cut the board into tiles;
+//! - each [`tile`] saves the cells around it, so that all tiles can then work in place at once;
+//! - a tile's rows stream through a cache-sized [`window`], in the shift-free [`layout`];
+//! - the [`kernel`] advances the rows in the window, and a [`tally`] counts them if that is asked for.
+//!
+//! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
+//! the topologies other than plane and torus, whose halos are not simply copies of rows.
+
+mod access;
+mod ends;
+mod kernel;
+mod layout;
+mod pass;
+mod piece;
+mod plan;
+mod row_kernel;
+mod rows;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod tiling;
+mod window;
+
+use crate::circuit::with_circuit;
+use crate::engines::row_by_row::RowByRow;
+use crate::simd::{Word, WordJob};
+use crate::{Board, Engine, Halt, Isa, Observer, Result, Sampler, Settings};
+use kernel::{BoxKernel, Kernel};
+use plan::{Plan, Problem};
+use rows::RowStepper;
+use std::ops::Range;
+use tiling::Tiling;
+
+/// The fastest engine for a busy board. It computes every cell of every generation, in place.
+pub struct Dense {
+    pub(crate) board: Board,
+    pub(crate) settings: Settings,
+    stepper: Box<dyn Advance>,
+}
+
+impl Dense {
+    /// Takes over `board`. Fails if the processor lacks the instruction set in `settings`, or the
+    /// topology does not suit the board's size.
+    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+        settings.topology.check_size(board.width(), board.height())?;
+        settings.check_isa()?;
+        Ok(Self {
+            board,
+            settings: settings.clone(),
+            stepper: settings.isa.run(NewStepper(settings)),
+        })
+    }
+
+    /// Like [`Engine::advance_sampled`], with samples of only some rows.
+    pub(crate) fn advance_counting(
+        &mut self,
+        counted_rows: Range<usize>,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let request = Request { settings: &self.settings, generations, observer, counted_rows };
+        self.stepper.advance(&mut self.board, &request, sampler)
+    }
+}
+
+impl Engine for Dense {
+    fn name(&self) -> &str {
+        "dense"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        self.advance_sampled(generations, &mut Sampler::never(), observer)
+    }
+
+    fn advance_sampled(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        self.advance_counting(0..self.board.height(), generations, sampler, observer)
+    }
+
+    /// It can fail only in finding memory, which it does before the first generation.
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
+        self.advance_sampled(generations, sampler, observer).map_err(|error| Halt::after(0, error))
+    }
+
+    fn board(&mut self) -> &Board {
+        &self.board
+    }
+
+    fn population(&mut self) -> u64 {
+        self.board.population(&self.settings.workers)
+    }
+
+    fn into_board(self: Box<Self>) -> Board {
+        self.board
+    }
+
+    fn isa(&self) -> Isa {
+        self.settings.isa
+    }
+
+    fn threads(&self) -> usize {
+        self.settings.workers.count()
+    }
+}
+
+/// What one call asks for.
+struct Request<'a> {
+    settings: &'a Settings,
+    generations: u64,
+    observer: &'a dyn Observer,
+    /// The rows whose cells make up a sample.
+    counted_rows: Range<usize>,
+}
+
+/// Hides the word type of a [`Stepper`].
+trait Advance: Send {
+    fn advance(
+        &mut self,
+        board: &mut Board,
+        request: &Request<'_>,
+        sampler: &mut Sampler<'_>,
+    ) -> Result<u64>;
+}
+
+struct NewStepper<'a>(&'a Settings);
+
+impl WordJob for NewStepper<'_> {
+    type Output = Box<dyn Advance>;
+
+    fn run<W: Word>(self) -> Self::Output {
+        let kernel = with_circuit(self.0.rule, BoxKernel::<W>::default());
+        Box::new(Stepper { kernel, prepared: None })
+    }
+}
+
+struct Stepper<W: Word> {
+    kernel: Box<dyn Kernel<W>>,
+    /// The last number of generations that was asked for, and what was prepared for it. Callers tend
+    /// to ask for the same number again.
+    prepared: Option<(u64, Stepping<W>)>,
+}
+
+enum Stepping<W: Word> {
+    Rows(RowByRow),
+    Tiles(Tiling<W>),
+}
+
+impl<W: Word> Stepping<W> {
+    fn new(board: &Board, settings: &Settings, generations: u64) -> Result<Self> {
+        Ok(match Plan::best(&Problem::new::<W>(board, settings), generations) {
+            Some(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
+            None => Self::Rows(RowByRow::new::<RowStepper<W>>(
+                board,
+                RowByRow::band_height(board, settings),
+            )?),
+        })
+    }
+}
+
+impl<W: Word> Advance for Stepper<W> {
+    fn advance(
+        &mut self,
+        board: &mut Board,
+        request: &Request<'_>,
+        sampler: &mut Sampler<'_>,
+    ) -> Result<u64> {
+        let &Request { settings, generations, observer, ref counted_rows } = request;
+        let population =
+            |board: &Board| board.population_of(counted_rows.clone(), &settings.workers).into();
+        if sampler.until_next() == Some(0) {
+            sampler.advanced(0, [population(board)]);
+        }
+        if generations == 0 {
+            return Ok(0);
+        }
+        let reusable =
+            self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
+        let prepared = match reusable {
+            Some(prepared) => prepared,
+            None => (generations, Stepping::new(board, settings, generations)?),
+        };
+        let kernel = &*self.kernel;
+        match &mut self.prepared.insert(prepared).1 {
+            Stepping::Rows(bands) => {
+                let stepper = RowStepper(kernel);
+                let (done, outcome) = sampler.drive(
+                    &mut (bands, board),
+                    generations,
+                    |(bands, board), count| {
+                        (bands.advance(board, &stepper, settings, count, observer), Ok(()))
+                    },
+                    |(_, board)| Ok(population(board)),
+                );
+                outcome.map(|()| done)
+            }
+            Stepping::Tiles(tiling) => Ok(tiling.advance(board, kernel, request, sampler)),
+        }
+    }
+}

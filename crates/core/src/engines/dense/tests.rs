@@ -1,0 +1,193 @@
+//! Whole boards against the reference, with plans forced so that small boards cross every seam.
+
+use super::*;
+use crate::Topology;
+use crate::simd::on_every_word;
+use crate::system::caches::Caches;
+use crate::testing::{self, Case, around_multiples, cases, cases_on_any_topology};
+use proptest::prelude::*;
+
+/// Runs a case with the given plan, or else row by row in bands of the given height.
+#[derive(Clone)]
+struct Forced<'a> {
+    case: &'a Case,
+    expected: &'a Board,
+    samples: &'a [(u64, u128)],
+    method: Result<Plan, usize>,
+}
+
+impl WordJob for Forced<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let (case, settings, mut board) = (self.case, self.case.settings(), self.case.start());
+        let kernel = with_circuit(case.rule, BoxKernel::<W>::default());
+        let method = match self.method {
+            Ok(plan) => {
+                let pieces = plan.pieces.min(W::PARTS);
+                let widest = layout::LONGEST_ROW * W::PARTS / pieces - 2 * plan.depth.div_ceil(64);
+                let strips = plan.strips.clamp(board.stride().div_ceil(widest), board.stride());
+                let plan = Plan {
+                    pieces,
+                    strips,
+                    bands: plan.bands.min(case.height),
+                    threads: case.threads,
+                    ..plan
+                };
+                Stepping::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
+            }
+            Err(band_height) => {
+                Stepping::Rows(RowByRow::new::<RowStepper<W>>(&board, band_height).unwrap())
+            }
+        };
+        let mut stepper = Stepper { kernel, prepared: Some((case.generations, method)) };
+        let mut samples = Vec::new();
+        let mut record = |generation, population| samples.push((generation, population));
+        let (first, every) = sampling(case);
+        let mut sampler = Sampler::new(0, first, every.try_into().unwrap(), &mut record);
+        let request = Request {
+            settings: &settings,
+            generations: case.generations,
+            observer: &(),
+            counted_rows: counted_rows(case),
+        };
+        assert_eq!(stepper.advance(&mut board, &request, &mut sampler).unwrap(), case.generations);
+        assert_eq!(board, *self.expected, "with {} parts", W::PARTS);
+        assert_eq!(samples, self.samples, "with {} parts", W::PARTS);
+    }
+}
+
+/// The first generation to sample, and the interval.
+fn sampling(case: &Case) -> (u64, u64) {
+    (case.first_share % 4, 1 + case.first_share % 7)
+}
+
+fn counted_rows(case: &Case) -> Range<usize> {
+    if case.threads == 3 { case.height / 3..case.height - case.height / 4 } else { 0..case.height }
+}
+
+fn check_forced(case: &Case, method: Result<Plan, usize>) {
+    let (first, every) = sampling(case);
+    let (mut board, mut samples) = (case.start(), Vec::new());
+    for generation in 0..=case.generations {
+        board = Case { generations: generation.min(1), ..case.clone() }.reference_after(&board);
+        if generation >= first && (generation - first) % every == 0 {
+            let population = counted_rows(case).map(|y| board.row(y).count_ones() as u128).sum();
+            samples.push((generation, population));
+        }
+    }
+    on_every_word(Forced { case, expected: &board, samples: &samples, method });
+}
+
+fn plans(depth: impl Strategy<Value = usize>) -> impl Strategy<Value = Plan> {
+    let few = || prop_oneof![Just(1usize), 1..10usize];
+    (depth, few(), few(), 0..4u32, 1..6usize).prop_map(|(depth, strips, bands, power, batch)| {
+        Plan { depth, strips, bands, pieces: 1 << power, batch, threads: 1 }
+    })
+}
+
+proptest! {
+    #![proptest_config(testing::config(300))]
+
+    #[test]
+    fn tiny_tiles_match_the_reference(case in cases(around_multiples(64, 10), 1..40usize, 1..20u64), plan in plans(1..10usize)) {
+        check_forced(&case, Ok(plan));
+    }
+
+    #[test]
+    fn halos_deeper_than_the_board_match_the_reference(case in cases(1..12usize, 1..12usize, 1..200u64), plan in plans(1..140usize)) {
+        check_forced(&case, Ok(plan));
+    }
+
+    #[test]
+    fn rows_match_the_reference(
+        case in cases_on_any_topology(cases(around_multiples(64, 18), 1..20usize, 1..4u64)),
+        band_height in 1..9usize,
+    ) {
+        check_forced(&case, Err(band_height));
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(60))]
+
+    #[test]
+    fn halos_around_a_word_deep_match_the_reference(
+        case in cases(around_multiples(64, 8), 1..12usize, 130..140u64),
+        plan in plans(around_multiples(64, 2)),
+    ) {
+        check_forced(&case, Ok(plan));
+    }
+
+    #[test]
+    fn the_longest_rows_match_the_reference(case in cases(around_multiples(16384, 9), 1..4usize, 1..6u64), plan in plans(1..5usize)) {
+        check_forced(&case, Ok(Plan { strips: 1, ..plan }));
+    }
+
+    #[test]
+    fn the_planners_own_choices_match_the_reference(case in cases(around_multiples(256, 4), 1..60usize, 0..80u64)) {
+        for isa in Isa::available() {
+            case.check(Dense::new(case.start(), &case.settings().with_isa(isa)).unwrap());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(500))]
+
+    /// Boards far larger than a test could run.
+    #[test]
+    fn plans_keep_their_limits_on_any_machine(
+        sides in [0.0..22.0, 0.0..22.0f64],
+        torus: bool,
+        threads in prop::sample::select(&[1, 2, 7, 64, 128]),
+        parts in prop::sample::select(&[2, 4, 8]),
+        level_2 in prop::sample::select(&[256 << 10, 2 << 20]),
+        generations in prop_oneof![1..5000u64, Just(u64::MAX)],
+    ) {
+        let [width, height] = sides.map(|power| power.exp2() as usize);
+        let topology = if torus { Topology::Torus } else { Topology::Plane };
+        let problem = Problem { width, height, topology, threads, parts, caches: Caches { level_2, ..Caches::MODEST } };
+        match Plan::best(&problem, generations) {
+            Some(plan) => {
+                prop_assert!(plan.depth as u64 <= generations && plan.bands <= height && plan.strips <= width.div_ceil(64));
+                prop_assert!(width * height >= 1 << 17 || plan.threads == 1, "{plan:?}");
+                if width.min(height) > 16_000 {
+                    prop_assert!(plan.strips * plan.bands / plan.pieces * 2 >= threads, "{plan:?}");
+                }
+            }
+            None => prop_assert!(generations < 64 || width.min(height) < 16_000),
+        }
+    }
+}
+
+#[test]
+fn an_observer_sees_all_progress_and_can_stop_the_run() {
+    struct StopAfter(std::sync::Mutex<f64>, f64);
+    impl Observer for StopAfter {
+        fn progressed(&self, generations: f64) {
+            *self.0.lock().unwrap() += generations;
+        }
+        fn should_stop(&self) -> bool {
+            *self.0.lock().unwrap() >= self.1
+        }
+    }
+    // On every machine a twisted world goes row by row, and a pass has at most 1,024 generations.
+    for (topology, asked, stop_after) in
+        [(Topology::CrossSurface, 2, 0.5), (Topology::Plane, 100_000, 600.0)]
+    {
+        let settings =
+            Settings::default().with_topology(topology).with_workers(testing::workers(3));
+        let start = || {
+            Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings)
+                .unwrap()
+        };
+        let (mut stopped, mut unbroken, observer) =
+            (start(), start(), StopAfter(0.0.into(), stop_after));
+        let done = stopped.advance_observed(asked, &observer).unwrap();
+        assert!((1..asked).contains(&done));
+        assert!((*observer.0.lock().unwrap() - done as f64).abs() < 1e-6);
+        unbroken.advance(done).unwrap();
+        assert_eq!(stopped.board(), unbroken.board());
+    }
+}

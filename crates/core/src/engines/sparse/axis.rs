@@ -1,0 +1,62 @@
+//! How one direction of the world is cut into tiles.
+
+use super::SIDE;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Axis {
+    Infinite,
+    /// This many cells, and dead ones beyond.
+    Walled(usize),
+    /// This many cells, in a circle. The tiles share them evenly, since each must be deep enough
+    /// to be its neighbours' halo.
+    Wrapped(usize),
+}
+
+impl Axis {
+    /// The least length of a wrapped axis: the rows that are read from a tile at once.
+    const LEAST_WRAPPED: usize = 8;
+
+    /// A torus that is too small for a tile is repeated several times over. The copies all stay alike.
+    pub fn wrapped(cells: usize) -> Self {
+        Self::Wrapped(cells * Self::LEAST_WRAPPED.div_ceil(cells))
+    }
+
+    /// The number of tiles, unless it is infinite.
+    pub fn tiles(self) -> Option<i64> {
+        match self {
+            Self::Infinite => None,
+            Self::Walled(cells) | Self::Wrapped(cells) => Some(cells.div_ceil(SIDE) as i64),
+        }
+    }
+
+    /// A tile's first cell, and how many it has.
+    pub fn span(self, tile: i64) -> (i64, usize) {
+        match self {
+            Self::Infinite => (tile * SIDE as i64, SIDE),
+            Self::Walled(cells) => (tile * SIDE as i64, SIDE.min(cells - tile as usize * SIDE)),
+            Self::Wrapped(cells) => {
+                let (least, longer) = (cells / cells.div_ceil(SIDE), cells % cells.div_ceil(SIDE));
+                (
+                    tile * least as i64 + tile.min(longer as i64),
+                    least + usize::from(tile < longer as i64),
+                )
+            }
+        }
+    }
+
+    /// The tile `step` tiles on, if there is one.
+    pub fn neighbour(self, tile: i64, step: i64) -> Option<i64> {
+        match (self, self.tiles()) {
+            (Self::Wrapped(_), Some(tiles)) => Some((tile + step).rem_euclid(tiles)),
+            (_, Some(tiles)) => Some(tile + step).filter(|tile| (0..tiles).contains(tile)),
+            (_, None) => Some(tile + step),
+        }
+    }
+
+    /// Of the 64 cells from the start of a tile's halo, those that are within the walls.
+    pub fn inside(self, tile: i64) -> u64 {
+        let Self::Walled(cells) = self else { return u64::MAX };
+        let to_wall = (super::STEP + cells - tile as usize * SIDE).min(64);
+        (u64::MAX >> (64 - to_wall)) & (u64::MAX << if tile == 0 { super::STEP } else { 0 })
+    }
+}

@@ -1,0 +1,98 @@
+//! Sleeping tiles on the infinite plane.
+
+use super::SIDE;
+use super::axis::Axis;
+use super::field::Field;
+use super::kernel;
+use super::tiles::Tiles;
+use crate::{Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, Settings};
+
+/// [`Sparse`](crate::Sparse) on the infinite plane. Tiles come and go with the pattern, so its
+/// memory follows the live cells and not their bounding box.
+pub struct SparsePlane {
+    field: Field,
+    isa: Isa,
+}
+
+impl SparsePlane {
+    /// Copies `pattern`. Fails on a rule with B0. The topology in `settings` is not used.
+    pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {
+        const SIDE_CELLS: i64 = SIDE as i64;
+        settings.check_isa()?;
+        settings.check_no_b0("the infinite plane")?;
+        let mut tiles = Tiles::new(Axis::Infinite, Axis::Infinite, settings.max_memory);
+        for ((block_column, block_row), block) in pattern.blocks() {
+            let (left, top) = (64 * block_column, 64 * block_row);
+            for row in top.div_euclid(SIDE_CELLS)..=(top + 63).div_euclid(SIDE_CELLS) {
+                let (first, end) =
+                    (top.max(row * SIDE_CELLS), (top + 64).min((row + 1) * SIDE_CELLS));
+                let words = &block[(first - top) as usize..(end - top) as usize];
+                for column in left.div_euclid(SIDE_CELLS)..=(left + 63).div_euclid(SIDE_CELLS) {
+                    let part = |word: u64| {
+                        (u128::from(word) << 64 >> (64 + column * SIDE_CELLS - left)) as u64
+                            & ((1 << SIDE) - 1)
+                    };
+                    if words.iter().any(|&word| part(word) != 0) {
+                        let number = tiles.at((column, row))?;
+                        let rows = &mut tiles.all[number as usize].rows.0
+                            [(first - row * SIDE_CELLS) as usize..];
+                        rows.iter_mut().zip(words).for_each(|(row, &word)| *row |= part(word));
+                    }
+                }
+            }
+        }
+        let field = Field::new(tiles, kernel::for_settings(settings), settings.workers.clone());
+        Ok(Self { field, isa: settings.isa })
+    }
+
+    /// [`PlaneEngine::try_advance`] without samples, as a count and an outcome.
+    pub fn advance_while_able(
+        &mut self,
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> (u64, Result<()>) {
+        self.field.advance(generations, observer)
+    }
+}
+
+impl PlaneEngine for SparsePlane {
+    fn name(&self) -> &str {
+        "sparse"
+    }
+
+    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
+        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
+    }
+
+    fn try_advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
+        let advance =
+            |engine: &mut Self, generations| engine.advance_while_able(generations, observer);
+        Halt::check(sampler.drive(self, generations, advance, Self::population))
+    }
+
+    fn cells(&mut self) -> Result<Plane> {
+        let mut pattern = Pattern::default();
+        self.field.for_each_tile(|tiles, number, rows| {
+            let (left, top) = tiles.corner(number);
+            pattern.add_rows(left, top, &rows.0[..SIDE])
+        })?;
+        Ok(Plane::Pattern(pattern))
+    }
+
+    fn population(&mut self) -> Result<u128> {
+        self.field.population().map(u128::from)
+    }
+
+    fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    fn threads(&self) -> usize {
+        self.field.workers.count()
+    }
+}

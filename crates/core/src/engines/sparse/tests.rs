@@ -1,0 +1,180 @@
+//! Sleeping and waking, against the reference.
+
+use super::kernel::Build;
+use super::*;
+use crate::simd::{Word, WordJob, on_every_word};
+use crate::testing::{self, Case, around_multiples, cases};
+use crate::{Board, Engine, Error, Pattern, PlaneEngine, Rule, Settings, Soup, Topology};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+/// Advances a board in the given stages on one word, and compares it after each.
+#[derive(Clone)]
+struct Check<'a> {
+    settings: Settings,
+    start: &'a Board,
+    stages: &'a [(u64, Board)],
+}
+
+impl WordJob for Check<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let kernel = WordJob::run::<W>(Build(&self.settings));
+        let mut engine =
+            Sparse::with_kernel(self.start.try_clone().unwrap(), &self.settings, kernel).unwrap();
+        for (generations, expected) in self.stages {
+            // Counting at every phase on the way leaves figures that must not be used once stale.
+            let mut ignore = |_, _| {};
+            let mut sampler = crate::Sampler::new(0, 0, 5.try_into().unwrap(), &mut ignore);
+            engine.advance_sampled(*generations, &mut sampler, &()).unwrap();
+            assert_eq!(engine.population(), expected.population(&self.settings.workers));
+            assert_eq!(engine.board(), expected, "with {} parts", W::PARTS);
+        }
+    }
+}
+
+fn check(case: &Case, start: &Board, stages: &[u64]) {
+    let mut expected: Vec<(u64, Board)> = Vec::new();
+    for &generations in stages {
+        let next = Case { generations, ..case.clone() }
+            .reference_after(expected.last().map_or(start, |(_, board)| board));
+        expected.push((generations, next));
+    }
+    on_every_word(Check { settings: case.settings(), start, stages: &expected });
+}
+
+/// Ships, and things that sleep or never can: a block, a blinker, a pulsar's seed, a mold (period 4),
+/// an octagon (5) and a row that becomes a pentadecathlon (15).
+const THINGS: &[&str] = &[
+    ".*./..*/***",
+    ".*./..*/***",
+    ".*./..*/***",
+    ".*..*/*..../*...*/****.",
+    ".*..*/*..../*...*/****.",
+    "**/**",
+    "***",
+    "*.*.*/*...*/*...*/*...*/*.*.*",
+    "...**./..*..*/*..*.*/....*./*.**../.*....",
+    "...**.../..*..*../.*....*./*......*/*......*/.*....*./..*..*../...**...",
+    "**********",
+];
+
+/// Things in any orientation, many of them close to the corners of tiles.
+fn things() -> impl Strategy<Value = Vec<(usize, usize)>> {
+    let place = || {
+        prop_oneof![
+            0..200usize,
+            (0..4usize, 0..24usize)
+                .prop_map(|(tile, near)| (SIDE * tile + near).saturating_sub(14))
+        ]
+    };
+    let thing = (select(THINGS), place(), place(), any::<[bool; 3]>()).prop_map(
+        |(picture, left, top, [flip_x, flip_y, turn])| {
+            let cells = picture
+                .split('/')
+                .enumerate()
+                .flat_map(|(y, row)| row.match_indices('*').map(move |(x, _)| (x, y)));
+            let flipped = cells
+                .map(|(x, y)| (if flip_x { 9 - x } else { x }, if flip_y { 9 - y } else { y }));
+            flipped
+                .map(|(x, y)| if turn { (left + y, top + x) } else { (left + x, top + y) })
+                .collect::<Vec<_>>()
+        },
+    );
+    prop::collection::vec(thing, 1..12).prop_map(|things| things.concat())
+}
+
+proptest! {
+    #![proptest_config(testing::config(200))]
+
+    #[test]
+    fn soups_match_the_reference(case in cases(around_multiples(SIDE, 3), around_multiples(SIDE, 2), 0..20u64), first in 0..9u64) {
+        prop_assume!(!case.rule.next_state(false, 0));
+        check(&case, &case.start(), &[first, case.generations]);
+    }
+
+    #[test]
+    fn tiny_boards_match_the_reference(case in cases(1..15usize, 1..15usize, 0..40u64), first in 0..9u64) {
+        prop_assume!(!case.rule.next_state(false, 0));
+        check(&case, &case.start(), &[first, case.generations]);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(40))]
+
+    #[test]
+    fn ships_wake_what_they_run_into(case in cases(50..170usize, 50..170usize, Just(0)), cells in things(), stages in [0..150u64, 0..7u64, 0..150u64]) {
+        let mut start = Board::new(case.width, case.height).unwrap();
+        cells.into_iter().for_each(|(x, y)| start.set(x % case.width, y % case.height, true));
+        check(&Case { rule: Rule::LIFE, ..case }, &start, &stages);
+    }
+
+    #[test]
+    fn the_infinite_plane_matches_the_reference(cells in things(), corner in select(&[0, -104, -77, 1 << 50]), stages in [0..900u64, 0..7u64, 0..900u64]) {
+        let as_pattern = |plane: &swarlife_reference::Plane| {
+            let mut pattern = Pattern::default();
+            plane.live_cells().for_each(|(x, y)| pattern.add(x, y, 1).unwrap());
+            pattern
+        };
+        let mut plane: swarlife_reference::Plane = cells.into_iter().map(|(x, y)| (x as i64 + corner, y as i64 - corner)).collect();
+        let mut engine = SparsePlane::new(&as_pattern(&plane), &Settings::default()).unwrap();
+        for generations in stages {
+            (0..generations).for_each(|_| plane = plane.next(&swarlife_reference::Rule::new(&[3], &[2, 3])));
+            engine.advance(generations).unwrap();
+            prop_assert_eq!(engine.cells().unwrap().into_pattern().unwrap(), as_pattern(&plane));
+        }
+    }
+}
+
+#[test]
+fn a_world_that_repeats_is_jumped_through_exactly() {
+    // A glider takes 4 x 70 generations to circle this torus.
+    let mut start = Board::new(70, 70).unwrap();
+    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().for_each(|(x, y)| start.set(x, y, true));
+    let settings = Settings::default().with_topology(Topology::Torus);
+    let after = |generations| {
+        let mut engine = Sparse::new(start.try_clone().unwrap(), &settings).unwrap();
+        engine.advance(generations).unwrap();
+        Box::new(engine).into_board()
+    };
+    for generations in [1_000_000_000_001, u64::MAX] {
+        assert_eq!(after(generations), after(generations % 280));
+    }
+}
+
+#[test]
+fn a_glider_leaves_no_tiles_behind_it_and_growth_ends_at_the_limit() {
+    let mut glider = Pattern::default();
+    glider.add_rows(0, 0, &[0b010, 0b100, 0b111]).unwrap();
+    let settings = Settings::default().with_max_memory(Some(200_000));
+    SparsePlane::new(&glider, &settings).unwrap().advance(300_000).unwrap();
+    let explosive = settings.with_rule("B1/S".parse().unwrap());
+    assert!(matches!(
+        SparsePlane::new(&glider, &explosive).unwrap().advance(300_000),
+        Err(Error::OutOfMemory { .. })
+    ));
+}
+
+#[test]
+fn running_out_of_memory_leaves_the_board_at_the_generation_reported() {
+    let mut start = Board::new(400, 400).unwrap();
+    start.add(200, 200, Soup::new(1).board(64, 1, &testing::workers(1)).unwrap().row_words(0)[0]);
+    let settings =
+        Settings::default().with_rule("B13/S1".parse().unwrap()).with_max_memory(Some(20_000));
+    for stride in 1..14 {
+        let mut engine = Sparse::new(start.try_clone().unwrap(), &settings).unwrap();
+        let mut total = 0;
+        loop {
+            let (done, outcome) = engine.advance_while_able(stride, &());
+            total += done;
+            if outcome.is_err() {
+                break;
+            }
+        }
+        let mut dense = crate::Dense::new(start.try_clone().unwrap(), &settings).unwrap();
+        dense.advance(total).unwrap();
+        assert_eq!(engine.board(), dense.board());
+    }
+}

@@ -1,0 +1,184 @@
+//! Large buffers of words, and the check that they will fit.
+
+use crate::{Error, Result};
+use memmap2::MmapMut;
+use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
+use sysinfo::System;
+
+/// Smaller amounts are not worth the fraction of a millisecond that a check takes.
+const CHECKED_FROM_BYTES: u128 = 32 << 20;
+/// A trial mapping takes only microseconds.
+const PROBED_FROM_BYTES: u128 = 64 << 10;
+/// Left over for the small allocations that nobody checks.
+const HEADROOM_BYTES: usize = 8 << 20;
+/// One huge page.
+const MAPPED_FROM_BYTES: usize = 2 << 20;
+
+/// Checks that `bytes` more can be used without swapping.
+///
+/// A system that overcommits grants almost any request, and kills the process later when the
+/// pages are touched. Asking first turns that into an error, which mentions `purpose`.
+pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()> {
+    if bytes < PROBED_FROM_BYTES {
+        return Ok(());
+    }
+    let available = if bytes < CHECKED_FROM_BYTES { None } else { available_memory() };
+    if bytes > available.map_or(isize::MAX as u128, u128::from) {
+        return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
+    }
+    // A limit on the address space shows only when it is reached. This mapping is never touched.
+    if MmapMut::map_anon(bytes as usize + HEADROOM_BYTES).is_err() {
+        return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available: None });
+    }
+    Ok(())
+}
+
+/// The bytes that can be used without swapping, if the system says.
+pub fn available_memory() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory();
+    // Zero means that the system does not say.
+    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
+    // A container's page cache can be dropped, so only its resident memory counts as taken.
+    let container =
+        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let job = room_in_groups(Path::new("/sys/fs/cgroup"), &groups);
+    [Some(machine), container, job].into_iter().flatten().min()
+}
+
+/// The least room in the control groups that `groups` lists, and those above them. A scheduler
+/// such as Slurm sets a job's limit there.
+fn room_in_groups(root: &Path, groups: &str) -> Option<u64> {
+    let room = |folder: PathBuf, limit: &str, resident: &str| {
+        let read = |name: &str| std::fs::read_to_string(folder.join(name)).ok();
+        let limit: u64 = read(limit)?.trim().parse().ok()?;
+        let taken = read("memory.stat")?
+            .lines()
+            .find_map(|line| line.strip_prefix(resident)?.parse::<u64>().ok())?;
+        Some(limit.saturating_sub(taken))
+    };
+    let least_room = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        let (limit, resident) = match controllers {
+            "" => ("memory.max", "anon "),
+            "memory" => ("memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let folders = Path::new(group).ancestors().map(|group| root.join(controllers).join(group));
+        folders.filter_map(|folder| room(folder, limit, resident)).min()
+    };
+    groups.lines().filter_map(least_room).min()
+}
+
+/// Bytes that come straight from the system, on huge pages where it has them. They are aligned to
+/// a page, and take no memory until they are touched.
+pub struct Pages(MmapMut);
+
+impl Pages {
+    /// None if the system refuses. Most grant anything, so ask [`ensure_memory`] first.
+    pub fn zeroed(bytes: usize) -> Option<Self> {
+        let map = MmapMut::map_anon(bytes).ok()?;
+        // Only advice: without huge pages everything still works.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Some(Self(map))
+    }
+}
+
+impl Deref for Pages {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl DerefMut for Pages {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}
+
+/// A buffer of words whose allocation fails with an error rather than an abort.
+pub(crate) enum Words {
+    Heap(Vec<u64>),
+    Mapped(Pages),
+}
+
+impl Words {
+    /// A large buffer stays untouched, so each page lands near the thread that first writes it.
+    pub fn zeroed(count: u128, purpose: impl Fn() -> String) -> Result<Self> {
+        let needed = count.saturating_mul(8);
+        ensure_memory(needed, &purpose)?;
+        let refused = || Error::OutOfMemory { purpose: purpose(), needed, available: None };
+        let bytes = usize::try_from(needed).map_err(|_| refused())?;
+        if bytes < MAPPED_FROM_BYTES {
+            let mut words = Vec::new();
+            words.try_reserve_exact(bytes / 8).map_err(|_| refused())?;
+            words.resize(bytes / 8, 0);
+            return Ok(Self::Heap(words));
+        }
+        Pages::zeroed(bytes).map(Self::Mapped).ok_or_else(refused)
+    }
+}
+
+/// Scratch space that starts on a cache line, so that no aligned vector straddles two.
+pub(crate) struct AlignedWords(Words);
+
+impl AlignedWords {
+    const LINE_WORDS: usize = 8;
+
+    pub fn zeroed(count: u128, purpose: &str) -> Result<Self> {
+        Words::zeroed(count + Self::LINE_WORDS as u128, || purpose.to_owned()).map(Self)
+    }
+
+    /// At least as many words as were asked for.
+    pub fn get(&mut self) -> &mut [u64] {
+        let skipped = (self.0.as_ptr().addr() / 8).wrapping_neg() % Self::LINE_WORDS;
+        &mut self.0[skipped..]
+    }
+}
+
+impl Deref for Words {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        match self {
+            Self::Heap(words) => words,
+            Self::Mapped(map) => bytemuck::cast_slice(map),
+        }
+    }
+}
+
+impl DerefMut for Words {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        match self {
+            Self::Heap(words) => words,
+            Self::Mapped(map) => bytemuck::cast_slice_mut(map),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_of_a_job_binds_the_steps_inside_it() {
+        let root = tempfile::tempdir().unwrap();
+        for (group, limit) in [("job", "1000\n"), ("job/step", "max\n")] {
+            let folder = root.path().join(group);
+            std::fs::create_dir(&folder).unwrap();
+            std::fs::write(folder.join("memory.max"), limit).unwrap();
+            std::fs::write(folder.join("memory.stat"), "anon 300\nfile 600\n").unwrap();
+        }
+        assert_eq!(room_in_groups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(700));
+        assert_eq!(room_in_groups(root.path(), "0::/\n"), None);
+    }
+}

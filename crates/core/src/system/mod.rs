@@ -1,0 +1,6 @@
+//! The machine: its memory, caches, threads and GPUs.
+
+pub mod caches;
+pub mod device;
+pub mod memory;
+pub mod workers;

@@ -1,0 +1,4 @@
+//! What a checkpoint remembers, and what protects it and the user's other files.
+
+pub mod record;
+pub mod safeguards;

@@ -1,0 +1,103 @@
+//! From the world options to cells: a file or a soup.
+
+use crate::args::{UsageError, WorldArguments};
+use crate::report::messages::say;
+use anyhow::{Result, bail};
+use std::io::IsTerminal;
+use std::path::Path;
+use swarlife_core::{Soup, Topology};
+use swarlife_formats::{Bounds, Format, Metadata, ReadOptions};
+use swarlife_universe::{Builder, Universe};
+
+/// Cells that are ready to be advanced, and what came with them.
+pub struct Input<S> {
+    pub simulation: S,
+    pub metadata: Metadata,
+    /// None for a soup.
+    pub format: Option<Format>,
+}
+
+/// Where the world options say that the cells come from.
+pub enum Source<'a> {
+    /// The bounds are those of the soup, even if it lies on the infinite plane.
+    Soup(Soup, Bounds, Metadata),
+    /// No path means standard input.
+    File(Option<&'a Path>, ReadOptions),
+}
+
+impl<'a> Source<'a> {
+    pub fn new(arguments: &'a WorldArguments) -> Result<Self> {
+        check_for_conflicts(arguments)?;
+        match (arguments.soup, arguments.input.as_deref()) {
+            (Some(density), _) => soup(arguments, density),
+            (None, None) if std::io::stdin().is_terminal() => {
+                bail!(UsageError::new("give a file to read, or --soup with --size"))
+            }
+            (None, input) => {
+                let path = input.filter(|path| *path != Path::new("-"));
+                Ok(Self::File(path, read_options(arguments, path)))
+            }
+        }
+    }
+}
+
+/// Makes the universe that the world options describe, and prints its warnings.
+pub fn load(arguments: &WorldArguments, builder: Builder) -> Result<Universe> {
+    let universe = match Source::new(arguments)? {
+        Source::Soup(soup, ..) => builder.read_options(read_options(arguments, None)).soup(soup),
+        Source::File(Some(path), options) => builder.read_options(options).open(path),
+        Source::File(None, options) => {
+            builder.read_options(options).read(std::io::stdin().lock(), "standard input")
+        }
+    }?;
+    universe.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    Ok(universe)
+}
+
+fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
+    let suffix = arguments.rule.and_then(|rule| rule.bounds);
+    let conflict = match (suffix, arguments.size, arguments.topology) {
+        (Some(bounds), Some(size), _) if size != (bounds.width, bounds.height) => {
+            format!("--size disagrees with the rule's suffix :{bounds}")
+        }
+        (Some(bounds), _, Some(named)) if named.name() != bounds.topology.name() => {
+            format!("--topology disagrees with the rule's suffix :{bounds}")
+        }
+        (_, Some(_), Some(named)) if named.0.is_none() && arguments.soup.is_none() => {
+            "--topology infinite takes a --size only for a soup".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(UsageError::new(conflict))
+}
+
+fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
+    let suffix = arguments.rule.and_then(|rule| rule.bounds);
+    let size = suffix.map(|bounds| (bounds.width, bounds.height)).or(arguments.size);
+    let (width, height) = size.ok_or_else(|| {
+        UsageError::new("--soup needs a size, such as --size 4096 or --size 1920x1080")
+    })?;
+    let mut metadata = Metadata::default();
+    metadata.rule = arguments.rule.map(|given| given.rule).unwrap_or_default();
+    metadata.topology = suffix
+        .map(|bounds| bounds.topology)
+        .or(arguments.bounded_topology())
+        .unwrap_or(Topology::Plane);
+    metadata.topology.check_size(width, height)?;
+    let soup = Soup::new(arguments.seed.unwrap_or(1)).with_density(density)?;
+    Ok(Source::Soup(soup, Bounds { width, height, topology: metadata.topology }, metadata))
+}
+
+fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    options.format = arguments.from;
+    options.format_hint = path.and_then(Format::from_path);
+    options.rule = arguments.rule;
+    options.size = arguments.size;
+    options.topology = arguments.bounded_topology();
+    options.infinite = arguments.is_infinite();
+    options.at = arguments.at;
+    options.clip = arguments.clip;
+    options.live = arguments.live.clone();
+    options
+}

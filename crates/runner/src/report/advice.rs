@@ -1,0 +1,43 @@
+//! The libraries' errors name no options. Here they get the command line's own.
+
+use swarlife_engines::Cause;
+use swarlife_formats::Suggestion;
+use swarlife_universe::Error;
+use swarlife_universe::shared::words::shell_line;
+
+/// The error with all its causes, and what to try.
+pub fn describe(error: &anyhow::Error) -> String {
+    let describe_one = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
+        Some(Error::Read { name, cause, .. }) => format!("{name}: {}", cause.explain(options)),
+        Some(Error::Unsupported(refusal)) => format!("{refusal}; {}", alternative(refusal.cause)),
+        _ => (cause.downcast_ref::<swarlife_formats::Error>())
+            .map_or_else(|| cause.to_string(), |it| it.explain(options)),
+    };
+    error.chain().map(describe_one).collect::<Vec<_>>().join(": ")
+}
+
+fn alternative(cause: Cause) -> &'static str {
+    match cause {
+        Cause::BoundedBoard => "use --topology infinite, or another engine",
+        Cause::InfinitePlane => "use --size, or another engine",
+        Cause::B0OnTheInfinitePlane => "give it a bounded board with --size",
+        _ => "use --engine dense",
+    }
+}
+
+fn options(suggestions: &[Suggestion]) -> String {
+    let option = |suggestion: &Suggestion| match suggestion {
+        Suggestion::Format(format) => format!("--from {format}"),
+        Suggestion::Live(Some(characters)) => {
+            format!("--live {}", shell_line(std::slice::from_ref(characters)))
+        }
+        Suggestion::Live(None) => "--live CHARACTERS".to_owned(),
+        Suggestion::Rule => "--rule RULE".to_owned(),
+        Suggestion::Size(Some((width, height))) => format!("--size {width}x{height}"),
+        Suggestion::Size(None) => "--size WxH".to_owned(),
+        Suggestion::At => "--at X,Y".to_owned(),
+        Suggestion::Clip => "--clip".to_owned(),
+        other => other.to_string(),
+    };
+    suggestions.iter().map(option).collect::<Vec<_>>().join(" ")
+}

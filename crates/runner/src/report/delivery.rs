@@ -1,0 +1,136 @@
+//! Where a run's board and summary go, and in which format.
+
+use crate::Backend;
+use crate::args::{OutputArguments, UsageError};
+use crate::output::Destination;
+use crate::report::messages::say;
+use anyhow::{Result, bail};
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use swarlife_formats::Format;
+use swarlife_universe::shared::summary::Summary;
+
+/// Extensions that would mislead if a board were written under them as something else.
+const NOT_WRITTEN: [&str; 6] = ["png", "gif", "jpg", "svg", "npz", "xlsx"];
+
+pub struct Delivery {
+    arguments: OutputArguments,
+    /// None if the board is not wanted.
+    pub destination: Option<Destination>,
+}
+
+impl Delivery {
+    /// Checks what can be checked before the input is read.
+    pub fn check(arguments: OutputArguments, has_input: bool) -> Result<Self> {
+        let by_default =
+            !arguments.json && (has_input || arguments.to.is_some() || arguments.no_header);
+        let path = arguments.output.as_deref().or(by_default.then_some(Path::new("-")));
+        let destination = path.map(Destination::check).transpose()?;
+        if arguments.json && destination.as_ref().is_some_and(Destination::is_standard_output) {
+            bail!(UsageError::new("--json and -o - cannot share standard output; give -o a file"));
+        }
+        Ok(Self { arguments, destination })
+    }
+
+    /// The format to write, given the input's, which is none for a soup.
+    pub fn format(&self, input: Option<Format>, backend: &impl Backend) -> Result<Format> {
+        let path = self.arguments.output.as_deref();
+        let extension = path.map(|path| {
+            if path.extension().is_some_and(|last| last == "gz") {
+                path.with_extension("")
+            } else {
+                path.to_owned()
+            }
+        });
+        let extension = extension
+            .and_then(|path| Some(path.extension()?.to_string_lossy().to_ascii_lowercase()));
+        let format = match (self.arguments.to, path.and_then(Format::from_path), input) {
+            (Some(format), ..) => format,
+            // These share an extension with the format that it usually stands for.
+            (_, Some(Format::Text), Some(own @ Format::Counted)) => own,
+            (_, Some(Format::Life106), Some(own @ Format::Life105))
+                if extension.as_deref() != Some("life106") =>
+            {
+                own
+            }
+            (_, Some(format), _) => format,
+            (_, None, _)
+                if extension.as_deref().is_some_and(|extension| {
+                    input.is_none() || NOT_WRITTEN.contains(&extension)
+                }) =>
+            {
+                bail!(UsageError::new(format!(
+                    "no format goes with the extension .{}; choose one with --to",
+                    extension.unwrap_or_default()
+                )))
+            }
+            (_, None, own) => own.unwrap_or(Format::Text),
+        };
+        if backend.sees_its_terminal()
+            && format.is_binary()
+            && self.board_is_on_standard_output()
+            && std::io::stdout().is_terminal()
+        {
+            bail!(UsageError::new(format!(
+                "{format} is binary, and would garble this terminal; use -o FILE, --to text or --json"
+            )));
+        }
+        if self.destination.is_some() {
+            backend.check_output(format)?;
+        }
+        Ok(if format == Format::Counted && self.arguments.no_header {
+            Format::Text
+        } else {
+            format
+        })
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.arguments.quiet
+    }
+
+    /// The options that ask for the same again.
+    pub fn words(&self, format: Format) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(path) = &self.arguments.output {
+            words.extend(["-o".to_owned(), path.to_string_lossy().into_owned()]);
+            if Format::from_path(path) != Some(format) {
+                words.extend(["--to".to_owned(), format.to_string()]);
+            }
+        }
+        words.extend(self.arguments.json.then(|| "--json".to_owned()));
+        words
+    }
+
+    fn board_is_on_standard_output(&self) -> bool {
+        self.destination.as_ref().is_some_and(Destination::is_standard_output)
+    }
+
+    /// Says something that a script would not need.
+    pub fn note(&self, message: impl Display) {
+        if !self.arguments.quiet && !self.arguments.json {
+            say(message);
+        }
+    }
+
+    pub fn note_written(&self, destination: &Destination) {
+        if !destination.is_standard_output() {
+            self.note(format_args!("wrote {}", destination.name));
+        }
+    }
+
+    /// The summary is the result when there is no board, and a note beside a file. It is left
+    /// out, and not even computed, when the board itself is printed.
+    pub fn report(&self, summary: impl FnOnce() -> Result<Summary>) -> Result<()> {
+        match &self.destination {
+            _ if self.arguments.json => {
+                writeln!(std::io::stdout(), "{}", serde_json::to_string(&summary()?)?)?
+            }
+            None => writeln!(std::io::stdout(), "{}", summary()?)?,
+            Some(destination) if destination.is_standard_output() || self.arguments.quiet => {}
+            Some(_) => say(summary()?),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! Cells that are all in this process: a [`Universe`].
+
+use crate::args::{EngineArguments, WorldArguments};
+use crate::input::{self, Input};
+use crate::output::Destination;
+use crate::{Backend, Simulation};
+use anyhow::Result;
+use swarlife_core::{Digest, Observer, Sampler};
+use swarlife_formats::{Bounds, CellsView, Format, Metadata};
+use swarlife_universe::Universe;
+use swarlife_universe::shared::summary::Ending;
+
+pub struct OneProcess;
+
+impl Backend for OneProcess {
+    type Simulation = Universe;
+
+    fn load(&self, world: &WorldArguments, engine: &EngineArguments) -> Result<Input<Universe>> {
+        let universe = input::load(world, engine.builder()?)?;
+        universe.is_supported_by(engine.engine).map_err(swarlife_universe::Error::from)?;
+        Ok(Input {
+            metadata: universe.metadata().clone(),
+            format: universe.format(),
+            simulation: universe,
+        })
+    }
+}
+
+impl Simulation for Universe {
+    fn bounds(&self) -> Option<Bounds> {
+        self.bounds()
+    }
+
+    fn generation(&self) -> Option<u64> {
+        self.has_cells().then(|| self.generation())
+    }
+
+    fn start(&mut self) -> Result<()> {
+        Ok(self.start()?)
+    }
+
+    fn advance(
+        &mut self,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        Ok(self.advance_sampled(generations, sampler, observer).map(drop)?)
+    }
+
+    fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
+        let settings = swarlife_universe::shared::settings_of(self).clone();
+        let CellsView::Board(board) = self.view()? else { return Ok(None) };
+        Ok(swarlife_engines::smallest_period(board, &settings, multiple)?)
+    }
+
+    fn stop(&mut self) -> Result<()> {
+        Ok(self.stop()?)
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        Ok(self.digest()?)
+    }
+
+    fn population(&mut self) -> Result<u128> {
+        Ok(self.population()?)
+    }
+
+    fn ending(&mut self) -> Result<Ending> {
+        Ok(Ending::of(self)?)
+    }
+
+    fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {
+        let cells = self.view()?;
+        to.write(|out| swarlife_formats::write(out, format, cells, metadata))
+    }
+}

@@ -1,0 +1,14 @@
+//! A run from start to end. [`new`] and [`mod@resume`] make a [`job`], and [`execute`] carries it out
+//! on a [`simulation`].
+
+mod execute;
+mod job;
+mod local;
+mod new;
+mod resume;
+mod simulation;
+
+pub use local::OneProcess;
+pub use new::run;
+pub use resume::resume;
+pub use simulation::{Backend, Simulation};

@@ -1,0 +1,222 @@
+//! The choices that are made before there are cells.
+
+use crate::shared::words::name_of;
+use crate::{Error, Result, Universe};
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use swarlife_core::{AnyRule, Board, Device, Isa, Pattern, Settings, Soup, Topology, Workers};
+use swarlife_engines::Entry;
+use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions, RuleAndBounds};
+
+/// Chooses a rule, a world, an engine and a device. One of [`open`](Self::open),
+/// [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
+/// [`cells`](Self::cells) then makes the [`Universe`].
+///
+/// What is not chosen comes from the file, or else is Life on a plane, with `auto` on every core
+/// and on a GPU if that pays.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    world: ReadOptions,
+    rule: Option<AnyRule>,
+    generation: Option<u64>,
+    engine: Entry,
+    settings: Settings,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            world: ReadOptions::default(),
+            rule: None,
+            generation: None,
+            engine: swarlife_engines::auto(),
+            settings: Settings::default().with_device(Device::Auto),
+        }
+    }
+}
+
+impl Builder {
+    /// The rule, in place of a file's own.
+    pub fn rule(self, rule: AnyRule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// A bounded board of this size. A file's pattern is centred on it.
+    pub fn size(mut self, width: usize, height: usize) -> Self {
+        self.world.size = Some((width, height));
+        self
+    }
+
+    /// How the board's edges are joined.
+    pub fn topology(mut self, topology: Topology) -> Self {
+        (self.world.topology, self.world.infinite) = (Some(topology), false);
+        self
+    }
+
+    /// The infinite plane, even for cells that come with bounds. A board is centred on the origin.
+    pub fn infinite(mut self) -> Self {
+        self.world.infinite = true;
+        self
+    }
+
+    /// All that can be said about a file at once: also its format, its live characters, where its
+    /// pattern goes and whether it is clipped. It replaces the size and topology so far.
+    pub fn read_options(self, world: ReadOptions) -> Self {
+        Self { world, ..self }
+    }
+
+    /// The number of the first generation, in place of 0 or of a file's own.
+    pub fn generation(self, generation: u64) -> Self {
+        Self { generation: Some(generation), ..self }
+    }
+
+    /// The engine, such as `"hashlife".parse()?`. All give the same cells.
+    pub fn engine(self, engine: Entry) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The GPU that the engine may use.
+    pub fn device(self, device: Device) -> Self {
+        Self { settings: self.settings.with_device(device), ..self }
+    }
+
+    /// The most threads to use.
+    pub fn threads(self, count: NonZeroUsize) -> Self {
+        self.workers(Workers::new(count))
+    }
+
+    /// A pool of threads that is shared with other universes, which saves starting one for each.
+    pub fn workers(self, workers: Workers) -> Self {
+        Self { settings: self.settings.with_workers(workers), ..self }
+    }
+
+    /// The vector instructions.
+    pub fn isa(self, isa: Isa) -> Self {
+        Self { settings: self.settings.with_isa(isa), ..self }
+    }
+
+    /// The most bytes for what grows with a pattern: tiles, nodes and sets.
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { settings: self.settings.with_max_memory(Some(bytes)), ..self }
+    }
+
+    /// The device, threads, instructions and limit on memory of `settings`, but not its rule and topology.
+    pub fn machine(self, settings: &Settings) -> Self {
+        Self { settings: settings.clone(), ..self }
+    }
+
+    /// Reads a file in any format, gzipped or not.
+    pub fn open(mut self, path: impl AsRef<Path>) -> Result<Universe> {
+        let path = path.as_ref();
+        let file =
+            File::open(path).map_err(|cause| Error::Open { path: path.to_owned(), cause })?;
+        self.world.format_hint = self.world.format_hint.or(Format::from_path(path));
+        self.read(file, &name_of(path))
+    }
+
+    /// Reads the content of a file, such as `rle.as_bytes()`. Messages call it `name`.
+    pub fn read(self, source: impl Read, name: &str) -> Result<Universe> {
+        let document = swarlife_formats::read(source, &self.options()?)
+            .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
+        let warnings =
+            document.warnings.iter().map(|warning| format!("{name}: {warning}")).collect();
+        self.finish(document.cells, document.metadata, Some(document.format), warnings)
+    }
+
+    /// A random board. It needs a [`size`](Self::size).
+    pub fn soup(self, soup: Soup) -> Result<Universe> {
+        let (width, height) =
+            self.board_size().ok_or_else(|| Error::Invalid("a soup needs a size".to_owned()))?;
+        let board = soup.board(width, height, &self.settings.workers)?;
+        self.cells(Cells::Board(board))
+    }
+
+    /// Live cells by their x and y: on a board if there is a [`size`](Self::size), counted from its
+    /// top left corner, and else on the infinite plane.
+    pub fn points(self, points: impl IntoIterator<Item = (i64, i64)>) -> Result<Universe> {
+        let Some((width, height)) = self.board_size().filter(|_| !self.world.infinite) else {
+            let mut pattern = Pattern::default();
+            points
+                .into_iter()
+                .try_for_each(|(x, y)| pattern.add(x, y, 1))
+                .map_err(crate::universe::on_the_plane)?;
+            return self.cells(Cells::Pattern(pattern));
+        };
+        let mut board = Board::new(width, height)?;
+        for (x, y) in points {
+            if (0..width as i64).contains(&x) && (0..height as i64).contains(&y) {
+                board.set(x as usize, y as usize, true);
+            } else if !self.world.clip {
+                return Err(Error::Invalid(format!(
+                    "the cell at x = {x}, y = {y} is outside the {width}x{height} board"
+                )));
+            }
+        }
+        self.cells(Cells::Board(board))
+    }
+
+    /// Takes over a board, or cells on the infinite plane, with no copy.
+    pub fn cells(self, cells: Cells) -> Result<Universe> {
+        let given = self.options()?.rule;
+        let topology = given.and_then(|it| it.bounds).map(|it| it.topology).or(self.world.topology);
+        let mut metadata = Metadata::default();
+        (metadata.rule, metadata.topology) =
+            (given.map(|it| it.rule).unwrap_or_default(), topology.unwrap_or_default());
+        let cells = match (cells, self.board_size()) {
+            (Cells::Board(board), _) if self.world.infinite => {
+                let area = CellsView::Board(&board).area();
+                Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?)
+            }
+            (Cells::Board(board), size)
+                if size.is_none_or(|size| size == (board.width(), board.height())) =>
+            {
+                metadata.topology.check_size(board.width(), board.height())?;
+                Cells::Board(board)
+            }
+            (cells @ (Cells::Pattern(_) | Cells::Tree(_)), size)
+                if self.world.infinite || (size.is_none() && topology.is_none()) =>
+            {
+                cells
+            }
+            _ => {
+                return Err(Error::Invalid(
+                    "these cells are not a board of the chosen size".to_owned(),
+                ));
+            }
+        };
+        self.finish(cells, metadata, None, Vec::new())
+    }
+
+    fn board_size(&self) -> Option<(usize, usize)> {
+        let suffix = self.world.rule.and_then(|given| given.bounds);
+        suffix.map(|bounds| (bounds.width, bounds.height)).or(self.world.size)
+    }
+
+    /// The options about the world, with the rule among them.
+    fn options(&self) -> Result<ReadOptions> {
+        let mut options = self.world.clone();
+        if let Some(rule) = &self.rule {
+            let rule = (rule.as_outer_totalistic())
+                .ok_or_else(|| Error::Invalid(format!("no engine runs the rule {rule}")))?;
+            options.rule =
+                Some(RuleAndBounds { rule, bounds: options.rule.and_then(|it| it.bounds) });
+        }
+        Ok(options)
+    }
+
+    fn finish(
+        self,
+        cells: Cells,
+        mut metadata: Metadata,
+        format: Option<Format>,
+        warnings: Vec<String>,
+    ) -> Result<Universe> {
+        self.settings.check_isa()?;
+        metadata.generation = self.generation.unwrap_or(metadata.generation);
+        let settings = self.settings.with_rule(metadata.rule).with_topology(metadata.topology);
+        Ok(Universe::new(cells, metadata, format, warnings, self.engine, settings))
+    }
+}

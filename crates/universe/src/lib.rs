@@ -1,0 +1,20 @@
+//! [`Universe`]: one type that opens or makes a world, advances it, shows it and saves it.
+//!
+//! Depend on the `swarlife` crate, which has all of this, rather than on this one.
+#![forbid(unsafe_code)]
+
+mod builder;
+mod error;
+mod looking;
+mod observers;
+mod picture;
+mod saving;
+#[doc(hidden)]
+pub mod shared;
+mod universe;
+
+pub use builder::Builder;
+pub use error::{Error, Result};
+pub use observers::{Deadline, Monitor};
+pub use picture::{Picture, Scale};
+pub use universe::Universe;

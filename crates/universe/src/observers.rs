@@ -1,0 +1,71 @@
+//! Ready-made ways to follow a run and to stop it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+use swarlife_core::Observer;
+
+/// An [`Observer`] through which another thread sees how far a run has come, and can cancel it.
+#[derive(Debug, Default)]
+pub struct Monitor {
+    /// The bits of an `f64`.
+    done: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+impl Monitor {
+    /// The generations so far, over all the calls that it has observed. On a large board that
+    /// includes parts of one.
+    pub fn generations(&self) -> f64 {
+        f64::from_bits(self.done.load(Relaxed))
+    }
+
+    /// Stops the run at its next whole generation, and any later run at once.
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+}
+
+impl Observer for Monitor {
+    fn progressed(&self, generations: f64) {
+        let add = |done| Some((f64::from_bits(done) + generations).to_bits());
+        self.done.fetch_update(Relaxed, Relaxed, add).ok();
+    }
+
+    fn should_stop(&self) -> bool {
+        self.is_cancelled.load(Relaxed)
+    }
+}
+
+/// An [`Observer`] that stops a run after some time.
+pub struct Deadline<'a> {
+    /// None if that is too far off for the clock.
+    end: Option<Instant>,
+    also: &'a dyn Observer,
+}
+
+impl Deadline<'_> {
+    /// The time runs from now.
+    pub fn after(time: Duration) -> Self {
+        Self { end: Instant::now().checked_add(time), also: &() }
+    }
+
+    /// The same, passing everything on to `observer`, which can stop the run too.
+    pub fn beside(self, observer: &dyn Observer) -> Deadline<'_> {
+        Deadline { end: self.end, also: observer }
+    }
+}
+
+impl Observer for Deadline<'_> {
+    fn progressed(&self, generations: f64) {
+        self.also.progressed(generations);
+    }
+
+    fn should_stop(&self) -> bool {
+        self.also.should_stop() || self.end.is_some_and(|end| Instant::now() > end)
+    }
+
+    fn warned(&self, message: &str) {
+        self.also.warned(message);
+    }
+}

@@ -1,0 +1,53 @@
+//! A universe as a file.
+
+use crate::shared::files;
+use crate::shared::words::name_of;
+use crate::{Error, Result, Universe};
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use swarlife_formats::{Format, Metadata};
+
+impl Universe {
+    /// Writes a file in the format that its extension stands for, gzipped if it ends in `.gz`.
+    /// A file that is there is replaced whole or not at all.
+    ///
+    /// `.swl`, `.rle` and `.mc` keep the rule, the world and the generation.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let unknown = || Error::Invalid(format!("no format goes with the name {}", name_of(path)));
+        self.save_as(path, Format::from_path(path).ok_or_else(unknown)?)
+    }
+
+    /// Like [`Universe::save`], in this format whatever the name.
+    pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        let (metadata, cells) = (self.metadata_to_save(), self.view()?);
+        replace_file(path.as_ref(), |out| swarlife_formats::write(out, format, cells, &metadata))
+    }
+
+    /// Writes what would be a file's content. `out` needs no buffer.
+    pub fn write(&mut self, out: impl Write, format: Format) -> Result<()> {
+        let (metadata, cells) = (self.metadata_to_save(), self.view()?);
+        swarlife_formats::write(out, format, cells, &metadata)
+            .map_err(|cause| Error::Write { name: format.to_string(), cause })
+    }
+
+    /// A checkpoint's record of its run no longer goes with cells that were taken out of it.
+    fn metadata_to_save(&self) -> Metadata {
+        let mut metadata = self.metadata.clone();
+        (metadata.target, metadata.run) = (None, None);
+        metadata
+    }
+}
+
+pub(crate) fn replace_file(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let fill = |mut out: &File| files::gzipped_if_named_so(path, &mut out, fill);
+    let written = files::replaceable_file(path).and_then(|file| match file {
+        Some(file) => files::replace(&file, false, |out, _| fill(out)),
+        None => fill(&File::options().append(true).open(path)?),
+    });
+    written.map_err(|cause| Error::Write { name: name_of(path), cause })
+}

@@ -1,0 +1,131 @@
+//! Files that are replaced whole or not at all: written under a temporary name, and then renamed.
+
+use super::words::name_of;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+const TEMPORARY_LETTERS: usize = 6;
+const TEMPORARY_SUFFIX: &str = ".partial";
+
+/// Checks that `path` can be written. Gives the ordinary file that it leads to, which may not exist
+/// yet, or none for a pipe or a device, which renaming cannot replace.
+pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
+    let target = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => return Err(io::Error::other("it is a directory")),
+        Ok(found) if !found.is_file() || is_descriptor(path) => return Ok(None),
+        // Renaming would replace a read-only file without a word.
+        Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        Err(_)
+            if path.as_os_str().is_empty()
+                || path.to_string_lossy().ends_with(std::path::is_separator) =>
+        {
+            return Err(io::Error::other("it is not a file's name"));
+        }
+        Err(_) => fs::read_link(path).map_or(path.to_owned(), |link| directory_of(path).join(link)),
+    };
+    if !directory_of(&target).is_dir() {
+        let message = format!("there is no directory {}", name_of(directory_of(&target)));
+        return Err(io::Error::new(io::ErrorKind::NotFound, message));
+    }
+    remove_leftovers(&target);
+    temporary_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
+    Ok(Some(target))
+}
+
+/// Lets `fill` write a temporary file, which it gets with its path, and then renames that to `path`.
+/// A file that `is_durable` survives a power cut once this has returned.
+pub fn replace(
+    path: &Path,
+    is_durable: bool,
+    fill: impl FnOnce(&File, &Path) -> io::Result<()>,
+) -> io::Result<()> {
+    let temporary = temporary_beside(path)?;
+    // So that another run does not take it for a leftover.
+    temporary.as_file().try_lock().ok();
+    fill(temporary.as_file(), temporary.path())?;
+    let old = fs::metadata(path).ok();
+    if let Some(old) = &old {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    if old.is_some() || is_durable {
+        // Without this, a power cut could leave neither the old content nor the new.
+        temporary.as_file().sync_all()?;
+    }
+    temporary.persist(path)?;
+    if is_durable {
+        // Some file systems cannot sync a folder. The file is whole under either name.
+        File::open(directory_of(path)).and_then(|folder| folder.sync_all()).ok();
+    }
+    Ok(())
+}
+
+pub fn is_gzipped(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+pub fn gzipped_if_named_so(
+    path: &Path,
+    out: &mut dyn Write,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    if !is_gzipped(path) {
+        return fill(out).and_then(|()| out.flush());
+    }
+    let mut zipped = GzEncoder::new(out, Compression::new(3));
+    fill(&mut zipped).and_then(|()| zipped.finish()?.flush())
+}
+
+/// Whether it names one of this process's open files. That may be an ordinary file, but the shell
+/// has it open, so it must be written in place.
+pub fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))
+}
+
+/// Whether a living process has locked this ordinary file.
+pub fn is_in_use(path: &Path) -> bool {
+    let is_locked =
+        |file: File| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+    path.is_file() && File::open(path).is_ok_and(is_locked)
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn temporary_prefix(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    format!(".{}.", name.chars().take(56).collect::<String>())
+}
+
+/// It gets the permissions of any new file, not the private ones of a temporary file.
+fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(&temporary_prefix(path))
+        .rand_bytes(TEMPORARY_LETTERS)
+        .suffix(TEMPORARY_SUFFIX)
+        .make_in(directory_of(path), |path| File::create_new(path))
+}
+
+/// Removes the temporary files of any run that was killed while it wrote `path`.
+fn remove_leftovers(path: &Path) {
+    let prefix = temporary_prefix(path);
+    // With a shortened name, they might be another file's.
+    if path.file_name().is_none_or(|name| name.len() + 2 != prefix.len()) {
+        return;
+    }
+    for entry in directory_of(path).read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let letters = name.to_str().and_then(|name| name.strip_prefix(&prefix));
+        if letters.and_then(|it| it.strip_suffix(TEMPORARY_SUFFIX)).map(str::len)
+            == Some(TEMPORARY_LETTERS)
+            && !is_in_use(&entry.path())
+        {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}

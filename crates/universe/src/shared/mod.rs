@@ -1,0 +1,27 @@
+//! What swarlife's own programs and its harness have in common, beyond the public interface.
+//!
+//! It is hidden from the documentation and from the `swarlife` crate, and changes without notice.
+#![allow(missing_docs, reason = "it has no users outside the workspace")]
+
+pub mod files;
+pub mod summary;
+pub mod words;
+
+pub use crate::looking::copy_of;
+pub use crate::picture::{frame, with_margin};
+
+use crate::Universe;
+use swarlife_core::{Board, Engine, Plane, PlaneEngine, Result, Settings};
+
+pub fn settings_of(universe: &Universe) -> &Settings {
+    &universe.settings
+}
+
+/// Gives a universe's cells to an engine that is not in the table.
+pub fn start_with(
+    universe: &mut Universe,
+    on_board: impl FnOnce(Board, &Settings) -> Result<Box<dyn Engine>>,
+    on_plane: impl FnOnce(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>,
+) -> Result<()> {
+    universe.start_with(on_board, on_plane)
+}

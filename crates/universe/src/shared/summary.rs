@@ -1,0 +1,134 @@
+//! What a run reports, to people and as JSON.
+
+use crate::shared::words::{counted, grouped, scaled};
+use crate::{Result, Universe};
+use serde::Serialize;
+use std::fmt;
+use std::time::Duration;
+use swarlife_core::{DeviceInfo, Digest, Isa};
+use swarlife_formats::{Bounds, Metadata};
+
+/// Fields may be added, but scripts rely on those that are here.
+#[derive(Clone, Default, Serialize)]
+pub struct Summary {
+    /// None on the infinite plane.
+    pub width: Option<usize>,
+    pub height: Option<usize>,
+    pub rule: String,
+    pub topology: &'static str,
+    /// The world as a rule's suffix, which also tells its shifts and twists.
+    pub bounds: Option<String>,
+    pub engine: String,
+    /// Such as `cuda:0`, and what its maker calls it. Both are none on the CPU.
+    pub device: Option<String>,
+    pub device_name: Option<String>,
+    /// This, the threads and the digest are none only for another program, in `bench`.
+    pub isa: Option<&'static str>,
+    pub threads: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<usize>,
+    pub generation: u64,
+    pub population: u128,
+    pub digest: Option<String>,
+    pub seconds: f64,
+    pub cell_updates_per_second: f64,
+    /// Whether that rate counts cells that were skipped rather than computed.
+    pub rate_is_effective: bool,
+    pub period: Option<u64>,
+}
+
+/// The cells at the end of a run, and what advanced them.
+pub struct Ending {
+    pub bounds: Option<Bounds>,
+    pub population: u128,
+    /// Those of the board, or of the bounding box.
+    pub cells: f64,
+    pub digest: Digest,
+    pub engine: String,
+    pub device: Option<DeviceInfo>,
+    pub isa: Isa,
+    pub threads: usize,
+    pub ranks: Option<usize>,
+    pub has_skipped_cells: bool,
+}
+
+impl Ending {
+    pub fn of(universe: &mut Universe) -> Result<Self> {
+        let area = universe.area()?;
+        Ok(Self {
+            bounds: universe.bounds(),
+            population: universe.population()?,
+            cells: area.width as f64 * area.height as f64,
+            digest: universe.digest()?,
+            engine: universe.engine_name().to_owned(),
+            device: universe.device().cloned(),
+            isa: universe.isa(),
+            threads: universe.last_run.threads,
+            ranks: None,
+            has_skipped_cells: universe.last_run.has_skipped_cells,
+        })
+    }
+}
+
+impl Summary {
+    /// After `done` generations, which took `time`.
+    pub fn new(
+        ending: Ending,
+        metadata: &Metadata,
+        done: u64,
+        time: Duration,
+        period: Option<u64>,
+    ) -> Self {
+        let (bounds, seconds) = (ending.bounds, time.as_secs_f64());
+        Self {
+            width: bounds.map(|bounds| bounds.width),
+            height: bounds.map(|bounds| bounds.height),
+            rule: metadata.rule.to_string(),
+            topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
+            bounds: bounds.map(|bounds| bounds.to_string()),
+            engine: ending.engine,
+            device: ending.device.as_ref().map(|info| info.device.to_string()),
+            device_name: ending.device.map(|info| info.name),
+            isa: Some(ending.isa.name()),
+            threads: Some(ending.threads),
+            ranks: ending.ranks,
+            generation: metadata.generation,
+            population: ending.population,
+            digest: Some(ending.digest.to_string()),
+            seconds,
+            cell_updates_per_second: ending.cells * done as f64 / seconds.max(1e-9),
+            rate_is_effective: ending.has_skipped_cells,
+            period,
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = self
+            .width
+            .zip(self.height)
+            .map_or(String::new(), |(width, height)| format!("{width}x{height} "));
+        writeln!(f, "world       {size}{}, rule {}", self.topology, self.rule)?;
+        let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
+        let threads = counted(self.threads.unwrap_or(1), "thread");
+        let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {
+            Some((device, name)) => format!("{device}, {name}"),
+            None => format!("{}, {ranks}{threads}", self.isa.unwrap_or_default()),
+        };
+        writeln!(f, "engine      {} ({hardware})", self.engine)?;
+        writeln!(f, "generation  {}", grouped(self.generation))?;
+        writeln!(f, "population  {}", grouped(self.population))?;
+        if let Some(period) = self.period {
+            writeln!(f, "period      {}", grouped(period))?;
+        }
+        writeln!(f, "digest      {}", self.digest.as_deref().unwrap_or_default())?;
+        write!(
+            f,
+            "speed       {} {}cell updates/s ({:.3} s)",
+            scaled(self.cell_updates_per_second),
+            if self.rate_is_effective { "effective " } else { "" },
+            self.seconds
+        )
+    }
+}
