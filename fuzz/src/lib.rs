@@ -1,8 +1,9 @@
 //! What every fuzz target checks.
 
+use std::num::NonZeroUsize;
 use swarlife_formats::{Cells, Document, Format, ReadOptions};
 
-/// Reading never panics, an error prints no control characters, and what was read survives RLE.
+/// Reading never panics, no message has control characters, and what was read survives RLE.
 ///
 /// The first byte chooses the options. `prefix` goes before the rest, to get past any magic number.
 pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
@@ -13,6 +14,10 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
     options.clip = choice & 1 != 0;
     options.at = (choice & 2 != 0).then_some((-3, 65));
     options.format_hint = (choice & 4 != 0).then_some(Format::Rle);
+    options.live =
+        (choice & 16 != 0).then(|| if choice & 4 != 0 { "white" } else { "*,é" }.to_owned());
+    options.cell_width = (choice & 32 != 0).then_some(2).and_then(NonZeroUsize::new);
+    options.skip_lines = u64::from(choice & 64 != 0);
     // A long number may honestly ask for gigabytes, unless the options bound the world.
     let mut numbers =
         data.split(|byte| !byte.is_ascii_digit() && !byte.is_ascii_whitespace() && *byte != 0);
@@ -26,6 +31,8 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
         // A few lines of macrocell can hold more cells than RLE could ever list.
         Ok(Document { cells: Cells::Tree(tree), .. }) if tree.expanded_blocks() > 1000 => {}
         Ok(document) => {
+            let mut messages = document.notes.iter().chain(&document.warnings);
+            assert!(!messages.any(|message| message.contains(char::is_control)));
             let rle = as_rle(&document);
             let again = swarlife_formats::read(&rle[..], &ReadOptions::default())
                 .expect("our own RLE can be read");

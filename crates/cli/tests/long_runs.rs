@@ -27,7 +27,9 @@ fn survives_kills(world: &str) -> (u32, u32) {
     let options = "--stats a.csv --plot a.svg --every 7 -o a.rle --checkpoint a.swl";
     let mut command = format!("run {world} {options} --checkpoint-every 5ms --threads 1");
     let (mut random, mut kills, mut while_saving) = (fastrand::Rng::with_seed(1), 0, 0);
-    let is_saving = || folder.names().iter().any(|name| name.starts_with(".a.swl."));
+    let is_saving = || {
+        folder.names().iter().any(|name| name.starts_with(".a.swl.") && name.ends_with(".partial"))
+    };
     for round in 0..24 {
         let before = std::fs::read(folder.path("a.swl")).ok();
         let mut child = folder.command(&command).stderr(Stdio::null()).spawn().unwrap();
@@ -209,6 +211,11 @@ fn options_that_would_lose_something_are_refused() {
         ("--checkpoint-every 1s", "needs --checkpoint"),
         ("--checkpoint b --checkpoint-every 5", "with a unit"),
         ("--checkpoint notes", "not a snapshot"),
+        ("--stats notes", "not a file of statistics"),
+        ("-o k.swl --to rle --checkpoint k.swl", "both the checkpoint and an output"),
+        ("-o b.bmp", "cannot write .bmp"),
+        ("-o b.png", "swarlife render"),
+        ("-o b.zip", "--to"),
         ("--every 5", "needs --stats"),
         ("--stats b.csv --every 0", "at least 1"),
         ("--plot b.png", ".svg"),

@@ -1,10 +1,10 @@
 //! Reads and writes a band of a board's rows, for programs that cannot hold all of them.
 
 use crate::error::{Result, describe_io};
-use crate::grids::pbm;
+use crate::grids::netpbm;
+use crate::input::scanner::Scanner;
 use crate::read::read_document;
 use crate::reader::Reader;
-use crate::scanner::Scanner;
 use crate::sink::{CellSink, Measurements};
 use crate::snapshot::header::{Body, Header, MAGIC};
 use crate::snapshot::records::Records;
@@ -40,6 +40,8 @@ pub struct Outline {
     pub metadata: Metadata,
     /// What its user should be told, though it can be read.
     pub warnings: Vec<String>,
+    /// How it was understood, where that is not obvious.
+    pub notes: Vec<String>,
     options: ReadOptions,
     access: Access,
 }
@@ -88,6 +90,7 @@ impl Outline {
             bounds: measurements.bounds,
             metadata: document.metadata,
             warnings: document.warnings,
+            notes: document.notes,
             options: options.clone(),
             access: Access::Scan(measurements),
         })
@@ -98,8 +101,8 @@ impl Outline {
         let mut reader = Reader::new(Scanner::binary(file), options, None);
         let start = reader.scanner.peek(8)?;
         let (format, size, rule, records) = match options.format {
-            None | Some(Format::Pbm) if start.starts_with(b"P4") => {
-                (Format::Pbm, pbm::read_header(&mut reader)?.0, None, None)
+            None | Some(Format::Pbm) if start.starts_with(b"P4") && options.live.is_none() => {
+                (Format::Pbm, netpbm::Header::read(&mut reader, Format::Pbm)?.size, None, None)
             }
             None | Some(Format::Swl) if start.starts_with(&MAGIC) => {
                 let header = Header::read(&mut reader)?;
@@ -114,12 +117,13 @@ impl Outline {
         let layout = Layout { header_bytes, size, records };
         let world = reader.settle_world(rule.as_ref(), Some(size))?;
         let is_direct = reader.is_own_world(&world, size) && layout.offset(size.1) == length;
-        let (metadata, warnings) = reader.finish();
+        let (metadata, warnings, notes) = reader.finish();
         Ok(is_direct.then(|| Self {
             format,
             bounds: world.bounds,
             metadata,
             warnings,
+            notes,
             options: options.clone(),
             access: Access::Seek(layout),
         }))
@@ -148,12 +152,12 @@ impl Outline {
             }
         };
         let offset = seek(&mut file, SeekFrom::Start(layout.offset(rows.start)))?;
-        let mut scanner = Scanner::binary_from(file, offset);
+        let mut scanner = Scanner::new(file, Position::Byte(offset));
         let mut row = vec![0; layout.size.0.div_ceil(64)];
         for y in rows.start..rows.end.min(layout.size.1) {
             match layout.records {
                 Some(records) => records.read(&mut scanner, y as u64, &mut row)?,
-                None => pbm::read_row(&mut scanner, layout.size, y, &mut row)?,
+                None => netpbm::read_row(&mut scanner, layout.size, y, &mut row)?,
             }
             (0..).step_by(64).zip(&row).for_each(|(x, &bits)| put(x, y, bits));
         }
@@ -181,7 +185,7 @@ impl BandWriter {
             Format::Swl => {
                 Some(Header::write(&mut header, Body::Rows { width, height }, metadata)?)
             }
-            Format::Pbm => pbm::write_header(&mut header, size).map(|()| None)?,
+            Format::Pbm => netpbm::write_header(&mut header, size).map(|()| None)?,
             _ => return Err(io::Error::other(format!("{format} cannot be written in bands"))),
         };
         Ok(Self { layout: Layout { header_bytes: header.len() as u64, size, records }, header })
@@ -200,7 +204,7 @@ impl BandWriter {
         out.write_all(header)?;
         rows.try_for_each(|y| match self.layout.records {
             Some(records) => records.write(&mut out, y as u64, row_words(y)),
-            None => pbm::write_row(&mut out, self.layout.size.0, row_words(y)),
+            None => netpbm::write_row(&mut out, self.layout.size.0, row_words(y)),
         })?;
         out.flush()
     }

@@ -17,6 +17,10 @@ pub(crate) enum Placement {
     Sized(u64, u64),
     /// Nothing. Its size will be known once it has been read.
     Unsized,
+    /// It goes in the middle, once its size is known.
+    Middle,
+    /// Its cells count from a board's top left cell.
+    TopLeft,
 }
 
 /// Takes cells in the file's own coordinates, which must be within [`Pattern::REACH`].
@@ -59,15 +63,16 @@ impl<'a> Canvas<'a> {
             (_, Placement::Absolute) => (width / 2, height / 2),
             (_, Placement::Corner(x, y)) => (x + width / 2, y + height / 2),
             (_, Placement::Sized(across, down)) => centred((across, down), (width, height)),
-            (_, Placement::Unsized) => centring.unwrap_or_default(),
+            (_, Placement::Unsized | Placement::Middle) => centring.unwrap_or_default(),
+            (_, Placement::TopLeft) => (0, 0),
         };
         if offset.0.unsigned_abs().max(offset.1.unsigned_abs()) > Pattern::REACH as u64 {
             return Err(Error::new("the pattern's corner is more than 2^62 cells from the origin"));
         }
         // Golly leaves a pattern of unknown size in the corner, and its files may rely on that.
-        let centre_later = matches!(placement, Placement::Unsized)
-            && options.at.is_none()
-            && !world.bounded_by_file;
+        let centre_later = options.at.is_none()
+            && (matches!(placement, Placement::Middle)
+                || matches!(placement, Placement::Unsized) && !world.bounded_by_file);
         let waits = matches!(placement, Placement::Absolute) && options.at.is_some();
         Ok(Self {
             target,

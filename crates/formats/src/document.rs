@@ -17,6 +17,8 @@ pub struct Document {
     pub metadata: Metadata,
     /// What its user should be told, though it could be read.
     pub warnings: Vec<String>,
+    /// How it was understood, where that is not obvious: such as that a title was skipped.
+    pub notes: Vec<String>,
 }
 
 /// The cells of a world.

@@ -31,6 +31,16 @@ impl Position {
         }
     }
 
+    /// The start of a later line.
+    pub(crate) fn below(self, lines: u64) -> Self {
+        Self::Text { line: self.line() + lines, column: 1 }
+    }
+
+    /// 0 in binary data.
+    pub(crate) fn line(self) -> u64 {
+        if let Self::Text { line, .. } = self { line } else { 0 }
+    }
+
     pub(crate) fn error(self, message: impl ToString) -> Error {
         Error::new(message).at(self)
     }
@@ -92,6 +102,10 @@ impl Error {
     ) -> Self {
         self.remedies.push(Remedy { purpose: purpose.to_owned(), suggestions: suggestions.into() });
         self
+    }
+
+    pub(crate) fn without_remedies(self) -> Self {
+        Self { remedies: Vec::new(), ..self }
     }
 
     /// The options that may get the file read.

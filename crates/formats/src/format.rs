@@ -35,10 +35,20 @@ pub enum Format {
     Macrocell,
     /// A snapshot: any world, exactly and with checksums.
     Swl,
+    /// A Netpbm greymap, in which any pixel but black is live. It is written in binary (P5).
+    Pgm,
+    /// A PNG picture, in which dark pixels are live. It is only read.
+    Png,
+    /// MCell's, for rules of its Life family. It is only read.
+    Mcell,
+    /// The column and the row of a live cell on each line. It is only read, and only if named.
+    Xy,
+    /// The same, with the row first.
+    RowCol,
 }
 
 impl Format {
-    /// Every format.
+    /// Every format that can be both read and written.
     pub const ALL: &[Self] = &[
         Self::Counted,
         Self::Text,
@@ -54,7 +64,11 @@ impl Format {
         Self::Life106,
         Self::Macrocell,
         Self::Swl,
+        Self::Pgm,
     ];
+
+    /// The others.
+    pub const READ_ONLY: &[Self] = &[Self::Png, Self::Mcell, Self::Xy, Self::RowCol];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
@@ -73,10 +87,15 @@ impl Format {
             Self::Life106 => "life106",
             Self::Macrocell => "mc",
             Self::Swl => "swl",
+            Self::Pgm => "pgm",
+            Self::Png => "png",
+            Self::Mcell => "mcell",
+            Self::Xy => "xy",
+            Self::RowCol => "rowcol",
         }
     }
 
-    /// The format that a file's extension stands for, looking past a final `.gz`.
+    /// The one of [`Format::ALL`] that a file's extension stands for, looking past a final `.gz`.
     ///
     /// Where several share an extension, `.txt` gives `Text` and `.lif` gives `Life106`.
     pub fn from_path(path: &Path) -> Option<Self> {
@@ -90,7 +109,7 @@ impl Format {
 
     /// Whether it is unfit for a terminal.
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Pbm | Self::Npy | Self::Swl)
+        matches!(self, Self::Pbm | Self::Pgm | Self::Png | Self::Npy | Self::Swl)
     }
 }
 

@@ -36,14 +36,20 @@ pub(crate) fn parse_rule(name: &str) -> swarlife_core::Result<Rule> {
     without_history(name).and_then(|rule| rule.parse().ok()).map_or_else(|| name.parse(), Ok)
 }
 
+/// A rule's name and its suffix. One such as `:T0,0` is infinite both ways, and so counts as none.
+pub(crate) fn split_rule(text: &str) -> (&str, Option<&str>) {
+    let Some((name, suffix)) = text.split_once(':') else { return (text, None) };
+    let sides = suffix.trim_start().strip_prefix(['P', 'p', 'T', 't']).unwrap_or_default();
+    let is_infinite = ["0", "0,0"].contains(&sides.replace(char::is_whitespace, "").as_str());
+    (name, (!is_infinite).then_some(suffix))
+}
+
 impl FromStr for RuleAndBounds {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Ok(match text.split_once(':') {
-            Some((name, suffix)) => Self { rule: parse_rule(name)?, bounds: Some(suffix.parse()?) },
-            None => Self { rule: parse_rule(text)?, bounds: None },
-        })
+        let (name, suffix) = split_rule(text);
+        Ok(Self { rule: parse_rule(name)?, bounds: suffix.map(str::parse).transpose()? })
     }
 }
 

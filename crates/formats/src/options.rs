@@ -1,8 +1,9 @@
 //! What a user can say about a file that is to be read.
 
 use crate::error::Result;
-use crate::notation::parse_rule;
+use crate::notation::{parse_rule, split_rule};
 use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion};
+use std::num::NonZeroUsize;
 use swarlife_core::{Rule, Topology};
 
 /// How to read a file, and where to put its cells. By default the file alone decides.
@@ -25,8 +26,12 @@ pub struct ReadOptions {
     pub at: Option<(i64, i64)>,
     /// Drops the cells that fall outside the board, instead of refusing them.
     pub clip: bool,
-    /// The characters that are live cells in a text grid.
+    /// The characters that are live cells in a text grid. For a picture, `white` or `black`.
     pub live: Option<String>,
+    /// The number of opening lines to drop from a text file.
+    pub skip_lines: u64,
+    /// How many characters make one cell, in a text grid whose cells have no separators.
+    pub cell_width: Option<NonZeroUsize>,
 }
 
 /// A rule as a file spells it, and where.
@@ -46,6 +51,12 @@ pub(crate) struct ChosenWorld {
 }
 
 impl ReadOptions {
+    /// Whether the live pixels of a picture are the white ones, if the user has said.
+    pub(crate) fn white_is_live(&self) -> Option<bool> {
+        let live = self.live.as_ref()?;
+        ["black", "white"].iter().position(|name| live.eq_ignore_ascii_case(name)).map(|at| at == 1)
+    }
+
     /// A rule or suffix that is overridden is not parsed, so it need not be a supported one.
     pub(crate) fn world(
         &self,
@@ -56,9 +67,7 @@ impl ReadOptions {
             self.rule.map_or((Rule::LIFE, None), |given| (given.rule, given.bounds));
         let (mut bounded_by_file, mut warning) = (false, None);
         if let Some(FileRule { text, position }) = file_rule {
-            let (name, suffix) = text
-                .split_once(':')
-                .map_or((text.as_str(), None), |(name, suffix)| (name, Some(suffix)));
+            let (name, suffix) = split_rule(text);
             if self.rule.is_none() {
                 rule = parse_rule(name).map_err(|error| {
                     position

@@ -1,11 +1,11 @@
 //! From bytes to a document.
 
 use crate::error::Result;
-use crate::grids::{json, npy, pbm, text};
-use crate::patterns::{cells, life105, life106, macrocell, rle};
+use crate::grids::{json, netpbm, npy, png, text};
+use crate::patterns::{life105, life106, macrocell, mcell, pairs, rle};
 use crate::reader::Reader;
 use crate::sink::CellSink;
-use crate::{Cells, Document, Format, ReadOptions, snapshot, sniff};
+use crate::{Cells, Document, Format, ReadOptions, input, snapshot};
 use std::io::Read;
 
 /// Reads a file in any [`Format`], gzipped or not. `source` needs no buffer.
@@ -19,26 +19,49 @@ pub(crate) fn read_document(
     options: &ReadOptions,
     sink: Option<&CellSink<'_>>,
 ) -> Result<Document> {
-    let (format, scanner) = sniff::open(source, options)?;
-    let mut reader = Reader::new(scanner, options, sink);
+    let (format, mut reader) = input::open(source, options, sink)?;
+    warn_of_unused_options(&mut reader, format);
     let cells = read_cells(&mut reader, format)?;
-    let (metadata, warnings) = reader.finish();
-    Ok(Document { format, cells, metadata, warnings })
+    let (metadata, warnings, notes) = reader.finish();
+    Ok(Document { format, cells, metadata, warnings, notes })
 }
 
 fn read_cells(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
     let grid = match format {
-        Format::Counted => text::read_counted(reader)?,
-        Format::Text | Format::Csv | Format::Tsv => text::read(reader)?,
         Format::Json => json::read(reader)?,
-        Format::Pbm | Format::PlainPbm => pbm::read(reader)?,
+        Format::Pbm | Format::PlainPbm | Format::Pgm => netpbm::read(reader, format)?,
+        Format::Png => png::read(reader)?,
         Format::Npy => npy::read(reader)?,
+        Format::Counted | Format::Text | Format::Csv | Format::Tsv | Format::Cells => {
+            return text::read(reader, format);
+        }
         Format::Rle => return rle::read(reader),
         Format::Macrocell => return macrocell::read(reader),
-        Format::Cells => return cells::read(reader),
         Format::Life105 => return life105::read(reader),
         Format::Life106 => return life106::read(reader),
+        Format::Mcell => return mcell::read(reader),
+        Format::Xy | Format::RowCol => return pairs::read(reader, format),
         Format::Swl => return snapshot::read(reader),
     };
     reader.place_grid(grid, None)
+}
+
+fn warn_of_unused_options(reader: &mut Reader<'_>, format: Format) {
+    let options = reader.options;
+    let is_drawn = matches!(format, Format::Counted | Format::Text | Format::Cells);
+    let uses_live = match format {
+        Format::Pbm | Format::Pgm | Format::Png => options.white_is_live().is_some(),
+        _ => is_drawn || format == Format::Json,
+    };
+    let unused = [
+        (
+            options.live.is_some() && !uses_live,
+            "the live cells (which for a picture are white or black)",
+        ),
+        (options.cell_width.is_some() && !is_drawn, "the width of a cell"),
+        (options.skip_lines > 0 && reader.scanner.position().line() == 0, "the lines to skip"),
+    ];
+    for (_, what) in unused.into_iter().filter(|(is_unused, _)| *is_unused) {
+        reader.warnings.push(format!("the option for {what} does not apply to this {format} file"));
+    }
 }

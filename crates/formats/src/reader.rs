@@ -4,11 +4,13 @@ use crate::canvas::{Canvas, Placement};
 use crate::comments::Comments;
 use crate::error::Result;
 use crate::grids::{Grid, Growing};
+use crate::input::scanner::Scanner;
 use crate::options::{ChosenWorld, FileRule};
-use crate::scanner::Scanner;
 use crate::sink::{CellSink, Measurements};
-use crate::{Cells, Metadata, ReadOptions};
+use crate::{Cells, Metadata, Position, ReadOptions};
 use swarlife_core::Board;
+
+const MOST_SKIPS_NOTED: usize = 3;
 
 /// What each format's parser works with.
 pub(crate) struct Reader<'a> {
@@ -17,6 +19,9 @@ pub(crate) struct Reader<'a> {
     pub metadata: Metadata,
     pub comments: Comments,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+    /// The lines that were neither cells nor comments.
+    skipped: usize,
     pub sink: Option<&'a CellSink<'a>>,
 }
 
@@ -26,17 +31,38 @@ impl<'a> Reader<'a> {
         options: &'a ReadOptions,
         sink: Option<&'a CellSink<'a>>,
     ) -> Self {
-        let (metadata, comments, warnings) = Default::default();
-        Self { scanner, options, metadata, comments, warnings, sink }
+        let (metadata, comments, warnings, notes) = Default::default();
+        Self { scanner, options, metadata, comments, warnings, notes, skipped: 0, sink }
     }
 
-    /// The metadata and the warnings.
-    pub fn finish(mut self) -> (Metadata, Vec<String>) {
+    /// Tells the user of a line that was not read, unless it is blank.
+    pub fn note_skipped(&mut self, position: Position, line: &[u8]) {
+        let text: String = String::from_utf8_lossy(line.trim_ascii()).chars().take(40).collect();
+        self.skipped += usize::from(!text.is_empty());
+        let message = format!("skipped line {}, {text:?}", position.line());
+        match self.skipped {
+            _ if text.is_empty() => {}
+            _ if text.to_lowercase().contains("rule")
+                && self.options.rule.is_none()
+                && self.warnings.is_empty() =>
+            {
+                self.warnings.push(format!("{message}, so no rule is taken from it"))
+            }
+            ..=MOST_SKIPS_NOTED => self.notes.push(message),
+            _ => {}
+        }
+    }
+
+    /// The metadata, the warnings and the notes.
+    pub fn finish(mut self) -> (Metadata, Vec<String>, Vec<String>) {
+        if self.skipped > MOST_SKIPS_NOTED {
+            self.notes.push(format!("skipped {} lines in all", self.skipped));
+        }
         if self.comments.overflowed() {
             let most = Comments::MOST_BYTES >> 20;
             self.warnings.push(format!("only the first {most} MiB of comments were kept"));
         }
-        (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings)
+        (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings, self.notes)
     }
 
     /// Room for a grid whose size is known.

@@ -19,6 +19,10 @@ pub enum Suggestion {
     At,
     /// Clipping.
     Clip,
+    /// Dropping this many opening lines.
+    SkipLines(u64),
+    /// This many characters for each cell.
+    CellWidth(usize),
 }
 
 /// In the words of the library's options.
@@ -33,6 +37,8 @@ impl fmt::Display for Suggestion {
             Self::Size(None) => f.write_str("the option size"),
             Self::At => f.write_str("the option at"),
             Self::Clip => f.write_str("the option clip"),
+            Self::SkipLines(lines) => write!(f, "skip_lines = {lines}"),
+            Self::CellWidth(characters) => write!(f, "cell_width = {characters}"),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! From cells to bytes.
 
-use crate::grids::{Rows, json, npy, pbm, text};
+use crate::grids::{Rows, json, netpbm, npy, text};
 use crate::live::Listed;
 use crate::patterns::{cells, life105, life106, macrocell, rle};
 use crate::{CellsView, Format, Metadata, snapshot};
 use std::io::{self, BufWriter, Write};
-use swarlife_core::{Area, Board, Pattern, Quadtree};
+use swarlife_core::{Area, Board, Pattern};
 
 const BUFFER_BYTES: usize = 256 << 10;
 /// The most cells that are written out one by one for a pattern on the infinite plane.
@@ -23,13 +23,17 @@ pub fn write(
     cells: CellsView<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
+    check_size(format, cells)?;
     let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
     match (cells, format) {
         (_, Format::Macrocell) => macrocell::write(out, cells, metadata),
         (CellsView::Tree(tree), Format::Swl) => snapshot::write_nodes(out, tree, metadata),
-        (CellsView::Tree(tree), _) => {
-            write_listed(out, format, Listed::Pattern(&expanded(tree, format)?), metadata)
-        }
+        (CellsView::Tree(tree), _) => write_listed(
+            out,
+            format,
+            Listed::Pattern(&tree.to_pattern().map_err(io::Error::other)?),
+            metadata,
+        ),
         (CellsView::Pattern(pattern), _) => {
             write_listed(out, format, Listed::Pattern(pattern), metadata)
         }
@@ -38,6 +42,30 @@ pub fn write(
         }
     }?;
     out.flush()
+}
+
+/// Fails if [`write()`] would refuse these cells. Otherwise it gives any warnings about the file that
+/// would be written. Nothing is written, and a board's cells are not looked at.
+pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<String>> {
+    check_size(format, cells)?;
+    let mut warnings = Vec::new();
+    if matches!(format, Format::Rle | Format::Life105 | Format::Life106) {
+        let Area { left, top, width, height } = cells.area();
+        let extremes = [
+            left.into(),
+            top.into(),
+            width.into(),
+            height.into(),
+            i128::from(left) + i128::from(width) - 1,
+            i128::from(top) + i128::from(height) - 1,
+        ];
+        if extremes.into_iter().any(|number: i128| i32::try_from(number).is_err()) {
+            warnings.push(format!(
+                "the pattern goes beyond the 32-bit coordinates that Golly reads from {format}; swarlife reads it back, and Golly would read mc"
+            ));
+        }
+    }
+    Ok(warnings)
 }
 
 /// Like [`write()`], for a board of this width and height that is held elsewhere. It asks for each
@@ -62,15 +90,17 @@ fn write_listed(
 ) -> io::Result<()> {
     let write_grid = |write: &mut dyn FnMut(Rows<'_>) -> io::Result<()>| match cells {
         Listed::Rows(rows) => write(rows),
-        Listed::Pattern(pattern) => write(Rows::Board(&cropped(pattern, format)?)),
+        Listed::Pattern(pattern) => write(Rows::Board(&cropped(pattern)?)),
     };
     match format {
         Format::Counted | Format::Text | Format::Csv | Format::Tsv => {
             write_grid(&mut |rows| text::write(out, format, rows, metadata))
         }
         Format::Json => write_grid(&mut |rows| json::write(out, rows)),
-        Format::Pbm => write_grid(&mut |rows| pbm::write(out, rows)),
-        Format::PlainPbm => write_grid(&mut |rows| pbm::write_plain(out, rows)),
+        Format::Pbm => write_grid(&mut |rows| netpbm::write(out, rows)),
+        Format::PlainPbm => write_grid(&mut |rows| netpbm::write_plain(out, rows)),
+        Format::Pgm => write_grid(&mut |rows| netpbm::write_grey(out, rows)),
+        Format::Png | Format::Mcell | Format::Xy | Format::RowCol => Err(read_only(format)),
         Format::Npy => write_grid(&mut |rows| npy::write(out, rows)),
         Format::Cells => write_grid(&mut |rows| cells::write(out, rows, metadata)),
         Format::Rle => rle::write(out, cells, metadata),
@@ -84,24 +114,40 @@ fn write_listed(
     }
 }
 
-fn expanded(tree: &Quadtree, format: Format) -> io::Result<Pattern> {
-    if tree.expanded_blocks() > MOST_EXPANDED_BLOCKS {
-        let population = tree.population();
-        return Err(io::Error::other(format!(
-            "the pattern has {population} live cells, which is too many for {format}; write it as .mc instead"
-        )));
-    }
-    tree.to_pattern().map_err(io::Error::other)
+fn read_only(format: Format) -> io::Error {
+    io::Error::other(format!("{format} can be read, but not written"))
+}
+
+/// Refuses a pattern on the infinite plane that would make an absurdly large file.
+fn check_size(format: Format, cells: CellsView<'_>) -> io::Result<()> {
+    let lists_live_cells = matches!(format, Format::Rle | Format::Life105 | Format::Life106);
+    let refusal = match cells {
+        _ if Format::READ_ONLY.contains(&format) => return Err(read_only(format)),
+        CellsView::Board(_) => return Ok(()),
+        _ if matches!(format, Format::Macrocell | Format::Swl) => return Ok(()),
+        CellsView::Tree(tree) if tree.expanded_blocks() > MOST_EXPANDED_BLOCKS => {
+            format!(
+                "the pattern has {} live cells, which is too many for {format}; write it as .mc instead",
+                tree.population()
+            )
+        }
+        _ if lists_live_cells => return Ok(()),
+        _ => match cells.area() {
+            Area { width, height, .. }
+                if u128::from(width) * u128::from(height) > MOST_GRID_CELLS =>
+            {
+                format!(
+                    "the pattern spans {width}x{height} cells, which is too many for {format}; write it as .rle or .mc instead"
+                )
+            }
+            _ => return Ok(()),
+        },
+    };
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, refusal))
 }
 
 /// The bounding box as a board. A world with no live cells gives one dead cell.
-fn cropped(pattern: &Pattern, format: Format) -> io::Result<Board> {
+fn cropped(pattern: &Pattern) -> io::Result<Board> {
     let area = pattern.bounding_box().unwrap_or(Area { left: 0, top: 0, width: 1, height: 1 });
-    let Area { width, height, .. } = area;
-    if u128::from(width) * u128::from(height) > MOST_GRID_CELLS {
-        return Err(io::Error::other(format!(
-            "the pattern spans {width}x{height} cells, which is too many for {format}; write it as .rle or .mc instead"
-        )));
-    }
     pattern.to_board(area).map_err(io::Error::other)
 }

@@ -1,4 +1,4 @@
-//! JSON, PBM, NumPy and gzip.
+//! JSON, pictures, NumPy and gzip.
 
 mod common;
 
@@ -24,6 +24,10 @@ fn json_takes_booleans_and_floats_and_nothing_else() {
     assert_refused("{\"board\": [[1]]}", &["array of rows"]);
     assert_refused("[".repeat(1_000_000), &["line 1, column 3", "0 or 1"]);
     assert_refused(format!("[[\"{}\"]]", "a".repeat(1_000_000)), &["line 1", "string"]);
+    assert_refused("[[0,1],[1,0]", &["the end of the file"]);
+    assert_refused("[[0,,1]]", &["column 5", "0 or 1"]);
+    assert_refused("[0,1,1,0]", &["flat list"]);
+    assert_refused("[[0 1 ... 0]\n [0 1 ... 0]]", &["column 7", "left out"]);
 }
 
 #[test]
@@ -42,7 +46,70 @@ fn bad_pbm_is_refused() {
     assert_refused(b"P4\n4000000000 4000000000\n", &["needs", "of memory"]);
     assert_refused(b"P4\n99999999999999999999999 1\n", &["byte 3", "too large"]);
     assert_refused("P1\n2 2\n0 1\n2 0\n", &["line 4, column 1", "0 or 1"]);
-    assert_refused(b"P5\n1 1\n255\n\0", &["greyscale"]);
+    assert_refused(b"P6\n1 1\n255\n\0\0\0", &["PPM"]);
+}
+
+#[test]
+fn any_grey_but_black_is_live_in_a_greymap() {
+    let greymaps: [&[u8]; 4] = [
+        b"P5\n3 1\n255\n\0\x01\xFF",
+        b"P5\r\n# c\r\n3 1\r\n255\r\n\0\n\r",
+        b"P5 3 1 65535\n\0\0\x01\0\0\x01",
+        b"P2\n3 1\n15\n0 15\n 7\n",
+    ];
+    for greymap in greymaps {
+        assert_eq!(drawn(&read(greymap)), ".**");
+        assert_eq!(drawn(&read_with(greymap, &live("white"))), ".**");
+        assert_eq!(drawn(&read_with(greymap, &live("black"))), "*..");
+    }
+    assert_eq!(drawn(&read_with(b"P4\n3 1\n\x80", &live("white"))), ".**");
+    assert!(read_with(b"P4\n3 1\n\x80", &live("X")).warnings[0].contains("white or black"));
+    assert_eq!(written(&read(".**"), Format::Pgm), b"P5\n3 1\n255\n\0\xFF\xFF");
+    assert_refused(b"P5\n3 2\n255\n\0\0\0\0", &["cut off in row 2"]);
+    assert_refused("P2\n2 1\n15\n0 16\n", &["line 4, column 3", "too large"]);
+}
+
+fn png_of(colour: png::ColorType, depth: png::BitDepth, width: u32, row: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, 1);
+    encoder.set_color(colour);
+    encoder.set_depth(depth);
+    if colour == png::ColorType::Indexed {
+        encoder.set_palette(&[255, 255, 200, 0, 0, 90][..]);
+    }
+    encoder.write_header().unwrap().write_image_data(row).unwrap();
+    file
+}
+
+#[test]
+fn dark_is_live_in_a_png_of_any_kind() {
+    use png::BitDepth::{Eight, One, Sixteen};
+    use png::ColorType::{Grayscale, Indexed, Rgb, Rgba};
+    let pictures = [
+        png_of(Grayscale, One, 3, &[0b1000_0000]),
+        png_of(Grayscale, Eight, 3, &[128, 127, 0]),
+        png_of(Grayscale, Sixteen, 3, &[255, 0, 0, 255, 0, 0]),
+        png_of(Indexed, Eight, 3, &[0, 1, 1]),
+        png_of(Rgb, Eight, 3, &[0, 255, 0, 0, 0, 255, 255, 0, 0]),
+    ];
+    for picture in &pictures {
+        assert_eq!(drawn(&read(picture)), ".**");
+        assert_eq!(drawn(&read_with(gzipped(picture), &live("white"))), "*..");
+        for length in 8..picture.len() {
+            assert_refused(&picture[..length], &["byte", "cut off"]);
+        }
+    }
+    assert_eq!(drawn(&read(png_of(Rgba, Eight, 2, &[0, 0, 0, 0, 0, 0, 0, 255]))), ".*");
+    assert!(read(png_of(Grayscale, Eight, 2, &[0, 1])).warnings[0].contains("all dark"));
+    let mut damaged = pictures[1].clone();
+    damaged[45] ^= 1;
+    assert_refused(damaged, &["damaged"]);
+}
+
+#[test]
+fn an_interlaced_png_is_put_together() {
+    let expected = read(include_bytes!("data/interlaced.txt"));
+    assert_eq!(drawn(&read(include_bytes!("data/interlaced.png"))), drawn(&expected));
 }
 
 #[test]

@@ -123,7 +123,8 @@ fn cells_files_may_be_ragged_and_a_blank_line_is_a_row() {
         text(&read("!Name: a\n!Author: b\n!c\nO"), Format::Rle),
         "#CXRLE Pos=0,0\n#N a\n#O b\n#C c\nx = 1, y = 1, rule = B3/S23\no!\n"
     );
-    assert_refused("!\n.O\n.O O\n", &["line 3, column 4"]);
+    assert_refused("!\n.O\n.O O\n", &["line 3, column 3"]);
+    assert_refused("!\n.O.\n  O\n", &["line 3, column 3", "indented"]);
 }
 
 #[test]
@@ -216,6 +217,32 @@ fn macrocell_is_not_expanded_unless_it_must_be() {
     assert!(error_with(full_macrocell(60), &sized(3, 2)).contains("does not fit"));
     let clipped = options(|options| (options.size, options.clip) = (Some((3, 2)), true));
     assert_eq!(drawn(&read_with(full_macrocell(60), &clipped)), "*** ***");
+}
+
+#[test]
+fn a_macrocell_file_with_history_keeps_its_odd_states() {
+    let file = "[M2]\n#R LifeHistory\n1 2 1 0 4\n1 0 0 3 0\n1 5 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n";
+    assert_eq!((drawn(&read(file)).as_str(), corner(&read(file))), (GLIDER, (-2, -1)));
+    let larger = read(format!("{file}3 0 0 0 5\n4 0 0 0 6\n"));
+    assert_eq!((drawn(&larger).as_str(), corner(&larger)), (GLIDER, (4, 5)));
+    assert_refused("[M2]\n#R LifeHistory\n1 6 0 0 0\n", &["line 3", "state 6"]);
+    assert_refused("[M2]\n#R Life\n1 2 0 0 0\n", &["line 3", "state 2"]);
+    assert_refused("[M2]\n#R WireWorld\n1 2 0 0 0\n", &["line 2", "more than two states"]);
+}
+
+#[test]
+fn mcell_gives_a_rule_and_a_board() {
+    let document = read(
+        "#MCell 4.20\n#GAME Life\n#RULE 23/36\n#BOARD 5x3\n#WRAP 1\n#D text\n#L .A$2\n#L .C$2aBA\n",
+    );
+    assert_eq!(drawn(&document), "..*.. ...*. .***.");
+    assert_eq!(
+        (document.metadata.rule.to_string().as_str(), document.metadata.topology),
+        ("B36/S23", Topology::Torus)
+    );
+    assert_refused("#MCell 4.20\n#GAME Generations\n#L A\n", &["line 2", "Generations"]);
+    assert_refused("#MCell 4.20\n#L A?\n", &["line 2, column 5", "'?'"]);
+    assert_refused("#MCell 4.20\n#GAME Life\n", &["#L"]);
 }
 
 #[test]

@@ -85,6 +85,27 @@ proptest! {
 }
 
 #[test]
+fn the_corners_of_the_plane_survive() {
+    let (least, most) = (-Pattern::REACH, Pattern::REACH - 1);
+    let corners = [(least, least), (most, least), (least, most), (most, most)];
+    for chosen in 1..16 {
+        let mut pattern = Pattern::default();
+        for (_, &(x, y)) in corners.iter().enumerate().filter(|(index, _)| chosen >> index & 1 == 1)
+        {
+            pattern.add(x, y, 1).unwrap();
+        }
+        for format in [Format::Rle, Format::Life105, Format::Life106, Format::Swl] {
+            let cells = CellsView::Pattern(&pattern);
+            let back = read(bytes(format, cells, &Metadata::default()));
+            assert!(matches!(&back.cells, Cells::Pattern(back) if *back == pattern), "{format}");
+            assert!(back.warnings.is_empty());
+            let warnings = swarlife_formats::check_writable(format, cells).unwrap();
+            assert_eq!(warnings.iter().any(|it| it.contains("32-bit")), format != Format::Swl);
+        }
+    }
+}
+
+#[test]
 fn rows_longer_than_any_buffer_survive() {
     let board = Soup::new(1).board(600_001, 2, &Workers::one()).unwrap();
     for format in [

@@ -93,21 +93,21 @@ fn a_first_line_of_ones_is_a_size_only_before_a_packed_row() {
 
 #[test]
 fn doubtful_grids_name_the_option_that_settles_them() {
-    for (grid, live, expected) in [
-        ("XO\nOX\n", "X", "*. .*"),
-        (".0\n0.\n", "0", ".* *."),
-        ("* *\n* *\n", "*", "** **"),
-        ("-@\n@-\n", "@", ".* *."),
-    ] {
-        assert_refused(grid, &["line 1, column", "live"]);
-        assert_eq!(
-            drawn(&read_with(grid, &options(|options| options.live = Some(live.to_owned())))),
-            expected
-        );
+    let doubtful: [(&str, &[&str]); 8] = [
+        ("XO\nOX\n", &["*. .*", ".* *."]),
+        (".0\n0.\n", &["*. .*", ".* *."]),
+        ("-A\nA-\n", &[".* *."]),
+        ("~#\n##\n", &[".* **"]),
+        ("* *\n* *\n", &["*.* *.*", "** **"]),
+        ("  ##  \n####  \n", &["..**.. ****..", ".*. **."]),
+        ("░░██\n████\n", &["..** ****", ".* **"]),
+        ("v2\n.*.\n..*\n***\n", &[GLIDER]),
+    ];
+    for (grid, boards) in doubtful {
+        assert_eq!(remedied(grid), boards, "{grid}");
     }
-    for blanks_for_dead in [",,\n1,1,1\n,,\n", "\t1\t\n\t1\t\n"] {
-        assert_refused(blanks_for_dead, &["line 1", "empty fields", "live"]);
-    }
+    assert_eq!(remedied(" 0\n  0\n000\n"), [GLIDER]);
+    assert_eq!(drawn(&read_with("* *\n* *\n", &live("*"))), "** **");
     assert_eq!(
         drawn(&read_with("#_\n#_\n", &options(|options| options.live = Some("#".to_owned())))),
         "*. *."
@@ -131,7 +131,10 @@ fn mistakes_are_reported_with_their_place() {
     assert_refused("#?#\n#.#\n", &["format = text"]);
     assert_refused("..\n.\x1b\n", &["line 2, column 2", "\\u{1b}"]);
     assert_refused("0,1,0\n1,,1\n", &["line 2, column 3", "empty field"]);
-    assert_refused("1,1,\n,1,1\n", &["line 2, column 2", "same column"]);
+    assert_refused("1,0,\n,1,1\n", &["line 2, column 2", "same column"]);
+    assert_refused("Step 0\n.*\n\nStep 1\n*.\n", &["line 3", "blank line"]);
+    assert_refused(".*\nStep 1\n*.\n", &["line 2", "only one grid"]);
+    assert_refused(b".\xDB\n", &["line 1, column 2", "UTF-8"]);
     assert_refused("0,1,0\n1,2,1\n", &["line 2, column 3", "'2'"]);
     assert_refused("0 1 0\n1 10 1\n", &["line 2, column 3", "\"10\""]);
     assert_refused("0 1 0\n1 0.5 1\n", &["line 2, column 3", "0.5"]);

@@ -50,7 +50,7 @@ fn verify_finds_the_first_wrong_generation_and_cell() {
     assert_eq!(mismatch.cell, Some((130, 5)));
     assert_eq!(
         mismatch.arguments.join(" "),
-        "run --soup --seed 9 --rule B3/S23:P257,70 -n 17 --engine naive --to text"
+        "run --soup --seed 10 --rule B3/S23:T300,41 -n 17 --engine naive --to text"
     );
 }
 

@@ -175,7 +175,7 @@ impl PlaneEngine for HashLife {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use swarlife_core::{Pattern, SparsePlane};
+    use swarlife_core::{Pattern, Soup, SparsePlane};
 
     fn r_pentomino() -> Pattern {
         let mut pattern = Pattern::default();
@@ -187,11 +187,15 @@ mod tests {
     fn running_out_of_memory_leaves_the_cells_at_the_generation_that_it_reports() {
         let settings = Settings::default().with_rule("Seeds".parse().unwrap());
         let limited = settings.clone().with_max_memory(Some(300_000));
-        let mut engine = HashLife::new(&Plane::Pattern(r_pentomino()), &limited).unwrap();
+        let soup = || {
+            let board = Soup::new(1).with_density(0.2).unwrap().board(20, 20, &settings.workers);
+            Pattern::from_board(&board.unwrap(), 0, 0).unwrap()
+        };
+        let mut engine = HashLife::new(&Plane::Pattern(soup()), &limited).unwrap();
         let halt = engine.try_advance(1 << 20, &mut Sampler::never(), &()).unwrap_err();
         assert!(matches!(halt.error, Error::OutOfMemory { .. }) && halt.generations > Some(0));
 
-        let mut other = SparsePlane::new(&r_pentomino(), &settings).unwrap();
+        let mut other = SparsePlane::new(&soup(), &settings).unwrap();
         other.advance(halt.generations.unwrap()).unwrap();
         assert_eq!(
             engine.cells().unwrap().digest().unwrap(),

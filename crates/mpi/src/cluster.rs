@@ -32,9 +32,7 @@ impl Cluster {
     pub fn new(world: SimpleCommunicator) -> Self {
         let (rank, size, machine) =
             (world.rank() as usize, world.size() as usize, world.split_shared(0));
-        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let cores =
-            status.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap_or_default();
+        let cores = crate::binding::allowed_cores("self");
         let own = [rank as u64, XxHash3_64::oneshot(cores.as_bytes())];
         let mut all = vec![0u64; 2 * machine.size() as usize];
         machine.all_gather_into(&own[..], &mut all[..]);
@@ -122,6 +120,27 @@ impl Cluster {
             }
             requests.into_iter().for_each(|request| request.wait_without_status());
         });
+    }
+
+    /// Gives the leader, and no other rank, the numbered byte strings that `sender` has as its `own`.
+    pub fn bring_to_leader(
+        &self,
+        sender: usize,
+        own: &[(u64, Vec<u8>)],
+    ) -> Option<Vec<(u64, Vec<u8>)>> {
+        let [leader, other] = [LEADER, sender].map(|rank| self.world.process_at_rank(rank as i32));
+        let receive = |_| (other.receive_with_tag(ROWS).0, other.receive_vec_with_tag(ROWS).0);
+        match (self.is_leader(), self.rank == sender) {
+            (true, true) => Some(own.to_vec()),
+            (true, false) => Some(own.iter().map(receive).collect()),
+            (false, is_sender) => {
+                for (number, bytes) in own.iter().filter(|_| is_sender) {
+                    leader.send_with_tag(number, ROWS);
+                    leader.send_with_tag(&bytes[..], ROWS);
+                }
+                None
+            }
+        }
     }
 
     pub fn send_to_leader(&self, words: &[u64]) {

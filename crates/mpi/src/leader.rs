@@ -1,5 +1,6 @@
 //! The whole cluster, as the shared code of a run sees it from rank 0.
 
+use crate::binding;
 use crate::cluster::LEADER;
 use crate::order::Order;
 use crate::partition::Partition;
@@ -76,6 +77,14 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             say(format_args!(
                 "warning: rank 0 has {cores} for {threads} threads; try mpirun --bind-to none"
             ));
+        } else if engine.machine.threads.is_none()
+            && let Some((used, offered)) = binding::unused_cores(
+                rank.cluster.nearby.len().div_ceil(rank.cluster.sharing_cores),
+            )
+        {
+            say(format_args!(
+                "warning: mpirun has bound the ranks to {used} of this machine's {offered} cores; to use them all, give it --bind-to none"
+            ));
         }
         let part = rank.part.as_ref().context("no band was loaded")?;
         let simulation = Spread {
@@ -85,7 +94,12 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             isa: engine.machine.isa,
             generation: Some(part.metadata.generation),
         };
-        Ok(Input { simulation, metadata: part.metadata.clone(), format: part.format })
+        Ok(Input {
+            simulation,
+            metadata: part.metadata.clone(),
+            format: part.format,
+            notes: part.notes.clone(),
+        })
     }
 
     fn check_output(&self, format: Format) -> Result<()> {
@@ -103,12 +117,12 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
 
     fn launch_words(&self) -> [Vec<String>; 2] {
         let rank = self.0.borrow();
-        let is_set = |name| std::env::var_os(name).is_some();
-        let launcher = if is_set("SLURM_STEP_ID") && !is_set("OMPI_MCA_orte_launch") {
-            "srun"
-        } else {
-            "mpirun"
-        };
+        let launcher =
+            if std::env::var_os("SLURM_STEP_ID").is_some() && !binding::is_under_open_mpi() {
+                "srun"
+            } else {
+                "mpirun"
+            };
         let halo = rank.command.halo().map(|depth| ["--halo".to_owned(), depth.to_string()]);
         [
             vec![launcher.into(), "-n".into(), rank.cluster.size.to_string()],

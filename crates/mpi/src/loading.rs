@@ -20,6 +20,7 @@ pub struct Part {
     pub bounds: Bounds,
     pub metadata: Metadata,
     pub format: Option<Format>,
+    pub notes: Vec<String>,
 }
 
 enum Supply {
@@ -36,13 +37,14 @@ pub fn load(
 ) -> Result<Part> {
     let (supply, bounds, metadata) = cluster.agree(survey(world))?;
     let partition = Partition::new((bounds.width, bounds.height), cluster.size, halo);
-    let (format, length) = match &supply {
-        Supply::Soup(_) => (None, None),
+    let (format, length, notes) = match &supply {
+        Supply::Soup(_) => (None, None, Vec::new()),
         Supply::File(file, name, outline) => {
             for warning in outline.warnings.iter().filter(|_| cluster.is_leader()) {
                 say(format_args!("warning: {name}: {warning}"));
             }
-            (Some(outline.format), file.metadata().ok().map(|found| found.len()))
+            let notes = outline.notes.iter().map(|note| format!("{name}: {note}")).collect();
+            (Some(outline.format), file.metadata().ok().map(|found| found.len()), notes)
         }
     };
     let own = format!(
@@ -74,7 +76,7 @@ pub fn load(
         Ok(band)
     };
     let band = cluster.agree((!rows.is_empty()).then(fill).transpose())?;
-    Ok(Part { band, partition, bounds, metadata, format })
+    Ok(Part { band, partition, bounds, metadata, format, notes })
 }
 
 /// Finds out what the world is, without its cells.

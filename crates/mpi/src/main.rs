@@ -6,15 +6,16 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod binding;
 mod cluster;
 mod leader;
 mod loading;
 mod order;
 mod partition;
 mod rank;
+mod saving;
 
 use args::{Command, CommandLine};
-use clap::Parser;
 use cluster::Cluster;
 use leader::Leader;
 use rank::Rank;
@@ -37,7 +38,10 @@ fn main() -> ExitCode {
     };
     let cluster = Cluster::new(universe.world());
     // Only the leader's code tells the outcome, so that the launcher lets it finish its message.
-    let code = match (CommandLine::try_parse(), cluster.is_leader()) {
+    let code = match (
+        swarlife_runner::args::parse::<CommandLine>(std::env::args_os().collect()),
+        cluster.is_leader(),
+    ) {
         (Ok(line), _) => exit::report(take_part(&line.command, &cluster)),
         (Err(error), true) => error.print().map_or(1, |()| error.exit_code() as u8),
         (Err(_), false) => 0,

@@ -6,14 +6,12 @@ use crate::cluster::{Cluster, LEADER};
 use crate::loading::{Part, load};
 use crate::order::Order;
 use crate::partition::Partition;
-use anyhow::{Context, Result};
-use std::fs::File;
+use anyhow::Result;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
-use std::path::Path;
 use swarlife_core::{Band, Observer, Sampler, Settings, Workers};
 use swarlife_engines::CycleFinder;
-use swarlife_formats::{BandWriter, Format, Metadata};
+use swarlife_formats::{BandWriter, Format};
 use swarlife_runner::signals;
 
 /// Rows go to the leader about this many words at a time.
@@ -78,8 +76,8 @@ impl<'a> Rank<'a> {
             Order::Write { path, is_snapshot, generation, target, run } => {
                 (metadata.generation, metadata.target, metadata.run) = (generation, target, run);
                 let format = if is_snapshot { Format::Swl } else { Format::Pbm };
-                let write = |band| write(band, path.as_ref(), format, partition.size, metadata);
-                cluster.agree(band.as_ref().map_or(Ok(()), write))?;
+                let writer = BandWriter::new(format, partition.size, metadata);
+                crate::saving::write(cluster, band.as_ref(), path.as_ref(), writer)?;
             }
             Order::SendRows(first) => {
                 self.delivered = deliver(cluster, partition, band.as_ref(), first)
@@ -140,23 +138,6 @@ fn find_period(
         }
     }
     Ok(Vec::new())
-}
-
-fn write(
-    band: &Band,
-    path: &Path,
-    format: Format,
-    size: (usize, usize),
-    metadata: &Metadata,
-) -> Result<()> {
-    let file = File::options()
-        .write(true)
-        .open(path)
-        .context("cannot open the file that rank 0 made; all ranks must share its folder")?;
-    BandWriter::new(format, size, metadata)?
-        .write_rows(&file, band.rows(), |y| band.row_words(y))?;
-    // On a network's file system, the leader's sync would not cover this machine's cache.
-    Ok(file.sync_all()?)
 }
 
 /// Brings some rows from `first` on to the leader.

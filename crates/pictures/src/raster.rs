@@ -1,7 +1,7 @@
 //! From densities to shades, and from shades to PNG and GIF.
 
 use std::io::{self, Write};
-use swarlife_core::Viewport;
+use swarlife_core::{Viewport, ensure_memory};
 
 /// Shade 0 is empty. So few keep a GIF small, and still look smooth.
 pub const SHADES: u8 = 64;
@@ -10,7 +10,7 @@ const FAINTEST: f32 = 0.25;
 /// From this many pixels a cell, a line is left between cells.
 const GRID_FROM: usize = 6;
 
-/// From night blue through teal to pale yellow, ever lighter.
+/// From night blue through teal to pale yellow, ever lighter. The reader of PNG files knows the two ends.
 pub fn colour(shade: u8) -> [u8; 3] {
     const STOPS: [[f32; 3]; 4] =
         [[14.0, 20.0, 33.0], [38.0, 88.0, 140.0], [66.0, 186.0, 160.0], [250.0, 244.0, 190.0]];
@@ -23,18 +23,24 @@ pub fn colour(shade: u8) -> [u8; 3] {
 /// The shade of each count, spread over their `span`. Ash is evenly 3% alive, and a fixed scale
 /// would show nothing of it.
 pub fn shades(counts: &[f32]) -> Vec<u8> {
-    let (least, most) = span(counts).unwrap_or_default();
-    let shade = |&count: &f32| {
-        let place = if count >= most { 1.0 } else { (count - least).max(0.0) / (most - least) };
-        let brightness = if count > 0.0 { FAINTEST + (1.0 - FAINTEST) * place } else { 0.0 };
-        (brightness * f32::from(SHADES - 1)).round() as u8
-    };
-    counts.iter().map(shade).collect()
+    let span = span(counts).unwrap_or_default();
+    counts.iter().map(|&count| shade(count, span)).collect()
+}
+
+fn shade(count: f32, (least, most): (f32, f32)) -> u8 {
+    let place = if count >= most { 1.0 } else { (count - least).max(0.0) / (most - least) };
+    let brightness = if count > 0.0 { FAINTEST + (1.0 - FAINTEST) * place } else { 0.0 };
+    (brightness * f32::from(SHADES - 1)).round() as u8
 }
 
 /// The least and the most of the counts above 0, without a few outliers at each end.
 pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
-    let mut live: Vec<f32> = counts.iter().copied().filter(|&count| count > 0.0).collect();
+    /// Of more counts it takes a sample, so that it needs next to no memory.
+    const MOST_SAMPLED: usize = 1 << 18;
+    let live = || counts.iter().copied().filter(|&count| count > 0.0);
+    // An odd step does not keep to the same columns of a picture whose width is a power of two.
+    let step = live().count().div_ceil(MOST_SAMPLED) | 1;
+    let mut live: Vec<f32> = live().step_by(step).collect();
     let (last, outliers) = (live.len().checked_sub(1)?, live.len() / 200);
     let mut nth = |place| *live.select_nth_unstable_by(place, f32::total_cmp).1;
     Some((nth(outliers), nth(last - outliers)))
@@ -52,16 +58,19 @@ impl Frame {
         (self.view.columns.saturating_mul(self.zoom), self.view.rows.saturating_mul(self.zoom))
     }
 
-    fn pixels(&self, counts: &[f32]) -> Vec<u8> {
-        let (shades, zoom) = (shades(counts), self.zoom);
-        let is_cell = move |at: &usize| zoom < GRID_FROM || at % zoom != zoom - 1;
-        let (width, height) = self.size();
-        let mut pixels = vec![0; width * height];
-        for y in (0..height).filter(is_cell) {
-            let row = &shades[y / zoom * self.view.columns..];
-            (0..width).filter(is_cell).for_each(|x| pixels[y * width + x] = row[x / zoom]);
+    /// Writes a byte for each pixel, a row at a time.
+    fn write_pixels(&self, counts: &[f32], out: &mut impl Write) -> io::Result<()> {
+        let (span, zoom) = (span(counts).unwrap_or_default(), self.zoom);
+        let filled = if zoom < GRID_FROM { zoom } else { zoom - 1 };
+        let (mut row, grid_line) = (vec![0; self.size().0], vec![0; self.size().0]);
+        for counts in counts.chunks(self.view.columns) {
+            for (pixels, &count) in row.chunks_mut(zoom).zip(counts) {
+                pixels[..filled].fill(shade(count, span));
+            }
+            (0..zoom)
+                .try_for_each(|y| out.write_all(if y < filled { &row } else { &grid_line }))?;
         }
-        pixels
+        Ok(())
     }
 }
 
@@ -80,7 +89,9 @@ pub fn write_png(out: impl Write, frame: &Frame, counts: &[f32]) -> io::Result<(
         other => io::Error::other(other),
     };
     let mut writer = encoder.write_header().map_err(unwrapped)?;
-    writer.write_image_data(&frame.pixels(counts)).and_then(|()| writer.finish()).map_err(unwrapped)
+    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(unwrapped)?;
+    frame.write_pixels(counts, &mut rows)?;
+    rows.finish().and_then(|()| writer.finish()).map_err(unwrapped)
 }
 
 /// A GIF that loops, written frame by frame.
@@ -102,7 +113,14 @@ impl<W: Write> Animation<W> {
     }
 
     pub fn add(&mut self, counts: &[f32]) -> io::Result<()> {
-        let ((width, height), pixels) = (self.frame.size(), self.frame.pixels(counts));
+        let (width, height) = self.frame.size();
+        // The pixels, and the growing buffer that they are compressed into.
+        ensure_memory(4 * (width * height) as u128, || {
+            format!("a frame of {width}x{height} pixels")
+        })
+        .map_err(io::Error::other)?;
+        let mut pixels = Vec::with_capacity(width * height);
+        self.frame.write_pixels(counts, &mut pixels)?;
         let mut frame = gif::Frame::from_indexed_pixels(width as u16, height as u16, pixels, None);
         frame.delay = self.hundredths;
         self.encoder.write_frame(&frame).map_err(unwrapped)

@@ -1,7 +1,7 @@
 //! From the world options to cells: a file or a soup.
 
 use crate::args::{UsageError, WorldArguments};
-use crate::report::messages::say;
+use crate::report::messages::{say, say_notes};
 use anyhow::{Result, bail};
 use std::io::IsTerminal;
 use std::path::Path;
@@ -15,6 +15,8 @@ pub struct Input<S> {
     pub metadata: Metadata,
     /// None for a soup.
     pub format: Option<Format>,
+    /// How the file was understood.
+    pub notes: Vec<String>,
 }
 
 /// Where the world options say that the cells come from.
@@ -41,8 +43,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Makes the universe that the world options describe, and prints its warnings.
-pub fn load(arguments: &WorldArguments, builder: Builder) -> Result<Universe> {
+/// Makes the universe that the world options describe, and prints its warnings, and unless `quiet` its notes.
+pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result<Universe> {
     let universe = match Source::new(arguments)? {
         Source::Soup(soup, ..) => builder.read_options(read_options(arguments, None)).soup(soup),
         Source::File(Some(path), options) => builder.read_options(options).open(path),
@@ -51,6 +53,7 @@ pub fn load(arguments: &WorldArguments, builder: Builder) -> Result<Universe> {
         }
     }?;
     universe.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    say_notes(universe.notes(), quiet);
     Ok(universe)
 }
 
@@ -99,5 +102,7 @@ fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions 
     options.at = arguments.at;
     options.clip = arguments.clip;
     options.live = arguments.live.clone();
+    options.skip_lines = arguments.skip_lines.unwrap_or(0);
+    options.cell_width = arguments.cell_width;
     options
 }

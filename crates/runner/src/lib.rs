@@ -15,5 +15,6 @@ pub mod output;
 pub mod report;
 mod run;
 pub mod signals;
+mod stream;
 
 pub use run::{Backend, OneProcess, Simulation, resume, run};

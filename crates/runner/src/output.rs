@@ -1,8 +1,10 @@
 //! Where a program writes: a file, a pipe or standard output. A signal stops the writing.
 
+use crate::args::UsageError;
 use crate::checkpoint::record::stamp;
 use crate::signals;
-use anyhow::{Context, Result};
+use crate::stream::Stream;
+use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -48,7 +50,15 @@ impl Destination {
     }
 
     pub(crate) fn for_checkpoint(path: &Path) -> Result<Self> {
-        Ok(Self { is_checkpoint: true, ..Self::check(path)? })
+        let checkpoint = Self { is_checkpoint: true, ..Self::check(path)? };
+        ensure!(
+            !is_pipe(path),
+            UsageError::new(format!(
+                "{} is a pipe, and a checkpoint must be a file that can be read again",
+                checkpoint.name
+            ))
+        );
+        Ok(checkpoint)
     }
 
     pub fn path(&self) -> &Path {
@@ -75,10 +85,11 @@ impl Destination {
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| files::gzipped_if_named_so(&self.path, out, fill);
         match &self.kind {
-            Kind::StandardOutput => fill(&mut UntilSignal(io::stdout().lock())),
-            Kind::Stream => {
-                File::options().append(true).open(&self.path).and_then(|mut out| fill(&mut out))
+            Kind::StandardOutput if !signals::are_deferred() => fill(&mut io::stdout().lock()),
+            Kind::StandardOutput => {
+                Stream::new(|| Ok(io::stdout())).and_then(|out| fill(&mut UntilSignal(out)))
             }
+            Kind::Stream => open_stream(&self.path).and_then(|mut out| fill(&mut out)),
             Kind::File(_) if self.is_checkpoint => {
                 return self.replace(|mut file, _| fill(&mut file));
             }
@@ -95,6 +106,23 @@ impl Destination {
         (self.replaced_file().map_or(Err(io::Error::other("it is no ordinary file")), replace))
             .with_context(|| format!("cannot write {}", self.name))
     }
+}
+
+/// A pipe, a device, or a file that the shell has opened.
+pub(crate) fn open_stream(path: &Path) -> io::Result<Stream> {
+    let path = path.to_owned();
+    Stream::new(|| File::options().append(true).open(path))
+}
+
+#[cfg(unix)]
+fn is_pipe(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.metadata().is_ok_and(|found| found.file_type().is_fifo() || found.file_type().is_socket())
+}
+
+#[cfg(not(unix))]
+fn is_pipe(path: &Path) -> bool {
+    path.starts_with(r"\\.\pipe")
 }
 
 /// Tries `named("")`, `named("+")`, `named("++")` and so on, and gives the first that does not exist.

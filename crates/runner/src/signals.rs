@@ -1,4 +1,4 @@
-//! SIGINT, SIGTERM, and the SIGHUP of a terminal that has gone.
+//! The signals that ask a run to stop, and when they may end it at once.
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -43,7 +43,7 @@ static FLAGS: LazyLock<Flags> =
 /// From here on a signal ends the process with its exit code, except while it is `Deferred`.
 pub fn install() -> io::Result<()> {
     flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, FLAGS.is_impatient.clone())?;
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(other_signals()) {
         flag::register_conditional_shutdown(signal, 128 + signal, FLAGS.is_fatal.clone())?;
         flag::register_usize(signal, FLAGS.received.clone(), signal as usize)?;
     }
@@ -53,12 +53,26 @@ pub fn install() -> io::Result<()> {
     Ok(())
 }
 
-/// SIGHUP, if it is known not to be ignored. A handler would undo `nohup`.
-fn hangup() -> Option<i32> {
-    const SIGHUP: i32 = 1;
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
-    (u128::from_str_radix(ignored.trim(), 16).ok()? & 1 == 0).then_some(SIGHUP)
+/// That of a terminal that has gone, and those with which schedulers warn a job, unless the parent
+/// process has had them ignored. A handler would undo that.
+#[cfg(unix)]
+fn other_signals() -> Vec<i32> {
+    use signal_hook::consts::{SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    // Only Linux tells. Elsewhere SIGHUP is left alone for the sake of `nohup`.
+    let ignored = ignored.unwrap_or(1 << (SIGHUP - 1));
+    [SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU]
+        .into_iter()
+        .filter(|signal| ignored >> (signal - 1) & 1 == 0)
+        .collect()
+}
+
+#[cfg(not(unix))]
+fn other_signals() -> Vec<i32> {
+    Vec::new()
 }
 
 /// The signal that came while signals were deferred, if one did.
@@ -94,6 +108,10 @@ pub(crate) fn allow_impatience() {
 pub(crate) fn is_interruption(error: &anyhow::Error) -> bool {
     let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
     error.is::<Signal>() || inner.is_some_and(|inner| inner.is::<Signal>())
+}
+
+pub(crate) fn are_deferred() -> bool {
+    !FLAGS.is_fatal.load(SeqCst)
 }
 
 /// While this lives, a signal is only noted, and its holder must watch for that.

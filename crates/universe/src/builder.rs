@@ -121,9 +121,11 @@ impl Builder {
     pub fn read(self, source: impl Read, name: &str) -> Result<Universe> {
         let document = swarlife_formats::read(source, &self.options()?)
             .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
-        let warnings =
-            document.warnings.iter().map(|warning| format!("{name}: {warning}")).collect();
-        self.finish(document.cells, document.metadata, Some(document.format), warnings)
+        let mut universe = self.finish(document.cells, document.metadata, Some(document.format))?;
+        let named = |message: &String| format!("{name}: {message}");
+        universe.warnings.extend(document.warnings.iter().map(named));
+        universe.notes.extend(document.notes.iter().map(named));
+        Ok(universe)
     }
 
     /// A random board. It needs a [`size`](Self::size).
@@ -187,7 +189,7 @@ impl Builder {
                 ));
             }
         };
-        self.finish(cells, metadata, None, Vec::new())
+        self.finish(cells, metadata, None)
     }
 
     fn board_size(&self) -> Option<(usize, usize)> {
@@ -212,11 +214,10 @@ impl Builder {
         cells: Cells,
         mut metadata: Metadata,
         format: Option<Format>,
-        warnings: Vec<String>,
     ) -> Result<Universe> {
         self.settings.check_isa()?;
         metadata.generation = self.generation.unwrap_or(metadata.generation);
         let settings = self.settings.with_rule(metadata.rule).with_topology(metadata.topology);
-        Ok(Universe::new(cells, metadata, format, warnings, self.engine, settings))
+        Ok(Universe::new(cells, metadata, format, self.engine, settings))
     }
 }

@@ -55,7 +55,7 @@ pub fn frame(area: Area, scale: Scale) -> Result<Frame> {
             "that would be {width}x{height} pixels, and the most is {MOST_PIXELS_A_SIDE} a side"
         )));
     }
-    let bytes = 9 * columns * rows + 2 * width * height;
+    let bytes = size_of::<f32>() * columns * rows;
     ensure_memory(bytes as u128, || format!("a picture of {width}x{height} pixels"))?;
     Ok(frame)
 }

@@ -21,7 +21,8 @@ pub struct Universe {
     bounds: Option<Bounds>,
     pub(crate) metadata: Metadata,
     format: Option<Format>,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) notes: Vec<String>,
     entry: Entry,
     pub(crate) settings: Settings,
     pub(crate) last_run: EngineFacts,
@@ -68,7 +69,6 @@ impl Universe {
         cells: Cells,
         metadata: Metadata,
         format: Option<Format>,
-        warnings: Vec<String>,
         entry: Entry,
         settings: Settings,
     ) -> Self {
@@ -85,7 +85,8 @@ impl Universe {
             bounds,
             metadata,
             format,
-            warnings,
+            warnings: Vec::new(),
+            notes: Vec::new(),
             entry,
             settings,
             last_run,
@@ -100,14 +101,7 @@ impl Universe {
     }
 
     pub(crate) fn with_other_cells(&self, cells: Cells) -> Self {
-        Self::new(
-            cells,
-            self.metadata.clone(),
-            self.format,
-            Vec::new(),
-            self.entry,
-            self.settings.clone(),
-        )
+        Self::new(cells, self.metadata.clone(), self.format, self.entry, self.settings.clone())
     }
 
     /// The board's size and topology. None on the infinite plane.
@@ -138,6 +132,11 @@ impl Universe {
     /// What its user should be told about how it was made, such as that a file looks cut off.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// How its file was understood, where that is not obvious: such as that a title was skipped.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The engine that ran last. For `auto`, that is the one that it chose.

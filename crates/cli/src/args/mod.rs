@@ -91,5 +91,8 @@ pub enum Command {
 
 /// Exits with a message if the command line is wrong, or asks only for help.
 pub fn parse() -> Command {
-    CommandLine::parse_from(short_forms::expand(std::env::args_os().collect())).command
+    let parsed = swarlife_runner::args::parse::<CommandLine>(short_forms::expand(
+        std::env::args_os().collect(),
+    ));
+    parsed.unwrap_or_else(|error| error.exit()).command
 }

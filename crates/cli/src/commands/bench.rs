@@ -99,7 +99,7 @@ impl BenchArguments {
     fn plan(&self) -> Result<Bench> {
         let mut bench = Bench::default();
         (bench.contenders, bench.settings) = (self.contenders()?, self.machine.settings()?);
-        let custom = custom_workload(&self.world, self.generations, &bench.settings)?;
+        let custom = custom_workload(&self.world, self.generations, &bench.settings, self.quiet)?;
         bench.rounds = self.rounds.map_or(bench.rounds, usize::from);
         bench.budget =
             self.budget.or(custom.as_ref().map(|_| CUSTOM_BUDGET)).unwrap_or(bench.budget);

@@ -9,6 +9,7 @@ use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::input::{self, Source};
 use swarlife_universe::Builder;
 use swarlife_universe::shared::copy_of;
+use swarlife_universe::shared::words::printable;
 
 const DEFAULT_GENERATIONS: u64 = 256;
 
@@ -47,6 +48,7 @@ pub fn custom_workload(
     world: &WorldArguments,
     generations: Option<u64>,
     settings: &Settings,
+    quiet: bool,
 ) -> Result<Option<Workload>> {
     if world.input.is_none() && world.soup.is_none() {
         if generations.is_some() || !world.words().is_empty() {
@@ -61,7 +63,7 @@ pub fn custom_workload(
             Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
         }
         _ => {
-            let mut universe = input::load(world, Builder::default().machine(settings))?;
+            let mut universe = input::load(world, Builder::default().machine(settings), quiet)?;
             Workload::from_cells("custom", copy_of(universe.view()?)?, generations)
                 .with_metadata(universe.metadata().clone())
         }
@@ -82,6 +84,6 @@ impl Activity {
     }
 
     pub fn show(&self, text: &str) {
-        self.0.set_message(text.to_owned());
+        self.0.set_message(printable(text));
     }
 }

@@ -39,7 +39,7 @@ struct Info {
 }
 
 pub fn info(arguments: &InfoArguments) -> Result<()> {
-    let mut universe = input::load(&arguments.world, Default::default())?;
+    let mut universe = input::load(&arguments.world, Default::default(), false)?;
     let (area, population) = (universe.view()?.area(), universe.population()?);
     let (bounds, metadata, format) = (universe.bounds(), universe.metadata(), universe.format());
     let info = Info {

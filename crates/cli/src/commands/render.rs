@@ -131,7 +131,7 @@ impl RenderArguments {
 pub fn render(arguments: &RenderArguments) -> Result<()> {
     let (is_animation, frames) = arguments.frames()?;
     let destination = Destination::check(&arguments.output)?;
-    let mut universe = input::load(&arguments.world, arguments.engine.builder()?)?;
+    let mut universe = input::load(&arguments.world, arguments.engine.builder()?, arguments.quiet)?;
     universe.start()?;
     let (first, count) = (universe.generation(), frames[frames.len() - 1]);
     let last = first.checked_add(count).context("the last generation would be beyond 2^64 - 1")?;

@@ -34,7 +34,7 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
         contenders = chosen(&contenders, engines)?;
     }
     let settings = machine.settings()?;
-    let workload = custom_workload(world, *generations, &settings)?;
+    let workload = custom_workload(world, *generations, &settings, false)?;
     let activity = Activity::new(false);
     activity.show("comparing with the reference");
     let chooses_the_cpu =

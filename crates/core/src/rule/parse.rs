@@ -6,6 +6,30 @@ use std::str::FromStr;
 
 const EXPECTED: &str = "expected a rule such as B3/S23 or 23/3, or a name such as Life, HighLife, Day & Night or Seeds";
 
+/// How the names of well-known automata start, such as those that come with Golly.
+const MANY_STATES: [&str; 20] = [
+    "wireworld",
+    "briansbrain",
+    "starwars",
+    "langton",
+    "jvn29",
+    "nobili32",
+    "hutton32",
+    "codd",
+    "devore",
+    "byl",
+    "chou",
+    "evoloop",
+    "sdsr",
+    "perrier",
+    "tempesti",
+    "banks",
+    "turmite",
+    "sand",
+    "immigration",
+    "quadlife",
+];
+
 impl FromStr for Rule {
     type Err = Error;
 
@@ -73,7 +97,10 @@ fn other_family(text: &str) -> Option<&'static str> {
             .any(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
     };
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    Some(if text.starts_with("map") {
+    let name = text.replace(['-', '_', '\''], "");
+    Some(if MANY_STATES.iter().any(|known| name.starts_with(known)) {
+        "it has more than two states, and such"
+    } else if text.starts_with("map") {
         "MAP"
     } else if text.contains(',')
         && (text.starts_with('r') && numbered('r')

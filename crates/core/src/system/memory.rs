@@ -51,23 +51,24 @@ pub fn available_memory() -> Option<u64> {
 /// The least room in the control groups that `groups` lists, and those above them. A scheduler
 /// such as Slurm sets a job's limit there.
 fn room_in_groups(root: &Path, groups: &str) -> Option<u64> {
-    let room = |folder: PathBuf, limit: &str, resident: &str| {
+    let room = |folder: PathBuf, limits: &[&str], kinds: [&str; 2]| {
         let read = |name: &str| std::fs::read_to_string(folder.join(name)).ok();
-        let limit: u64 = read(limit)?.trim().parse().ok()?;
-        let taken = read("memory.stat")?
-            .lines()
-            .find_map(|line| line.strip_prefix(resident)?.parse::<u64>().ok())?;
-        Some(limit.saturating_sub(taken))
+        let limit: u64 = limits.iter().filter_map(|name| read(name)?.trim().parse().ok()).min()?;
+        let statistics = read("memory.stat")?;
+        let bytes =
+            |kind| statistics.lines().find_map(|line| line.strip_prefix(kind)?.parse::<u64>().ok());
+        Some(limit.saturating_sub(kinds.into_iter().filter_map(bytes).sum()))
     };
     let least_room = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (limit, resident) = match controllers {
-            "" => ("memory.max", "anon "),
-            "memory" => ("memory.limit_in_bytes", "total_rss "),
+        // Above `memory.high` a job all but stops. Files in a tmpfs (`shmem`) cannot be dropped as others can.
+        let (limits, taken): (&[&str], _) = match controllers {
+            "" => (&["memory.max", "memory.high"], ["anon ", "shmem "]),
+            "memory" => (&["memory.limit_in_bytes"], ["total_rss ", "total_shmem "]),
             _ => return None,
         };
         let folders = Path::new(group).ancestors().map(|group| root.join(controllers).join(group));
-        folders.filter_map(|folder| room(folder, limit, resident)).min()
+        folders.filter_map(|folder| room(folder, limits, taken)).min()
     };
     groups.lines().filter_map(least_room).min()
 }
@@ -176,9 +177,11 @@ mod tests {
             let folder = root.path().join(group);
             std::fs::create_dir(&folder).unwrap();
             std::fs::write(folder.join("memory.max"), limit).unwrap();
-            std::fs::write(folder.join("memory.stat"), "anon 300\nfile 600\n").unwrap();
+            std::fs::write(folder.join("memory.stat"), "anon 300\nfile 600\nshmem 50\n").unwrap();
         }
-        assert_eq!(room_in_groups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(700));
+        assert_eq!(room_in_groups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(650));
+        std::fs::write(root.path().join("job/step/memory.high"), "400\n").unwrap();
+        assert_eq!(room_in_groups(root.path(), "0::/job/step\n"), Some(50));
         assert_eq!(room_in_groups(root.path(), "0::/\n"), None);
     }
 }

@@ -6,12 +6,15 @@ use super::trials::{LEAST_SLICE, Trials};
 use std::sync::Arc;
 use std::time::Instant;
 use swarlife_core::{
-    Halt, Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane,
+    Error, Halt, Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane,
 };
 use swarlife_hashlife::HashLife;
 
 /// A pattern that is still busy after this may be regular, so HashLife must get its trials.
 const MOST_HOT_GENERATIONS: u64 = 1 << 14;
+
+/// At a few million a second, this is already many minutes.
+const MOST_SPARSE_GENERATIONS: u64 = 1 << 32;
 
 /// Seconds since some fixed moment.
 type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
@@ -143,6 +146,13 @@ impl AutoPlane {
                             self.move_to_sparse();
                         }
                         Ok(done)
+                    }
+                    // The pattern would leave the plane, which tiles would take for ever to find.
+                    Err(halt)
+                        if matches!(halt.error, Error::Invalid(_))
+                            && left - halt.generations.unwrap_or(0) > MOST_SPARSE_GENERATIONS =>
+                    {
+                        Err(halt)
                     }
                     Err(halt) => {
                         self.may_try_hashlife = false;

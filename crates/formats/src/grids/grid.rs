@@ -2,7 +2,7 @@
 
 use crate::canvas::Canvas;
 use crate::error::Result;
-use crate::scanner::reserve;
+use crate::input::scanner::reserve;
 use swarlife_core::Board;
 
 pub(crate) enum Grid<'a> {
@@ -30,7 +30,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// Lets `fill` write the words of a row, which start as 0.
+    /// Lets `fill` set bits in the words of a row. Those of several calls add up.
     pub fn fill_row(
         &mut self,
         y: usize,
@@ -65,7 +65,7 @@ impl<'a> Grid<'a> {
 pub(crate) struct Growing<'a> {
     words: Vec<u64>,
     /// Cells so far in the row that is being added.
-    pub(super) column: usize,
+    pub column: usize,
     /// The cells that do not fill a word yet.
     partial: u64,
     /// The rows so far and their canvas, if they are passed on.
@@ -97,7 +97,10 @@ impl<'a> Growing<'a> {
             self.flush()?;
         }
         if let Some((rows, canvas)) = &mut self.passing {
-            canvas.as_mut().map_or(Ok(()), |canvas| canvas.add_row(*rows, &self.words))?;
+            if let Some(canvas) = canvas {
+                canvas.add_row(*rows, &self.words)?;
+                canvas.cover(self.column as i64, *rows as i64);
+            }
             *rows += 1;
             self.words.clear();
         }
@@ -108,6 +111,16 @@ impl<'a> Growing<'a> {
         reserve(&mut self.words, 1, "the grid")?;
         self.words.push(std::mem::take(&mut self.partial));
         Ok(())
+    }
+
+    /// Adds dead cells until the row is this wide.
+    pub fn pad(&mut self, width: usize) -> Result<()> {
+        (self.column..width).try_for_each(|_| self.push(false))
+    }
+
+    /// The canvas that the rows were passed on to.
+    pub fn into_canvas(self) -> Option<Canvas<'a>> {
+        self.passing?.1
     }
 
     /// Every row must have had this width.

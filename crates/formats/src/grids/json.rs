@@ -1,138 +1,242 @@
-//! A JSON array of rows of 0 and 1.
+//! Lists of rows: JSON, and what Python, NumPy, C and MATLAB print or take as source.
+//!
+//! These differ in their brackets, in whether there are commas, and in the words for true and false.
 
+use super::text::{Symbols, field_symbol};
 use super::{Grid, Growing, RowWriter};
-use crate::Position;
 use crate::error::Result;
+use crate::input::scanner::Scanner;
 use crate::reader::Reader;
-use crate::scanner::Scanner;
-use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Unexpected, Visitor};
-use std::fmt;
-use std::io::{self, BufReader, Read, Write};
+use crate::{Error, Position};
+use std::io::{self, Write};
+
+const OPENING: &[u8] = b"[{(";
+const CLOSING: &[u8] = b"]})";
+const LONGEST_WORD: usize = 64;
+
+/// The index of a list's first bracket, if `text` starts with a list or with code such as
+/// `grid = np.array(` before one.
+pub(crate) fn list_start(text: &[u8]) -> Option<usize> {
+    let next = |from: usize| text.len() - text[from..].trim_ascii_start().len();
+    let start = next(0);
+    let first_line = text[start..].iter().take(200).take_while(|&&byte| byte != b'\n');
+    let after_code = first_line
+        .zip(start + 1..)
+        .filter(|(byte, _)| b"=(".contains(byte))
+        .map(|(_, at)| next(at));
+    let is_list =
+        |at: &usize| matches!(text.get(*at), Some(b'[' | b'{')) || text[*at..].starts_with(b"((");
+    [start].into_iter().chain(after_code).find(is_list)
+}
 
 pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
-    let (mut grid, scanner) = (reader.growing()?, &mut reader.scanner);
-    let mut json =
-        serde_json::Deserializer::from_reader(BufReader::new(UntilString { scanner, left: None }));
-    let width = json
-        .deserialize_seq(Rows(&mut grid))
-        .and_then(|width| json.end().map(|()| width))
-        .map_err(|error| {
-            let text = error.to_string();
-            let position = Position::Text {
-                line: error.line().max(1) as u64,
-                // When a value is refused, the parser has already read the character after it.
-                column: error.column().saturating_sub(text.starts_with("invalid ").into()).max(1)
-                    as u64,
-            };
-            position
-                .error(text.rsplit_once(" at line ").map_or(text.as_str(), |(message, _)| message))
-        })?;
-    grid.finish(width)
-}
-
-/// Ends the input soon after a quotation mark. A matrix has no strings, and the parser would
-/// hold one of any length in memory just to quote it in its message.
-struct UntilString<'a, 'b> {
-    scanner: &'a mut Scanner<'b>,
-    left: Option<usize>,
-}
-
-impl Read for UntilString<'_, '_> {
-    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
-        let most = self.left.take().unwrap_or(usize::MAX).min(output.len());
-        let count = self.scanner.read(&mut output[..most])?;
-        self.left = (most == 0 || output[..count].contains(&b'"')).then_some(0);
-        Ok(count)
+    let code = list_start(reader.scanner.lookahead()?).unwrap_or(0);
+    let is_in_call = reader.scanner.lookahead()?[..code].contains(&b'(');
+    reader.scanner.consume(code);
+    let (grid, symbols) = (reader.growing()?, Symbols::new(reader.options)?);
+    let mut list = List { scanner: &mut reader.scanner, grid, symbols, width: None, rows: 0 };
+    let start = list.next_token().map(|_| list.scanner.position())?;
+    let closing = list.open("an array of rows, such as [[0,1],[1,0]]")?;
+    let is_text_row = matches!(list.next_token()?, Some(b'"' | b'\''))
+        && !matches!(list.scanner.peek(3)?, [_, _, b'"' | b'\'', ..]);
+    if closing == b'}' && is_text_row {
+        return Err(
+            start.error("expected an array of rows, such as [[0,1],[1,0]], found an object")
+        );
+    }
+    match list.next_token()? {
+        Some(byte) if byte == closing => return Err(start.error("expected at least one row")),
+        Some(byte) if OPENING.contains(&byte) || is_text_row => {
+            list.read_items(closing, List::read_row)?
+        }
+        _ => list.read_rows_without_outer_list(closing, start)?,
+    }
+    list.symbols.check_unambiguous()?;
+    if is_in_call {
+        // Such as `, dtype=uint8)`.
+        list.scanner.skip_while(|byte| !b")[".contains(&byte))?;
+    }
+    list.scanner.skip_while(|byte| byte.is_ascii_whitespace() || b");".contains(&byte))?;
+    match list.next_token()? {
+        Some(_) => list.scanner.expected("no trailing characters after the array"),
+        None => list.grid.finish(list.width.unwrap_or(0)),
     }
 }
 
-/// Gives the width.
-struct Rows<'a, 'b>(&'a mut Growing<'b>);
-
-impl<'de> Visitor<'de> for Rows<'_, '_> {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an array of rows, such as [[0,1],[1,0]]")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<usize, A::Error> {
-        let width = rows.next_element_seed(Row { grid: self.0, width: None })?;
-        let width = width.ok_or_else(|| de::Error::custom("expected at least one row"))?;
-        while rows.next_element_seed(Row { grid: self.0, width: Some(width) })?.is_some() {}
-        Ok(width)
-    }
-}
-
-struct Row<'a, 'b> {
-    grid: &'a mut Growing<'b>,
+struct List<'a, 'b> {
+    scanner: &'b mut Scanner<'a>,
+    grid: Growing<'a>,
+    /// For cells in quotation marks.
+    symbols: Symbols,
+    /// That of the first row.
     width: Option<usize>,
+    rows: u64,
 }
 
-impl<'de> DeserializeSeed<'de> for Row<'_, '_> {
-    type Value = usize;
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<usize, D::Error> {
-        json.deserialize_seq(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Row<'_, '_> {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a row, such as [0,1]")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut cells: A) -> Result<usize, A::Error> {
-        while let Some(alive) = cells.next_element_seed(Cell)? {
-            self.grid.push(alive).map_err(de::Error::custom)?;
-        }
-        match (self.grid.end_row().map_err(de::Error::custom)?, self.width) {
-            (0, None) => Err(de::Error::custom("expected at least one cell in a row")),
-            (found, Some(width)) if found != width => Err(de::Error::custom(format!(
-                "expected {width} cells, as in the first row, found {found}"
-            ))),
-            (found, _) => Ok(found),
+impl List<'_, '_> {
+    /// The next byte that is not blank. It is not consumed.
+    #[inline]
+    fn next_token(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.scanner.peek_byte()? {
+                Some(byte) if byte.is_ascii_whitespace() => self.scanner.consume(1),
+                other => return Ok(other),
+            }
         }
     }
-}
 
-struct Cell;
-
-impl<'de> DeserializeSeed<'de> for Cell {
-    type Value = bool;
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<bool, D::Error> {
-        json.deserialize_any(self)
-    }
-}
-
-impl Visitor<'_> for Cell {
-    type Value = bool;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("0 or 1")
+    /// Moves past an opening bracket, and returns the one that will close it.
+    fn open(&mut self, expected: &str) -> Result<u8> {
+        let next = self.next_token()?;
+        let Some(kind) = OPENING.iter().position(|&bracket| Some(bracket) == next) else {
+            return self.scanner.expected(expected);
+        };
+        self.scanner.consume(1);
+        Ok(CLOSING[kind])
     }
 
-    fn visit_bool<E>(self, alive: bool) -> Result<bool, E> {
+    /// Reads items, each with a comma after it or none, and then the `closing` bracket.
+    #[inline]
+    fn read_items(
+        &mut self,
+        closing: u8,
+        mut read_item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        while self.next_token()? != Some(closing) {
+            read_item(self)?;
+            if self.next_token()? == Some(b',') {
+                self.scanner.consume(1);
+            }
+        }
+        self.scanner.consume(1);
+        Ok(())
+    }
+
+    fn read_row(&mut self) -> Result<()> {
+        if matches!(self.next_token()?, Some(b'"' | b'\'')) {
+            let (mut text, position) = self.read_string(usize::MAX)?;
+            self.symbols.narrow(&mut text, position)?;
+            for index in 0..text.len() {
+                let alive = self.symbols.is_live(text[index], || position.after(&text, index))?;
+                self.grid.push(alive)?;
+            }
+        } else {
+            let closing = self.open("a row, such as [0,1], or the end of the array")?;
+            self.read_items(closing, Self::read_cell)?;
+        }
+        self.end_row()
+    }
+
+    /// MATLAB's `[0 1; 1 0]`, or a list on each line. The first bracket has been read.
+    fn read_rows_without_outer_list(&mut self, closing: u8, start: Position) -> Result<()> {
+        self.read_items(closing, |list| match list.next_token()? {
+            Some(b';') => {
+                list.scanner.consume(1);
+                list.end_row()
+            }
+            _ => list.read_cell(),
+        })?;
+        if self.grid.column > 0 {
+            self.end_row()?;
+        }
+        while self.next_token()?.is_some_and(|byte| byte == b',' || OPENING.contains(&byte)) {
+            match self.next_token()? {
+                Some(b',') => self.scanner.consume(1),
+                _ => self.read_row()?,
+            }
+        }
+        match self.rows {
+            1 => {
+                Err(start
+                    .error("expected an array of rows, found one flat list, which has no shape"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn read_cell(&mut self) -> Result<()> {
+        let alive = match *self.scanner.peek(2)? {
+            [digit @ (b'0' | b'1'), b',' | b' ' | b']', ..] => {
+                self.scanner.consume(1);
+                digit == b'1'
+            }
+            [b'"' | b'\'', ..] => {
+                let (mut text, position) = self.read_string(LONGEST_WORD)?;
+                self.symbols.narrow(&mut text, position)?;
+                let no_cell = || position.error("expected a string of one character for a cell");
+                self.symbols.is_live(field_symbol(&text).ok_or_else(no_cell)?, || position)?
+            }
+            _ => self.read_word()?,
+        };
+        self.grid.push(alive)
+    }
+
+    /// A number, or true or false.
+    fn read_word(&mut self) -> Result<bool> {
+        let unread = self.scanner.peek(LONGEST_WORD)?;
+        let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".+-".contains(byte);
+        let word = &unread[..unread.iter().take(LONGEST_WORD).take_while(in_word).count()];
+        // Without a point, `01` is more likely two cells than a number.
+        let number = || {
+            str::from_utf8(word)
+                .ok()?
+                .parse::<f64>()
+                .ok()
+                .filter(|_| !matches!(word, [b'0', b'0'..=b'9', ..]))
+        };
+        let (length, alive) = match word {
+            _ if word.eq_ignore_ascii_case(b"true") || word.eq_ignore_ascii_case(b"false") => {
+                (word.len(), word.len() == "true".len())
+            }
+            b"..." => {
+                let message = "NumPy has left out cells here, as it does when it prints a large array; save it with numpy.save";
+                return Err(self.scanner.position().error(message));
+            }
+            _ => match number() {
+                Some(number) if number == 0.0 || number == 1.0 => (word.len(), number == 1.0),
+                _ if word.is_empty() => return self.scanner.expected("0 or 1"),
+                _ => {
+                    let message = format!("expected 0 or 1, found {}", word.escape_ascii());
+                    return Err(self.scanner.position().error(message));
+                }
+            },
+        };
+        self.scanner.consume(length);
         Ok(alive)
     }
 
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<bool, E> {
-        if value <= 1 {
-            Ok(value == 1)
-        } else {
-            Err(E::invalid_value(Unexpected::Unsigned(value), &self))
+    /// What is between the quotation mark that is next and its partner, and where that starts.
+    fn read_string(&mut self, most: usize) -> Result<(Vec<u8>, Position)> {
+        let mark = self.scanner.peek_byte()?;
+        self.scanner.consume(1);
+        let (mut text, position) = (Vec::new(), self.scanner.position());
+        loop {
+            match self.scanner.peek_byte()? {
+                next if next == mark => break,
+                Some(byte) if byte != b'\n' && text.len() < most => {
+                    crate::input::scanner::reserve(&mut text, 1, "this row")?;
+                    text.push(byte);
+                }
+                _ => return self.scanner.expected("the end of the string"),
+            }
+            self.scanner.consume(1);
         }
+        self.scanner.consume(1);
+        Ok((text, position))
     }
 
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<bool, E> {
-        if value == 0.0 || value == 1.0 {
-            Ok(value == 1.0)
-        } else {
-            Err(E::invalid_value(Unexpected::Float(value), &self))
-        }
+    fn end_row(&mut self) -> Result<()> {
+        let found = self.grid.end_row()?;
+        self.rows += 1;
+        let error = match *self.width.get_or_insert(found) {
+            0 => Error::new("expected at least one cell in a row"),
+            width if width == found => return Ok(()),
+            width => {
+                Error::new(format!("expected {width} cells, as in the first row, found {found}"))
+            }
+        };
+        Err(error.at(self.scanner.position()))
     }
 }
 

@@ -2,11 +2,10 @@
 
 mod grid;
 pub(crate) mod json;
+pub(crate) mod netpbm;
 pub(crate) mod npy;
-pub(crate) mod pbm;
-mod symbols;
+pub(crate) mod png;
 pub(crate) mod text;
-mod text_row;
 
 pub(crate) use grid::{Grid, Growing};
 

@@ -3,8 +3,8 @@
 use super::{Grid, RowWriter, Rows};
 use crate::Position;
 use crate::error::Result;
+use crate::input::scanner::Scanner;
 use crate::reader::Reader;
-use crate::scanner::Scanner;
 use std::io::{self, Write};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -16,12 +16,14 @@ struct Element {
     one: u64,
     /// A float's sign bit, which a zero may have.
     negative_zero: u64,
+    /// NumPy takes any byte but 0 for true, and Pillow stores 255.
+    is_bool: bool,
 }
 
 impl Element {
     fn parse(description: &str) -> Option<Self> {
-        let (bytes, one, negative_zero) = match description.trim_start_matches(['<', '>', '|', '='])
-        {
+        let kind = description.trim_start_matches(['<', '>', '|', '=']);
+        let (bytes, one, negative_zero) = match kind {
             "b1" | "?" | "i1" | "u1" => (1, 1, 0),
             "i2" | "u2" => (2, 1, 0),
             "i4" | "u4" => (4, 1, 0),
@@ -38,7 +40,12 @@ impl Element {
                 value
             }
         };
-        Some(Self { bytes, one: stored(one), negative_zero: stored(negative_zero) })
+        Some(Self {
+            bytes,
+            one: stored(one),
+            negative_zero: stored(negative_zero),
+            is_bool: matches!(kind, "b1" | "?"),
+        })
     }
 
     /// The cells that are alive, and those that are neither 0 nor 1.
@@ -49,7 +56,7 @@ impl Element {
             live |= u64::from(value == self.one) << index;
             wrong |= u64::from(value != self.one && value & !self.negative_zero != 0) << index;
         }
-        (live, wrong)
+        if self.is_bool { (live | wrong, 0) } else { (live, wrong) }
     }
 
     /// Reads up to 64 elements. `index_of` names one of them for a message.

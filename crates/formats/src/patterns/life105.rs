@@ -1,8 +1,9 @@
 //! Life 1.05: blocks of `.` and `*`, each under a line that gives its place.
 
-use super::{LONGEST_LINE, parse_point, read_dotted_row};
-use crate::canvas::Placement;
+use super::{LONGEST_LINE, parse_point};
+use crate::canvas::{Canvas, Placement};
 use crate::error::Result;
+use crate::input::scanner::Scanner;
 use crate::live::{Listed, bounding_box, for_each_run};
 use crate::options::FileRule;
 use crate::reader::Reader;
@@ -14,50 +15,153 @@ use swarlife_core::Rule;
 const BLOCK_WIDTH: u64 = 80;
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    let (mut rule, mut line) = (None, Vec::new());
-    let mut corner = (0, 0);
-    while read_directive(reader, &mut line, &mut rule, &mut corner)? {}
-    let mut canvas = reader.canvas(rule.take().as_ref(), Placement::Absolute)?;
+    let mut directives = Directives::default();
+    while directives.read(reader)? {}
+    let mut canvas = reader.canvas(directives.rule.take().as_ref(), Placement::Absolute)?;
+    let mut rows = reader
+        .scanner
+        .lookahead()?
+        .split(|&byte| byte == b'\n')
+        .filter(|line| !line.trim_ascii().starts_with(b"#"));
+    let spaces_are_dead = rows.clone().all(|row| !row.contains(&b'.'))
+        && rows.any(|row| {
+            row.trim_ascii_end()
+                .get(directives.indentation..)
+                .is_some_and(|row| row.contains(&b' '))
+        });
     while reader.scanner.peek_byte()?.is_some() {
-        if !read_directive(reader, &mut line, &mut rule, &mut corner)? {
-            read_dotted_row(&mut reader.scanner, &mut canvas, corner.0, corner.1)?;
-            corner.1 += 1;
+        let indentation = blanks_ahead(&mut reader.scanner)?;
+        let is_empty_row =
+            spaces_are_dead && reader.scanner.peek(1)?.get(indentation) == Some(&b'\n');
+        if is_empty_row || !directives.read(reader)? {
+            reader.scanner.consume(indentation.min(if spaces_are_dead {
+                directives.indentation
+            } else {
+                usize::MAX
+            }));
+            let (x, y) = &mut directives.corner;
+            read_dotted_row(&mut reader.scanner, &mut canvas, *x, *y, spaces_are_dead)?;
+            *y += 1;
         }
-        if let Some(late) = &rule {
+        if let Some(late) = &directives.rule {
             return Err(late.position.error("expected the rule before the first cells"));
         }
     }
     canvas.finish()
 }
 
-/// Reads a `#` line or a blank one, if that is next. An empty row is written as a dot.
-pub(super) fn read_directive(
-    reader: &mut Reader<'_>,
-    line: &mut Vec<u8>,
-    rule: &mut Option<FileRule>,
-    corner: &mut (i64, i64),
-) -> Result<bool> {
-    reader.scanner.skip_while(|byte| byte == b' ' || byte == b'\t')?;
-    if !matches!(reader.scanner.peek_byte()?, Some(b'#' | b'\n')) {
-        return Ok(false);
+fn blanks_ahead(scanner: &mut Scanner<'_>) -> Result<usize> {
+    if !matches!(scanner.peek_byte()?, Some(b' ' | b'\t')) {
+        return Ok(0);
     }
-    let Some(position) = reader.scanner.read_line(line, LONGEST_LINE)? else { return Ok(false) };
-    match line.trim_ascii_end() {
-        [] => {}
-        b"#N" => *rule = None,
-        b"#P" => *corner = (0, 0),
-        [b'#', b'L' | b'l', ..]
-            if line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"#Life ")) => {}
-        [b'#', b'P', point @ ..] => *corner = parse_point(point, position)?,
-        [b'#', b'R', text @ ..] => {
-            *rule =
-                Some(FileRule { text: String::from_utf8_lossy(text).trim().to_owned(), position })
+    Ok(scanner.lookahead()?.iter().take_while(|byte| b" \t".contains(byte)).count())
+}
+
+/// What the `#` lines have said so far. Xlife's files have these too, without the `#Life` line.
+#[derive(Default)]
+pub(super) struct Directives {
+    pub rule: Option<FileRule>,
+    /// Where the next row of a block starts.
+    pub corner: (i64, i64),
+    /// What Xlife adds to the coordinates in a list.
+    pub origin: (i64, i64),
+    /// That of the last `#` line.
+    indentation: usize,
+    has_life_line: bool,
+    line: Vec<u8>,
+}
+
+impl Directives {
+    /// Reads a `#` line or a blank one, if that is next. An empty row is written as a dot.
+    pub fn read(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
+        let indentation = blanks_ahead(&mut reader.scanner)?;
+        if !matches!(reader.scanner.peek(1)?.get(indentation), Some(b'#' | b'\n') | None) {
+            return Ok(false);
         }
-        [b'#', b'D' | b'C' | b'N' | b'O', text @ ..] | [_, text @ ..] => {
-            reader.comments.push_labelled(text)
+        let Some(position) = reader.scanner.read_line(&mut self.line, LONGEST_LINE)? else {
+            return Ok(false);
+        };
+        let rule = |text: &[u8]| {
+            Some(FileRule { text: String::from_utf8_lossy(text).trim().to_owned(), position })
+        };
+        match self.line.trim_ascii() {
+            [] => return Ok(true),
+            b"#N" => self.rule = None,
+            b"#P" => self.corner = (0, 0),
+            b"#A" | b"#R" => self.origin = (0, 0),
+            line if line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"#Life ")) => {
+                self.has_life_line = true
+            }
+            [b'#', b'P', point @ ..] => self.corner = parse_point(point, position)?,
+            [b'#', b'R', text @ ..] => match parse_point(text, position) {
+                Ok(origin) => self.origin = origin,
+                Err(_) => self.rule = rule(text),
+            },
+            [b'#', b'U', b' ', text @ ..] if !self.has_life_line => self.rule = rule(text),
+            [b'#', b'I' | b'B', b' ', ..] if !self.has_life_line => {
+                return Err(position.error(
+                    "Xlife's named blocks and included files are not supported; save it as RLE",
+                ));
+            }
+            [b'#', b'D' | b'C' | b'N' | b'O', text @ ..] | [_, text @ ..] => {
+                reader.comments.push_labelled(text)
+            }
+        }
+        self.indentation = indentation;
+        Ok(true)
+    }
+}
+
+/// Reads a line of dots and live cells, the first of which is at (x, y). Spaces are dead cells too, if
+/// `spaces_are_dead`.
+fn read_dotted_row(
+    scanner: &mut Scanner<'_>,
+    canvas: &mut Canvas<'_>,
+    mut x: i64,
+    y: i64,
+    spaces_are_dead: bool,
+) -> Result<()> {
+    const IS_CELL: u8 = 2;
+    const CLASSES: [u8; 256] = {
+        let mut classes = [0; 256];
+        classes[b'.' as usize] = IS_CELL;
+        let (live, mut index) = (b"O*oXx", 0);
+        while index < live.len() {
+            classes[live[index] as usize] = IS_CELL | 1;
+            index += 1;
+        }
+        classes
+    };
+    let class = |&byte: &u8| {
+        if spaces_are_dead && byte == b' ' { IS_CELL } else { CLASSES[usize::from(byte)] }
+    };
+    loop {
+        // Outside the world it goes cell by cell, so that an error is at the right place.
+        let most = canvas.room(x, y).max(1) as usize;
+        let (mut bits, mut count) = (0, 0);
+        for class in
+            scanner.peek(most)?.iter().take(most).map(class).take_while(|&class| class != 0)
+        {
+            bits |= u64::from(class & 1) << count;
+            count += 1;
+        }
+        canvas.add(x, y, bits).map_err(|error| error.at(scanner.position()))?;
+        scanner.consume(count);
+        x += count as i64;
+        if count < most {
+            break;
         }
     }
-    Ok(true)
+    scanner.skip_while(|byte| matches!(byte, b' ' | b'\t'))?;
+    match scanner.peek_byte()? {
+        Some(b'\n') => scanner.consume(1),
+        Some(_) => {
+            return scanner
+                .expected("a row of . for dead and O or * for live, with no spaces among them");
+        }
+        None => {}
+    }
+    Ok(())
 }
 
 pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {

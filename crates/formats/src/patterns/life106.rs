@@ -1,6 +1,6 @@
 //! Life 1.06: the coordinates of a live cell on each line.
 
-use super::life105::read_directive;
+use super::life105::Directives;
 use super::parse_point;
 use crate::Cells;
 use crate::canvas::Placement;
@@ -9,21 +9,21 @@ use crate::live::{Listed, for_each_run};
 use crate::reader::Reader;
 use std::io::{self, Write};
 
-/// The format has no comments or rule, but files that borrow those of Life 1.05 exist.
+/// The format has no comments or rule, but some files borrow those of Life 1.05 or of Xlife.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    let (mut rule, mut line, mut origin) = (None, Vec::new(), (0, 0));
-    while read_directive(reader, &mut line, &mut rule, &mut origin)? {}
-    let mut canvas = reader.canvas(rule.take().as_ref(), Placement::Absolute)?;
+    let (mut directives, mut line) = (Directives::default(), Vec::new());
+    while directives.read(reader)? {}
+    let mut canvas = reader.canvas(directives.rule.take().as_ref(), Placement::Absolute)?;
     loop {
-        while read_directive(reader, &mut line, &mut rule, &mut origin)? {}
+        while directives.read(reader)? {}
         let Some(position) = reader.scanner.read_line(&mut line, 1 << 10)? else {
             return canvas.finish();
         };
-        if rule.is_some() || origin != (0, 0) {
-            return Err(position.error("expected any #R before the first cell, and no #P at all"));
+        if directives.rule.is_some() || directives.corner != (0, 0) {
+            return Err(position.error("expected any rule before the first cell, and no #P at all"));
         }
-        let (x, y) = parse_point(&line, position)?;
-        canvas.add(x, y, 1).map_err(|error| error.at(position))?;
+        let ((x, y), (left, top)) = (parse_point(&line, position)?, directives.origin);
+        canvas.add(x + left, y + top, 1).map_err(|error| error.at(position))?;
     }
 }
 

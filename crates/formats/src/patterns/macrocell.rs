@@ -1,14 +1,15 @@
 //! Golly's macrocell format: a quadtree, one node to a line, which is never expanded.
 
 use super::LONGEST_LINE;
+use super::rle_body::States;
 use super::rle_header::keep_comment;
 use crate::canvas::Placement;
 use crate::error::Result;
+use crate::input::scanner::reserve;
 use crate::live::board_area;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::scanner::reserve;
-use crate::{Cells, CellsView, Metadata, Position, RuleAndBounds, comments};
+use crate::{Cells, CellsView, Error, Metadata, Position, RuleAndBounds, comments};
 use std::io::{self, Write};
 use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
 
@@ -19,7 +20,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     }
     let (mut line, mut rule, mut builder) = (Vec::new(), None, TreeBuilder::default());
     reader.scanner.read_line(&mut line, LONGEST_LINE)?;
-    // For each node of the file, its number in the builder and its level.
+    // For each node of the file, its number in the builder, or its cells if it is small, and its level.
     let mut nodes: Vec<(u32, u8)> = Vec::new();
     // Nodes are written before their parents, so in a whole file the last alone is the highest.
     let mut highest = 0;
@@ -45,23 +46,36 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 keep_comment(reader, comment);
                 continue;
             }
-            leaf @ [b'.' | b'*' | b'$', ..] => parse_leaf(leaf, position)?,
+            leaf @ [b'.' | b'*' | b'$', ..] => Parsed::Node(parse_leaf(leaf, position)?),
             branch => {
                 // If the file has more than two states, an error about its rule says more than one about this line.
-                parse_branch(branch, position, &nodes)
+                parse_branch(branch, position, &nodes, States::of(rule.as_ref()))
                     .or_else(|error| reader.options.world(rule.as_ref(), None).and(Err(error)))?
             }
         };
-        highest = node.level().max(highest);
+        let (id, level) = match node {
+            Parsed::Node(node) => {
+                (builder.add(node).map_err(|error| Error::from(error).at(position))?, node.level())
+            }
+            Parsed::Small { cells, level } => (cells, level),
+        };
+        highest = level.max(highest);
         reserve(&mut nodes, 1, "the tree").map_err(|error| error.at(position))?;
-        nodes.push((builder.add(node).map_err(|error| position.error(error))?, node.level()));
+        nodes.push((id, level));
     }
     if nodes.iter().rev().skip(1).any(|&(_, level)| level == highest) {
         reader.warnings.push(
             "the last node does not contain all the others, so the file may be cut off".to_owned(),
         );
     }
-    let tree = builder.finish(nodes.last().map_or(0, |&(root, _)| root))?;
+    let root = match nodes.last() {
+        // It goes in the middle of a leaf.
+        Some(&(cells, level @ ..3)) => {
+            builder.add(Node::Leaf(u64::from(cells) << (9 * (4 - level))))?
+        }
+        last => last.map_or(0, |&(root, _)| root),
+    };
+    let tree = builder.finish(root)?;
     place(reader, tree, rule.as_ref())
 }
 
@@ -111,18 +125,38 @@ fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
     Ok(Node::Leaf(cells))
 }
 
-fn parse_branch(line: &[u8], position: Position, nodes: &[(u32, u8)]) -> Result<Node> {
+enum Parsed {
+    Node(Node),
+    /// A square of 2x2 or 4x4, laid out as in a leaf. Files of more than two states build their leaves from these.
+    Small {
+        cells: u32,
+        level: u8,
+    },
+}
+
+fn parse_branch(
+    line: &[u8],
+    position: Position,
+    nodes: &[(u32, u8)],
+    states: States,
+) -> Result<Parsed> {
     let numbers = String::from_utf8_lossy(line)
         .split_ascii_whitespace()
         .take(6)
         .map(str::parse::<usize>)
         .collect::<Vec<_>>();
-    let [Ok(level @ 4..=255), Ok(nw), Ok(ne), Ok(sw), Ok(se)] = numbers[..] else {
+    let [Ok(level @ 1..=255), Ok(nw), Ok(ne), Ok(sw), Ok(se)] = numbers[..] else {
         return Err(position.error(
-            "expected a leaf, or a level from 4 to 255 and the numbers of four earlier nodes",
+            "expected a leaf, or a level from 1 to 255 and the numbers of four earlier nodes",
         ));
     };
     let quarter = |number: usize| match number.checked_sub(1).map(|index| nodes.get(index)) {
+        _ if level == 1 => {
+            let alive = states.is_live(number).map_err(|error| error.at(position))?;
+            alive
+                .map(u32::from)
+                .ok_or_else(|| position.error(format!("expected two states, found state {number}")))
+        }
         None => Ok(0),
         Some(Some(&(id, found))) if usize::from(found) == level - 1 => Ok(id),
         Some(Some(&(_, found))) => Err(position.error(format!(
@@ -134,9 +168,20 @@ fn parse_branch(line: &[u8], position: Position, nodes: &[(u32, u8)]) -> Result<
             nodes.len()
         ))),
     };
-    Ok(Node::Branch {
-        level: level as u8,
-        quarters: [quarter(nw)?, quarter(ne)?, quarter(sw)?, quarter(se)?],
+    let (level, quarters) = (level as u8, [quarter(nw)?, quarter(ne)?, quarter(sw)?, quarter(se)?]);
+    if level > 3 {
+        return Ok(Parsed::Node(Node::Branch { level, quarters }));
+    }
+    let half = 1 << (level - 1);
+    let shifts = [0, half, 8 * half, 9 * half];
+    let cells = quarters
+        .iter()
+        .zip(shifts)
+        .fold(0, |cells, (&quarter, shift)| cells | u64::from(quarter) << shift);
+    Ok(if level == 3 {
+        Parsed::Node(Node::Leaf(cells))
+    } else {
+        Parsed::Small { cells: cells as u32, level }
     })
 }
 

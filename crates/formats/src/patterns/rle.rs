@@ -1,12 +1,11 @@
 //! Run-length encoded patterns, with Golly's extensions.
 
-use super::rle_body::Body;
-use super::rle_header::{Header, keep_comment};
+use super::rle_body::{Body, States};
+use super::rle_header::{Header, is_runs, keep_comment};
 use crate::error::Result;
+use crate::input::sniff::is_rle_header;
 use crate::live::{Listed, bounding_box, for_each_run};
-use crate::notation::without_history;
 use crate::reader::Reader;
-use crate::scanner::Scanner;
 use crate::{
     Bounds, Cells, Comment, CommentKind, Format, Metadata, RuleAndBounds, Suggestion, comments,
 };
@@ -14,25 +13,43 @@ use std::io::{self, Write};
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let header = Header::read(reader)?;
-    if !header.has_sizes() && reader.scanner.peek_byte()?.is_none() {
+    if header.size.is_none() && reader.scanner.peek_byte()?.is_none() {
         let error = reader.scanner.expected("a pattern after the comments");
         return error.map_err(|it| {
             it.suggest("for a grid of # and dots", [Suggestion::Format(Format::Text)])
         });
     }
-    let mut canvas = reader.canvas(header.rule.as_ref(), header.placement())?;
-    let rule_name = header.rule.as_ref().and_then(|rule| rule.text.split(':').next());
-    Body::new(rule_name.and_then(without_history).is_some()).read(reader, &mut canvas)?;
+    let (placement, corner) = header.placement(reader.options);
+    let mut canvas = reader.canvas(header.rule.as_ref(), placement)?;
+    let mut body = Body::new(States::of(header.rule.as_ref()), corner);
+    let has_end = body.read(reader, &mut canvas)?;
+    // The `!` is optional, so a pattern that fills its header's size needs none.
+    if !has_end
+        && header.size
+            != Some((body.x.abs_diff(corner.0), body.y.abs_diff(corner.1).saturating_add(1)))
+    {
+        reader
+            .warnings
+            .push("the pattern does not end with !, so the file may be cut off".to_owned());
+    }
     read_afterword(reader)?;
     canvas.finish()
 }
 
 /// Anything may follow the `!`, and old files describe themselves there.
 fn read_afterword(reader: &mut Reader<'_>) -> Result<()> {
+    let mut has_warned = false;
     loop {
-        reader.scanner.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x1A)?;
-        let rest = reader.scanner.peek(Scanner::MOST_LOOKAHEAD)?;
+        reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+        let (position, rest) = (reader.scanner.position(), reader.scanner.lookahead()?);
         let line = rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())].to_vec();
+        let is_body = line.contains(&b'$') && is_runs(&line);
+        if (is_rle_header(&line) || is_body) && !std::mem::replace(&mut has_warned, true) {
+            let line = position.line();
+            reader.warnings.push(format!(
+                "the file holds a second pattern, from line {line}; only the first was read"
+            ));
+        }
         match line.first() {
             None => return Ok(()),
             Some(b'#') => keep_comment(reader, &line),

@@ -1,18 +1,18 @@
 //! Everything in an RLE file before its cells.
 
-use super::{LONGEST_LINE, parse_number, parse_point};
+use super::{LONGEST_LINE, parse_point};
 use crate::canvas::Placement;
 use crate::error::Result;
+use crate::input::sniff::is_rle_header;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::sniff::is_rle_header;
-use crate::{CommentKind, Position};
+use crate::{CommentKind, Position, ReadOptions};
 
 #[derive(Default)]
 pub(super) struct Header {
     pub rule: Option<FileRule>,
     corner: Option<(i64, i64)>,
-    size: Option<(u64, u64)>,
+    pub size: Option<(u64, u64)>,
 }
 
 impl Header {
@@ -23,6 +23,15 @@ impl Header {
             let next = reader.scanner.peek(64)?;
             if !(next.starts_with(b"#") || is_rle_header(next) && header.size.is_none()) {
                 return Ok(header);
+            }
+            if !next.starts_with(b"#") {
+                let (position, rest) = (reader.scanner.position(), reader.scanner.lookahead()?);
+                let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+                let length = start_of_runs(line).unwrap_or(line.len());
+                header.parse_sizes(&line[..length], position)?;
+                reader.scanner.consume(length);
+                at_top = false;
+                continue;
             }
             let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? else {
                 return Ok(header);
@@ -41,21 +50,18 @@ impl Header {
                         position,
                     });
                 }
-                [b'#', ..] => keep_comment(reader, &line),
-                _ => header.parse_sizes(&line, position)?,
+                _ => keep_comment(reader, &line),
             }
         }
     }
 
-    pub fn has_sizes(&self) -> bool {
-        self.size.is_some()
-    }
-
-    pub fn placement(&self) -> Placement {
+    /// Where the pattern goes, and the coordinates that its first cell is to have for that.
+    pub fn placement(&self, options: &ReadOptions) -> (Placement, (i64, i64)) {
         match (self.corner, self.size) {
-            (Some((x, y)), _) => Placement::Corner(x, y),
-            (_, Some((width @ 1.., height @ 1..))) => Placement::Sized(width, height),
-            _ => Placement::Unsized,
+            // Counted from its corner, a pattern as wide as the plane would overflow.
+            (Some(corner), _) if options.at.is_none() => (Placement::Absolute, corner),
+            (_, Some((width @ 1.., height @ 1..))) => (Placement::Sized(width, height), (0, 0)),
+            _ => (Placement::Unsized, (0, 0)),
         }
     }
 
@@ -94,7 +100,9 @@ impl Header {
                 .trim_ascii_start();
             let position = position.after(line, line.len() - text.len());
             let text = String::from_utf8_lossy(&text[..text.len().min(200)]);
-            let text = text
+            // Other programs add fields of their own, such as `, skip = 10`.
+            let field = text.find('=').and_then(|equals| text[..equals].rfind([',', ';']));
+            let text = text[..field.unwrap_or(text.len())]
                 .trim_end_matches(|character: char| character.is_whitespace() || character == ',');
             if !text.is_empty() {
                 self.rule = Some(FileRule { text: text.to_owned(), position });
@@ -104,13 +112,47 @@ impl Header {
             String::from_utf8_lossy(sizes).to_ascii_lowercase().replace(char::is_whitespace, "");
         let (width, rest) =
             sizes.strip_prefix("x=").and_then(|rest| rest.split_once("y=")).ok_or_else(expected)?;
+        // Some programs write -1 for a size that they do not know.
         let size = |text: &str| {
-            u64::try_from(parse_number(text.split(',').next().unwrap_or(text), position)?)
-                .map_err(|_| expected())
+            let size: i128 =
+                text.split(',').next().unwrap_or(text).parse().map_err(|_| expected())?;
+            u64::try_from(size.max(0)).map_err(|_| position.error("this size is too large"))
         };
+        if rest.split_once(',').is_some_and(|(_, more)| more.contains('$')) {
+            return Err(expected());
+        }
         self.size = Some((size(width)?, size(rest)?));
         Ok(())
     }
+}
+
+/// Whether `text`, up to any `!`, has only what the runs of a pattern have.
+pub(super) fn is_runs(text: &[u8]) -> bool {
+    text.iter().take_while(|&&byte| byte != b'!').all(|&byte| is_in_runs(byte))
+}
+
+fn is_in_runs(byte: u8) -> bool {
+    byte.is_ascii_digit() || b"boxyz.ABCDEF$ \t".contains(&byte)
+}
+
+/// Where the runs start in a header's line, if the line breaks have been lost.
+fn start_of_runs(line: &[u8]) -> Option<usize> {
+    let end = memchr::memchr(b'!', line).unwrap_or(line.len());
+    let last_other = line[..end].iter().rposition(|&byte| !is_in_runs(byte))?;
+    let next_word = |from: usize| line.len() - line[from..].trim_ascii_start().len();
+    let after_word = |from: usize| {
+        from + line[from..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
+    };
+    let word = next_word(last_other + 1);
+    // After a comma may come the runs, or the height in a rule's suffix. After anything else comes the rest of a value.
+    let is_value =
+        line[last_other] != b',' || line[word..after_word(word)].iter().all(u8::is_ascii_digit);
+    let start = match line[last_other] {
+        _ if !is_value => word,
+        b',' | b'=' => next_word(after_word(word)),
+        _ => next_word(after_word(last_other + 1)),
+    };
+    line[start..].iter().any(|byte| b"o$!".contains(byte)).then_some(start)
 }
 
 /// `line` starts with `#`.

@@ -1,7 +1,7 @@
 //! Runs of little-endian words, each followed by a checksum.
 
 use crate::error::Result;
-use crate::scanner::Scanner;
+use crate::input::scanner::Scanner;
 use std::borrow::Cow;
 use std::io::{self, Write};
 use twox_hash::XxHash3_64;

@@ -1,12 +1,43 @@
 //! Shorthands for reading and writing in memory.
 #![allow(dead_code, reason = "each test file uses some of them")]
 
-use swarlife_formats::{CellsView, Document, Format, Metadata, ReadOptions};
+use swarlife_formats::{CellsView, Document, Format, Metadata, ReadOptions, Remedy, Suggestion};
 
 pub fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
     let mut options = ReadOptions::default();
     change(&mut options);
     options
+}
+
+pub fn live(characters: &str) -> ReadOptions {
+    options(|options| options.live = Some(characters.to_owned()))
+}
+
+/// The options that a remedy names. None if it leaves a value to the user.
+pub fn following(remedy: &Remedy) -> Option<ReadOptions> {
+    let mut options = ReadOptions::default();
+    for suggestion in remedy.suggestions.clone() {
+        match suggestion {
+            Suggestion::Format(format) => options.format = Some(format),
+            Suggestion::Live(live) => options.live = Some(live?),
+            Suggestion::Size(size) => options.size = Some(size?),
+            Suggestion::SkipLines(lines) => options.skip_lines = lines,
+            Suggestion::CellWidth(width) => options.cell_width = width.try_into().ok(),
+            _ => return None,
+        }
+    }
+    Some(options)
+}
+
+/// What each remedy for a refused file makes of it.
+pub fn remedied(input: impl AsRef<[u8]>) -> Vec<String> {
+    let error = match swarlife_formats::read(input.as_ref(), &ReadOptions::default()) {
+        Ok(document) => {
+            panic!("{} was read as {}", input.as_ref().escape_ascii(), drawn(&document))
+        }
+        Err(error) => error,
+    };
+    error.remedies().iter().filter_map(following).map(|it| drawn(&read_with(&input, &it))).collect()
 }
 
 pub fn sized(width: usize, height: usize) -> ReadOptions {

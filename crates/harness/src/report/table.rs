@@ -3,7 +3,7 @@
 use super::{Report, Row};
 use crate::Workload;
 use std::fmt::{self, Write};
-use swarlife_universe::shared::words::{counted, grouped, scaled};
+use swarlife_universe::shared::words::{counted, grouped, printable, scaled};
 
 /// In three digits or so.
 pub(super) fn figure(value: f64) -> String {
@@ -92,7 +92,8 @@ impl Report {
             ),
         ];
         let used = entries.into_iter().filter(|&(applies, _)| applies);
-        let warnings = self.warnings.iter().map(|warning| format!("Warning: {warning}."));
+        let warnings =
+            self.warnings.iter().map(|warning| format!("Warning: {}.", printable(warning)));
         used.map(|(_, text)| text.to_owned()).chain(warnings).collect()
     }
 
@@ -159,7 +160,8 @@ impl Report {
             Some(sweep) => format!("by {sweep}, from {}", group[0].description()),
             None => format!("{}: {}", group[0].name, group[0].description()),
         };
-        Table { title, lines, absent }
+        lines.iter_mut().flatten().chain(&mut absent).for_each(|text| *text = printable(text));
+        Table { title: printable(&title), lines, absent }
     }
 
     fn tables(&self) -> impl Iterator<Item = Table> {
@@ -168,21 +170,34 @@ impl Report {
 
     /// The tables, to paste into a page.
     pub fn markdown(&self) -> String {
-        let mut text = self.introduction().join("\n") + "\n";
+        let paragraph = |lines: &[String], mark: &str| {
+            lines.iter().map(|line| format!("{mark}{}\n", as_markdown(line))).collect::<String>()
+        };
+        let mut text = paragraph(&self.introduction(), "");
         for Table { title, lines, absent } in self.tables() {
-            text += &format!("\n**{title}**\n\n");
+            text += &format!("\n**{}**\n\n", as_markdown(&title));
             for (index, line) in lines.iter().enumerate() {
-                let cells: Vec<_> =
-                    line.iter().map(|cell| cell.replace('|', "\\|").replace('~', "\\~")).collect();
+                let cells: Vec<_> = line.iter().map(|cell| as_markdown(cell)).collect();
                 text += &format!("| {} |\n", cells.join(" | "));
                 if index == 0 {
                     text += &format!("|---|{}---|\n", "--:|".repeat(line.len() - 2));
                 }
             }
-            text.extend((!absent.is_empty()).then(|| format!("\n{}\n", absent.join("\n"))));
+            text.extend((!absent.is_empty()).then(|| format!("\n{}", paragraph(&absent, ""))));
         }
-        text + "\n" + &self.legend().iter().map(|line| format!("- {line}\n")).collect::<String>()
+        text + "\n" + &paragraph(&self.legend(), "- ")
     }
+}
+
+/// Names and messages come from files and from other programs, and must stay text in a page.
+fn as_markdown(text: &str) -> String {
+    let escaped = |character: char| match character {
+        '<' => "&lt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' => format!("\\{character}"),
+        _ => character.to_string(),
+    };
+    printable(text).chars().map(escaped).collect()
 }
 
 impl fmt::Display for Report {

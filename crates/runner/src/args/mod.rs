@@ -5,7 +5,8 @@ mod world;
 
 pub use world::WorldArguments;
 
-use clap::Args;
+use clap::{Args, Parser};
+use std::ffi::OsString;
 use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
@@ -14,6 +15,15 @@ use swarlife_core::{Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
 use swarlife_universe::Builder;
+use swarlife_universe::shared::words::printable;
+
+/// Like [`Parser::try_parse_from`], but its error, which quotes the words, has no control characters.
+pub fn parse<P: Parser>(words: Vec<OsString>) -> Result<P, clap::Error> {
+    P::try_parse_from(&words).map_err(|error| {
+        let printable = words.iter().map(|word| printable(&word.to_string_lossy()));
+        P::try_parse_from(printable).err().unwrap_or(error)
+    })
+}
 
 #[derive(Args)]
 pub struct RunArguments {
@@ -74,7 +84,7 @@ impl ResumeArguments {
 
 #[derive(Args)]
 pub struct KeepingArguments {
-    /// Save the run here now and then, on SIGINT and SIGTERM, and at the end
+    /// Save the run here now and then, when a signal stops it, and at the end
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
 

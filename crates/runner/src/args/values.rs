@@ -139,6 +139,10 @@ pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
     named(Format::ALL, Format::to_string)
 }
 
+pub(crate) fn input_format() -> impl TypedValueParser<Value = Format> {
+    named(&[Format::ALL, Format::READ_ONLY].concat(), Format::to_string)
+}
+
 pub(crate) fn isa() -> impl TypedValueParser<Value = Isa> {
     let named = Isa::ALL.iter().map(|&isa| (isa.name().into(), isa));
     one_of([("auto".into(), Isa::best())].into_iter().chain(named).collect())

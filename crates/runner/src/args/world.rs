@@ -3,6 +3,7 @@
 use super::given;
 use super::values::{self, NamedTopology};
 use clap::Args;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use swarlife_core::Topology;
 use swarlife_formats::{Format, RuleAndBounds};
@@ -14,7 +15,7 @@ pub struct WorldArguments {
 
     /// Start from a random board, with this share of live cells [default: 0.5]
     #[arg(long, value_name = "DENSITY", num_args = 0..=1, default_missing_value = "0.5", value_parser = values::density)]
-    #[arg(conflicts_with_all = ["input", "from", "at", "clip", "live"], allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["input", "from", "at", "clip", "live", "skip_lines", "cell_width"], allow_negative_numbers = true)]
     pub soup: Option<f64>,
 
     /// Which random board [default: 1]
@@ -41,13 +42,21 @@ pub struct WorldArguments {
     #[arg(long)]
     pub clip: bool,
 
-    /// The input's format, where its content leaves that open
-    #[arg(long, value_name = "FORMAT", value_parser = values::format(), hide_possible_values = true)]
+    /// The input's format, where its content leaves that open, such as xy or rowcol for coordinates
+    #[arg(long, value_name = "FORMAT", value_parser = values::input_format(), hide_possible_values = true)]
     pub from: Option<Format>,
 
-    /// The characters that are live cells in a text grid; all others are dead
+    /// The characters that are live cells in a text grid, where all others are dead; for a picture, white or black
     #[arg(long, value_name = "CHARACTERS")]
     pub live: Option<String>,
+
+    /// Drop this many lines from the top of a text file
+    #[arg(long, value_name = "N")]
+    pub skip_lines: Option<u64>,
+
+    /// The characters that make one cell, in a grid that is drawn with spaces or with wide cells
+    #[arg(long, value_name = "N")]
+    pub cell_width: Option<NonZeroUsize>,
 }
 
 impl WorldArguments {
@@ -62,6 +71,8 @@ impl WorldArguments {
             ("--at", self.at.map(|(x, y)| format!("{x},{y}"))),
             ("--from", self.from.map(|format| format.to_string())),
             ("--live", self.live.clone()),
+            ("--skip-lines", self.skip_lines.map(|lines| lines.to_string())),
+            ("--cell-width", self.cell_width.map(|width| width.to_string())),
         ]);
         let input = self.input.iter().map(|path| path.to_string_lossy().into_owned());
         input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()

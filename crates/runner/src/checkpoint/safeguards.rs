@@ -1,14 +1,16 @@
 //! Keeps a new command from destroying what is there.
 
 use crate::args::UsageError;
-use crate::output::first_free;
+use crate::output::{Destination, first_free};
 use crate::report::messages::{program_name, say};
-use crate::report::statistics::Table;
+use crate::report::table::Table;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use swarlife_formats::{Format, Metadata, Outline, ReadOptions};
-use swarlife_universe::shared::words::{grouped, name_of, shell_line};
+use swarlife_universe::shared::claim::Claim;
+use swarlife_universe::shared::files;
+use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
 
 /// Refuses one file in two roles, where writing one would destroy the other.
 pub fn check_for_clashes(
@@ -21,10 +23,6 @@ pub fn check_for_clashes(
         ("--stats", stats),
         ("--plot", plot),
     ];
-    let identity = |path: &Path| {
-        let folder = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-        path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))
-    };
     for (index, (role, path)) in roles.into_iter().enumerate().skip(2) {
         let Some(path) = path else { continue };
         if path == Path::new("-") {
@@ -33,12 +31,13 @@ pub fn check_for_clashes(
         let is_snapshot = index == 2 && Format::from_path(path) == Some(Format::Swl);
         let is_device = path.metadata().is_ok_and(|found| !found.is_file());
         for (other_role, other) in roles[..index].iter().filter(|_| !is_snapshot && !is_device) {
-            if other.and_then(identity).is_some_and(|other| Some(other) == identity(path)) {
+            if other.is_some_and(|other| are_one_file(path, other)) {
                 let name = name_of(path);
                 bail!(UsageError::new(format!("{name} cannot be both {other_role} and {role}")));
             }
         }
     }
+    stats.map(Table::check).transpose()?;
     if let Some(path) = checkpoint.filter(|path| holds_something_else(path)) {
         let name = name_of(path);
         bail!(UsageError::new(format!(
@@ -46,6 +45,44 @@ pub fn check_for_clashes(
         )));
     }
     Ok(())
+}
+
+/// Whether they lead to the same place, even if no file is there yet.
+pub fn are_one_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| {
+        let path = std::path::absolute(files::end_of_links(path)).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// The output may be the checkpoint, but only as the snapshot that it would be at the end anyway.
+pub fn check_output_spares(
+    checkpoint: Option<&Path>,
+    output: Option<&Destination>,
+    format: Format,
+) -> Result<()> {
+    match checkpoint.zip(output.filter(|output| output.replaced_file().is_some())) {
+        Some((checkpoint, output))
+            if format != Format::Swl && are_one_file(checkpoint, output.path()) =>
+        {
+            bail!(UsageError::new(format!(
+                "{} cannot be both the checkpoint and an output in {format}",
+                output.name
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Makes the checkpoint this run's own, for as long as the claim is kept.
+pub fn claim(checkpoint: &Destination) -> Result<Option<Claim>> {
+    let claim = |path| Claim::take(path).ok_or_else(files::in_use);
+    checkpoint
+        .replaced_file()
+        .map(claim)
+        .transpose()
+        .with_context(|| format!("cannot write {}", checkpoint.name))
 }
 
 fn holds_something_else(path: &Path) -> bool {
@@ -60,35 +97,34 @@ fn outline_of_snapshot(path: &Path) -> Option<Outline> {
     Outline::read(File::open(path).ok()?, &options).ok()
 }
 
-/// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work so far.
-pub fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Result<()> {
-    let old = outline_of_snapshot(checkpoint);
-    let Some(Metadata { generation, target: Some(target), .. }) = old.map(|old| old.metadata)
-    else {
-        return Ok(());
-    };
-    if generation == target {
-        return Ok(());
-    }
+/// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work
+/// so far. `stats` is a file that is about to be replaced too.
+pub fn set_aside_unfinished_run(checkpoint: &Destination, stats: Option<&Path>) -> Result<()> {
+    let has_content =
+        |path: &&Path| path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    let Some(checkpoint) = checkpoint.replaced_file().filter(has_content) else { return Ok(()) };
     // The printed command is shorter without the current folder.
-    let here = std::env::current_dir().unwrap_or_default();
-    let checkpoint = checkpoint.strip_prefix(here).unwrap_or(checkpoint);
-    let mut words = vec![program_name(), "resume".to_owned()];
-    let stats = stats.filter(|path| path.is_file());
-    stats.map(Table::check_unused).transpose()?;
-    for (path, option) in
-        [(checkpoint, None)].into_iter().chain(stats.map(|it| (it, Some("--stats"))))
-    {
-        let extension = path.extension().unwrap_or_default().to_string_lossy();
-        let aside =
-            first_free(|mark| path.with_extension(format!("at-{generation}{mark}.{extension}")))?;
-        // A checkpoint is replaced and never changed, so a link keeps it at no cost.
-        let is_linked = option.is_none() && std::fs::hard_link(path, &aside).is_ok();
-        if !is_linked {
-            std::fs::rename(path, &aside)
-                .with_context(|| format!("cannot rename {}", name_of(path)))?;
+    let checkpoint =
+        checkpoint.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(checkpoint);
+    let generation = match outline_of_snapshot(checkpoint).map(|old| old.metadata) {
+        Some(Metadata { generation, target: Some(target), .. }) if generation != target => {
+            generation
         }
-        words.extend(option.map(str::to_owned).into_iter().chain([name_of(&aside)]));
+        Some(_) => return Ok(()),
+        None => {
+            // It may be damaged in one row only, or be from a later release.
+            let aside = name_of(&set_aside(checkpoint, "unread", true)?);
+            say(format_args!(
+                "warning: the checkpoint held something that cannot be read; it is kept as {aside}"
+            ));
+            return Ok(());
+        }
+    };
+    let label = format!("at-{generation}");
+    let mut words =
+        vec![program_name(), "resume".into(), path_word(&set_aside(checkpoint, &label, true)?)];
+    if let Some(stats) = stats.filter(has_content).filter(|path| !files::is_descriptor(path)) {
+        words.extend(["--stats".into(), path_word(&set_aside(stats, &label, false)?)]);
     }
     say(format_args!(
         "warning: the checkpoint held an unfinished run, at generation {}; it is kept for: {}",
@@ -96,4 +132,16 @@ pub fn set_aside_unfinished_run(checkpoint: &Path, stats: Option<&Path>) -> Resu
         shell_line(&words)
     ));
     Ok(())
+}
+
+/// Gives a file a new name with `label` in it. A file that will be replaced and never changed
+/// `may_keep_its_name` as well.
+fn set_aside(path: &Path, label: &str, may_keep_its_name: bool) -> Result<PathBuf> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let aside = first_free(|mark| path.with_extension(format!("{label}{mark}.{extension}")))?;
+    if !may_keep_its_name || std::fs::hard_link(path, &aside).is_err() {
+        std::fs::rename(path, &aside)
+            .with_context(|| format!("cannot rename {}", name_of(path)))?;
+    }
+    Ok(aside)
 }

@@ -37,6 +37,8 @@ fn options(suggestions: &[Suggestion]) -> String {
         Suggestion::Size(None) => "--size WxH".to_owned(),
         Suggestion::At => "--at X,Y".to_owned(),
         Suggestion::Clip => "--clip".to_owned(),
+        Suggestion::SkipLines(lines) => format!("--skip-lines {lines}"),
+        Suggestion::CellWidth(characters) => format!("--cell-width {characters}"),
         other => other.to_string(),
     };
     suggestions.iter().map(option).collect::<Vec<_>>().join(" ")

@@ -5,14 +5,21 @@ use crate::args::{OutputArguments, UsageError};
 use crate::output::Destination;
 use crate::report::messages::say;
 use anyhow::{Result, bail};
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 use swarlife_formats::Format;
 use swarlife_universe::shared::summary::Summary;
+use swarlife_universe::shared::words::path_word;
 
 /// Extensions that would mislead if a board were written under them as something else.
-const NOT_WRITTEN: [&str; 6] = ["png", "gif", "jpg", "svg", "npz", "xlsx"];
+const PICTURES: [&str; 13] =
+    ["png", "gif", "jpg", "jpeg", "bmp", "tif", "tiff", "webp", "svg", "ppm", "pam", "ico", "mp4"];
+const OTHERS_NOT_WRITTEN: [&str; 21] = [
+    "mcl", "npz", "mat", "h5", "hdf5", "parquet", "pkl", "xls", "xlsx", "ods", "pdf", "docx",
+    "html", "xml", "zip", "tar", "tgz", "xz", "bz2", "zst", "7z",
+];
 
 pub struct Delivery {
     arguments: OutputArguments,
@@ -55,17 +62,21 @@ impl Delivery {
                 own
             }
             (_, Some(format), _) => format,
-            (_, None, _)
-                if extension.as_deref().is_some_and(|extension| {
-                    input.is_none() || NOT_WRITTEN.contains(&extension)
-                }) =>
-            {
-                bail!(UsageError::new(format!(
-                    "no format goes with the extension .{}; choose one with --to",
-                    extension.unwrap_or_default()
-                )))
-            }
-            (_, None, own) => own.unwrap_or(Format::Text),
+            (_, None, own) => match extension.as_deref() {
+                Some(picture) if PICTURES.contains(&picture) => bail!(UsageError::new(format!(
+                    "run cannot write .{picture}; `swarlife render` draws .png and .gif, or choose a format with --to"
+                ))),
+                Some(other) if own.is_none() || OTHERS_NOT_WRITTEN.contains(&other) => {
+                    bail!(UsageError::new(format!(
+                        "no format that swarlife writes goes with the extension .{other}; choose one with --to"
+                    )))
+                }
+                _ => match own {
+                    Some(Format::Mcell | Format::Xy | Format::RowCol) => Format::Rle,
+                    None | Some(Format::Png) => Format::Text,
+                    Some(own) => own,
+                },
+            },
         };
         if backend.sees_its_terminal()
             && format.is_binary()
@@ -91,19 +102,19 @@ impl Delivery {
     }
 
     /// The options that ask for the same again.
-    pub fn words(&self, format: Format) -> Vec<String> {
+    pub fn words(&self, format: Format) -> Vec<OsString> {
         let mut words = Vec::new();
         if let Some(path) = &self.arguments.output {
-            words.extend(["-o".to_owned(), path.to_string_lossy().into_owned()]);
+            words.extend(["-o".into(), path_word(path)]);
             if Format::from_path(path) != Some(format) {
-                words.extend(["--to".to_owned(), format.to_string()]);
+                words.extend(["--to".into(), format.name().into()]);
             }
         }
-        words.extend(self.arguments.json.then(|| "--json".to_owned()));
+        words.extend(self.arguments.json.then(|| "--json".into()));
         words
     }
 
-    fn board_is_on_standard_output(&self) -> bool {
+    pub fn board_is_on_standard_output(&self) -> bool {
         self.destination.as_ref().is_some_and(Destination::is_standard_output)
     }
 

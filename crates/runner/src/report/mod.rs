@@ -6,3 +6,4 @@ pub mod exit;
 pub mod messages;
 pub mod progress;
 pub(crate) mod statistics;
+pub(crate) mod table;

@@ -1,37 +1,54 @@
 //! Takes a job to its end: advance, save on the way, deliver. If it is cut short, it saves what it can.
 
+use crate::checkpoint::safeguards::claim;
 use crate::report::advice::describe;
 use crate::report::exit;
 use crate::report::messages::say;
 use crate::report::progress::Progress;
 use crate::report::statistics::Statistics;
+use crate::report::table::Table;
 use crate::run::job::Job;
+use crate::signals::Deferred;
 use crate::{Simulation, signals};
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
+use std::io;
 use std::time::{Duration, Instant};
 use swarlife_core::Sampler;
 use swarlife_engines::CycleFinder;
 use swarlife_universe::Error;
 use swarlife_universe::shared::summary::Summary;
-use swarlife_universe::shared::words::{grouped, name_of, world_name};
+use swarlife_universe::shared::words::{grouped, name_of, path_word, world_name};
 
 /// If a run fails after this long, its cells are saved even though no checkpoint was asked for.
 const WORTH_RESCUING: Duration = Duration::from_secs(10);
 
-pub fn execute(job: Job<'_>, simulation: impl Simulation) -> Result<()> {
+/// `open_files` makes the first changes on the disk. It is called once nothing is left that could refuse the job.
+pub fn execute(
+    job: Job<'_>,
+    mut simulation: impl Simulation,
+    open_files: impl FnOnce(&mut Job<'_>) -> Result<()>,
+) -> Result<()> {
+    if let Some(destination) = &job.delivery.destination {
+        simulation
+            .check_writable(job.format)
+            .with_context(|| format!("cannot write {}", destination.name))?;
+    }
     let max_memory = job.engine.machine.max_memory;
     let explained = |error: anyhow::Error| match error.downcast_ref() {
         Some(Error::OutOfMemory { available: available @ Some(_), .. })
             if *available == max_memory =>
         {
-            anyhow!("{error}; that is the limit of --max-memory, and it may need much more")
+            error.context("--max-memory is too low, and the run may need much more")
         }
         _ => error,
     };
     let first = job.metadata.generation;
     let mut run = Run { job, simulation, first, busy: Duration::ZERO };
     run.timed(Simulation::start).map_err(explained)?;
-    run.finish().or_else(|error| run.cut_short(explained(error)))
+    let deferred = signals::defer();
+    let _claim = run.job.checkpoint.as_ref().map(claim).transpose()?;
+    open_files(&mut run.job)?;
+    run.finish(deferred).or_else(|error| run.cut_short(explained(error)))
 }
 
 struct Run<'a, S> {
@@ -44,8 +61,7 @@ struct Run<'a, S> {
 }
 
 impl<S: Simulation> Run<'_, S> {
-    fn finish(&mut self) -> Result<()> {
-        let deferred = signals::defer();
+    fn finish(&mut self, deferred: Deferred) -> Result<()> {
         let (generations, quiet) = (self.first..self.job.target, self.job.delivery.is_quiet());
         let last_checkpoint = Progress::show(generations, quiet, |progress| -> Result<_> {
             self.advance(progress)?;
@@ -55,7 +71,7 @@ impl<S: Simulation> Run<'_, S> {
                 if statistics.schedule.last != Some(generation) {
                     statistics.add(generation, self.simulation.population()?)?;
                 }
-                statistics.table.as_mut().map_or(Ok(()), |table| table.flush())?;
+                statistics.with_table(Table::flush)?;
             }
             // If this fails, the result is still worth delivering.
             Ok(self.checkpoint(progress))
@@ -65,14 +81,17 @@ impl<S: Simulation> Run<'_, S> {
         }
         // Until it is delivered, a long run's result must survive a signal too.
         let _deferred = self.has_much_to_lose().then_some(deferred);
-        self.deliver()?;
-        last_checkpoint
+        worse_of(self.deliver(), last_checkpoint)
     }
 
     fn has_much_to_lose(&self) -> bool {
+        self.has_unsaved_work() && self.busy > WORTH_RESCUING
+    }
+
+    fn has_unsaved_work(&self) -> bool {
         let is_saved =
             self.job.saved.as_ref().is_some_and(|it| it.1 == self.job.metadata.generation);
-        self.simulation.generation().is_some() && !is_saved && self.busy > WORTH_RESCUING
+        self.simulation.generation().is_some() && !is_saved
     }
 
     fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
@@ -162,11 +181,30 @@ impl<S: Simulation> Run<'_, S> {
     }
 
     fn deliver(&mut self) -> Result<()> {
-        let Job { delivery, metadata, .. } = &self.job;
-        if let Some(destination) = &delivery.destination {
-            self.simulation.write(destination, self.job.format, metadata)?;
-            delivery.note_written(destination);
+        // The plot is quick, and the board may go to a pipe that stalls or is closed.
+        let plot = self.write_plot();
+        let board = self.write_board();
+        match worse_of(board, plot) {
+            Err(error) if !exit::is_closed_pipe(&error) => Err(error),
+            Err(_) if self.job.delivery.board_is_on_standard_output() => Ok(()),
+            _ => self.report(),
         }
+    }
+
+    fn write_board(&mut self) -> Result<()> {
+        let Job { delivery, metadata, format, .. } = &self.job;
+        let Some(destination) = &delivery.destination else { return Ok(()) };
+        let warnings = self.simulation.check_writable(*format);
+        for warning in warnings.with_context(|| format!("cannot write {}", destination.name))? {
+            say(format_args!("warning: {warning}"));
+        }
+        self.simulation.write(destination, *format, metadata)?;
+        delivery.note_written(destination);
+        Ok(())
+    }
+
+    fn write_plot(&self) -> Result<()> {
+        let Job { delivery, metadata, .. } = &self.job;
         if let Some(Statistics { plot: Some(destination), trend: Some(trend), .. }) =
             &self.job.statistics
         {
@@ -175,6 +213,11 @@ impl<S: Simulation> Run<'_, S> {
             destination.write(|out| out.write_all(svg.as_bytes()))?;
             delivery.note_written(destination);
         }
+        Ok(())
+    }
+
+    fn report(&mut self) -> Result<()> {
+        let Job { delivery, metadata, .. } = &self.job;
         let generation = grouped(metadata.generation);
         match self.job.cycle.as_ref().map(|cycle| cycle.period.map(grouped)) {
             Some(Some(period)) => delivery.note(format_args!(
@@ -192,21 +235,39 @@ impl<S: Simulation> Run<'_, S> {
         })
     }
 
-    /// After a signal or a failure: rescues a long run that has no checkpoint, and tells how to go on.
+    /// After a signal or a failure: saves what is worth saving, and tells how to go on.
     fn cut_short(&mut self, error: anyhow::Error) -> Result<()> {
         if exit::is_closed_pipe(&error) && signals::received().is_none() {
             return Err(error);
         }
         let _deferred = signals::defer();
         let has_checkpoint = self.job.checkpoint.is_some() && self.job.saved.is_some();
-        if self.has_much_to_lose() && (!has_checkpoint || signals::received().is_some()) {
-            // The first error is the one to report, and it probably explains a second.
+        let is_too_large = error.downcast_ref::<io::Error>().is_some_and(is_refusal_of_format);
+        // Repeating such a run would only end in the same way.
+        let is_at_a_limit =
+            is_too_large || matches!(error.downcast_ref(), Some(Error::OutOfMemory { .. }));
+        // The first error is the one to report, and it probably explains a second.
+        if is_at_a_limit && self.has_unsaved_work() && self.job.metadata.generation > self.first {
+            let checkpoint = self.job.checkpoint.clone();
+            if checkpoint
+                .is_none_or(|checkpoint| self.job.save(&mut self.simulation, &checkpoint).is_err())
+            {
+                self.job.rescue(&mut self.simulation).ok();
+            }
+        } else if self.has_much_to_lose() && (!has_checkpoint || signals::received().is_some()) {
             self.job.rescue(&mut self.simulation).ok();
         }
         let Some((path, generation)) = &self.job.saved else { return Err(error) };
-        let (generation, command) = (grouped(generation), self.job.resume_command(path));
+        let (purpose, output) = match is_too_large {
+            true => (
+                "write it as a macrocell file",
+                vec!["-o".into(), path_word(&path.with_extension("mc"))],
+            ),
+            false => ("go on from there", self.job.delivery.words(self.job.format)),
+        };
+        let (generation, command) = (grouped(generation), self.job.resume_command(path, output));
         let advice = format!(
-            "Generation {generation} is saved in {}. To go on from there:\n  {command}",
+            "Generation {generation} is saved in {}. To {purpose}:\n  {command}",
             name_of(path)
         );
         if !signals::is_interruption(&error) {
@@ -214,5 +275,18 @@ impl<S: Simulation> Run<'_, S> {
         }
         say(format_args!("Interrupted. {advice}"));
         Err(error)
+    }
+}
+
+/// The system gives the same kind of error for a limit on the size of files, with a code of its own.
+fn is_refusal_of_format(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::FileTooLarge && error.raw_os_error().is_none()
+}
+
+/// The first failure, where a closed pipe counts for less than any other.
+fn worse_of(first: Result<()>, second: Result<()>) -> Result<()> {
+    match first {
+        Err(error) if exit::is_closed_pipe(&error) => second.and(Err(error)),
+        first => first.and(second),
     }
 }

@@ -7,11 +7,13 @@ use crate::output::{Destination, first_free};
 use crate::report::delivery::Delivery;
 use crate::report::messages::program_name;
 use crate::report::statistics::Statistics;
+use crate::report::table::Table;
 use anyhow::Result;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_formats::{Format, Metadata};
-use swarlife_universe::shared::words::{name_of, shell_line};
+use swarlife_universe::shared::words::{path_word, shell_line};
 
 pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(600);
 
@@ -33,6 +35,19 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Gives the statistics their file.
+    pub fn start_table(&mut self, table: Table) -> Result<()> {
+        let has_output =
+            self.delivery.destination.as_ref().is_some_and(|it| !it.is_standard_output());
+        let Some(statistics) = &mut self.statistics else { return Ok(()) };
+        statistics.is_only_result = table.is_standard_output()
+            && !has_output
+            && self.checkpoint.is_none()
+            && statistics.plot.is_none();
+        statistics.table = Some(table);
+        statistics.with_table(Table::flush).map(drop)
+    }
+
     /// Writes a snapshot from which the run can go on.
     pub fn save(&mut self, simulation: &mut impl Simulation, to: &Destination) -> Result<()> {
         let mut metadata = self.metadata.clone();
@@ -58,13 +73,14 @@ impl Job<'_> {
             cycle: self.cycle.clone(),
             ..Record::default()
         };
-        if let Some(Statistics { schedule, table, trend, plot }) = &mut self.statistics {
+        if let Some(statistics) = &mut self.statistics {
+            let written = statistics.with_table(|table| {
+                Ok(table.secure()?.zip(stored_path(&table.path, checkpoint)))
+            })?;
+            record.stats =
+                written.flatten().map(|((bytes, hash), path)| StatsRecord { path, bytes, hash });
+            let Statistics { schedule, trend, plot, .. } = statistics;
             record.samples = Some(*schedule);
-            if let Some(table) = table {
-                let written = table.secure()?.zip(stored_path(&table.path, checkpoint));
-                record.stats =
-                    written.map(|((bytes, hash), path)| StatsRecord { path, bytes, hash });
-            }
             record.plot = plot.as_ref().and_then(promise);
             record.trend = trend.as_ref().map(|trend| trend.points()).unwrap_or_default();
         }
@@ -90,14 +106,15 @@ impl Job<'_> {
         first_error.map_or(Ok(()), Err)
     }
 
-    /// The command that takes up the run in `snapshot`.
-    pub fn resume_command(&self, snapshot: &Path) -> String {
-        let is_like_an_option = snapshot.to_string_lossy().starts_with('-');
-        let saved = &Path::new(if is_like_an_option { "." } else { "" }).join(snapshot);
-        let [mut words, options] = self.launch_words.clone();
-        words.extend([program_name(), "resume".into(), name_of(saved)]);
-        words.extend(self.engine.words().into_iter().chain(options));
-        words.extend(self.delivery.words(self.format));
+    /// The command that takes up the run in `snapshot`, with these options for its output.
+    pub fn resume_command(&self, snapshot: &Path, output: Vec<OsString>) -> String {
+        let [launcher, options] =
+            self.launch_words.clone().map(|words| words.into_iter().map(OsString::from));
+        let mut words: Vec<OsString> = launcher.collect();
+        words.extend([program_name(), "resume".into(), path_word(snapshot)]);
+        words.extend(
+            self.engine.words().into_iter().map(OsString::from).chain(options).chain(output),
+        );
         shell_line(&words)
     }
 }

@@ -16,11 +16,12 @@ impl Backend for OneProcess {
     type Simulation = Universe;
 
     fn load(&self, world: &WorldArguments, engine: &EngineArguments) -> Result<Input<Universe>> {
-        let universe = input::load(world, engine.builder()?)?;
+        let universe = input::load(world, engine.builder()?, true)?;
         universe.is_supported_by(engine.engine).map_err(swarlife_universe::Error::from)?;
         Ok(Input {
             metadata: universe.metadata().clone(),
             format: universe.format(),
+            notes: universe.notes().to_vec(),
             simulation: universe,
         })
     }
@@ -68,6 +69,10 @@ impl Simulation for Universe {
 
     fn ending(&mut self) -> Result<Ending> {
         Ok(Ending::of(self)?)
+    }
+
+    fn check_writable(&mut self, format: Format) -> Result<Vec<String>> {
+        Ok(swarlife_formats::check_writable(format, self.view()?)?)
     }
 
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {

@@ -2,12 +2,15 @@
 
 use crate::args::{RunArguments, UsageError};
 use crate::checkpoint::record::{CycleRecord, Schedule};
-use crate::checkpoint::safeguards::{check_for_clashes, set_aside_unfinished_run};
+use crate::checkpoint::safeguards::{
+    check_for_clashes, check_output_spares, set_aside_unfinished_run,
+};
 use crate::input::Input;
 use crate::output::Destination;
 use crate::report::delivery::Delivery;
-use crate::report::messages::say;
-use crate::report::statistics::{Statistics, Table};
+use crate::report::messages::{say, say_notes};
+use crate::report::statistics::Statistics;
+use crate::report::table::Table;
 use crate::run::execute::execute;
 use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
 use crate::{Backend, Simulation};
@@ -32,7 +35,9 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let plot = keeping.plot.as_deref().map(Destination::check).transpose()?;
     keeping.stats.as_deref().map(Destination::check).transpose()?;
 
-    let Input { simulation, mut metadata, format: input_format } = backend.load(world, engine)?;
+    let Input { simulation, mut metadata, format: input_format, notes } =
+        backend.load(world, engine)?;
+    say_notes(&notes, output.quiet);
     (metadata.target, metadata.run) = (None, None);
     if arguments.until_cycle && simulation.bounds().is_none() {
         bail!(UsageError::new(
@@ -45,18 +50,16 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         .context("the last generation would be beyond 2^64 - 1")?;
     let format = delivery.format(input_format, backend)?;
     if delivery.destination.is_some() {
-        warn_of_losses(input_format, format, &metadata, arguments);
+        tell_of_losses(format, &metadata, simulation.bounds().is_some(), arguments);
     }
-    if let Some(path) = checkpoint.as_ref().and_then(Destination::replaced_file) {
-        set_aside_unfinished_run(path, keeping.stats.as_deref())?;
-    }
+    check_output_spares(keeping.checkpoint.as_deref(), delivery.destination.as_ref(), format)?;
 
     // A search for a cycle usually ends long before its limit, so that cannot set the interval.
     let every = keeping.every.or(arguments.until_cycle.then_some(NonZeroU64::MIN));
-    let table = keeping.stats.as_deref().map(Table::create).transpose()?;
-    let statistics = (table.is_some() || plot.is_some()).then(|| Statistics {
+    let statistics = (keeping.stats.is_some() || plot.is_some()).then(|| Statistics {
         schedule: Schedule::new(first..target, every),
-        table,
+        table: None,
+        is_only_result: false,
         trend: plot.as_ref().map(|_| Default::default()),
         plot,
     });
@@ -74,28 +77,47 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         checkpoint_every: keeping.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: None,
     };
-    execute(job, simulation)
+    execute(job, simulation, |job| {
+        let stats = keeping.stats.as_deref();
+        job.checkpoint
+            .iter()
+            .try_for_each(|checkpoint| set_aside_unfinished_run(checkpoint, stats))?;
+        stats.map_or(Ok(()), |path| job.start_table(Table::create(path)?))
+    })
 }
 
-/// Warns if the output's format cannot hold a rule or topology that came from the input file. The
-/// user may not know that the file had one.
-fn warn_of_losses(
-    input: Option<Format>,
-    output: Format,
-    metadata: &Metadata,
-    arguments: &RunArguments,
-) {
-    let keeps_world = matches!(output, Format::Rle | Format::Macrocell | Format::Swl);
-    let loses_rule =
-        metadata.rule != Rule::LIFE && arguments.world.rule.is_none() && output != Format::Life105;
-    let loses_edges = metadata.topology != Topology::Plane
-        && arguments.world.rule.is_none()
-        && arguments.world.topology.is_none();
-    if input.is_some() && !keeps_world && (loses_rule || loses_edges) {
-        say(format_args!(
-            "warning: {output} cannot hold the file's rule and topology ({}, {}); rle can",
-            metadata.rule,
-            metadata.topology.name()
-        ));
+/// Tells if the output's format cannot hold the rule or the topology. If that came from the input
+/// file, the user may not know of it, so it is a warning. If it came from an option, it is a note.
+fn tell_of_losses(output: Format, metadata: &Metadata, is_bounded: bool, arguments: &RunArguments) {
+    let is_pattern = match output {
+        Format::Rle | Format::Macrocell | Format::Swl => return,
+        other => matches!(other, Format::Cells | Format::Life105 | Format::Life106),
+    };
+    let (rule, topology) = (arguments.world.rule, arguments.world.topology);
+    let edges = if is_bounded { metadata.topology.name() } else { "infinite" };
+    let are_edges_given = topology.is_some() || rule.is_some_and(|rule| rule.bounds.is_some());
+    // Read back, a pattern would be on the infinite plane, and a grid on a bounded one.
+    let loses_edges =
+        metadata.topology != Topology::Plane || (are_edges_given && is_bounded == is_pattern);
+    let losses = [
+        (
+            metadata.rule != Rule::LIFE && output != Format::Life105,
+            rule.is_some(),
+            format!("the rule {}", metadata.rule),
+        ),
+        (loses_edges, are_edges_given, format!("the {edges} topology")),
+    ];
+    for is_option in [false, true] {
+        let lost = losses.iter().filter(|loss| loss.0 && loss.1 == is_option);
+        match lost.map(|(.., what)| what.as_str()).collect::<Vec<_>>().join(" or ") {
+            lost if lost.is_empty() => {}
+            lost if is_option => say_notes(
+                &[format!("{output} cannot hold {lost}; rle can")],
+                arguments.output.quiet,
+            ),
+            lost => say(format_args!(
+                "warning: {output} cannot hold {lost}, which the input has; rle can"
+            )),
+        }
     }
 }

@@ -3,12 +3,15 @@
 use crate::Backend;
 use crate::args::{KeepingArguments, OutputArguments, ResumeArguments, UsageError, values};
 use crate::checkpoint::record::{Promised, Record, Schedule, restored_path, stamp};
-use crate::checkpoint::safeguards::check_for_clashes;
+use crate::checkpoint::safeguards::{
+    are_one_file, check_for_clashes, check_output_spares, set_aside_unfinished_run,
+};
 use crate::input::Input;
 use crate::output::Destination;
 use crate::report::delivery::Delivery;
 use crate::report::messages::say;
-use crate::report::statistics::{Statistics, Table};
+use crate::report::statistics::Statistics;
+use crate::report::table::Table;
 use crate::run::execute::execute;
 use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
 use anyhow::{Context, Result, bail};
@@ -16,7 +19,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use swarlife_formats::Format;
 use swarlife_pictures::trend::Trend;
-use swarlife_universe::shared::words::{grouped, name_of, shell_line};
+use swarlife_universe::shared::claim::Claim;
+use swarlife_universe::shared::files;
+use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
 
 pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()> {
     let ResumeArguments { snapshot, generations, engine, output, keeping } = arguments;
@@ -28,6 +33,9 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let paths = [&output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
     let [to, checkpoint, stats, plot] = paths.map(Option::as_deref);
     check_for_clashes([Some(snapshot), to, checkpoint, stats, plot])?;
+    if checkpoint.is_none() && Claim::exists(&files::end_of_links(snapshot)) {
+        bail!("cannot resume {}: {}", name_of(snapshot), files::in_use());
+    }
     let Input { simulation, mut metadata, .. } = backend.load(&arguments.world(), engine)?;
     let name = name_of(snapshot);
     let record: Record = (metadata.run.take())
@@ -36,12 +44,20 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let generations = metadata.generation..metadata.target.take().unwrap_or(metadata.generation);
 
     let named = |name: &Option<String>| {
-        Format::ALL.iter().copied().find(|format| Some(format.name()) == name.as_deref())
+        Format::ALL
+            .iter()
+            .chain(Format::READ_ONLY)
+            .copied()
+            .find(|format| Some(format.name()) == name.as_deref())
     };
     let input_format = named(&record.input_format);
     let output = output_as_planned(output, &record, named(&record.output_format), snapshot);
     let delivery = Delivery::check(output, record.prints_board)?;
     let format = delivery.format(input_format, backend)?;
+    for kept in [Some(snapshot.as_path()), checkpoint] {
+        check_output_spares(kept, delivery.destination.as_ref(), format)?;
+    }
+    stats.map(Destination::check).transpose()?;
     let checkpoint = match checkpoint {
         Some(path) => Some(Destination::for_checkpoint(path)?),
         None if generations.is_empty() || !snapshot.is_file() => None,
@@ -64,13 +80,28 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
         input_format,
         delivery,
         format,
-        cycle: record.cycle,
+        cycle: record.cycle.clone(),
         statistics,
         checkpoint,
         checkpoint_every: every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: snapshot.is_file().then(|| (snapshot.clone(), generations.start)),
     };
-    execute(job, simulation)
+    execute(job, simulation, |job| {
+        let continued = match (stats, &record.stats) {
+            (Some(path), Some(rows)) if path.is_file() && !files::is_descriptor(path) => {
+                Some(Table::reopen(path, rows)?)
+            }
+            (None, Some(rows)) => Some(Table::reopen(&restored_path(&rows.path, snapshot), rows)?),
+            _ => None,
+        };
+        let started = stats.filter(|_| continued.is_none());
+        if let Some(other) = job.checkpoint.as_ref().filter(|it| !are_one_file(it.path(), snapshot))
+        {
+            set_aside_unfinished_run(other, started)?;
+        }
+        let table = continued.map(Ok).or_else(|| started.map(Table::create)).transpose()?;
+        table.map_or(Ok(()), |table| job.start_table(table))
+    })
 }
 
 /// The output of the first command, unless this one names another.
@@ -106,7 +137,7 @@ fn still_promised(
     } else {
         return Some(path);
     };
-    let name = shell_line(&[name_of(&path)]);
+    let name = shell_line(&[path_word(&path)]);
     say(format_args!("warning: {name} is left alone, since {reason}; {option} {name} writes it"));
     None
 }
@@ -120,12 +151,6 @@ fn statistics(
     let planned = || still_promised(record.plot.as_ref(), snapshot, values::is_svg, "--plot");
     let plot = given.plot.clone().or_else(planned);
     let plot = plot.as_deref().map(Destination::check).transpose()?;
-    let table = match (&given.stats, &record.stats) {
-        (Some(path), Some(stats)) if path.is_file() => Some(Table::reopen(path, stats)?),
-        (Some(path), _) => Some(Table::create(path)?),
-        (None, Some(stats)) => Some(Table::reopen(&restored_path(&stats.path, snapshot), stats)?),
-        (None, None) => None,
-    };
     let mut trend = Trend::default();
     record.trend.iter().for_each(|&point| trend.add(point));
     let schedule = match record.samples {
@@ -134,5 +159,12 @@ fn statistics(
     };
     // The points are kept even if no plot is written now, since a later resume may want one.
     let trend = (plot.is_some() || !record.trend.is_empty()).then_some(trend);
-    Ok((table.is_some() || trend.is_some()).then_some(Statistics { schedule, table, trend, plot }))
+    let is_wanted = given.stats.is_some() || record.stats.is_some() || trend.is_some();
+    Ok(is_wanted.then_some(Statistics {
+        schedule,
+        table: None,
+        trend,
+        plot,
+        is_only_result: false,
+    }))
 }

@@ -70,5 +70,10 @@ pub trait Simulation {
 
     fn ending(&mut self) -> Result<Ending>;
 
+    /// Fails if the cells are too many for `format`. Otherwise gives any warnings about such a file.
+    fn check_writable(&mut self, _format: Format) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()>;
 }

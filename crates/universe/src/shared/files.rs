@@ -1,5 +1,6 @@
 //! Files that are replaced whole or not at all: written under a temporary name, and then renamed.
 
+use super::claim::{Claim, MARKER_SUFFIX};
 use super::words::name_of;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -26,15 +27,30 @@ pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
         {
             return Err(io::Error::other("it is not a file's name"));
         }
-        Err(_) => fs::read_link(path).map_or(path.to_owned(), |link| directory_of(path).join(link)),
+        Err(_) => end_of_links(path),
     };
     if !directory_of(&target).is_dir() {
         let message = format!("there is no directory {}", name_of(directory_of(&target)));
         return Err(io::Error::new(io::ErrorKind::NotFound, message));
     }
+    if Claim::exists(&target) {
+        return Err(in_use());
+    }
     remove_leftovers(&target);
     temporary_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
     Ok(Some(target))
+}
+
+pub fn in_use() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "it is the checkpoint of a run that is still going")
+}
+
+/// Follows symbolic links as far as they go, even if nothing is at their end.
+pub fn end_of_links(path: &Path) -> PathBuf {
+    // Systems give up sooner than this, so only a loop reaches it.
+    const MOST_LINKS: usize = 256;
+    let next = |path: &PathBuf| Some(directory_of(path).join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 /// Lets `fill` write a temporary file, which it gets with its path, and then renames that to `path`.
@@ -46,7 +62,7 @@ pub fn replace(
 ) -> io::Result<()> {
     let temporary = temporary_beside(path)?;
     // So that another run does not take it for a leftover.
-    temporary.as_file().try_lock().ok();
+    let _claim = Claim::take(temporary.path());
     fill(temporary.as_file(), temporary.path())?;
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
@@ -83,14 +99,9 @@ pub fn gzipped_if_named_so(
 /// Whether it names one of this process's open files. That may be an ordinary file, but the shell
 /// has it open, so it must be written in place.
 pub fn is_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))
-}
-
-/// Whether a living process has locked this ordinary file.
-pub fn is_in_use(path: &Path) -> bool {
-    let is_locked =
-        |file: File| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
-    path.is_file() && File::open(path).is_ok_and(is_locked)
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|name| path.starts_with(name))
 }
 
 fn directory_of(path: &Path) -> &Path {
@@ -120,12 +131,14 @@ fn remove_leftovers(path: &Path) {
     }
     for entry in directory_of(path).read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name();
-        let letters = name.to_str().and_then(|name| name.strip_prefix(&prefix));
-        if letters.and_then(|it| it.strip_suffix(TEMPORARY_SUFFIX)).map(str::len)
-            == Some(TEMPORARY_LETTERS)
-            && !is_in_use(&entry.path())
+        let name = name.to_str().map(|name| name.strip_suffix(MARKER_SUFFIX).unwrap_or(name));
+        let letters =
+            name.and_then(|name| name.strip_prefix(&prefix)?.strip_suffix(TEMPORARY_SUFFIX));
+        let temporary = path.with_file_name(name.unwrap_or_default());
+        if letters.map(str::len) == Some(TEMPORARY_LETTERS)
+            && let Some(_claim) = Claim::take(&temporary)
         {
-            fs::remove_file(entry.path()).ok();
+            fs::remove_file(temporary).ok();
         }
     }
 }

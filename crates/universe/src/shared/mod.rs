@@ -3,6 +3,7 @@
 //! It is hidden from the documentation and from the `swarlife` crate, and changes without notice.
 #![allow(missing_docs, reason = "it has no users outside the workspace")]
 
+pub mod claim;
 pub mod files;
 pub mod summary;
 pub mod words;

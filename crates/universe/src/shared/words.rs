@@ -1,19 +1,27 @@
 //! Numbers, names and commands as people read them.
 
+use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::path::Path;
 use swarlife_formats::Bounds;
 
-/// A file's name, with any control characters in it made visible.
-pub fn name_of(path: &Path) -> String {
-    let escaped = |character: char| {
-        if character.is_control() {
-            character.escape_default().to_string()
-        } else {
-            character.to_string()
-        }
+/// Whether it could drive a terminal, break a line or reverse the text after it.
+fn is_unsafe_to_print(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from outside, with any control characters in it spelled out.
+pub fn printable(text: &str) -> String {
+    let escaped = |character: char| match is_unsafe_to_print(character) {
+        true => character.escape_default().to_string(),
+        false => character.to_string(),
     };
-    path.to_string_lossy().chars().map(escaped).collect()
+    text.chars().map(escaped).collect()
+}
+
+/// A file's name, fit to print.
+pub fn name_of(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }
 
 /// A number with a comma between its thousands.
@@ -42,9 +50,34 @@ pub fn scaled(rate: f64) -> String {
     }
 }
 
-/// A command that can be pasted into a shell.
-pub fn shell_line(words: &[String]) -> String {
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+/// A command that is fit to print, and that gives these very words when it is pasted into a shell.
+pub fn shell_line(words: &[impl AsRef<OsStr>]) -> String {
+    words.iter().map(|word| shell_word(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+fn shell_word(word: &OsStr) -> String {
+    let plain = word.to_str().filter(|word| !word.contains(is_unsafe_to_print));
+    if let Some(quoted) = plain.and_then(|word| shlex::try_quote(word).ok()) {
+        return quoted.into_owned();
+    }
+    let bytes = word.as_encoded_bytes();
+    let spell = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"./_".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("\\{byte:03o}"),
+    };
+    let spelled: String = bytes.iter().map(spell).collect();
+    // Every shell has the second form, but it loses a final line break.
+    if bytes.ends_with(b"\n") {
+        format!("$'{spelled}'")
+    } else {
+        format!("\"$(printf '{spelled}')\"")
+    }
+}
+
+/// A path as a word of a command, where it must not pass for an option.
+pub fn path_word(path: &Path) -> OsString {
+    let is_like_an_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
+    if is_like_an_option { Path::new(".").join(path).into() } else { path.into() }
 }
 
 /// Such as `1 thread` or `2 threads`.

@@ -48,7 +48,7 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
     if !std::io::stdout().is_terminal() {
         bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
     }
-    let mut universe = input::load(&arguments.world, arguments.engine.builder()?)?;
+    let mut universe = input::load(&arguments.world, arguments.engine.builder()?, false)?;
     universe.start()?;
     let mut controls = Controls::new(universe.area()?, arguments.paused);
     let screen = screen::Screen::new(universe.metadata().rule, universe.bounds());

@@ -1,11 +1,12 @@
 //! Buffered input that knows its position.
 
+use super::tidy;
 use crate::Position;
 use crate::error::{Result, characters, describe_io};
-use std::io::{ErrorKind, Read};
+use std::io::{self, BufRead, ErrorKind, Read};
 use swarlife_core::ensure_memory;
 
-/// Reads ahead. In text, it turns every CRLF and CR into LF.
+/// Reads ahead. It [tidies](tidy) text as it goes.
 pub(crate) struct Scanner<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
@@ -16,7 +17,8 @@ pub(crate) struct Scanner<'a> {
     /// parsers' loops need not count.
     position: Position,
     counted: usize,
-    after_carriage_return: bool,
+    /// The bytes after `end` that have been read, but not yet tidied.
+    untidied: usize,
     exhausted: bool,
 }
 
@@ -25,28 +27,24 @@ impl<'a> Scanner<'a> {
     pub const MOST_LOOKAHEAD: usize = 64 << 10;
 
     pub fn text(source: impl Read + 'a) -> Self {
-        Self::new(Box::new(source), Position::Text { line: 1, column: 1 })
+        Self::new(source, Position::Text { line: 1, column: 1 })
     }
 
     pub fn binary(source: impl Read + 'a) -> Self {
-        Self::binary_from(source, 0)
+        Self::new(source, Position::Byte(0))
     }
 
-    /// For a source that is already at `offset`.
-    pub fn binary_from(source: impl Read + 'a, offset: u64) -> Self {
-        Self::new(Box::new(source), Position::Byte(offset))
-    }
-
-    fn new(source: Box<dyn Read + 'a>, position: Position) -> Self {
+    /// For a source that is already at `position`, which tells whether it is text.
+    pub fn new(source: impl Read + 'a, position: Position) -> Self {
         let buffer = vec![0; 2 * Self::MOST_LOOKAHEAD];
         Self {
-            source,
+            source: Box::new(source),
             buffer,
             start: 0,
             end: 0,
             position,
             counted: 0,
-            after_carriage_return: false,
+            untidied: 0,
             exhausted: false,
         }
     }
@@ -58,6 +56,21 @@ impl<'a> Scanner<'a> {
             self.refill(least)?;
         }
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// The next [`Scanner::MOST_LOOKAHEAD`] bytes, or all that are left. Unlike the length of what
+    /// `peek` gives, that does not depend on how the bytes arrive.
+    pub fn lookahead(&mut self) -> Result<&[u8]> {
+        let unread = self.peek(Self::MOST_LOOKAHEAD)?;
+        Ok(&unread[..unread.len().min(Self::MOST_LOOKAHEAD)])
+    }
+
+    /// Moves past the end of this line.
+    pub fn skip_line(&mut self) -> Result<()> {
+        self.skip_while(|byte| byte != b'\n')?;
+        let line_end = self.peek(1)?.len().min(1);
+        self.consume(line_end);
+        Ok(())
     }
 
     #[inline]
@@ -147,17 +160,21 @@ impl<'a> Scanner<'a> {
 
     fn refill(&mut self, least: usize) -> Result<()> {
         self.position();
-        self.buffer.copy_within(self.start..self.end, 0);
+        self.buffer.copy_within(self.start..self.end + self.untidied, 0);
         (self.start, self.counted, self.end) = (0, 0, self.end - self.start);
         while self.end < least && !self.exhausted {
-            match self.source.read(&mut self.buffer[self.end..]) {
-                Ok(0) => self.exhausted = true,
-                Ok(count) if matches!(self.position, Position::Byte(_)) => self.end += count,
+            match self.source.read(&mut self.buffer[self.end + self.untidied..]) {
+                Ok(count) if matches!(self.position, Position::Byte(_)) => {
+                    (self.end, self.exhausted) = (self.end + count, count == 0);
+                }
                 Ok(count) => {
-                    self.end += unify_line_ends(
-                        &mut self.buffer[self.end..][..count],
-                        &mut self.after_carriage_return,
-                    )
+                    self.exhausted = count == 0;
+                    let text = &mut self.buffer[self.end..][..self.untidied + count];
+                    self.untidied = if count == 0 { 0 } else { tidy::unfinished(text) };
+                    let finished = text.len() - self.untidied;
+                    let length = tidy::tidy(&mut text[..finished]);
+                    text.copy_within(finished.., length);
+                    self.end += length;
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => {
@@ -172,11 +189,11 @@ impl<'a> Scanner<'a> {
 
 /// For handing what is left to another layer. Errors keep their text, without a position.
 impl Read for Scanner<'_> {
-    fn read(&mut self, output: &mut [u8]) -> std::io::Result<usize> {
+    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         if self.start == self.end && matches!(self.position, Position::Byte(_)) {
             return self.source.read(output);
         }
-        let unread = self.peek(1).map_err(std::io::Error::other)?;
+        let unread = self.peek(1).map_err(io::Error::other)?;
         let count = unread.len().min(output.len());
         output[..count].copy_from_slice(&unread[..count]);
         self.consume(count);
@@ -184,22 +201,14 @@ impl Read for Scanner<'_> {
     }
 }
 
-/// Returns the new length. `after_carriage_return` carries over from one piece of text to the next.
-fn unify_line_ends(text: &mut [u8], after_carriage_return: &mut bool) -> usize {
-    let (mut read, mut written) = (0, 0);
-    while read < text.len() {
-        read += usize::from(*after_carriage_return && text[read] == b'\n');
-        let found = memchr::memchr(b'\r', &text[read..]);
-        let count = found.map_or(text.len() - read, |at| at + 1);
-        if read != written {
-            text.copy_within(read..read + count, written);
-        }
-        (read, written, *after_carriage_return) = (read + count, written + count, found.is_some());
-        if found.is_some() {
-            text[written - 1] = b'\n';
-        }
+impl BufRead for Scanner<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.peek(1).map_err(io::Error::other)
     }
-    written
+
+    fn consume(&mut self, count: usize) {
+        Scanner::consume(self, count);
+    }
 }
 
 /// Makes room in a buffer whose final size is unknown, or fails rather than exhaust the memory.

@@ -1,0 +1,231 @@
+//! Netpbm's pictures. In a bitmap (PBM) black is live, and in a greymap (PGM) all else is. Either
+//! way, a live pixel is one that is not 0.
+
+use super::{Grid, RowWriter, Rows};
+use crate::error::Result;
+use crate::input::scanner::Scanner;
+use crate::reader::Reader;
+use crate::{CommentKind, Format, Position};
+use std::io::{self, Write};
+
+pub(crate) struct Header {
+    pub size: (usize, usize),
+    /// Whether the pixels are text.
+    is_plain: bool,
+    /// The value of white in a greymap. None in a bitmap.
+    white: Option<usize>,
+}
+
+pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<Grid<'a>> {
+    reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    let start = reader.scanner.position();
+    let Header { size: size @ (width, height), is_plain, white } = Header::read(reader, format)?;
+    let is_inverted = reader.options.white_is_live() == Some(white.is_none());
+    let mut grid = reader.grid(size, None).map_err(|error| error.at(start))?;
+    for y in 0..height {
+        grid.fill_row(y, |row| {
+            match (white, is_plain) {
+                (None, true) => read_digits(reader, size, y, row),
+                (None, false) => read_row(&mut reader.scanner, size, y, row),
+                (Some(white), true) => read_numbers(reader, width, white, row),
+                (Some(..=255), false) => read_greys::<1>(&mut reader.scanner, size, y, row),
+                (Some(_), false) => read_greys::<2>(&mut reader.scanner, size, y, row),
+            }?;
+            if is_inverted {
+                row.iter_mut().for_each(|word| *word = !*word);
+            }
+            Ok(())
+        })?;
+    }
+    skip_blanks(reader)?;
+    match reader.scanner.peek_byte()? {
+        Some(_) => reader
+            .scanner
+            .expected(&format!("the end of the file after {height} rows of {width} cells")),
+        None => Ok(grid),
+    }
+}
+
+impl Header {
+    pub fn read(reader: &mut Reader<'_>, format: Format) -> Result<Self> {
+        let (plain, binary) = if format == Format::Pgm { ("P2", "P5") } else { ("P1", "P4") };
+        let is_at_start = reader.scanner.position() == Position::Byte(0);
+        let is_plain = match reader.scanner.peek(2)? {
+            start if start.starts_with(plain.as_bytes()) => true,
+            start if start.starts_with(binary.as_bytes()) && is_at_start => false,
+            _ => {
+                return reader.scanner.expected(&format!("{plain}, or {binary} at the very start"));
+            }
+        };
+        reader.scanner.consume(2);
+        let size = (
+            read_number(reader, "the width", usize::MAX)?,
+            read_number(reader, "the height", usize::MAX)?,
+        );
+        let white = (format == Format::Pgm)
+            .then(|| read_number(reader, "the value of white", 65_535))
+            .transpose()?;
+        if !is_plain {
+            skip_comment(reader)?;
+            // A program that writes text on Windows ends its lines so.
+            let is_crlf = white.is_some() && reader.scanner.peek(2)?.starts_with(b"\r\n");
+            if !reader.scanner.peek_byte()?.is_some_and(|byte| byte.is_ascii_whitespace()) {
+                return reader.scanner.expected("one space or line end before the rows");
+            }
+            reader.scanner.consume(1 + usize::from(is_crlf));
+        }
+        Ok(Self { size, is_plain, white })
+    }
+}
+
+/// Skips a comment if one starts here, up to the end of its line.
+fn skip_comment(reader: &mut Reader<'_>) -> Result<bool> {
+    if reader.scanner.peek_byte()? != Some(b'#') {
+        return Ok(false);
+    }
+    let in_line = |byte: u8| byte != b'\n' && byte != b'\r';
+    let text = &reader.scanner.lookahead()?[1..];
+    let length = text.iter().take_while(|&&byte| in_line(byte)).count();
+    reader.comments.push(CommentKind::Text, &text[..length]);
+    reader.scanner.skip_while(in_line)?;
+    Ok(true)
+}
+
+fn skip_blanks(reader: &mut Reader<'_>) -> Result<()> {
+    reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    while skip_comment(reader)? {
+        reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    }
+    Ok(())
+}
+
+fn read_number(reader: &mut Reader<'_>, what: &str, most: usize) -> Result<usize> {
+    skip_blanks(reader)?;
+    let unread = reader.scanner.peek(32)?;
+    let digits = &unread[..unread.iter().take(32).take_while(|byte| byte.is_ascii_digit()).count()];
+    let append =
+        |number: usize, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
+    match (digits.len(), digits.iter().try_fold(0, append).filter(|&number| number <= most)) {
+        (0, _) => reader.scanner.expected(what),
+        (_, None) => Err(reader.scanner.position().error(format!("{what} is too large"))),
+        (length, Some(number)) => {
+            reader.scanner.consume(length);
+            Ok(number)
+        }
+    }
+}
+
+fn read_numbers(
+    reader: &mut Reader<'_>,
+    width: usize,
+    white: usize,
+    row: &mut [u64],
+) -> Result<()> {
+    for x in 0..width {
+        row[x / 64] |= u64::from(read_number(reader, "a pixel's value", white)? != 0) << (x % 64);
+    }
+    Ok(())
+}
+
+fn read_greys<const BYTES: usize>(
+    scanner: &mut Scanner<'_>,
+    (width, height): (usize, usize),
+    y: usize,
+    row: &mut [u64],
+) -> Result<()> {
+    for (word, left) in row.iter_mut().zip((0..width).step_by(64)) {
+        let length = BYTES * (width - left).min(64);
+        let Some(bytes) = scanner.peek(length)?.get(..length) else {
+            return Err(cut_off(scanner, y, height));
+        };
+        let pixels = bytes.as_chunks::<BYTES>().0.iter().enumerate();
+        *word = pixels.fold(0, |bits, (x, pixel)| bits | u64::from(*pixel != [0; BYTES]) << x);
+        scanner.consume(length);
+    }
+    Ok(())
+}
+
+fn cut_off(scanner: &mut Scanner<'_>, y: usize, height: usize) -> crate::Error {
+    scanner.position().error(format!("the file is cut off in row {} of {height}", y + 1))
+}
+
+fn read_digits(
+    reader: &mut Reader<'_>,
+    (width, height): (usize, usize),
+    y: usize,
+    row: &mut [u64],
+) -> Result<()> {
+    for x in 0..width {
+        if !matches!(reader.scanner.peek_byte()?, Some(b'0' | b'1')) {
+            skip_blanks(reader)?;
+        }
+        match reader.scanner.peek_byte()? {
+            Some(digit @ (b'0' | b'1')) => row[x / 64] |= u64::from(digit & 1) << (x % 64),
+            _ => return reader.scanner.expected(&format!("0 or 1 for row {} of {height}", y + 1)),
+        }
+        reader.scanner.consume(1);
+    }
+    Ok(())
+}
+
+pub(crate) fn read_row(
+    scanner: &mut Scanner<'_>,
+    (width, height): (usize, usize),
+    y: usize,
+    row: &mut [u64],
+) -> Result<()> {
+    if !scanner.fill(&mut bytemuck::cast_slice_mut(row)[..width.div_ceil(8)])? {
+        return Err(cut_off(scanner, y, height));
+    }
+    row.iter_mut().for_each(|word| *word = mirror_bytes(u64::from_le(*word)));
+    Ok(())
+}
+
+/// Words converted at a time: few enough to stay in the cache.
+const CHUNK_WORDS: usize = 128;
+
+/// PBM has the leftmost cell in a byte's most significant bit.
+#[inline]
+fn mirror_bytes(word: u64) -> u64 {
+    word.reverse_bits().swap_bytes()
+}
+
+pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
+    write_header(out, (board.width(), board.height()))?;
+    (0..board.height()).try_for_each(|y| write_row(out, board.width(), &board.row_words(y)))
+}
+
+pub(crate) fn write_header(out: &mut dyn Write, (width, height): (usize, usize)) -> io::Result<()> {
+    write!(out, "P4\n{width} {height}\n")
+}
+
+pub(crate) fn write_row(out: &mut dyn Write, width: usize, row: &[u64]) -> io::Result<()> {
+    let (mut buffer, mut left) = ([[0; 8]; CHUNK_WORDS], width.div_ceil(8));
+    for words in row.chunks(CHUNK_WORDS) {
+        for (bytes, word) in buffer.iter_mut().zip(words) {
+            *bytes = mirror_bytes(*word).to_le_bytes();
+        }
+        let count = left.min(8 * CHUNK_WORDS);
+        out.write_all(&buffer.as_flattened()[..count])?;
+        left -= count;
+    }
+    Ok(())
+}
+
+pub(crate) fn write_grey(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
+    write!(out, "P5\n{} {}\n255\n", board.width(), board.height())?;
+    RowWriter::new(0, 255, None).write_all(out, board, b"")
+}
+
+/// A word to a line, since lines may not exceed 70 characters.
+pub(crate) fn write_plain(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
+    write!(out, "P1\n{} {}\n", board.width(), board.height())?;
+    let digits = RowWriter::new(b'0', b'1', None);
+    for y in 0..board.height() {
+        for (index, word) in board.row_words(y).iter().enumerate() {
+            digits.write(out, &[*word], (board.width() - 64 * index).min(64))?;
+            out.write_all(b"\n")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! Where dead cells are spaces, nothing shows how wide a cell is but the places of the live ones.
+//!
+//! `* * *` is five cells, or three with a space after each. `██` is two cells, or one drawn square.
+
+/// What the live cells so far have in common.
+#[derive(Default)]
+pub(super) struct Spacing {
+    /// Bit i is set if a live cell's column leaves i when it is divided by 6.
+    remainders: u8,
+    first_column: Option<usize>,
+    has_two_columns: bool,
+    /// Whether some live cell is not one of a pair that starts in an even column.
+    has_single: bool,
+}
+
+impl Spacing {
+    /// Takes the columns of a row's live cells, from the left.
+    pub fn add_row(&mut self, columns: impl Iterator<Item = usize>) {
+        let mut partner = None;
+        for x in columns {
+            self.remainders |= 1 << (x % 6);
+            self.has_two_columns |= *self.first_column.get_or_insert(x) != x;
+            self.has_single |= partner.map_or(x % 2 == 1, |partner| partner != x);
+            partner = (x % 2 == 0).then_some(x + 1);
+        }
+        self.has_single |= partner.is_some();
+    }
+
+    /// Whether each cell may be a character written twice.
+    pub fn may_be_doubled(&self) -> bool {
+        self.first_column.is_some() && !self.has_single
+    }
+
+    /// A width of more than one character that would suit every live cell.
+    pub fn other_width(&self) -> Option<usize> {
+        let fits = |mask: u8, width: usize| {
+            (0..width).any(|shift| self.remainders & !(mask << shift) == 0)
+        };
+        match () {
+            _ if !self.has_two_columns => None,
+            _ if self.may_be_doubled() || fits(0b01_0101, 2) => Some(2),
+            _ => fits(0b00_1001, 3).then_some(3),
+        }
+    }
+
+    /// Whether no further rows can bring any doubt back.
+    pub fn is_settled(&self) -> bool {
+        self.has_two_columns && self.other_width().is_none()
+    }
+}

@@ -1,0 +1,93 @@
+//! The characters of a text grid, which are kept from its reading to its writing.
+
+use super::row::is_separator;
+use super::spacing::Spacing;
+use super::symbols::usual_dead;
+use crate::grids::{RowWriter, Rows};
+use crate::{Format, Metadata};
+use std::io::{self, Write};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    pub(super) dead: char,
+    pub(super) live: char,
+    pub(super) separator: Option<u8>,
+}
+
+impl Style {
+    /// Dead, live, and any separator.
+    pub fn characters(self) -> String {
+        [self.dead, self.live].into_iter().chain(self.separator.map(char::from)).collect()
+    }
+
+    pub fn from_characters(characters: &str) -> Option<Self> {
+        let mut characters = characters.chars();
+        let (dead, live) = (characters.next()?, characters.next()?);
+        let separator = characters
+            .next()
+            .and_then(|it| u8::try_from(it).ok())
+            .filter(|&byte| is_separator(byte));
+        (!dead.is_control() && !live.is_control() && dead != live).then_some(Self {
+            dead,
+            live,
+            separator,
+        })
+    }
+}
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    format: Format,
+    board: Rows<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
+    let Style { mut dead, live, separator } = match (format, metadata.style) {
+        (Format::Csv, _) => Style { dead: '0', live: '1', separator: Some(b',') },
+        (Format::Tsv, _) => Style { dead: '0', live: '1', separator: Some(b'\t') },
+        (Format::Text, Some((_, style))) | (Format::Counted, Some((Format::Counted, style))) => {
+            style
+        }
+        _ => Style { dead: '.', live: '*', separator: None },
+    };
+    if dead == ' ' && !can_be_drawn_with_spaces(board) {
+        dead = usual_dead(live);
+    }
+    if format == Format::Counted {
+        writeln!(out, "{} {}", board.height(), board.width())?;
+    }
+    if dead.is_ascii() && live.is_ascii() {
+        return RowWriter::new(dead as u8, live as u8, separator).write_all(out, board, b"\n");
+    }
+    let characters = [dead.to_string(), live.to_string()];
+    RowWriter::new(0, 1, separator).write_all(&mut Widening { out, characters }, board, b"\n")
+}
+
+/// Whether it could be read back, with no doubt about the width of a cell.
+fn can_be_drawn_with_spaces(board: Rows<'_>) -> bool {
+    let mut spacing = Spacing::default();
+    (0..board.height()).any(|y| {
+        let words = board.row_words(y);
+        spacing.add_row((0..board.width()).filter(|x| words[x / 64] >> (x % 64) & 1 == 1));
+        spacing.is_settled()
+    })
+}
+
+/// Writes characters of several bytes in place of the bytes 0 and 1.
+struct Widening<'a> {
+    out: &'a mut dyn Write,
+    characters: [String; 2],
+}
+
+impl Write for Widening<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for byte in bytes {
+            let character = self.characters.get(usize::from(*byte));
+            self.out.write_all(character.map_or(std::slice::from_ref(byte), String::as_bytes))?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

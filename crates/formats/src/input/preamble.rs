@@ -1,0 +1,144 @@
+//! What people and programs put around a board: titles, and the fences of forums and Markdown.
+
+use super::scanner::Scanner;
+use super::sniff::is_rle_header;
+use crate::ReadOptions;
+use crate::error::Result;
+use crate::grids::json;
+use crate::grids::text::is_column_labels;
+use crate::reader::Reader;
+use std::io::{self, Read};
+
+const OPENING_FENCES: [&str; 3] = ["```", "[code", "<pre"];
+const CLOSING_FENCES: [&str; 3] = ["```", "[/code]", "</pre>"];
+
+/// Moves past the lines that the options drop, and then past any titles. After an opening fence,
+/// the file seems to end at the closing one.
+pub(super) fn skip(mut reader: Reader<'_>) -> Result<Reader<'_>> {
+    for _ in 0..reader.options.skip_lines {
+        if reader.scanner.peek_byte()?.is_none() {
+            let lines = reader.options.skip_lines;
+            return reader
+                .scanner
+                .expected(&format!("more than the {lines} lines that are skipped"));
+        }
+        reader.scanner.skip_line()?;
+    }
+    let start = reader.scanner.lookahead()?.to_vec();
+    let (count, is_fenced) = measure(&start, reader.options);
+    let mut line = Vec::new();
+    for _ in 0..count {
+        if let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
+            reader.note_skipped(position, &line);
+        }
+    }
+    if is_fenced {
+        reader.notes.push("anything after the closing fence is left out".to_owned());
+        let position = reader.scanner.position();
+        let fenced = UntilFence { scanner: reader.scanner, is_at_line_start: true };
+        reader.scanner = Scanner::new(fenced, position);
+    }
+    Ok(reader)
+}
+
+/// The number of lines before the content, and whether the last of them is a fence.
+fn measure(start: &[u8], options: &ReadOptions) -> (usize, bool) {
+    let (mut count, mut rest) = (0, start);
+    for (index, whole_line) in start.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        match whole_line.trim_ascii() {
+            _ if !whole_line.ends_with(b"\n") && !is_title(whole_line, options) => {
+                return (count, false);
+            }
+            line if is_fence(line, OPENING_FENCES) && !line.contains(&b'$') => {
+                return (index + 1, true);
+            }
+            // A Markdown heading, which goes only if a title or a fence follows it.
+            [] => {}
+            line @ ([b'#', b' ', ..] | [b'#', b'#', ..]) if has_word(line) => {}
+            line if is_title(line, options) && json::list_start(rest).is_none() => {
+                count = index + 1
+            }
+            _ => return (count, false),
+        }
+        rest = &rest[whole_line.len()..];
+    }
+    // There is nothing but words. The parser's error will say what it expected of them.
+    (0, false)
+}
+
+fn is_fence(line: &[u8], fences: [&str; 3]) -> bool {
+    let starts = |fence: &str| {
+        line.get(..fence.len()).is_some_and(|start| start.eq_ignore_ascii_case(fence.as_bytes()))
+    };
+    fences.into_iter().any(starts)
+}
+
+/// Whether a line is meant for people: it is no row of cells, and no part of any format.
+pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
+    let line = line.trim_ascii();
+    let is_part_of_a_format =
+        matches!(line, [b'#' | b'!' | b'[' | b'{', ..] | [b'P', b'1' | b'2', ..])
+            || is_rle_header(line);
+    let is_setting = matches!(line, [first, rest @ ..]
+        if first.is_ascii_alphabetic() && rest.trim_ascii_start().starts_with(b"="));
+    let names_coordinates =
+        matches!(line.to_ascii_lowercase()[..], [b'x', _, .., b'y'] | [b'y', _, .., b'x'])
+            && line.len() <= "x, y".len();
+    // Once the user has named the live cells, any letters may be cells.
+    let may_be_cells = || {
+        let has_live =
+            |live: &String| String::from_utf8_lossy(line).contains(|it| live.contains(it));
+        options.live.as_ref().is_some_and(has_live)
+            && !line.iter().any(|byte| b" :=".contains(byte))
+    };
+    (has_word(line) || is_setting || names_coordinates)
+        && !is_part_of_a_format
+        && !line.iter().any(|&byte| byte < b' ' && byte != b'\t')
+        && !may_be_cells()
+        && !is_column_labels(line)
+}
+
+/// A word has three different letters that are not commonly cells or RLE's tags.
+pub(crate) fn has_word(line: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&line[..line.len().min(200)]).to_lowercase();
+    let is_word = |word: &str| {
+        let mut letters: Vec<char> = word.chars().collect();
+        letters.sort_unstable();
+        letters.dedup();
+        // In scripts such as Chinese, two characters make a word.
+        letters.len() >= if word.chars().all(|letter| letter > '\u{2FFF}') { 2 } else { 3 }
+            && !letters.iter().all(|&letter| "boxyza".contains(letter))
+            && !["true", "false"].iter().any(|cell| cell.starts_with(word))
+    };
+    start.split(|character: char| !character.is_alphabetic()).any(is_word)
+}
+
+/// The text before the line that closes a fence.
+struct UntilFence<'a> {
+    scanner: Scanner<'a>,
+    is_at_line_start: bool,
+}
+
+impl Read for UntilFence<'_> {
+    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
+        let mut count = 0;
+        while count < output.len() {
+            let unread = self.scanner.peek(64).map_err(io::Error::other)?;
+            let line = &unread[..memchr::memchr(b'\n', unread).map_or(unread.len(), |end| end + 1)];
+            if line.is_empty() {
+                break;
+            }
+            if self.is_at_line_start && is_fence(line.trim_ascii_start(), CLOSING_FENCES) {
+                // Gzip's checksum comes last.
+                io::copy(&mut self.scanner, &mut io::sink())?;
+                break;
+            }
+            let length = line.len().min(output.len() - count);
+            output[count..][..length].copy_from_slice(&line[..length]);
+            self.is_at_line_start = line[length - 1] == b'\n';
+            self.scanner.consume(length);
+            count += length;
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,154 @@
+//! Recognises a file by its start.
+
+use super::scanner::Scanner;
+use crate::error::Result;
+use crate::grids::{json, text};
+use crate::patterns::pairs;
+use crate::reader::Reader;
+use crate::snapshot::header::MAGIC;
+use crate::{Error, Format, ReadOptions};
+
+/// Files that people may try, by their first bytes.
+const FOREIGN: [(&[u8], &str); 12] = [
+    (b"GIF8", "a GIF picture; convert it to PNG"),
+    (b"\xFF\xD8\xFF", "a JPEG picture; convert it to PNG"),
+    (b"II*\0", "a TIFF picture; convert it to PNG"),
+    (b"MM\0*", "a TIFF picture; convert it to PNG"),
+    (b"P3\n", "a PPM picture; convert it to PNG"),
+    (b"P6", "a PPM picture; convert it to PNG"),
+    (
+        b"PK\x03\x04",
+        "a zip archive; unpack it, or if it is .xlsx or .npz, save the grid as CSV or .npy",
+    ),
+    (b"PK\x05\x06", "an empty zip archive"),
+    (b"\xFD7zXZ\0", "compressed with xz; unpack it"),
+    (b"BZh", "compressed with bzip2; unpack it"),
+    (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"),
+    (b"%PDF-", "a PDF document"),
+];
+
+/// None for text.
+pub(super) fn binary_format(start: &[u8], options: &ReadOptions) -> Result<Option<Format>> {
+    let foreign = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| *what);
+    let bitmap = matches!(start, [b'B', b'M', _, _, _, _, 0, ..])
+        .then_some("a BMP picture; convert it to PNG");
+    if let Some(what) = foreign.or(bitmap) {
+        return Err(Error::new(format!("the file is {what}")));
+    }
+    Ok(match options.format {
+        None | Some(Format::Pbm | Format::PlainPbm) if start.starts_with(b"P4") => {
+            Some(Format::Pbm)
+        }
+        None | Some(Format::Pgm) if start.starts_with(b"P5") => Some(Format::Pgm),
+        None if start.starts_with(b"\x89PNG") => Some(Format::Png),
+        None if start.starts_with(b"\x93NUMPY") => Some(Format::Npy),
+        given @ Some(Format::Npy | Format::Png | Format::Swl) => given,
+        // Even with its first bytes damaged or cut off, it is best explained as a snapshot.
+        None if start.starts_with(&MAGIC[..2])
+            || (options.format_hint == Some(Format::Swl)
+                && (start.len() < 2 || start.contains(&0))) =>
+        {
+            Some(Format::Swl)
+        }
+        _ => None,
+    })
+}
+
+pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
+    let (options, position) = (reader.options, reader.scanner.position());
+    let start = reader.scanner.lookahead()?;
+    let lines = || {
+        let lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        lines.zip(0..).filter(|(line, _)| !line.is_empty())
+    };
+    let Some((first, blank_lines)) = lines().next() else {
+        // The top of a large grid, if it is drawn with spaces.
+        if start.len() == Scanner::MOST_LOOKAHEAD {
+            return Ok(Format::Text);
+        }
+        return Err(position.error("expected a grid or a pattern, but the input is empty"));
+    };
+    if first.contains(&0) {
+        let message = "expected a grid or a pattern, found binary data of an unknown kind";
+        return Err(position.below(blank_lines).error(message));
+    }
+    let directives: Vec<_> =
+        lines().map(|(line, _)| line).take_while(|line| line.starts_with(b"#")).collect();
+    let content = lines().map(|(line, _)| line).nth(directives.len());
+    let starts = |text: &str| {
+        first.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text.as_bytes()))
+    };
+    let has = |letters: &[u8]| {
+        let is_one = |line: &&[u8]| matches!(line, [_, letter] | [_, letter, b' ', ..] if letters.contains(letter));
+        directives.iter().any(is_one)
+    };
+    // Once the user has named the live cells, a format's mark may be a cell.
+    let (hint, live) = (options.format_hint, options.live.as_deref());
+    Ok(match first {
+        [b'P', b'1', ..] if live.is_none_or(|live| !live.contains(['P', '1'])) => Format::Pbm,
+        [b'P', b'2', ..] if live.is_none_or(|live| !live.contains(['P', '2'])) => Format::Pgm,
+        _ if starts("[M2]") => Format::Macrocell,
+        _ if starts("#Life 1.05") => Format::Life105,
+        _ if starts("#Life 1.06") => Format::Life106,
+        _ if starts("#MCell") => Format::Mcell,
+        _ if content.is_some_and(is_rle_header) => Format::Rle,
+        _ if content.is_some_and(pairs::is_pair)
+            && (has(b"RA")
+                || (hint == Some(Format::Life106) && !text::is_counted(start, options)?)) =>
+        {
+            Format::Life106
+        }
+        [b'!', ..] if live.is_some() && super::preamble::has_word(first) => Format::Cells,
+        _ if live.is_some() => {
+            let is_list = json::list_start(start).is_some()
+                && first.len() > 1
+                && !live.is_some_and(|live| live.contains(['[', ']', '{', '}']));
+            if is_list { Format::Json } else { grid_format(reader)? }
+        }
+        [b'!', ..] if hint != Some(Format::Rle) || first.len() > 1 => Format::Cells,
+        _ if content.is_some_and(|line| is_rle_body(line, hint)) => Format::Rle,
+        _ if has(b"P") => Format::Life105,
+        _ if content.is_none() && !first.iter().copied().all(text::is_grid_character) => {
+            Format::Rle
+        }
+        _ if hint == Some(Format::Cells) => Format::Cells,
+        _ => grid_format(reader)?,
+    })
+}
+
+/// For a file that does not say what it is.
+fn grid_format(reader: &mut Reader<'_>) -> Result<Format> {
+    let (options, position) = (reader.options, reader.scanner.position());
+    let start = reader.scanner.lookahead()?;
+    if text::is_counted(start, options)? {
+        return Ok(Format::Counted);
+    }
+    let is_nested_list = start.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).eq(b"[[");
+    if options.live.is_none() && !is_nested_list {
+        pairs::refuse_unnamed(start, position)?;
+    }
+    if json::list_start(start).is_some() && options.live.is_none() {
+        return Ok(Format::Json);
+    }
+    text::format_of_first_line(start, position, options)
+}
+
+/// A body with no header. A grid with a stray `b`, `$` or `!` must not pass for one, so dots count
+/// only where the file's name says RLE.
+fn is_rle_body(line: &[u8], hint: Option<Format>) -> bool {
+    let body = line.split(|&byte| byte == b'!').next().unwrap_or(line);
+    let is_made_of =
+        |tags: &[u8]| body.iter().all(|byte| byte.is_ascii_digit() || tags.contains(byte));
+    let has_tags = body.iter().any(|byte| b"boA$".contains(byte)) || body.is_empty();
+    has_tags
+        && match hint {
+            Some(Format::Rle) => {
+                is_made_of(b"boxyz$ \t.A") && !(is_made_of(b".o") && line.contains(&b'.'))
+            }
+            _ => is_made_of(b"boxyz$ \t") && line.iter().any(|byte| b"b$!".contains(byte)),
+        }
+}
+
+pub(crate) fn is_rle_header(text: &[u8]) -> bool {
+    matches!(text, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
+}

@@ -1,0 +1,83 @@
+//! MCell's files, for rules of its Life family: settings on `#` lines, and runs on `#L` lines.
+
+use super::LONGEST_LINE;
+use super::rle_body::{Body, States};
+use crate::canvas::Placement;
+use crate::error::Result;
+use crate::options::FileRule;
+use crate::reader::Reader;
+use crate::{Cells, CommentKind, Position, Suggestion};
+
+#[derive(Default)]
+struct Settings {
+    rule: Option<FileRule>,
+    /// As `WxH`.
+    board: Option<(String, Position)>,
+    wraps: bool,
+}
+
+pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    let (mut settings, mut line) = (Settings::default(), Vec::new());
+    let (mut body, mut canvas) = (Body::new(States::Ages, (0, 0)), None);
+    while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
+        let text = line.trim_ascii();
+        let (key, value) =
+            text.split_at(text.iter().position(|&byte| byte == b' ').unwrap_or(text.len()));
+        let setting = String::from_utf8_lossy(&value[..value.len().min(200)]).trim().to_owned();
+        match key {
+            b"#L" => {
+                let canvas = match &mut canvas {
+                    Some(canvas) => canvas,
+                    None => {
+                        canvas.insert(reader.canvas(settings.world().as_ref(), Placement::Middle)?)
+                    }
+                };
+                let start = line.trim_ascii_end().len() - value.len();
+                body.read_piece(value, position.after(&line, start), canvas)?;
+            }
+            b"#D" => reader.comments.push(CommentKind::Text, value),
+            b"#GAME" | b"#RULE" | b"#GOLLY" | b"#BOARD" | b"#WRAP" if canvas.is_some() => {
+                return Err(
+                    position.error("expected the rule and the board before the first cells")
+                );
+            }
+            b"#GAME" if !setting.eq_ignore_ascii_case("Life") && reader.options.rule.is_none() => {
+                let error = position.error(format!(
+                    "of MCell's families of rules only Life is supported, and this is {setting:?}"
+                ));
+                return Err(
+                    error.suggest("to run its cells under another rule", [Suggestion::Rule])
+                );
+            }
+            b"#RULE" | b"#GOLLY" => settings.rule = Some(FileRule { text: setting, position }),
+            b"#BOARD" => settings.board = Some((setting, position)),
+            b"#WRAP" => settings.wraps = setting == "1",
+            // The others are about speed and colours.
+            [] | [b'#', ..] => {}
+            _ => return Err(position.expected("a line that starts with #", text)),
+        }
+    }
+    let Some(mut canvas) = canvas else {
+        return reader.scanner.expected("cells on a line that starts with #L");
+    };
+    body.finish(&mut reader.scanner, &mut canvas)?;
+    canvas.finish()
+}
+
+impl Settings {
+    /// The rule, with the board as its suffix.
+    fn world(&mut self) -> Option<FileRule> {
+        let Some((size, position)) = self.board.take() else { return self.rule.take() };
+        let (name, position) = self
+            .rule
+            .take()
+            .map_or(("Life".to_owned(), position), |rule| (rule.text, rule.position));
+        let letter = if self.wraps { 'T' } else { 'P' };
+        let text = if name.contains(':') {
+            name
+        } else {
+            format!("{name}:{letter}{}", size.replace('x', ","))
+        };
+        Some(FileRule { text, position })
+    }
+}

@@ -1,0 +1,91 @@
+//! Tells other processes that a file is in use, with a lock on a small file beside it.
+//!
+//! The file itself cannot carry the lock. A checkpoint is replaced again and again, and on Windows
+//! and SMB a lock would also block the other processes that are meant to write to a file.
+
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+pub(super) const MARKER_SUFFIX: &str = ".lock";
+/// With its dot and suffix, a marker's name must keep to 255 bytes.
+const LONGEST_NAME: usize = 245;
+
+/// It lasts until it is dropped, or the process ends in any way.
+pub struct Claim {
+    /// None where files cannot be locked. Work then goes on without the protection.
+    marker: Option<(PathBuf, File)>,
+}
+
+impl Claim {
+    /// None if a living process has claimed `path`.
+    pub fn take(path: &Path) -> Option<Self> {
+        let marker = marker_of(path);
+        for _ in 0..10 {
+            let Ok(file) = File::options().write(true).create(true).truncate(false).open(&marker)
+            else {
+                break;
+            };
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => return None,
+                // The last holder removed it between this opening and this locking.
+                Ok(()) if !is_at(&file, &marker) => {}
+                Ok(()) | Err(TryLockError::Error(_)) => {
+                    return Some(Self { marker: Some((marker, file)) });
+                }
+            }
+        }
+        (!Self::exists(path)).then_some(Self { marker: None })
+    }
+
+    /// Whether a living process has claimed `path`. Nothing is written.
+    pub fn exists(path: &Path) -> bool {
+        is_locked(&marker_of(path))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if let Some((marker, _)) = &self.marker {
+            fs::remove_file(marker).ok();
+        }
+    }
+}
+
+/// Whether a living process has locked this ordinary file.
+pub fn is_locked(path: &Path) -> bool {
+    let is_locked = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    path.is_file() && File::open(path).is_ok_and(is_locked)
+}
+
+/// Whether `path` leads to this open file.
+fn is_at(file: &File, path: &Path) -> bool {
+    file.metadata().is_ok_and(|own| path.metadata().is_ok_and(|found| is_same_file(&own, &found)))
+}
+
+#[cfg(unix)]
+pub fn is_same_file(one: &fs::Metadata, other: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (one.dev(), one.ino()) == (other.dev(), other.ino())
+}
+
+#[cfg(not(unix))]
+pub fn is_same_file(one: &fs::Metadata, other: &fs::Metadata) -> bool {
+    one.created().ok() == other.created().ok()
+}
+
+fn marker_of(path: &Path) -> PathBuf {
+    let name = path.file_name().unwrap_or_default();
+    let mut marker =
+        OsString::from(if name.as_encoded_bytes().starts_with(b".") { "" } else { "." });
+    if name.len() <= LONGEST_NAME {
+        marker.push(name);
+    } else {
+        let mut hasher = DefaultHasher::new();
+        name.hash(&mut hasher);
+        marker.push(format!("{:016x}", hasher.finish()));
+    }
+    marker.push(MARKER_SUFFIX);
+    path.with_file_name(marker)
+}

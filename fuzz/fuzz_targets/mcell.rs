@@ -1,0 +1,10 @@
+//! MCell's files.
+#![no_main]
+
+use swarlife_formats::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(
+    Some(Format::Mcell),
+    b"#MCell\n",
+    data
+));

@@ -1,0 +1,6 @@
+//! Netpbm greymaps.
+#![no_main]
+
+use swarlife_formats::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| swarlife_fuzz::check(Some(Format::Pgm), b"P", data));
