@@ -17,13 +17,16 @@
 #![forbid(unsafe_code)]
 
 pub use swarlife_core::{
-    AnyRule, Area, Board, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern, Quadtree,
-    Rule, Sampler, Settings, Soup, Topology, Viewport, Workers,
+    AnyRule, Area, Board, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern,
+    Quadtree, Rule, Sampler, Settings, Soup, Topology, Viewport, Workers,
 };
 pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;
 pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions};
-pub use swarlife_universe::{Builder, Deadline, Error, Monitor, Picture, Result, Scale, Universe};
+pub use swarlife_universe::{
+    Builder, Changes, Deadline, Ensemble, Error, Fate, Monitor, Picture, Result, Scale, Start,
+    Universe,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

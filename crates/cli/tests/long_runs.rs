@@ -14,18 +14,22 @@ const GUN: &str = "x = 36, y = 9\n24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o
 const BUSY: &str = "--soup --rule B1357/S02468 --size 3001x2003 --topology torus -n 6000";
 const ENDLESS: &str = "run --soup --rule B1357/S02468 --size 1000 -n 1e15";
 
-fn result(summary: &Value) -> [&Value; 4] {
-    ["generation", "population", "digest", "period"].map(|field| &summary[field])
+fn result(summary: &Value) -> [&Value; 5] {
+    ["generation", "population", "digest", "period", "transient"].map(|field| &summary[field])
 }
 
 /// Kills the run again and again, each time after a new checkpoint and at a random moment.
 /// Returns the kills, and those that came while a checkpoint was being written.
 fn survives_kills(world: &str) -> (u32, u32) {
     let folder = Folder::new().with("gun.rle", GUN);
-    let unbroken = folder
-        .json(&format!("run {world} --stats whole.csv --plot whole.svg --every 7 -o whole.rle"));
-    let options = "--stats a.csv --plot a.svg --every 7 -o a.rle --checkpoint a.swl";
-    let mut command = format!("run {world} {options} --checkpoint-every 5ms --threads 1");
+    folder.run("run --soup --size 512 -n 0 -o start.pbm").ok();
+    let has_frames = world.contains("--crop");
+    let run = |name: &str| {
+        let frames = if has_frames { format!("--frames {name}.npy") } else { String::new() };
+        format!("run {world} --stats {name}.csv --plot {name}.svg {frames} --every 7 -o {name}.rle")
+    };
+    let unbroken = folder.json(&run("whole"));
+    let mut command = format!("{} --checkpoint a.swl --checkpoint-every 5ms --threads 1", run("a"));
     let (mut random, mut kills, mut while_saving) = (fastrand::Rng::with_seed(1), 0, 0);
     let is_saving = || {
         folder.names().iter().any(|name| name.starts_with(".a.swl.") && name.ends_with(".partial"))
@@ -46,7 +50,7 @@ fn survives_kills(world: &str) -> (u32, u32) {
     }
     let resumed = folder.json("resume a.swl --checkpoint-every 1s");
     assert_eq!(result(&resumed), result(&unbroken));
-    for extension in ["csv", "svg", "rle"] {
+    for extension in ["csv", "svg", "rle"].into_iter().chain(has_frames.then_some("npy")) {
         let [broken, whole] =
             ["a", "whole"].map(|name| folder.read(&format!("{name}.{extension}")));
         assert!(broken == whole, "a.{extension} differs");
@@ -70,6 +74,12 @@ fn so_do_a_cooling_board_the_infinite_plane_and_a_search_for_a_cycle() {
     ] {
         assert!(survives_kills(world).0 > 0, "{world}");
     }
+}
+
+#[test]
+fn so_do_frames_and_more_columns_and_the_first_board_of_a_search() {
+    let world = "start.pbm --topology torus --until-cycle --columns deaths,births --crop 5,5,9x9";
+    assert!(survives_kills(world).0 > 0);
 }
 
 #[test]

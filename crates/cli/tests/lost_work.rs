@@ -204,7 +204,7 @@ fn any_name_is_printed_as_text_and_works_in_the_command_that_resumes() {
             [OsStr::new(option), name, OsStr::new(ending)].join(OsStr::new(""))
         };
         let mut command = folder.command(
-            "run --soup --rule B1357/S02468 --size 3000 -n 6000 --threads 1 --stats a.csv",
+            "run --soup --rule B1357/S02468 --size 3000 -n 6000 --threads 1 -q --stats a.csv",
         );
         let child = command
             .args([option("--checkpoint=", ""), option("--output=", ".pbm")])

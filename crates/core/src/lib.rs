@@ -18,7 +18,8 @@
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
 //!
-//! [`Naive`], [`Lookup`] and [`LiveSet`] are classic algorithms, to compare with. A [`Band`] is one process's
+//! [`Naive`], [`Lookup`] and [`LiveSet`] are classic algorithms, to compare with. A [`Batch`] advances many
+//! small boards at once. A [`Band`] is one process's
 //! part of a board. [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
 
 mod cells;
@@ -41,6 +42,7 @@ pub use cells::soup::Soup;
 pub use cells::topology::{Edges, Topology};
 pub use circuit::{Gate, GateList, RuleCircuit};
 pub use engines::band::{Band, Border};
+pub use engines::batch::{Batch, Cycle};
 pub use engines::classic::{LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Swar};
 pub use engines::dense::Dense;
 pub use engines::matrix::advance_matrix;

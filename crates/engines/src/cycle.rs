@@ -1,8 +1,9 @@
 //! Runs a bounded board until it repeats.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
-use swarlife_core::{Board, Digest, Engine, Observer, Result, Settings};
+use std::ops::RangeInclusive;
+use swarlife_core::{Board, Cycle, Digest, Engine, Observer, Result, Settings};
 
 /// At first every generation is looked at, for this many cell updates or generations. A repeat
 /// within that is seen at its very first occurrence.
@@ -52,6 +53,8 @@ pub fn advance_until_cycle(
 /// Its generations count from the start of the search.
 pub struct CycleFinder {
     looks: Peekable<Box<dyn Iterator<Item = u64> + Send>>,
+    /// The number of generations that are all looked at.
+    exhaustive: u64,
     history: Vec<u64>,
     /// For each digest, the last generation that had it.
     seen: HashMap<u64, u64>,
@@ -64,7 +67,7 @@ impl CycleFinder {
         let exhaustive = (EXHAUSTIVE_UPDATES / cells).clamp(16.0, EXHAUSTIVE_GENERATIONS) as u64;
         let mut looks: Box<dyn Iterator<Item = u64> + Send> = Box::new(samples(exhaustive));
         let seen = history.iter().copied().zip(&mut looks).collect();
-        Self { looks: looks.peekable(), history: history.to_vec(), seen }
+        Self { looks: looks.peekable(), exhaustive, history: history.to_vec(), seen }
     }
 
     /// The generation whose digest it wants next.
@@ -86,6 +89,39 @@ impl CycleFinder {
     /// The digests so far.
     pub fn history(&self) -> &[u64] {
         &self.history
+    }
+
+    /// What the digests so far leave possible for the transient, once [`CycleFinder::look`] has
+    /// given `distance` at `generation` and `period` has been confirmed. For a repeat among the
+    /// first generations, which are all looked at, that is one value.
+    pub fn possible_transients(
+        &self,
+        generation: u64,
+        distance: u64,
+        period: u64,
+    ) -> RangeInclusive<u64> {
+        let (mut least, mut last_of_phase) = (0, HashMap::new());
+        for (generation, digest) in samples(self.exhaustive).zip(&self.history) {
+            // A generation that differs from one some periods later is not on the cycle.
+            match last_of_phase.insert(generation % period, (generation, digest)) {
+                Some((earlier, other)) if other != digest => least = least.max(earlier + 1),
+                _ => {}
+            }
+        }
+        least..=generation - distance
+    }
+
+    /// The generation at which a search of a board with this cycle ends, if it sees the cycle by `limit`.
+    pub fn end_of_search(&self, cycle: Cycle, limit: u64) -> Option<u64> {
+        if cycle.first_repeat() <= self.exhaustive {
+            return Some(cycle.first_repeat()).filter(|&end| end <= limit);
+        }
+        let looks =
+            samples(self.exhaustive).take_while(|&generation| generation < limit).chain([limit]);
+        let mut phases = HashSet::new();
+        looks
+            .filter(|&generation| generation >= cycle.transient)
+            .find(|generation| !phases.insert(generation % cycle.period))
     }
 
     /// The periods that a distance from [`CycleFinder::look`] leaves possible, from the smallest.
@@ -113,6 +149,33 @@ fn samples(exhaustive: u64) -> impl Iterator<Item = u64> {
             .chain((start + stride..start.saturating_mul(2)).step_by(stride as usize))
     });
     (0..exhaustive).chain(stretches).chain([u64::MAX])
+}
+
+/// The first generation that lies on a cycle of this period, given what is `possible`.
+///
+/// `replay` is to run the board again from its start, and give its digests at the generations in a rising
+/// list. That is done once for every factor of 4,096 in the number of possibilities.
+pub fn find_transient<E>(
+    possible: RangeInclusive<u64>,
+    period: u64,
+    mut replay: impl FnMut(&[u64]) -> Result<Vec<Digest>, E>,
+) -> Result<u64, E> {
+    const MOST_PROBES: u64 = 4096;
+    let (mut least, mut most) = possible.into_inner();
+    while least < most {
+        let probes = || (least..most).step_by((most - least).div_ceil(MOST_PROBES) as usize);
+        let mut generations: Vec<u64> =
+            probes().flat_map(|probe| [probe, probe + period]).collect();
+        generations.sort_unstable();
+        generations.dedup();
+        let digests: HashMap<_, _> =
+            generations.iter().copied().zip(replay(&generations)?).collect();
+        let is_on_cycle = |probe: &u64| digests.get(probe) == digests.get(&(probe + period));
+        let (first_on, last_off) =
+            (probes().find(is_on_cycle), probes().take_while(|probe| !is_on_cycle(probe)).last());
+        (least, most) = (last_off.map_or(least, |probe| probe + 1), first_on.unwrap_or(most));
+    }
+    Ok(most)
 }
 
 /// The smallest divisor of `multiple` after which a copy of `board` has the same cells again.

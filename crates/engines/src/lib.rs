@@ -22,7 +22,7 @@ mod entry;
 mod support;
 mod table;
 
-pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, smallest_period};
+pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, find_transient, smallest_period};
 pub use entry::Entry;
 pub use support::{Cause, Unsupported};
 pub use swarlife_gpu::{Survey, survey};

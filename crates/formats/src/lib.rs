@@ -39,6 +39,7 @@ pub use comments::{Comment, CommentKind};
 pub use document::{Cells, CellsView, Document, Metadata};
 pub use error::{Error, Position};
 pub use format::Format;
+pub use grids::stack::{StackReader, StackWriter};
 pub use notation::{Bounds, RuleAndBounds};
 pub use options::ReadOptions;
 pub use read::read;

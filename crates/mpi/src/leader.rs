@@ -8,13 +8,15 @@ use crate::rank::Rank;
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::io;
-use swarlife_core::{Band, Digest, Isa, Observer, Sampler, Workers};
+use swarlife_core::{Area, Band, Board, Digest, Isa, Observer, Sampler, Workers};
 use swarlife_formats::{BandWriter, Bounds, Format, Metadata, write_rows};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
 use swarlife_runner::input::Input;
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
-use swarlife_runner::{Backend, Simulation};
+use swarlife_runner::{Backend, Origin, Simulation};
+use swarlife_universe::Changes;
+use swarlife_universe::shared::Window;
 use swarlife_universe::shared::summary::Ending;
 use swarlife_universe::shared::words::counted;
 
@@ -93,6 +95,7 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             bounds: part.bounds,
             isa: engine.machine.isa,
             generation: Some(part.metadata.generation),
+            is_restarted: false,
         };
         Ok(Input {
             simulation,
@@ -139,6 +142,16 @@ pub struct Spread<'l, 'a> {
     isa: Isa,
     /// None after a round has failed, since some bands may have done it and others not.
     generation: Option<u64>,
+    /// Whether the ranks have set their own bands aside for it.
+    is_restarted: bool,
+}
+
+impl Drop for Spread<'_, '_> {
+    fn drop(&mut self) {
+        if self.is_restarted {
+            self.leader.order(Order::Restore, &()).ok();
+        }
+    }
 }
 
 impl Simulation for Spread<'_, '_> {
@@ -173,6 +186,28 @@ impl Simulation for Spread<'_, '_> {
                 return Ok(());
             }
         }
+    }
+
+    fn advance_counting_changes(&mut self) -> Result<Changes> {
+        let (before, mut changes) = (self.generation.take(), Changes::default());
+        if let [births, deaths] = self.leader.order(Order::CountChanges, &())?[..] {
+            (changes.births, changes.deaths) = (births, deaths);
+        }
+        self.generation = before.map(|generation| generation + 1);
+        Ok(changes)
+    }
+
+    fn restarted(&mut self, origin: &Origin) -> Result<Self> {
+        self.leader.order(Order::Restart(origin.clone()), &())?;
+        Ok(Self { generation: Some(0), is_restarted: true, ..*self })
+    }
+
+    /// The rows come to the leader, which must have room for the window.
+    fn window(&mut self, area: Area) -> Result<Board> {
+        let mut window = Window::new(area)?;
+        self.leader.0.borrow_mut().delivered = Default::default();
+        window.add_rows_of_board(self.partition.size, |y| self.leader.row_words(y));
+        Ok(window.into_board())
     }
 
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {

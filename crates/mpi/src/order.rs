@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::num::NonZeroU64;
+use swarlife_runner::Origin;
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
@@ -19,6 +20,11 @@ pub enum Order {
     DigestTerms,
     /// The answer is the smallest divisor of this that is a period, if there is one.
     FindPeriod(u64),
+    /// One generation. The answer is its births and its deaths.
+    CountChanges,
+    /// Set the band aside, and go on with these cells until [`Order::Restore`].
+    Restart(Origin),
+    Restore,
     /// Write a band into a file that the leader has made, with the metadata that has changed.
     Write {
         path: OsString,

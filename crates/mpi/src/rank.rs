@@ -13,6 +13,7 @@ use swarlife_core::{Band, Observer, Sampler, Settings, Workers};
 use swarlife_engines::CycleFinder;
 use swarlife_formats::{BandWriter, Format};
 use swarlife_runner::signals;
+use swarlife_universe::Changes;
 
 /// Rows go to the leader about this many words at a time.
 const WORDS_A_DELIVERY: usize = 1 << 17;
@@ -22,6 +23,8 @@ pub struct Rank<'a> {
     pub command: &'a Command,
     pub workers: Workers,
     pub part: Option<Part>,
+    /// The run's own band, while another takes its place.
+    set_aside: Option<Band>,
     /// On the leader: the rows that were last sent to it, and their words.
     pub delivered: (Range<usize>, Vec<u64>),
 }
@@ -35,6 +38,7 @@ impl<'a> Rank<'a> {
             command,
             workers: Workers::new(threads),
             part: None,
+            set_aside: None,
             delivered: Default::default(),
         }
     }
@@ -52,9 +56,9 @@ impl<'a> Rank<'a> {
 
     /// Gives the sums of what the ranks answer.
     pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
-        let cluster = self.cluster;
-        let Some(Part { band, partition, metadata, .. }) = &mut self.part else {
-            let settings = cluster.agree(self.settings())?;
+        let (cluster, settings) = (self.cluster, self.settings());
+        let Some(Part { band, partition, metadata, bounds, .. }) = &mut self.part else {
+            let settings = cluster.agree(settings)?;
             self.part = Some(load(cluster, &self.command.world(), self.command.halo(), settings)?);
             return Ok(Vec::new());
         };
@@ -73,6 +77,33 @@ impl<'a> Rank<'a> {
             Order::FindPeriod(multiple) => {
                 return find_period(cluster, partition, band.as_ref(), multiple);
             }
+            Order::CountChanges => {
+                let before = cluster
+                    .agree(band.as_ref().map(Band::try_clone).transpose().map_err(Into::into))?;
+                round(cluster, partition, band, 1, None, observer)?;
+                let mut changes = Changes::default();
+                if let Some((before, after)) = before.zip(band.as_ref()) {
+                    after
+                        .rows()
+                        .for_each(|y| changes.count(before.row_words(y), after.row_words(y)));
+                }
+                return Ok(cluster.sum(&[changes.births as u64, changes.deaths as u64]));
+            }
+            Order::Restart(origin) => {
+                let restart = |rows: Range<usize>| -> Result<Band> {
+                    let settings =
+                        settings?.with_rule(metadata.rule).with_topology(bounds.topology);
+                    let mut band =
+                        Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
+                    origin.soup()?.inspect(|soup| band.fill(soup));
+                    origin.read_rows(partition.size, rows, |x, y, bits| band.add(x, y, bits))?;
+                    Ok(band)
+                };
+                let restarted =
+                    cluster.agree(band.as_ref().map(Band::rows).map(restart).transpose())?;
+                self.set_aside = std::mem::replace(band, restarted);
+            }
+            Order::Restore => *band = self.set_aside.take(),
             Order::Write { path, is_snapshot, generation, target, run } => {
                 (metadata.generation, metadata.target, metadata.run) = (generation, target, run);
                 let format = if is_snapshot { Format::Swl } else { Format::Pbm };

@@ -104,6 +104,18 @@ fn every_soup_is_reproduced_with_every_launch() {
 }
 
 #[test]
+fn the_transient_is_found_by_running_the_ranks_again() {
+    let folder = folder();
+    alone(&folder, "run --soup --size 512 -n 0 -o @in.pbm");
+    for input in ["--soup --size 512", "in.pbm"] {
+        let summary = folder.json(&on(2, &format!("run {input} --topology torus --until-cycle")));
+        let [generation, transient, period] =
+            ["generation", "transient", "period"].map(|it| summary[it].as_u64().unwrap());
+        assert_eq!((generation, transient + period), (5949, 5803));
+    }
+}
+
+#[test]
 fn files_statistics_and_cycles_equal_those_of_one_process() {
     let folder = folder().with("r.cells", "!R\n.OO\nOO\n.O\n");
     alone(&folder, "run --soup --size 131x77 --rule HighLife:T131,77 -n 3 -o @in.swl");
@@ -113,6 +125,7 @@ fn files_statistics_and_cycles_equal_those_of_one_process() {
         ("@in.swl -n 0", "--halo 1000", "rle"),
         ("@in.npy --size 200x90 -n 50", "--threads 2", "pbm.gz"),
         ("@r.cells --size 40x31 --until-cycle", "--halo 3", "swl"),
+        ("@in.swl -n 20 --every 3 --columns births,deaths --crop 60,-3,70x50", "--halo 2", "pbm"),
         // Its halos and its rows each take several messages.
         ("--soup --size 70000000x8 --topology torus -n 3", "--halo 2", "pbm"),
     ];

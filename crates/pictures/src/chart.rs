@@ -68,6 +68,15 @@ pub struct Line {
     pub name: String,
     pub colour: usize,
     pub points: Vec<(f64, f64)>,
+    /// For each point, how far its error bar reaches up and down. Empty for no bars.
+    pub errors: Vec<f64>,
+}
+
+impl Line {
+    /// Each as its x, its bottom and its top.
+    fn bars(&self) -> impl Iterator<Item = (f64, f64, f64)> {
+        self.points.iter().zip(&self.errors).map(|(&(x, y), error)| (x, y - error, y + error))
+    }
 }
 
 pub struct LineChart {
@@ -92,12 +101,17 @@ impl LineChart {
         places.dedup();
         let (has_marks, x) = (places.len() <= 12, Axis::tight(places.iter().copied(), self.x.1));
         let x = if has_marks && has_legend { x.ticked_at(places) } else { x };
+        let bar_ends =
+            self.lines.iter().flat_map(Line::bars).flat_map(|(_, low, high)| [low, high]);
         let mut chart = ChartBuilder::on(area)
             .margin(10)
             .margin_right(if has_legend { 150 } else { 60 })
             .x_label_area_size(48)
             .y_label_area_size(80)
-            .build_cartesian_2d(x, Axis::roomy(points().map(|point| point.1), self.y.1))?;
+            .build_cartesian_2d(
+                x,
+                Axis::roomy(points().map(|point| point.1).chain(bar_ends), self.y.1),
+            )?;
         chart
             .configure_mesh()
             .bold_line_style(GRID)
@@ -111,6 +125,12 @@ impl LineChart {
             let dot = |&point: &(f64, f64)| Circle::new(point, 4, colour.filled());
             chart.draw_series(LineSeries::new(line.points.clone(), colour.stroke_width(2)))?;
             chart.draw_series(line.points.iter().filter(|_| has_marks).map(dot))?;
+            for (x, low, high) in line.bars() {
+                let cap =
+                    |y| EmptyElement::at((x, y)) + PathElement::new([(-5, 0), (5, 0)], colour);
+                chart.draw_series([PathElement::new([(x, low), (x, high)], colour)])?;
+                chart.draw_series([cap(low), cap(high)])?;
+            }
             if has_legend {
                 let x = WIDTH as i32 - 125;
                 area.draw(&Circle::new((x, y), 5, colour.filled()))?;

@@ -87,7 +87,7 @@ fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
         .or(arguments.bounded_topology())
         .unwrap_or(Topology::Plane);
     metadata.topology.check_size(width, height)?;
-    let soup = Soup::new(arguments.seed.unwrap_or(1)).with_density(density)?;
+    let soup = Soup::new(arguments.seed()).with_density(density)?;
     Ok(Source::Soup(soup, Bounds { width, height, topology: metadata.topology }, metadata))
 }
 

@@ -11,10 +11,13 @@
 pub mod args;
 mod checkpoint;
 pub mod input;
+pub mod journal;
 pub mod output;
 pub mod report;
 mod run;
 pub mod signals;
 mod stream;
 
+pub use checkpoint::origin::Origin;
+pub use checkpoint::safeguards::{are_one_file, set_aside};
 pub use run::{Backend, OneProcess, Simulation, resume, run};

@@ -105,7 +105,7 @@ pub(crate) fn allow_impatience() {
 }
 
 /// Whether a signal, and nothing else, is the cause of `error`.
-pub(crate) fn is_interruption(error: &anyhow::Error) -> bool {
+pub fn is_interruption(error: &anyhow::Error) -> bool {
     let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
     error.is::<Signal>() || inner.is_some_and(|inner| inner.is::<Signal>())
 }

@@ -6,7 +6,9 @@ use std::fs::File;
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use swarlife_core::{AnyRule, Board, Device, Isa, Pattern, Settings, Soup, Topology, Workers};
+use swarlife_core::{
+    AnyRule, Board, Device, Isa, Pattern, Rule, Settings, Soup, Topology, Workers,
+};
 use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions, RuleAndBounds};
 
@@ -24,6 +26,11 @@ pub struct Builder {
     generation: Option<u64>,
     engine: Entry,
     settings: Settings,
+}
+
+pub(crate) fn runnable(rule: &AnyRule) -> Result<Rule> {
+    rule.as_outer_totalistic()
+        .ok_or_else(|| Error::Invalid(format!("no engine runs the rule {rule}")))
 }
 
 impl Default for Builder {
@@ -201,8 +208,7 @@ impl Builder {
     fn options(&self) -> Result<ReadOptions> {
         let mut options = self.world.clone();
         if let Some(rule) = &self.rule {
-            let rule = (rule.as_outer_totalistic())
-                .ok_or_else(|| Error::Invalid(format!("no engine runs the rule {rule}")))?;
+            let rule = runnable(rule)?;
             options.rule =
                 Some(RuleAndBounds { rule, bounds: options.rule.and_then(|it| it.bounds) });
         }

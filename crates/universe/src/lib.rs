@@ -4,6 +4,8 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod changes;
+mod ensemble;
 mod error;
 mod looking;
 mod observers;
@@ -14,6 +16,8 @@ pub mod shared;
 mod universe;
 
 pub use builder::Builder;
+pub use changes::Changes;
+pub use ensemble::{Ensemble, Fate, Start};
 pub use error::{Error, Result};
 pub use observers::{Deadline, Monitor};
 pub use picture::{Picture, Scale};

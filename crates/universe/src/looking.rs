@@ -40,20 +40,10 @@ impl Universe {
 
     /// A copy of the cells in `area`. Whatever lies outside a bounded board is dead.
     pub fn window(&mut self, area: Area) -> Result<Board> {
-        let mut window =
-            Window { board: Board::new(area.width as usize, area.height as usize)?, area };
+        let mut window = Window::new(area)?;
         match self.view()? {
             CellsView::Board(board) => {
-                let within = |start: i64, length: u64, most: usize| {
-                    let clamped = |at: i128| at.clamp(0, most as i128) as usize;
-                    clamped(start.into())..clamped(i128::from(start) + i128::from(length))
-                };
-                let columns = within(area.left, area.width, board.width());
-                for y in within(area.top, area.height, board.height()) {
-                    for word in columns.start / 64..columns.end.div_ceil(64) {
-                        window.add(64 * word as i64, y as i64, board.row_words(y)[word]);
-                    }
-                }
+                window.add_rows_of_board((board.width(), board.height()), |y| board.row_words(y))
             }
             CellsView::Pattern(pattern) => {
                 for ((column, row), block) in pattern.blocks() {
@@ -76,7 +66,7 @@ impl Universe {
                 });
             }
         }
-        Ok(window.board)
+        Ok(window.into_board())
     }
 
     /// The live cells in each pixel of `view`, row by row. A pixel that a board's edge cuts counts
@@ -117,12 +107,41 @@ pub fn copy_of(cells: CellsView<'_>) -> swarlife_core::Result<Cells> {
 }
 
 /// A board that is being filled with the cells of an area.
-struct Window {
+#[doc(hidden)]
+pub struct Window {
     board: Board,
     area: Area,
 }
 
+#[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Window {
+    pub fn new(area: Area) -> swarlife_core::Result<Self> {
+        Ok(Self { board: Board::new(area.width as usize, area.height as usize)?, area })
+    }
+
+    /// Asks for those rows of a board of this width and height that are in the area.
+    pub fn add_rows_of_board<Row: AsRef<[u64]>>(
+        &mut self,
+        (width, height): (usize, usize),
+        row_words: impl Fn(usize) -> Row,
+    ) {
+        let within = |start: i64, length: u64, most: usize| {
+            let clamped = |at: i128| at.clamp(0, most as i128) as usize;
+            clamped(start.into())..clamped(i128::from(start) + i128::from(length))
+        };
+        let columns = within(self.area.left, self.area.width, width);
+        for y in within(self.area.top, self.area.height, height) {
+            let row = row_words(y);
+            for word in columns.start / 64..columns.end.div_ceil(64) {
+                self.add(64 * word as i64, y as i64, row.as_ref()[word]);
+            }
+        }
+    }
+
+    pub fn into_board(self) -> Board {
+        self.board
+    }
+
     /// Adds those of the 64 cells from (x, y) that are in the area.
     fn add(&mut self, x: i64, y: i64, bits: u64) {
         let (x, y) =

@@ -4,6 +4,7 @@ mod short_forms;
 
 use crate::commands::bench::BenchArguments;
 use crate::commands::devices::DevicesArguments;
+use crate::commands::ensemble::EnsembleArguments;
 use crate::commands::info::InfoArguments;
 use crate::commands::render::RenderArguments;
 use crate::commands::verify::VerifyArguments;
@@ -36,6 +37,13 @@ Examples:
   swarlife run board.npy -n 0 -o board.rle.gz
   swarlife run --soup --size 65536 -n 1e6 --checkpoint run.swl --stats run.csv --plot run.svg";
 
+const ENSEMBLE_EXAMPLES: &str = "\
+Examples:
+  swarlife ensemble --size 32 --topology torus --seeds 1..100000 --until-cycle -o settling.csv
+  swarlife ensemble --size 64 --seeds 1..1000 --soup 0.1,0.3,0.5,0.7 -n 5000 --plot ash.svg
+  swarlife ensemble --size 32 --seeds 1..256 --rule Life --rule HighLife -n 100 -o rules.csv
+  swarlife ensemble starts.npy -n 1 --boards ends.npy";
+
 const BENCH_EXAMPLES: &str = "\
 Examples:
   swarlife bench -o results.json -o results.svg
@@ -64,6 +72,9 @@ pub enum Command {
     Run(RunArguments),
     /// Finish an interrupted run, from its checkpoint
     Resume(ResumeArguments),
+    /// Run many boards of one size, with a row of results for each
+    #[command(after_help = ENSEMBLE_EXAMPLES)]
+    Ensemble(EnsembleArguments),
     /// Show a file's format, rule, size, population and comments
     Info(InfoArguments),
     /// Draw a PNG picture or a GIF animation

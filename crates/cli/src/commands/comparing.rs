@@ -59,7 +59,7 @@ pub fn custom_workload(
     let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
     let workload = match (Source::new(world)?, world.soup) {
         (Source::Soup(_, board, metadata), Some(density)) if !world.is_infinite() => {
-            let (size, seed) = ((board.width, board.height), world.seed.unwrap_or(1));
+            let (size, seed) = ((board.width, board.height), world.seed());
             Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
         }
         _ => {

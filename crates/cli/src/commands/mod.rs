@@ -3,6 +3,7 @@
 pub mod bench;
 mod comparing;
 pub mod devices;
+pub mod ensemble;
 pub mod info;
 pub mod manual;
 pub mod render;

@@ -9,7 +9,7 @@ use swarlife_core::Area;
 use swarlife_pictures::raster::{Animation, Frame, span, write_png};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments, values};
 use swarlife_runner::output::Destination;
-use swarlife_runner::report::messages::say;
+use swarlife_runner::report::messages::{say, warn_if_outside};
 use swarlife_runner::report::progress::Progress;
 use swarlife_runner::{input, signals};
 use swarlife_universe::shared::words::{counted, grouped};
@@ -32,7 +32,7 @@ pub struct RenderArguments {
     generations: Option<u64>,
 
     /// Show only this rectangle; X,Y is its top left corner, as for --at
-    #[arg(long, value_name = "X,Y,WxH", value_parser = crop, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
     crop: Option<Area>,
 
     /// Pixels a cell, such as 4, or 1/8 for 8x8 cells in a pixel [default: to fit 1024 pixels, or 640 for a GIF]
@@ -71,21 +71,6 @@ fn scale(text: &str) -> Result<Scale, String> {
     (whole(text).map(Scale::PixelsPerCell))
         .or_else(|| text.strip_prefix("1/").map_or_else(inverse, whole).map(Scale::CellsPerPixel))
         .ok_or_else(|| "expected a whole number such as 4, or one over one such as 1/8".to_owned())
-}
-
-fn crop(text: &str) -> Result<Area, String> {
-    let parsed = |(corner, size): (&str, &str)| {
-        let ((left, top), (width, height)) =
-            (values::point(corner).ok()?, values::size(size).ok()?);
-        (width > 0 && height > 0).then_some(Area {
-            left,
-            top,
-            width: width as u64,
-            height: height as u64,
-        })
-    };
-    (text.rsplit_once(',').and_then(parsed))
-        .ok_or_else(|| "expected a corner and a size, such as 100,200,640x480".to_owned())
 }
 
 impl RenderArguments {
@@ -143,17 +128,7 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
         None if is_animation => extent(&mut universe.try_clone()?, &frames, arguments)?,
         None => extent(&mut universe, &frames, arguments)?,
     };
-    if let Some(board) = universe.bounds() {
-        let fits = |start: i64, length: u64, most: usize| {
-            start >= 0 && length <= (most as u64).saturating_sub(start as u64)
-        };
-        if !fits(area.left, area.width, board.width) || !fits(area.top, area.height, board.height) {
-            say(format_args!(
-                "warning: --crop reaches outside the {}x{} board",
-                board.width, board.height
-            ));
-        }
-    }
+    warn_if_outside(area, universe.bounds());
     let frame = arguments.frame(area, is_animation)?;
     let mut last_span = None;
     Progress::show(universe.generation()..last, arguments.quiet, |progress| {

@@ -1,6 +1,7 @@
 //! The algorithms that advance cells, and what they have in common.
 
 pub mod band;
+pub mod batch;
 pub mod classic;
 pub mod dense;
 mod frame;

@@ -23,6 +23,13 @@ impl AnyRule {
     }
 }
 
+/// Life.
+impl Default for AnyRule {
+    fn default() -> Self {
+        Rule::LIFE.into()
+    }
+}
+
 impl From<Rule> for AnyRule {
     fn from(rule: Rule) -> Self {
         Self::OuterTotalistic(rule)

@@ -206,7 +206,7 @@ mod tests {
     fn nonsense_is_explained() {
         assert!(canonical("B9/S23").contains("cannot be 9"));
         assert!(canonical("B5/S2V").contains("4 neighbours"));
-        for text in ["", "3", "B3/B4", "S2/S3", "WireWorld", "é", "bé"] {
+        for text in ["", "3", "B3/B4", "S2/S3", "Nonesuch", "é", "bé"] {
             assert!(canonical(text).contains("expected a rule"), "{text}: {}", canonical(text));
         }
     }

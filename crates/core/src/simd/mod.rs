@@ -23,7 +23,7 @@ pub use isa::Isa;
 pub(crate) use portable::Portable;
 #[cfg(test)]
 pub(crate) use tests::on_every_word;
-pub(crate) use transpose::{swap_blocks, transpose_parts};
+pub(crate) use transpose::{swap_blocks, transpose_bits, transpose_parts};
 
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr, BitXor};

@@ -23,6 +23,25 @@ fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_ro
     }
 }
 
+/// In each part, swaps bit j of word i with bit i of word j.
+///
+/// That is a transposition of 8x8 bytes, and then one of 8x8 bits within each byte.
+#[inline(always)]
+pub(crate) fn transpose_bits<W: Word>(words: &mut [W; 64]) {
+    for first in 0..8 {
+        let mut spaced = [W::splat(0); 8];
+        for (index, word) in spaced.iter_mut().enumerate() {
+            *word = words[first + 8 * index];
+        }
+        for (index, word) in W::transpose_bytes(spaced).into_iter().enumerate() {
+            words[first + 8 * index] = word;
+        }
+    }
+    for eight in words.as_chunks_mut().0 {
+        swap_blocks(eight, 1);
+    }
+}
+
 /// Swaps part j of word i with part i of word j, among the first `W::PARTS` words.
 #[inline(always)]
 pub(crate) fn transpose_parts<W: Word>(words: [W; MOST_PARTS]) -> [W; MOST_PARTS] {

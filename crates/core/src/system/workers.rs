@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
+use std::sync::mpsc::channel;
 use std::sync::{Arc, OnceLock};
 
 /// A pool of threads that starts only when some board is large enough to need it.
@@ -55,6 +57,42 @@ impl Workers {
             return pool.install(|| tasks.into_par_iter().with_max_len(1).map(&work).collect());
         }
         tasks.into_iter().map(work).collect()
+    }
+
+    /// Does `work` on every task, and gives the results to `deliver` in order, until that fails.
+    ///
+    /// Tasks are taken and results delivered on the calling thread, while the pool works. At most
+    /// `most_ahead` tasks are taken and not yet delivered, so the memory does not grow with their number.
+    pub fn for_each_in_order<T: Send, R: Send, E>(
+        &self,
+        tasks: impl IntoIterator<Item = T>,
+        most_ahead: usize,
+        work: impl Fn(T) -> R + Sync,
+        mut deliver: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut tasks = tasks.into_iter().fuse().peekable();
+        let first = tasks.next();
+        let is_shared = self.count() > 1 && most_ahead > 1 && tasks.peek().is_some();
+        let mut tasks = first.into_iter().chain(tasks);
+        let Some(pool) = is_shared.then(|| self.pool()).flatten() else {
+            return tasks.try_for_each(|task| deliver(work(task)));
+        };
+        let work = &work;
+        pool.in_place_scope_fifo(|scope| {
+            let mut results = VecDeque::new();
+            loop {
+                for task in tasks.by_ref().take(most_ahead - results.len()) {
+                    let (sender, result) = channel();
+                    scope.spawn_fifo(move |_| drop(sender.send(work(task))));
+                    results.push_back(result);
+                }
+                // A task that has panicked sends nothing, and the scope then passes its panic on.
+                let Some(Ok(result)) = results.pop_front().map(|result| result.recv()) else {
+                    return Ok(());
+                };
+                deliver(result)?;
+            }
+        })
     }
 
     /// Runs `work` on one of the pool's threads, from where sharing out tasks is much quicker.

@@ -5,6 +5,7 @@ pub(crate) mod json;
 pub(crate) mod netpbm;
 pub(crate) mod npy;
 pub(crate) mod png;
+pub(crate) mod stack;
 pub(crate) mod text;
 
 pub(crate) use grid::{Grid, Growing};

@@ -1,10 +1,10 @@
-//! Two-dimensional NumPy arrays of 0 and 1.
+//! NumPy arrays of 0 and 1.
 
 use super::{Grid, RowWriter, Rows};
-use crate::Position;
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::reader::Reader;
+use crate::{Error, Position};
 use std::io::{self, Write};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -64,7 +64,7 @@ impl Element {
         self,
         scanner: &mut Scanner<'_>,
         count: usize,
-        index_of: impl Fn(usize) -> (usize, usize),
+        index_of: impl Fn(usize) -> Vec<usize>,
     ) -> Result<u64> {
         let data = scanner.peek(count * self.bytes)?;
         let data = &data[..data.len().min(count * self.bytes)];
@@ -80,43 +80,96 @@ impl Element {
             return Ok(live);
         }
         let trouble = if wrong == 0 { "the file is cut off at" } else { "expected 0 or 1 in" };
-        let (row, column) = index_of(good);
-        Err(scanner.position().error(format!("{trouble} element [{row}, {column}]")))
+        Err(scanner.position().error(format!("{trouble} element {:?}", index_of(good))))
+    }
+}
+
+/// What a file's header says of its array.
+pub(super) struct Array {
+    element: Element,
+    /// Whether the first index changes fastest, as in Fortran.
+    pub is_transposed: bool,
+    pub shape: Vec<usize>,
+    pub position: Position,
+}
+
+impl Array {
+    pub fn read(scanner: &mut Scanner<'_>) -> Result<Self> {
+        let (header, position) = read_header(scanner)?;
+        let (element, is_transposed, shape) =
+            parse_header(&header).map_err(|message| position.error(message))?;
+        Ok(Self { element, is_transposed, shape, position })
+    }
+
+    pub fn wrong_dimensions(&self, expected: &str) -> Error {
+        let sides: Vec<_> = self.shape.iter().map(usize::to_string).collect();
+        self.position.error(format!(
+            "expected an array of {expected}, found the shape ({})",
+            sides.join(", ")
+        ))
+    }
+
+    /// Reads the next `count` elements into bits. `index_of` names one of them for a message.
+    pub fn read_bits(
+        &self,
+        scanner: &mut Scanner<'_>,
+        count: usize,
+        words: &mut [u64],
+        index_of: impl Fn(usize) -> Vec<usize>,
+    ) -> Result<()> {
+        for (word, first) in words.iter_mut().zip((0..count).step_by(64)) {
+            *word = self
+                .element
+                .read(scanner, (count - first).min(64), |index| index_of(first + index))?;
+        }
+        Ok(())
+    }
+
+    /// Reads the next `count` elements, and calls `visit` with the number of each that is 1.
+    pub fn read_ones(
+        &self,
+        scanner: &mut Scanner<'_>,
+        count: usize,
+        index_of: impl Fn(usize) -> Vec<usize>,
+        mut visit: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        for first in (0..count).step_by(64) {
+            let mut live = self
+                .element
+                .read(scanner, (count - first).min(64), |index| index_of(first + index))?;
+            while live != 0 {
+                visit(first + live.trailing_zeros() as usize)?;
+                live &= live - 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_end(scanner: &mut Scanner<'_>) -> Result<()> {
+    match scanner.peek_byte()? {
+        Some(_) => scanner.expected("the end of the file after the array"),
+        None => Ok(()),
     }
 }
 
 pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
-    let (header, position) = read_header(&mut reader.scanner)?;
-    let (element, by_column, width, height) =
-        parse_header(&header).map_err(|message| position.error(message))?;
-    let mut grid = reader.grid((width, height), None).map_err(|error| error.at(position))?;
+    let array = Array::read(&mut reader.scanner)?;
+    let [height, width] = array.shape[..] else {
+        return Err(array.wrong_dimensions("two dimensions"));
+    };
+    let mut grid = reader.grid((width, height), None).map_err(|error| error.at(array.position))?;
     let scanner = &mut reader.scanner;
-    if by_column {
+    if array.is_transposed {
         for x in 0..width {
-            for top in (0..height).step_by(64) {
-                let mut live =
-                    element.read(scanner, (height - top).min(64), |index| (top + index, x))?;
-                while live != 0 {
-                    grid.add_cell(x, top + live.trailing_zeros() as usize)?;
-                    live &= live - 1;
-                }
-            }
+            array.read_ones(scanner, height, |y| vec![y, x], |y| grid.add_cell(x, y))?;
         }
     } else {
         for y in 0..height {
-            grid.fill_row(y, |row| {
-                for (word, left) in row.iter_mut().zip((0..width).step_by(64)) {
-                    *word =
-                        element.read(scanner, (width - left).min(64), |index| (y, left + index))?;
-                }
-                Ok(())
-            })?;
+            grid.fill_row(y, |row| array.read_bits(scanner, width, row, |x| vec![y, x]))?;
         }
     }
-    match scanner.peek_byte()? {
-        Some(_) => scanner.expected("the end of the file after the array"),
-        None => Ok(grid),
-    }
+    check_end(scanner).map(|()| grid)
 }
 
 fn read_header(scanner: &mut Scanner<'_>) -> Result<(String, Position)> {
@@ -142,8 +195,8 @@ fn read_header(scanner: &mut Scanner<'_>) -> Result<(String, Position)> {
     Ok((header, position))
 }
 
-/// The header is a Python dictionary with three keys. Gives the element, the order, the width and the height.
-fn parse_header(header: &str) -> Result<(Element, bool, usize, usize), String> {
+/// The header is a Python dictionary with three keys. Gives the element, the order and the shape.
+fn parse_header(header: &str) -> Result<(Element, bool, Vec<usize>), String> {
     let header = header.replace('"', "'").replace(char::is_whitespace, "");
     let value = |key: &str, opening: &str, closing: &[char]| {
         let rest = header.split_once(&format!("'{key}':{opening}")).map(|(_, rest)| rest);
@@ -161,28 +214,23 @@ fn parse_header(header: &str) -> Result<(Element, bool, usize, usize), String> {
         }
     };
     let shape = value("shape", "(", &[')'])?;
-    let sides: Vec<_> =
-        shape.split_terminator(',').map(|side| side.trim_end_matches('L').parse()).collect();
-    match sides[..] {
-        [Ok(height), Ok(width)] => Ok((element, by_column, width, height)),
-        [_, _] => Err(format!("the shape ({}) is not a possible size", shape.escape_debug())),
-        _ => Err(format!(
-            "expected an array of two dimensions, found the shape ({})",
-            shape.escape_debug()
-        )),
-    }
+    let sides = shape.split_terminator(',').map(|side| side.trim_end_matches('L').parse());
+    let impossible = |_| format!("the shape ({}) is not a possible size", shape.escape_debug());
+    Ok((element, by_column, sides.collect::<Result<_, _>>().map_err(impossible)?))
 }
 
-/// Writes `uint8`, which sums and plots as numbers do.
+/// The start of a file of `uint8`, which sums and plots as numbers do. It has a multiple of 64 bytes,
+/// and at least `least_bytes`.
+pub(super) fn header(shape: &[u64], least_bytes: usize) -> Vec<u8> {
+    let sides: Vec<_> = shape.iter().map(u64::to_string).collect();
+    let text =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", sides.join(", "));
+    let length = (10 + text.len() + 1).next_multiple_of(64).max(least_bytes) - 10;
+    [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{text:<0$}\n", length - 1).as_bytes()]
+        .concat()
+}
+
 pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
-    let header = format!(
-        "{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}",
-        board.height(),
-        board.width()
-    );
-    // The data starts at a multiple of 64 bytes.
-    let length = (10 + header.len() + 1).next_multiple_of(64) - 10;
-    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-    writeln!(out, "{header:<0$}", length - 1)?;
+    out.write_all(&header(&[board.height() as u64, board.width() as u64], 0))?;
     RowWriter::new(0, 1, None).write_all(out, board, b"")
 }

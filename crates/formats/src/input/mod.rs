@@ -24,10 +24,7 @@ pub(crate) fn open<'a>(
     options: &'a ReadOptions,
     sink: Option<&'a CellSink<'a>>,
 ) -> Result<(Format, Reader<'a>)> {
-    let mut bytes = Scanner::binary(source);
-    if bytes.peek(2)?.starts_with(b"\x1F\x8B") {
-        bytes = Scanner::binary(gzip::Unzipper::new(bytes));
-    }
+    let mut bytes = unzipped(source)?;
     if let Some(format) = sniff::binary_format(bytes.peek(16)?, options)? {
         return Ok((format, Reader::new(bytes, options, sink)));
     }
@@ -39,6 +36,12 @@ pub(crate) fn open<'a>(
         None => sniff::text_format(&mut reader)?,
     };
     Ok((format, reader))
+}
+
+pub(crate) fn unzipped<'a>(source: impl Read + 'a) -> Result<Scanner<'a>> {
+    let mut bytes = Scanner::binary(source);
+    let is_zipped = bytes.peek(2)?.starts_with(b"\x1F\x8B");
+    Ok(if is_zipped { Scanner::binary(gzip::Unzipper::new(bytes)) } else { bytes })
 }
 
 /// The text as UTF-8, without a byte-order mark.

@@ -92,6 +92,7 @@ impl Report {
                 match lines.iter_mut().find(|line| line.name == row.contender) {
                     Some(line) => line.points.push((x, rate(row))),
                     None => lines.push(Line {
+                        errors: Vec::new(),
                         name: row.contender.clone(),
                         colour: self.colour_of(row),
                         points: vec![(x, rate(row))],

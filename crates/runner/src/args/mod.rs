@@ -5,13 +5,14 @@ mod world;
 
 pub use world::WorldArguments;
 
+use crate::report::statistics::Column;
 use clap::{Args, Parser};
 use std::ffi::OsString;
 use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
-use swarlife_core::{Device, Isa, Settings, Workers};
+use swarlife_core::{Area, Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
 use swarlife_universe::Builder;
@@ -31,7 +32,7 @@ pub struct RunArguments {
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     generations: Option<u64>,
 
-    /// Stop once a bounded board repeats, and report its period; -n is then the limit, if given
+    /// Stop once a bounded board repeats, and report its period and transient; -n is then the limit, if given
     #[arg(long)]
     pub until_cycle: bool,
 
@@ -96,11 +97,19 @@ pub struct KeepingArguments {
     #[arg(long, value_name = "FILE.csv", value_parser = values::stats_path)]
     pub stats: Option<PathBuf>,
 
+    /// More columns for --stats, each about the one generation before its row
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub columns: Vec<Column>,
+
+    /// Save the board at each row of the statistics, as a NumPy array of (frames, rows, columns)
+    #[arg(long, value_name = "FILE.npy", value_parser = values::stats_path)]
+    pub frames: Option<PathBuf>,
+
     /// Draw the population against the generation
     #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
     pub plot: Option<PathBuf>,
 
-    /// Generations between rows and points [default: 1, or a power of ten for over 100,000 rows]
+    /// Generations between rows, points and frames [default: 1, or a power of ten for over 100,000 rows]
     #[arg(long, value_name = "N", value_parser = values::positive)]
     pub every: Option<NonZeroU64>,
 }
@@ -197,6 +206,10 @@ pub struct OutputArguments {
     /// The output's format [default: by the extension of -o, or else the input's]
     #[arg(long, value_name = "FORMAT", value_parser = values::format())]
     pub to: Option<Format>,
+
+    /// Write only this rectangle, also to --frames; X,Y is its top left corner, as for --at
+    #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
+    pub crop: Option<Area>,
 
     /// Leave out the first line of counted output
     #[arg(long)]

@@ -2,9 +2,10 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use swarlife_core::{Device, Edges, Isa, Topology};
+use swarlife_core::{Area, Device, Edges, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::{Format, RuleAndBounds};
 
@@ -44,7 +45,34 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "expected a time with a unit, such as 500ms, 30s, 10m or 1h30m".to_owned())
 }
 
-pub(crate) fn stats_path(text: &str) -> Result<PathBuf, String> {
+pub fn crop(text: &str) -> Result<Area, String> {
+    let parsed = |(corner, sides): (&str, &str)| {
+        let ((left, top), (width, height)) = (point(corner).ok()?, size(sides).ok()?);
+        (width > 0 && height > 0).then_some(Area {
+            left,
+            top,
+            width: width as u64,
+            height: height as u64,
+        })
+    };
+    (text.rsplit_once(',').and_then(parsed))
+        .ok_or_else(|| "expected a corner and a size, such as 100,200,640x480".to_owned())
+}
+
+/// `A..B` with both ends included, or one seed.
+pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    let end =
+        |text: &str| count(text).map_err(|error| format!("{error}; a range is such as 1..1000"));
+    match (end(first)?, end(last)?) {
+        (first, last) if first > last => {
+            Err(format!("the range is empty, since {first} is after {last}"))
+        }
+        (first, last) => Ok(first..=last),
+    }
+}
+
+pub fn stats_path(text: &str) -> Result<PathBuf, String> {
     match text.ends_with(".gz") {
         true => Err("a file that grows row by row cannot be gzipped".to_owned()),
         false => Ok(text.into()),
@@ -55,7 +83,7 @@ pub(crate) fn is_svg(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
 }
 
-pub(crate) fn svg_path(text: &str) -> Result<PathBuf, String> {
+pub fn svg_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match is_svg(&path) || path.starts_with("/dev") {
         true => Ok(path),
@@ -97,7 +125,7 @@ pub fn point(text: &str) -> Result<(i64, i64), String> {
     both.ok_or_else(|| "expected two whole numbers such as 10,20".to_owned())
 }
 
-pub(crate) fn density(text: &str) -> Result<f64, String> {
+pub fn density(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|density| (0.0..=1.0).contains(density))
@@ -111,7 +139,7 @@ pub(crate) fn threads(text: &str) -> Result<NonZeroUsize, String> {
         .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
 }
 
-pub(crate) fn rule(text: &str) -> Result<RuleAndBounds, String> {
+pub fn rule(text: &str) -> Result<RuleAndBounds, String> {
     text.parse().map_err(|error: swarlife_formats::Error| error.to_string())
 }
 
@@ -170,7 +198,7 @@ impl NamedTopology {
     }
 }
 
-pub(crate) fn topology() -> impl TypedValueParser<Value = NamedTopology> {
+pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
     let klein = Topology::Klein { twisted: Edges::TopBottom, shifted: false };
     let all = [Topology::Plane, Topology::Torus, klein, Topology::CrossSurface, Topology::Sphere]
         .map(Some)

@@ -78,6 +78,10 @@ impl WorldArguments {
         input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
+
     pub fn is_infinite(&self) -> bool {
         self.topology.is_some_and(|named| named.0.is_none())
     }

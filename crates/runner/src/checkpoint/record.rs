@@ -2,6 +2,8 @@
 //!
 //! It is stored, so its fields keep their names and meanings, and a new one needs a default.
 
+use super::origin::Origin;
+use crate::report::statistics::Column;
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -19,9 +21,14 @@ pub struct Record {
     pub prints_board: bool,
     pub cycle: Option<CycleRecord>,
     pub samples: Option<Schedule>,
-    pub stats: Option<StatsRecord>,
+    pub stats: Option<JournalRecord>,
     pub plot: Option<Promised>,
     pub trend: Vec<Point>,
+    /// Those of the statistics, after the first two.
+    pub columns: Vec<Column>,
+    pub frames: Option<JournalRecord>,
+    /// Its left, top, width and height.
+    pub crop: Option<(i64, i64, u64, u64)>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -30,6 +37,21 @@ pub struct CycleRecord {
     pub first: u64,
     pub digests: Vec<u64>,
     pub period: Option<u64>,
+    /// The least and the most that the transient can be, counted from `first`, once there is a period.
+    #[serde(default)]
+    pub transients: Option<(u64, u64)>,
+    /// Kept until those two are the same.
+    #[serde(default)]
+    pub origin: Option<Origin>,
+}
+
+impl CycleRecord {
+    /// The first generation that lies on the cycle, if it is known.
+    pub fn transient(&self) -> Option<u64> {
+        self.transients
+            .filter(|(least, most)| least == most)
+            .map(|(_, most)| self.first.saturating_add(most))
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -41,9 +63,9 @@ pub struct Schedule {
     pub last: Option<u64>,
 }
 
-/// How much of a statistics file goes with the checkpoint.
+/// How much of a growing file goes with the checkpoint.
 #[derive(Serialize, Deserialize)]
-pub struct StatsRecord {
+pub struct JournalRecord {
     pub path: String,
     pub bytes: u64,
     pub hash: u64,

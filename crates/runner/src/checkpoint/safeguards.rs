@@ -1,9 +1,11 @@
 //! Keeps a new command from destroying what is there.
 
-use crate::args::UsageError;
+use crate::args::{KeepingArguments, UsageError};
+use crate::journal::Content;
 use crate::output::{Destination, first_free};
+use crate::report::delivery::Delivery;
 use crate::report::messages::{program_name, say};
-use crate::report::table::Table;
+use crate::report::statistics::table_content;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -14,14 +16,19 @@ use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
 
 /// Refuses one file in two roles, where writing one would destroy the other.
 pub fn check_for_clashes(
-    [input, output, checkpoint, stats, plot]: [Option<&Path>; 5],
+    input: Option<&Path>,
+    output: Option<&Path>,
+    keeping: &KeepingArguments,
 ) -> Result<()> {
+    let [checkpoint, stats, plot, frames] =
+        [&keeping.checkpoint, &keeping.stats, &keeping.plot, &keeping.frames].map(Option::as_deref);
     let roles = [
         ("the input", input),
         ("-o", output),
         ("--checkpoint", checkpoint),
         ("--stats", stats),
         ("--plot", plot),
+        ("--frames", frames),
     ];
     for (index, (role, path)) in roles.into_iter().enumerate().skip(2) {
         let Some(path) = path else { continue };
@@ -37,7 +44,9 @@ pub fn check_for_clashes(
             }
         }
     }
-    stats.map(Table::check).transpose()?;
+    stats.map(|path| table_content(&[]).check_replaceable(path, "--stats")).transpose()?;
+    frames.map(|path| Content::boards((1, 1)).check_replaceable(path, "--frames")).transpose()?;
+    stats.into_iter().chain(frames).try_for_each(|path| Destination::check(path).map(drop))?;
     if let Some(path) = checkpoint.filter(|path| holds_something_else(path)) {
         let name = name_of(path);
         bail!(UsageError::new(format!(
@@ -59,15 +68,18 @@ pub fn are_one_file(one: &Path, other: &Path) -> bool {
 /// The output may be the checkpoint, but only as the snapshot that it would be at the end anyway.
 pub fn check_output_spares(
     checkpoint: Option<&Path>,
-    output: Option<&Destination>,
+    delivery: &Delivery,
     format: Format,
 ) -> Result<()> {
-    match checkpoint.zip(output.filter(|output| output.replaced_file().is_some())) {
+    let is_whole_snapshot = format == Format::Swl && delivery.crop().is_none();
+    match checkpoint
+        .zip(delivery.destination.as_ref().filter(|output| output.replaced_file().is_some()))
+    {
         Some((checkpoint, output))
-            if format != Format::Swl && are_one_file(checkpoint, output.path()) =>
+            if !is_whole_snapshot && are_one_file(checkpoint, output.path()) =>
         {
             bail!(UsageError::new(format!(
-                "{} cannot be both the checkpoint and an output in {format}",
+                "{} cannot be both the checkpoint and an output that is cropped or in another format",
                 output.name
             )))
         }
@@ -98,8 +110,11 @@ fn outline_of_snapshot(path: &Path) -> Option<Outline> {
 }
 
 /// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work
-/// so far. `stats` is a file that is about to be replaced too.
-pub fn set_aside_unfinished_run(checkpoint: &Destination, stats: Option<&Path>) -> Result<()> {
+/// so far. `replaced` lists the other files that are about to be replaced, each with its option.
+pub fn set_aside_unfinished_run(
+    checkpoint: &Destination,
+    replaced: &[(&str, &Path)],
+) -> Result<()> {
     let has_content =
         |path: &&Path| path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
     let Some(checkpoint) = checkpoint.replaced_file().filter(has_content) else { return Ok(()) };
@@ -123,8 +138,10 @@ pub fn set_aside_unfinished_run(checkpoint: &Destination, stats: Option<&Path>) 
     let label = format!("at-{generation}");
     let mut words =
         vec![program_name(), "resume".into(), path_word(&set_aside(checkpoint, &label, true)?)];
-    if let Some(stats) = stats.filter(has_content).filter(|path| !files::is_descriptor(path)) {
-        words.extend(["--stats".into(), path_word(&set_aside(stats, &label, false)?)]);
+    for (option, path) in
+        replaced.iter().filter(|(_, path)| has_content(path) && !files::is_descriptor(path))
+    {
+        words.extend([option.into(), path_word(&set_aside(path, &label, false)?)]);
     }
     say(format_args!(
         "warning: the checkpoint held an unfinished run, at generation {}; it is kept for: {}",
@@ -136,7 +153,7 @@ pub fn set_aside_unfinished_run(checkpoint: &Destination, stats: Option<&Path>) 
 
 /// Gives a file a new name with `label` in it. A file that will be replaced and never changed
 /// `may_keep_its_name` as well.
-fn set_aside(path: &Path, label: &str, may_keep_its_name: bool) -> Result<PathBuf> {
+pub fn set_aside(path: &Path, label: &str, may_keep_its_name: bool) -> Result<PathBuf> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let aside = first_free(|mark| path.with_extension(format!("{label}{mark}.{extension}")))?;
     if !may_keep_its_name || std::fs::hard_link(path, &aside).is_err() {

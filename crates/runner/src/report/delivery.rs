@@ -3,13 +3,14 @@
 use crate::Backend;
 use crate::args::{OutputArguments, UsageError};
 use crate::output::Destination;
-use crate::report::messages::say;
+use crate::report::messages::{say, warn_if_outside};
 use anyhow::{Result, bail};
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use swarlife_formats::Format;
+use swarlife_core::{Area, ensure_memory};
+use swarlife_formats::{Bounds, Format};
 use swarlife_universe::shared::summary::Summary;
 use swarlife_universe::shared::words::path_word;
 
@@ -95,6 +96,34 @@ impl Delivery {
         } else {
             format
         })
+    }
+
+    pub fn crop(&self) -> Option<Area> {
+        self.arguments.crop
+    }
+
+    /// What a frame shows, once the crop has been checked against the world.
+    pub fn frame_area(&self, bounds: Option<Bounds>, has_frames: bool) -> Result<Option<Area>> {
+        match (self.crop(), bounds) {
+            (Some(_), _) if self.destination.is_none() && !has_frames => {
+                bail!(UsageError::new("--crop needs -o FILE or --frames FILE.npy"))
+            }
+            (None, None) if has_frames => bail!(UsageError::new(
+                "on the infinite plane, --frames needs a window; give it one with --crop X,Y,WxH"
+            )),
+            (Some(area), _) => {
+                warn_if_outside(area, bounds);
+                let bytes = 8 * u128::from(area.width.div_ceil(64)) * u128::from(area.height);
+                ensure_memory(bytes, || format!("a window of {}x{}", area.width, area.height))?;
+                Ok(Some(area))
+            }
+            (None, bounds) => Ok(bounds.map(|it| Area {
+                left: 0,
+                top: 0,
+                width: it.width as u64,
+                height: it.height as u64,
+            })),
+        }
     }
 
     pub fn is_quiet(&self) -> bool {

@@ -18,6 +18,6 @@ pub fn report(outcome: anyhow::Result<()>) -> u8 {
     }
 }
 
-pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
+use swarlife_core::Area;
+use swarlife_formats::Bounds;
 use swarlife_universe::shared::words::printable;
 
 /// Unlike `eprintln!`, this lets no escape code through, and does not panic when nobody is listening.
@@ -15,6 +17,17 @@ pub fn say(message: impl Display) {
 /// Tells how a file was understood.
 pub fn say_notes(notes: &[String], quiet: bool) {
     notes.iter().filter(|_| !quiet).for_each(|note| say(format_args!("note: {note}")));
+}
+
+pub fn warn_if_outside(crop: Area, bounds: Option<Bounds>) {
+    let fits = |start: i64, length: u64, most: usize| {
+        start >= 0 && length <= (most as u64).saturating_sub(start as u64)
+    };
+    if let Some(Bounds { width, height, .. }) = bounds
+        && !(fits(crop.left, crop.width, width) && fits(crop.top, crop.height, height))
+    {
+        say(format_args!("warning: --crop reaches outside the {width}x{height} board"));
+    }
 }
 
 /// This program, as it was called.

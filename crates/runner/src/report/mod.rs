@@ -6,4 +6,3 @@ pub mod exit;
 pub mod messages;
 pub mod progress;
 pub(crate) mod statistics;
-pub(crate) mod table;

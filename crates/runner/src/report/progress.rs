@@ -24,6 +24,8 @@ const TICKS_BEFORE_IMPATIENCE: u32 = 4;
 /// Drawing is left to a thread of its own.
 pub struct Progress {
     done: Monitor,
+    /// What is counted, such as "generation".
+    noun: &'static str,
     generations: Range<u64>,
     start: Instant,
     /// In microseconds from the start.
@@ -56,9 +58,20 @@ impl Observer for Progress {
 impl Progress {
     /// Shows the progress of `work`, which is to go through `generations`, unless `quiet`.
     pub fn show<R>(generations: Range<u64>, quiet: bool, work: impl FnOnce(&Self) -> R) -> R {
+        Self::show_counting("generation", generations, quiet, work)
+    }
+
+    /// The same, for work that is not counted in generations.
+    pub fn show_counting<R>(
+        noun: &'static str,
+        generations: Range<u64>,
+        quiet: bool,
+        work: impl FnOnce(&Self) -> R,
+    ) -> R {
         let (done, has_progressed, is_saving, bar) = Default::default();
         let (start, deadline) = (Instant::now(), u64::MAX.into());
-        let progress = &Self { done, generations, start, deadline, has_progressed, is_saving, bar };
+        let progress =
+            &Self { done, noun, generations, start, deadline, has_progressed, is_saving, bar };
         std::thread::scope(|scope| {
             // Dropping the sender is the signal to finish.
             let (_working, finished) = channel();
@@ -134,7 +147,7 @@ impl Progress {
         let target = if end == u64::MAX { String::new() } else { format!(" of {}", grouped(end)) };
         let text = match signals::received() {
             Some(_) => "stopping; another Ctrl-C quits without saving".to_owned(),
-            None => format!("generation {generation}{target}, {}/s{ending}", scaled(rate)),
+            None => format!("{} {generation}{target}, {}/s{ending}", self.noun, scaled(rate)),
         };
         (done / total.max(1.0), text)
     }

@@ -1,14 +1,18 @@
-//! The populations of a run, as rows of CSV and as a plot.
+//! What is recorded along a run: rows of CSV, a plot, and the board itself.
 
 use super::exit::is_closed_pipe;
-use super::table::Table;
 use crate::checkpoint::record::Schedule;
+use crate::journal::{Content, Journal};
 use crate::output::Destination;
 use crate::signals::is_interruption;
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::fmt::Write;
 use std::num::NonZeroU64;
 use std::ops::Range;
+use swarlife_core::Board;
 use swarlife_pictures::trend::Trend;
+use swarlife_universe::Changes;
 
 const MOST_DEFAULT_ROWS: u64 = 100_000;
 
@@ -22,9 +26,29 @@ impl Schedule {
     }
 }
 
+/// One that the user may add.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Column {
+    Births,
+    Deaths,
+}
+
+pub fn table_content(columns: &[Column]) -> Content {
+    let name = |column: &Column| if *column == Column::Births { ",births" } else { ",deaths" };
+    Content::Rows {
+        heading: columns
+            .iter()
+            .map(name)
+            .fold("generation,population".to_owned(), |all, name| all + name),
+    }
+}
+
 pub struct Statistics {
     pub schedule: Schedule,
-    pub table: Option<Table>,
+    pub table: Option<Journal>,
+    pub columns: Vec<Column>,
+    pub frames: Option<Journal>,
     pub trend: Option<Trend>,
     pub plot: Option<Destination>,
     /// Whether the run is pointless once nobody reads the table.
@@ -32,7 +56,29 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub fn add(&mut self, generation: u64, population: u128) -> Result<()> {
+    /// Its files are opened later.
+    pub fn new(
+        schedule: Schedule,
+        columns: Vec<Column>,
+        trend: Option<Trend>,
+        plot: Option<Destination>,
+    ) -> Self {
+        Self { schedule, table: None, columns, frames: None, trend, plot, is_only_result: false }
+    }
+
+    /// Whether a row needs more than the population, so that the engine must stop for it.
+    pub fn needs_the_cells(&self) -> bool {
+        self.frames.is_some() || !self.columns.is_empty()
+    }
+
+    /// `changes` are those of the one generation that led to this one.
+    pub fn add(
+        &mut self,
+        generation: u64,
+        population: u128,
+        changes: Changes,
+        frame: Option<&Board>,
+    ) -> Result<()> {
         let Schedule { every, next, last } = &mut self.schedule;
         if *next == Some(generation) {
             *next = generation.checked_add(every.get());
@@ -43,14 +89,35 @@ impl Statistics {
         if let Some(trend) = &mut self.trend {
             trend.add((generation, population as f64));
         }
-        self.with_table(|table| table.add(generation, population)).map(drop)
+        if let Some((frames, frame)) = self.frames.as_mut().zip(frame) {
+            frames.add_board(frame)?;
+        }
+        let mut more = String::new();
+        for column in &self.columns {
+            write!(
+                more,
+                ",{}",
+                if *column == Column::Births { changes.births } else { changes.deaths }
+            )?;
+        }
+        self.with_table(|table| table.add_row(format_args!("{generation},{population}{more}")))?;
+        if self.table.iter().chain(&self.frames).any(Journal::is_due) {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.frames.as_mut().map_or(Ok(()), Journal::flush)?;
+        self.with_table(Journal::flush).map(drop)
     }
 
     /// Does `work` on the table, if there is one. If that is a pipe whose reader has gone, or has
     /// stalled while a signal waits, the run goes on without it.
     pub fn with_table<R>(
         &mut self,
-        work: impl FnOnce(&mut Table) -> Result<R>,
+        work: impl FnOnce(&mut Journal) -> Result<R>,
     ) -> Result<Option<R>> {
         match self.table.as_mut().map(work).transpose() {
             Err(error)

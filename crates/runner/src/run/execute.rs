@@ -1,23 +1,19 @@
 //! Takes a job to its end: advance, save on the way, deliver. If it is cut short, it saves what it can.
 
+use super::delivering::worse_of;
 use crate::checkpoint::safeguards::claim;
 use crate::report::advice::describe;
 use crate::report::exit;
 use crate::report::messages::say;
 use crate::report::progress::Progress;
-use crate::report::statistics::Statistics;
-use crate::report::table::Table;
 use crate::run::job::Job;
 use crate::signals::Deferred;
 use crate::{Simulation, signals};
 use anyhow::{Context, Result, bail};
 use std::io;
 use std::time::{Duration, Instant};
-use swarlife_core::Sampler;
-use swarlife_engines::CycleFinder;
-use swarlife_universe::Error;
-use swarlife_universe::shared::summary::Summary;
-use swarlife_universe::shared::words::{grouped, name_of, path_word, world_name};
+use swarlife_universe::shared::words::{grouped, name_of, path_word};
+use swarlife_universe::{Changes, Error};
 
 /// If a run fails after this long, its cells are saved even though no checkpoint was asked for.
 const WORTH_RESCUING: Duration = Duration::from_secs(10);
@@ -28,7 +24,9 @@ pub fn execute(
     mut simulation: impl Simulation,
     open_files: impl FnOnce(&mut Job<'_>) -> Result<()>,
 ) -> Result<()> {
-    if let Some(destination) = &job.delivery.destination {
+    if let Some(destination) =
+        job.delivery.destination.as_ref().filter(|_| job.delivery.crop().is_none())
+    {
         simulation
             .check_writable(job.format)
             .with_context(|| format!("cannot write {}", destination.name))?;
@@ -43,7 +41,7 @@ pub fn execute(
         _ => error,
     };
     let first = job.metadata.generation;
-    let mut run = Run { job, simulation, first, busy: Duration::ZERO };
+    let mut run = Run { job, simulation, first, busy: Duration::ZERO, changes: Changes::default() };
     run.timed(Simulation::start).map_err(explained)?;
     let deferred = signals::defer();
     let _claim = run.job.checkpoint.as_ref().map(claim).transpose()?;
@@ -51,13 +49,15 @@ pub fn execute(
     run.finish(deferred).or_else(|error| run.cut_short(explained(error)))
 }
 
-struct Run<'a, S> {
-    job: Job<'a>,
-    simulation: S,
+pub(super) struct Run<'a, S> {
+    pub job: Job<'a>,
+    pub simulation: S,
     /// The generation at which this process began.
-    first: u64,
+    pub first: u64,
     /// The time in the engine, without that of saving.
-    busy: Duration,
+    pub busy: Duration,
+    /// What the last generation did, if that is wanted.
+    pub changes: Changes,
 }
 
 impl<S: Simulation> Run<'_, S> {
@@ -66,13 +66,8 @@ impl<S: Simulation> Run<'_, S> {
         let last_checkpoint = Progress::show(generations, quiet, |progress| -> Result<_> {
             self.advance(progress)?;
             self.timed(S::stop)?;
-            if let Some(statistics) = &mut self.job.statistics {
-                let generation = self.job.metadata.generation;
-                if statistics.schedule.last != Some(generation) {
-                    statistics.add(generation, self.simulation.population()?)?;
-                }
-                statistics.with_table(Table::flush)?;
-            }
+            self.add_last_row()?;
+            self.find_transient(progress)?;
             // If this fails, the result is still worth delivering.
             Ok(self.checkpoint(progress))
         })?;
@@ -94,145 +89,23 @@ impl<S: Simulation> Run<'_, S> {
         self.simulation.generation().is_some() && !is_saved
     }
 
-    fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
+    pub fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
         let start = Instant::now();
         let result = work(&mut self.simulation);
         self.busy += start.elapsed();
         result
     }
 
-    /// Goes on to the target, or to a cycle, which then becomes the target.
-    fn advance(&mut self, progress: &Progress) -> Result<()> {
-        let mut finder = (self.job.cycle.as_ref().zip(self.simulation.bounds()))
-            .filter(|(cycle, _)| cycle.period.is_none())
-            .map(|(cycle, board)| {
-                (cycle.first, CycleFinder::new(board.width, board.height, &cycle.digests))
-            });
-        let every = self.job.checkpoint.as_ref().map(|_| self.job.checkpoint_every);
-        progress.stop_after(every);
-        loop {
-            let next_look = finder.as_mut().map(|(first, it)| first.saturating_add(it.next_look()));
-            let goal = next_look.unwrap_or(u64::MAX).min(self.job.target);
-            self.advance_by(goal.saturating_sub(self.job.metadata.generation), progress)?;
-            let generation = self.job.metadata.generation;
-            if let Some((first, finder)) = finder.as_mut().filter(|_| generation >= goal) {
-                self.look_for_cycle(finder, generation.saturating_sub(*first))?;
-            }
-            if generation == self.job.target {
-                return Ok(());
-            }
-            if signals::received().is_some() {
-                self.save_somewhere(progress)?;
-                return Ok(signals::check()?);
-            }
-            if progress.is_overdue() {
-                self.checkpoint(progress)?;
-                progress.stop_after(every);
-            }
-        }
-    }
-
-    fn advance_by(&mut self, generations: u64, progress: &Progress) -> Result<()> {
-        let (mut statistics, mut failure) = (self.job.statistics.take(), None);
-        let schedule = statistics.as_ref().map(|statistics| statistics.schedule);
-        let mut record = |generation, population| {
-            if let Some(statistics) = statistics.as_mut().filter(|_| failure.is_none()) {
-                failure = statistics.add(generation, population).err().inspect(|_| progress.stop());
-            }
-        };
-        let mut sampler = match schedule.and_then(|it| Some((it.next?, it.every))) {
-            Some((next, every)) => {
-                Sampler::new(self.job.metadata.generation, next, every, &mut record)
-            }
-            None => Sampler::never(),
-        };
-        let outcome =
-            self.timed(|simulation| simulation.advance(generations, &mut sampler, progress));
-        self.job.metadata.generation =
-            self.simulation.generation().unwrap_or(self.job.metadata.generation);
-        // After a failed write the file has a gap, so a checkpoint must not offer to continue it.
-        self.job.statistics = statistics.filter(|_| failure.is_none());
-        failure.map_or(outcome, Err)
-    }
-
-    fn look_for_cycle(&mut self, finder: &mut CycleFinder, searched: u64) -> Result<()> {
-        let multiple = finder.look(searched, self.timed(S::digest)?);
-        let period = multiple.map(|multiple| self.timed(|it| it.smallest_period(multiple)));
-        if let Some(cycle) = &mut self.job.cycle {
-            cycle.digests.extend(&finder.history()[cycle.digests.len()..]);
-            cycle.period = period.transpose()?.flatten();
-            if cycle.period.is_some() {
-                self.job.target = self.job.metadata.generation;
-            }
-        }
-        Ok(())
-    }
-
-    fn checkpoint(&mut self, progress: &Progress) -> Result<()> {
+    pub fn checkpoint(&mut self, progress: &Progress) -> Result<()> {
         let Some(destination) = self.job.checkpoint.clone() else { return Ok(()) };
         progress.while_saving(|| self.job.save(&mut self.simulation, &destination))
     }
 
-    fn save_somewhere(&mut self, progress: &Progress) -> Result<()> {
+    pub fn save_somewhere(&mut self, progress: &Progress) -> Result<()> {
         match self.job.checkpoint {
             Some(_) => self.checkpoint(progress),
             None => self.job.rescue(&mut self.simulation),
         }
-    }
-
-    fn deliver(&mut self) -> Result<()> {
-        // The plot is quick, and the board may go to a pipe that stalls or is closed.
-        let plot = self.write_plot();
-        let board = self.write_board();
-        match worse_of(board, plot) {
-            Err(error) if !exit::is_closed_pipe(&error) => Err(error),
-            Err(_) if self.job.delivery.board_is_on_standard_output() => Ok(()),
-            _ => self.report(),
-        }
-    }
-
-    fn write_board(&mut self) -> Result<()> {
-        let Job { delivery, metadata, format, .. } = &self.job;
-        let Some(destination) = &delivery.destination else { return Ok(()) };
-        let warnings = self.simulation.check_writable(*format);
-        for warning in warnings.with_context(|| format!("cannot write {}", destination.name))? {
-            say(format_args!("warning: {warning}"));
-        }
-        self.simulation.write(destination, *format, metadata)?;
-        delivery.note_written(destination);
-        Ok(())
-    }
-
-    fn write_plot(&self) -> Result<()> {
-        let Job { delivery, metadata, .. } = &self.job;
-        if let Some(Statistics { plot: Some(destination), trend: Some(trend), .. }) =
-            &self.job.statistics
-        {
-            let world = world_name(self.simulation.bounds());
-            let svg = trend.svg(format!("{world}, rule {}", metadata.rule))?;
-            destination.write(|out| out.write_all(svg.as_bytes()))?;
-            delivery.note_written(destination);
-        }
-        Ok(())
-    }
-
-    fn report(&mut self) -> Result<()> {
-        let Job { delivery, metadata, .. } = &self.job;
-        let generation = grouped(metadata.generation);
-        match self.job.cycle.as_ref().map(|cycle| cycle.period.map(grouped)) {
-            Some(Some(period)) => delivery.note(format_args!(
-                "a cycle of period {period} was seen at generation {generation}"
-            )),
-            Some(None) => {
-                delivery.note(format_args!("no cycle was seen by generation {generation}"))
-            }
-            None => {}
-        }
-        let period = self.job.cycle.as_ref().and_then(|cycle| cycle.period);
-        let done = metadata.generation - self.first;
-        delivery.report(|| {
-            Ok(Summary::new(self.simulation.ending()?, metadata, done, self.busy, period))
-        })
     }
 
     /// After a signal or a failure: saves what is worth saving, and tells how to go on.
@@ -281,12 +154,4 @@ impl<S: Simulation> Run<'_, S> {
 /// The system gives the same kind of error for a limit on the size of files, with a code of its own.
 fn is_refusal_of_format(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::FileTooLarge && error.raw_os_error().is_none()
-}
-
-/// The first failure, where a closed pipe counts for less than any other.
-fn worse_of(first: Result<()>, second: Result<()>) -> Result<()> {
-    match first {
-        Err(error) if exit::is_closed_pipe(&error) => second.and(Err(error)),
-        first => first.and(second),
-    }
 }

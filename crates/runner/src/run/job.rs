@@ -1,17 +1,18 @@
 //! Everything about a run but its cells, and the saving of it.
 
+use crate::Origin;
 use crate::Simulation;
 use crate::args::EngineArguments;
-use crate::checkpoint::record::{CycleRecord, Promised, Record, StatsRecord, stored_path};
+use crate::checkpoint::record::{CycleRecord, Promised, Record, stored_path};
 use crate::output::{Destination, first_free};
 use crate::report::delivery::Delivery;
 use crate::report::messages::program_name;
 use crate::report::statistics::Statistics;
-use crate::report::table::Table;
 use anyhow::Result;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use swarlife_core::Area;
 use swarlife_formats::{Format, Metadata};
 use swarlife_universe::shared::words::{path_word, shell_line};
 
@@ -28,6 +29,8 @@ pub struct Job<'a> {
     pub format: Format,
     pub cycle: Option<CycleRecord>,
     pub statistics: Option<Statistics>,
+    /// What a frame shows. None on the infinite plane, unless it is cropped.
+    pub frame_area: Option<Area>,
     pub checkpoint: Option<Destination>,
     pub checkpoint_every: Duration,
     /// The latest snapshot of this run, and its generation.
@@ -35,19 +38,6 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Gives the statistics their file.
-    pub fn start_table(&mut self, table: Table) -> Result<()> {
-        let has_output =
-            self.delivery.destination.as_ref().is_some_and(|it| !it.is_standard_output());
-        let Some(statistics) = &mut self.statistics else { return Ok(()) };
-        statistics.is_only_result = table.is_standard_output()
-            && !has_output
-            && self.checkpoint.is_none()
-            && statistics.plot.is_none();
-        statistics.table = Some(table);
-        statistics.with_table(Table::flush).map(drop)
-    }
-
     /// Writes a snapshot from which the run can go on.
     pub fn save(&mut self, simulation: &mut impl Simulation, to: &Destination) -> Result<()> {
         let mut metadata = self.metadata.clone();
@@ -70,15 +60,18 @@ impl Job<'_> {
             output: output.and_then(promise),
             output_format: output.map(|_| self.format.to_string()),
             prints_board: output.is_some_and(Destination::is_standard_output),
-            cycle: self.cycle.clone(),
+            cycle: self.cycle.clone().map(|cycle| CycleRecord {
+                origin: cycle.origin.filter(Origin::can_be_stored),
+                ..cycle
+            }),
+            crop: self.delivery.crop().map(|area| (area.left, area.top, area.width, area.height)),
             ..Record::default()
         };
         if let Some(statistics) = &mut self.statistics {
-            let written = statistics.with_table(|table| {
-                Ok(table.secure()?.zip(stored_path(&table.path, checkpoint)))
-            })?;
-            record.stats =
-                written.flatten().map(|((bytes, hash), path)| StatsRecord { path, bytes, hash });
+            record.stats = statistics.with_table(|table| table.secure(checkpoint))?.flatten();
+            record.frames =
+                statistics.frames.as_mut().map(|it| it.secure(checkpoint)).transpose()?.flatten();
+            record.columns = statistics.columns.clone();
             let Statistics { schedule, trend, plot, .. } = statistics;
             record.samples = Some(*schedule);
             record.plot = plot.as_ref().and_then(promise);

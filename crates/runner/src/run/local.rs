@@ -3,12 +3,12 @@
 use crate::args::{EngineArguments, WorldArguments};
 use crate::input::{self, Input};
 use crate::output::Destination;
-use crate::{Backend, Simulation};
-use anyhow::Result;
-use swarlife_core::{Digest, Observer, Sampler};
-use swarlife_formats::{Bounds, CellsView, Format, Metadata};
-use swarlife_universe::Universe;
+use crate::{Backend, Origin, Simulation};
+use anyhow::{Context, Result};
+use swarlife_core::{Area, Board, Digest, Observer, Sampler};
+use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 use swarlife_universe::shared::summary::Ending;
+use swarlife_universe::{Changes, Universe, shared};
 
 pub struct OneProcess;
 
@@ -49,8 +49,26 @@ impl Simulation for Universe {
         Ok(self.advance_sampled(generations, sampler, observer).map(drop)?)
     }
 
+    fn advance_counting_changes(&mut self) -> Result<Changes> {
+        Ok(self.advance_counting_changes()?)
+    }
+
+    fn restarted(&mut self, origin: &Origin) -> Result<Self> {
+        let Bounds { width, height, .. } = self.bounds().context("it has no board")?;
+        let mut board = match origin.soup()? {
+            Some(soup) => soup.board(width, height, &shared::settings_of(self).workers)?,
+            None => Board::new(width, height)?,
+        };
+        origin.read_rows((width, height), 0..height, |x, y, bits| board.add(x, y, bits))?;
+        Ok(shared::with_other_cells(self, Cells::Board(board)))
+    }
+
+    fn window(&mut self, area: Area) -> Result<Board> {
+        Ok(self.window(area)?)
+    }
+
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
-        let settings = swarlife_universe::shared::settings_of(self).clone();
+        let settings = shared::settings_of(self).clone();
         let CellsView::Board(board) = self.view()? else { return Ok(None) };
         Ok(swarlife_engines::smallest_period(board, &settings, multiple)?)
     }

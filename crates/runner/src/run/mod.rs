@@ -1,8 +1,11 @@
 //! A run from start to end. [`new`] and [`mod@resume`] make a [`job`], and [`execute`] carries it out
-//! on a [`simulation`].
+//! on a [`simulation`], by [`advancing`] and then [`delivering`].
 
+mod advancing;
+mod delivering;
 mod execute;
 mod job;
+mod journals;
 mod local;
 mod new;
 mod resume;

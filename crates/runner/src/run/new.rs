@@ -1,22 +1,20 @@
 //! `run`: a new job, from the command line.
 
-use crate::args::{RunArguments, UsageError};
+use crate::args::{RunArguments, UsageError, WorldArguments};
 use crate::checkpoint::record::{CycleRecord, Schedule};
-use crate::checkpoint::safeguards::{
-    check_for_clashes, check_output_spares, set_aside_unfinished_run,
-};
+use crate::checkpoint::safeguards::{check_for_clashes, check_output_spares};
 use crate::input::Input;
 use crate::output::Destination;
 use crate::report::delivery::Delivery;
 use crate::report::messages::{say, say_notes};
 use crate::report::statistics::Statistics;
-use crate::report::table::Table;
 use crate::run::execute::execute;
 use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
-use crate::{Backend, Simulation};
+use crate::run::journals;
+use crate::{Backend, Origin, Simulation};
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
-use swarlife_core::{Rule, Topology};
+use swarlife_core::{Area, Rule, Topology};
 use swarlife_formats::{Format, Metadata};
 
 pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
@@ -24,18 +22,25 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     if keeping.checkpoint_every.is_some() && keeping.checkpoint.is_none() {
         bail!(UsageError::new("--checkpoint-every needs --checkpoint FILE"));
     }
-    if keeping.every.is_some() && keeping.stats.is_none() && keeping.plot.is_none() {
-        bail!(UsageError::new("--every needs --stats FILE.csv or --plot FILE.svg"));
+    if keeping.every.is_some()
+        && keeping.stats.is_none()
+        && keeping.plot.is_none()
+        && keeping.frames.is_none()
+    {
+        bail!(UsageError::new(
+            "--every needs --stats FILE.csv, --plot FILE.svg or --frames FILE.npy"
+        ));
+    }
+    if !keeping.columns.is_empty() && keeping.stats.is_none() {
+        bail!(UsageError::new("--columns needs --stats FILE.csv"));
     }
     engine.settings()?;
-    let paths = [&world.input, &output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
-    check_for_clashes(paths.map(Option::as_deref))?;
+    check_for_clashes(world.input.as_deref(), output.output.as_deref(), keeping)?;
     let delivery = Delivery::check(output.clone(), world.soup.is_none())?;
     let checkpoint = keeping.checkpoint.as_deref().map(Destination::for_checkpoint).transpose()?;
     let plot = keeping.plot.as_deref().map(Destination::check).transpose()?;
-    keeping.stats.as_deref().map(Destination::check).transpose()?;
 
-    let Input { simulation, mut metadata, format: input_format, notes } =
+    let Input { mut simulation, mut metadata, format: input_format, notes } =
         backend.load(world, engine)?;
     say_notes(&notes, output.quiet);
     (metadata.target, metadata.run) = (None, None);
@@ -52,17 +57,21 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     if delivery.destination.is_some() {
         tell_of_losses(format, &metadata, simulation.bounds().is_some(), arguments);
     }
-    check_output_spares(keeping.checkpoint.as_deref(), delivery.destination.as_ref(), format)?;
+    check_output_spares(keeping.checkpoint.as_deref(), &delivery, format)?;
+    let frame_area = delivery.frame_area(simulation.bounds(), keeping.frames.is_some())?;
 
     // A search for a cycle usually ends long before its limit, so that cannot set the interval.
     let every = keeping.every.or(arguments.until_cycle.then_some(NonZeroU64::MIN));
-    let statistics = (keeping.stats.is_some() || plot.is_some()).then(|| Statistics {
-        schedule: Schedule::new(first..target, every),
-        table: None,
-        is_only_result: false,
-        trend: plot.as_ref().map(|_| Default::default()),
-        plot,
-    });
+    let statistics =
+        (keeping.stats.is_some() || keeping.frames.is_some() || plot.is_some()).then(|| {
+            let trend = plot.as_ref().map(|_| Default::default());
+            Statistics::new(
+                Schedule::new(first..target, every),
+                keeping.columns.clone(),
+                trend,
+                plot,
+            )
+        });
     let job = Job {
         engine,
         launch_words: backend.launch_words(),
@@ -71,19 +80,28 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         input_format,
         delivery,
         format,
-        cycle: arguments.until_cycle.then(|| CycleRecord { first, ..Default::default() }),
+        cycle: arguments.until_cycle.then(|| CycleRecord {
+            first,
+            origin: origin(world, &mut simulation),
+            ..Default::default()
+        }),
+        frame_area,
         statistics,
         checkpoint,
         checkpoint_every: keeping.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: None,
     };
-    execute(job, simulation, |job| {
-        let stats = keeping.stats.as_deref();
-        job.checkpoint
-            .iter()
-            .try_for_each(|checkpoint| set_aside_unfinished_run(checkpoint, stats))?;
-        stats.map_or(Ok(()), |path| job.start_table(Table::create(path)?))
-    })
+    execute(job, simulation, |job| journals::open(job, keeping, None))
+}
+
+/// None if there is no room for a copy of the board.
+fn origin(world: &WorldArguments, simulation: &mut impl Simulation) -> Option<Origin> {
+    if let Some(density) = world.soup {
+        return Some(Origin::Soup { seed: world.seed(), density });
+    }
+    let bounds = simulation.bounds()?;
+    let whole = Area { left: 0, top: 0, width: bounds.width as u64, height: bounds.height as u64 };
+    simulation.window(whole).and_then(|board| Origin::of_board(&board)).ok()
 }
 
 /// Tells if the output's format cannot hold the rule or the topology. If that came from the input

@@ -1,22 +1,21 @@
 //! `resume`: a job that is rebuilt from a checkpoint.
 
-use crate::Backend;
 use crate::args::{KeepingArguments, OutputArguments, ResumeArguments, UsageError, values};
 use crate::checkpoint::record::{Promised, Record, Schedule, restored_path, stamp};
-use crate::checkpoint::safeguards::{
-    are_one_file, check_for_clashes, check_output_spares, set_aside_unfinished_run,
-};
+use crate::checkpoint::safeguards::{check_for_clashes, check_output_spares};
 use crate::input::Input;
 use crate::output::Destination;
 use crate::report::delivery::Delivery;
 use crate::report::messages::say;
 use crate::report::statistics::Statistics;
-use crate::report::table::Table;
 use crate::run::execute::execute;
 use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
+use crate::run::journals;
+use crate::{Backend, Simulation};
 use anyhow::{Context, Result, bail};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use swarlife_core::Area;
 use swarlife_formats::Format;
 use swarlife_pictures::trend::Trend;
 use swarlife_universe::shared::claim::Claim;
@@ -30,9 +29,8 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
             "resume goes to the run's own target; to choose another, give the checkpoint to run"
         ));
     }
-    let paths = [&output.output, &keeping.checkpoint, &keeping.stats, &keeping.plot];
-    let [to, checkpoint, stats, plot] = paths.map(Option::as_deref);
-    check_for_clashes([Some(snapshot), to, checkpoint, stats, plot])?;
+    check_for_clashes(Some(snapshot), output.output.as_deref(), keeping)?;
+    let checkpoint = keeping.checkpoint.as_deref();
     if checkpoint.is_none() && Claim::exists(&files::end_of_links(snapshot)) {
         bail!("cannot resume {}: {}", name_of(snapshot), files::in_use());
     }
@@ -55,9 +53,15 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let delivery = Delivery::check(output, record.prints_board)?;
     let format = delivery.format(input_format, backend)?;
     for kept in [Some(snapshot.as_path()), checkpoint] {
-        check_output_spares(kept, delivery.destination.as_ref(), format)?;
+        check_output_spares(kept, &delivery, format)?;
     }
-    stats.map(Destination::check).transpose()?;
+    let has_frames = keeping.frames.is_some() || record.frames.is_some();
+    // A crop that is remembered may have nothing left to apply to.
+    let is_needed = has_frames || delivery.destination.is_some() || arguments.output.crop.is_some();
+    let frame_area = is_needed
+        .then(|| delivery.frame_area(simulation.bounds(), has_frames))
+        .transpose()?
+        .flatten();
     let checkpoint = match checkpoint {
         Some(path) => Some(Destination::for_checkpoint(path)?),
         None if generations.is_empty() || !snapshot.is_file() => None,
@@ -82,26 +86,12 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
         format,
         cycle: record.cycle.clone(),
         statistics,
+        frame_area,
         checkpoint,
         checkpoint_every: every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: snapshot.is_file().then(|| (snapshot.clone(), generations.start)),
     };
-    execute(job, simulation, |job| {
-        let continued = match (stats, &record.stats) {
-            (Some(path), Some(rows)) if path.is_file() && !files::is_descriptor(path) => {
-                Some(Table::reopen(path, rows)?)
-            }
-            (None, Some(rows)) => Some(Table::reopen(&restored_path(&rows.path, snapshot), rows)?),
-            _ => None,
-        };
-        let started = stats.filter(|_| continued.is_none());
-        if let Some(other) = job.checkpoint.as_ref().filter(|it| !are_one_file(it.path(), snapshot))
-        {
-            set_aside_unfinished_run(other, started)?;
-        }
-        let table = continued.map(Ok).or_else(|| started.map(Table::create)).transpose()?;
-        table.map_or(Ok(()), |table| job.start_table(table))
-    })
+    execute(job, simulation, |job| journals::open(job, keeping, Some((snapshot, &record))))
 }
 
 /// The output of the first command, unless this one names another.
@@ -112,6 +102,12 @@ fn output_as_planned(
     snapshot: &Path,
 ) -> OutputArguments {
     let mut output = given.clone();
+    output.crop = given.crop.or(record.crop.map(|(left, top, width, height)| Area {
+        left,
+        top,
+        width,
+        height,
+    }));
     if given.output.is_none() && given.to.is_none() {
         let is_board = |path: &Path| Format::from_path(path).is_some();
         output.output = still_promised(record.output.as_ref(), snapshot, is_board, "-o");
@@ -159,12 +155,10 @@ fn statistics(
     };
     // The points are kept even if no plot is written now, since a later resume may want one.
     let trend = (plot.is_some() || !record.trend.is_empty()).then_some(trend);
-    let is_wanted = given.stats.is_some() || record.stats.is_some() || trend.is_some();
-    Ok(is_wanted.then_some(Statistics {
-        schedule,
-        table: None,
-        trend,
-        plot,
-        is_only_result: false,
-    }))
+    let has_table = given.stats.is_some() || record.stats.is_some();
+    let is_wanted =
+        has_table || given.frames.is_some() || record.frames.is_some() || trend.is_some();
+    let columns = if given.columns.is_empty() { &record.columns } else { &given.columns };
+    let columns = if has_table { columns.clone() } else { Vec::new() };
+    Ok(is_wanted.then(|| Statistics::new(schedule, columns, trend, plot)))
 }

@@ -1,11 +1,13 @@
 //! What a run needs from whatever holds its cells: this process, or the ranks of a cluster.
 
+use crate::Origin;
 use crate::args::{EngineArguments, WorldArguments};
 use crate::input::Input;
 use crate::output::Destination;
 use anyhow::Result;
-use swarlife_core::{Digest, Observer, Sampler};
+use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Format, Metadata};
+use swarlife_universe::Changes;
 use swarlife_universe::shared::summary::Ending;
 
 /// Loads cells.
@@ -36,7 +38,7 @@ pub trait Backend {
 }
 
 /// A world and its engine.
-pub trait Simulation {
+pub trait Simulation: Sized {
     /// None on the infinite plane.
     fn bounds(&self) -> Option<Bounds>;
 
@@ -55,6 +57,15 @@ pub trait Simulation {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<()>;
+
+    /// Advances by one generation.
+    fn advance_counting_changes(&mut self) -> Result<Changes>;
+
+    /// The same board with the cells of `origin`. This one must not be used until that is dropped.
+    fn restarted(&mut self, origin: &Origin) -> Result<Self>;
+
+    /// A copy of the cells in `area`.
+    fn window(&mut self, area: Area) -> Result<Board>;
 
     /// The smallest divisor of `multiple` that brings the same cells again. They stay as they are.
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>>;

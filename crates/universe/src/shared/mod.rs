@@ -8,14 +8,20 @@ pub mod files;
 pub mod summary;
 pub mod words;
 
-pub use crate::looking::copy_of;
+pub use crate::looking::{Window, copy_of};
 pub use crate::picture::{frame, with_margin};
 
 use crate::Universe;
 use swarlife_core::{Board, Engine, Plane, PlaneEngine, Result, Settings};
+use swarlife_formats::Cells;
 
 pub fn settings_of(universe: &Universe) -> &Settings {
     &universe.settings
+}
+
+/// A universe with the same choices, and other cells of the same kind and size.
+pub fn with_other_cells(universe: &Universe, cells: Cells) -> Universe {
+    universe.with_other_cells(cells)
 }
 
 /// Gives a universe's cells to an engine that is not in the table.

@@ -35,6 +35,8 @@ pub struct Summary {
     /// Whether that rate counts cells that were skipped rather than computed.
     pub rate_is_effective: bool,
     pub period: Option<u64>,
+    /// The first generation that lies on the cycle.
+    pub transient: Option<u64>,
 }
 
 /// The cells at the end of a run, and what advanced them.
@@ -99,6 +101,7 @@ impl Summary {
             cell_updates_per_second: ending.cells * done as f64 / seconds.max(1e-9),
             rate_is_effective: ending.has_skipped_cells,
             period,
+            transient: None,
         }
     }
 }
@@ -121,6 +124,9 @@ impl fmt::Display for Summary {
         writeln!(f, "population  {}", grouped(self.population))?;
         if let Some(period) = self.period {
             writeln!(f, "period      {}", grouped(period))?;
+        }
+        if let Some(transient) = self.transient {
+            writeln!(f, "transient   {}", grouped(transient))?;
         }
         writeln!(f, "digest      {}", self.digest.as_deref().unwrap_or_default())?;
         write!(

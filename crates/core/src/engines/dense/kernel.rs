@@ -7,7 +7,7 @@ use crate::simd::Word;
 use std::marker::PhantomData;
 
 /// A circuit, joined to the loops that run it.
-pub(super) trait Kernel<W: Word>: Send + Sync {
+pub(crate) trait Kernel<W: Word>: Send + Sync {
     /// Advances each of `pairs` but the last by one generation; see [`step_pair`].
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize);
 
@@ -98,7 +98,7 @@ fn step_second<W: Word>(
 }
 
 /// Turns a circuit into its kernel.
-pub(super) struct BoxKernel<W>(PhantomData<W>);
+pub(crate) struct BoxKernel<W>(PhantomData<W>);
 
 impl<W> Default for BoxKernel<W> {
     fn default() -> Self {

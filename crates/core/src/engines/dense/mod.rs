@@ -8,11 +8,12 @@
 //! - the [`kernel`] advances the rows in the window, and a [`tally`] counts them if that is asked for.
 //!
 //! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
-//! the topologies other than plane and torus, whose halos are not simply copies of rows.
+//! the topologies other than plane and torus, whose halos are not simply copies of rows. A small
+//! board needs no tiles, and is converted [`whole`].
 
 mod access;
 mod ends;
-mod kernel;
+pub(super) mod kernel;
 mod layout;
 mod pass;
 mod piece;
@@ -24,6 +25,7 @@ mod tally;
 mod tests;
 mod tile;
 mod tiling;
+mod whole;
 mod window;
 
 use crate::circuit::with_circuit;
@@ -31,10 +33,11 @@ use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, Sampler, Settings};
 use kernel::{BoxKernel, Kernel};
-use plan::{Plan, Problem};
+use plan::{Plan, Problem, Way};
 use rows::RowStepper;
 use std::ops::Range;
 use tiling::Tiling;
+use whole::Whole;
 
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
 pub struct Dense {
@@ -157,14 +160,19 @@ struct Stepper<W: Word> {
 
 enum Stepping<W: Word> {
     Rows(RowByRow),
+    Whole(Whole<W>),
     Tiles(Tiling<W>),
 }
 
 impl<W: Word> Stepping<W> {
-    fn new(board: &Board, settings: &Settings, generations: u64) -> Result<Self> {
-        Ok(match Plan::best(&Problem::new::<W>(board, settings), generations) {
-            Some(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
-            None => Self::Rows(RowByRow::new::<RowStepper<W>>(
+    fn new(board: &Board, request: &Request<'_>) -> Result<Self> {
+        let settings = request.settings;
+        let counts_every_row = request.counted_rows.len() == board.height();
+        let problem = Problem { counts_every_row, ..Problem::new::<W>(board, settings) };
+        Ok(match Plan::best(&problem, request.generations) {
+            Way::Tiles(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
+            Way::Whole => Self::Whole(Whole::new(&problem)?),
+            Way::RowByRow => Self::Rows(RowByRow::new::<RowStepper<W>>(
                 board,
                 RowByRow::band_height(board, settings),
             )?),
@@ -192,7 +200,7 @@ impl<W: Word> Advance for Stepper<W> {
             self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
         let prepared = match reusable {
             Some(prepared) => prepared,
-            None => (generations, Stepping::new(board, settings, generations)?),
+            None => (generations, Stepping::new(board, request)?),
         };
         let kernel = &*self.kernel;
         match &mut self.prepared.insert(prepared).1 {
@@ -207,6 +215,9 @@ impl<W: Word> Advance for Stepper<W> {
                     |(_, board)| Ok(population(board)),
                 );
                 outcome.map(|()| done)
+            }
+            Stepping::Whole(whole) => {
+                Ok(whole.advance(board, kernel, generations, sampler, observer))
             }
             Stepping::Tiles(tiling) => Ok(tiling.advance(board, kernel, request, sampler)),
         }

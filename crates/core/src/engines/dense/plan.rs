@@ -6,6 +6,7 @@
 //! thousand choices, and takes the least. Its unit is the time that the kernel takes for a word.
 
 use super::layout::LONGEST_ROW;
+use super::whole;
 use crate::simd::Word;
 use crate::system::caches::Caches;
 use crate::{Board, Settings, Topology};
@@ -28,6 +29,7 @@ const MEETING: f64 = 20_000.0;
 /// Going row by row, without tiles, has a cost for each row and one for each word.
 const PLAIN_ROW: f64 = 12.0;
 const PLAIN_WORD: f64 = 2.1;
+const FEWEST_WORDS_FOR_TILES: usize = 2048;
 /// A thread is only worth having for this many cells, and a pool for this many cell updates.
 const CELLS_PER_THREAD: f64 = 131_072.0;
 const UPDATES_FOR_A_POOL: f64 = 1e8;
@@ -53,6 +55,8 @@ pub(super) struct Problem {
     /// Parts in a word.
     pub parts: usize,
     pub caches: Caches,
+    /// False for a band, whose halos are left out of its populations.
+    pub counts_every_row: bool,
 }
 
 impl Problem {
@@ -66,6 +70,7 @@ impl Problem {
             threads: settings.workers.count(),
             parts: W::PARTS,
             caches: if is_tiny { Caches::MODEST } else { Caches::of_this_machine() },
+            counts_every_row: true,
         }
     }
 
@@ -85,6 +90,12 @@ impl Problem {
     }
 }
 
+pub(super) enum Way {
+    RowByRow,
+    Whole,
+    Tiles(Plan),
+}
+
 /// How to cut a board, and how deep to go.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plan {
@@ -101,10 +112,10 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// The fastest plan, or none if the board is to go row by row.
-    pub fn best(problem: &Problem, generations: u64) -> Option<Self> {
+    /// The fastest way to advance a board.
+    pub fn best(problem: &Problem, generations: u64) -> Way {
         if !matches!(problem.topology, Topology::Plane | Topology::Torus) {
-            return None;
+            return Way::RowByRow;
         }
         let cells = problem.width as f64 * problem.height as f64;
         let busy_threads = if cells * generations as f64 >= UPDATES_FOR_A_POOL {
@@ -116,10 +127,20 @@ impl Plan {
             &Problem { threads: problem.threads.min(busy_threads as usize).max(1), ..*problem };
 
         let row_cost = PLAIN_ROW + PLAIN_WORD * problem.stride().div_ceil(problem.parts) as f64;
-        let mut best = (None, row_cost * problem.height as f64 / problem.threads as f64);
+        let mut best = (Way::RowByRow, row_cost * problem.height as f64 / problem.threads as f64);
+        if let Some((stepping, converting)) = whole::costs(problem) {
+            let cost = stepping + converting / generations as f64;
+            if cost < best.1 {
+                best = (Way::Whole, cost);
+            }
+            // Tiles cannot gain much on such a board, and trying them all would take longer than the run.
+            if problem.threads == 1 && problem.stride() * problem.height < FEWEST_WORDS_FOR_TILES {
+                return best.0;
+            }
+        }
         for plan in candidates(problem, generations) {
             if let Some(cost) = plan.cost_per_generation(problem).filter(|&cost| cost < best.1) {
-                best = (Some(plan), cost);
+                best = (Way::Tiles(plan), cost);
             }
         }
         best.0
@@ -163,14 +184,16 @@ impl Plan {
             * (row_len as f64 + ends + TURN / (2 * self.batch) as f64);
         let stepping =
             if window > problem.caches.level_2 * 3 / 4 { stepping * SPILLED } else { stepping };
-        let converting = (height + extra_rows / 2.0)
-            * (CONVERTING_A_BLOCK * row_len.div_ceil(64) as f64
-                + CONVERTING_A_WORD * row_len as f64);
+        let converting = (height + extra_rows / 2.0) * converting_a_row(row_len);
         let tile = stepping + converting + SAVING * halo_words / tiles as f64;
         // Cores differ in speed, so on average some idle for a part of the last tile.
         let waiting = if self.threads > 1 { MEETING + tile / 8.0 } else { 0.0 };
         Some((tiles.div_ceil(self.threads) as f64 * tile + waiting) / depth)
     }
+}
+
+pub(super) fn converting_a_row(row_len: usize) -> f64 {
+    CONVERTING_A_BLOCK * row_len.div_ceil(64) as f64 + CONVERTING_A_WORD * row_len as f64
 }
 
 fn pair_bytes(problem: &Problem, row_len: usize) -> usize {

@@ -8,7 +8,7 @@ use crate::circuit::{Circuit, Line};
 use crate::simd::Word;
 
 /// The buffers for one call of [`step_two_rows`].
-pub(super) struct TwoRows<'a> {
+pub(crate) struct TwoRows<'a> {
     /// The padded rows `c` and `d`.
     pub new: [&'a [u64]; 2],
     /// For each word, three words for each of the lines `a` and `b`. Replaced by `c` and `d`.

@@ -7,13 +7,20 @@ use crate::system::caches::Caches;
 use crate::testing::{self, Case, around_multiples, cases, cases_on_any_topology};
 use proptest::prelude::*;
 
-/// Runs a case with the given plan, or else row by row in bands of the given height.
+#[derive(Clone, Copy)]
+enum Method {
+    Tiles(Plan),
+    /// In bands of this height.
+    Rows(usize),
+    Whole,
+}
+
 #[derive(Clone)]
 struct Forced<'a> {
     case: &'a Case,
     expected: &'a Board,
     samples: &'a [(u64, u128)],
-    method: Result<Plan, usize>,
+    method: Method,
 }
 
 impl WordJob for Forced<'_> {
@@ -23,7 +30,7 @@ impl WordJob for Forced<'_> {
         let (case, settings, mut board) = (self.case, self.case.settings(), self.case.start());
         let kernel = with_circuit(case.rule, BoxKernel::<W>::default());
         let method = match self.method {
-            Ok(plan) => {
+            Method::Tiles(plan) => {
                 let pieces = plan.pieces.min(W::PARTS);
                 let widest = layout::LONGEST_ROW * W::PARTS / pieces - 2 * plan.depth.div_ceil(64);
                 let strips = plan.strips.clamp(board.stride().div_ceil(widest), board.stride());
@@ -36,7 +43,10 @@ impl WordJob for Forced<'_> {
                 };
                 Stepping::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
             }
-            Err(band_height) => {
+            Method::Whole => {
+                Stepping::Whole(Whole::new(&Problem::new::<W>(&board, &settings)).unwrap())
+            }
+            Method::Rows(band_height) => {
                 Stepping::Rows(RowByRow::new::<RowStepper<W>>(&board, band_height).unwrap())
             }
         };
@@ -66,7 +76,7 @@ fn counted_rows(case: &Case) -> Range<usize> {
     if case.threads == 3 { case.height / 3..case.height - case.height / 4 } else { 0..case.height }
 }
 
-fn check_forced(case: &Case, method: Result<Plan, usize>) {
+fn check_forced(case: &Case, method: Method) {
     let (first, every) = sampling(case);
     let (mut board, mut samples) = (case.start(), Vec::new());
     for generation in 0..=case.generations {
@@ -91,12 +101,17 @@ proptest! {
 
     #[test]
     fn tiny_tiles_match_the_reference(case in cases(around_multiples(64, 10), 1..40usize, 1..20u64), plan in plans(1..10usize)) {
-        check_forced(&case, Ok(plan));
+        check_forced(&case, Method::Tiles(plan));
     }
 
     #[test]
     fn halos_deeper_than_the_board_match_the_reference(case in cases(1..12usize, 1..12usize, 1..200u64), plan in plans(1..140usize)) {
-        check_forced(&case, Ok(plan));
+        check_forced(&case, Method::Tiles(plan));
+    }
+
+    #[test]
+    fn a_whole_small_board_matches_the_reference(case in cases(prop_oneof![1..70usize, around_multiples(64, 10)], 1..40usize, 1..20u64)) {
+        check_forced(&Case { threads: 1, ..case }, Method::Whole);
     }
 
     #[test]
@@ -104,7 +119,7 @@ proptest! {
         case in cases_on_any_topology(cases(around_multiples(64, 18), 1..20usize, 1..4u64)),
         band_height in 1..9usize,
     ) {
-        check_forced(&case, Err(band_height));
+        check_forced(&case, Method::Rows(band_height));
     }
 }
 
@@ -116,12 +131,12 @@ proptest! {
         case in cases(around_multiples(64, 8), 1..12usize, 130..140u64),
         plan in plans(around_multiples(64, 2)),
     ) {
-        check_forced(&case, Ok(plan));
+        check_forced(&case, Method::Tiles(plan));
     }
 
     #[test]
     fn the_longest_rows_match_the_reference(case in cases(around_multiples(16384, 9), 1..4usize, 1..6u64), plan in plans(1..5usize)) {
-        check_forced(&case, Ok(Plan { strips: 1, ..plan }));
+        check_forced(&case, Method::Tiles(Plan { strips: 1, ..plan }));
     }
 
     #[test]
@@ -147,16 +162,17 @@ proptest! {
     ) {
         let [width, height] = sides.map(|power| power.exp2() as usize);
         let topology = if torus { Topology::Torus } else { Topology::Plane };
-        let problem = Problem { width, height, topology, threads, parts, caches: Caches { level_2, ..Caches::MODEST } };
+        let problem = Problem { width, height, topology, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
         match Plan::best(&problem, generations) {
-            Some(plan) => {
+            Way::Tiles(plan) => {
                 prop_assert!(plan.depth as u64 <= generations && plan.bands <= height && plan.strips <= width.div_ceil(64));
                 prop_assert!(width * height >= 1 << 17 || plan.threads == 1, "{plan:?}");
                 if width.min(height) > 16_000 {
                     prop_assert!(plan.strips * plan.bands / plan.pieces * 2 >= threads, "{plan:?}");
                 }
             }
-            None => prop_assert!(generations < 64 || width.min(height) < 16_000),
+            Way::Whole => prop_assert!(width * height <= 8 * level_2),
+            Way::RowByRow => prop_assert!(generations < 64 || width.min(height) < 16_000),
         }
     }
 }

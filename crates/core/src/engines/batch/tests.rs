@@ -1,0 +1,110 @@
+//! Batches against the reference, on every kind of word.
+
+use super::*;
+use crate::Soup;
+use crate::simd::{Word, WordJob, on_every_word};
+use crate::testing::{self, Case};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+/// On and beside the sizes of a part and of each kind of word.
+const COUNTS: &[usize] = &[1, 63, 64, 65, 127, 129, 255, 256, 257, 511, 513];
+/// Boards repeat with this step, which shares no factor with those sizes. That spares the reference.
+const DISTINCT: usize = 11;
+
+/// What the boards start as, and what is expected of them.
+#[derive(Clone)]
+struct Check<'a>(&'a Case, usize, bool, &'a [(Board, Board, Option<Cycle>)]);
+
+impl WordJob for Check<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let Self(case, count, seeks_cycles, fates) = self;
+        let size = (case.width, case.height);
+        let mut batch = Batch { group: NewGroup(size, &case.settings()).run::<W>().unwrap(), size };
+        let fates = || fates.iter().cycle().take(count);
+        let mut boards: Vec<_> = fates().map(|(start, ..)| start.try_clone().unwrap()).collect();
+        if seeks_cycles {
+            let cycles =
+                batch.advance_to_cycles(&mut boards, case.generations, &()).unwrap().unwrap();
+            assert_eq!(cycles, fates().map(|(.., cycle)| *cycle).collect::<Vec<_>>());
+        } else {
+            assert!(batch.advance(&mut boards, case.generations, &()).unwrap());
+        }
+        assert!(boards.iter().eq(fates().map(|(_, end, _)| end)));
+    }
+}
+
+fn starts(case: &Case) -> impl Iterator<Item = Board> {
+    let soup = |seed| {
+        Soup::new(case.first_share + seed).with_density(0.1 * (seed % 6 + 1) as f64).unwrap()
+    };
+    (0..DISTINCT as u64).map(move |seed| Case { soup: soup(seed), ..case.clone() }.start())
+}
+
+/// Remembers every generation.
+fn first_repeat(case: &Case, start: &Board) -> (Board, Option<Cycle>) {
+    let (one_step, mut seen) =
+        (Case { generations: 1, ..case.clone() }, vec![start.try_clone().unwrap()]);
+    for generation in 1..=case.generations {
+        let next = one_step.reference_after(seen.last().unwrap());
+        if let Some(transient) = seen.iter().position(|earlier| *earlier == next) {
+            return (next, Some(Cycle::new(transient as u64, generation - transient as u64)));
+        }
+        seen.push(next);
+    }
+    (seen.pop().unwrap(), None)
+}
+
+proptest! {
+    #![proptest_config(testing::config(60))]
+
+    #[test]
+    fn every_board_matches_the_reference(
+        case in testing::cases_on_any_topology(testing::cases(prop_oneof![1..12usize, 62..67usize, 127..131usize], 1..10usize, 0..60u64)),
+        count in select(COUNTS),
+    ) {
+        let fates: Vec<_> = starts(&case).map(|start| (start.try_clone().unwrap(), case.reference_after(&start), None)).collect();
+        on_every_word(Check(&case, count, false, &fates));
+    }
+
+    #[test]
+    fn cycles_are_those_found_by_remembering_every_board(
+        case in testing::cases_on_any_topology(testing::cases(1..13usize, 1..13usize, prop_oneof![0..12u64, 90..100u64, 150..500u64])),
+        count in select(COUNTS),
+    ) {
+        let fates: Vec<_> = starts(&case).map(|start| (first_repeat(&case, &start), start)).map(|((end, cycle), start)| (start, end, cycle)).collect();
+        on_every_word(Check(&case, count, true, &fates));
+    }
+}
+
+/// A glider on this torus returns after 4 * 5 * 9 generations, which is longer than the first rounds.
+#[test]
+fn a_long_period_counts_only_once_it_fits_in_the_limit() {
+    let settings = Settings::default().with_topology(crate::Topology::Torus);
+    for (limit, cycle) in
+        [(179, None), (180, Some(Cycle::new(0, 180))), (u64::MAX, Some(Cycle::new(0, 180)))]
+    {
+        let mut boards = [Board::from_words(9, vec![0b010, 0b100, 0b111, 0, 0]).unwrap()];
+        let cycles =
+            Batch::new(9, 5, &settings).unwrap().advance_to_cycles(&mut boards, limit, &());
+        assert_eq!(cycles.unwrap(), Some(vec![cycle]));
+    }
+}
+
+#[test]
+fn a_board_of_another_size_is_refused_and_an_observer_can_stop_the_work() {
+    struct Impatient;
+    impl Observer for Impatient {
+        fn should_stop(&self) -> bool {
+            true
+        }
+    }
+    let (mut batch, mut boards) =
+        (Batch::new(3, 3, &Settings::default()).unwrap(), [Board::new(3, 3).unwrap()]);
+    assert!(!batch.advance(&mut boards, u64::MAX, &Impatient).unwrap());
+    assert_eq!(batch.advance_to_cycles(&mut boards, 9, &Impatient).unwrap(), None);
+    let error = batch.advance(&mut [Board::new(3, 4).unwrap()], 1, &()).unwrap_err();
+    assert_eq!(error.to_string(), "board 0 is not 3x3, as the batch is");
+}

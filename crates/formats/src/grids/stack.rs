@@ -1,0 +1,131 @@
+//! Many boards of one size, as a NumPy array of shape (boards, rows, columns).
+
+use super::npy::{self, Array};
+use super::{RowWriter, Rows};
+use crate::error::Result;
+use crate::input::{self, scanner::Scanner};
+use std::io::{self, Read, Write};
+use swarlife_core::{Board, ensure_memory};
+
+/// Reads such an array a board at a time, gzipped or not. It ends after its first error.
+///
+/// An array in Fortran's order has its boards interleaved, so it is read whole at the start, at a bit a cell.
+pub struct StackReader<'a> {
+    scanner: Scanner<'a>,
+    array: Array,
+    size: (usize, usize),
+    /// The numbers of the boards to come.
+    left: std::ops::Range<usize>,
+    read_ahead: std::vec::IntoIter<Board>,
+}
+
+impl<'a> StackReader<'a> {
+    /// Reads the header. `source` needs no buffer.
+    pub fn new(source: impl Read + 'a) -> Result<Self> {
+        let mut scanner = input::unzipped(source)?;
+        let array = Array::read(&mut scanner)?;
+        let [count @ (1..), height @ (1..), width @ (1..)] = array.shape[..] else {
+            return Err(
+                array.wrong_dimensions("boards, rows and columns, with at least one of each")
+            );
+        };
+        let mut boards = Vec::new();
+        if array.is_transposed {
+            let bytes = (height as u128)
+                .saturating_mul(8 * width.div_ceil(64) as u128)
+                .saturating_add(64)
+                .saturating_mul(count as u128);
+            ensure_memory(bytes, || format!("{count} boards of {width}x{height}"))?;
+            boards = (0..count).map(|_| Board::new(width, height)).collect::<Result<_, _>>()?;
+            for (x, y) in (0..width).flat_map(|x| (0..height).map(move |y| (x, y))) {
+                array.read_ones(
+                    &mut scanner,
+                    count,
+                    |board| vec![board, y, x],
+                    |board| {
+                        boards[board].set(x, y, true);
+                        Ok(())
+                    },
+                )?;
+            }
+        }
+        Ok(Self {
+            scanner,
+            array,
+            size: (width, height),
+            left: 0..count,
+            read_ahead: boards.into_iter(),
+        })
+    }
+
+    /// The width and height of each board.
+    pub fn size(&self) -> (usize, usize) {
+        self.size
+    }
+
+    /// The number of boards that the header promises.
+    pub fn boards(&self) -> usize {
+        self.left.end
+    }
+
+    fn read_board(&mut self, index: usize) -> Result<Board> {
+        let (width, height) = self.size;
+        let mut board = Board::new(width, height)?;
+        for y in 0..height {
+            board.edit_row_words(y, |row| {
+                self.array.read_bits(&mut self.scanner, width, row, |x| vec![index, y, x])
+            })?;
+        }
+        Ok(board)
+    }
+}
+
+impl Iterator for StackReader<'_> {
+    type Item = Result<Board>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let index = self.left.next()?;
+        let mut board = self.read_ahead.next().map_or_else(|| self.read_board(index), Ok);
+        if self.left.is_empty() {
+            board = board.and_then(|board| npy::check_end(&mut self.scanner).map(|()| board));
+        }
+        if board.is_err() {
+            self.left.start = self.left.end;
+        }
+        Some(board)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left.len().min(1), Some(self.left.len()))
+    }
+}
+
+/// Writes such an array, of `uint8`: first a header, and then each board.
+pub struct StackWriter {
+    size: (usize, usize),
+    rows: RowWriter,
+}
+
+impl StackWriter {
+    /// For boards of this width and height.
+    pub fn new(width: usize, height: usize) -> Self {
+        Self { size: (width, height), rows: RowWriter::new(0, 1, None) }
+    }
+
+    /// The header for this many boards. Its length does not depend on that, so it can be written again as a file grows.
+    pub fn header(&self, boards: u64) -> Vec<u8> {
+        let (width, height) = (self.size.0 as u64, self.size.1 as u64);
+        npy::header(&[boards, height, width], npy::header(&[u64::MAX, height, width], 0).len())
+    }
+
+    /// Writes a byte for each cell. `out` should have a buffer.
+    pub fn write(&self, mut out: impl Write, board: &Board) -> io::Result<()> {
+        if (board.width(), board.height()) != self.size {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "the board is not of the array's size",
+            ));
+        }
+        self.rows.write_all(&mut out, Rows::Board(board), b"")
+    }
+}

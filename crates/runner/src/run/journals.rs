@@ -1,0 +1,68 @@
+//! Opens the files that grow along a run: new ones, or those that a checkpoint remembers.
+
+use super::job::Job;
+use crate::args::KeepingArguments;
+use crate::checkpoint::record::{JournalRecord, Record, restored_path};
+use crate::checkpoint::safeguards::{are_one_file, set_aside_unfinished_run};
+use crate::journal::{Content, Journal};
+use crate::report::statistics::table_content;
+use anyhow::Result;
+use std::path::Path;
+use swarlife_universe::shared::files::is_descriptor;
+
+/// `resumed` is the snapshot that the job comes from, with its record.
+pub fn open(
+    job: &mut Job<'_>,
+    given: &KeepingArguments,
+    resumed: Option<(&Path, &Record)>,
+) -> Result<()> {
+    let columns = job.statistics.as_ref().map(|it| it.columns.clone()).unwrap_or_default();
+    let frame_size =
+        job.frame_area.map_or((1, 1), |area| (area.width as usize, area.height as usize));
+    let (snapshot, record) = resumed.unzip();
+    let wanted: [(_, _, Option<&JournalRecord>, &dyn Fn() -> Content); 2] = [
+        ("--stats", given.stats.as_deref(), record.and_then(|it| it.stats.as_ref()), &|| {
+            table_content(&columns)
+        }),
+        ("--frames", given.frames.as_deref(), record.and_then(|it| it.frames.as_ref()), &|| {
+            Content::boards(frame_size)
+        }),
+    ];
+    let (mut journals, mut started) = ([None, None], Vec::new());
+    for (journal, (option, path, written, content)) in journals.iter_mut().zip(wanted) {
+        match (path, written.zip(snapshot)) {
+            (Some(path), Some((written, _))) if path.is_file() && !is_descriptor(path) => {
+                *journal = Some(Journal::reopen(path, content(), written, option)?);
+            }
+            (None, Some((written, snapshot))) => {
+                *journal = Some(Journal::reopen(
+                    &restored_path(&written.path, snapshot),
+                    content(),
+                    written,
+                    option,
+                )?);
+            }
+            (path, _) => started.extend(path.map(|path| (option, path))),
+        }
+    }
+    if let Some(checkpoint) = &job.checkpoint
+        && snapshot.is_none_or(|snapshot| !are_one_file(checkpoint.path(), snapshot))
+    {
+        set_aside_unfinished_run(checkpoint, &started)?;
+    }
+    for (journal, (_, path, _, content)) in journals.iter_mut().zip(wanted) {
+        if let (None, Some(path)) = (&journal, path) {
+            *journal = Some(Journal::create(path, content())?);
+        }
+    }
+
+    let has_output = job.delivery.destination.as_ref().is_some_and(|it| !it.is_standard_output());
+    let Some(statistics) = &mut job.statistics else { return Ok(()) };
+    [statistics.table, statistics.frames] = journals;
+    statistics.is_only_result = statistics.table.as_ref().is_some_and(Journal::is_standard_output)
+        && !has_output
+        && job.checkpoint.is_none()
+        && statistics.plot.is_none()
+        && statistics.frames.is_none();
+    statistics.flush()
+}

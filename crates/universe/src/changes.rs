@@ -1,0 +1,63 @@
+//! The cells that one generation changes.
+
+use crate::looking::copy_of;
+use crate::{Result, Universe};
+use std::collections::HashMap;
+use swarlife_core::Pattern;
+use swarlife_formats::CellsView;
+
+/// What one generation did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// Dead cells that came alive.
+    pub births: u128,
+    /// Live cells that died.
+    pub deaths: u128,
+}
+
+impl Changes {
+    /// Adds what happened to the cells in some words.
+    pub fn count(&mut self, before: &[u64], after: &[u64]) {
+        let only_in = |one: &[u64], other: &[u64]| -> u64 {
+            one.iter().zip(other).map(|(one, other)| u64::from((one & !other).count_ones())).sum()
+        };
+        self.births += u128::from(only_in(after, before));
+        self.deaths += u128::from(only_in(before, after));
+    }
+}
+
+impl Universe {
+    /// Advances by one generation, and counts the births and deaths. That takes a copy of the cells,
+    /// and on the infinite plane room to list them.
+    pub fn advance_counting_changes(&mut self) -> Result<Changes> {
+        let before = copy_of(self.view()?)?;
+        self.advance(1)?;
+        let mut changes = Changes::default();
+        match (before.view(), self.view()?) {
+            (CellsView::Board(before), CellsView::Board(after)) => {
+                (0..before.height())
+                    .for_each(|y| changes.count(before.row_words(y), after.row_words(y)));
+            }
+            (before, after) => {
+                let (mut expanded_before, mut expanded_after) = Default::default();
+                let mut before: HashMap<_, _> =
+                    as_pattern(before, &mut expanded_before)?.blocks().collect();
+                for (place, block) in as_pattern(after, &mut expanded_after)?.blocks() {
+                    changes.count(before.remove(&place).unwrap_or(&[0; 64]), block);
+                }
+                before.into_values().for_each(|block| changes.count(block, &[0; 64]));
+            }
+        }
+        Ok(changes)
+    }
+}
+
+fn as_pattern<'a>(cells: CellsView<'a>, expanded: &'a mut Pattern) -> Result<&'a Pattern> {
+    *expanded = match cells {
+        CellsView::Pattern(pattern) => return Ok(pattern),
+        CellsView::Tree(tree) => tree.to_pattern()?,
+        CellsView::Board(board) => Pattern::from_board(board, 0, 0)?,
+    };
+    Ok(expanded)
+}
