@@ -20,22 +20,24 @@ const LONGEST_LINE: usize = 16 << 20;
 /// A coordinate within a pattern's reach.
 fn parse_number(text: &str, position: Position) -> Result<i64> {
     let text = text.trim();
-    let shown: String = text.chars().take(30).collect();
+    let shown = || text.chars().take(30).collect::<String>();
     match text.parse::<i64>() {
         Ok(number) if (-Pattern::REACH..Pattern::REACH).contains(&number) => Ok(number),
         _ if text.len() > 18 && text.bytes().skip(1).all(|byte| byte.is_ascii_digit()) => {
-            Err(position.error(format!("{} is too large; the limit is 2^62", shown.escape_debug())))
+            Err(position
+                .error(format!("{} is too large; the limit is 2^62", shown().escape_debug())))
         }
-        _ => Err(position.error(format!("expected a whole number, found {shown:?}"))),
+        _ => Err(position.error(format!("expected a whole number, found {:?}", shown()))),
     }
 }
 
 /// Two coordinates, with spaces or a comma between them.
 fn parse_point(line: &[u8], position: Position) -> Result<(i64, i64)> {
-    let text = String::from_utf8_lossy(line);
-    let mut fields = text.split([' ', '\t', ',']).filter(|field| !field.is_empty());
+    let fields =
+        line.split(|byte| matches!(byte, b' ' | b'\t' | b',')).filter(|field| !field.is_empty());
+    let mut fields = fields.map(String::from_utf8_lossy);
     match [fields.next(), fields.next(), fields.next()] {
-        [Some(x), Some(y), None] => Ok((parse_number(x, position)?, parse_number(y, position)?)),
+        [Some(x), Some(y), None] => Ok((parse_number(&x, position)?, parse_number(&y, position)?)),
         _ => Err(position.error("expected two coordinates, x and y")),
     }
 }

@@ -288,7 +288,7 @@ impl<'a> Rows<'a> {
                 .filter(|&byte| byte != b' ' || self.layout.cell_width.is_none());
             self.margin = margin.to_vec();
         }
-        if margin != self.margin {
+        if !margin.iter().eq(&self.margin) {
             let ends_a_field = |byte: &&u8| {
                 b",;".contains(byte) || (**byte != b' ' && self.separator == Some(**byte))
             };

@@ -148,13 +148,18 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The bits of 64 cells, eight at a time, if each is one of the bytes `dead` and `live`.
+/// The bits of up to 64 cells, eight at a time, if each is one of the bytes `dead` and `live`.
 #[inline]
 fn pack_two_kinds(cells: &[u8], [dead, live]: [Option<u8>; 2]) -> Option<u64> {
     const ONES: u64 = 0x0101_0101_0101_0101;
     /// Multiplying by this brings the lowest bit of each byte to the highest byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
-    let (cells, dead, difference) = (<&[u8; 64]>::try_from(cells).ok()?, dead?, dead? ^ live?);
+    let (dead, difference) = (dead?, dead? ^ live?);
+    let mut padded = [dead; 64];
+    let cells = <&[u8; 64]>::try_from(cells).unwrap_or_else(|_| {
+        padded[..cells.len()].copy_from_slice(cells);
+        &padded
+    });
     let (mut bits, mut strays) = (0, 0);
     for (index, eight) in cells.as_chunks::<8>().0.iter().enumerate() {
         // A dead byte becomes 0, and a live one becomes `difference`.
