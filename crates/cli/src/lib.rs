@@ -16,6 +16,10 @@
 //! GPUs, and `cli` the program. `docs/library.md` in the repository is a short guide.
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod program;
+
 pub use swarlife_core::{
     AnyRule, Area, Board, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern,
     Quadtree, Rule, Sampler, Settings, Soup, Topology, Viewport, Workers,

@@ -5,6 +5,7 @@
 
 mod builder;
 mod changes;
+mod editing;
 mod ensemble;
 mod error;
 mod looking;

@@ -23,7 +23,7 @@ pub struct Universe {
     format: Option<Format>,
     pub(crate) warnings: Vec<String>,
     pub(crate) notes: Vec<String>,
-    entry: Entry,
+    pub(crate) entry: Entry,
     pub(crate) settings: Settings,
     pub(crate) last_run: EngineFacts,
 }

@@ -9,11 +9,29 @@ use std::sync::{Arc, OnceLock};
 
 /// A pool of threads that starts only when some board is large enough to need it.
 ///
-/// Clones share one pool. If the system refuses to start it, the calling thread does all the work.
+/// Clones share one pool. If the system refuses to start it, or it was started before a
+/// `fork`, the calling thread does all the work.
 #[derive(Clone, Debug)]
 pub struct Workers {
     count: NonZeroUsize,
-    pool: Arc<OnceLock<Option<ThreadPool>>>,
+    pool: Arc<OnceLock<Option<Pool>>>,
+}
+
+#[derive(Debug)]
+struct Pool {
+    /// None only while it is dropped.
+    threads: Option<ThreadPool>,
+    /// A process that is forked from this one has the pool, but none of its threads.
+    process: u32,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        if self.process != std::process::id() {
+            // Waking its threads could wait for a lock that one of them held at the fork.
+            std::mem::forget(self.threads.take());
+        }
+    }
 }
 
 impl Workers {
@@ -38,8 +56,12 @@ impl Workers {
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
-        let build = || ThreadPoolBuilder::new().num_threads(self.count()).build().ok();
-        self.pool.get_or_init(build).as_ref()
+        let build = || {
+            let threads = ThreadPoolBuilder::new().num_threads(self.count()).build().ok()?;
+            Some(Pool { threads: Some(threads), process: std::process::id() })
+        };
+        let pool = self.pool.get_or_init(build).as_ref();
+        pool.filter(|pool| pool.process == std::process::id())?.threads.as_ref()
     }
 
     /// Does `work` on every task, and returns the results in order.

@@ -5,9 +5,10 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use swarlife_core::{Area, Device, Edges, Isa, Topology};
+use swarlife_core::{Area, Device, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::{Format, RuleAndBounds};
+use swarlife_universe::shared::NAMED_TOPOLOGIES;
 
 /// Far more than any machine has, but few enough that a typing slip does not stall it.
 const MOST_THREADS: usize = 4096;
@@ -199,10 +200,7 @@ impl NamedTopology {
 }
 
 pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
-    let klein = Topology::Klein { twisted: Edges::TopBottom, shifted: false };
-    let all = [Topology::Plane, Topology::Torus, klein, Topology::CrossSurface, Topology::Sphere]
-        .map(Some)
-        .map(NamedTopology);
+    let all = NAMED_TOPOLOGIES.map(Some).map(NamedTopology);
     one_of(
         all.into_iter()
             .chain([NamedTopology(None)])

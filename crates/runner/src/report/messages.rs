@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::OnceLock;
 use swarlife_core::Area;
 use swarlife_formats::Bounds;
 use swarlife_universe::shared::words::printable;
@@ -30,7 +31,14 @@ pub fn warn_if_outside(crop: Area, bounds: Option<Bounds>) {
     }
 }
 
+static PROGRAM_NAME: OnceLock<OsString> = OnceLock::new();
+
+/// For a program that an interpreter has started, whose first argument is the interpreter's name.
+pub fn set_program_name(name: Option<OsString>) {
+    name.and_then(|name| PROGRAM_NAME.set(name).ok());
+}
+
 /// This program, as it was called.
 pub(crate) fn program_name() -> OsString {
-    std::env::args_os().next().unwrap_or("swarlife".into())
+    PROGRAM_NAME.get().cloned().or_else(|| std::env::args_os().next()).unwrap_or("swarlife".into())
 }

@@ -12,8 +12,21 @@ pub use crate::looking::{Window, copy_of};
 pub use crate::picture::{frame, with_margin};
 
 use crate::Universe;
-use swarlife_core::{Board, Engine, Plane, PlaneEngine, Result, Settings};
+use swarlife_core::{Board, Edges, Engine, Plane, PlaneEngine, Result, Settings, Topology};
 use swarlife_formats::Cells;
+
+/// Those that a user can choose by [`Topology::name`]. The others need a rule's suffix.
+pub const NAMED_TOPOLOGIES: [Topology; 5] = [
+    Topology::Plane,
+    Topology::Torus,
+    Topology::Klein { twisted: Edges::TopBottom, shifted: false },
+    Topology::CrossSurface,
+    Topology::Sphere,
+];
+
+pub fn engine_of(universe: &Universe) -> swarlife_engines::Entry {
+    universe.entry
+}
 
 pub fn settings_of(universe: &Universe) -> &Settings {
     &universe.settings

@@ -1,6 +1,6 @@
 //! `swarlife completions` and `swarlife man`, both made from the definition of the command line.
 
-use crate::args::CommandLine;
+use crate::program::args::CommandLine;
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;

@@ -2,13 +2,13 @@
 
 mod short_forms;
 
-use crate::commands::bench::BenchArguments;
-use crate::commands::devices::DevicesArguments;
-use crate::commands::ensemble::EnsembleArguments;
-use crate::commands::info::InfoArguments;
-use crate::commands::render::RenderArguments;
-use crate::commands::verify::VerifyArguments;
-use crate::commands::watch::WatchArguments;
+use crate::program::commands::bench::BenchArguments;
+use crate::program::commands::devices::DevicesArguments;
+use crate::program::commands::ensemble::EnsembleArguments;
+use crate::program::commands::info::InfoArguments;
+use crate::program::commands::render::RenderArguments;
+use crate::program::commands::verify::VerifyArguments;
+use crate::program::commands::watch::WatchArguments;
 use clap::{Parser, Subcommand};
 use swarlife_runner::args::{ResumeArguments, RunArguments};
 
@@ -101,9 +101,7 @@ pub enum Command {
 }
 
 /// Exits with a message if the command line is wrong, or asks only for help.
-pub fn parse() -> Command {
-    let parsed = swarlife_runner::args::parse::<CommandLine>(short_forms::expand(
-        std::env::args_os().collect(),
-    ));
+pub fn parse(words: Vec<std::ffi::OsString>) -> Command {
+    let parsed = swarlife_runner::args::parse::<CommandLine>(short_forms::expand(words));
     parsed.unwrap_or_else(|error| error.exit()).command
 }

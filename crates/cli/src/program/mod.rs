@@ -1,0 +1,37 @@
+//! The `swarlife` command: it parses, calls the libraries and prints.
+
+mod args;
+mod commands;
+
+use args::Command;
+use std::ffi::OsString;
+use std::io::Write;
+use swarlife_runner::OneProcess;
+use swarlife_runner::report::{exit, messages};
+use swarlife_runner::signals;
+
+/// Runs a command line, which starts with the program's name, and gives its exit code. It takes over the
+/// process's signals, and may end the process.
+pub fn run(words: Vec<OsString>) -> u8 {
+    messages::set_program_name(words.first().cloned());
+    let code = exit::report(dispatch(args::parse(words)));
+    std::io::stdout().flush().ok();
+    code
+}
+
+fn dispatch(command: Command) -> anyhow::Result<()> {
+    signals::install()?;
+    match command {
+        Command::Run(arguments) => swarlife_runner::run(&arguments, &OneProcess),
+        Command::Resume(arguments) => swarlife_runner::resume(&arguments, &OneProcess),
+        Command::Ensemble(arguments) => commands::ensemble::ensemble(&arguments),
+        Command::Info(arguments) => commands::info::info(&arguments),
+        Command::Render(arguments) => commands::render::render(&arguments),
+        Command::Watch(arguments) => commands::watch::watch(&arguments),
+        Command::Bench(arguments) => commands::bench::bench(&arguments),
+        Command::Verify(arguments) => commands::verify::verify(&arguments),
+        Command::Devices(arguments) => commands::devices::devices(&arguments),
+        Command::Completions { shell } => commands::manual::completions(shell),
+        Command::Man => commands::manual::man_page(),
+    }
+}

@@ -1,0 +1,181 @@
+//! From Python's keyword arguments to the library's choices.
+
+use crate::errors::{Result, invalid};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use std::fmt::Display;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{LazyLock, Mutex};
+use swarlife::engines::Entry;
+use swarlife::formats::RuleAndBounds;
+use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers};
+use swarlife_universe::shared::NAMED_TOPOLOGIES;
+
+/// The engine, the device, the threads and the limit on memory.
+#[derive(FromPyObject, Default)]
+pub struct Machine(Option<String>, Option<String>, Option<NonZeroUsize>, Option<u64>);
+
+/// Those of `swarlife._choices.WorldChoices`.
+#[derive(FromPyObject)]
+pub struct WorldChoices {
+    rule: Option<String>,
+    topology: Option<String>,
+    size: Option<(usize, usize)>,
+    at: Option<(i64, i64)>,
+    clip: bool,
+    format: Option<String>,
+    live: Option<String>,
+    skip_lines: u64,
+    cell_width: Option<NonZeroUsize>,
+}
+
+pub fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> {
+    text.parse().map_err(|error: T::Err| {
+        let message = error.to_string();
+        invalid(if message.starts_with(argument) {
+            message
+        } else {
+            format!("{argument}: {message}")
+        })
+    })
+}
+
+fn named<T: Copy>(
+    argument: &str,
+    text: &str,
+    all: &[T],
+    name: impl Fn(T) -> &'static str,
+) -> Result<T> {
+    let names = || all.iter().map(|&it| format!("'{}'", name(it))).collect::<Vec<_>>().join(", ");
+    all.iter()
+        .copied()
+        .find(|&it| name(it) == text)
+        .ok_or_else(|| invalid(format!("{argument} must be one of {}, not {text:?}", names())))
+}
+
+pub fn format(name: &str) -> Result<Format> {
+    named("format", name, &[Format::ALL, Format::READ_ONLY].concat(), Format::name)
+}
+
+/// None is the infinite plane.
+fn topology(name: &str) -> Result<Option<Topology>> {
+    let [a, b, c, d, e] = NAMED_TOPOLOGIES.map(Some);
+    named("topology", name, &[a, b, c, d, e, None], |it| it.map_or("infinite", Topology::name))
+}
+
+/// The topology of boards of this size, from its name or from the rule's suffix. `plane` gives way to a suffix.
+pub fn bounded_topology(
+    rule: &RuleAndBounds,
+    name: &str,
+    (width, height): (usize, usize),
+) -> Result<Topology> {
+    let named = topology(name)?
+        .ok_or_else(|| invalid("topology cannot be 'infinite' here; use a Universe"))?;
+    match rule.bounds {
+        None => Ok(named),
+        Some(bounds) if (bounds.width, bounds.height) != (width, height) => Err(invalid(format!(
+            "the rule's suffix :{bounds} does not suit a board that is {width} wide and {height} high"
+        ))),
+        Some(bounds) if named == Topology::Plane || named.name() == bounds.topology.name() => {
+            Ok(bounds.topology)
+        }
+        Some(bounds) => {
+            Err(invalid(format!("topology='{name}' disagrees with the rule's suffix :{bounds}")))
+        }
+    }
+}
+
+/// The process that has loaded a GPU's driver, or 0.
+static GPU_USER: AtomicU32 = AtomicU32::new(0);
+
+pub fn note_use_of_a_gpu() {
+    GPU_USER.compare_exchange(0, std::process::id(), Relaxed, Relaxed).ok();
+}
+
+/// A driver does not survive a `fork`, and calling it afterwards may hang.
+pub fn is_forked_from_gpu_user() -> bool {
+    let user = GPU_USER.load(Relaxed);
+    user != 0 && user != std::process::id()
+}
+
+pub fn usable(device: Device) -> Result<Device> {
+    match device {
+        _ if !is_forked_from_gpu_user() => Ok(device),
+        _ if device.names_a_gpu() => Err(gpu_after_fork().into()),
+        _ => Ok(Device::Cpu),
+    }
+}
+
+pub fn gpu_after_fork() -> PyErr {
+    PyRuntimeError::new_err(
+        "a GPU cannot be used after a fork of the process that opened it; start workers with 'spawn'",
+    )
+}
+
+/// Starting threads takes longer than a small board does, so calls share one pool.
+fn shared_settings() -> Settings {
+    static FIRST: LazyLock<Settings> = LazyLock::new(Settings::default);
+    static SHARED: Mutex<Option<(u32, Workers)>> = Mutex::new(None);
+    // It never waits, since after a fork the lock's holder may not exist.
+    let Ok(mut shared) = SHARED.try_lock() else { return FIRST.clone() };
+    let process = std::process::id();
+    shared.take_if(|(owner, _)| *owner != process);
+    FIRST.clone().with_workers(shared.get_or_insert_with(|| (process, Workers::all())).1.clone())
+}
+
+impl Machine {
+    pub fn resolve(&self) -> Result<(Entry, Settings)> {
+        const MOST_THREADS: usize = 4096;
+        let Self(engine, device, threads, max_memory) = self;
+        let engine = engine
+            .as_deref()
+            .map_or(Ok(swarlife::engines::auto()), |name| parse("engine", name))?;
+        let device = device.as_deref().map_or(Ok(Device::Auto), |name| parse("device", name))?;
+        if (engine.needs_a_gpu() && device == Device::Cpu)
+            || (!engine.can_use_a_gpu() && device.names_a_gpu())
+        {
+            return Err(invalid(format!(
+                "engine='{}' cannot run on device='{device}'",
+                engine.name()
+            )));
+        }
+        if engine.needs_a_gpu() || device.names_a_gpu() {
+            if is_forked_from_gpu_user() {
+                return Err(gpu_after_fork().into());
+            }
+            note_use_of_a_gpu();
+        }
+        let settings = shared_settings().with_device(usable(device)?).with_max_memory(*max_memory);
+        match *threads {
+            Some(threads) if threads.get() > MOST_THREADS => {
+                Err(invalid(format!("threads must be from 1 to {MOST_THREADS}")))
+            }
+            Some(threads) => Ok((engine, settings.with_workers(Workers::new(threads)))),
+            None => Ok((engine, settings)),
+        }
+    }
+}
+
+impl WorldChoices {
+    pub fn builder(&self, machine: &Machine) -> Result<Builder> {
+        let (engine, settings) = machine.resolve()?;
+        let mut options = ReadOptions::default();
+        options.rule = self.rule.as_deref().map(|rule| parse("rule", rule)).transpose()?;
+        let named = self.topology.as_deref().map(topology).transpose()?;
+        (options.topology, options.infinite) = (named.flatten(), named == Some(None));
+        if let Some((rule, bounds)) =
+            options.rule.as_ref().and_then(|rule| Some((rule, rule.bounds?)))
+        {
+            let size = self.size.unwrap_or((bounds.width, bounds.height));
+            bounded_topology(rule, self.topology.as_deref().unwrap_or("plane"), size)?;
+        }
+        (options.size, options.at, options.clip) = (self.size, self.at, self.clip);
+        options.format = self.format.as_deref().map(format).transpose()?;
+        (options.live, options.skip_lines, options.cell_width) =
+            (self.live.clone(), self.skip_lines, self.cell_width);
+        Ok(Builder::default().engine(engine).machine(&settings).read_options(options))
+    }
+}

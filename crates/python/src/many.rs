@@ -1,0 +1,197 @@
+//! `step` and `ensemble`: boards that are advanced once and not kept.
+
+use crate::arrays::{Boards, bits_of, board_of};
+use crate::choices::{Machine, bounded_topology, note_use_of_a_gpu, parse};
+use crate::errors::{Failure, Result, invalid};
+use crate::waiting::{Progress, Watch, watched};
+use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use swarlife::formats::RuleAndBounds;
+use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe};
+use swarlife_core::ensure_memory;
+
+/// Reading and writing an element takes as long as this many cell updates.
+const COST_OF_AN_ELEMENT: f64 = 20.0;
+
+/// Nothing is written to `out` until all else is done. So an error leaves it as it was, and it may overlap `array`.
+#[pyfunction]
+pub fn step(
+    array: &Bound<'_, PyUntypedArray>,
+    out: &Bound<'_, PyUntypedArray>,
+    generations: u64,
+    rule: &str,
+    topology: &str,
+    machine: Option<Machine>,
+    progress: Progress<'_>,
+) -> Result<()> {
+    let (from, mut to) = (Boards::new(array, "array")?, Boards::writable(out, "out")?);
+    if array.shape() != out.shape() {
+        return Err(invalid(format!(
+            "out must have the shape of array, {:?}, and has {:?}",
+            array.shape(),
+            out.shape()
+        )));
+    }
+    let (rule, size): (RuleAndBounds, _) = (parse("rule", rule)?, (from.width, from.height));
+    let (topology, (engine, settings)) =
+        (bounded_topology(&rule, topology, size)?, machine.unwrap_or_default().resolve()?);
+    if from.cells() == 0.0 {
+        return Ok(());
+    }
+    watched(
+        array.py(),
+        from.cells() * (generations as f64 + COST_OF_AN_ELEMENT),
+        &progress,
+        |watch| {
+            if from.count > 1 {
+                let ensemble = Ensemble::new(size.0, size.1, generations)
+                    .topology(topology)
+                    .engine(engine)
+                    .machine(&settings);
+                return step_many(&ensemble, rule.rule.into(), &from, &mut to, watch);
+            }
+            let builder = Universe::builder()
+                .engine(engine)
+                .machine(&settings)
+                .rule(rule.rule.into())
+                .topology(topology);
+            let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
+            let done = universe.advance_observed(generations, watch)?;
+            universe.device().inspect(|_| note_use_of_a_gpu());
+            if let (true, swarlife::CellsView::Board(board)) =
+                (done == generations, universe.view()?)
+            {
+                to.write_board(0, board);
+            }
+            Ok(())
+        },
+    )
+}
+
+/// All the boards wait in one buffer of bits. As `Board`s, small ones would take several times as much.
+fn step_many(
+    ensemble: &Ensemble,
+    rule: AnyRule,
+    from: &Boards<'_>,
+    to: &mut Boards<'_>,
+    watch: &Watch,
+) -> Result<()> {
+    let (width, height, row_bytes) = (from.width, from.height, from.width.div_ceil(8));
+    let places = || (0..from.count).flat_map(|board| (0..height).map(move |y| (board, y)));
+    ensure_memory(row_bytes as u128 * height as u128 * from.count as u128, || {
+        format!("{} boards", from.count)
+    })?;
+    let mut bits = vec![0; row_bytes * height * from.count];
+    places()
+        .zip(bits.chunks_exact_mut(row_bytes))
+        .try_for_each(|((board, y), bits)| from.read_row("array", board, y, bits))?;
+
+    let cells = std::cell::RefCell::new(bits);
+    let row = |board: usize, y: usize| {
+        (board * height + y) * row_bytes..(board * height + y + 1) * row_bytes
+    };
+    let (mut failure, mut done) = (None, 0);
+    let starts = (0..from.count).map_while(|index| {
+        let cells = cells.borrow();
+        let board = board_of(width, height, |y, bits| {
+            bits.copy_from_slice(&cells[row(index, y)]);
+            Ok(())
+        });
+        board
+            .map(|board| Start::board(rule.clone(), board))
+            .map_err(|error| failure = Some(error))
+            .ok()
+    });
+    let is_done = ensemble.run(starts.fuse(), watch, |fate| {
+        let mut cells = cells.borrow_mut();
+        (0..height).for_each(|y| cells[row(done, y)].copy_from_slice(bits_of(&fate.board, y)));
+        done += 1;
+        watch.progressed(1.0);
+        Ok::<(), Failure>(())
+    })?;
+    failure.map_or(Ok(()), Err)?;
+    if is_done {
+        places()
+            .zip(cells.into_inner().chunks_exact(row_bytes))
+            .for_each(|((board, y), bits)| to.write_row(board, y, bits));
+    }
+    Ok(())
+}
+
+/// Those of `swarlife._ensemble.Request`.
+#[derive(FromPyObject)]
+pub struct Request<'py> {
+    size: (usize, usize),
+    rules: Vec<String>,
+    topology: String,
+    /// If there are boards, these two are not used.
+    densities: Vec<f64>,
+    seeds: PyReadonlyArray1<'py, u64>,
+    boards: Option<Bound<'py, PyUntypedArray>>,
+    generations: u64,
+    until_cycle: bool,
+}
+
+/// The rules' names, and four numbers for each row: its generation, population, transient and period.
+/// Without a cycle the last two are 0.
+#[pyfunction]
+pub fn ensemble<'py>(
+    py: Python<'py>,
+    request: Request<'py>,
+    machine: Machine,
+    progress: Progress<'py>,
+) -> Result<(Vec<String>, Bound<'py, PyArray1<u64>>)> {
+    let Request { size: size @ (width, height), generations, .. } = request;
+    let boards = request.boards.as_ref().map(|boards| Boards::new(boards, "boards")).transpose()?;
+    let seeds = request.seeds.as_slice().map_err(|error| invalid(error.to_string()))?;
+    let soups: Vec<f64> = request
+        .densities
+        .iter()
+        .map(|&density| Soup::new(0).with_density(density).map(|_| density))
+        .collect::<std::result::Result<_, _>>()?;
+    let rules: Vec<RuleAndBounds> =
+        request.rules.iter().map(|rule| parse("rule", rule)).collect::<Result<_>>()?;
+    let topologies: Vec<_> = rules
+        .iter()
+        .map(|rule| bounded_topology(rule, &request.topology, size))
+        .collect::<Result<_>>()?;
+    let topology = topologies.first().copied().unwrap_or_default();
+    if topologies.iter().any(|other| *other != topology) {
+        return Err(invalid("the rules' suffixes must all give one topology"));
+    }
+    let (engine, settings) = machine.resolve()?;
+    let ensemble = Ensemble::new(width, height, generations)
+        .topology(topology)
+        .engine(engine)
+        .machine(&settings);
+    let ensemble = if request.until_cycle { ensemble.until_cycle() } else { ensemble };
+
+    let each =
+        boards.as_ref().map_or(soups.len().saturating_mul(seeds.len()), |boards| boards.count);
+    let rows = each.saturating_mul(rules.len());
+    ensure_memory(32 * rows as u128, || format!("{rows} rows"))?;
+    let start_of = |row: usize| -> Result<Start> {
+        let (rule, index) = (rules[row / each].rule.into(), row % each);
+        Ok(match &boards {
+            Some(boards) => Start::board(rule, boards.read_board("boards", index)?),
+            None => Start::soup(
+                rule,
+                Soup::new(seeds[index % seeds.len()]).with_density(soups[index / seeds.len()])?,
+            ),
+        })
+    };
+    let numbers = watched(py, f64::INFINITY, &progress, |watch| {
+        let (mut numbers, mut failure) = (Vec::with_capacity(4 * rows), None);
+        let starts =
+            (0..rows).map_while(|row| start_of(row).map_err(|error| failure = Some(error)).ok());
+        ensemble.run(starts.fuse(), watch, |fate| {
+            let (transient, period) =
+                fate.cycle.map_or((0, 0), |cycle| (cycle.transient, cycle.period));
+            numbers.extend([fate.generation, fate.population, transient, period]);
+            watch.progressed(1.0);
+            Ok::<(), Failure>(())
+        })?;
+        failure.map_or(Ok(numbers), Err)
+    })?;
+    Ok((rules.iter().map(|it| it.rule.to_string()).collect(), PyArray1::from_vec(py, numbers)))
+}

@@ -1,0 +1,349 @@
+//! A `Universe`, for Python's class of that name to hold.
+
+use crate::arrays::Boards;
+use crate::choices::{self, Machine, WorldChoices};
+use crate::errors::{Failure, Result, invalid};
+use crate::waiting::{Progress, Watch, warn, watched};
+use numpy::PyUntypedArray;
+use pyo3::prelude::*;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use swarlife::{
+    Area, Builder, Cells, CellsView, Ensemble, Observer, Sampler, Scale, Soup, Start, Universe,
+};
+use swarlife_pictures::raster::Animation;
+use swarlife_universe::shared;
+
+/// x, y, width and height.
+type Rectangle = (i64, i64, u64, u64);
+
+fn area((left, top, width, height): Rectangle) -> Area {
+    Area { left, top, width, height }
+}
+
+/// Pixels a cell and cells a pixel, of which one is 1. Without them it fits `pixels`.
+fn scale(ratio: Option<(NonZeroU64, NonZeroU64)>, pixels: NonZeroU64) -> Scale {
+    match ratio {
+        None => Scale::Fit(pixels),
+        Some((zoom, NonZeroU64::MIN)) => Scale::PixelsPerCell(zoom),
+        Some((_, cells)) => Scale::CellsPerPixel(cells),
+    }
+}
+
+/// Python's borrow check keeps two threads from using it at once. The mutex only makes it `Sync`.
+#[pyclass(module = "swarlife._native")]
+pub struct World(Mutex<Option<Universe>>);
+
+impl From<Universe> for World {
+    fn from(universe: Universe) -> Self {
+        Self(Mutex::new(Some(universe)))
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        if self.get().is_err() {
+            // Freeing it would call the GPU's driver.
+            std::mem::forget(self.0.get_mut().map(Option::take));
+        }
+    }
+}
+
+impl World {
+    fn get(&mut self) -> Result<&mut Universe> {
+        let universe = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).as_mut();
+        universe
+            .filter(|it| it.device().is_none() || !choices::is_forked_from_gpu_user())
+            .ok_or_else(|| choices::gpu_after_fork().into())
+    }
+
+    fn made(
+        py: Python<'_>,
+        builder: Builder,
+        make: impl FnOnce(Builder) -> Result<Universe> + Send,
+    ) -> Result<Self> {
+        let universe = py.detach(|| make(builder))?;
+        universe.is_supported_by(shared::engine_of(&universe)).map_err(swarlife::Error::from)?;
+        warn(py, universe.warnings())?;
+        Ok(universe.into())
+    }
+
+    /// Does `work` without the GIL. It cannot be stopped, so it must not advance.
+    fn with<T: Send>(
+        &mut self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Universe) -> swarlife::Result<T> + Send,
+    ) -> Result<T> {
+        let universe = self.get()?;
+        Ok(py.detach(|| work(universe))?)
+    }
+
+    fn advancing<T: Send>(
+        &mut self,
+        py: Python<'_>,
+        generations: u64,
+        progress: &Progress<'_>,
+        work: impl FnOnce(&mut Universe, &Watch) -> Result<T> + Send,
+    ) -> Result<T> {
+        let universe = self.get()?;
+        let cells = universe.bounds().map_or(f64::MAX, |it| it.width as f64 * it.height as f64);
+        let outcome =
+            watched(py, cells * generations as f64, progress, |watch| work(universe, watch));
+        universe.device().inspect(|_| choices::note_use_of_a_gpu());
+        outcome
+    }
+}
+
+#[pymethods]
+impl World {
+    #[staticmethod]
+    fn of_array(
+        array: &Bound<'_, PyUntypedArray>,
+        world: WorldChoices,
+        machine: Machine,
+    ) -> Result<Self> {
+        let boards = Boards::new(array, "cells")?;
+        Self::made(array.py(), world.builder(&machine)?, |builder| {
+            Ok(builder.cells(Cells::Board(boards.read_board("cells", 0)?))?)
+        })
+    }
+
+    #[staticmethod]
+    fn of_file(
+        py: Python<'_>,
+        path: PathBuf,
+        world: WorldChoices,
+        machine: Machine,
+    ) -> Result<Self> {
+        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.open(path)?))
+    }
+
+    #[staticmethod]
+    fn of_bytes(
+        py: Python<'_>,
+        content: &[u8],
+        world: WorldChoices,
+        machine: Machine,
+    ) -> Result<Self> {
+        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.read(content, "text")?))
+    }
+
+    #[staticmethod]
+    fn of_soup(
+        py: Python<'_>,
+        density: f64,
+        seed: u64,
+        world: WorldChoices,
+        machine: Machine,
+    ) -> Result<Self> {
+        let soup = Soup::new(seed).with_density(density)?;
+        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.soup(soup)?))
+    }
+
+    #[staticmethod]
+    fn of_nothing(py: Python<'_>, world: WorldChoices, machine: Machine) -> Result<Self> {
+        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.points([])?))
+    }
+
+    /// Its rule, its topology, its size, and the engine and device that ran last.
+    #[expect(clippy::type_complexity, reason = "Python unpacks it")]
+    fn facts(
+        &mut self,
+    ) -> Result<(String, &'static str, Option<(usize, usize)>, String, Option<String>)> {
+        let it = self.get()?;
+        let (bounds, device) = (it.bounds(), it.device().map(|info| info.device.to_string()));
+        let topology = bounds.map_or("infinite", |bounds| bounds.topology.name());
+        Ok((
+            it.rule().to_string(),
+            topology,
+            bounds.map(|it| (it.width, it.height)),
+            it.engine_name().to_owned(),
+            device,
+        ))
+    }
+
+    fn generation(&mut self) -> Result<u64> {
+        Ok(self.get()?.generation())
+    }
+
+    fn population(&mut self, py: Python<'_>) -> Result<u128> {
+        self.with(py, Universe::population)
+    }
+
+    fn digest(&mut self, py: Python<'_>) -> Result<String> {
+        self.with(py, |it| Ok(it.digest()?.to_string()))
+    }
+
+    fn bounding_box(&mut self, py: Python<'_>) -> Result<Option<Rectangle>> {
+        Ok(self.with(py, Universe::bounding_box)?.map(|it| (it.left, it.top, it.width, it.height)))
+    }
+
+    fn advance(&mut self, py: Python<'_>, generations: u64, progress: Progress<'_>) -> Result<()> {
+        self.advancing(py, generations, &progress, |it, watch| {
+            Ok(it.advance_observed(generations, watch).map(drop)?)
+        })
+    }
+
+    /// Advances, and gives the population now and at every `every` generations.
+    fn populations(
+        &mut self,
+        py: Python<'_>,
+        generations: u64,
+        every: NonZeroU64,
+        progress: Progress<'_>,
+    ) -> Result<Vec<u128>> {
+        let count = u128::from(generations / every) + 1;
+        swarlife_core::ensure_memory(80 * count, || format!("{count} populations"))?;
+        self.advancing(py, generations, &progress, |it, watch| {
+            let mut populations = Vec::with_capacity(count as usize);
+            let mut record = |_, population| populations.push(population);
+            it.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), watch)?;
+            Ok(populations)
+        })
+    }
+
+    /// Advances by one generation, and gives its births and deaths.
+    fn changes(&mut self, py: Python<'_>) -> Result<(u128, u128)> {
+        self.with(py, Universe::advance_counting_changes).map(|it| (it.births, it.deaths))
+    }
+
+    /// The generation at which a search would end, and the transient and period that it finds. The cells stay as they are.
+    fn find_cycle(&mut self, py: Python<'_>, limit: u64) -> Result<(u64, Option<(u64, u64)>)> {
+        self.advancing(py, u64::MAX, &None, |it, watch| {
+            let (rule, settings, first) =
+                (it.rule(), shared::settings_of(it).clone(), it.generation());
+            let CellsView::Board(board) = it.view()? else {
+                return Err(invalid("a search for a cycle needs a bounded board; give it a size"));
+            };
+            let ensemble =
+                Ensemble::new(board.width(), board.height(), limit.min(u64::MAX - first))
+                    .topology(settings.topology)
+                    .machine(&settings);
+            let mut found = (0, None);
+            ensemble.until_cycle().run(
+                [Start::board(rule, board.try_clone()?)],
+                watch,
+                |fate| {
+                    found = (
+                        fate.generation,
+                        fate.cycle.map(|cycle| (first + cycle.transient, cycle.period)),
+                    );
+                    Ok::<(), Failure>(())
+                },
+            )?;
+            Ok(found)
+        })
+    }
+
+    /// Fills `out` with the cells from this corner on.
+    fn window(&mut self, x: i64, y: i64, out: &Bound<'_, PyUntypedArray>) -> Result<()> {
+        let mut to = Boards::writable(out, "out")?;
+        if to.cells() == 0.0 {
+            return Ok(());
+        }
+        self.with(out.py(), |it| {
+            match it.view()? {
+                CellsView::Board(board)
+                    if (x, y, board.width(), board.height()) == (0, 0, to.width, to.height) =>
+                {
+                    to.write_board(0, board)
+                }
+                _ => {
+                    to.write_board(0, &it.window(area((x, y, to.width as u64, to.height as u64)))?)
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn save(&mut self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
+        let format = format.map(choices::format).transpose()?;
+        self.with(py, |it| match format {
+            Some(format) => it.save_as(path, format),
+            None => it.save(path),
+        })
+    }
+
+    fn write(&mut self, py: Python<'_>, format: &str) -> Result<Vec<u8>> {
+        let (format, mut content) = (choices::format(format)?, Buffer::default());
+        self.with(py, |it| it.write(&mut content, format))?;
+        Ok(content.0)
+    }
+
+    fn copy(&mut self, py: Python<'_>) -> Result<Self> {
+        self.with(py, Universe::try_clone).map(Self::from)
+    }
+
+    fn moved(&mut self, py: Python<'_>, dx: i64, dy: i64) -> Result<Self> {
+        self.with(py, |it| it.moved(dx, dy)).map(Self::from)
+    }
+
+    fn turned(&mut self, py: Python<'_>, quarters: i64) -> Result<Self> {
+        self.with(py, |it| it.turned(quarters)).map(Self::from)
+    }
+
+    fn flipped(&mut self, py: Python<'_>, left_right: bool) -> Result<Self> {
+        self.with(
+            py,
+            if left_right { Universe::flipped_left_right } else { Universe::flipped_top_bottom },
+        )
+        .map(Self::from)
+    }
+
+    fn pasted(&mut self, py: Python<'_>, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
+        let other = other.get()?;
+        self.with(py, |it| it.pasted(other, dx, dy)).map(Self::from)
+    }
+
+    fn png(
+        &mut self,
+        py: Python<'_>,
+        window: Rectangle,
+        ratio: Option<(NonZeroU64, NonZeroU64)>,
+        pixels: NonZeroU64,
+    ) -> Result<Vec<u8>> {
+        let mut content = Buffer::default();
+        let picture = self.with(py, |it| it.picture_of(area(window), scale(ratio, pixels)))?;
+        py.detach(|| picture.write_png(&mut content))?;
+        Ok(content.0)
+    }
+
+    /// Draws a frame after each of `steps`, which are numbers of generations.
+    fn gif(
+        &mut self,
+        py: Python<'_>,
+        window: Rectangle,
+        ratio: Option<(NonZeroU64, NonZeroU64)>,
+        pixels: NonZeroU64,
+        steps: Vec<u64>,
+        fps: u8,
+    ) -> Result<Vec<u8>> {
+        let frame = shared::frame(area(window), scale(ratio, pixels))?;
+        self.advancing(py, u64::MAX, &None, |it, watch| {
+            let mut content = Buffer::default();
+            let mut animation = Animation::new(&mut content, frame, fps)?;
+            for step in steps.into_iter().take_while(|_| !watch.should_stop()) {
+                it.advance_observed(step, watch)?;
+                animation.add(&it.density(frame.view)?)?;
+            }
+            animation.finish()?;
+            Ok(content.0)
+        })
+    }
+}
+
+/// Bytes in memory. Unlike a `Vec`, it fails when there is no more room, and does not abort.
+#[derive(Default)]
+struct Buffer(Vec<u8>);
+
+impl std::io::Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! New universes from old: moved, turned, flipped and pasted together.
+
+use crate::looking::copy_of;
+use crate::universe::on_the_plane;
+use crate::{Error, Result, Universe};
+use swarlife_core::{Area, Board, Pattern, Topology};
+use swarlife_formats::{Cells, CellsView};
+
+/// Wide enough that no sum of coordinates overflows.
+type Point = (i128, i128);
+
+/// Each of these leaves the universe as it is. It gives a new one with the same rule, generation and choices.
+/// A cell that would fall off a board comes back on the other side of a plain torus, and is otherwise an error.
+impl Universe {
+    /// With every cell moved right by `dx` and down by `dy`.
+    pub fn moved(&mut self, dx: i64, dy: i64) -> Result<Self> {
+        self.mapped(false, |(x, y), _| (x + i128::from(dx), y + i128::from(dy)))
+    }
+
+    /// Turned clockwise by quarters of a turn. A board turns as a whole. A pattern on the infinite
+    /// plane keeps the top left corner of its bounding box.
+    pub fn turned(&mut self, quarters: i64) -> Result<Self> {
+        self.mapped(quarters % 2 != 0, |(x, y), (right, bottom)| match quarters.rem_euclid(4) {
+            0 => (x, y),
+            1 => (bottom - y, x),
+            2 => (right - x, bottom - y),
+            _ => (y, right - x),
+        })
+    }
+
+    /// With left and right exchanged, within the board or the bounding box.
+    pub fn flipped_left_right(&mut self) -> Result<Self> {
+        self.mapped(false, |(x, y), (right, _)| (right - x, y))
+    }
+
+    /// With top and bottom exchanged, likewise.
+    pub fn flipped_top_bottom(&mut self) -> Result<Self> {
+        self.mapped(false, |(x, y), (_, bottom)| (x, bottom - y))
+    }
+
+    /// With the live cells of `other` added, each moved right by `dx` and down by `dy`.
+    pub fn pasted(&mut self, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
+        let cells = match copy_of(self.view()?)? {
+            Cells::Tree(tree) => Cells::Pattern(tree.to_pattern()?),
+            cells => cells,
+        };
+        self.with_added(cells, other.view()?, |(x, y)| (x + i128::from(dx), y + i128::from(dy)))
+    }
+
+    /// `map` takes a cell and the last column and row, all counted from the corner of the board or bounding box.
+    fn mapped(&mut self, swaps_sides: bool, map: impl Fn(Point, Point) -> Point) -> Result<Self> {
+        let Area { left, top, width, height } = self.area()?;
+        let cells = match self.bounds() {
+            Some(it) if swaps_sides => Cells::Board(Board::new(it.height, it.width)?),
+            Some(it) => Cells::Board(Board::new(it.width, it.height)?),
+            None => Cells::Pattern(Pattern::default()),
+        };
+        let (left, top, last) =
+            (i128::from(left), i128::from(top), (i128::from(width) - 1, i128::from(height) - 1));
+        let model = self.with_other_cells(Cells::Pattern(Pattern::default()));
+        model.with_added(cells, self.view()?, |(x, y)| {
+            let (x, y) = map((x - left, y - top), last);
+            (x + left, y + top)
+        })
+    }
+
+    fn with_added(
+        &self,
+        mut cells: Cells,
+        added: CellsView<'_>,
+        map: impl Fn(Point) -> Point,
+    ) -> Result<Self> {
+        let topology = self.metadata.topology;
+        for_each_live_cell(added, |x, y| {
+            let (x, y) = map((x.into(), y.into()));
+            match &mut cells {
+                Cells::Board(board) => set(board, topology, (x, y)),
+                Cells::Pattern(pattern) => {
+                    let [x, y] = [x, y].map(|it| it.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+                    pattern.add(x, y, 1).map_err(on_the_plane)
+                }
+                Cells::Tree(_) => Ok(()),
+            }
+        })?;
+        if let Cells::Board(board) = &cells {
+            topology.check_size(board.width(), board.height())?;
+        }
+        Ok(self.with_other_cells(cells))
+    }
+}
+
+fn set(board: &mut Board, topology: Topology, (x, y): Point) -> Result<()> {
+    let (width, height) = (board.width() as i128, board.height() as i128);
+    if topology != Topology::Torus && !((0..width).contains(&x) && (0..height).contains(&y)) {
+        return Err(Error::Invalid(format!(
+            "a live cell would fall at x = {x}, y = {y}, outside the {width}x{height} board"
+        )));
+    }
+    board.set(x.rem_euclid(width) as usize, y.rem_euclid(height) as usize, true);
+    Ok(())
+}
+
+fn for_each_live_cell(
+    cells: CellsView<'_>,
+    mut visit: impl FnMut(i64, i64) -> Result<()>,
+) -> Result<()> {
+    let mut visit_word = |(x, y, mut bits): (i64, i64, u64)| {
+        while bits != 0 {
+            visit(x + i64::from(bits.trailing_zeros()), y)?;
+            bits &= bits - 1;
+        }
+        Ok(())
+    };
+    match cells {
+        CellsView::Board(board) => (0..board.height()).try_for_each(|y| {
+            (0..)
+                .step_by(64)
+                .zip(board.row_words(y))
+                .try_for_each(|(x, &bits)| visit_word((x, y as i64, bits)))
+        }),
+        CellsView::Pattern(pattern) => pattern.words().try_for_each(visit_word),
+        CellsView::Tree(tree) => tree.to_pattern()?.words().try_for_each(visit_word),
+    }
+}

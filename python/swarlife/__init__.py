@@ -1,0 +1,33 @@
+"""A fast, exact engine for Conway's Game of Life and its relatives.
+
+`step` advances NumPy arrays. A `Universe` keeps a board or the infinite plane from call to call.
+`ensemble` runs many soups and gives a table.
+
+>>> import swarlife
+>>> swarlife.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
+array([[0, 1, 0],
+       [0, 1, 0],
+       [0, 1, 0]])
+"""
+
+from . import _native
+from ._choices import Area, MachineOptions, Progress, WorldOptions, devices, engines
+from ._ensemble import ensemble
+from ._pictures import Picture
+from ._step import step
+from ._universe import Cycle, Universe
+
+__version__: str = _native.VERSION
+__all__ = [
+    "Area",
+    "Cycle",
+    "MachineOptions",
+    "Picture",
+    "Progress",
+    "Universe",
+    "WorldOptions",
+    "devices",
+    "engines",
+    "ensemble",
+    "step",
+]

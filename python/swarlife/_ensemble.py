@@ -1,0 +1,115 @@
+"""Many boards, as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _choices, _native
+from ._choices import MOST, MachineOptions, Progress, Size
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Request(NamedTuple):
+    size: tuple[int, int]
+    rules: list[str]
+    topology: str
+    densities: list[float]
+    seeds: NDArray[np.uint64]
+    boards: NDArray[Any] | None
+    generations: int
+    until_cycle: bool
+
+
+def ensemble(
+    boards: ArrayLike | None = None,
+    *,
+    size: Size | None = None,
+    seeds: Iterable[int] | None = None,
+    density: float | Iterable[float] = 0.5,
+    rule: str | Iterable[str] = "B3/S23",
+    topology: str = "plane",
+    generations: int | None = None,
+    until_cycle: bool = False,
+    progress: Progress = False,
+    **options: Unpack[MachineOptions],
+) -> dict[str, NDArray[Any]]:
+    """Runs many boards of one size, and returns columns that `pandas.DataFrame` accepts.
+
+    There is a row for each rule, density and seed, in that order. The columns are `rule`,
+    `density`, `seed`, `generation`, `population`, `transient` and `period`. The last two are
+    floats, and NaN where no cycle was sought or found.
+
+    Args:
+        boards: An array of shape (boards, rows, columns), in place of soups. A row's seed is then
+            its board's index, and its density is NaN.
+        size: The soups' (width, height). One number is a square.
+        seeds: The soups' seeds, such as `range(1000)`. A soup is that of `Universe.soup`.
+        density: The soups' share of live cells, or several.
+        rule: A rule, or several.
+        topology: As for `step`.
+        generations: The default is 1, or with `until_cycle` no limit.
+        until_cycle: Whether to stop each board once it repeats.
+        progress: See `Progress`. It is counted in boards.
+        options: See `MachineOptions`.
+    """
+    rules = [rule] if isinstance(rule, str) else list(rule)
+    if boards is not None:
+        cells = _choices.cells_of("boards", boards)
+        if cells.ndim != 3 or size is not None or seeds is not None:
+            raise ValueError("boards must be (boards, rows, columns), with no size and no seeds")
+        sides, own_seeds = (cells.shape[2], cells.shape[1]), _seeds(range(len(cells)))
+        densities = [np.nan]
+    elif size is None or seeds is None:
+        raise TypeError("ensemble needs boards, or both size and seeds")
+    else:
+        cells, sides, own_seeds = None, _choices.width_and_height(size), _seeds(seeds)
+        densities = [float(it) for it in (density if isinstance(density, Iterable) else [density])]
+    if generations is None:
+        generations = MOST if until_cycle else 1
+    request = Request(
+        size=sides,
+        rules=[_choices.text("rule", it) or "" for it in rules],
+        topology=_choices.text("topology", topology) or "plane",
+        densities=densities if cells is None else [],
+        seeds=own_seeds,
+        boards=cells,
+        generations=_choices.whole("generations", generations),
+        until_cycle=bool(until_cycle),
+    )
+    each = len(densities) * len(own_seeds)
+    with _choices.reporting(progress, each * len(rules), "board") as report:
+        names, results = _native.ensemble(request, _choices.machine(options), report)
+    generation, population, transient, period = results.reshape(-1, 4).T
+    return {
+        "rule": np.repeat(np.array(names, dtype=object), each),
+        "density": np.tile(np.repeat(densities, len(own_seeds)), len(rules)),
+        "seed": signed(np.tile(own_seeds, len(rules) * len(densities))),
+        "generation": signed(generation),
+        "population": signed(population),
+        "transient": np.where(period > 0, transient, np.nan),
+        "period": np.where(period > 0, period, np.nan),
+    }
+
+
+def signed(numbers: NDArray[np.uint64]) -> NDArray[Any]:
+    """As int64 if they fit, since differences of unsigned numbers wrap around."""
+    return numbers.astype(np.int64 if numbers.max(initial=0) < 2**63 else np.uint64)
+
+
+def _seeds(seeds: Iterable[int]) -> NDArray[np.uint64]:
+    if not isinstance(seeds, Iterable):
+        raise TypeError(f"seeds must be several numbers, such as range({seeds!r})")
+    if not isinstance(seeds, range) or not seeds:
+        return np.array([_choices.whole("a seed", seed) for seed in seeds], np.uint64)
+    first, last = _choices.whole("a seed", seeds[0]), _choices.whole("a seed", seeds[-1])
+    count = (last - first) // seeds.step + 1
+    if count > 2**40:
+        raise MemoryError(f"{count:,} seeds are too many")
+    # A step backwards wraps around, and so comes out right.
+    return np.arange(count, dtype=np.uint64) * np.uint64(seeds.step % 2**64) + np.uint64(first)

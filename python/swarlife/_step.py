@@ -1,0 +1,69 @@
+"""Generations of an array."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _choices, _native
+from ._choices import MOST, MachineOptions, Progress
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def step(
+    array: ArrayLike,
+    generations: int = 1,
+    *,
+    rule: str = "B3/S23",
+    topology: str = "plane",
+    out: NDArray[Any] | None = None,
+    progress: Progress = False,
+    **options: Unpack[MachineOptions],
+) -> NDArray[Any]:
+    """Advances one board, or a batch of boards, and returns an array of the same shape and dtype.
+
+    Args:
+        array: 0 and 1, of shape (rows, columns) or (boards, rows, columns). It may be nested
+            lists, or bools, integers or floats in any order, stride or byte order.
+        generations: How many to advance. One call for many is far quicker than many calls.
+        rule: Such as "B36/S23" or "HighLife".
+        topology: "plane" (dead outside), "torus", "klein", "cross" or "sphere".
+        out: Where to put the result. It may be `array` itself. After an error or Ctrl-C it is
+            as it was.
+        progress: See `Progress`. A batch is counted in boards.
+        options: See `MachineOptions`.
+
+    Raises:
+        ValueError: If a cell is neither 0 nor 1. The message has its index.
+        MemoryError: If the board is too large.
+    """
+    # A small board takes about a microsecond, so the usual call goes through few checks.
+    cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
+    if cells.dtype.itemsize > 8 or cells.dtype.hasobject:
+        cells = _choices.cells_of("array", cells)
+    if type(generations) is not int or not 0 <= generations <= MOST:
+        generations = _choices.whole("generations", generations)
+    if out is not None and not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    machine = _choices.machine(options) if options else None
+    is_native = out is not None and out.dtype.itemsize <= 8 and not out.dtype.hasobject
+    result = out if out is not None and is_native else np.empty(cells.shape, cells.dtype)
+    if progress:
+        is_batch = cells.ndim == 3 and len(cells) > 1
+        total, noun = (len(cells), "board") if is_batch else (generations, "generation")
+        with _choices.reporting(progress, total, noun) as report:
+            _native.step(cells, result, generations, rule, topology, machine, report)
+    else:
+        _native.step(cells, result, generations, rule, topology, machine, None)
+    if is_native or (out is None and cells is array):
+        return result
+    if out is None:
+        return result.astype(array.dtype, copy=False) if isinstance(array, np.ndarray) else result
+    if out.shape != result.shape:
+        raise ValueError(f"out must have the shape of array, {result.shape}, and has {out.shape}")
+    out[...] = result
+    return out

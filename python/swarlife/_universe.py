@@ -1,0 +1,341 @@
+"""A world that is kept from call to call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _choices, _pictures
+from ._choices import MOST, Area, Machine, Progress, Size, WorldOptions, coordinate, whole
+from ._native import World
+from ._pictures import Picture
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+# The longer side of a picture or an animation, in pixels, unless a scale is given.
+_FITTED = 512
+_MOST_FRAMES = 100_000
+
+
+class Cycle(NamedTuple):
+    """Where a board's generations start to repeat."""
+
+    transient: int
+    """The first generation that lies on the cycle."""
+    period: int
+    """The smallest period."""
+
+
+class Universe:
+    """Cells on a bounded board or on the infinite plane, with a rule and an engine.
+
+    On a board, x and y count from the top left cell. On the infinite plane they are Golly's.
+    In both, y grows downwards. A size is (width, height), and an array's shape (height, width).
+
+    Methods that advance release the GIL. Ctrl-C stops them at a whole generation, which
+    `generation` then gives. One universe must not be used by two threads at once.
+    """
+
+    def __init__(
+        self,
+        cells: ArrayLike | None = None,
+        *,
+        size: Size | None = None,
+        **options: Unpack[WorldOptions],
+    ) -> None:
+        """Copies an array of 0 and 1 as the board. See `WorldOptions` for the options.
+
+        With `topology="infinite"` the array is centred on the origin. Without an array, the
+        universe is empty: a board if it has a size, and else the infinite plane.
+        """
+        self._machine = _choices.machine(options, WorldOptions)
+        world = _choices.world(size, options)
+        if cells is None:
+            self._world = World.of_nothing(world, self._machine)
+            return
+        if isinstance(cells, str | bytes | os.PathLike):
+            raise TypeError("cells must be an array; use Universe.open or Universe.from_text")
+        array = _choices.cells_of("cells", cells)
+        if array.ndim != 2:
+            raise ValueError(f"cells must have the shape (rows, columns), not {array.shape}")
+        if world.at is not None:
+            raise ValueError("an array is its own board; to place it on another, use pasted")
+        self._world = World.of_array(array, world, self._machine)
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        size: Size | None = None,
+        **options: Unpack[WorldOptions],
+    ) -> Universe:
+        """Reads a file in any of swarlife's formats, with its own rule and world by default."""
+        machine = _choices.machine(options, WorldOptions)
+        return cls._of(World.of_file(path, _choices.world(size, options), machine), machine)
+
+    @classmethod
+    def from_text(
+        cls, text: str | bytes, *, size: Size | None = None, **options: Unpack[WorldOptions]
+    ) -> Universe:
+        """Reads what a file would hold, such as the RLE "bo$2bo$3o!"."""
+        machine = _choices.machine(options, WorldOptions)
+        content = text.encode() if isinstance(text, str) else text
+        return cls._of(World.of_bytes(content, _choices.world(size, options), machine), machine)
+
+    @classmethod
+    def soup(
+        cls, size: Size, density: float = 0.5, seed: int = 1, **options: Unpack[WorldOptions]
+    ) -> Universe:
+        """A random board: the same as the command line's, on every machine."""
+        machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
+        return cls._of(World.of_soup(density, whole("seed", seed), world, machine), machine)
+
+    @classmethod
+    def _of(cls, world: World, machine: Machine) -> Universe:
+        universe = cls.__new__(cls)
+        universe._world, universe._machine = world, machine
+        return universe
+
+    @property
+    def rule(self) -> str:
+        """Such as "B3/S23"."""
+        return self._world.facts()[0]
+
+    @property
+    def topology(self) -> str:
+        """Such as "torus" or "infinite"."""
+        return self._world.facts()[1]
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The board's width and height, or None on the infinite plane."""
+        return self._world.facts()[2]
+
+    @property
+    def engine(self) -> str:
+        """The engine that ran last. For "auto", that is the one that it chose."""
+        return self._world.facts()[3]
+
+    @property
+    def device(self) -> str | None:
+        """The GPU that ran last, or None for the CPU."""
+        return self._world.facts()[4]
+
+    @property
+    def generation(self) -> int:
+        """The generation that the cells are at."""
+        return self._world.generation()
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        return self._world.population()
+
+    @property
+    def digest(self) -> str:
+        """A fingerprint of the cells, which is the same on every engine, machine and release."""
+        return self._world.digest()
+
+    @property
+    def bounding_box(self) -> Area | None:
+        """The smallest area that holds the live cells, or None if there are none."""
+        box = self._world.bounding_box()
+        return box and Area(*box)
+
+    def advance(self, generations: int = 1, *, progress: Progress = False) -> Universe:
+        """Advances in place, and returns this universe."""
+        generations = whole("generations", generations)
+        with _choices.reporting(progress, generations, "generation") as report:
+            self._world.advance(generations, report)
+        return self
+
+    def advance_until_cycle(self, limit: int | None = None) -> Cycle | None:
+        """Advances a board until it is seen to repeat, or by `limit`. Returns any cycle."""
+        generations, cycle = self._world.find_cycle(
+            MOST if limit is None else whole("limit", limit)
+        )
+        self._world.advance(generations, None)
+        return cycle and Cycle(*cycle)
+
+    def statistics(
+        self, generations: int, every: int = 1, *, changes: bool = False, progress: Progress = False
+    ) -> dict[str, NDArray[Any]]:
+        """Advances, and returns the columns `generation` and `population`.
+
+        There is a row for the start, for every `every` generations, and for the end. `changes`
+        adds `births` and `deaths` in the one generation before each row, and is much slower.
+        """
+        first, offsets = self.generation, _offsets(generations, every)
+        columns = {"generation": [first + offset for offset in offsets]}
+        with _choices.reporting(progress, offsets[-1], "generation") as report:
+            if changes:
+                rows = [(self.population, 0, 0)]
+                for _ in self._stops([offset - 1 for offset in offsets[1:]], report):
+                    births, deaths = self._world.changes()
+                    rows.append((self.population, births, deaths))
+                for index, name in enumerate(("population", "births", "deaths")):
+                    columns[name] = [row[index] for row in rows]
+            else:
+                counts = self._world.populations(offsets[-1], int(every), report)
+                columns["population"] = counts + [self.population] * (len(offsets) - len(counts))
+        return {
+            name: np.array(column, np.int64 if max(column) < 2**63 else object)
+            for name, column in columns.items()
+        }
+
+    def trajectory(
+        self,
+        generations: int,
+        every: int = 1,
+        *,
+        window: tuple[int, int, int, int] | None = None,
+        dtype: DTypeLike = np.uint8,
+        progress: Progress = False,
+    ) -> NDArray[Any]:
+        """Advances, and returns the cells as an array of shape (frames, rows, columns).
+
+        There is a frame for the start, for every `every` generations, and for the end. By default
+        the window is the board, or on the infinite plane all that the pattern reaches.
+        """
+        offsets = _offsets(generations, every)
+        area = self._view(window, offsets)
+        frames = _choices.empty((len(offsets), area.height, area.width), dtype)
+        with _choices.reporting(progress, offsets[-1], "generation") as report:
+            for index in self._stops(offsets, report):
+                self._world.window(area.x, area.y, frames[index])
+        return frames
+
+    def _stops(self, offsets: list[int], report: Callable[[float], None] | None) -> Iterator[int]:
+        """Advances to each of `offsets` from now in turn, and yields its index."""
+        first = self.generation
+        for index, offset in enumerate(offsets):
+            self._world.advance(first + offset - self.generation, None)
+            yield index
+            if report:
+                report(self.generation - first)
+
+    def _view(self, window: tuple[int, int, int, int] | None, offsets: list[int]) -> Area:
+        """The window, the board, or an area that holds the pattern at each of `offsets`."""
+        if window is not None:
+            return _choices.area(window)
+        if (size := self.size) is not None:
+            return Area(0, 0, *size)
+        ahead = self.copy() if offsets[-1] else self
+        return _pictures.around(ahead.bounding_box for _ in ahead._stops(offsets, None))
+
+    def to_numpy(
+        self, window: tuple[int, int, int, int] | None = None, dtype: DTypeLike = np.uint8
+    ) -> NDArray[Any]:
+        """A copy of the cells in `window`, which is (x, y, width, height).
+
+        The default is the board, or on the infinite plane the bounding box.
+        """
+        if window is None and self.size is None:
+            window = self.bounding_box or Area(0, 0, 0, 0)
+        area = self._view(window, [0])
+        cells = _choices.empty((area.height, area.width), dtype)
+        self._world.window(area.x, area.y, cells)
+        return cells
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a universe keeps a bit for each cell, so an array of it is a copy")
+        return self.to_numpy(dtype=np.uint8 if dtype is None else dtype)
+
+    def to_text(self, format: str = "rle") -> str:
+        """What a file of that format would hold, such as "rle", "cells" or "text"."""
+        if format in ("pbm", "pgm", "npy", "swl"):
+            raise ValueError(f"format {format!r} is not text; use save")
+        return self._world.write(format).decode()
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes a file, by default in the format of its extension. It is replaced whole."""
+        self._world.save(path, format)
+
+    def copy(self) -> Universe:
+        """A second universe with the same cells, generation and choices."""
+        return self._of(self._world.copy(), self._machine)
+
+    def moved(self, dx: int = 0, dy: int = 0) -> Universe:
+        """A copy with the cells moved right by `dx` and down by `dy`. On a torus they wrap."""
+        return self._of(
+            self._world.moved(coordinate("dx", dx), coordinate("dy", dy)), self._machine
+        )
+
+    def turned(self, quarters: int = 1) -> Universe:
+        """A copy that is turned clockwise. A pattern keeps its bounding box's top left corner."""
+        return self._of(self._world.turned(coordinate("quarters", quarters)), self._machine)
+
+    def flipped(self, sides: Literal["left-right", "top-bottom"] = "left-right") -> Universe:
+        """A mirror image, within the board or the bounding box."""
+        if sides not in ("left-right", "top-bottom"):
+            raise ValueError(f"sides must be 'left-right' or 'top-bottom', not {sides!r}")
+        return self._of(self._world.flipped(sides == "left-right"), self._machine)
+
+    def pasted(self, other: Universe | ArrayLike, dx: int = 0, dy: int = 0) -> Universe:
+        """A copy with the live cells of `other` added, moved by (dx, dy). `a | b` pastes too."""
+        added = other if isinstance(other, Universe) else Universe(other)
+        added = added.copy() if added is self else added
+        world = self._world.pasted(added._world, coordinate("dx", dx), coordinate("dy", dy))
+        return self._of(world, self._machine)
+
+    def __or__(self, other: Universe) -> Universe:
+        return self.pasted(other) if isinstance(other, Universe) else NotImplemented
+
+    def picture(
+        self, window: tuple[int, int, int, int] | None = None, scale: float | None = None
+    ) -> Picture:
+        """A PNG. `scale` is pixels a cell, such as 4 or 1/8. By default it fits 512 pixels."""
+        area = self._view(window, [0])
+        return Picture(self._world.png(area, _pictures.ratio(scale), _FITTED), "png")
+
+    def animation(
+        self,
+        generations: int = 100,
+        every: int = 1,
+        *,
+        window: tuple[int, int, int, int] | None = None,
+        scale: float | None = None,
+        fps: int = 20,
+    ) -> Picture:
+        """A GIF of the generations to come. This universe stays as it is."""
+        if whole("generations", generations) // whole("every", every, 1) >= _MOST_FRAMES:
+            raise ValueError(f"that would be over {_MOST_FRAMES:,} frames; make every larger")
+        offsets = _offsets(generations, every)
+        steps = [later - earlier for earlier, later in zip([0, *offsets], offsets, strict=False)]
+        area, ratio = self._view(window, offsets), _pictures.ratio(scale)
+        content = self._world.copy().gif(area, ratio, _FITTED, steps, whole("fps", fps, 1, 50))
+        return Picture(content, "gif")
+
+    def _repr_png_(self) -> bytes:
+        return self.picture().data
+
+    def __repr__(self) -> str:
+        size = self.size
+        world = "infinite plane" if size is None else f"{size[0]}x{size[1]} {self.topology}"
+        return f"<Universe: {world}, {self.rule}, generation {self.generation:,}>"
+
+    def __copy__(self) -> Universe:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[bytes, Machine]:
+        # A snapshot, which every later release can open.
+        return self._world.write("swl"), self._machine
+
+    def __setstate__(self, state: tuple[bytes, Machine]) -> None:
+        snapshot, self._machine = state
+        self._world = World.of_bytes(snapshot, _choices.world(None, {}), self._machine)
+
+
+def _offsets(generations: int, every: int) -> list[int]:
+    """0, every `every` generations, and the last."""
+    generations, every = whole("generations", generations), whole("every", every, 1)
+    if generations // every > 10**8:
+        raise MemoryError(f"{generations // every:,} rows are too many; make every larger")
+    return [*range(0, generations, every), generations]
