@@ -183,7 +183,7 @@ impl<'a> Boards<'a> {
     }
 
     #[inline]
-    pub fn read_row(&self, name: &str, board: usize, y: usize, bits: &mut [u8]) -> Result<()> {
+    fn read_row(&self, name: &str, board: usize, y: usize, bits: &mut [u8]) -> Result<()> {
         self.read_bits(board, y, bits).map_err(|x| {
             let index =
                 if self.is_stack { format!("{board}, {y}, {x}") } else { format!("{y}, {x}") };
@@ -236,8 +236,40 @@ impl<'a> Boards<'a> {
         }
     }
 
+    /// The same boards with each as one long row, if that has the same bits. Short rows are slow.
+    fn with_joined_rows(&self) -> Option<Self> {
+        let [_, down, across] = self.strides;
+        let can_join =
+            self.width.is_multiple_of(8) && across.checked_mul(self.width as isize) == Some(down);
+        can_join.then_some(Self { width: self.width * self.height, height: 1, ..*self })
+    }
+
+    /// Sets the bits of all of a board's rows.
+    pub fn read_rows(&self, name: &str, board: usize, bits: &mut [u8]) -> Result<()> {
+        if self.with_joined_rows().is_some_and(|joined| joined.read_bits(board, 0, bits).is_ok()) {
+            return Ok(());
+        }
+        let mut rows = bits.chunks_exact_mut(self.width.div_ceil(8)).enumerate();
+        rows.try_for_each(|(y, bits)| self.read_row(name, board, y, bits))
+    }
+
+    pub fn write_rows(&mut self, board: usize, bits: &[u8]) {
+        if let Some(mut joined) = self.with_joined_rows() {
+            return joined.write_row(board, 0, bits);
+        }
+        let rows = bits.chunks_exact(self.width.div_ceil(8)).enumerate();
+        rows.for_each(|(y, bits)| self.write_row(board, y, bits));
+    }
+
     pub fn read_board(&self, name: &str, index: usize) -> Result<Board> {
-        board_of(self.width, self.height, |y, bits| self.read_row(name, index, y, bits))
+        let mut board = Board::new(self.width, self.height)?;
+        for y in 0..self.height {
+            board.edit_row_words(y, |words| {
+                let bits = &mut bytemuck::cast_slice_mut(words)[..self.width.div_ceil(8)];
+                self.read_row(name, index, y, bits)
+            })?;
+        }
+        Ok(board)
     }
 
     /// The board must have the array's size.
@@ -246,22 +278,7 @@ impl<'a> Boards<'a> {
     }
 }
 
-/// `fill` sets the bits of each row.
-pub fn board_of(
-    width: usize,
-    height: usize,
-    mut fill: impl FnMut(usize, &mut [u8]) -> Result<()>,
-) -> Result<Board> {
-    let mut board = Board::new(width, height)?;
-    (0..height).try_for_each(|y| {
-        board.edit_row_words(y, |words| {
-            fill(y, &mut bytemuck::cast_slice_mut(words)[..width.div_ceil(8)])
-        })
-    })?;
-    Ok(board)
-}
-
-pub fn bits_of(board: &Board, y: usize) -> &[u8] {
+fn bits_of(board: &Board, y: usize) -> &[u8] {
     const {
         assert!(
             cfg!(target_endian = "little"),

@@ -6,6 +6,7 @@ mod arrays;
 mod choices;
 mod errors;
 mod many;
+mod stack;
 mod universe;
 mod waiting;
 

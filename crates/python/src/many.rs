@@ -1,8 +1,9 @@
 //! `step` and `ensemble`: boards that are advanced once and not kept.
 
-use crate::arrays::{Boards, bits_of, board_of};
+use crate::arrays::Boards;
 use crate::choices::{Machine, bounded_topology, note_use_of_a_gpu, parse};
 use crate::errors::{Failure, Result, invalid};
+use crate::stack::Stack;
 use crate::waiting::{Progress, Watch, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -68,7 +69,6 @@ pub fn step(
     )
 }
 
-/// All the boards wait in one buffer of bits. As `Board`s, small ones would take several times as much.
 fn step_many(
     ensemble: &Ensemble,
     rule: AnyRule,
@@ -76,44 +76,25 @@ fn step_many(
     to: &mut Boards<'_>,
     watch: &Watch,
 ) -> Result<()> {
-    let (width, height, row_bytes) = (from.width, from.height, from.width.div_ceil(8));
-    let places = || (0..from.count).flat_map(|board| (0..height).map(move |y| (board, y)));
-    ensure_memory(row_bytes as u128 * height as u128 * from.count as u128, || {
-        format!("{} boards", from.count)
-    })?;
-    let mut bits = vec![0; row_bytes * height * from.count];
-    places()
-        .zip(bits.chunks_exact_mut(row_bytes))
-        .try_for_each(|((board, y), bits)| from.read_row("array", board, y, bits))?;
+    let mut stack = Stack::new(from.count, from.width, from.height)?;
+    (0..from.count).try_for_each(|index| from.read_rows("array", index, stack.bits(index)))?;
 
-    let cells = std::cell::RefCell::new(bits);
-    let row = |board: usize, y: usize| {
-        (board * height + y) * row_bytes..(board * height + y + 1) * row_bytes
-    };
+    let stack = std::cell::RefCell::new(stack);
     let (mut failure, mut done) = (None, 0);
     let starts = (0..from.count).map_while(|index| {
-        let cells = cells.borrow();
-        let board = board_of(width, height, |y, bits| {
-            bits.copy_from_slice(&cells[row(index, y)]);
-            Ok(())
-        });
-        board
-            .map(|board| Start::board(rule.clone(), board))
-            .map_err(|error| failure = Some(error))
-            .ok()
+        let start = stack.borrow().get(index).map(|board| Start::board(rule.clone(), board));
+        start.map_err(|error| failure = Some(error)).ok()
     });
     let is_done = ensemble.run(starts.fuse(), watch, |fate| {
-        let mut cells = cells.borrow_mut();
-        (0..height).for_each(|y| cells[row(done, y)].copy_from_slice(bits_of(&fate.board, y)));
+        stack.borrow_mut().set(done, &fate.board);
         done += 1;
         watch.progressed(1.0);
         Ok::<(), Failure>(())
     })?;
     failure.map_or(Ok(()), Err)?;
     if is_done {
-        places()
-            .zip(cells.into_inner().chunks_exact(row_bytes))
-            .for_each(|((board, y), bits)| to.write_row(board, y, bits));
+        let mut stack = stack.into_inner();
+        (0..from.count).for_each(|index| to.write_rows(index, stack.bits(index)));
     }
     Ok(())
 }

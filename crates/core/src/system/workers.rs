@@ -13,8 +13,14 @@ use std::sync::{Arc, OnceLock};
 /// `fork`, the calling thread does all the work.
 #[derive(Clone, Debug)]
 pub struct Workers {
-    count: NonZeroUsize,
-    pool: Arc<OnceLock<Option<Pool>>>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    /// Counting the cores takes far longer than a small board does, so it waits until it is needed.
+    count: OnceLock<NonZeroUsize>,
+    pool: OnceLock<Option<Pool>>,
 }
 
 #[derive(Debug)]
@@ -37,7 +43,7 @@ impl Drop for Pool {
 impl Workers {
     /// At most `count` threads.
     pub fn new(count: NonZeroUsize) -> Self {
-        Self { count, pool: Arc::default() }
+        Self { shared: Arc::new(Shared { count: count.into(), pool: OnceLock::new() }) }
     }
 
     /// Only the calling thread.
@@ -47,12 +53,14 @@ impl Workers {
 
     /// A thread for every core that the process may use.
     pub fn all() -> Self {
-        Self::new(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
+        Self { shared: Arc::default() }
     }
 
     /// The most threads that will work at once.
     pub fn count(&self) -> usize {
-        if matches!(self.pool.get(), Some(None)) { 1 } else { self.count.get() }
+        let Shared { count, pool } = &*self.shared;
+        let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        if matches!(pool.get(), Some(None)) { 1 } else { count.get_or_init(cores).get() }
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
@@ -60,7 +68,7 @@ impl Workers {
             let threads = ThreadPoolBuilder::new().num_threads(self.count()).build().ok()?;
             Some(Pool { threads: Some(threads), process: std::process::id() })
         };
-        let pool = self.pool.get_or_init(build).as_ref();
+        let pool = self.shared.pool.get_or_init(build).as_ref();
         pool.filter(|pool| pool.process == std::process::id())?.threads.as_ref()
     }
 
