@@ -11,6 +11,7 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
     let data = [prefix, data].concat();
     let mut options = ReadOptions::default();
     options.format = format;
+    options.takes_any_world = true;
     options.clip = choice & 1 != 0;
     options.at = (choice & 2 != 0).then_some((-3, 65));
     options.format_hint = (choice & 4 != 0).then_some(Format::Rle);
@@ -34,8 +35,10 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
             let mut messages = document.notes.iter().chain(&document.warnings);
             assert!(!messages.any(|message| message.contains(char::is_control)));
             let rle = as_rle(&document);
-            let again = swarlife_formats::read(&rle[..], &ReadOptions::default())
-                .expect("our own RLE can be read");
+            let mut options = ReadOptions::default();
+            options.takes_any_world = true;
+            let again =
+                swarlife_formats::read(&rle[..], &options).expect("our own RLE can be read");
             assert_eq!(without_comments(&as_rle(&again)), without_comments(&rle));
         }
     }

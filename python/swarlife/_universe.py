@@ -318,7 +318,7 @@ class Universe:
 
     def __repr__(self) -> str:
         size = self.size
-        world = "infinite plane" if size is None else f"{size[0]}x{size[1]} {self.topology}"
+        world = self.topology if size is None else f"{size[0]}x{size[1]} {self.topology}"
         return f"<Universe: {world}, {self.rule}, generation {self.generation:,}>"
 
     def __copy__(self) -> Universe:

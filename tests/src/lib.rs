@@ -1,5 +1,6 @@
 //! What the tests that cross crates have in common.
 
+pub mod golly;
 mod soups;
 
 pub use soups::{KnownSoup, known_soups};

@@ -5,18 +5,28 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use swarlife_core::{Settings, Soup};
-use swarlife_formats::RuleAndBounds;
+use swarlife_formats::WorldRule;
 use swarlife_tests::{advanced, config, engines_and_isas, workers};
 
-const RULES: &[&str] =
-    &["Life", "Life", "HighLife", "B1357/S02468", "B025/S147", "B2/S34H", "B13/S02V"];
+const RULES: &[&str] = &[
+    "Life",
+    "Life",
+    "HighLife",
+    "B1357/S02468",
+    "B025/S147",
+    "B2/S34H",
+    "B13/S02V",
+    "B2-a3j/S12k4q",
+    "MAPOZx1Lg",
+    "MAPlm3Kq0/8Tz1cXbR7e+HdYw",
+];
 
 /// Compares every other engine, advancing `first` and then `second` generations, with `oracle`.
 fn check(oracle: &str, world: &str, threads: usize, seed: u64, [first, second]: [u64; 2]) {
-    let RuleAndBounds { rule, bounds } = world.parse().unwrap();
+    let WorldRule { rule, bounds, .. } = world.parse().unwrap();
     let bounds = bounds.unwrap();
     let settings = Settings::default()
-        .with_rule(rule)
+        .with_any_rule(rule)
         .with_topology(bounds.topology)
         .with_workers(workers(threads));
     let start = || Soup::new(seed).board(bounds.width, bounds.height, &settings.workers).unwrap();

@@ -1,75 +1,12 @@
-//! swarlife beside `bgolly`, from the Debian package `golly`.
-//!
-//! bgolly's RLE output loses the position, so it writes macrocell, which this file expands itself.
+//! Worlds and files, beside `bgolly`.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::process::Command;
-use swarlife_core::{Board, Settings, Soup};
+use swarlife_core::{Settings, Soup};
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions, RuleAndBounds};
-use swarlife_tests::{advanced, skip, written};
-
-const SAMPLES: &str = "/usr/share/golly/Patterns/Life/Bounded-Grids";
-
-type LiveCells = BTreeSet<(i64, i64)>;
-
-fn has_golly(test: &str) -> bool {
-    let found = Command::new("bgolly").output().is_ok() && Path::new(SAMPLES).is_dir();
-    if !found {
-        skip(test, "bgolly or its samples are missing; install the Debian package golly");
-    }
-    found
-}
+use swarlife_tests::golly::{self, LiveCells, live_cells};
+use swarlife_tests::{advanced, written};
 
 fn in_golly(rle: &[u8], last_generation: u64) -> LiveCells {
-    let folder = tempfile::tempdir().unwrap();
-    let (input, output) = (folder.path().join("in.rle"), folder.path().join("out.mc"));
-    std::fs::write(&input, rle).unwrap();
-    let run = Command::new("bgolly")
-        .args(["-q", "-q", "-a", "HashLife", "-i", "1", "-m", &last_generation.to_string(), "-o"])
-        .args([&output, &input])
-        .output()
-        .unwrap();
-    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-
-    // Each node as the base-2 logarithm of its side, and its live cells.
-    let mut nodes: Vec<(u32, Vec<(i64, i64)>)> = vec![(3, Vec::new())];
-    for line in std::fs::read_to_string(output)
-        .unwrap()
-        .lines()
-        .filter(|line| !line.starts_with(['[', '#']))
-    {
-        nodes.push(if line.starts_with(['.', '*', '$']) {
-            let rows = line.split('$').zip(0..);
-            (
-                3,
-                rows.flat_map(|(row, y)| row.match_indices('*').map(move |(x, _)| (x as i64, y)))
-                    .collect(),
-            )
-        } else {
-            let numbers: Vec<usize> =
-                line.split(' ').map(|number| number.parse().unwrap()).collect();
-            let half = 1 << (numbers[0] - 1);
-            let quarter = |index: i64| {
-                nodes[numbers[1 + index as usize]]
-                    .1
-                    .iter()
-                    .map(move |(x, y)| (x + index % 2 * half, y + index / 2 * half))
-            };
-            (numbers[0] as u32, (0..4).flat_map(quarter).collect())
-        });
-    }
-    let (level, cells) = nodes.pop().unwrap();
-    cells.into_iter().map(|(x, y)| (x - (1 << (level - 1)), y - (1 << (level - 1)) + 1)).collect()
-}
-
-fn live_cells(board: &Board) -> LiveCells {
-    let area = CellsView::Board(board).area();
-    (0..board.height())
-        .flat_map(|y| {
-            board.row(y).iter_ones().map(move |x| (area.left + x as i64, area.top + y as i64))
-        })
-        .collect()
+    golly::run(rle, last_generation).1
 }
 
 /// Both programs read `ours` or `theirs`, and must have the same cells in the same places throughout.
@@ -85,7 +22,7 @@ fn compare(ours: &[u8], theirs: &[u8], generations: u64) {
             let board =
                 advanced(swarlife_engines::by_name(name).unwrap(), board, &settings, generations);
             assert!(
-                live_cells(&board) == expected,
+                live_cells(CellsView::Board(&board)) == expected,
                 "{name}, {generations} generations of {:.200}",
                 String::from_utf8_lossy(ours)
             );
@@ -95,7 +32,7 @@ fn compare(ours: &[u8], theirs: &[u8], generations: u64) {
 
 #[test]
 fn soups_that_we_write_open_at_the_same_place_and_evolve_the_same() {
-    if !has_golly("soups beside bgolly") {
+    if !golly::is_installed("soups beside bgolly") {
         return;
     }
     let worlds = [
@@ -124,7 +61,7 @@ fn soups_that_we_write_open_at_the_same_place_and_evolve_the_same() {
             let mut metadata = Metadata::default();
             (metadata.rule, metadata.topology, metadata.generation) = (rule, bounds.topology, 7);
             let rle = written(Format::Rle, CellsView::Board(&board), &metadata);
-            assert_eq!(in_golly(&rle, 7), live_cells(&board), "{rule}:{world}");
+            assert_eq!(in_golly(&rle, 7), live_cells(CellsView::Board(&board)), "{rule}:{world}");
             compare(&rle, &rle, 25);
         }
     }
@@ -132,7 +69,7 @@ fn soups_that_we_write_open_at_the_same_place_and_evolve_the_same() {
 
 #[test]
 fn patterns_without_a_position_are_placed_as_golly_places_them() {
-    if !has_golly("placement beside bgolly") {
+    if !golly::is_installed("placement beside bgolly") {
         return;
     }
     for world in ["P10,10", "T11,8", "T8,11"] {
@@ -147,16 +84,15 @@ fn patterns_without_a_position_are_placed_as_golly_places_them() {
 
 #[test]
 fn gollys_own_bounded_samples_evolve_the_same() {
-    if !has_golly("Golly's samples") {
+    if !golly::is_installed("Golly's samples") {
         return;
     }
     let mut compared = 0;
-    for path in std::fs::read_dir(SAMPLES).unwrap().map(|entry| entry.unwrap().path()) {
+    let folder = format!("{}/Life/Bounded-Grids", golly::SAMPLES);
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&path).unwrap();
+        // The tests of rules have the tubes.
         if text.contains(":T0,") {
-            let error =
-                swarlife_formats::read(text.as_bytes(), &ReadOptions::default()).unwrap_err();
-            assert!(error.to_string().contains("not supported"), "{error}");
             continue;
         }
         // bgolly cannot run LifeHistory without its rule files, so it gets the marks taken off.
@@ -172,7 +108,7 @@ fn gollys_own_bounded_samples_evolve_the_same() {
 
 #[test]
 fn macrocell_files_pass_both_ways_with_their_place() {
-    if !has_golly("macrocell beside bgolly") {
+    if !golly::is_installed("macrocell beside bgolly") {
         return;
     }
     let rle = b"#CXRLE Pos=-70,33 Gen=4\nx = 3, y = 3, rule = B36/S23\nb2o$2o$bo!";

@@ -34,10 +34,10 @@ proptest! {
 
     #[test]
     fn every_engine_matches_the_reference(
-        rule in select(&["Life", "Life", "HighLife", "B1357/S02468", "Seeds", "B2/S34H", "B13/S02V"]), seed: u64, side in 1..30usize,
+        rule in select(&["Life", "Life", "HighLife", "B1357/S02468", "Seeds", "B2/S34H", "B13/S02V", "B3/S2-i34q", "MAPOZx1Lg"]), seed: u64, side in 1..30usize,
         corner in [-40..10i64, -40..10i64], far in select(&[0, 0, 1 << 40]), stages in [0..40u64, 0..40u64],
     ) {
-        let settings = Settings::default().with_rule(rule.parse().unwrap());
+        let settings = Settings::default().with_any_rule(rule.parse().unwrap());
         let start = || soup(seed, side, corner[0] + far, corner[1] - far);
         let expected = after("naive", start(), &settings, &stages).unwrap();
         let (digest, expected) = (expected.digest().unwrap(), expected.into_pattern().unwrap());

@@ -22,11 +22,11 @@ pub mod program;
 
 pub use swarlife_core::{
     AnyRule, Area, Board, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern,
-    Quadtree, Rule, Sampler, Settings, Soup, Topology, Viewport, Workers,
+    Quadtree, Rule, Sampler, Settings, Soup, Topology, Tube, Viewport, Workers,
 };
 pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;
-pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions};
+pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions, WorldRule};
 pub use swarlife_universe::{
     Builder, Changes, Deadline, Ensemble, Error, Fate, Monitor, Picture, Result, Scale, Start,
     Universe,

@@ -1,7 +1,7 @@
 //! Random cases for the property tests, and their answers from the reference.
 
 use crate::circuit::BUILT_IN_RULES;
-use crate::{Board, Edges, Engine, Naive, Rule, Settings, Soup, Topology, Workers};
+use crate::{AnyRule, Board, Edges, Engine, Naive, Rule, Settings, Soup, Topology, Workers};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -45,15 +45,22 @@ pub fn rule_from_bits(bits: u32, suffix: &str) -> Rule {
     format!("B{}/S{}{suffix}", digits(bits), digits(bits >> 9)).parse().unwrap()
 }
 
-fn rules() -> impl Strategy<Value = Rule> {
-    prop_oneof![
-        Just(Rule::LIFE),
-        select(BUILT_IN_RULES).prop_map(|text| text.parse().unwrap()),
-        (0..1u32 << 18, select(&["", "", "V", "H"]))
-            .prop_map(|(bits, suffix)| rule_from_bits(bits, suffix)),
+pub fn rules() -> impl Strategy<Value = AnyRule> {
+    let counts = |half| {
+        (1..8, "-?[ce]{1,2}").prop_map(move |(count, letters)| format!("{half}{count}{letters}"))
+    };
+    let texts = prop_oneof![
+        2 => Just("Life".to_owned()),
+        2 => select(BUILT_IN_RULES).prop_map(str::to_owned),
+        2 => (0..1u32 << 18, select(&["", "", "V", "H"])).prop_map(|(bits, suffix)| rule_from_bits(bits, suffix).to_string()),
         // One wrong cell spreads at the speed of light under this rule, and never heals.
-        Just("B1357/S02468".parse().unwrap()),
-    ]
+        2 => Just("B1357/S02468".to_owned()),
+        1 => (counts('B'), counts('S')).prop_map(|(birth, survival)| format!("{birth}3-q/{survival}2-i34q")),
+        1 => "B(1[ce]2-?[aceikn]{1,4}3-?[aceijknqry]{3,6})?4-?[aceijknqrtwyz]{5,8}5-?[aceijknqry]{4}6[aceikn]{3}/S0?1c2[aceikn]{3}3[aceijknqry]{5}4[aceijknqrtwyz]{7}5[aceijknqry]{5}7e8?",
+        1 => "MAP[A-Za-z0-9+/]{6}([A-Za-z0-9+/]{16}([A-Za-z0-9+/]{64})?)?",
+        1 => "MAP[A-Z][A-Za-z0-9+/]{85}",
+    ];
+    texts.prop_map(|text| text.parse().unwrap())
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +70,7 @@ pub struct Case {
     pub generations: u64,
     /// The percentage of the generations to do in a first call.
     pub first_share: u64,
-    pub rule: Rule,
+    pub rule: AnyRule,
     pub topology: Topology,
     pub threads: usize,
     pub soup: Soup,
@@ -121,7 +128,7 @@ impl Case {
 
     pub fn settings(&self) -> Settings {
         Settings::default()
-            .with_rule(self.rule)
+            .with_any_rule(self.rule.clone())
             .with_topology(self.topology)
             .with_workers(workers(self.threads))
     }

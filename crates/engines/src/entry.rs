@@ -17,6 +17,7 @@ pub struct Entry {
     pub(crate) runs_twisted_worlds: bool,
     /// Whether it runs rules with B0 on a board. On the infinite plane nothing can.
     pub(crate) runs_b0: bool,
+    pub(crate) runs_tubes: bool,
     pub(crate) gpu: GpuUse,
 }
 
@@ -93,13 +94,14 @@ impl Entry {
             is_twisted && !self.runs_twisted_worlds,
             Cause::Topology(settings.topology),
         )?;
-        self.refuse_if(settings.rule.next_state(false, 0) && !self.runs_b0, Cause::B0)
+        self.refuse_if(settings.any_rule().has_b0() && !self.runs_b0, Cause::B0)
     }
 
     /// Checks that it runs the infinite plane with the rule of `settings`, likewise.
     pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
-        self.refuse_if(settings.rule.next_state(false, 0), Cause::B0OnTheInfinitePlane)
+        self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
+        self.refuse_if(settings.any_rule().has_b0(), Cause::B0OnTheInfinitePlane)
     }
 
     fn refuse_if(&self, is_refused: bool, cause: Cause) -> Result<(), Unsupported> {

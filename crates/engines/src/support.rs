@@ -27,6 +27,8 @@ pub enum Cause {
     B0,
     /// Such a rule on the infinite plane, which no engine can run.
     B0OnTheInfinitePlane,
+    /// A world that is infinite in only one direction.
+    Tube,
 }
 
 impl fmt::Display for Cause {
@@ -44,6 +46,9 @@ impl fmt::Display for Cause {
                     other => other.name(),
                 };
                 write!(f, "runs a plane or a plain torus, but not a {world}")
+            }
+            Self::Tube => {
+                f.write_str("does not run a world that is infinite in only one direction")
             }
             Self::B0 => f.write_str("cannot run a rule with B0, which fills empty space"),
             Self::B0OnTheInfinitePlane => {

@@ -11,9 +11,13 @@ const AUTO: Entry = Entry {
     name: "auto",
     description: "Whichever is fastest, as the pattern changes",
     on_board: Some(|board, settings| Ok(Box::new(AutoBoard::new(board, settings)?))),
-    on_plane: Some(|cells, settings| Ok(Box::new(AutoPlane::new(cells, settings)?))),
+    on_plane: Some(|cells, settings| match settings.tube {
+        Some(_) => SPARSE.start_on_plane(cells, settings),
+        None => Ok(Box::new(AutoPlane::new(cells, settings)?)),
+    }),
     runs_twisted_worlds: true,
     runs_b0: true,
+    runs_tubes: true,
     gpu: GpuUse::IfItPays,
 };
 
@@ -24,6 +28,7 @@ const NAIVE: Entry = Entry {
     on_plane: Some(|cells, settings| Ok(Box::new(NaivePlane::new(cells, settings)?))),
     runs_twisted_worlds: true,
     runs_b0: true,
+    runs_tubes: true,
     gpu: GpuUse::Never,
 };
 
@@ -36,6 +41,7 @@ const SET: Entry = Entry {
     }),
     runs_twisted_worlds: false,
     runs_b0: false,
+    runs_tubes: false,
     gpu: GpuUse::Never,
 };
 
@@ -46,6 +52,7 @@ const LOOKUP: Entry = Entry {
     on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
+    runs_tubes: false,
     gpu: GpuUse::Never,
 };
 
@@ -56,6 +63,7 @@ const SWAR: Entry = Entry {
     on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
+    runs_tubes: false,
     gpu: GpuUse::Never,
 };
 
@@ -66,6 +74,7 @@ const DENSE: Entry = Entry {
     on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
+    runs_tubes: false,
     gpu: GpuUse::Never,
 };
 
@@ -78,6 +87,7 @@ const SPARSE: Entry = Entry {
     }),
     runs_twisted_worlds: false,
     runs_b0: false,
+    runs_tubes: true,
     gpu: GpuUse::Never,
 };
 
@@ -88,6 +98,7 @@ const HASHLIFE: Entry = Entry {
     on_plane: Some(|cells, settings| Ok(Box::new(HashLife::new(&cells, settings)?))),
     runs_twisted_worlds: false,
     runs_b0: false,
+    runs_tubes: false,
     gpu: GpuUse::Never,
 };
 
@@ -98,6 +109,7 @@ const GPU: Entry = Entry {
     on_plane: None,
     runs_twisted_worlds: false,
     runs_b0: true,
+    runs_tubes: false,
     gpu: GpuUse::Always,
 };
 

@@ -4,7 +4,8 @@ use crate::error::Result;
 use crate::options::ChosenWorld;
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Error, ReadOptions, Suggestion};
-use swarlife_core::{Board, Pattern};
+use std::ops::RangeInclusive;
+use swarlife_core::{Board, Pattern, Tube};
 
 /// What a file says about where its pattern goes.
 #[derive(Clone, Copy)]
@@ -31,6 +32,7 @@ pub(crate) struct Canvas<'a> {
     /// What to add to the file's coordinates.
     offset: (i64, i64),
     clip: bool,
+    tube: Option<Tube>,
     /// The width and height that the file has covered so far, if it is to be centred at the end.
     extent: Option<(i64, i64)>,
     /// Absolute cells for the option `at` wait here until their top left corner is known.
@@ -62,6 +64,11 @@ impl<'a> Canvas<'a> {
             (Some(at), _) => at,
             (_, Placement::Absolute) => (width / 2, height / 2),
             (_, Placement::Corner(x, y)) => (x + width / 2, y + height / 2),
+            (_, Placement::Sized(..) | Placement::Unsized | Placement::Middle)
+                if world.tube.is_some() =>
+            {
+                corner_on_tube(world.tube, placement)
+            }
             (_, Placement::Sized(across, down)) => centred((across, down), (width, height)),
             (_, Placement::Unsized | Placement::Middle) => centring.unwrap_or_default(),
             (_, Placement::TopLeft) => (0, 0),
@@ -79,13 +86,14 @@ impl<'a> Canvas<'a> {
             size,
             offset,
             clip: options.clip,
+            tube: world.tube,
             extent: centre_later.then_some((0, 0)),
             waiting: waits.then(Pattern::default),
         })
     }
 
     pub fn is_bounded(&self) -> bool {
-        self.size.is_some()
+        self.size.is_some() || self.tube.is_some()
     }
 
     /// Fails at once if the infinite plane has no room for this many more blocks.
@@ -210,7 +218,10 @@ impl<'a> Canvas<'a> {
             ((width as usize, height as usize), centred((width as u64, height as u64), size))
         });
         Ok(match self.target {
-            Target::Plane(pattern) => Cells::Pattern(pattern),
+            Target::Plane(pattern) => Cells::Pattern(match self.tube {
+                Some(tube) => fitted(pattern, tube, self.clip)?,
+                None => pattern,
+            }),
             Target::Board(mut board) => {
                 if let Some((extent, (right, down))) = centring {
                     move_corner(&mut board, extent, (right as usize, down as usize));
@@ -231,6 +242,38 @@ impl<'a> Canvas<'a> {
 fn centred((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64) {
     let fits = (1..=width as u64).contains(&across) && (1..=height as u64).contains(&down);
     if fits { (width / 2 - across as i64 / 2, height / 2 - down as i64 / 2) } else { (0, 0) }
+}
+
+/// As on a board: around the origin if it fits, and else from the tube's first edge.
+fn corner_on_tube(tube: Option<Tube>, placement: Placement) -> (i64, i64) {
+    let [across, down] = tube.map(Tube::extents).unwrap_or_default();
+    let fits = |extent: &Option<RangeInclusive<i64>>, length: u64| {
+        extent.as_ref().is_none_or(|it| length <= it.end().abs_diff(*it.start()) + 1)
+    };
+    match placement {
+        Placement::Sized(width, height) if fits(&across, width) && fits(&down, height) => {
+            (-((width / 2) as i64), -((height / 2) as i64))
+        }
+        _ => (across.map_or(0, |it| *it.start()), down.map_or(0, |it| *it.start())),
+    }
+}
+
+/// The pattern if it lies between the tube's edges, or with `clip` the part of it that does.
+fn fitted(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
+    let Err(error) = tube.check_holds(pattern.bounding_box()) else { return Ok(pattern) };
+    if !clip {
+        return Err(Error::new(format!("the pattern does not fit: {error}"))
+            .suggest("to move it", [Suggestion::At])
+            .suggest("to drop such cells", [Suggestion::Clip]));
+    }
+    let [across, down] = tube.extents().map(|extent| extent.unwrap_or(i64::MIN..=i64::MAX));
+    let mut inside = Pattern::default();
+    for (x, y, bits) in pattern.words().filter(|(_, y, _)| down.contains(y)) {
+        let kept =
+            (0..64).filter(|bit| across.contains(&(x + bit))).fold(0, |kept, bit| kept | 1 << bit);
+        inside.add(x, y, bits & kept)?;
+    }
+    Ok(inside)
 }
 
 #[cold]

@@ -2,8 +2,10 @@
 
 use crate::grids::text::Style;
 use crate::live::board_area;
-use crate::{Bounds, Comment, Format};
-use swarlife_core::{Area, Board, Digest, Pattern, Plane, Quadtree, Rule, Topology, Workers};
+use crate::{Bounds, Comment, Format, WorldRule};
+use swarlife_core::{
+    AnyRule, Area, Board, Digest, Pattern, Plane, Quadtree, Rule, Settings, Topology, Tube, Workers,
+};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -111,8 +113,12 @@ impl CellsView<'_> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Metadata {
-    /// The rule.
+    /// The rule, if it only counts neighbours. [`Metadata::any_rule`] gives a rule of any family.
     pub rule: Rule,
+    /// One that `rule` only stands in for.
+    pub(crate) other_rule: Option<AnyRule>,
+    /// The edges that the infinite plane has after all.
+    pub tube: Option<Tube>,
     /// How the edges are joined, if the world is bounded.
     pub topology: Topology,
     /// The generation that the cells are at.
@@ -125,4 +131,36 @@ pub struct Metadata {
     pub run: Option<String>,
     /// The characters of a text grid, which are kept when it is written in the same format.
     pub(crate) style: Option<(Format, Style)>,
+}
+
+impl Metadata {
+    /// The rule. Unless [`ReadOptions::takes_any_world`](crate::ReadOptions::takes_any_world) was set, it is the same as the field.
+    pub fn any_rule(&self) -> AnyRule {
+        self.other_rule
+            .clone()
+            .filter(|other| other.stand_in() == self.rule)
+            .unwrap_or(self.rule.into())
+    }
+
+    /// Sets a rule of any family.
+    pub fn set_any_rule(&mut self, rule: AnyRule) {
+        (self.rule, self.other_rule) = (rule.stand_in(), Some(rule));
+    }
+
+    /// Sets the rule, and the topology or the tube of its suffix.
+    pub fn set_world(&mut self, world: &WorldRule) {
+        self.set_any_rule(world.rule.clone());
+        (self.topology, self.tube) =
+            (world.bounds.map(|bounds| bounds.topology).unwrap_or_default(), world.tube);
+    }
+
+    /// The rule with its suffix, on a board or else on the infinite plane.
+    pub fn world(&self, bounds: Option<Bounds>) -> WorldRule {
+        WorldRule { rule: self.any_rule(), bounds, tube: self.tube.filter(|_| bounds.is_none()) }
+    }
+
+    /// `settings` with this rule, topology and tube.
+    pub fn applied_to(&self, settings: Settings) -> Settings {
+        settings.with_any_rule(self.any_rule()).with_topology(self.topology).with_tube(self.tube)
+    }
 }

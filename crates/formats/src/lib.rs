@@ -40,7 +40,7 @@ pub use document::{Cells, CellsView, Document, Metadata};
 pub use error::{Error, Position};
 pub use format::Format;
 pub use grids::stack::{StackReader, StackWriter};
-pub use notation::{Bounds, RuleAndBounds};
+pub use notation::{Bounds, RuleAndBounds, WorldRule};
 pub use options::ReadOptions;
 pub use read::read;
 pub use remedy::{Remedy, Suggestion};

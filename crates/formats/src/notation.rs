@@ -3,7 +3,7 @@
 use crate::Error;
 use std::fmt;
 use std::str::FromStr;
-use swarlife_core::{Edges, Rule, Topology};
+use swarlife_core::{AnyRule, Edges, Rule, Topology, Tube};
 
 /// A rule, and the world that its suffix gives, if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,72 @@ pub struct RuleAndBounds {
     pub rule: Rule,
     /// The suffix.
     pub bounds: Option<Bounds>,
+}
+
+/// Like [`RuleAndBounds`], with a rule of any family, and with tubes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldRule {
+    /// The rule.
+    pub rule: AnyRule,
+    /// The suffix, if it gives a board.
+    pub bounds: Option<Bounds>,
+    /// The suffix, if it has a 0 for one direction.
+    pub tube: Option<Tube>,
+}
+
+impl WorldRule {
+    /// Whether it says anything of the world.
+    pub fn has_suffix(&self) -> bool {
+        self.bounds.is_some() || self.tube.is_some()
+    }
+
+    /// This rule with another suffix, which is given without its colon.
+    pub(crate) fn with_suffix(self, suffix: &str) -> Result<Self, Error> {
+        Ok(match parse_tube(suffix) {
+            Some(tube) => Self { bounds: None, tube: Some(tube), ..self },
+            None => Self { bounds: Some(suffix.parse()?), tube: None, ..self },
+        })
+    }
+}
+
+fn parse_tube(suffix: &str) -> Option<Tube> {
+    let suffix = suffix.replace(char::is_whitespace, "").to_ascii_uppercase();
+    let (letter, sides) =
+        suffix.split_at_checked(1).filter(|(letter, _)| ["P", "T"].contains(letter))?;
+    let (edges, girth) = match sides.split_once(',')? {
+        ("0", girth) => (Edges::TopBottom, girth),
+        (girth, "0") => (Edges::LeftRight, girth),
+        _ => return None,
+    };
+    Some(Tube::new(edges, girth.parse().ok().filter(|_| !girth.starts_with('+'))?, letter == "T"))
+}
+
+impl From<RuleAndBounds> for WorldRule {
+    fn from(RuleAndBounds { rule, bounds }: RuleAndBounds) -> Self {
+        Self { rule: rule.into(), bounds, tube: None }
+    }
+}
+
+impl FromStr for WorldRule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (name, suffix) = split_rule(text);
+        let plain = Self { rule: parse_rule(name)?, ..Self::default() };
+        suffix.into_iter().try_fold(plain, Self::with_suffix)
+    }
+}
+
+impl fmt::Display for WorldRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.rule)?;
+        match (self.bounds, self.tube) {
+            (Some(bounds), _) => write!(f, ":{bounds}"),
+            (_, Some(tube)) => write!(f, ":{tube}"),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The size and topology of a bounded world. As text it is a suffix without the colon: `T100,80`.
@@ -32,7 +98,7 @@ pub(crate) fn without_history(name: &str) -> Option<&str> {
     ending.eq_ignore_ascii_case("history").then_some(rule)
 }
 
-pub(crate) fn parse_rule(name: &str) -> swarlife_core::Result<Rule> {
+pub(crate) fn parse_rule<R: FromStr>(name: &str) -> Result<R, R::Err> {
     without_history(name).and_then(|rule| rule.parse().ok()).map_or_else(|| name.parse(), Ok)
 }
 
@@ -79,7 +145,7 @@ fn parse_side(text: &str) -> Result<Side, &'static str> {
     let cells: i64 = digits.parse().map_err(|_| "the size is too large")?;
     if cells == 0 {
         return Err(
-            "a 0 means that the world is infinite in that direction only, which is not supported",
+            "a 0 makes the world infinite in one direction, which is not supported here: only for P and T, with no shift, and under 2^32 cells the other way",
         );
     }
     let shift = if shift.is_empty() { 0 } else { shift.parse::<i64>().map_err(|_| EXPECTED)? };

@@ -2,9 +2,9 @@
 
 use crate::error::Result;
 use crate::notation::{parse_rule, split_rule};
-use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion};
+use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion, WorldRule};
 use std::num::NonZeroUsize;
-use swarlife_core::{Rule, Topology};
+use swarlife_core::{AnyRule, Rule, Topology, Tube};
 
 /// How to read a file, and where to put its cells. By default the file alone decides.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,11 @@ pub struct ReadOptions {
     pub format_hint: Option<Format>,
     /// Replaces the file's rule, and its bounds too if it has a suffix or there is a `size`.
     pub rule: Option<RuleAndBounds>,
+    /// The same for a rule of any family, or a tube. It replaces `rule`.
+    pub world_rule: Option<WorldRule>,
+    /// Lets a file have a rule of any family, or a tube. Whoever sets this must then heed
+    /// [`Metadata::any_rule`](crate::Metadata::any_rule) and [`Metadata::tube`](crate::Metadata::tube).
+    pub takes_any_world: bool,
     /// The width and height of the board, unless a rule's suffix gives them.
     pub size: Option<(usize, usize)>,
     /// Replaces the topology, unless the one that it replaces has the same name.
@@ -42,7 +47,8 @@ pub(crate) struct FileRule {
 
 /// What the file and the options come to, together.
 pub(crate) struct ChosenWorld {
-    pub rule: Rule,
+    pub rule: AnyRule,
+    pub tube: Option<Tube>,
     /// None on the infinite plane.
     pub bounds: Option<Bounds>,
     /// Whether the bounds are the file's own, as they would be in Golly.
@@ -51,6 +57,11 @@ pub(crate) struct ChosenWorld {
 }
 
 impl ReadOptions {
+    /// The rule that replaces the file's, from either field.
+    pub fn given_rule(&self) -> Option<WorldRule> {
+        self.world_rule.clone().or(self.rule.map(Into::into))
+    }
+
     /// Whether the live pixels of a picture are the white ones, if the user has said.
     pub(crate) fn white_is_live(&self) -> Option<bool> {
         let live = self.live.as_ref()?;
@@ -63,32 +74,58 @@ impl ReadOptions {
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
-        let (mut rule, mut bounds) =
-            self.rule.map_or((Rule::LIFE, None), |given| (given.rule, given.bounds));
+        let has_rule = self.given_rule().is_some();
+        let mut world = self.given_rule().unwrap_or_default();
         let (mut bounded_by_file, mut warning) = (false, None);
         if let Some(FileRule { text, position }) = file_rule {
             let (name, suffix) = split_rule(text);
-            if self.rule.is_none() {
-                rule = parse_rule(name).map_err(|error| {
+            if !has_rule {
+                let parsed = if self.takes_any_world {
+                    parse_rule(name)
+                } else {
+                    parse_rule::<Rule>(name).map(Into::into)
+                };
+                world.rule = parsed.map_err(|error| {
                     position
                         .error(error)
                         .suggest("to run it under another rule", [Suggestion::Rule])
                 })?;
             }
             if let Some(suffix) = suffix.filter(|_| {
-                !self.infinite && bounds.is_none() && (self.rule.is_none() || self.size.is_none())
+                !self.infinite && !world.has_suffix() && (!has_rule || self.size.is_none())
             }) {
-                let own: Bounds = suffix.parse().map_err(|error: Error| error.at(*position))?;
-                (bounds, bounded_by_file) = (Some(own), true);
-                if self.size.is_some_and(|size| size != (own.width, own.height)) {
+                let allowed =
+                    if self.takes_any_world { Ok(()) } else { suffix.parse::<Bounds>().map(drop) };
+                world = allowed
+                    .and_then(|()| world.with_suffix(suffix))
+                    .map_err(|error| error.at(*position))?;
+                bounded_by_file = true;
+                if self.size.is_some_and(|size| {
+                    world.bounds.is_none_or(|own| size != (own.width, own.height))
+                }) {
                     warning = Some(format!(
-                        "the file's rule sets the world to :{own}, so the given size is not used; to use it, give the rule {rule} as well"
+                        "the file's rule {world} sets the world, so the given size is not used; to use it, give the rule {} as well",
+                        world.rule
                     ));
                 }
             }
         }
-        if self.infinite {
-            return Ok(ChosenWorld { rule, bounds: None, bounded_by_file, warning });
+        let WorldRule { rule, bounds, tube } = world;
+        if self.infinite || tube.is_some() {
+            if let Some((tube, topology)) = tube.zip(self.topology).filter(|_| !self.infinite) {
+                let name = topology.name();
+                return Err(Error::new(format!(
+                    "the suffix :{tube} is infinite one way, so the world cannot be a {name}"
+                ))
+                .suggest("for a board", [Suggestion::Rule, Suggestion::Size(None)]));
+            }
+            return Ok(ChosenWorld {
+                rule,
+                bounds: None,
+                tube: tube.filter(|_| !self.infinite),
+                bounded_by_file,
+                warning,
+            });
         }
         let plane = |(width, height)| Bounds { width, height, topology: Topology::Plane };
         let mut bounds = bounds.or(self.size.or(grid_size).map(plane));
@@ -109,6 +146,6 @@ impl ReadOptions {
             }
             _ => {}
         }
-        Ok(ChosenWorld { rule, bounds, bounded_by_file, warning })
+        Ok(ChosenWorld { rule, bounds, tube, bounded_by_file, warning })
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         match self.skipped {
             _ if text.is_empty() => {}
             _ if text.to_lowercase().contains("rule")
-                && self.options.rule.is_none()
+                && self.options.given_rule().is_none()
                 && self.warnings.is_empty() =>
             {
                 self.warnings.push(format!("{message}, so no rule is taken from it"))
@@ -148,7 +148,8 @@ impl<'a> Reader<'a> {
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
         let mut world = self.options.world(file_rule, grid_size)?;
-        self.metadata.rule = world.rule;
+        self.metadata.set_any_rule(world.rule.clone());
+        self.metadata.tube = world.tube;
         self.metadata.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();
         self.warnings.extend(world.warning.take());
         if let Some(CellSink { measurements, .. }) = self.sink {

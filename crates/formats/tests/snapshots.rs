@@ -13,6 +13,12 @@ const VERSION_1: [(&[u8], &str, &str, u64, u64); 3] = [
     (include_bytes!("data/v1-tree.swl"), "6fbd2541dc5a310a", "B3/S23", 1 << 40, 1 << 40),
 ];
 
+/// Each with its digest and its world. These must never be written again either.
+const VERSION_2: [(&[u8], &str, &str); 2] = [
+    (include_bytes!("data/v2-isotropic.swl"), "819cbd3d9f1c797d", "B2-a/S12"),
+    (include_bytes!("data/v2-tube.swl"), "bf1db3f7c91e527e", "B3/S23:T0,20"),
+];
+
 fn refusal(file: &[u8]) -> String {
     let mut options = ReadOptions::default();
     options.format_hint = Some(Format::Swl);
@@ -28,6 +34,17 @@ fn the_files_of_version_1_open_and_are_what_is_still_written() {
         assert_eq!(metadata.rule.to_string(), rule);
         assert_eq!((metadata.generation, metadata.target), (generation, Some(target)));
         assert_eq!(document.cells.view().digest(&Workers::one()).unwrap().to_string(), digest);
+    }
+}
+
+#[test]
+fn the_files_of_version_2_open_only_for_a_caller_that_takes_their_worlds() {
+    for (file, digest, world) in VERSION_2 {
+        let document = read_with(file, &options(|options| options.takes_any_world = true));
+        assert_eq!(bytes(Format::Swl, document.cells.view(), &document.metadata), file);
+        assert_eq!(document.metadata.world(None).to_string(), world);
+        assert_eq!(document.cells.view().digest(&Workers::one()).unwrap().to_string(), digest);
+        assert!(refusal(file).contains("not supported"), "{}", refusal(file));
     }
 }
 
@@ -50,8 +67,8 @@ fn rows_that_changed_places_and_newer_versions_are_refused() {
     let last_two_rows = file.len() - 2 * 24;
     file[last_two_rows..].rotate_left(24);
     assert!(refusal(&file).contains("row 19 of 20"), "{}", refusal(&file));
-    file[8] = 2;
-    assert!(refusal(&file).contains("version 2, which is newer"));
+    file[8] = 3;
+    assert!(refusal(&file).contains("version 3, which is newer"));
 }
 
 #[test]

@@ -146,7 +146,8 @@ fn start_on<D: Driver>(
 ) -> Started {
     let prepared = Card::<D>::open(index, info).and_then(|card| {
         let (driver, size) = (&card.driver, (board.width(), board.height()));
-        let plan = Plan::new(driver.shape(settings.rule, size), size, driver.largest_buffer());
+        let plan =
+            Plan::new(driver.shape(&settings.any_rule(), size), size, driver.largest_buffer());
         prepare(card, &plan, &board, settings)
     });
     match prepared {

@@ -3,7 +3,7 @@
 use crate::kernel::Shape;
 use crate::kernel::program::Program;
 use std::sync::Arc;
-use swarlife_core::{DeviceInfo, Rule, RuleCircuit};
+use swarlife_core::{AnyRule, DeviceInfo, RuleCircuit};
 
 /// A failure is the driver's own words. The [`Card`](crate::card::Card) adds which GPU it was.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -23,10 +23,10 @@ pub trait Driver: Send + Sync + Sized + 'static {
 
     fn open(index: usize) -> Outcome<Self>;
 
-    fn circuit(rule: Rule) -> RuleCircuit;
+    fn circuit(rule: &AnyRule) -> RuleCircuit;
 
     /// The shape that should be fastest for a board of this width and height.
-    fn shape(&self, rule: Rule, size: (usize, usize)) -> Shape;
+    fn shape(&self, rule: &AnyRule, size: (usize, usize)) -> Shape;
 
     /// The most words in one buffer. It also keeps a launch short of a desktop's watchdog.
     fn largest_buffer(&self) -> usize;

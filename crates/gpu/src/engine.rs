@@ -9,7 +9,7 @@ use crate::resident::Resident;
 use crate::tiles::Tiles;
 use std::sync::Arc;
 use swarlife_core::{
-    Board, DeviceInfo, Engine, Error, Observer, Result, Rule, Sampler, Settings, Topology,
+    AnyRule, Board, DeviceInfo, Engine, Error, Observer, Result, Sampler, Settings, Topology,
 };
 
 pub struct Gpu<D: Driver> {
@@ -31,10 +31,10 @@ pub fn prepare<D: Driver>(
     let tiles =
         Tiles::new(plan, (board.width(), board.height()), settings.topology == Topology::Torus);
     let kernel = StepKernel {
-        circuit: D::circuit(settings.rule),
+        circuit: D::circuit(&settings.any_rule()),
         shape: plan.shape,
         generations: plan.shape.depth,
-        masked_words: masked_words(plan.shape, settings.rule, &tiles),
+        masked_words: masked_words(plan.shape, &settings.any_rule(), &tiles),
         counts: false,
     };
     check(&card, &kernel, &tiles, settings, false)?;
@@ -43,11 +43,11 @@ pub fn prepare<D: Driver>(
 
 /// Without B0 it is enough to keep the two columns beside a plane dead, since nothing can then be
 /// born further out. A torus has margins instead.
-fn masked_words(Shape { words, sides, .. }: Shape, rule: Rule, tiles: &Tiles) -> u32 {
+fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles) -> u32 {
     let for_width = |width: usize| {
         let right = 1 << (width % words as usize);
         match sides {
-            _ if rule.next_state(false, 0) => (1 << words) - 1,
+            _ if rule.has_b0() => (1 << words) - 1,
             // A whole unit of padding stays dead by itself.
             Sides::Shuffled if width.is_multiple_of(32 * words as usize) => 0,
             Sides::Shuffled => right,

@@ -20,6 +20,7 @@ pub struct Contender {
     pub(crate) name: String,
     pub(crate) kind: Kind,
     claim: Option<Arc<Claim>>,
+    takes_any_world: bool,
 }
 
 #[derive(Clone)]
@@ -65,7 +66,7 @@ impl Contender {
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, claim: None }
+        Self { name: name.to_owned(), kind, claim: None, takes_any_world: false }
     }
 
     /// An engine for bounded boards. On a rule or topology that it cannot run, `start` should fail
@@ -97,6 +98,12 @@ impl Contender {
     /// any failure to start on one of them is a fault.
     pub fn supporting(self, claim: impl Fn(&Settings) -> bool + 'static) -> Self {
         Self { claim: Some(Arc::new(claim)), ..self }
+    }
+
+    /// Says that an engine heeds [`Settings::any_rule`] and [`Settings::tube`]. Without this it is given
+    /// only rules that count neighbours, and no tubes.
+    pub fn taking_any_world(self) -> Self {
+        Self { takes_any_world: true, ..self }
     }
 
     /// Another program, which must print the final population as its last number.
@@ -147,6 +154,13 @@ impl Contender {
         let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
         if self.claim.as_ref().is_some_and(|claim| !claim(settings_of(universe))) {
             return refuse("it does not run this rule and topology");
+        }
+        // An engine that was written before these existed would run another rule or world instead.
+        let settings = settings_of(universe);
+        let is_plain =
+            settings.any_rule().as_outer_totalistic().is_some() && settings.tube.is_none();
+        if !is_plain && !self.takes_any_world && self.entry().is_none() {
+            return refuse("it takes only rules that count neighbours, and no tubes");
         }
         let (no_board, no_plane) =
             ("it runs only on the infinite plane", "it needs a bounded board");

@@ -61,7 +61,7 @@ impl Program {
     pub fn golly() -> Vec<(&'static str, Self)> {
         const B0: &str = "Golly only emulates rules with B0";
         fn has_b0(workload: &Workload) -> Option<&'static str> {
-            workload.metadata.rule.next_state(false, 0).then_some(B0)
+            workload.metadata.any_rule().has_b0().then_some(B0)
         }
         fn is_bounded(workload: &Workload) -> Option<&'static str> {
             workload
@@ -91,14 +91,15 @@ impl Program {
         let path = folder.path().join("board").with_extension(self.format.name());
         // It starts at generation 0, so that a count and a target are the same.
         let mut metadata = Metadata::default();
-        (metadata.rule, metadata.topology) = (settings.rule, settings.topology);
+        metadata.set_any_rule(settings.any_rule());
+        (metadata.topology, metadata.tube) = (settings.topology, settings.tube);
         let cells = workload.cells(&settings.workers)?;
         File::create(&path)
             .and_then(|file| swarlife_formats::write(file, self.format, cells.view(), &metadata))
             .context("cannot write its file")?;
         let area = cells.view().area();
         let values = [
-            ("rule", settings.rule.to_string()),
+            ("rule", metadata.world(None).to_string()),
             ("width", area.width.to_string()),
             ("height", area.height.to_string()),
             ("topology", workload.bounds().map_or("infinite", |it| it.topology.name()).to_owned()),

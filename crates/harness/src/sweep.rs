@@ -78,7 +78,9 @@ impl Sweep {
             (Self::Rule, _) => {
                 for label in ["Life", "HighLife", "Day&Night", "Seeds", "B1368/S0247"] {
                     let rule = label.parse()?;
-                    add(&label, None, &|it, _| it.metadata.rule = rule);
+                    add(&label, None, &|it, _| {
+                        it.metadata.set_any_rule(swarlife_core::AnyRule::OuterTotalistic(rule))
+                    });
                 }
             }
             (Self::Size, Start::Soup { density, seed, .. }) => {

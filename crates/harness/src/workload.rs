@@ -92,8 +92,7 @@ impl Workload {
 
     /// `settings` with its rule and topology, and whatever a sweep has changed.
     pub fn settings(&self, settings: &Settings) -> Settings {
-        let mut settings =
-            settings.clone().with_rule(self.metadata.rule).with_topology(self.metadata.topology);
+        let mut settings = self.metadata.applied_to(settings.clone());
         if let Some(variant) = &self.variant {
             settings.isa = variant.isa.unwrap_or(settings.isa);
             settings.workers = variant.workers.clone().unwrap_or(settings.workers);
@@ -122,7 +121,8 @@ impl Workload {
         contender: &Contender,
         settings: &Settings,
     ) -> anyhow::Result<Universe> {
-        let mut builder = contender.builder(settings).rule(self.metadata.rule.into());
+        let mut builder = contender.builder(settings).rule(self.metadata.any_rule());
+        builder = self.metadata.tube.into_iter().fold(builder, |builder, tube| builder.tube(tube));
         if let Some(bounds) = self.bounds() {
             builder = builder.topology(bounds.topology);
         }
@@ -186,6 +186,6 @@ impl Workload {
             }
             count => format!("{} generations", grouped(count)),
         };
-        format!("{cells} on {world}, {}, {generations}", self.metadata.rule)
+        format!("{cells} on {world}, {}, {generations}", self.metadata.world(None))
     }
 }

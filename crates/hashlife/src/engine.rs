@@ -30,6 +30,7 @@ impl HashLife {
     /// Without a limit in `settings`, its nodes may take three quarters of the available memory.
     pub fn new(cells: &Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
+        settings.check_no_tube("HashLife")?;
         let stepper = SquareStepper::new(settings)?;
         let limit = settings
             .max_memory

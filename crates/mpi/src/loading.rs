@@ -49,7 +49,9 @@ pub fn load(
     };
     let own = format!(
         "{}:{bounds} at {} {:?} {length:?}",
-        metadata.rule, metadata.generation, metadata.run
+        metadata.any_rule(),
+        metadata.generation,
+        metadata.run
     );
     let is_same = cluster.broadcast(LEADER, Some(&own)) == own;
     cluster.agree((|| {
@@ -61,7 +63,7 @@ pub fn load(
         Ok(ensure_memory(bytes, || format!("the share of this machine's {ranks} in the board"))?)
     })())?;
 
-    let settings = settings.with_rule(metadata.rule).with_topology(bounds.topology);
+    let settings = metadata.applied_to(settings);
     let rows = partition.rows(cluster.rank);
     let fill = || -> Result<Band> {
         let mut band = Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
@@ -97,6 +99,9 @@ fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
             (Supply::File(file, name, outline.into()), bounds, metadata)
         }
     };
+    if metadata.tube.is_some() {
+        return Err(refusal("a world that is infinite one way"));
+    }
     let bounds = bounds
         .ok_or_else(|| refusal("the infinite plane, which this pattern is on without --size"))?;
     match bounds.topology {

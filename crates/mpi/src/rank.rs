@@ -57,7 +57,7 @@ impl<'a> Rank<'a> {
     /// Gives the sums of what the ranks answer.
     pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
         let (cluster, settings) = (self.cluster, self.settings());
-        let Some(Part { band, partition, metadata, bounds, .. }) = &mut self.part else {
+        let Some(Part { band, partition, metadata, .. }) = &mut self.part else {
             let settings = cluster.agree(settings)?;
             self.part = Some(load(cluster, &self.command.world(), self.command.halo(), settings)?);
             return Ok(Vec::new());
@@ -91,8 +91,7 @@ impl<'a> Rank<'a> {
             }
             Order::Restart(origin) => {
                 let restart = |rows: Range<usize>| -> Result<Band> {
-                    let settings =
-                        settings?.with_rule(metadata.rule).with_topology(bounds.topology);
+                    let settings = metadata.applied_to(settings?);
                     let mut band =
                         Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
                     origin.soup()?.inspect(|soup| band.fill(soup));

@@ -122,6 +122,7 @@ fn files_statistics_and_cycles_equal_those_of_one_process() {
     alone(&folder, "run @in.swl -n 0 -o @in.npy");
     let cases = [
         ("@in.swl -n 100 --every 7", "--halo 5", "swl"),
+        ("@in.swl -n 30 --rule MAPlm3Kq0/8Tz1cXbR7e+HdYw", "--halo 7", "swl"),
         ("@in.swl -n 0", "--halo 1000", "rle"),
         ("@in.npy --size 200x90 -n 50", "--threads 2", "pbm.gz"),
         ("@r.cells --size 40x31 --until-cycle", "--halo 3", "swl"),

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex};
 use swarlife::engines::Entry;
-use swarlife::formats::RuleAndBounds;
+use swarlife::formats::WorldRule;
 use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers};
 use swarlife_universe::shared::NAMED_TOPOLOGIES;
 
@@ -68,13 +68,16 @@ fn topology(name: &str) -> Result<Option<Topology>> {
 
 /// The topology of boards of this size, from its name or from the rule's suffix. `plane` gives way to a suffix.
 pub fn bounded_topology(
-    rule: &RuleAndBounds,
+    rule: &WorldRule,
     name: &str,
     (width, height): (usize, usize),
 ) -> Result<Topology> {
     let named = topology(name)?
         .ok_or_else(|| invalid("topology cannot be 'infinite' here; use a Universe"))?;
     match rule.bounds {
+        None if rule.tube.is_some() => {
+            Err(invalid("a rule's suffix cannot have a 0 here; use a Universe"))
+        }
         None => Ok(named),
         Some(bounds) if (bounds.width, bounds.height) != (width, height) => Err(invalid(format!(
             "the rule's suffix :{bounds} does not suit a board that is {width} wide and {height} high"
@@ -163,11 +166,11 @@ impl WorldChoices {
     pub fn builder(&self, machine: &Machine) -> Result<Builder> {
         let (engine, settings) = machine.resolve()?;
         let mut options = ReadOptions::default();
-        options.rule = self.rule.as_deref().map(|rule| parse("rule", rule)).transpose()?;
+        options.world_rule = self.rule.as_deref().map(|rule| parse("rule", rule)).transpose()?;
         let named = self.topology.as_deref().map(topology).transpose()?;
         (options.topology, options.infinite) = (named.flatten(), named == Some(None));
         if let Some((rule, bounds)) =
-            options.rule.as_ref().and_then(|rule| Some((rule, rule.bounds?)))
+            options.world_rule.as_ref().and_then(|rule| Some((rule, rule.bounds?)))
         {
             let size = self.size.unwrap_or((bounds.width, bounds.height));
             bounded_topology(rule, self.topology.as_deref().unwrap_or("plane"), size)?;

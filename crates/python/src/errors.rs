@@ -78,6 +78,7 @@ fn alternative(cause: Cause) -> &'static str {
         Cause::InfinitePlane | Cause::B0OnTheInfinitePlane => {
             "give it a bounded board with size=(width, height)"
         }
+        Cause::Tube => "use engine='sparse'",
         _ => "use engine='dense'",
     }
 }

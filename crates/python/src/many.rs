@@ -7,7 +7,7 @@ use crate::stack::Stack;
 use crate::waiting::{Progress, Watch, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use swarlife::formats::RuleAndBounds;
+use swarlife::formats::WorldRule;
 use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe};
 use swarlife_core::ensure_memory;
 
@@ -33,7 +33,7 @@ pub fn step(
             out.shape()
         )));
     }
-    let (rule, size): (RuleAndBounds, _) = (parse("rule", rule)?, (from.width, from.height));
+    let (rule, size): (WorldRule, _) = (parse("rule", rule)?, (from.width, from.height));
     let (topology, (engine, settings)) =
         (bounded_topology(&rule, topology, size)?, machine.unwrap_or_default().resolve()?);
     if from.cells() == 0.0 {
@@ -49,12 +49,12 @@ pub fn step(
                     .topology(topology)
                     .engine(engine)
                     .machine(&settings);
-                return step_many(&ensemble, rule.rule.into(), &from, &mut to, watch);
+                return step_many(&ensemble, rule.rule.clone(), &from, &mut to, watch);
             }
             let builder = Universe::builder()
                 .engine(engine)
                 .machine(&settings)
-                .rule(rule.rule.into())
+                .rule(rule.rule.clone())
                 .topology(topology);
             let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
             let done = universe.advance_observed(generations, watch)?;
@@ -130,7 +130,7 @@ pub fn ensemble<'py>(
         .iter()
         .map(|&density| Soup::new(0).with_density(density).map(|_| density))
         .collect::<std::result::Result<_, _>>()?;
-    let rules: Vec<RuleAndBounds> =
+    let rules: Vec<WorldRule> =
         request.rules.iter().map(|rule| parse("rule", rule)).collect::<Result<_>>()?;
     let topologies: Vec<_> = rules
         .iter()
@@ -152,7 +152,7 @@ pub fn ensemble<'py>(
     let rows = each.saturating_mul(rules.len());
     ensure_memory(32 * rows as u128, || format!("{rows} rows"))?;
     let start_of = |row: usize| -> Result<Start> {
-        let (rule, index) = (rules[row / each].rule.into(), row % each);
+        let (rule, index) = (rules[row / each].rule.clone(), row % each);
         Ok(match &boards {
             Some(boards) => Start::board(rule, boards.read_board("boards", index)?),
             None => Start::soup(

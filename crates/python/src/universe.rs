@@ -153,7 +153,7 @@ impl World {
     ) -> Result<(String, &'static str, Option<(usize, usize)>, String, Option<String>)> {
         let it = self.get()?;
         let (bounds, device) = (it.bounds(), it.device().map(|info| info.device.to_string()));
-        let topology = bounds.map_or("infinite", |bounds| bounds.topology.name());
+        let topology = shared::words::topology_name(bounds, it.metadata());
         Ok((
             it.rule().to_string(),
             topology,

@@ -16,26 +16,46 @@ mod edges;
 mod plane;
 
 pub use edges::Edges;
-pub use plane::Plane;
+pub use plane::{Extent, Plane};
+
+use std::collections::BTreeSet;
 
 const EIGHT_NEIGHBOURS: [(i64, i64); 8] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
-/// The numbers of live neighbours with which a cell is born, and with which it survives.
+/// A cell and the eight around it: three rows from the top, each from the left.
+pub type Block = [[bool; 3]; 3];
+
+/// What decides a cell's next state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
     birth: Vec<usize>,
     survival: Vec<usize>,
     neighbours: Vec<(i64, i64)>,
+    /// If it is given, it decides in place of the counts: the blocks whose middle cell lives next.
+    blocks: Option<BTreeSet<Block>>,
 }
 
 impl Rule {
-    /// A rule on the eight cells around each cell.
+    /// A rule on the eight cells around each cell: the numbers of live ones with which a cell is
+    /// born, and with which it survives.
     pub fn new(birth: &[usize], survival: &[usize]) -> Self {
         Self {
             birth: birth.to_vec(),
             survival: survival.to_vec(),
             neighbours: EIGHT_NEIGHBOURS.to_vec(),
+            blocks: None,
+        }
+    }
+
+    /// A rule that may also care where the live neighbours are.
+    pub fn from_fn(lives: impl Fn(Block) -> bool) -> Self {
+        let block = |number: usize| {
+            [0, 3, 6].map(|row| [0, 1, 2].map(|column| number >> (row + column) & 1 == 1))
+        };
+        Self {
+            blocks: Some((0..512).map(block).filter(|&block| lives(block)).collect()),
+            ..Self::new(&[], &[])
         }
     }
 
@@ -49,8 +69,13 @@ impl Rule {
         Self { neighbours: vec![(-1, -1), (0, -1), (1, 0), (1, 1), (0, 1), (-1, 0)], ..self }
     }
 
-    fn next_state(&self, alive: bool, live_neighbours: usize) -> bool {
-        if alive { &self.survival } else { &self.birth }.contains(&live_neighbours)
+    /// `is_alive(dx, dy)` tells of the cell that far to the right and down.
+    fn next_state(&self, is_alive: impl Fn(i64, i64) -> bool) -> bool {
+        if let Some(blocks) = &self.blocks {
+            return blocks.contains(&[-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| is_alive(dx, dy))));
+        }
+        let live_neighbours = self.neighbours.iter().filter(|&&(dx, dy)| is_alive(dx, dy)).count();
+        if is_alive(0, 0) { &self.survival } else { &self.birth }.contains(&live_neighbours)
     }
 }
 
@@ -86,10 +111,7 @@ impl Grid {
     /// The next generation.
     pub fn next(&self, rule: &Rule, edges: Edges) -> Self {
         Self::from_fn(self.width, self.height, |x, y| {
-            let neighbours = rule.neighbours.iter().map(|(dx, dy)| (x as i64 + dx, y as i64 + dy));
-            let live_neighbours =
-                neighbours.filter(|&(x, y)| self.looks_alive(x, y, edges)).count();
-            rule.next_state(self.get(x, y), live_neighbours)
+            rule.next_state(|dx, dy| self.looks_alive(x as i64 + dx, y as i64 + dy, edges))
         })
     }
 
@@ -132,6 +154,12 @@ mod tests {
             life_after(&start, Edges::Dead, 20),
             grid(&[".....", ".....", ".....", "...**", "...**"])
         );
+    }
+
+    #[test]
+    fn a_rule_that_copies_the_cell_to_the_north_east_moves_everything_south_west() {
+        let rule = Rule::from_fn(|block| block[0][2]);
+        assert_eq!(grid(&["..*", "..."]).next(&rule, Edges::Dead), grid(&["...", ".*."]));
     }
 
     #[test]

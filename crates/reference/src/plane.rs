@@ -1,6 +1,6 @@
 //! The infinite plane, as a set of live cells.
 
-use crate::Rule;
+use crate::{Block, Rule};
 use std::collections::{HashMap, HashSet};
 
 /// Live cells anywhere. It is made by collecting their coordinates.
@@ -23,18 +23,46 @@ impl Plane {
 
     /// The next generation. Only cells next to live ones are looked at, so the rule must not have B0.
     pub fn next(&self, rule: &Rule) -> Self {
-        let mut live_neighbours: HashMap<(i64, i64), usize> =
-            self.live_cells().map(|cell| (cell, 0)).collect();
+        self.next_within(rule, Extent::Endless, Extent::Endless)
+    }
+
+    /// The same, in a world that goes only so far across and down.
+    pub fn next_within(&self, rule: &Rule, across: Extent, down: Extent) -> Self {
+        let cell_at = |x, y| across.cell_at(x).zip(down.cell_at(y));
+        // For each cell that sees a live one, what it sees.
+        let mut blocks: HashMap<(i64, i64), Block> = HashMap::new();
         for (x, y) in self.live_cells() {
-            for (dx, dy) in &rule.neighbours {
-                *live_neighbours.entry((x - dx, y - dy)).or_default() += 1;
+            for (dx, dy) in (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy))) {
+                if let Some(seeing) = cell_at(x - dx, y - dy) {
+                    blocks.entry(seeing).or_default()[(dy + 1) as usize][(dx + 1) as usize] = true;
+                }
             }
         }
-        live_neighbours
-            .into_iter()
-            .filter(|(cell, count)| rule.next_state(self.live.contains(cell), *count))
-            .map(|(cell, _)| cell)
-            .collect()
+        let lives =
+            |block: &Block| rule.next_state(|dx, dy| block[(dy + 1) as usize][(dx + 1) as usize]);
+        blocks.into_iter().filter(|(_, block)| lives(block)).map(|(cell, _)| cell).collect()
+    }
+}
+
+/// How far a world goes in one direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extent {
+    /// For ever.
+    Endless,
+    /// From the first of these coordinates to the last, with dead cells beyond.
+    Walled(i64, i64),
+    /// From the first to the last, which is next to the first again.
+    Joined(i64, i64),
+}
+
+impl Extent {
+    fn cell_at(self, place: i64) -> Option<i64> {
+        match self {
+            Self::Endless => Some(place),
+            Self::Walled(first, last) => Some(place).filter(|place| (first..=last).contains(place)),
+            Self::Joined(first, last) => Some(first + (place - first).rem_euclid(last - first + 1)),
+        }
     }
 }
 

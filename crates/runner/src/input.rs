@@ -58,7 +58,7 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
 }
 
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
-    let suffix = arguments.rule.and_then(|rule| rule.bounds);
+    let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
     let conflict = match (suffix, arguments.size, arguments.topology) {
         (Some(bounds), Some(size), _) if size != (bounds.width, bounds.height) => {
             format!("--size disagrees with the rule's suffix :{bounds}")
@@ -69,19 +69,25 @@ fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
         (_, Some(_), Some(named)) if named.0.is_none() && arguments.soup.is_none() => {
             "--topology infinite takes a --size only for a soup".to_owned()
         }
+        (_, _, Some(_)) if arguments.has_tube() => {
+            "--topology disagrees with the 0 in the rule's suffix".to_owned()
+        }
+        (_, Some(_), _) if arguments.has_tube() && arguments.soup.is_none() => {
+            "with a 0 in the rule's suffix, --size is only for a soup".to_owned()
+        }
         _ => return Ok(()),
     };
     Err(UsageError::new(conflict))
 }
 
 fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
-    let suffix = arguments.rule.and_then(|rule| rule.bounds);
+    let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
     let size = suffix.map(|bounds| (bounds.width, bounds.height)).or(arguments.size);
     let (width, height) = size.ok_or_else(|| {
         UsageError::new("--soup needs a size, such as --size 4096 or --size 1920x1080")
     })?;
     let mut metadata = Metadata::default();
-    metadata.rule = arguments.rule.map(|given| given.rule).unwrap_or_default();
+    metadata.set_world(&arguments.rule.clone().unwrap_or_default());
     metadata.topology = suffix
         .map(|bounds| bounds.topology)
         .or(arguments.bounded_topology())
@@ -95,7 +101,7 @@ fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions 
     let mut options = ReadOptions::default();
     options.format = arguments.from;
     options.format_hint = path.and_then(Format::from_path);
-    options.rule = arguments.rule;
+    (options.world_rule, options.takes_any_world) = (arguments.rule.clone(), true);
     options.size = arguments.size;
     options.topology = arguments.bounded_topology();
     options.infinite = arguments.is_infinite();

@@ -7,10 +7,10 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use swarlife_core::{
-    AnyRule, Board, Device, Isa, Pattern, Rule, Settings, Soup, Topology, Workers,
+    AnyRule, Board, Device, Isa, Pattern, Settings, Soup, Topology, Tube, Workers,
 };
 use swarlife_engines::Entry;
-use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions, RuleAndBounds};
+use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
 
 /// Chooses a rule, a world, an engine and a device. One of [`open`](Self::open),
 /// [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
@@ -28,9 +28,10 @@ pub struct Builder {
     settings: Settings,
 }
 
-pub(crate) fn runnable(rule: &AnyRule) -> Result<Rule> {
-    rule.as_outer_totalistic()
-        .ok_or_else(|| Error::Invalid(format!("no engine runs the rule {rule}")))
+/// Checks that the cells lie between the edges of any tube.
+pub(crate) fn check_tube(metadata: &Metadata, cells: &Cells) -> Result<()> {
+    let area = || Some(cells.view().area()).filter(|area| area.width > 0);
+    Ok(metadata.tube.map_or(Ok(()), |tube| tube.check_holds(area()))?)
 }
 
 impl Default for Builder {
@@ -49,6 +50,15 @@ impl Builder {
     /// The rule, in place of a file's own.
     pub fn rule(self, rule: AnyRule) -> Self {
         Self { rule: Some(rule), ..self }
+    }
+
+    /// A world that is bounded one way and infinite the other. Its cells count as on the infinite plane.
+    /// As with a rule's suffix, a file's own rule is then not used.
+    pub fn tube(mut self, tube: Tube) -> Self {
+        let mut world = self.world.given_rule().unwrap_or_default();
+        (world.bounds, world.tube) = (None, Some(tube));
+        self.world.world_rule = Some(world);
+        self
     }
 
     /// A bounded board of this size. A file's pattern is centred on it.
@@ -126,7 +136,7 @@ impl Builder {
 
     /// Reads the content of a file, such as `rle.as_bytes()`. Messages call it `name`.
     pub fn read(self, source: impl Read, name: &str) -> Result<Universe> {
-        let document = swarlife_formats::read(source, &self.options()?)
+        let document = swarlife_formats::read(source, &self.options())
             .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
         let mut universe = self.finish(document.cells, document.metadata, Some(document.format))?;
         let named = |message: &String| format!("{name}: {message}");
@@ -146,7 +156,7 @@ impl Builder {
     /// Live cells by their x and y: on a board if there is a [`size`](Self::size), counted from its
     /// top left corner, and else on the infinite plane.
     pub fn points(self, points: impl IntoIterator<Item = (i64, i64)>) -> Result<Universe> {
-        let Some((width, height)) = self.board_size().filter(|_| !self.world.infinite) else {
+        let Some((width, height)) = self.board_size().filter(|_| !self.is_unbounded()) else {
             let mut pattern = Pattern::default();
             points
                 .into_iter()
@@ -169,13 +179,15 @@ impl Builder {
 
     /// Takes over a board, or cells on the infinite plane, with no copy.
     pub fn cells(self, cells: Cells) -> Result<Universe> {
-        let given = self.options()?.rule;
-        let topology = given.and_then(|it| it.bounds).map(|it| it.topology).or(self.world.topology);
+        let given = self.options().given_rule().unwrap_or_default();
+        let topology = given.bounds.map(|it| it.topology).or(self.world.topology);
         let mut metadata = Metadata::default();
-        (metadata.rule, metadata.topology) =
-            (given.map(|it| it.rule).unwrap_or_default(), topology.unwrap_or_default());
+        metadata.set_world(&given);
+        (metadata.topology, metadata.tube) =
+            (topology.unwrap_or_default(), given.tube.filter(|_| !self.world.infinite));
+        let is_unbounded = self.is_unbounded();
         let cells = match (cells, self.board_size()) {
-            (Cells::Board(board), _) if self.world.infinite => {
+            (Cells::Board(board), _) if is_unbounded => {
                 let area = CellsView::Board(&board).area();
                 Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?)
             }
@@ -186,7 +198,7 @@ impl Builder {
                 Cells::Board(board)
             }
             (cells @ (Cells::Pattern(_) | Cells::Tree(_)), size)
-                if self.world.infinite || (size.is_none() && topology.is_none()) =>
+                if is_unbounded || (size.is_none() && topology.is_none()) =>
             {
                 cells
             }
@@ -199,20 +211,26 @@ impl Builder {
         self.finish(cells, metadata, None)
     }
 
+    /// Whether it is the infinite plane or a tube.
+    fn is_unbounded(&self) -> bool {
+        self.world.infinite || self.world.given_rule().is_some_and(|given| given.tube.is_some())
+    }
+
     fn board_size(&self) -> Option<(usize, usize)> {
-        let suffix = self.world.rule.and_then(|given| given.bounds);
+        let suffix = self.world.given_rule().and_then(|given| given.bounds);
         suffix.map(|bounds| (bounds.width, bounds.height)).or(self.world.size)
     }
 
     /// The options about the world, with the rule among them.
-    fn options(&self) -> Result<ReadOptions> {
+    fn options(&self) -> ReadOptions {
         let mut options = self.world.clone();
+        options.takes_any_world = true;
         if let Some(rule) = &self.rule {
-            let rule = runnable(rule)?;
-            options.rule =
-                Some(RuleAndBounds { rule, bounds: options.rule.and_then(|it| it.bounds) });
+            let mut world = options.given_rule().unwrap_or_default();
+            world.rule = rule.clone();
+            options.world_rule = Some(world);
         }
-        Ok(options)
+        options
     }
 
     fn finish(
@@ -223,7 +241,8 @@ impl Builder {
     ) -> Result<Universe> {
         self.settings.check_isa()?;
         metadata.generation = self.generation.unwrap_or(metadata.generation);
-        let settings = self.settings.with_rule(metadata.rule).with_topology(metadata.topology);
+        let settings = metadata.applied_to(self.settings);
+        check_tube(&metadata, &cells)?;
         Ok(Universe::new(cells, metadata, format, self.engine, settings))
     }
 }

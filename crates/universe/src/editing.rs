@@ -85,6 +85,7 @@ impl Universe {
         if let Cells::Board(board) = &cells {
             topology.check_size(board.width(), board.height())?;
         }
+        crate::builder::check_tube(&self.metadata, &cells)?;
         Ok(self.with_other_cells(cells))
     }
 }

@@ -111,7 +111,7 @@ impl Universe {
 
     /// The rule.
     pub fn rule(&self) -> AnyRule {
-        self.metadata.rule.into()
+        self.metadata.any_rule()
     }
 
     /// The generation that the cells are at.

@@ -8,3 +8,4 @@ pub mod plane;
 pub mod quadtree;
 pub mod soup;
 pub mod topology;
+pub mod tube;

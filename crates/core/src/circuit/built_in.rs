@@ -8,7 +8,6 @@ use crate::Rule;
 /// Each body decides the cell `me`, which is the centre of `b` or `c`. `a` is its third line.
 macro_rules! circuits {
     (|$a:ident, $b:ident, $c:ident, $me:ident| $($name:ident $rule:literal $body:block)*) => {
-        #[cfg(test)]
         pub(crate) const BUILT_IN_RULES: &[&str] = &[$($rule),*];
 
         /// Runs `job` with the circuit for `rule`, or gives it back if there is none.

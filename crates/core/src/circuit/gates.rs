@@ -1,7 +1,7 @@
 //! Circuits as data, for programs that print or compile them.
 
 use super::recorder;
-use crate::Rule;
+use crate::AnyRule;
 
 /// Any function of up to three signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,16 +42,16 @@ impl GateList {
     }
 }
 
-/// A rule as two lists of gates. They come from the circuits that the dense engine runs.
+/// A rule as two lists of gates. They come from the circuits that the engines of the CPU run.
 ///
 /// A *line* is three cells side by side. [`line`](Self::line) turns a line into a few signals, and
 /// [`pair`](Self::pair) turns the signals of four lines, one below another, into the next states
 /// of the two cells in the middle. A later release may have other gates and other signals.
 ///
 /// ```
-/// use swarlife_core::{Rule, RuleCircuit};
+/// use swarlife_core::{AnyRule, RuleCircuit};
 ///
-/// let life = RuleCircuit::with_three_inputs(Rule::LIFE);
+/// let life = RuleCircuit::with_three_inputs(&AnyRule::default());
 /// let gate = |table: u8, [x, y, z]: [u8; 3]| table >> (4 * x + 2 * y + z) & 1;
 /// let blinker = [[0, 0, 0], [0, 0, 0], [1, 1, 1], [0, 0, 0]];
 /// let signals = blinker.map(|cells| life.line().evaluate(&cells, gate)).concat();
@@ -65,12 +65,12 @@ pub struct RuleCircuit {
 
 impl RuleCircuit {
     /// The circuit for hardware whose gates have two inputs.
-    pub fn with_two_inputs(rule: Rule) -> Self {
+    pub fn with_two_inputs(rule: &AnyRule) -> Self {
         recorder::record::<false>(rule)
     }
 
     /// The circuit for hardware on which a gate of three inputs costs no more than one of two.
-    pub fn with_three_inputs(rule: Rule) -> Self {
+    pub fn with_three_inputs(rule: &AnyRule) -> Self {
         recorder::record::<true>(rule)
     }
 

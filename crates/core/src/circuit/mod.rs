@@ -15,21 +15,28 @@
 //!
 //! Each circuit is written once, over [`Logic`]. Run on a machine word, it computes cells. Run on
 //! the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU's kernel is printed.
+//!
+//! Those are the circuits that are compiled into the program. For any other rule, [`synthesis`] finds one
+//! at run time, which is then [`compiled`] or interpreted.
 
 mod built_in;
+mod compiled;
 mod four_or_six;
 mod gates;
 mod life;
 mod logic;
 mod recorder;
 mod simplify;
+mod synthesis;
 mod table;
 #[cfg(test)]
 mod tests;
 
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
+pub(crate) use compiled::{Across, Blocks, MachineKernel, Vectors};
 pub use gates::{Gate, GateList, RuleCircuit};
+pub(crate) use synthesis::{Effort, Truth, truth_of};
 
 use crate::{Neighbourhood, Rule};
 use logic::Logic;
@@ -51,6 +58,12 @@ impl<W: crate::simd::Word> Line<W> {
     pub fn along<C: Circuit<W>>(row: W) -> Self {
         C::lines([row.shift_left(1), row, row.shift_right(1), row])[0]
     }
+}
+
+/// The cells of a row within each part, between their neighbours to the west and the east.
+#[inline(always)]
+pub(crate) fn lined_up<W: crate::simd::Word>(row: W) -> [W; 3] {
+    [row.shift_left(1), row, row.shift_right(1)]
 }
 
 impl<W: Logic> Line<W> {
@@ -103,6 +116,11 @@ pub(crate) trait CircuitJob<W: Logic> {
     type Output;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output;
+}
+
+/// Whether the rule has a circuit of its own in the program, which no search at run time would beat.
+pub(crate) fn is_built_in(rule: Rule) -> bool {
+    rule == Rule::LIFE || built_in::BUILT_IN_RULES.contains(&rule.to_string().as_str())
 }
 
 /// Runs `job` with the smallest circuit there is for `rule`.

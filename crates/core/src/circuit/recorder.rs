@@ -1,8 +1,9 @@
 //! Turns a circuit into a list of gates, by running it on wires that note what is done to them.
 
 use super::simplify::{X, Y, Z, apply, merge_gates, only_needed_gates};
+use super::synthesis::{Effort, Node, Synthesis, synthesis_of};
 use super::{Circuit, CircuitJob, Gate, GateList, Line, Logic, RuleCircuit, with_circuit};
-use crate::Rule;
+use crate::AnyRule;
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor};
 
@@ -12,8 +13,38 @@ thread_local! {
         const { RefCell::new(GateList { inputs: 0, gates: Vec::new(), outputs: Vec::new() }) };
 }
 
-pub(super) fn record<const TERNARY: bool>(rule: Rule) -> RuleCircuit {
-    with_circuit::<Wire<TERNARY>, _>(rule, Record)
+pub(super) fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
+    if let Some(rule) = rule.as_outer_totalistic() {
+        return with_circuit::<Wire<TERNARY>, _>(rule, Record);
+    }
+    let synthesis = synthesis_of(&rule.table(), Effort::Thorough);
+    let pair = list_of::<TERNARY, 12, 2>(|cells| [0, 3].map(|top| run(&synthesis, &cells[top..])));
+    // Its lines are not summed, but passed on as they are.
+    RuleCircuit { line: list_of::<TERNARY, 3, 3>(|cells| cells), pair }
+}
+
+fn run<const TERNARY: bool>(
+    Synthesis { network, output }: &Synthesis,
+    cells: &[Wire<TERNARY>],
+) -> Wire<TERNARY> {
+    let mut wires: Vec<Wire<TERNARY>> = Vec::new();
+    for (number, node) in network.nodes.iter().enumerate() {
+        // No other gate reads the output, so it can take on the output's inversion.
+        let is_inverted = number == output.node() && output.is_inverted();
+        let gate = |combine: fn(u8, u8) -> u8,
+                    one: super::synthesis::Wire,
+                    other: super::synthesis::Wire| {
+            let table = combine(X ^ filled(one.is_inverted()), Y ^ filled(other.is_inverted()));
+            Wire::gate(table ^ filled(is_inverted), [one, other, other].map(|it| wires[it.node()]))
+        };
+        wires.push(match *node {
+            Node::False => Wire::Constant(is_inverted),
+            Node::Input(cell) => cells[cell] ^ Wire::Constant(is_inverted),
+            Node::And(one, other) => gate(|x, y| x & y, one, other),
+            Node::Xor(one, other) => gate(|x, y| x ^ y, one, other),
+        });
+    }
+    wires[output.node()]
 }
 
 struct Record;

@@ -56,8 +56,8 @@ impl<W: Word> CircuitJob<W> for Prove {
 
 fn prove(rule: Rule) {
     on_every_word(Prove { rule });
-    prove_gate_lists(rule, &RuleCircuit::with_two_inputs(rule));
-    prove_gate_lists(rule, &RuleCircuit::with_three_inputs(rule));
+    prove_gate_lists(rule, &RuleCircuit::with_two_inputs(&rule.into()));
+    prove_gate_lists(rule, &RuleCircuit::with_three_inputs(&rule.into()));
 }
 
 fn prove_gate_lists(rule: Rule, circuit: &RuleCircuit) {
@@ -73,11 +73,11 @@ fn prove_gate_lists(rule: Rule, circuit: &RuleCircuit) {
 #[test]
 fn a_gate_list_has_each_shared_gate_once() {
     let size = |circuit: RuleCircuit| (circuit.line().gates().len(), circuit.pair().gates().len());
-    assert_eq!(size(RuleCircuit::with_two_inputs(Rule::LIFE)), (5, 24));
-    assert_eq!(size(RuleCircuit::with_three_inputs(Rule::LIFE)), (2, 11));
+    assert_eq!(size(RuleCircuit::with_two_inputs(&Rule::LIFE.into())), (5, 24));
+    assert_eq!(size(RuleCircuit::with_three_inputs(&Rule::LIFE.into())), (2, 11));
     let high_life = "HighLife".parse().unwrap();
     let [two, three] = [RuleCircuit::with_two_inputs, RuleCircuit::with_three_inputs]
-        .map(|it| size(it(high_life)).1);
+        .map(|it| size(it(&high_life)).1);
     assert!(three < two, "gates of three inputs should absorb others");
 }
 

@@ -81,12 +81,13 @@ mod tests {
 
         #[test]
         fn a_matrix_evolves_as_in_the_reference(case in testing::cases(1..40usize, 1..20usize, 0..6u64)) {
-            let case = Case { topology: Topology::Plane, ..case };
+            let rule = case.rule.as_outer_totalistic().unwrap_or_default();
+            let case = Case { topology: Topology::Plane, rule: rule.into(), ..case };
             let cells = |board: crate::Board| -> Vec<Vec<i32>> {
                 (0..case.height).map(|y| board.row(y).iter().map(|cell| i32::from(*cell)).collect()).collect()
             };
             let mut matrix = cells(case.start());
-            advance_matrix(&mut matrix, case.rule, case.generations).unwrap();
+            advance_matrix(&mut matrix, rule, case.generations).unwrap();
             prop_assert_eq!(matrix, cells(case.expected()));
         }
     }

@@ -1,13 +1,17 @@
 //! What an engine is given, beside its cells.
 
-use crate::{Device, Error, Isa, Result, Rule, Topology, Workers};
+use crate::{AnyRule, Device, Error, Isa, Result, Rule, Topology, Tube, Workers};
 
 /// How an engine is to run. The default is Life on a plane, on every core, with the best instructions.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The rule.
+    /// The rule, if it only counts neighbours. [`Settings::any_rule`] gives a rule of any family.
     pub rule: Rule,
+    /// One that `rule` only stands in for.
+    other_rule: Option<AnyRule>,
+    /// For engines of the infinite plane: the edges that it has after all.
+    pub tube: Option<Tube>,
     /// How the board's edges are joined.
     pub topology: Topology,
     /// The instruction set, for engines that have a choice.
@@ -23,7 +27,32 @@ pub struct Settings {
 impl Settings {
     /// These settings with another rule.
     pub fn with_rule(self, rule: Rule) -> Self {
-        Self { rule, ..self }
+        Self { rule, other_rule: None, ..self }
+    }
+
+    /// These settings with a rule of any family. They must then be given only to engines that ask for [`Settings::any_rule`].
+    pub fn with_any_rule(self, rule: AnyRule) -> Self {
+        Self { rule: rule.stand_in(), other_rule: Some(rule), ..self }
+    }
+
+    /// The rule.
+    pub fn any_rule(&self) -> AnyRule {
+        self.other_rule
+            .clone()
+            .filter(|other| other.stand_in() == self.rule)
+            .unwrap_or(self.rule.into())
+    }
+
+    /// These settings with a tube, or none.
+    pub fn with_tube(self, tube: Option<Tube>) -> Self {
+        Self { tube, ..self }
+    }
+
+    /// Checks that the infinite plane has no edges, for an engine that does not run tubes.
+    pub fn check_no_tube(&self, engine: &str) -> Result<()> {
+        self.tube.map_or(Ok(()), |tube| {
+            Err(Error::Unsupported(format!("{engine} cannot run the {} :{tube}", tube.name())))
+        })
     }
 
     /// These settings with another topology.
@@ -58,10 +87,10 @@ impl Settings {
 
     /// Checks that empty space stays empty, as it must on the infinite plane and for sleeping tiles.
     pub fn check_no_b0(&self, needed_by: &str) -> Result<()> {
-        if self.rule.next_state(false, 0) {
+        if self.any_rule().has_b0() {
             return Err(Error::Invalid(format!(
                 "{} has B0, which fills empty space, so {needed_by} cannot run it",
-                self.rule
+                self.any_rule()
             )));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The circuits, applied to one small square: the base case for algorithms that work on trees.
 
-use crate::circuit::{Circuit, CircuitJob, Line, with_circuit};
+use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
 use crate::simd::{Word, WordJob};
 use crate::{Result, Settings};
 
@@ -42,7 +42,24 @@ impl WordJob for Build<'_> {
     type Output = SquareStepper;
 
     fn run<W: Word>(self) -> SquareStepper {
-        with_circuit::<W, _>(self.0.rule, self)
+        let rule = self.0.any_rule();
+        if let Some(rule) = rule.as_outer_totalistic() {
+            return with_circuit::<W, _>(rule, self);
+        }
+        let blocks = Blocks::<W>::new(&rule.table(), Across::Row, Effort::Quick);
+        SquareStepper(Box::new(move |rows, generations| {
+            W::enabled(
+                #[inline(always)]
+                || {
+                    advance(
+                        rows,
+                        generations,
+                        #[inline(always)]
+                        |above, words, below| step_any_rule(&blocks, above, words, below),
+                    )
+                },
+            );
+        }))
     }
 }
 
@@ -53,7 +70,15 @@ impl<W: Word> CircuitJob<W> for Build<'_> {
         SquareStepper(Box::new(move |rows, generations| {
             W::enabled(
                 #[inline(always)]
-                || advance(circuit.clone(), rows, generations),
+                || {
+                    let mut circuit = circuit.clone();
+                    advance(
+                        rows,
+                        generations,
+                        #[inline(always)]
+                        |above, words, below| step(&mut circuit, above, words, below),
+                    )
+                },
             );
         }))
     }
@@ -62,7 +87,11 @@ impl<W: Word> CircuitJob<W> for Build<'_> {
 /// Rows are dealt out to the words like cards, two to a part, so that a row's neighbours are in
 /// the adjacent words. Whatever shifts in at the edges never reaches the middle in time.
 #[inline(always)]
-fn advance<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [u32; 32], generations: u32) {
+fn advance<W: Word>(
+    rows: &mut [u32; 32],
+    generations: u32,
+    mut step: impl FnMut(W, &mut [W; 8], W),
+) {
     let count = 16 / W::PARTS;
     let mut words = [W::splat(0); 8];
     for (index, word) in words[..count].iter_mut().enumerate() {
@@ -77,20 +106,36 @@ fn advance<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [u32; 32], generat
         let (first, last) = (words[0], words[count - 1]);
         let above = last.shift_left(32) | last.permute(previous_part).shift_right(32);
         let below = first.shift_right(32) | first.permute(next_part).shift_left(32);
-        let (mut a, mut b) = (Line::along::<C>(above), Line::along::<C>(first));
-        for index in (0..count).step_by(2) {
-            let (c, d) = (
-                Line::along::<C>(words[index + 1]),
-                Line::along::<C>(if index + 2 < count { words[index + 2] } else { below }),
-            );
-            words[index] = circuit.first(a, b, c, b.centre);
-            words[index + 1] = circuit.second(b, c, d, c.centre);
-            (a, b) = (c, d);
-        }
+        step(above, &mut words, below);
     }
     for y in 8..24 {
         rows[y] = (words[y % count].parts()[y / count / 2] >> (y / count % 2 * 32)) as u32;
     }
+}
+
+#[inline(always)]
+fn step<W: Word, C: Circuit<W>>(circuit: &mut C, above: W, words: &mut [W; 8], below: W) {
+    let count = 16 / W::PARTS;
+    let (mut a, mut b) = (Line::along::<C>(above), Line::along::<C>(words[0]));
+    for index in (0..count).step_by(2) {
+        let (c, d) = (
+            Line::along::<C>(words[index + 1]),
+            Line::along::<C>(if index + 2 < count { words[index + 2] } else { below }),
+        );
+        words[index] = circuit.first(a, b, c, b.centre);
+        words[index + 1] = circuit.second(b, c, d, c.centre);
+        (a, b) = (c, d);
+    }
+}
+
+#[inline(always)]
+fn step_any_rule<W: Word>(blocks: &Blocks<W>, above: W, words: &mut [W; 8], below: W) {
+    let (count, mut lines) = (16 / W::PARTS, [lined_up(above); 10]);
+    for (line, &row) in lines[1..].iter_mut().zip(&words[..count]) {
+        *line = lined_up(row);
+    }
+    lines[count + 1] = lined_up(below);
+    blocks.run(&lines[..count + 2], &mut words[..count]);
 }
 
 #[cfg(test)]

@@ -1,25 +1,68 @@
-//! The type through which further families of rules will come.
+//! The type that holds a rule of any family.
 
+use super::{MapRule, Neighbourhood, hensel, parse};
+use crate::circuit::{Truth, truth_of};
 use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
 
-/// A rule of any family that swarlife runs. It parses and prints as a [`Rule`] does.
+/// A rule of any family that swarlife runs.
 ///
 /// [`Rule`] will only ever count neighbours, so that no engine can mistake another kind of rule for
-/// one that it knows. Other kinds become variants here, and may have more than two states.
+/// one that it knows. Other kinds are variants here, and later ones may have more than two states.
+///
+/// ```
+/// use swarlife_core::AnyRule;
+///
+/// assert_eq!("b2-as12".parse::<AnyRule>()?.to_string(), "B2-a/S12");
+/// assert_eq!("B3/S2aceikn3".parse::<AnyRule>()?, AnyRule::default());
+/// # Ok::<(), swarlife_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AnyRule {
     /// Two states, and only the number of live neighbours matters.
     OuterTotalistic(Rule),
+    /// Two states, and the places of the live neighbours matter too.
+    Map(MapRule),
 }
 
 impl AnyRule {
     /// The same as a [`Rule`], if it is of that family.
     pub fn as_outer_totalistic(&self) -> Option<Rule> {
-        let Self::OuterTotalistic(rule) = self;
-        Some(*rule)
+        if let Self::OuterTotalistic(rule) = self { Some(*rule) } else { None }
+    }
+
+    /// What a field of type [`Rule`] holds for it: itself if it can, and else `B/S`. Under that every cell
+    /// dies at once, so code that mistook it for the rule would not go unnoticed.
+    pub fn stand_in(&self) -> Rule {
+        self.as_outer_totalistic().unwrap_or(Rule {
+            birth: 0,
+            survival: 0,
+            neighbourhood: Neighbourhood::Moore,
+        })
+    }
+
+    /// Whether a cell with no live neighbours is born, so that empty space fills up.
+    pub fn has_b0(&self) -> bool {
+        match self {
+            Self::OuterTotalistic(rule) => rule.next_state(false, 0),
+            Self::Map(rule) => rule.outcome(0),
+        }
+    }
+
+    /// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
+    pub(crate) fn outcomes(&self) -> [bool; 512] {
+        match self {
+            Self::OuterTotalistic(rule) => rule.outcomes(),
+            Self::Map(rule) => std::array::from_fn(|block| rule.outcome(block)),
+        }
+    }
+
+    /// The same, as bits.
+    pub(crate) fn table(&self) -> Truth {
+        let outcomes = self.outcomes();
+        truth_of(|block| outcomes[block])
     }
 }
 
@@ -40,13 +83,112 @@ impl FromStr for AnyRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        text.parse().map(Self::OuterTotalistic)
+        let as_counts = match text.parse::<Rule>() {
+            Ok(rule) => return Ok(rule.into()),
+            Err(error) => error,
+        };
+        let (trimmed, indentation) = (text.trim(), text.len() - text.trim_start().len());
+        let parsed = match trimmed.split_at_checked(3) {
+            Some((word, digits)) if word.eq_ignore_ascii_case("MAP") => MapRule::parse(digits)
+                .map_err(|(at, reason)| (indentation + word.len() + at, reason)),
+            _ if parse::may_be_hensel(text) => hensel::parse(text),
+            _ => return Err(as_counts),
+        };
+        let rule = parsed.map_err(|(at, reason)| {
+            let place = text[..at].chars().count() + 1;
+            let found =
+                text[at..].chars().next().map_or(String::new(), |found| format!(" ({found:?})"));
+            Error::Rule {
+                text: text.to_owned(),
+                reason: format!("at character {place}{found}, {reason}"),
+            }
+        })?;
+        Ok(rule.as_outer_totalistic().map_or(Self::Map(rule), Self::OuterTotalistic))
     }
 }
 
 impl fmt::Display for AnyRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::OuterTotalistic(rule) = self;
-        rule.fmt(f)
+        match self {
+            Self::OuterTotalistic(rule) => rule.fmt(f),
+            Self::Map(rule) => rule.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn canonical(text: &str) -> String {
+        text.parse::<AnyRule>().map_or_else(|error| error.to_string(), |rule| rule.to_string())
+    }
+
+    #[test]
+    fn every_spelling_gives_gollys_own() {
+        let life = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+        let spellings = [
+            ("b2-as12", "B2-a/S12"),
+            ("S12/B2nkiec", "B2-a/S12"),
+            ("12/2-a", "B2-a/S12"),
+            ("B3_S4q32-i", "B3/S2-i34q"),
+            ("B2a2c", "B2ac/S"),
+            ("B4-aceijk/S4-aceij", "B4nqrtwyz/S4-aceij"),
+            (life, "B3/S23"),
+            (&format!("{life}=="), "B3/S23"),
+            ("MAPAAD//w", "MAPAAD//w"),
+        ];
+        for (given, expected) in spellings {
+            assert_eq!(canonical(given), expected);
+        }
+    }
+
+    #[test]
+    fn an_error_points_at_the_character() {
+        let errors = [
+            ("B2z/S1", "character 3 ('z'), the count 2 takes only the letters aceikn"),
+            ("B3/S2-", "character 6 ('-')"),
+            ("B3/S29", "character 6 ('9')"),
+            ("B3 / S2é", "character 8 ('é')"),
+            ("B0c/S", "takes no letters"),
+            ("B2a/B3", "character 5 ('B')"),
+            ("B2a/S3H", "MAP"),
+            ("MAPAA?AAA", "character 6 ('?')"),
+            ("MAPAAAA", "this has 4"),
+            ("B2-a/S12/3", "Generations"),
+            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("Nonesuch", "expected a rule"),
+        ];
+        for (given, part) in errors {
+            assert!(canonical(given).contains(part), "{}", canonical(given));
+        }
+    }
+
+    #[test]
+    fn each_block_has_one_letter() {
+        let mut blocks = [0; 512];
+        for (count, letter) in
+            (1..8).flat_map(|count| "aceijknqrtwyz".chars().map(move |it| (count, it)))
+        {
+            if let Ok(rule) = format!("B{count}{letter}/S{count}{letter}").parse::<AnyRule>() {
+                blocks
+                    .iter_mut()
+                    .zip(rule.outcomes())
+                    .for_each(|(times, is_named)| *times += u8::from(is_named));
+            }
+        }
+        assert!(
+            (0..512).all(|block| blocks[block] == u8::from(![0, 495].contains(&(block & !16))))
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::config(200))]
+
+        #[test]
+        fn a_rule_is_read_back_from_its_name(rule in crate::testing::rules()) {
+            prop_assert_eq!(rule.to_string().parse::<AnyRule>().unwrap().outcomes(), rule.outcomes());
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! Life-like rules.
 
 mod any;
+mod hensel;
+mod map;
 mod names;
 mod parse;
 
 pub use any::AnyRule;
+pub use map::MapRule;
 
 use std::fmt;
 

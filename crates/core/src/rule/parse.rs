@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 const EXPECTED: &str = "expected a rule such as B3/S23 or 23/3, or a name such as Life, HighLife, Day & Night or Seeds";
 
+const ISOTROPIC: &str = "isotropic non-totalistic";
+
 /// How the names of well-known automata start, such as those that come with Golly.
 const MANY_STATES: [&str; 20] = [
     "wireworld",
@@ -40,7 +42,10 @@ impl FromStr for Rule {
             .replace(char::is_whitespace, "");
         parse(&spelled).map_err(|reason| {
             let unsupported = |family| {
-                format!("{family} rules are not supported, only two-state B/S rules such as B3/S23")
+                match family {
+                    ISOTROPIC | "MAP" => format!("{family} rules are not supported by the type Rule, but by AnyRule"),
+                    _ => format!("{family} rules are not supported, only rules of two states such as B3/S23 or B2-a/S12"),
+                }
             };
             Error::Rule {
                 text: text.to_owned(),
@@ -89,6 +94,20 @@ fn halves(counts: &str) -> Option<(&str, &str)> {
     Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
 }
 
+/// Whether a text that is no [`Rule`] is best explained as Hensel's notation.
+pub(super) fn may_be_hensel(text: &str) -> bool {
+    let spelled = text.to_ascii_lowercase().replace(char::is_whitespace, "");
+    let starts_well = matches!(
+        spelled.as_bytes(),
+        [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..] | [b'b', b's', b'0'..=b'9', ..]
+    ) || spelled.contains('/');
+    // The count of a rule for fewer neighbours is better explained by its own error.
+    let counts_fewer = spelled
+        .strip_suffix(['h', 'v'])
+        .is_some_and(|counts| counts.chars().all(|it| it.is_ascii_digit() || "bs/_".contains(it)));
+    starts_well && !counts_fewer && other_family(&spelled).is_none_or(|family| family == ISOTROPIC)
+}
+
 /// The family of a rule that did not parse, if its shape gives that away.
 fn other_family(text: &str) -> Option<&'static str> {
     let made_of = |letters: &str| text.chars().all(|c| c.is_ascii_digit() || letters.contains(c));
@@ -121,7 +140,7 @@ fn other_family(text: &str) -> Option<&'static str> {
         && made_of("bs/_-cekainyqjrtwzhomp")
         && !made_of("bs/_h-")
     {
-        "isotropic non-totalistic"
+        ISOTROPIC
     } else {
         return None;
     })

@@ -3,6 +3,7 @@
 
 use super::macros::{logic_operators, transpose_by_unpacking};
 use super::{Word, WordJob};
+use crate::circuit::Vectors;
 use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
@@ -23,6 +24,8 @@ struct Avx2(__m256i);
 logic_operators!(Avx2, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
 
 impl Word for Avx2 {
+    const VECTORS: Option<Vectors> = Some(Vectors::Avx2);
+
     #[inline(always)]
     fn enabled<R>(code: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,popcnt")]

@@ -3,6 +3,7 @@
 
 use super::macros::{logic_operators, transpose_by_unpacking};
 use super::{Word, WordJob};
+use crate::circuit::Vectors;
 use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
@@ -25,6 +26,7 @@ struct Avx512(__m512i);
 logic_operators!(Avx512, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512);
 
 impl Word for Avx512 {
+    const VECTORS: Option<Vectors> = Some(Vectors::Avx512);
     const HAS_TERNARY: bool = true;
 
     #[inline(always)]

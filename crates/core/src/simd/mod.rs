@@ -25,6 +25,7 @@ pub(crate) use portable::Portable;
 pub(crate) use tests::on_every_word;
 pub(crate) use transpose::{swap_blocks, transpose_bits, transpose_parts};
 
+use crate::circuit::Vectors;
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr, BitXor};
 
@@ -48,6 +49,9 @@ pub(crate) trait Word:
     const PARTS: usize = size_of::<Self>() / 8;
     /// Whether [`Word::ternary`] costs no more than a gate of two inputs.
     const HAS_TERNARY: bool = false;
+
+    /// The registers that hold it, if machine code can be made for them.
+    const VECTORS: Option<Vectors> = None;
 
     /// Runs `code` in a function that is compiled with this word's instructions.
     fn enabled<R>(code: impl FnOnce() -> R) -> R;

@@ -9,7 +9,7 @@ use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::{Cells, Metadata, comments};
 use std::io::{self, Write};
-use swarlife_core::Rule;
+use swarlife_core::{AnyRule, Rule};
 
 /// The longest line that the format allows.
 const BLOCK_WIDTH: u64 = 80;
@@ -167,7 +167,7 @@ fn read_dotted_row(
 pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {
     writeln!(out, "#Life 1.05")?;
     comments::write(out, &metadata.comments, |comment| format!("#D {}", comment.label()))?;
-    write_rule(out, metadata.rule)?;
+    write_rule(out, &metadata.any_rule())?;
     // Blocks are columns of the bounding box. One goes on for as long as its rows follow each other.
     let left = bounding_box(cells).left;
     let mut last: Option<(i64, i64, i64)> = None;
@@ -197,7 +197,8 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
 }
 
 /// Survival comes first, without letters.
-fn write_rule(out: &mut dyn Write, rule: Rule) -> io::Result<()> {
+fn write_rule(out: &mut dyn Write, rule: &AnyRule) -> io::Result<()> {
+    let Some(rule) = rule.as_outer_totalistic() else { return writeln!(out, "#R {rule}") };
     if rule == Rule::LIFE {
         return writeln!(out, "#N");
     }

@@ -9,7 +9,7 @@ use crate::input::scanner::reserve;
 use crate::live::board_area;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::{Cells, CellsView, Error, Metadata, Position, RuleAndBounds, comments};
+use crate::{Cells, CellsView, Error, Metadata, Position, comments};
 use std::io::{self, Write};
 use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
 
@@ -206,7 +206,7 @@ pub(crate) fn write(
             &made
         }
     };
-    writeln!(out, "[M2] (swarlife)\n#R {}", RuleAndBounds { rule: metadata.rule, bounds })?;
+    writeln!(out, "[M2] (swarlife)\n#R {}", metadata.world(bounds))?;
     if metadata.generation > 0 {
         writeln!(out, "#G {}", metadata.generation)?;
     }

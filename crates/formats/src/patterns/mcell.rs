@@ -41,7 +41,10 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                     position.error("expected the rule and the board before the first cells")
                 );
             }
-            b"#GAME" if !setting.eq_ignore_ascii_case("Life") && reader.options.rule.is_none() => {
+            b"#GAME"
+                if !setting.eq_ignore_ascii_case("Life")
+                    && reader.options.given_rule().is_none() =>
+            {
                 let error = position.error(format!(
                     "of MCell's families of rules only Life is supported, and this is {setting:?}"
                 ));

@@ -6,9 +6,7 @@ use crate::error::Result;
 use crate::input::sniff::is_rle_header;
 use crate::live::{Listed, bounding_box, for_each_run};
 use crate::reader::Reader;
-use crate::{
-    Bounds, Cells, Comment, CommentKind, Format, Metadata, RuleAndBounds, Suggestion, comments,
-};
+use crate::{Bounds, Cells, Comment, CommentKind, Format, Metadata, Suggestion, comments};
 use std::io::{self, Write};
 
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -75,13 +73,7 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
         }),
         _ => None,
     };
-    writeln!(
-        out,
-        "x = {}, y = {}, rule = {}",
-        area.width,
-        area.height,
-        RuleAndBounds { rule: metadata.rule, bounds }
-    )?;
+    writeln!(out, "x = {}, y = {}, rule = {}", area.width, area.height, metadata.world(bounds))?;
 
     let mut lines = Lines { out, line: [0; _], length: 0 };
     let (mut next_x, mut row) = (area.left, area.top);

@@ -5,14 +5,15 @@ use crate::error::Result;
 use crate::grids::text::Style;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::{Bounds, Comment, CommentKind, Format, Metadata, Position, RuleAndBounds};
+use crate::{Bounds, Comment, CommentKind, Format, Metadata, Position};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use twox_hash::XxHash3_64;
 
 /// As in PNG, these bytes do not survive a transfer that takes the file for text.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89SWL\r\n\x1A\n";
-const VERSION: u64 = 1;
+/// Version 2 differs only in that its rule may be of any family, or have a tube.
+const VERSION: u64 = 2;
 const MOST_TEXT_WORDS: u64 = 16 << 20;
 
 /// What the records are.
@@ -78,7 +79,7 @@ impl Header {
             (kind.map_or("text", |(name, _)| name).to_owned(), comment.text().to_owned())
         };
         let mut json = serde_json::to_vec(&Text {
-            rule: RuleAndBounds { rule: metadata.rule, bounds }.to_string(),
+            rule: metadata.world(bounds).to_string(),
             comments: metadata.comments.iter().map(labelled).collect(),
             grid: metadata.style.map(|(format, style)| (format.to_string(), style.characters())),
             run: metadata.run.clone(),
@@ -92,8 +93,11 @@ impl Header {
         let [kind, width, count] = body.numbers();
         let (generation, length) = (metadata.generation, text.len() as u64);
         let target = metadata.target.unwrap_or(generation).max(generation);
+        let is_as_in_version_1 = metadata.any_rule().as_outer_totalistic().is_some()
+            && metadata.world(bounds).tube.is_none();
+        let version = if is_as_in_version_1 { 1 } else { VERSION };
         let numbers =
-            [u64::from_le_bytes(MAGIC), VERSION, kind, width, count, generation, target, length];
+            [u64::from_le_bytes(MAGIC), version, kind, width, count, generation, target, length];
         one_record("header", 0).write(out, 0, &numbers)?;
         let salt = XxHash3_64::oneshot(&little_endian(&numbers));
         one_record("text", salt).write(out, 0, &text)?;

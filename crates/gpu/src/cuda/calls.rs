@@ -13,7 +13,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
-use swarlife_core::{Device, DeviceInfo, Rule, RuleCircuit};
+use swarlife_core::{AnyRule, Device, DeviceInfo, RuleCircuit};
 
 /// 1 GiB. A launch on that takes a tenth of a second on the slowest cards.
 const LARGEST_BUFFER: usize = 1 << 28;
@@ -106,11 +106,11 @@ impl Driver for Cuda {
         Ok(Self { context, properties })
     }
 
-    fn circuit(rule: Rule) -> RuleCircuit {
+    fn circuit(rule: &AnyRule) -> RuleCircuit {
         RuleCircuit::with_three_inputs(rule)
     }
 
-    fn shape(&self, rule: Rule, size: (usize, usize)) -> Shape {
+    fn shape(&self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         self.properties.best_shape(rule, size)
     }
 

@@ -5,7 +5,7 @@
 //! prototype of this kernel on an H100.
 
 use crate::kernel::{FAST_TURN_ROWS, Shape, Sides};
-use swarlife_core::{Rule, RuleCircuit};
+use swarlife_core::{AnyRule, RuleCircuit};
 
 /// Words and depths, from the best on a large board. With Life the first two take nearly all of a
 /// thread's 255 registers.
@@ -32,8 +32,8 @@ pub struct Properties {
 }
 
 /// The shapes that do not run out of registers with this rule.
-pub fn for_rule(rule: Rule) -> [Shape; SHAPES.len()] {
-    let is_small = gates_a_cell(rule) <= gates_a_cell(Rule::LIFE) && !rule.next_state(false, 0);
+pub fn for_rule(rule: &AnyRule) -> [Shape; SHAPES.len()] {
+    let is_small = gates_a_cell(rule) <= gates_a_cell(&AnyRule::default()) && !rule.has_b0();
     SHAPES.map(|(words, depth)| Shape {
         words,
         depth: if is_small { depth } else { depth / 4 * 3 },
@@ -41,13 +41,13 @@ pub fn for_rule(rule: Rule) -> [Shape; SHAPES.len()] {
     })
 }
 
-fn gates_a_cell(rule: Rule) -> f64 {
+fn gates_a_cell(rule: &AnyRule) -> f64 {
     let circuit = RuleCircuit::with_three_inputs(rule);
     circuit.line().gates().len() as f64 + circuit.pair().gates().len() as f64 / 2.0
 }
 
 impl Properties {
-    pub fn best_shape(self, rule: Rule, size: (usize, usize)) -> Shape {
+    pub fn best_shape(self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         let gates = gates_a_cell(rule);
         let seconds = |shape| self.seconds_a_generation(shape, gates, size);
         let [first, others @ ..] = for_rule(rule);
@@ -99,7 +99,7 @@ mod tests {
         let desktop =
             Properties { multiprocessors: 128, clock: 2.5e9, bandwidth: 1e12, cache_bytes: 7e7 };
         let best = |gpu: Properties, side| {
-            let Shape { words, depth, .. } = gpu.best_shape(Rule::LIFE, (side, side));
+            let Shape { words, depth, .. } = gpu.best_shape(&AnyRule::default(), (side, side));
             (words, depth)
         };
         assert_eq!([65_536, 16_384, 4096].map(|side| best(h100, side)), [(4, 8), (4, 8), (1, 8)]);

@@ -4,7 +4,7 @@
 use crate::cuda::{ptx, shapes};
 use crate::kernel::{CopyKernel, FAST_TURN_ROWS, Kernel, Packing, StepKernel};
 use std::process::Command;
-use swarlife_core::{Rule, RuleCircuit};
+use swarlife_core::{AnyRule, RuleCircuit};
 use swarlife_tests::skip;
 
 const ARCHITECTURES: [&str; 3] = ["sm_75", "sm_80", "sm_90"];
@@ -51,9 +51,9 @@ fn first_loop(folder: &tempfile::TempDir) -> usize {
     panic!("there is no loop");
 }
 
-fn step_kernels(rule: Rule) -> impl Iterator<Item = StepKernel> {
-    shapes::for_rule(rule).into_iter().map(move |shape| StepKernel {
-        circuit: RuleCircuit::with_three_inputs(rule),
+fn step_kernels(rule: AnyRule) -> impl Iterator<Item = StepKernel> {
+    shapes::for_rule(&rule).into_iter().map(move |shape| StepKernel {
+        circuit: RuleCircuit::with_three_inputs(&rule),
         shape,
         generations: shape.depth,
         masked_words: 0,
@@ -66,7 +66,7 @@ fn lifes_main_loop_is_no_longer_than_the_prototypes() {
     if !has_tools("counting the kernel's instructions") {
         return;
     }
-    let kernel = step_kernels(Rule::LIFE).next().unwrap();
+    let kernel = step_kernels(AnyRule::default()).next().unwrap();
     // A width that is not a whole number of units needs one word masked.
     for (architecture, masked_words) in
         ARCHITECTURES.into_iter().flat_map(|it| [(it, 0), (it, 0b10)])
@@ -88,7 +88,9 @@ fn no_kernel_spills_registers() {
         return;
     }
     let mut kernels = Vec::new();
-    for (rule, masked_words) in [("B3/S23", 1), ("B36/S23", 1), ("B02478/S0356", 0b1111)] {
+    for (rule, masked_words) in
+        [("B3/S23", 1), ("B36/S23", 1), ("B02478/S0356", 0b1111), ("B2-a/S12", 1)]
+    {
         // The two largest shapes need the most registers.
         for kernel in step_kernels(rule.parse().unwrap()).take(2) {
             let counting =
@@ -99,7 +101,7 @@ fn no_kernel_spills_registers() {
             );
         }
     }
-    let (plain, tile) = (Packing::PLAIN, shapes::for_rule(Rule::LIFE)[0].packing());
+    let (plain, tile) = (Packing::PLAIN, shapes::for_rule(&AnyRule::default())[0].packing());
     let copies = [(Some(plain), tile), (Some(tile), plain), (None, tile)];
     kernels.extend(copies.map(|(from, to)| Kernel::Copy(CopyKernel { from, to })));
     for (kernel, architecture) in

@@ -2,7 +2,7 @@
 
 use crate::kernel::{Shape, Sides};
 use std::sync::LazyLock;
-use swarlife_core::{Device, DeviceInfo, Rule, RuleCircuit};
+use swarlife_core::{AnyRule, Device, DeviceInfo, RuleCircuit};
 use wgpu::{
     Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags,
 };
@@ -52,10 +52,10 @@ pub fn describe((index, adapter): (usize, &Adapter)) -> DeviceInfo {
     info
 }
 
-pub fn shape(info: &AdapterInfo, rule: Rule) -> Shape {
+pub fn shape(info: &AdapterInfo, rule: &AnyRule) -> Shape {
     let gates = |rule| RuleCircuit::with_two_inputs(rule).pair().gates().len();
     let (words, depth) = match MAKERS_WITH_MANY_REGISTERS.contains(&info.vendor) {
-        true if gates(rule) <= gates(Rule::LIFE) => (4, 8),
+        true if gates(rule) <= gates(&AnyRule::default()) => (4, 8),
         true => (4, 6),
         false => (2, 4),
     };

@@ -9,7 +9,7 @@ use crate::kernel::Shape;
 use crate::kernel::program::{Access, Program};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, mpsc};
-use swarlife_core::{DeviceInfo, Rule, RuleCircuit, available_memory};
+use swarlife_core::{AnyRule, DeviceInfo, RuleCircuit, available_memory};
 use wgpu::{BufferUsages, DeviceType, ErrorFilter};
 
 /// In one dimension of a launch.
@@ -120,11 +120,11 @@ impl Driver for Wgpu {
         Ok(Self { info: adapter.get_info(), device, queue, loss })
     }
 
-    fn circuit(rule: Rule) -> RuleCircuit {
+    fn circuit(rule: &AnyRule) -> RuleCircuit {
         RuleCircuit::with_two_inputs(rule)
     }
 
-    fn shape(&self, rule: Rule, _: (usize, usize)) -> Shape {
+    fn shape(&self, rule: &AnyRule, _: (usize, usize)) -> Shape {
         adapters::shape(&self.info, rule)
     }
 

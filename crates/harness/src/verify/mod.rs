@@ -8,7 +8,7 @@ use crate::{Contender, Workload, invalid};
 use check::{Check, Reference};
 use std::fmt;
 use swarlife_core::{DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
-use swarlife_formats::{Cells, CellsView, Metadata, RuleAndBounds};
+use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
 use swarlife_universe::shared::words::{counted, shell_line};
 
@@ -78,7 +78,7 @@ struct Case {
     options: Vec<String>,
 }
 
-/// Checks each contender, on each instruction set that it uses, with some 150 seeded soups. They cover
+/// Checks each contender, on each instruction set that it uses, with some 200 seeded soups. They cover
 /// the topologies, kinds of rule, awkward sizes and several threads.
 pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let rules = [
@@ -90,6 +90,9 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
         "B025/S147",
         "B2/S34H",
         "B13/S02V",
+        "B2-a3j/S12k4q",
+        // It is different in each direction.
+        "MAPFq3zK0d9c/X1rTb8+eJ2wLhU5mYv7QsNa4PiEoGjR6HxDkOlAyBnCfWgZuMpStIVk3b0Q9e/r1Xc8TzJ+2d5Lg",
     ];
     let worlds = [
         "P1,1", "T1,1", "T2,3", "P97,1", "T1,97", "P63,65", "T64,64", "T65,63", "P257,70",
@@ -106,6 +109,8 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let others = [
         ("B3/S23:T130,110", 1500),
         ("B3/S23", 600),
+        ("B3/S2-i34q:T0,41", 100),
+        ("B36/S23:P53,0", 100),
         ("B3/S23:P3001,1000", 36),
         ("B3/S23:T2000,1501", 36),
     ];
@@ -136,14 +141,15 @@ pub fn verify_on(
 
 fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<Case> {
     const SIDE_ON_THE_PLANE: usize = 40;
-    let (RuleAndBounds { rule, bounds }, mut metadata) =
+    let (parsed, mut metadata): (WorldRule, _) =
         (world.parse().map_err(invalid)?, Metadata::default());
-    (metadata.rule, metadata.topology) = (rule, bounds.map(|it| it.topology).unwrap_or_default());
+    metadata.set_world(&parsed);
     let mut options = format!("--soup --seed {seed} --rule {world}");
-    let start = match bounds {
+    let start = match parsed.bounds {
         Some(bounds) => Start::Soup { size: (bounds.width, bounds.height), density: 0.5, seed },
         None => {
-            options += &format!(" --size {SIDE_ON_THE_PLANE} --topology infinite");
+            options += &format!(" --size {SIDE_ON_THE_PLANE}");
+            options += if parsed.tube.is_some() { "" } else { " --topology infinite" };
             let board = Soup::new(seed).board(SIDE_ON_THE_PLANE, SIDE_ON_THE_PLANE, workers)?;
             let area = CellsView::Board(&board).area();
             Start::Given(Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?).into())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_core::{Area, Device, Isa, Topology};
 use swarlife_engines::Entry;
-use swarlife_formats::{Format, RuleAndBounds};
+use swarlife_formats::{Format, WorldRule};
 use swarlife_universe::shared::NAMED_TOPOLOGIES;
 
 /// Far more than any machine has, but few enough that a typing slip does not stall it.
@@ -140,7 +140,7 @@ pub(crate) fn threads(text: &str) -> Result<NonZeroUsize, String> {
         .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
 }
 
-pub fn rule(text: &str) -> Result<RuleAndBounds, String> {
+pub fn rule(text: &str) -> Result<WorldRule, String> {
     text.parse().map_err(|error: swarlife_formats::Error| error.to_string())
 }
 

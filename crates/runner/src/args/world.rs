@@ -6,7 +6,7 @@ use clap::Args;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use swarlife_core::Topology;
-use swarlife_formats::{Format, RuleAndBounds};
+use swarlife_formats::{Format, WorldRule};
 
 #[derive(Args, Clone, Default)]
 pub struct WorldArguments {
@@ -26,9 +26,9 @@ pub struct WorldArguments {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<(usize, usize)>,
 
-    /// Such as B36/S23, HighLife or B3/S23:T100,80 [default: the file's, or B3/S23]
+    /// Such as B36/S23, HighLife, B2-a/S12 or B3/S23:T100,80 [default: the file's, or B3/S23]
     #[arg(long, value_parser = values::rule)]
-    pub rule: Option<RuleAndBounds>,
+    pub rule: Option<WorldRule>,
 
     /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
     #[arg(long, value_name = "NAME", value_parser = values::topology())]
@@ -66,7 +66,7 @@ impl WorldArguments {
             ("--soup", self.soup.map(|density| density.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
-            ("--rule", self.rule.map(|rule| rule.to_string())),
+            ("--rule", self.rule.as_ref().map(|rule| rule.to_string())),
             ("--topology", self.topology.map(|named| named.name().to_owned())),
             ("--at", self.at.map(|(x, y)| format!("{x},{y}"))),
             ("--from", self.from.map(|format| format.to_string())),
@@ -84,6 +84,10 @@ impl WorldArguments {
 
     pub fn is_infinite(&self) -> bool {
         self.topology.is_some_and(|named| named.0.is_none())
+    }
+
+    pub fn has_tube(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.tube.is_some())
     }
 
     pub fn bounded_topology(&self) -> Option<Topology> {

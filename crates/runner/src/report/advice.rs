@@ -21,6 +21,7 @@ fn alternative(cause: Cause) -> &'static str {
         Cause::BoundedBoard => "use --topology infinite, or another engine",
         Cause::InfinitePlane => "use --size, or another engine",
         Cause::B0OnTheInfinitePlane => "give it a bounded board with --size",
+        Cause::Tube => "use --engine sparse",
         _ => "use --engine dense",
     }
 }

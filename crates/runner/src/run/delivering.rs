@@ -29,7 +29,7 @@ impl<S: Simulation> Run<'_, S> {
         let Some(destination) = &delivery.destination else { return Ok(()) };
         if let Some(area) = delivery.crop() {
             let (window, mut metadata) = (self.simulation.window(area)?, metadata.clone());
-            metadata.topology = Topology::Plane;
+            (metadata.topology, metadata.tube) = (Topology::Plane, None);
             destination.write(|out| {
                 swarlife_formats::write(out, *format, CellsView::Board(&window), &metadata)
             })?;
@@ -50,7 +50,7 @@ impl<S: Simulation> Run<'_, S> {
             &self.job.statistics
         {
             let world = world_name(self.simulation.bounds());
-            let svg = trend.svg(format!("{world}, rule {}", metadata.rule))?;
+            let svg = trend.svg(format!("{world}, rule {}", metadata.world(None)))?;
             destination.write(|out| out.write_all(svg.as_bytes()))?;
             delivery.note_written(destination);
         }

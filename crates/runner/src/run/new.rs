@@ -14,8 +14,9 @@ use crate::run::journals;
 use crate::{Backend, Origin, Simulation};
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
-use swarlife_core::{Area, Rule, Topology};
+use swarlife_core::{AnyRule, Area, Topology};
 use swarlife_formats::{Format, Metadata};
+use swarlife_universe::shared::words::topology_name;
 
 pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let RunArguments { world, engine, output, keeping, .. } = arguments;
@@ -111,17 +112,18 @@ fn tell_of_losses(output: Format, metadata: &Metadata, is_bounded: bool, argumen
         Format::Rle | Format::Macrocell | Format::Swl => return,
         other => matches!(other, Format::Cells | Format::Life105 | Format::Life106),
     };
-    let (rule, topology) = (arguments.world.rule, arguments.world.topology);
-    let edges = if is_bounded { metadata.topology.name() } else { "infinite" };
-    let are_edges_given = topology.is_some() || rule.is_some_and(|rule| rule.bounds.is_some());
+    let (rule, topology) = (arguments.world.rule.as_ref(), arguments.world.topology);
+    let edges = if is_bounded { metadata.topology.name() } else { topology_name(None, metadata) };
+    let are_edges_given = topology.is_some() || rule.is_some_and(|rule| rule.has_suffix());
     // Read back, a pattern would be on the infinite plane, and a grid on a bounded one.
-    let loses_edges =
-        metadata.topology != Topology::Plane || (are_edges_given && is_bounded == is_pattern);
+    let loses_edges = metadata.topology != Topology::Plane
+        || metadata.tube.is_some()
+        || (are_edges_given && is_bounded == is_pattern);
     let losses = [
         (
-            metadata.rule != Rule::LIFE && output != Format::Life105,
+            metadata.any_rule() != AnyRule::default() && output != Format::Life105,
             rule.is_some(),
-            format!("the rule {}", metadata.rule),
+            format!("the rule {}", metadata.any_rule()),
         ),
         (loses_edges, are_edges_given, format!("the {edges} topology")),
     ];

@@ -140,7 +140,7 @@ impl Ensemble {
             // This fails, with the usual message.
             Board::new(width, height)?;
         }
-        let settings = self.settings.clone().with_rule(crate::builder::runnable(rule)?);
+        let settings = self.settings.clone().with_any_rule(rule.clone());
         settings.check_isa()?;
         settings.topology.check_size(width, height)?;
         self.engine.supports(&settings)?;

@@ -1,6 +1,6 @@
 //! What a run reports, to people and as JSON.
 
-use crate::shared::words::{counted, grouped, scaled};
+use crate::shared::words::{counted, grouped, scaled, suffix, topology_name};
 use crate::{Result, Universe};
 use serde::Serialize;
 use std::fmt;
@@ -85,9 +85,9 @@ impl Summary {
         Self {
             width: bounds.map(|bounds| bounds.width),
             height: bounds.map(|bounds| bounds.height),
-            rule: metadata.rule.to_string(),
-            topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
-            bounds: bounds.map(|bounds| bounds.to_string()),
+            rule: metadata.any_rule().to_string(),
+            topology: topology_name(bounds, metadata),
+            bounds: suffix(bounds, metadata),
             engine: ending.engine,
             device: ending.device.as_ref().map(|info| info.device.to_string()),
             device_name: ending.device.map(|info| info.name),
@@ -112,7 +112,12 @@ impl fmt::Display for Summary {
             .width
             .zip(self.height)
             .map_or(String::new(), |(width, height)| format!("{width}x{height} "));
-        writeln!(f, "world       {size}{}, rule {}", self.topology, self.rule)?;
+        let tube = self
+            .bounds
+            .as_ref()
+            .filter(|_| size.is_empty())
+            .map_or(String::new(), |suffix| format!(" (:{suffix})"));
+        writeln!(f, "world       {size}{}{tube}, rule {}", self.topology, self.rule)?;
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
         let threads = counted(self.threads.unwrap_or(1), "thread");
         let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::path::Path;
-use swarlife_formats::Bounds;
+use swarlife_formats::{Bounds, Metadata};
 
 /// Whether it could drive a terminal, break a line or reverse the text after it.
 fn is_unsafe_to_print(character: char) -> bool {
@@ -83,6 +83,19 @@ pub fn path_word(path: &Path) -> OsString {
 /// Such as `1 thread` or `2 threads`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// Such as `torus`, `tube` or `infinite`.
+pub fn topology_name(bounds: Option<Bounds>, metadata: &Metadata) -> &'static str {
+    bounds
+        .map(|bounds| bounds.topology.name())
+        .or(metadata.tube.map(|tube| tube.name()))
+        .unwrap_or("infinite")
+}
+
+/// The world as a rule's suffix. None for the infinite plane.
+pub fn suffix(bounds: Option<Bounds>, metadata: &Metadata) -> Option<String> {
+    bounds.map(|bounds| bounds.to_string()).or(metadata.tube.map(|tube| tube.to_string()))
 }
 
 /// Such as `100x80 torus`.

@@ -58,7 +58,9 @@ pub fn custom_workload(
     }
     let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
     let workload = match (Source::new(world)?, world.soup) {
-        (Source::Soup(_, board, metadata), Some(density)) if !world.is_infinite() => {
+        (Source::Soup(_, board, metadata), Some(density))
+            if !world.is_infinite() && !world.has_tube() =>
+        {
             let (size, seed) = ((board.width, board.height), world.seed());
             Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use std::io::Write;
 use swarlife_runner::args::WorldArguments;
 use swarlife_runner::input;
-use swarlife_universe::shared::words::grouped;
+use swarlife_universe::shared::words::{grouped, suffix, topology_name};
 
 #[derive(Args)]
 pub struct InfoArguments {
@@ -44,9 +44,9 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
     let (bounds, metadata, format) = (universe.bounds(), universe.metadata(), universe.format());
     let info = Info {
         format: format.map_or("soup", |format| format.name()),
-        rule: metadata.rule.to_string(),
-        topology: bounds.map_or("infinite", |bounds| bounds.topology.name()),
-        bounds: bounds.map(|bounds| bounds.to_string()),
+        rule: metadata.any_rule().to_string(),
+        topology: topology_name(bounds, metadata),
+        bounds: suffix(bounds, metadata),
         width: area.width,
         height: area.height,
         left: area.left,

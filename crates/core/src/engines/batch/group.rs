@@ -3,8 +3,7 @@
 //! Board i of a group is in *lane* i: bit `i % 64` of part `i / 64`.
 
 use super::sheet::{Ghosts, Shape, Sheet};
-use crate::circuit::with_circuit;
-use crate::engines::dense::kernel::{BoxKernel, Kernel};
+use crate::engines::dense::kernels::Kernels;
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
 use crate::{Board, Isa, Result, Settings};
 use std::ops::Range;
@@ -60,7 +59,7 @@ impl WordJob for NewGroup<'_> {
             sheets: vec![Sheet::new(shape)?],
             shape,
             ghosts: Ghosts::new(shape, settings.topology),
-            kernel: with_circuit(settings.rule, BoxKernel::<W>::default()),
+            kernels: Kernels::new(settings.any_rule()),
         }))
     }
 }
@@ -70,7 +69,7 @@ struct Sheets<W> {
     sheets: Vec<Sheet<W>>,
     shape: Shape,
     ghosts: Ghosts,
-    kernel: Box<dyn Kernel<W>>,
+    kernels: Kernels<W>,
 }
 
 impl<W: Word> Sheets<W> {
@@ -139,12 +138,16 @@ impl<W: Word> Group for Sheets<W> {
     }
 
     fn step(&mut self, side: Side, generations: u64) {
-        let sheet = &mut self.sheets[side as usize];
+        let cells = self.shape.width * self.shape.height * self.capacity();
+        let (sheet, kernel) = (
+            &mut self.sheets[side as usize],
+            self.kernels.for_updates(cells as f64 * generations as f64),
+        );
         W::enabled(
             #[inline(always)]
             || {
                 for _ in 0..generations {
-                    sheet.step(&self.ghosts, &*self.kernel);
+                    sheet.step(&self.ghosts, kernel);
                 }
             },
         );

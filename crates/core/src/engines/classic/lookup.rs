@@ -3,7 +3,7 @@
 use crate::cells::board::clear_padding;
 use crate::engines::frame::Frame;
 use crate::engines::repeat;
-use crate::{Board, Engine, Observer, Result, Rule, Settings};
+use crate::{AnyRule, Board, Engine, Observer, Result, Settings};
 
 /// For a block with (x, y) in bit 4y + x: its middle's upper row in bits 0 and 1, and its lower
 /// row in bits 4 and 5.
@@ -25,7 +25,7 @@ impl Lookup {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
         let next = Board::new(board.width(), board.height())?;
-        Ok(Self { board, next, table: table(settings.rule), settings: settings.clone() })
+        Ok(Self { board, next, table: table(&settings.any_rule()), settings: settings.clone() })
     }
 
     fn step(&mut self) {
@@ -86,7 +86,7 @@ fn eight_blocks(table: &Table, rows: [u64; 4], shift: u32) -> u64 {
     [0, 16, 32, 48].into_iter().fold(0, |all, at| all | look(even, at) | look(odd, at) << 8)
 }
 
-fn table(rule: Rule) -> Box<Table> {
+fn table(rule: &AnyRule) -> Box<Table> {
     let outcomes = rule.outcomes();
     let mut table = Box::new([0; _]);
     for (block, middle) in table.iter_mut().enumerate() {

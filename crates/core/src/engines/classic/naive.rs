@@ -2,9 +2,10 @@
 
 use crate::engines::repeat;
 use crate::{
-    Board, Edges, Engine, Error, Halt, Neighbourhood, Observer, Pattern, Plane, PlaneEngine,
-    Result, Rule, Sampler, Settings, Topology, ensure_memory,
+    AnyRule, Board, Edges, Engine, Error, Halt, Neighbourhood, Observer, Pattern, Plane,
+    PlaneEngine, Result, Sampler, Settings, Topology, Tube, ensure_memory,
 };
+use std::ops::RangeInclusive;
 use swarlife_reference as reference;
 
 /// The reference as an engine: one cell at a time, on one thread. All others are tested against it.
@@ -25,13 +26,20 @@ impl Naive {
         })?;
         Ok(Self {
             board,
-            rule: reference_rule(settings.rule),
+            rule: reference_rule(&settings.any_rule()),
             edges: reference_edges(settings.topology),
         })
     }
 }
 
-fn reference_rule(rule: Rule) -> reference::Rule {
+fn reference_rule(rule: &AnyRule) -> reference::Rule {
+    let Some(rule) = rule.as_outer_totalistic() else {
+        let outcomes = rule.outcomes();
+        let number = |block: reference::Block| {
+            block.as_flattened().iter().rfold(0, |number, &cell| number << 1 | usize::from(cell))
+        };
+        return reference::Rule::from_fn(|block| outcomes[number(block)]);
+    };
     let counts = |alive| (0..=8).filter(|&n| rule.next_state(alive, n)).collect::<Vec<_>>();
     let on_eight = reference::Rule::new(&counts(false), &counts(true));
     match rule.neighbourhood() {
@@ -94,6 +102,8 @@ impl Engine for Naive {
 pub struct NaivePlane {
     plane: reference::Plane,
     rule: reference::Rule,
+    /// Across and down.
+    extents: [reference::Extent; 2],
     max_memory: Option<u64>,
 }
 
@@ -102,12 +112,23 @@ impl NaivePlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         check_room(cells.population(), settings.max_memory)?;
-        let rule = reference_rule(settings.rule);
+        let rule = reference_rule(&settings.any_rule());
         let cells_of = |(x, y, bits): (i64, i64, u64)| {
             (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
         };
+        let pattern = cells.into_pattern()?;
+        settings.tube.map(|tube| tube.check_holds(pattern.bounding_box())).transpose()?;
+        let extent = |range: Option<RangeInclusive<i64>>| match (
+            range,
+            settings.tube.is_some_and(|tube| tube.is_joined),
+        ) {
+            (None, _) => reference::Extent::Endless,
+            (Some(range), false) => reference::Extent::Walled(*range.start(), *range.end()),
+            (Some(range), true) => reference::Extent::Joined(*range.start(), *range.end()),
+        };
         Ok(Self {
-            plane: cells.into_pattern()?.words().flat_map(cells_of).collect(),
+            extents: settings.tube.map(Tube::extents).unwrap_or_default().map(extent),
+            plane: pattern.words().flat_map(cells_of).collect(),
             rule,
             max_memory: settings.max_memory,
         })
@@ -115,7 +136,7 @@ impl NaivePlane {
 
     fn step(&mut self) -> Result<()> {
         check_room(self.plane.live_cells().len() as u128, self.max_memory)?;
-        self.plane = self.plane.next(&self.rule);
+        self.plane = self.plane.next_within(&self.rule, self.extents[0], self.extents[1]);
         Ok(())
     }
 }

@@ -22,7 +22,7 @@ impl Set {
         settings: &Settings,
     ) -> Result<Self> {
         settings.check_no_b0("the set engine")?;
-        let (by_rows, mut cells) = (settings.rule.outcomes(), Vec::new());
+        let (by_rows, mut cells) = (settings.any_rule().outcomes(), Vec::new());
         reserve(&mut cells, population, settings.max_memory)?;
         for (x, y, mut bits) in words {
             while bits != 0 {
@@ -209,6 +209,7 @@ pub struct LiveSetPlane(Set);
 impl LiveSetPlane {
     /// Copies `pattern`. Fails on a rule with B0.
     pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {
+        settings.check_no_tube("the set engine")?;
         Set::new(pattern.words(), pattern.population().into(), settings).map(Self)
     }
 }

@@ -35,7 +35,9 @@ impl Engine for Swar {
     }
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        let stepper = RowStepper { rule: self.settings.rule };
+        let rule = self.settings.any_rule();
+        let table = rule.as_outer_totalistic().is_none().then(|| rule.outcomes());
+        let stepper = RowStepper { rule: self.settings.rule, table };
         Ok(self.bands.advance(&mut self.board, &stepper, &self.settings, generations, observer))
     }
 
@@ -62,6 +64,8 @@ const AROUND: [(i64, i64); 8] =
 
 struct RowStepper {
     rule: Rule,
+    /// For a rule that does more than count: the outcome of each block of 3x3 cells.
+    table: Option<[bool; 512]>,
 }
 
 impl BandStepper for RowStepper {
@@ -80,7 +84,11 @@ impl BandStepper for RowStepper {
         for y in 0..band.height {
             band.read(y as isize + 1, below);
             let row = &mut band.rows_from(y)[..width.div_ceil(64)];
-            if self.rule == Rule::LIFE {
+            if let Some(table) = &self.table {
+                step_row([above, middle, below], row, |cells, [a, b, c, d, e, f, g, h]| {
+                    look_up(table, &[a, b, c, d, cells, e, f, g, h])
+                });
+            } else if self.rule == Rule::LIFE {
                 step_row([above, middle, below], row, |cells, around| life(cells, count(around)));
             } else {
                 step_row([above, middle, below], row, |cells, around| {
@@ -116,6 +124,13 @@ fn step_row(old: [&[u64]; 3], row: &mut [u64], next: impl Fn(u64, [u64; 8]) -> u
         *word =
             next(cells, [north_west, north, north_east, west, east, south_west, south, south_east]);
     }
+}
+
+/// Each of `cells` chooses between two halves of `table`, and the last between the largest.
+fn look_up(table: &[bool], cells: &[u64]) -> u64 {
+    let Some((last, others)) = cells.split_last() else { return all_or_none(table[0]) };
+    let (if_dead, if_alive) = table.split_at(table.len() / 2);
+    (look_up(if_dead, others) & !last) | (look_up(if_alive, others) & last)
 }
 
 /// Word `i` of a row, between the words of its cells' left and right neighbours.

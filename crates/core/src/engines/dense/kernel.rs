@@ -98,7 +98,7 @@ fn step_second<W: Word>(
 }
 
 /// Turns a circuit into its kernel.
-pub(crate) struct BoxKernel<W>(PhantomData<W>);
+pub(super) struct BoxKernel<W>(PhantomData<W>);
 
 impl<W> Default for BoxKernel<W> {
     fn default() -> Self {

@@ -14,6 +14,7 @@
 mod access;
 mod ends;
 pub(super) mod kernel;
+pub(super) mod kernels;
 mod layout;
 mod pass;
 mod piece;
@@ -28,11 +29,10 @@ mod tiling;
 mod whole;
 mod window;
 
-use crate::circuit::with_circuit;
 use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, Sampler, Settings};
-use kernel::{BoxKernel, Kernel};
+use kernels::Kernels;
 use plan::{Plan, Problem, Way};
 use rows::RowStepper;
 use std::ops::Range;
@@ -146,13 +146,12 @@ impl WordJob for NewStepper<'_> {
     type Output = Box<dyn Advance>;
 
     fn run<W: Word>(self) -> Self::Output {
-        let kernel = with_circuit(self.0.rule, BoxKernel::<W>::default());
-        Box::new(Stepper { kernel, prepared: None })
+        Box::new(Stepper { kernels: Kernels::<W>::new(self.0.any_rule()), prepared: None })
     }
 }
 
 struct Stepper<W: Word> {
-    kernel: Box<dyn Kernel<W>>,
+    kernels: Kernels<W>,
     /// The last number of generations that was asked for, and what was prepared for it. Callers tend
     /// to ask for the same number again.
     prepared: Option<(u64, Stepping<W>)>,
@@ -202,7 +201,9 @@ impl<W: Word> Advance for Stepper<W> {
             Some(prepared) => prepared,
             None => (generations, Stepping::new(board, request)?),
         };
-        let kernel = &*self.kernel;
+        let kernel = self
+            .kernels
+            .for_updates(board.width() as f64 * board.height() as f64 * generations as f64);
         match &mut self.prepared.insert(prepared).1 {
             Stepping::Rows(bands) => {
                 let stepper = RowStepper(kernel);

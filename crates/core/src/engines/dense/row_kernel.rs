@@ -41,7 +41,7 @@ pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRow
 /// The cells that start at `padded[1]`, between their left and right neighbours. A circuit takes
 /// four cells for two lines; only one is wanted here, so the fourth is arbitrary.
 #[inline(always)]
-fn with_sides<W: Word>(padded: &[u64]) -> [W; 4] {
+pub(super) fn with_sides<W: Word>(padded: &[u64]) -> [W; 4] {
     let padded = &padded[..W::PARTS + 2];
     let (before, cells, after) = (W::load(padded), W::load(&padded[1..]), W::load(&padded[2..]));
     [

@@ -28,7 +28,9 @@ impl WordJob for Forced<'_> {
 
     fn run<W: Word>(self) {
         let (case, settings, mut board) = (self.case, self.case.settings(), self.case.start());
-        let kernel = with_circuit(case.rule, BoxKernel::<W>::default());
+        let mut kernels = Kernels::<W>::new(case.rule.clone());
+        // Some cases get the kernel of a long job.
+        kernels.for_updates(if case.first_share % 16 == 1 { 1e12 } else { 0.0 });
         let method = match self.method {
             Method::Tiles(plan) => {
                 let pieces = plan.pieces.min(W::PARTS);
@@ -50,7 +52,7 @@ impl WordJob for Forced<'_> {
                 Stepping::Rows(RowByRow::new::<RowStepper<W>>(&board, band_height).unwrap())
             }
         };
-        let mut stepper = Stepper { kernel, prepared: Some((case.generations, method)) };
+        let mut stepper = Stepper { kernels, prepared: Some((case.generations, method)) };
         let mut samples = Vec::new();
         let mut record = |generation, population| samples.push((generation, population));
         let (first, every) = sampling(case);

@@ -44,6 +44,19 @@ impl Axis {
         }
     }
 
+    /// The tile that has a cell, and the cell's place in it.
+    pub fn locate(self, cell: i64) -> (i64, usize) {
+        // Tiles that share a circle evenly have at most `SIDE` cells, so this is never past the right one.
+        let (mut least, mut most) =
+            (cell.div_euclid(SIDE as i64), self.tiles().map_or(i64::MIN, |tiles| tiles - 1));
+        while least < most {
+            let middle = (least + most + 1) / 2;
+            (least, most) =
+                if self.span(middle).0 <= cell { (middle, most) } else { (least, middle - 1) };
+        }
+        (least, (cell - self.span(least).0) as usize)
+    }
+
     /// The tile `step` tiles on, if there is one.
     pub fn neighbour(self, tile: i64, step: i64) -> Option<i64> {
         match (self, self.tiles()) {

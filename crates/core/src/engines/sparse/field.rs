@@ -2,11 +2,11 @@
 //!
 //! Once a field has begun to advance, every tile within a step's reach of a live cell exists.
 
+use super::STEP;
 use super::cycle::CycleWatch;
 use super::kernel::{Kernel, Task, window_len};
 use super::populations::Populations;
 use super::tiles::{Rows, Tiles, VOID};
-use super::{STEP, axis::Axis};
 use crate::{Observer, Result, Workers, ensure_memory};
 
 /// With fewer tasks than this, waking other threads takes longer than the work.
@@ -123,7 +123,9 @@ impl Field {
             watch.before_change(task.tile, tile);
             std::mem::swap(&mut tile.rows, &mut task.rows);
         }
-        if matches!(self.tiles.across, Axis::Infinite) && self.tiles.count() >= self.next_sweep {
+        if (self.tiles.across.tiles().is_none() || self.tiles.down.tiles().is_none())
+            && self.tiles.count() >= self.next_sweep
+        {
             watch.forget(&mut self.tiles);
             self.remove_empty_tiles();
         }

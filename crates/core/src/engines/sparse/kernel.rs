@@ -3,7 +3,7 @@
 use super::STEP;
 use super::tiles::{Rows, Tile, Tiles};
 use crate::Settings;
-use crate::circuit::{Circuit, CircuitJob, Line, with_circuit};
+use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_parts};
 
 /// One tile's share of a step.
@@ -52,7 +52,17 @@ impl WordJob for Build<'_> {
     type Output = Box<dyn Kernel>;
 
     fn run<W: Word>(self) -> Self::Output {
-        with_circuit::<W, _>(self.0.rule, self)
+        let rule = self.0.any_rule();
+        if let Some(rule) = rule.as_outer_totalistic() {
+            return with_circuit::<W, _>(rule, self);
+        }
+        let blocks = Blocks::new(&rule.table(), Across::Row, Effort::Quick);
+        Box::new(Batches::<W>(Box::new(move |rows, generations| {
+            W::enabled(
+                #[inline(always)]
+                || step_rows_of_any_rule(&blocks, rows.as_flattened_mut(), generations),
+            );
+        })))
     }
 }
 
@@ -81,6 +91,18 @@ fn step_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [[W; 2]], genera
             rows[index - 1] = [circuit.first(a, b, c, b.centre), circuit.second(b, c, d, c.centre)];
             (a, b) = (c, d);
         }
+    }
+}
+
+#[inline(always)]
+fn step_rows_of_any_rule<W: Word>(blocks: &Blocks<W>, rows: &mut [W], generations: usize) {
+    let mut lines = [[W::splat(0); 3]; 64];
+    for generation in 0..generations {
+        let end = rows.len() - 2 * generation;
+        for (line, &row) in lines.iter_mut().zip(&rows[..end]) {
+            *line = lined_up(row);
+        }
+        blocks.run(&lines[..end], &mut rows[..end - 2]);
     }
 }
 

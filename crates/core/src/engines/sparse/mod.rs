@@ -24,6 +24,7 @@ mod populations;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod tube;
 
 pub use activity::Activity;
 pub use bounded::Sparse;

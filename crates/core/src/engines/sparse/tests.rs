@@ -90,13 +90,13 @@ proptest! {
 
     #[test]
     fn soups_match_the_reference(case in cases(around_multiples(SIDE, 3), around_multiples(SIDE, 2), 0..20u64), first in 0..9u64) {
-        prop_assume!(!case.rule.next_state(false, 0));
+        prop_assume!(!case.rule.has_b0());
         check(&case, &case.start(), &[first, case.generations]);
     }
 
     #[test]
     fn tiny_boards_match_the_reference(case in cases(1..15usize, 1..15usize, 0..40u64), first in 0..9u64) {
-        prop_assume!(!case.rule.next_state(false, 0));
+        prop_assume!(!case.rule.has_b0());
         check(&case, &case.start(), &[first, case.generations]);
     }
 }
@@ -108,7 +108,7 @@ proptest! {
     fn ships_wake_what_they_run_into(case in cases(50..170usize, 50..170usize, Just(0)), cells in things(), stages in [0..150u64, 0..7u64, 0..150u64]) {
         let mut start = Board::new(case.width, case.height).unwrap();
         cells.into_iter().for_each(|(x, y)| start.set(x % case.width, y % case.height, true));
-        check(&Case { rule: Rule::LIFE, ..case }, &start, &stages);
+        check(&Case { rule: Rule::LIFE.into(), ..case }, &start, &stages);
     }
 
     #[test]

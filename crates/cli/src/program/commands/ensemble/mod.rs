@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Instant;
 use swarlife_core::Observer;
-use swarlife_formats::RuleAndBounds;
+use swarlife_formats::WorldRule;
 use swarlife_runner::args::EngineArguments;
 use swarlife_runner::args::values::{self, NamedTopology};
 use swarlife_runner::output::Destination;
@@ -52,7 +52,7 @@ pub struct EnsembleArguments {
 
     /// A rule; give it again for each further one [default: B3/S23]
     #[arg(long, value_parser = values::rule, help_heading = "Boards")]
-    rule: Vec<RuleAndBounds>,
+    rule: Vec<WorldRule>,
 
     /// How the edges are joined [default: plane]
     #[arg(long, value_name = "NAME", value_parser = values::topology(), help_heading = "Boards")]

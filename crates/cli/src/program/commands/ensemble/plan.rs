@@ -60,7 +60,7 @@ impl Plan {
         };
         let bounds = bounds(arguments, array.as_ref().map(StackReader::size))?;
         let mut rules: Vec<AnyRule> =
-            arguments.rule.iter().map(|given| given.rule.into()).collect();
+            arguments.rule.iter().map(|given| given.rule.clone()).collect();
         rules.resize_with(rules.len().max(1), AnyRule::default);
         let mut densities: Vec<_> = arguments.soup.iter().copied().map(Some).collect();
         densities.resize(densities.len().max(1), array.is_none().then_some(0.5));
@@ -186,6 +186,9 @@ fn bounds(
     }
     let infinite =
         || UsageError::new("an ensemble's boards are bounded, so its topology cannot be infinite");
+    if arguments.rule.iter().any(|given| given.tube.is_some()) {
+        return Err(infinite());
+    }
     let named = arguments.topology.map(|named| named.0.ok_or_else(infinite)).transpose()?;
     let topology = suffixes.first().map(|it| it.topology).or(named).unwrap_or(Topology::Plane);
     if suffixes.iter().any(|it| it.topology != topology)

@@ -51,7 +51,7 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
     let mut universe = input::load(&arguments.world, arguments.engine.builder()?, false)?;
     universe.start()?;
     let mut controls = Controls::new(universe.area()?, arguments.paused);
-    let screen = screen::Screen::new(universe.metadata().rule, universe.bounds());
+    let screen = screen::Screen::new(universe.metadata().world(None), universe.bounds());
     let worker = Worker::start(universe)?;
 
     let _deferred = signals::defer();

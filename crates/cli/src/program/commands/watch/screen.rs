@@ -7,8 +7,8 @@ use ratatui::buffer::Cell;
 use ratatui::layout::{Constraint, Layout, Size};
 use ratatui::style::{Color, Stylize};
 use ratatui::widgets::Paragraph;
-use swarlife_core::Rule;
 use swarlife_formats::Bounds;
+use swarlife_formats::WorldRule;
 use swarlife_pictures::raster::{SHADES, colour};
 use swarlife_universe::shared::words::{grouped, scaled, world_name};
 
@@ -34,7 +34,7 @@ pub fn pixels(terminal: Size) -> (usize, usize) {
 }
 
 impl Screen {
-    pub fn new(rule: Rule, bounds: Option<Bounds>) -> Self {
+    pub fn new(rule: WorldRule, bounds: Option<Bounds>) -> Self {
         let variable = |name| std::env::var(name).unwrap_or_default();
         let colours = match variable("COLORTERM").as_str() {
             _ if !variable("NO_COLOR").is_empty() => Colours::None,

@@ -1,0 +1,123 @@
+//! Code that fails its proof is quietly replaced by the interpreter, so these tests check that none does.
+
+use super::plan::{Base, Place, Plan};
+use super::registers::{Instruction, Operand, allocate};
+use super::*;
+use crate::circuit::simplify::merge_gates;
+use crate::simd::{WordJob, on_every_word};
+use crate::testing;
+use proptest::prelude::*;
+
+#[derive(Clone)]
+struct Prove(Truth);
+
+impl WordJob for Prove {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        assert!(Blocks::<W>::with_vectors(&self.0, Effort::Quick, None).computes(&self.0));
+        if W::VECTORS.is_some() {
+            assert!(matches!(
+                Blocks::<W>::new(&self.0, Across::Row, Effort::Quick),
+                Blocks::Code(_)
+            ));
+            assert!(MachineKernel::<W>::new(&self.0, Effort::Quick).is_some());
+        }
+    }
+}
+
+fn gate(table: u8, [x, y, z]: [u64; 3]) -> u64 {
+    let bit = |at: u32| {
+        u64::from(table >> (4 * (x >> at & 1) + 2 * (y >> at & 1) + (z >> at & 1)) & 1) << at
+    };
+    (0..64).map(bit).sum()
+}
+
+/// Runs instructions on memory that is full of noise, and compares what they write with the plan's gates.
+fn simulate(plan: &Plan, instructions: &[Instruction]) {
+    let address = |(base, index): Place| 1000 * base as usize + index;
+    let mut memory: Vec<u64> = (1..=5000).map(crate::cells::soup::mix).collect();
+    let expected = plan.list.evaluate(
+        &plan.reads.iter().map(|&place| memory[address(place)]).collect::<Vec<_>>(),
+        gate,
+    );
+    let mut registers = [0; 32];
+    for &instruction in instructions {
+        let value = |operand| match operand {
+            Operand::Register(register) => registers[usize::from(register)],
+            Operand::Memory(place) => memory[address(place)],
+        };
+        let held = |register| value(Operand::Register(register));
+        match instruction {
+            Instruction::Load(to, from) => registers[usize::from(to)] = value(from),
+            Instruction::Store(to, from) => memory[address(to)] = held(from),
+            Instruction::Binary { table, to, x, y } => {
+                registers[usize::from(to)] = gate(table, [held(x), value(y), 0])
+            }
+            Instruction::Ternary { table, x, y, z } => {
+                registers[usize::from(x)] = gate(table, [held(x), held(y), value(z)])
+            }
+        }
+    }
+    assert_eq!(
+        plan.writes.iter().map(|&place| memory[address(place)]).collect::<Vec<_>>(),
+        expected
+    );
+}
+
+fn check(table: Truth) {
+    on_every_word(Prove(table));
+    let synthesis = synthesis_of(&table, Effort::Quick);
+    // This covers AVX-512's registers and gates on any machine, and forces many values out to memory.
+    for plan in
+        plan::for_pairs(&synthesis, [false; 2]).into_iter().chain([plan::for_one_cell(&synthesis)])
+    {
+        for (list, registers) in [
+            (plan.list.clone(), 4),
+            (merge_gates(plan.list.clone()), 5),
+            (merge_gates(plan.list.clone()), 32),
+        ] {
+            simulate(&plan, &allocate(&plan, &list, registers).instructions);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(60))]
+
+    #[test]
+    fn code_and_interpreter_compute_any_rule(rule in testing::rules()) {
+        check(rule.table());
+    }
+}
+
+#[test]
+fn so_they_do_for_rules_that_need_no_gates() {
+    for is_inverted in [false, true] {
+        check(truth_of(|_| is_inverted));
+        (0..9).for_each(|cell| check(truth_of(|cells| (cells >> cell & 1 == 1) != is_inverted)));
+    }
+}
+
+/// The bytes are those that GNU as gives for the instructions in the comments.
+#[test]
+fn avx512_is_spelled_as_an_assembler_spells_it() {
+    let instructions = [
+        // vmovdqu32 zmm17, [r8 + 200 * 64]; vmovdqu32 [rcx + 3 * 64], zmm9
+        Instruction::Load(17, Operand::Memory((Base::Scratch, 200))),
+        Instruction::Store((Base::CarriedOut, 3), 9),
+        // vpandnd zmm1, zmm26, zmm31; vpternlogd zmm30, zmm2, [rdi + 64], 0x96
+        Instruction::Binary { table: 0x0C, to: 1, x: 26, y: Operand::Register(31) },
+        Instruction::Ternary { table: 0x96, x: 30, y: 2, z: Operand::Memory((Base::First, 1)) },
+    ];
+    let bytes: String = Vectors::Avx512
+        .assemble(&instructions, [0, 0])
+        .unwrap()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    assert!(
+        bytes.starts_with("62c17e486f880032000062717e487f490362912d40dfcf62636d4825770196"),
+        "{bytes}"
+    );
+}

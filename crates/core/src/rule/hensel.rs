@@ -1,0 +1,192 @@
+//! Alan Hensel's notation for rules that are the same in every direction, such as `B2-a/S12`.
+//!
+//! Letters after a count keep only those arrangements of so many neighbours. After a minus they leave them out.
+
+use super::map::MapRule;
+use crate::circuit::truth_of;
+use std::sync::LazyLock;
+
+/// For one to four neighbours, each letter with one of its arrangements, row by row. The others are its turns
+/// and reflections. For five to seven, a letter names where the dead neighbours are instead.
+const SHAPES: [&[(char, &str)]; 4] = [
+    &[('c', "o.. ... ..."), ('e', ".o. ... ...")],
+    &[
+        ('a', "oo. ... ..."),
+        ('c', "o.o ... ..."),
+        ('e', ".o. o.. ..."),
+        ('i', "... o.o ..."),
+        ('k', "o.. ..o ..."),
+        ('n', "..o ... o.."),
+    ],
+    &[
+        ('a', "oo. o.. ..."),
+        ('c', "o.o ... o.."),
+        ('e', ".o. o.o ..."),
+        ('i', "ooo ... ..."),
+        ('j', ".oo o.. ..."),
+        ('k', ".o. ..o o.."),
+        ('n', "o.o o.. ..."),
+        ('q', ".oo ... o.."),
+        ('r', "o.. o.o ..."),
+        ('y', "o.. ..o o.."),
+    ],
+    &[
+        ('a', "ooo o.. ..."),
+        ('c', "o.o ... o.o"),
+        ('e', ".o. o.o .o."),
+        ('i', "o.o o.o ..."),
+        ('j', ".o. o.o o.."),
+        ('k', "oo. ..o o.."),
+        ('n', "ooo ... o.."),
+        ('q', ".oo ..o o.."),
+        ('r', "oo. o.o ..."),
+        ('t', "o.. o.o o.."),
+        ('w', ".oo o.. o.."),
+        ('y', "o.o ..o o.."),
+        ('z', "..o o.o o.."),
+    ],
+];
+
+const CENTRE: usize = 1 << 4;
+
+fn shapes(count: usize) -> &'static [(char, &'static str)] {
+    count.min(8 - count).checked_sub(1).map_or(&[], |index| SHAPES[index])
+}
+
+/// For each block, the index of its letter among those of its count.
+static LETTERS: LazyLock<[usize; 512]> = LazyLock::new(|| {
+    let moved = |block: usize, to: fn(usize, usize) -> usize| {
+        (0..9).map(|at| (block >> at & 1) << to(at % 3, at / 3)).sum::<usize>()
+    };
+    let mut letters = [0; 512];
+    for (count, (letter, (_, picture))) in
+        (1..8).flat_map(|count| shapes(count).iter().enumerate().map(move |it| (count, it)))
+    {
+        let block = picture
+            .bytes()
+            .filter(|&byte| byte != b' ')
+            .rfold(0, |block, cell| block << 1 | usize::from(cell == b'o'));
+        let mut block = if count > 4 { 511 ^ CENTRE ^ block } else { block };
+        // Two reflections in turn go through all eight symmetries.
+        for step in 0..8 {
+            (letters[block], letters[block | CENTRE]) = (letter, letter);
+            block =
+                moved(block, if step % 2 == 0 { |x, y| 3 * x + y } else { |x, y| 3 * y + 2 - x });
+        }
+    }
+    letters
+});
+
+/// For birth and for survival, and each count, a bit for each letter.
+type Conditions = [[u16; 9]; 2];
+
+fn every_letter(count: usize) -> u16 {
+    (1 << shapes(count).len().max(1)) - 1
+}
+
+fn place_of(block: usize) -> (usize, usize) {
+    (usize::from(block & CENTRE != 0), (block & !CENTRE).count_ones() as usize)
+}
+
+fn rule_of(conditions: &Conditions) -> MapRule {
+    MapRule(truth_of(|block| {
+        let (half, count) = place_of(block);
+        conditions[half][count] >> LETTERS[block] & 1 == 1
+    }))
+}
+
+/// An error has the index in `text` of what is wrong.
+pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
+    let characters: Vec<_> = text
+        .char_indices()
+        .filter(|(_, it)| !it.is_whitespace())
+        .map(|(at, it)| (at, it.to_ascii_lowercase()))
+        .collect();
+    let mut characters = characters.into_iter().peekable();
+    let mut halves = Vec::new();
+    while halves.is_empty() || (halves.len() == 1 && characters.peek().is_some()) {
+        characters.next_if(|(_, it)| halves.len() == 1 && "/_".contains(*it));
+        let (label, mut counts) = (characters.next_if(|(_, it)| "bs".contains(*it)), [0; 9]);
+        while let Some((_, digit)) = characters.next_if(|(_, it)| ('0'..='8').contains(it)) {
+            let count = usize::from(digit as u8 - b'0');
+            let minus = characters.next_if(|(_, it)| *it == '-');
+            let mut letters = 0;
+            while let Some((at, letter)) =
+                characters.next_if(|(_, it)| SHAPES[3].iter().any(|shape| shape.0 == *it))
+            {
+                let known: String = shapes(count).iter().map(|shape| shape.0).collect();
+                let reason = || {
+                    if known.is_empty() {
+                        format!("the count {count} takes no letters")
+                    } else {
+                        format!("the count {count} takes only the letters {known}")
+                    }
+                };
+                letters |= 1 << known.find(letter).ok_or_else(|| (at, reason()))?;
+            }
+            counts[count] |= match (minus, letters) {
+                (Some((at, _)), 0) => {
+                    return Err((at, "expected letters after the minus".to_owned()));
+                }
+                (Some(_), _) | (None, 0) => every_letter(count) & !letters,
+                (None, _) => letters,
+            };
+        }
+        if let Some(&(at, next)) =
+            characters.peek().filter(|(_, it)| !halves.is_empty() || !"bs/_".contains(*it))
+        {
+            return Err((
+                at,
+                match next {
+                    '9' => "a cell has 8 neighbours, so the count cannot be 9",
+                    'h' | 'v' => {
+                        "with six or four neighbours a rule takes no letters; write it as a MAP"
+                    }
+                    _ => "expected a count from 0 to 8, perhaps with letters after it",
+                }
+                .to_owned(),
+            ));
+        }
+        halves.push((label, counts));
+    }
+    let (first, second) = (halves[0], halves.get(1).copied().unwrap_or_default());
+    let birth_is_first = match (first.0, second.0) {
+        (Some((_, one)), Some((at, other))) if one == other => {
+            return Err((at, "expected one B and one S".to_owned()));
+        }
+        (None, None) if halves.len() == 1 => return Err((0, "expected B or S".to_owned())),
+        (Some((_, label)), _) => label == 'b',
+        // Without letters, survival comes first.
+        (None, label) => label.is_some_and(|(_, label)| label == 's'),
+    };
+    Ok(rule_of(&if birth_is_first { [first.1, second.1] } else { [second.1, first.1] }))
+}
+
+/// The spelling that Golly gives it. None unless it is the same in every direction.
+pub(super) fn name_of(rule: &MapRule) -> Option<String> {
+    let mut conditions = Conditions::default();
+    for block in (0..512).filter(|&block| rule.outcome(block)) {
+        let (half, count) = place_of(block);
+        conditions[half][count] |= 1 << LETTERS[block];
+    }
+    let spell = |(count, &letters): (usize, &u16)| {
+        let listed = |set: u16| -> String {
+            shapes(count)
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| set >> index & 1 == 1)
+                .map(|(_, shape)| shape.0)
+                .collect()
+        };
+        let (kept, left_out) = (listed(letters), listed(!letters));
+        match letters {
+            0 => String::new(),
+            _ if left_out.is_empty() => count.to_string(),
+            _ if left_out.len() + 1 < kept.len() => format!("{count}-{left_out}"),
+            _ => format!("{count}{kept}"),
+        }
+    };
+    let [birth, survival] =
+        conditions.each_ref().map(|half| half.iter().enumerate().map(spell).collect::<String>());
+    (rule_of(&conditions) == *rule).then(|| format!("B{birth}/S{survival}"))
+}
