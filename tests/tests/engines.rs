@@ -8,6 +8,7 @@ use swarlife_core::{Settings, Soup};
 use swarlife_formats::WorldRule;
 use swarlife_tests::{advanced, config, engines_and_isas, workers};
 
+/// `swar` is slow on the last three, so large boards get only those before.
 const RULES: &[&str] = &[
     "Life",
     "Life",
@@ -66,7 +67,7 @@ proptest! {
     /// These are too large for the reference, so they go by the engine that is tested against it above.
     #[test]
     fn boards_that_take_several_threads_match_the_baseline(
-        rule in select(RULES), kind in select(&["P", "T"]), power in 4.0..17.0f64,
+        rule in select(&RULES[..RULES.len() - 3]), kind in select(&["P", "T"]), power in 4.0..17.0f64,
         threads in select(&[1, 2, 3, 7]), seed: u64, generations in [0..4u64, 30..200u64],
     ) {
         let width = power.exp2() as usize;

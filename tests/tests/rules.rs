@@ -149,7 +149,9 @@ fn gollys_own_samples_evolve_the_same() {
         "Other-Rules/b2ein-spaceships-and-rakes.rle",
         "Life/Bounded-Grids/pulsars-in-tube.rle",
     ];
-    let files = places.map(|place| files_under(&Path::new(golly::SAMPLES).join(place))).concat();
+    let mut files = places.map(|place| files_under(&Path::new(golly::SAMPLES).join(place))).concat();
+    // The only other file is a zipped script.
+    files.retain(|path| path.extension() == Some("rle".as_ref()));
     assert!(files.len() >= 16);
     for path in files {
         compare(&std::fs::read(path).unwrap(), 50);

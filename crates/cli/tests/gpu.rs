@@ -251,7 +251,7 @@ fn bench_and_verify_include_the_gpus_that_are_there() {
     let mut rows = report["results"].as_array().unwrap().iter();
     assert!(rows.any(|row| row["contender"] == "gpu" && row["device"] == "cuda:0"), "{report}");
     let lines = machine.run("", "verify --engines gpu").ok();
-    assert!(lines.starts_with("gpu        cuda:0 (Stand-in) ok: 91 cases"), "{lines}");
+    assert!(lines.starts_with("gpu        cuda:0 (Stand-in) ok: 113 cases"), "{lines}");
     let outcome = machine.run("wrong-answer", &format!("verify {WORLD} -n 5"));
     assert!(
         outcome.code == Some(1) && format!("{outcome:?}").contains("not to be trusted"),

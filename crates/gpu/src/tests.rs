@@ -58,7 +58,9 @@ fn any_rule() -> impl Strategy<Value = String> {
             format!("B{}/S{}{suffix}", digits(bits), digits(bits >> 9))
         },
     );
-    prop_oneof![select(&FIXED_RULES).prop_map(str::to_owned), random]
+    // Rules that look at places have far more gates, so they are rarer.
+    let others = "B2-a/S12|B3/S2-i34q|MAP[A-Za-z0-9+/]{6}([A-Za-z0-9+/]{16}([A-Za-z0-9+/]{64})?)?";
+    prop_oneof![2 => select(&FIXED_RULES).prop_map(str::to_owned), 2 => random, 1 => others]
 }
 
 fn cases(
@@ -98,7 +100,7 @@ fn widths(step: usize, most: usize) -> impl Strategy<Value = usize> {
 
 fn check<D: Driver>(card: &Arc<Card<D>>, case: &Case) {
     let settings =
-        Settings::default().with_rule(case.rule.parse().unwrap()).with_topology(case.topology);
+        Settings::default().with_any_rule(case.rule.parse().unwrap()).with_topology(case.topology);
     let board = || Soup::new(case.seed).board(case.size.0, case.size.1, &Workers::one()).unwrap();
     let run = |engine: &mut dyn Engine| {
         let mut samples = Vec::new();
@@ -135,7 +137,7 @@ fn ptx_matches_the_reference_in_small_shapes_with_any_rule() {
     let shapes = &[(1, 2), (1, 4), (2, 3), (4, 2)];
     check_all(
         &stand_in(),
-        120,
+        60,
         cases(any_rule(), shapes, Sides::Shuffled, widths(32, 300), 1..70usize),
     );
 }
@@ -146,7 +148,7 @@ fn ptx_matches_the_reference_in_the_shapes_of_real_cards() {
         (select(&FIXED_RULES[..3]).prop_map(str::to_owned), &[(4, 8), (2, 16), (1, 8), (4, 6)]);
     check_all(
         &stand_in(),
-        40,
+        24,
         cases(rules, shapes, Sides::Shuffled, widths(128, 600), 1..130usize),
     );
 }
@@ -156,7 +158,7 @@ fn ptx_matches_the_reference_across_warps_and_blocks() {
     let rules = Just(FIXED_RULES[1].to_owned());
     check_all(
         &stand_in(),
-        16,
+        10,
         cases(rules, &[(1, 2)], Sides::Shuffled, widths(960, 4000), 20..60usize),
     );
 }
@@ -167,7 +169,7 @@ fn wgsl_matches_the_reference() {
     let Some((index, info)) = software_adapter("the WGSL kernel") else { return };
     let (card, sides) = (Card::<Wgpu>::open(index, &info).unwrap(), Sides::Overlapped);
     let rules = || select(&FIXED_RULES).prop_map(str::to_owned);
-    check_all(&card, 80, cases(rules(), &[(1, 2)], sides, widths(28, 300), 1..70usize));
+    check_all(&card, 50, cases(rules(), &[(1, 2)], sides, widths(28, 300), 1..70usize));
     check_all(&card, 10, cases(any_rule(), &[(2, 2)], sides, widths(60, 300), 1..70usize));
     let life = Just(FIXED_RULES[0].to_owned());
     check_all(

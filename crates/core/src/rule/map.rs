@@ -70,9 +70,14 @@ fn places(neighbourhood: Neighbourhood) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A MAP's entries are numbered by their cells, with the north-west as the highest bit.
+/// A MAP's entries are numbered by their cells in reading order, from the highest bit. But with six
+/// neighbours Golly reads the rows from the bottom up.
 fn entry_of(block: usize, neighbourhood: Neighbourhood) -> usize {
-    places(neighbourhood).fold(0, |entry, place| entry << 1 | block >> place & 1)
+    let add = |entry: usize, place: usize| entry << 1 | block >> place & 1;
+    match neighbourhood {
+        Neighbourhood::Hexagonal => [7, 8, 3, 4, 5, 0, 1].into_iter().fold(0, add),
+        _ => places(neighbourhood).fold(0, add),
+    }
 }
 
 impl fmt::Display for MapRule {
