@@ -149,7 +149,8 @@ fn gollys_own_samples_evolve_the_same() {
         "Other-Rules/b2ein-spaceships-and-rakes.rle",
         "Life/Bounded-Grids/pulsars-in-tube.rle",
     ];
-    let mut files = places.map(|place| files_under(&Path::new(golly::SAMPLES).join(place))).concat();
+    let mut files =
+        places.map(|place| files_under(&Path::new(golly::SAMPLES).join(place))).concat();
     // The only other file is a zipped script.
     files.retain(|path| path.extension() == Some("rle".as_ref()));
     assert!(files.len() >= 16);

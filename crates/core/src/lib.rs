@@ -57,3 +57,5 @@ pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
 pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
+#[doc(hidden)]
+pub use {cells::quadtree::Part, system::prefetch::prefetch};

@@ -20,7 +20,7 @@ pub fn config(cases: u32) -> ProptestConfig {
 /// Pools are shared between cases, since starting threads takes longer than a case.
 pub fn workers(count: usize) -> Workers {
     static POOLS: LazyLock<Vec<Workers>> =
-        LazyLock::new(|| (1..=7).map(|n| Workers::new(n.try_into().unwrap())).collect());
+        LazyLock::new(|| (1..=16).map(|n| Workers::new(n.try_into().unwrap())).collect());
     POOLS[count - 1].clone()
 }
 
@@ -108,7 +108,7 @@ pub fn cases(
         .prop_map(|(seed, density)| Soup::new(seed).with_density(density).unwrap());
     let first_share = prop_oneof![Just(0), 0..100u64];
     let topology = select(&[Topology::Plane, Topology::Torus]);
-    (width, height, generations, first_share, rules(), topology, select(&[1, 2, 3, 7]), soup)
+    (width, height, generations, first_share, rules(), topology, select(&[1, 2, 3, 7, 16]), soup)
         .prop_map(|(width, height, generations, first_share, rule, topology, threads, soup)| Case {
             width,
             height,

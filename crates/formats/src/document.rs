@@ -94,7 +94,7 @@ impl CellsView<'_> {
     pub fn digest(self, workers: &Workers) -> swarlife_core::Result<Digest> {
         Ok(match self {
             Self::Board(board) => board.digest(workers),
-            Self::Pattern(pattern) => Quadtree::from_pattern(pattern)?.digest(),
+            Self::Pattern(pattern) => pattern.digest()?,
             Self::Tree(tree) => tree.digest(),
         })
     }

@@ -1,169 +1,173 @@
-//! Entries that are numbered as they come, and found again by their keys.
+//! The memory behind a [`Table`]. It grows and shrinks only while no thread is using it.
 
-use bytemuck::Pod;
-use std::marker::PhantomData;
-use swarlife_core::Pages;
+use crate::table::Table;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use swarlife_core::{Pages, Workers, ensure_memory};
+use zerocopy::FromBytes;
 
-pub(crate) trait Entry: Pod {
-    type Key: PartialEq;
+const LEAST_CAPACITY: usize = 1 << 10;
+/// Pages cost nothing until they are touched, so the entries get room for this many times their number,
+/// and seldom have to be moved.
+const SPARE_ROOM: usize = 8;
 
-    fn new(key: Self::Key) -> Self;
-    fn key(&self) -> &Self::Key;
-    fn hash(key: &Self::Key) -> u32;
-}
-
-/// Folds two words into a well-mixed hash.
-#[inline]
-pub(crate) fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x9E37_79B9_7F4A_7C15) * u128::from(b ^ 0xD1B5_4A32_D192_ED03);
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// Entry 0 is all zeros, and is never looked up.
-///
-/// The table is written out here, rather than taken from a crate, because nearly all of HashLife's
-/// time is its cache misses: this one costs a single miss, on huge pages.
-pub(crate) struct Arena<T> {
+pub(crate) struct Arena<const KEY: usize, const WORDS: usize> {
     entries: Pages,
-    pub len: usize,
-    capacity: usize,
-    /// Open addressing, at most half full. A slot holds a hash above a number, or 0.
     slots: Pages,
-    entry: PhantomData<T>,
+    capacity: usize,
+    taken: AtomicUsize,
 }
 
-impl<T: Entry> Arena<T> {
-    pub const BYTES_EACH: usize = size_of::<T>() + 16;
-    pub const LEAST_CAPACITY: usize = 1 << 10;
+impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
+    const SLOT_BYTES: usize = 2 * size_of::<u32>();
+    const BYTES_EACH: usize = 8 * WORDS + Self::SLOT_BYTES;
 
     pub fn new() -> Option<Self> {
-        let capacity = Self::LEAST_CAPACITY;
-        Some(Self {
-            entries: Pages::zeroed(capacity * size_of::<T>())?,
-            len: 1,
-            capacity,
-            slots: Pages::zeroed(16 * capacity)?,
-            entry: PhantomData,
-        })
+        let capacity = LEAST_CAPACITY;
+        let (entries, slots) =
+            (Pages::zeroed(capacity * 8 * WORDS)?, Pages::zeroed(capacity * Self::SLOT_BYTES)?);
+        Some(Self { entries, slots, capacity, taken: 1.into() })
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
     }
 
+    pub fn len(&mut self) -> usize {
+        self.capacity.min(*self.taken.get_mut())
+    }
+
     pub fn bytes(&self) -> usize {
         self.capacity * Self::BYTES_EACH
     }
 
-    #[inline(always)]
-    pub fn entries(&self) -> &[T] {
-        bytemuck::cast_slice(&self.entries)
+    pub fn entries(&self) -> &[[u64; WORDS]] {
+        bytemuck::cast_slice(&self.entries).as_chunks().0
     }
 
-    #[inline(always)]
-    pub fn entries_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.entries)
+    fn entries_mut(&mut self) -> &mut [[u64; WORDS]] {
+        bytemuck::cast_slice_mut(&mut self.entries).as_chunks_mut().0
     }
 
-    /// The entry that a look-up with this hash would try first. Reading it ahead of time warms the cache.
-    #[inline(always)]
-    pub fn likely(&self, hash: u32) -> &T {
-        let slots: &[u64] = bytemuck::cast_slice(&self.slots);
-        let slot = slots[home(hash, slots.len())];
-        // Without a branch, which would wait for the slot.
-        &self.entries()
-            [std::hint::select_unpredictable((slot >> 32) as u32 == hash, slot as u32, 0) as usize]
-    }
-
-    /// The number of the entry with this key and its hash, which is added if need be. None if it is full.
-    #[inline(always)]
-    pub fn intern(&mut self, key: T::Key, hash: u32) -> Option<u32> {
-        let slots: &mut [u64] = bytemuck::cast_slice_mut(&mut self.slots);
-        let entries: &mut [T] = bytemuck::cast_slice_mut(&mut self.entries);
-        let mut place = home(hash, slots.len());
-        while slots[place] != 0 {
-            let slot = slots[place];
-            if (slot >> 32) as u32 == hash && *entries[slot as u32 as usize].key() == key {
-                return Some(slot as u32);
-            }
-            place = if place + 1 == slots.len() { 0 } else { place + 1 };
+    pub fn table(&mut self) -> Table<'_, KEY, WORDS> {
+        const FITS: &str = "pages are aligned, and hold whole entries and slots";
+        let entries = &mut self.entries[..self.capacity * 8 * WORDS];
+        Table {
+            entries: <[_]>::mut_from_bytes(entries).expect(FITS),
+            slots: <[_]>::mut_from_bytes(&mut self.slots).expect(FITS),
+            number_bits: (self.capacity.next_power_of_two() - 1) as u32,
+            taken: &self.taken,
         }
-        *entries.get_mut(self.len)? = T::new(key);
-        slots[place] = u64::from(hash) << 32 | self.len as u64;
-        self.len += 1;
-        Some(self.len as u32 - 1)
     }
 
-    /// False, with nothing changed, if the system refuses.
-    pub fn resize(&mut self, capacity: usize) -> bool {
-        let (Some(mut entries), Some(mut slots)) =
-            (Pages::zeroed(capacity * size_of::<T>()), Pages::zeroed(16 * capacity))
-        else {
+    /// Makes room for `wanted` entries, or as many as fit in `most_bytes`. False, with nothing changed, if that
+    /// would be hardly more than it has.
+    pub fn grow(&mut self, wanted: usize, most_bytes: usize, workers: &Workers) -> bool {
+        // While it grows, its old and new slots both exist.
+        let room = most_bytes.saturating_sub(self.slots.len()) / Self::BYTES_EACH;
+        let capacity = wanted.min(room).min(i32::MAX as usize);
+        let is_granted = |bytes: usize| ensure_memory(bytes as u128, String::new).is_ok();
+        let added = capacity.saturating_sub(self.capacity);
+        if added < self.capacity / 8 || !is_granted(added * Self::BYTES_EACH) {
             return false;
-        };
-        let used = self.len * size_of::<T>();
-        entries[..used].copy_from_slice(&self.entries[..used]);
-        self.entries = entries;
-        // Slots are in the order of their hashes, so this writes the new table from end to end.
-        for &slot in bytemuck::cast_slice::<_, u64>(&self.slots).iter().filter(|&&slot| slot != 0) {
-            insert(bytemuck::cast_slice_mut(&mut slots), slot);
         }
-        (self.slots, self.capacity) = (slots, capacity);
+        let Some(slots) = Pages::zeroed(capacity * Self::SLOT_BYTES) else { return false };
+        let (len, least) = (self.len(), capacity * 8 * WORDS);
+        if self.entries.len() < least {
+            // A limit on the address space counts untouched pages too, so much is left over for others.
+            let generous = Some((SPARE_ROOM * capacity).min(room) * 8 * WORDS)
+                .filter(|&bytes| is_granted(3 * bytes));
+            let Some(mut entries) = Pages::zeroed(generous.unwrap_or(least)) else { return false };
+            entries[..len * 8 * WORDS].copy_from_slice(&self.entries[..len * 8 * WORDS]);
+            self.entries = entries;
+        }
+        (self.slots, self.capacity, self.taken) = (slots, capacity, len.into());
+        index(&self.table(), 1..len, workers);
         true
     }
 
-    /// Keeps the entries for which `keep(number, entry)`, which may also change them.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut T) -> bool) {
-        self.slots.fill(0);
-        for old in 1..std::mem::replace(&mut self.len, 1) {
-            let mut entry = self.entries()[old];
+    /// Keeps the entries for which `keep(number, entry)`, which may also change them. Numbers that threads
+    /// have taken and not yet used are no longer theirs.
+    pub fn retain(
+        &mut self,
+        workers: &Workers,
+        mut keep: impl FnMut(usize, &mut [u64; WORDS]) -> bool,
+    ) {
+        let (old_len, mut len) = (self.len(), 1);
+        let entries = self.entries_mut();
+        for old in 1..old_len {
+            let mut entry = entries[old];
             if keep(old, &mut entry) {
-                let new = self.len;
-                self.entries_mut()[new] = entry;
-                insert(
-                    bytemuck::cast_slice_mut(&mut self.slots),
-                    u64::from(T::hash(entry.key())) << 32 | new as u64,
-                );
-                self.len += 1;
+                (entries[len], len) = (entry, len + 1);
             }
         }
+        entries[len..old_len].fill([0; WORDS]);
+        self.slots.fill(0);
+        self.taken = len.into();
+        index(&self.table(), 1..len, workers);
     }
 }
 
-#[inline]
-fn home(hash: u32, slots: usize) -> usize {
-    ((u64::from(hash) * slots as u64) >> 32) as usize
-}
-
-fn insert(slots: &mut [u64], slot: u64) {
-    let mut place = home((slot >> 32) as u32, slots.len());
-    while slots[place] != 0 {
-        place = if place + 1 == slots.len() { 0 } else { place + 1 };
+fn index<const KEY: usize, const WORDS: usize>(
+    table: &Table<'_, KEY, WORDS>,
+    numbers: Range<usize>,
+    workers: &Workers,
+) {
+    const MOST_FOR_ONE_THREAD: usize = 1 << 16;
+    if numbers.len() <= MOST_FOR_ONE_THREAD {
+        return table.index(numbers);
     }
-    slots[place] = slot;
+    let middle = numbers.start.midpoint(numbers.end);
+    workers.join(
+        || index(table, numbers.start..middle, workers),
+        || index(table, middle..numbers.end, workers),
+    );
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use swarlife_core::Square;
+    use crate::table::Client;
 
-    fn intern(arena: &mut Arena<Square>, value: u16) -> Option<u32> {
-        arena.intern([value; 16], Square::hash(&[value; 16]))
+    fn intern(table: &Table<'_, 2, 3>, client: &mut Client<2>, value: u64) -> Option<u32> {
+        let mut found = None;
+        table.want(client, [value, 7]);
+        table.intern(client, |number| found = Some(number)).ok().and(found)
     }
 
     #[test]
     fn entries_are_found_again_after_growing_and_after_a_collection() {
-        let mut arena = Arena::<Square>::new().unwrap();
-        let full = arena.capacity() as u16;
-        assert!((1..full).all(|value| intern(&mut arena, value) == Some(value.into())));
-        assert_eq!([intern(&mut arena, full), intern(&mut arena, 7)], [None, Some(7)]);
+        let (mut arena, client, workers) =
+            (Arena::<2, 3>::new().unwrap(), &mut Client::default(), &Workers::one());
+        let full = arena.capacity() as u64;
+        assert!((1..full).all(|value| intern(&arena.table(), client, value) == Some(value as u32)));
+        assert_eq!([full, 7].map(|value| intern(&arena.table(), client, value)), [None, Some(7)]);
 
-        assert!(arena.resize(3000));
-        assert!((1..2000).all(|value| intern(&mut arena, value) == Some(value.into())));
+        assert!(arena.grow(3000, usize::MAX, workers));
+        assert!((1..2000).all(|value| intern(&arena.table(), client, value) == Some(value as u32)));
 
-        arena.retain(|number, _| number % 2 == 0);
-        assert!((1..1000).all(|half| intern(&mut arena, 2 * half) == Some(half.into())));
-        assert_eq!(intern(&mut arena, 7), Some(1000));
+        arena.retain(workers, |number, _| number % 2 == 0 && number < 2000);
+        let client = &mut Client::default();
+        assert!(
+            (1..1000).all(|half| intern(&arena.table(), client, 2 * half) == Some(half as u32))
+        );
+        assert_eq!(intern(&arena.table(), client, 7), Some(1000));
+    }
+
+    #[test]
+    fn threads_that_race_to_add_the_same_keys_agree_on_their_numbers() {
+        const KEYS: u64 = 200_000;
+        let mut arena = Arena::<2, 3>::new().unwrap();
+        assert!(arena.grow(KEYS as usize + 1000, usize::MAX, &Workers::one()));
+        let table = &arena.table();
+        let add_all = || {
+            let client = &mut Client::default();
+            (0..KEYS).map(|value| intern(table, client, value).unwrap()).collect::<Vec<_>>()
+        };
+        let numbers = std::thread::scope(|scope| {
+            [(); 7].map(|()| scope.spawn(add_all)).map(|it| it.join().unwrap())
+        });
+        assert!(numbers.iter().all(|found| *found == numbers[0]));
+        assert!((0..).zip(&numbers[0]).all(|(value, &number)| table.key(number) == [value, 7]));
     }
 }

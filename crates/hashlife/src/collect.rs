@@ -1,6 +1,7 @@
 //! Garbage collection, by marking and compacting. It runs only when the recursion has unwound.
 
-use crate::store::{Id, LEAF, Store};
+use crate::store::{Desks, Id, LEAF, Memo, Store};
+use swarlife_core::Workers;
 
 /// One bit for each node of an arena.
 struct Marks {
@@ -39,17 +40,20 @@ impl Marks {
 }
 
 /// The marks for branches and for leaves, and the share of the fuller arena that they take.
-fn mark(store: &Store, roots: &[Id], keep_results: bool) -> ([Marks; 2], f64) {
-    let mut marks = [Marks::new(store.branches.len), Marks::new(store.leaves.len)];
+fn mark(store: &mut Store, roots: &[Id], keep_results: bool) -> ([Marks; 2], f64) {
+    let mut marks = [Marks::new(store.branches.len()), Marks::new(store.leaves.len())];
     let mut waiting = roots.to_vec();
     while let Some(id) = waiting.pop() {
         let (kind, number) = split(id);
         if !marks[kind].has(number) {
             marks[kind].bits[number / 64] |= 1 << (number % 64);
             if id & LEAF == 0 {
-                let branch = &store.branches.entries()[number];
+                let [north, south, memo] = store.branches.entries()[number];
+                let quarters: [Id; 4] = bytemuck::cast([north, south]);
                 waiting.extend(
-                    branch.quarters.into_iter().chain(keep_results.then_some(branch.result)),
+                    quarters
+                        .into_iter()
+                        .chain(keep_results.then_some(Memo::from_word(memo).result)),
                 );
             }
         }
@@ -66,7 +70,13 @@ fn split(id: Id) -> (usize, usize) {
 }
 
 /// Frees what neither `root` nor `held` needs, and renumbers `root`. False if too little is freed to go on.
-pub(crate) fn collect(store: &mut Store, root: &mut Id, mut held: Vec<Id>) -> bool {
+pub(crate) fn collect(
+    store: &mut Store,
+    root: &mut Id,
+    mut held: Vec<Id>,
+    workers: &Workers,
+) -> bool {
+    store.desks = Desks::default();
     held.push(*root);
     // Results are what makes HashLife fast, so they go only if they leave no room to work.
     let (marks, share) = Some(mark(store, &held, true))
@@ -74,15 +84,16 @@ pub(crate) fn collect(store: &mut Store, root: &mut Id, mut held: Vec<Id>) -> bo
         .unwrap_or_else(|| mark(store, &held, false));
     let is_kept = |id: Id| marks[split(id).0].has(split(id).1);
     let renumbered = |id: Id| marks[split(id).0].new_number(split(id).1) | (id & LEAF);
-    store.leaves.retain(|number, _| marks[1].has(number));
-    store.branches.retain(|number, branch| {
+    store.leaves.retain(workers, |number, _| marks[1].has(number));
+    store.branches.retain(workers, |number, entry| {
         if marks[0].has(number) {
-            branch.quarters = branch.quarters.map(renumbered);
-            (branch.result, branch.known_for) = if is_kept(branch.result) {
-                (renumbered(branch.result), branch.known_for)
-            } else {
-                (0, 0)
-            };
+            let quarters: &mut [Id] = bytemuck::cast_slice_mut(&mut entry[..2]);
+            quarters.iter_mut().for_each(|quarter| *quarter = renumbered(*quarter));
+            let Memo { result, known_for } = Memo::from_word(entry[2]);
+            let is_useful = known_for != Memo::CLAIMED.known_for && is_kept(result);
+            entry[2] =
+                if is_useful { Memo { result: renumbered(result), known_for } } else { Memo::NONE }
+                    .to_word();
         }
         marks[0].has(number)
     });

@@ -1,15 +1,24 @@
 //! HashLife as an engine: steps that are powers of two, within a limit on memory.
 
 use crate::collect::collect;
-use crate::convert::{export, import};
-use crate::evolve::{Step, Unfinished};
-use crate::store::{Id, Store};
+use crate::convert::{NotImported, export, export_pattern, import, out_of_reach};
+use crate::evolve::{Breadth, Step, Unfinished};
+use crate::store::{Desk, Id, Store};
 use swarlife_core::{
-    Error, Halt, Isa, Observer, Plane, PlaneEngine, Quadtree, Result, Sampler, Settings,
-    SquareStepper, available_memory,
+    Error, Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Quadtree, Result, Sampler, Settings,
+    SquareStepper, Workers, available_memory,
 };
 
-/// The engine for regular patterns and vast numbers of generations. It uses one thread.
+/// Larger batches measured no faster, since they push each other's nodes out of the cache.
+const WIDE: Breadth = Breadth { batch: 32, split_from: (16, 9) };
+/// One node at a time, which holds the fewest.
+const NARROW: Breadth = Breadth { batch: 1, split_from: (usize::MAX, 0) };
+/// A batch holds some nodes at every level. This much of the limit on memory allows it one more.
+const BYTES_FOR_A_BATCHED_NODE: usize = 256 << 10;
+/// A store with fewer nodes is quicker to work on than threads are to start.
+const BRANCHES_FOR_THREADS: usize = 1 << 16;
+
+/// The engine for regular patterns and vast numbers of generations.
 ///
 /// Any `u64` count will do while the pattern stays within 2^62 cells of the origin. One that
 /// starts within 2^61 stays there for 2^61 generations, whatever it does.
@@ -17,6 +26,10 @@ pub struct HashLife {
     store: Store,
     stepper: SquareStepper,
     isa: Isa,
+    workers: Workers,
+    breadth: Breadth,
+    /// Tests make it small.
+    branches_for_threads: usize,
     /// It is centred as a [`Quadtree`]'s root is, and its level is at least 6.
     root: Id,
     level: u8,
@@ -38,26 +51,61 @@ impl HashLife {
             .map_or(usize::MAX, |bytes| bytes as usize);
         let store =
             Store::new(limit).ok_or_else(|| Error::out_of_memory("HashLife", 1 << 20, None))?;
-        let mut engine = Self { store, stepper, isa: settings.isa, root: 0, level: 6, age: 0 };
+        let batch = (limit / BYTES_FOR_A_BATCHED_NODE).clamp(1, WIDE.batch);
+        let breadth = Breadth { batch, ..WIDE };
+        let mut engine = Self {
+            store,
+            stepper,
+            isa: settings.isa,
+            workers: settings.workers.clone(),
+            breadth,
+            branches_for_threads: BRANCHES_FOR_THREADS,
+            root: 0,
+            level: 6,
+            age: 0,
+        };
         engine.replace_cells(cells)?;
         Ok(engine)
     }
 
     /// Goes on from other cells, and keeps what it has learnt. After an error it has no cells.
     pub fn replace_cells(&mut self, cells: &Plane) -> Result<()> {
-        let tree = match cells {
-            Plane::Tree(tree) => tree,
-            Plane::Pattern(pattern) => &Quadtree::from_pattern(pattern)?,
-        };
         (self.root, self.level, self.age) = (0, 6, 0);
-        (self.root, self.level) = match import(&mut self.store, tree) {
-            Ok(root) => root,
-            Err(_) => {
-                collect(&mut self.store, &mut self.root, Vec::new());
-                import(&mut self.store, tree).map_err(|_| self.out_of_memory())?
+        let likely = match cells {
+            Plane::Tree(tree) => {
+                let leaves = tree.nodes().iter().filter(|node| node.level() == 4).count();
+                [tree.nodes().iter().filter(|node| node.level() > 4).count(), leaves]
+            }
+            Plane::Pattern(pattern) => {
+                [3, 6].map(|each| (each * pattern.blocks().len()).min(1 << 20))
             }
         };
-        Ok(())
+        self.store.reserve(likely, &self.workers);
+        let mut may_collect = true;
+        loop {
+            let nodes = self.store.nodes();
+            let outcome = nodes.desks.with_one(|desk| import(nodes, desk, cells));
+            self.store.desks.take_held();
+            match outcome {
+                Ok(root) => {
+                    (self.root, self.level) = root;
+                    return Ok(());
+                }
+                Err(NotImported::Failed(error)) => return Err(error),
+                Err(NotImported::Full) => {}
+            }
+            if !self.store.reserve([1, 1], &self.workers) {
+                if !std::mem::take(&mut may_collect) {
+                    return Err(self.out_of_memory());
+                }
+                collect(&mut self.store, &mut self.root, Vec::new(), &self.workers);
+            }
+        }
+    }
+
+    /// The cells block by block, if they take no more blocks of 64x64 than this, and fit in memory.
+    pub fn to_pattern(&mut self, most_blocks: usize) -> Option<Pattern> {
+        export_pattern(self.store.nodes(), self.root, self.level, most_blocks)
     }
 
     /// [`PlaneEngine::try_advance`] without samples, as a count and an outcome.
@@ -88,33 +136,58 @@ impl HashLife {
     fn step(&mut self, power: u8, observer: &dyn Observer) -> Result<bool> {
         /// A step that needs this many collections is all but certain never to end.
         const MOST_COLLECTIONS: u32 = 1000;
-        for _ in 0..MOST_COLLECTIONS {
-            let mut step = Step {
-                store: &mut self.store,
-                stepper: &self.stepper,
-                observer,
-                power,
-                computed: 0,
-                held: Vec::new(),
-            };
-            match advance_root(&mut step, self.root, self.level) {
-                Ok((_, level)) if level > Quadtree::HIGHEST_LEVEL => {
-                    return Err(Error::Invalid("the pattern would reach more than 2^62 cells from the origin, which is the limit".to_owned()));
-                }
+        let (mut breadth, mut collections) = (self.breadth, 0);
+        while collections < MOST_COLLECTIONS {
+            let outcome = self.attempt(power, breadth, observer);
+            let held = self.store.desks.take_held();
+            match outcome {
+                Ok((_, level)) if level > Quadtree::HIGHEST_LEVEL => return Err(out_of_reach()),
                 Ok(root) => {
                     (self.root, self.level) = root;
                     return Ok(true);
                 }
-                Err(Unfinished::Stopped) => return Ok(false),
+                Err(Unfinished::Stopped | Unfinished::Abandoned) => return Ok(false),
+                Err(Unfinished::Full) if self.store.reserve([1, 1], &self.workers) => {}
                 Err(Unfinished::Full) => {
-                    let held = step.held;
-                    if !collect(&mut self.store, &mut self.root, held) {
+                    collections += 1;
+                    let has_room = collect(&mut self.store, &mut self.root, held, &self.workers);
+                    if !has_room && breadth == NARROW {
                         break;
+                    }
+                    if !has_room || collections == MOST_COLLECTIONS / 10 {
+                        breadth = NARROW;
                     }
                 }
             }
         }
         Err(self.out_of_memory())
+    }
+
+    /// Gives the new root and its level.
+    fn attempt(
+        &mut self,
+        power: u8,
+        breadth: Breadth,
+        observer: &dyn Observer,
+    ) -> Result<(Id, u8), Unfinished> {
+        let is_shared =
+            self.store.branches.len() >= self.branches_for_threads && self.workers.count() > 1;
+        let step = Step {
+            nodes: self.store.nodes(),
+            stepper: &self.stepper,
+            observer,
+            workers: &self.workers,
+            breadth: if is_shared {
+                breadth
+            } else {
+                Breadth { split_from: NARROW.split_from, ..breadth }
+            },
+            power,
+            is_abandoned: false.into(),
+        };
+        let work =
+            || step.nodes.desks.with_one(|desk| advance_root(&step, desk, self.root, self.level));
+        if is_shared { self.workers.enter(work) } else { work() }
     }
 
     fn out_of_memory(&self) -> Error {
@@ -129,17 +202,22 @@ impl HashLife {
 }
 
 /// The new root and its level, with no more empty margin than it must have.
-fn advance_root(step: &mut Step<'_>, mut root: Id, mut level: u8) -> Result<(Id, u8), Unfinished> {
+fn advance_root(
+    step: &Step<'_>,
+    desk: &mut Desk,
+    mut root: Id,
+    mut level: u8,
+) -> Result<(Id, u8), Unfinished> {
     // The result is the middle half, and must have room for growth at the speed of light.
-    while level < step.power + 2 || !step.store.has_empty_margin(root) {
-        (root, level) = (step.store.with_margin(root)?, level + 1);
+    while level < step.power + 2 || !step.nodes.has_empty_margin(root) {
+        (root, level) = (step.nodes.with_margin(desk, root)?, level + 1);
     }
-    let widened = step.store.with_margin(root)?;
-    root = step.result(widened, level + 1)?;
-    while level > 6 && step.store.has_empty_margin(root) {
-        let grid = step.store.grid(root);
+    let widened = step.nodes.with_margin(desk, root)?;
+    root = step.result(desk, widened, level + 1)?;
+    while level > 6 && step.nodes.has_empty_margin(root) {
+        let grid = step.nodes.grid(root);
         (root, level) =
-            (step.store.branch([grid[1][1], grid[1][2], grid[2][1], grid[2][2]])?, level - 1);
+            (step.nodes.branch(desk, [grid[1][1], grid[1][2], grid[2][1], grid[2][2]])?, level - 1);
     }
     Ok((root, level))
 }
@@ -165,18 +243,23 @@ impl PlaneEngine for HashLife {
     }
 
     fn cells(&mut self) -> Result<Plane> {
-        export(&self.store, self.root, self.level).map(Plane::Tree)
+        export(self.store.nodes(), self.root, self.level).map(Plane::Tree)
     }
 
     fn isa(&self) -> Isa {
         self.isa
+    }
+
+    fn threads(&self) -> usize {
+        self.workers.count()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use swarlife_core::{Pattern, Soup, SparsePlane};
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    use swarlife_core::{Soup, SparsePlane};
 
     fn r_pentomino() -> Pattern {
         let mut pattern = Pattern::default();
@@ -202,6 +285,44 @@ mod tests {
             engine.cells().unwrap().digest().unwrap(),
             other.cells().unwrap().digest().unwrap()
         );
+    }
+
+    /// Asks to stop at moments that a seed chooses.
+    struct Fitful(AtomicU64);
+
+    impl Observer for Fitful {
+        fn should_stop(&self) -> bool {
+            self.0.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 59 == 0
+        }
+    }
+
+    #[test]
+    fn threads_collections_and_stops_do_not_change_the_cells() {
+        const LAST: u64 = 1500;
+        for (seed, threads) in (0..15).zip([1, 2, 3, 7, 16].into_iter().cycle()) {
+            let board = Soup::new(seed).board(150, 90, &Workers::one()).unwrap();
+            let soup = || Pattern::from_board(&board, -70, 3).unwrap();
+            let mut other = SparsePlane::new(&soup(), &Settings::default()).unwrap();
+            other.advance(LAST).unwrap();
+
+            // Without a limit these take several megabytes.
+            let limit = [None, Some(600_000), Some(1_500_000)][seed as usize / 5];
+            let workers = Workers::new(threads.try_into().unwrap());
+            let settings = Settings::default().with_workers(workers).with_max_memory(limit);
+            let mut engine = HashLife::new(&Plane::Pattern(soup()), &settings).unwrap();
+            (engine.breadth.split_from, engine.branches_for_threads) = ((2, 6), 0);
+            let (mut done, mut calls, observer) = (0, 0, Fitful((seed << 32).into()));
+            while done < LAST {
+                done += engine.advance_observed(LAST - done, &observer).unwrap();
+                calls += 1;
+            }
+            let bytes = engine.store.branches.bytes() + engine.store.leaves.bytes();
+            assert!(calls > 3 && limit.map_or(bytes > 1_500_000, |limit| bytes as u64 <= limit));
+            let expected = other.cells().unwrap().into_pattern().unwrap();
+            assert_eq!(engine.cells().unwrap().digest().unwrap(), expected.digest().unwrap());
+            assert_eq!(engine.to_pattern(1000), Some(expected));
+            assert_eq!(engine.to_pattern(3), None);
+        }
     }
 
     #[test]

@@ -22,5 +22,6 @@ mod convert;
 mod engine;
 mod evolve;
 mod store;
+mod table;
 
 pub use engine::HashLife;

@@ -1,8 +1,10 @@
 //! The nodes: each square of cells, held once.
 
-use crate::arena::{Arena, Entry, mix};
-use bytemuck::{Pod, Zeroable};
-use swarlife_core::{Square, ensure_memory};
+use crate::arena::Arena;
+use crate::table::{Client, Full, Table};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use swarlife_core::{Square, Workers};
 
 /// A square of 2^level cells a side. 0 is an empty one of any level. Leaves have [`LEAF`] set.
 pub(crate) type Id = u32;
@@ -11,121 +13,176 @@ pub(crate) const LEAF: Id = 1 << 31;
 /// Leaves are 16x16, so that four of them fill the vector registers.
 pub(crate) const LEAF_LEVEL: u8 = 4;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Branch {
-    /// North-west, north-east, south-west and south-east.
-    pub quarters: [Id; 4],
+/// What a branch remembers, in the word after its quarters: north-west, north-east, south-west and south-east.
+#[derive(Clone, Copy)]
+pub(crate) struct Memo {
     /// The middle of the square, one level down, after 2^(`known_for` - 1) generations.
     pub result: Id,
     /// 0 if there is no result yet.
     pub known_for: u32,
 }
 
-impl Entry for Branch {
-    type Key = [Id; 4];
+impl Memo {
+    pub const NONE: Self = Self { result: 0, known_for: 0 };
+    /// Some thread means to work it out. That is only a hint, since the thread may have been stopped.
+    pub const CLAIMED: Self = Self { result: 0, known_for: u32::MAX };
 
     #[inline(always)]
-    fn new(quarters: [Id; 4]) -> Self {
-        Self { quarters, result: 0, known_for: 0 }
+    pub fn from_word(word: u64) -> Self {
+        Self { result: word as u32, known_for: (word >> 32) as u32 }
     }
 
     #[inline(always)]
-    fn key(&self) -> &[Id; 4] {
-        &self.quarters
-    }
-
-    #[inline(always)]
-    fn hash(quarters: &[Id; 4]) -> u32 {
-        let [north, south]: [u64; 2] = bytemuck::cast(*quarters);
-        (mix(mix(north, south), 0) >> 32) as u32
+    pub fn to_word(self) -> u64 {
+        u64::from(self.result) | u64::from(self.known_for) << 32
     }
 }
 
-impl Entry for Square {
-    type Key = Self;
-
-    #[inline(always)]
-    fn new(rows: Self) -> Self {
-        rows
-    }
-
-    #[inline(always)]
-    fn key(&self) -> &Self {
-        self
-    }
-
-    #[inline(always)]
-    fn hash(rows: &Self) -> u32 {
-        let [a, b, c, d]: [u64; 4] = bytemuck::cast(*rows);
-        (mix(mix(a, b), mix(c, d).rotate_left(23)) >> 32) as u32
-    }
+/// What one thread needs to make nodes.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Desk {
+    /// The nodes that its recursion is holding.
+    pub stack: Vec<Id>,
+    /// Results that it has computed since it last asked whether to stop.
+    pub computed: usize,
+    branches: Client<2>,
+    leaves: Client<4>,
 }
 
-/// There is no room for another node until garbage has been collected.
-pub(crate) struct Full;
+/// The desks that no thread is using.
+#[derive(Default)]
+pub(crate) struct Desks(Mutex<Vec<Desk>>);
+
+impl Desks {
+    pub fn with_one<R>(&self, work: impl FnOnce(&mut Desk) -> R) -> R {
+        let mut desk = self.0.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+        let outcome = work(&mut desk);
+        if let Ok(mut idle) = self.0.lock() {
+            idle.push(desk);
+        }
+        outcome
+    }
+
+    /// What the recursion was holding when it was left unfinished.
+    pub fn take_held(&mut self) -> Vec<Id> {
+        self.0.get_mut().into_iter().flatten().flat_map(|desk| desk.stack.drain(..)).collect()
+    }
+}
 
 pub(crate) struct Store {
-    pub branches: Arena<Branch>,
-    pub leaves: Arena<Square>,
-    /// The most bytes for both together, even while one is being moved.
+    pub branches: Arena<2, 3>,
+    pub leaves: Arena<4, 4>,
+    pub desks: Desks,
+    /// The most bytes for both arenas together.
     pub limit: usize,
 }
 
 impl Store {
     pub fn new(limit: usize) -> Option<Self> {
-        Some(Self { branches: Arena::new()?, leaves: Arena::new()?, limit })
+        Some(Self {
+            branches: Arena::new()?,
+            leaves: Arena::new()?,
+            desks: Desks::default(),
+            limit,
+        })
     }
 
+    pub fn nodes(&mut self) -> Nodes<'_> {
+        Nodes { branches: self.branches.table(), leaves: self.leaves.table(), desks: &self.desks }
+    }
+
+    /// Tries to make room for so many more branches and leaves. False if either has too little, and cannot grow.
+    pub fn reserve(&mut self, [branches, leaves]: [usize; 2], workers: &Workers) -> bool {
+        let has_room =
+            reserve(&mut self.branches, branches, self.limit, self.leaves.bytes(), workers);
+        has_room & reserve(&mut self.leaves, leaves, self.limit, self.branches.bytes(), workers)
+    }
+}
+
+fn reserve<const KEY: usize, const WORDS: usize>(
+    arena: &mut Arena<KEY, WORDS>,
+    more: usize,
+    limit: usize,
+    other_bytes: usize,
+    workers: &Workers,
+) -> bool {
+    let (needed, capacity) = (arena.len() + more, arena.capacity());
+    let factor = if capacity < 1 << 18 { 4 } else { 2 };
+    // Each arena must leave the other room to grow.
+    let most_bytes = limit.saturating_sub(other_bytes).min(limit / 4 * 3);
+    needed <= capacity || arena.grow(needed.max(factor * capacity), most_bytes, workers)
+}
+
+/// The store, as all threads share it.
+#[derive(Clone, Copy)]
+pub(crate) struct Nodes<'a> {
+    branches: Table<'a, 2, 3>,
+    leaves: Table<'a, 4, 4>,
+    pub desks: &'a Desks,
+}
+
+impl Nodes<'_> {
     #[inline(always)]
     pub fn quarters(&self, id: Id) -> [Id; 4] {
-        self.branches.entries()[id as usize].quarters
+        bytemuck::cast(self.branches.key(id))
     }
 
     #[inline(always)]
-    pub fn rows(&self, id: Id) -> &Square {
-        &self.leaves.entries()[(id & !LEAF) as usize]
-    }
-
-    /// Like [`Store::branch`] for each, but with their cache misses overlapping. A look-up branches
-    /// on what it loads, so on its own the processor would wait for one miss after another.
-    #[inline(always)]
-    pub fn branches<const COUNT: usize>(
-        &mut self,
-        squares: [[Id; 4]; COUNT],
-    ) -> Result<[Id; COUNT], Full> {
-        let (mut hashes, mut loaded) = ([0; COUNT], 0);
-        for (hash, quarters) in hashes.iter_mut().zip(&squares) {
-            *hash = Branch::hash(quarters);
-            loaded ^= self.branches.likely(*hash).result;
-        }
-        std::hint::black_box(loaded);
-        let mut ids = [0; COUNT];
-        for index in (0..COUNT).filter(|&index| squares[index] != [0; 4]) {
-            ids[index] = match self.branches.intern(squares[index], hashes[index]) {
-                Some(id) => id,
-                None => {
-                    grow_for(&mut self.branches, squares[index], self.limit, self.leaves.bytes())?
-                }
-            };
-        }
-        Ok(ids)
+    pub fn rows(&self, id: Id) -> Square {
+        bytemuck::cast(self.leaves.key(id & !LEAF))
     }
 
     #[inline(always)]
-    pub fn branch(&mut self, quarters: [Id; 4]) -> Result<Id, Full> {
-        self.branches([quarters]).map(|[id]| id)
+    pub fn memo(&self, id: Id) -> Memo {
+        Memo::from_word(self.branches.entries[id as usize][2].load(Acquire))
     }
 
     #[inline(always)]
-    pub fn leaf(&mut self, rows: Square) -> Result<Id, Full> {
-        if rows == [0; 16] {
-            return Ok(0);
+    pub fn remember(&self, id: Id, memo: Memo) {
+        self.branches.entries[id as usize][2].store(memo.to_word(), Release);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_quarters(&self, id: Id, level: u8) {
+        if level == LEAF_LEVEL + 1 {
+            self.quarters(id).into_iter().for_each(|leaf| self.leaves.prefetch(leaf & !LEAF));
+        } else {
+            self.quarters(id).into_iter().for_each(|branch| self.branches.prefetch(branch));
         }
-        match self.leaves.intern(rows, Square::hash(&rows)) {
-            Some(number) => Ok(number | LEAF),
-            None => Ok(grow_for(&mut self.leaves, rows, self.limit, self.branches.bytes())? | LEAF),
-        }
+    }
+
+    /// Notes a node for [`Nodes::push_branches`].
+    #[inline(always)]
+    pub fn want_branch(&self, desk: &mut Desk, quarters: [Id; 4]) {
+        self.branches.want(&mut desk.branches, bytemuck::cast(quarters));
+    }
+
+    /// Notes one for [`Nodes::push_leaves`].
+    #[inline(always)]
+    pub fn want_leaf(&self, desk: &mut Desk, rows: Square) {
+        self.leaves.want(&mut desk.leaves, bytemuck::cast(rows));
+    }
+
+    /// Puts on the desk's stack the branches that were wanted.
+    #[inline(never)]
+    pub fn push_branches(&self, Desk { stack, branches, .. }: &mut Desk) -> Result<(), Full> {
+        self.branches.intern(branches, |number| stack.push(number))
+    }
+
+    #[inline(never)]
+    pub fn push_leaves(&self, Desk { stack, leaves, .. }: &mut Desk) -> Result<(), Full> {
+        self.leaves.intern(leaves, |number| stack.push(if number == 0 { 0 } else { number | LEAF }))
+    }
+
+    pub fn branch(&self, desk: &mut Desk, quarters: [Id; 4]) -> Result<Id, Full> {
+        self.want_branch(desk, quarters);
+        self.push_branches(desk).map(|()| desk.stack.pop().unwrap_or(0))
+    }
+
+    pub fn leaf(&self, desk: &mut Desk, rows: Square) -> Result<Id, Full> {
+        self.want_leaf(desk, rows);
+        self.push_leaves(desk).map(|()| desk.stack.pop().unwrap_or(0))
     }
 
     /// The quarters of the quarters of a node of level 6 or more, as a 4x4 grid.
@@ -149,34 +206,14 @@ impl Store {
     }
 
     /// The node one level up that has this one in its middle.
-    pub fn with_margin(&mut self, id: Id) -> Result<Id, Full> {
+    pub fn with_margin(&self, desk: &mut Desk, id: Id) -> Result<Id, Full> {
         let [nw, ne, sw, se] = self.quarters(id);
         let quarters = [
-            self.branch([0, 0, 0, nw])?,
-            self.branch([0, 0, ne, 0])?,
-            self.branch([0, sw, 0, 0])?,
-            self.branch([se, 0, 0, 0])?,
+            self.branch(desk, [0, 0, 0, nw])?,
+            self.branch(desk, [0, 0, ne, 0])?,
+            self.branch(desk, [0, sw, 0, 0])?,
+            self.branch(desk, [se, 0, 0, 0])?,
         ];
-        self.branch(quarters)
+        self.branch(desk, quarters)
     }
-}
-
-#[cold]
-fn grow_for<T: Entry>(
-    arena: &mut Arena<T>,
-    key: T::Key,
-    limit: usize,
-    other_bytes: usize,
-) -> Result<u32, Full> {
-    // Each arena must leave the other room to grow. While one grows, its old and new tables both exist.
-    let room = limit.saturating_sub(other_bytes + 16 * arena.capacity()).min(limit / 4 * 3);
-    let factor = if arena.capacity() < 1 << 18 { 4 } else { 2 };
-    let capacity =
-        (factor * arena.capacity()).min(room / Arena::<T>::BYTES_EACH).min(LEAF as usize - 1);
-    let added = capacity.saturating_sub(arena.capacity());
-    let is_grown = added >= arena.capacity() / 8
-        && ensure_memory((added * Arena::<T>::BYTES_EACH) as u128, String::new).is_ok()
-        && arena.resize(capacity);
-    let hash = T::hash(&key);
-    is_grown.then(|| arena.intern(key, hash)).flatten().ok_or(Full)
 }

@@ -57,8 +57,13 @@ impl Pattern {
     /// The live cells of a board whose top left cell is at (`left`, `top`).
     pub fn from_board(board: &Board, left: i64, top: i64) -> Result<Self> {
         let mut pattern = Self::default();
-        for (y, row) in (top..).zip(board.words().chunks(board.stride())) {
-            (left..).step_by(64).zip(row).try_for_each(|(x, &bits)| pattern.add(x, y, bits))?;
+        for (y, band) in (top..).step_by(64).zip(board.words().chunks(64 * board.stride())) {
+            for (x, column) in (left..).step_by(64).zip(0..board.stride()) {
+                let mut rows = [0; 64];
+                let words = band[column..].iter().step_by(board.stride());
+                rows.iter_mut().zip(words).for_each(|(row, word)| *row = *word);
+                pattern.add_rows(x, y, &rows)?;
+            }
         }
         Ok(pattern)
     }

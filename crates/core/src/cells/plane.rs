@@ -31,7 +31,7 @@ impl Plane {
     /// The fingerprint of the cells and their places, which is the same in both forms.
     pub fn digest(&self) -> Result<Digest> {
         match self {
-            Self::Pattern(pattern) => Ok(Quadtree::from_pattern(pattern)?.digest()),
+            Self::Pattern(pattern) => pattern.digest(),
             Self::Tree(tree) => Ok(tree.digest()),
         }
     }

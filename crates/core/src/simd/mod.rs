@@ -112,6 +112,12 @@ pub(crate) trait Word:
         *word = value;
     }
 
+    /// All ones in each part that is 0, and 0 in the others.
+    #[inline(always)]
+    fn zero_parts(self) -> Self {
+        Self::from_fn(|part| u64::from(self.parts()[part % Self::PARTS] == 0).wrapping_neg())
+    }
+
     /// All ones or all zeros.
     #[inline(always)]
     fn filled(bit: bool) -> Self {

@@ -3,4 +3,5 @@
 pub mod caches;
 pub mod device;
 pub mod memory;
+pub mod prefetch;
 pub mod workers;

@@ -63,9 +63,18 @@ impl Workers {
         if matches!(pool.get(), Some(None)) { 1 } else { count.get_or_init(cores).get() }
     }
 
+    /// The number of cores, if there are more threads than that.
+    pub(crate) fn scarce_cores(&self) -> Option<usize> {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        Some(*CORES.get_or_init(|| Self::all().count())).filter(|&cores| cores < self.count())
+    }
+
     fn pool(&self) -> Option<&ThreadPool> {
         let build = || {
-            let threads = ThreadPoolBuilder::new().num_threads(self.count()).build().ok()?;
+            // Idle threads look for work in each other's queues, so very many on a few cores only get in the way.
+            let most = self.scarce_cores().map_or(self.count(), |cores| (4 * cores).max(16));
+            let threads =
+                ThreadPoolBuilder::new().num_threads(self.count().min(most)).build().ok()?;
             Some(Pool { threads: Some(threads), process: std::process::id() })
         };
         let pool = self.shared.pool.get_or_init(build).as_ref();
@@ -87,6 +96,14 @@ impl Workers {
             return pool.install(|| tasks.into_par_iter().with_max_len(1).map(&work).collect());
         }
         tasks.into_iter().map(work).collect()
+    }
+
+    /// Does `work` on every task, where it lies.
+    pub(crate) fn for_each<T: Send>(&self, tasks: &mut [T], work: impl Fn(&mut T) + Sync) {
+        match (tasks.len() > 1 && self.count() > 1).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(|| tasks.par_iter_mut().with_max_len(1).for_each(&work)),
+            None => tasks.iter_mut().for_each(work),
+        }
     }
 
     /// Does `work` on every task, and gives the results to `deliver` in order, until that fails.
@@ -126,10 +143,22 @@ impl Workers {
     }
 
     /// Runs `work` on one of the pool's threads, from where sharing out tasks is much quicker.
-    pub(crate) fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+    pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match (self.count() > 1).then(|| self.pool()).flatten() {
             Some(pool) => pool.install(work),
             None => work(),
+        }
+    }
+
+    /// Does both, at once if a thread is free. It is quickest inside [`Workers::enter`].
+    pub fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match (self.count() > 1).then(|| self.pool()).flatten() {
+            Some(pool) => pool.join(first, second),
+            None => (first(), second()),
         }
     }
 

@@ -15,8 +15,8 @@ pub fn busy_threads(cells: f64, settings: &Settings) -> f64 {
     (settings.workers.count() as f64).min(cells / 1e6).max(1.0)
 }
 
-/// A sparse generation on a board of this many cells. Part of a sparse step is on one thread, so
-/// more threads favour dense. So do frequent samples.
+/// A sparse generation on a board of this many cells. Sparse's threads meet far more often, so
+/// more of them favour dense a little. So do frequent samples.
 pub fn sparse_cost(
     activity: Activity,
     cells: f64,
@@ -25,7 +25,7 @@ pub fn sparse_cost(
 ) -> f64 {
     let [sparse, dense] =
         [SPARSE_SAMPLE, DENSE_SAMPLE].map(|cost| 1.0 + cost / sampler.every().get() as f64);
-    activity.awake * SPARSE_GENERATION * (0.6 + 0.4 * busy_threads(cells, settings)) * sparse
+    activity.awake * SPARSE_GENERATION * (0.9 + 0.1 * busy_threads(cells, settings)) * sparse
         / dense
 }
 

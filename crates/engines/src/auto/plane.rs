@@ -189,9 +189,12 @@ impl AutoPlane {
 
     /// False if the cells are too many for tiles, and so stay with HashLife.
     fn move_to_sparse(&mut self) -> bool {
-        let cells =
-            self.cells().ok().filter(|cells| !swells(cells, |nodes| (16 * nodes).max(1 << 16)));
-        let pattern = cells.and_then(|cells| cells.into_pattern().ok());
+        let State::HashLife(hashlife) = &mut self.state else { return true };
+        // Beyond this size, only a pattern that hardly repeats itself is moved.
+        let pattern = hashlife.to_pattern(1 << 16).or_else(|| {
+            let cells = hashlife.cells().ok().filter(|cells| !swells(cells, |nodes| 16 * nodes));
+            cells?.into_pattern().ok()
+        });
         let Some(sparse) = pattern.and_then(|it| SparsePlane::new(&it, &self.settings).ok()) else {
             self.trials.end();
             return false;

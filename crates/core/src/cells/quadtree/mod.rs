@@ -1,8 +1,10 @@
 //! The infinite plane as a tree of squares, in which equal squares are held once.
 
 mod builder;
+mod from_pattern;
 
 pub use builder::TreeBuilder;
+pub use from_pattern::Part;
 
 use crate::cells::digest::hash;
 use crate::cells::soup::mix;
@@ -88,7 +90,7 @@ impl Quadtree {
     /// The fingerprint of the cells and their places.
     pub fn digest(&self) -> Digest {
         // A root has no empty margin, so the same cells always make the same tree.
-        Digest(hash(&[self.fold(mix, |level, [a, b, c, d]| hash(&[level.into(), a, b, c, d]))]))
+        Digest(hash(&[self.fold(mix, branch_digest)]))
     }
 
     pub(crate) fn root_corner(&self) -> Option<(i64, i64)> {
@@ -158,6 +160,10 @@ impl Quadtree {
     }
 }
 
+fn branch_digest(level: u8, [a, b, c, d]: [u64; 4]) -> u64 {
+    hash(&[level.into(), a, b, c, d])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -176,6 +182,7 @@ mod tests {
             words.into_iter().for_each(|(x, y, bits)| pattern.add(x * spread, y * spread, bits).unwrap());
             let tree = Quadtree::from_pattern(&pattern).unwrap();
             prop_assert_eq!((tree.population(), tree.bounding_box()), (pattern.population().into(), pattern.bounding_box()));
+            prop_assert_eq!(tree.digest(), pattern.digest().unwrap());
             prop_assert_eq!(tree.to_pattern().unwrap(), pattern);
         }
     }

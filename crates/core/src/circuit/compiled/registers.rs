@@ -213,7 +213,8 @@ impl Allocator {
             order.reverse();
         }
         let (table, last) = (table_for(&order), order[order.len() - 1]);
-        let is_binary = (table == 0 && order.len() == 1) || order.len() == 2 && [X & Y, X | Y, X ^ Y, !X & Y].contains(&table);
+        let is_binary = (table == 0 && order.len() == 1)
+            || order.len() == 2 && [X & Y, X | Y, X ^ Y, !X & Y].contains(&table);
         // A rule under which all cells die has a gate that XORs a value with itself.
         let table = if table == 0 && order.len() == 1 { X ^ Y } else { table };
         let is_needed_soon =

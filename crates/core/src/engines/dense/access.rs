@@ -1,5 +1,5 @@
 //! The ways of reaching memory that safe Rust does not offer.
-#![expect(unsafe_code, reason = "rectangles of one slice on several threads, and a prefetch")]
+#![expect(unsafe_code, reason = "rectangles of one slice on several threads")]
 
 use crate::Board;
 use std::marker::PhantomData;
@@ -46,16 +46,4 @@ impl<'a> Rectangle<'a> {
             std::slice::from_raw_parts_mut(self.first_word.add(y * self.stride), self.width)
         })
     }
-}
-
-/// Starts to bring an address into the cache. Any address will do; none is ever dereferenced.
-#[inline(always)]
-pub(super) fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch cannot fault.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

@@ -2,8 +2,9 @@
 //!
 //! This is the plain-layout side of a tile: it supplies old rows and takes back new ones.
 
-use super::access::{Rectangle, prefetch};
+use super::access::Rectangle;
 use crate::cells::board::last_word_mask;
+use crate::prefetch;
 use crate::{Board, Topology};
 use std::ops::Range;
 

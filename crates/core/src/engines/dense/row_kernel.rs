@@ -3,8 +3,8 @@
 //! Here a circuit's lines lie along the rows, and cost six more instructions a word for the
 //! shifts. Each row's lines are kept for the next two rows, which also lets it be overwritten.
 
-use super::access::prefetch;
 use crate::circuit::{Circuit, Line};
+use crate::prefetch;
 use crate::simd::Word;
 
 /// The buffers for one call of [`step_two_rows`].

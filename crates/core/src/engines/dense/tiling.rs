@@ -13,6 +13,10 @@ use crate::{Board, Result, Sampler, Topology, Workers};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
+/// Threads fall asleep whenever the caller has control, and waking them can take as long as a short pass. So
+/// passes go on without the caller for about this many cell updates a thread, which take some 20 ms.
+const UPDATES_IN_A_STRETCH: f64 = 3e9;
+
 /// A board cut up by a plan, with all the memory that its passes need.
 pub(super) struct Tiling<W> {
     plan: Plan,
@@ -55,39 +59,74 @@ impl<W: Word> Tiling<W> {
     ) -> u64 {
         let (workers, generations, observer) =
             (&request.settings.workers, request.generations, request.observer);
+        let (depth, threads) = (self.plan.depth as u64, self.windows.len());
+        let updates_in_a_pass = (64 * board.words().len() / threads) as f64 * depth as f64;
+        let longest_stretch =
+            depth * ((UPDATES_IN_A_STRETCH / updates_in_a_pass) as u64).clamp(1, 64);
         let mut done = 0;
         while done < generations && !observer.should_stop() {
-            let depth = (generations - done).min(self.plan.depth as u64) as usize;
-            let progress_per_word = depth as f64 / board.words().len() as f64;
-            let samples = sampler
-                .upcoming(depth as u64)
-                .map(|distance| (distance as usize, AtomicU64::new(0)));
-            let pass = Pass {
-                kernel,
-                observer,
-                depth,
-                batch: self.plan.batch,
-                progress_per_word,
-                samples: samples.collect(),
-                counted_rows: request.counted_rows.clone(),
+            let stretch = longest_stretch.min(generations - done);
+            let samples: Vec<u64> = sampler.upcoming(stretch).collect();
+            let (mut advanced, mut populations) = (0, Vec::new());
+            let mut passes = || {
+                while advanced == 0 || (advanced < stretch && !observer.should_stop()) {
+                    let end = stretch.min(advanced + depth);
+                    let due =
+                        samples[populations.len()..].iter().take_while(|&&sample| sample <= end);
+                    let due = due.map(|sample| (sample - advanced) as usize).collect();
+                    populations.extend(self.pass(
+                        board,
+                        kernel,
+                        request,
+                        (end - advanced) as usize,
+                        due,
+                    ));
+                    advanced = end;
+                }
             };
-
-            let to_save = with_halos(&self.tiles, &mut self.halos);
-            share_out(workers, &mut self.windows, to_save, |(tile, halos), _| {
-                tile.save_halos(board, halos)
-            });
-
-            let mut cells = Rectangle::cut(board, self.plan.strips, self.plan.bands);
-            let to_run = with_halos(&self.tiles, &mut self.halos)
-                .map(|(tile, halos)| (tile, tile.open(halos, &mut cells)));
-            share_out(workers, &mut self.windows, to_run, |(tile, pieces), window| {
-                pass.run(tile, pieces, window)
-            });
-            done += depth as u64;
-            let populations = pass.samples.into_iter().map(|(_, sum)| sum.into_inner().into());
-            sampler.advanced(depth as u64, populations);
+            if threads > 1 {
+                workers.enter(passes)
+            } else {
+                passes()
+            }
+            sampler.advanced(advanced, populations);
+            done += advanced;
         }
         done
+    }
+
+    /// Gives the population at each of `samples`.
+    fn pass(
+        &mut self,
+        board: &mut Board,
+        kernel: &dyn Kernel<W>,
+        request: &Request<'_>,
+        depth: usize,
+        samples: Vec<usize>,
+    ) -> Vec<u128> {
+        let workers = &request.settings.workers;
+        let pass = Pass {
+            kernel,
+            observer: request.observer,
+            depth,
+            batch: self.plan.batch,
+            progress_per_word: depth as f64 / board.words().len() as f64,
+            samples: samples.into_iter().map(|sample| (sample, AtomicU64::new(0))).collect(),
+            counted_rows: request.counted_rows.clone(),
+        };
+
+        let to_save = with_halos(&self.tiles, &mut self.halos);
+        share_out(workers, &mut self.windows, to_save, |(tile, halos), _| {
+            tile.save_halos(board, halos)
+        });
+
+        let mut cells = Rectangle::cut(board, self.plan.strips, self.plan.bands);
+        let to_run = with_halos(&self.tiles, &mut self.halos)
+            .map(|(tile, halos)| (tile, tile.open(halos, &mut cells)));
+        share_out(workers, &mut self.windows, to_run, |(tile, pieces), window| {
+            pass.run(tile, pieces, window)
+        });
+        pass.samples.into_iter().map(|(_, sum)| sum.into_inner().into()).collect()
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::STEP;
 use super::bounded::{axes, copy_tile};
-use super::kernel::{self, Task, window_len};
-use super::tiles::{Rows, Tiles};
+use super::kernel;
+use super::task::{Change, Changes, Task};
+use super::tiles::Tiles;
 use crate::cells::soup::mix;
 use crate::{Board, Result, Settings};
 
@@ -29,29 +30,24 @@ impl Activity {
         let mut tasks = Vec::new();
         for sample in 0..(columns * rows / 16).clamp(4, MOST_SAMPLES) as u64 {
             let place = (mix(2 * sample + 1) % columns as u64, mix(2 * sample + 2) % rows as u64);
-            let number = tiles.at((place.0 as i64, place.1 as i64))?;
-            (0..9).try_for_each(|direction| tiles.neighbour(number, direction).map(drop))?;
-            tasks.push(Task {
-                tile: number,
-                awake_rows: u64::MAX >> (64 - tiles.all[number as usize].height),
-                ..Task::new()
-            });
+            let (column, row) = (place.0 as i64, place.1 as i64);
+            let beside = |direction: i64| {
+                across
+                    .neighbour(column, direction % 3 - 1)
+                    .zip(down.neighbour(row, direction / 3 - 1))
+            };
+            (0..9).filter_map(beside).try_for_each(|place| copy_tile(board, &mut tiles, place))?;
+            tasks.push(Task::whole(tiles.at((column, row))?));
         }
-        for number in tiles.numbers().collect::<Vec<_>>() {
-            copy_tile(board, &mut tiles, number);
-        }
-        kernel::for_settings(settings).run(&tiles, &mut tasks, STEP);
+        let mut changes = Changes::default();
+        kernel::for_settings(settings).run(&tiles, &tasks, STEP, &mut changes);
 
-        let rows_read = |task: &Task| {
-            if task.changed_rows == 0 {
-                0
-            } else {
-                (window_len(task.changed_rows) + 2 * STEP).min(64)
-            }
+        let rows_read = |change: &Change| {
+            (usize::from(Task::new(change.tile, change.rows).window) + 2 * STEP).min(64)
         };
-        let awake = tasks.iter().map(rows_read).sum::<usize>() as f64 / 64.0 / tasks.len() as f64;
-        let occupied =
-            tasks.iter().filter(|task| *task.rows != Rows::EMPTY || task.changed_rows != 0).count();
+        let awake =
+            changes.list.iter().map(rows_read).sum::<usize>() as f64 / 64.0 / tasks.len() as f64;
+        let occupied = tasks.iter().filter(|task| tiles.rows(task.tile).outline().0 != 0).count();
         Ok(Self {
             awake: (SPREAD * awake).min(1.0),
             occupied: occupied as f64 / tasks.len() as f64,

@@ -1,6 +1,7 @@
 //! How one direction of the world is cut into tiles.
 
 use super::SIDE;
+use super::region::REGION;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Axis {
@@ -59,10 +60,23 @@ impl Axis {
 
     /// The tile `step` tiles on, if there is one.
     pub fn neighbour(self, tile: i64, step: i64) -> Option<i64> {
-        match (self, self.tiles()) {
-            (Self::Wrapped(_), Some(tiles)) => Some((tile + step).rem_euclid(tiles)),
-            (_, Some(tiles)) => Some(tile + step).filter(|tile| (0..tiles).contains(tile)),
-            (_, None) => Some(tile + step),
+        self.within(tile + step, self.tiles())
+    }
+
+    /// The same for regions.
+    pub fn region_beside(self, region: i64, step: i64) -> Option<i64> {
+        self.within(region + step, self.tiles().map(|tiles| (tiles - 1) / REGION as i64 + 1))
+    }
+
+    pub fn tiles_in_region(self, region: i64) -> usize {
+        self.tiles().map_or(REGION, |tiles| REGION.min((tiles - region * REGION as i64) as usize))
+    }
+
+    fn within(self, place: i64, count: Option<i64>) -> Option<i64> {
+        match (self, count) {
+            (Self::Wrapped(_), Some(count)) => Some(place.rem_euclid(count)),
+            (_, Some(count)) => Some(place).filter(|place| (0..count).contains(place)),
+            (_, None) => Some(place),
         }
     }
 

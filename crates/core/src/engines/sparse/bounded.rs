@@ -15,9 +15,11 @@ use crate::{
 /// It needs memory for the tiles that have cells, beside the board.
 pub struct Sparse {
     board: Board,
-    field: Field,
+    pub(super) field: Field,
     settings: Settings,
-    is_board_current: bool,
+    pub(super) is_board_current: bool,
+    /// For each region, the tiles that may have cells on the board.
+    shown: Vec<u64>,
 }
 
 impl Sparse {
@@ -41,6 +43,7 @@ impl Sparse {
         }) {
             Ok(tiles) => Ok(Self {
                 board,
+                shown: tiles.regions.iter().map(|region| region.occupied).collect(),
                 field: Field::new(tiles, kernel, settings.workers.clone()),
                 settings: settings.clone(),
                 is_board_current: true,
@@ -55,7 +58,7 @@ impl Sparse {
             * self.board.height().div_ceil(super::SIDE)) as f64;
         Activity {
             awake: self.field.rows_read as f64 / 64.0 / all,
-            occupied: self.field.tiles.count() as f64 / all,
+            occupied: self.field.tiles.stored as f64 / all,
         }
     }
 
@@ -96,8 +99,7 @@ fn import(board: &Board, mut tiles: Tiles) -> Result<Tiles> {
         for column in 0..tiles.across.tiles().unwrap_or(0) {
             let (left, width) = tiles.across.span(column);
             if cells_from(&any, left as usize, width) != 0 {
-                let number = tiles.at((column, row))?;
-                copy_tile(board, &mut tiles, number);
+                copy_tile(board, &mut tiles, (column, row))?;
             }
         }
     }
@@ -105,11 +107,10 @@ fn import(board: &Board, mut tiles: Tiles) -> Result<Tiles> {
 }
 
 /// A torus of fewer than eight cells a side repeats to fill its tile.
-pub(super) fn copy_tile(board: &Board, tiles: &mut Tiles, number: u32) {
-    let (left, top) = tiles.corner(number);
-    let tile = &mut tiles.all[number as usize];
-    let width = usize::from(tile.width);
-    for (y, row) in (top as usize..).zip(&mut tile.rows.0[..usize::from(tile.height)]) {
+pub(super) fn copy_tile(board: &Board, tiles: &mut Tiles, place: (i64, i64)) -> Result<()> {
+    let tile = tiles.at(place)?;
+    let [(left, width), (top, height)] = tiles.spans(tile);
+    for (y, row) in (top as usize..).zip(&mut tiles.rows_mut(tile)?.0[..height]) {
         *row = cells_from(
             board.row_words(if y < board.height() { y } else { y % board.height() }),
             left as usize,
@@ -119,6 +120,7 @@ pub(super) fn copy_tile(board: &Board, tiles: &mut Tiles, number: u32) {
             *row |= (*row >> (x - board.width()) & 1) << x;
         }
     }
+    Ok(())
 }
 
 #[inline]
@@ -150,17 +152,18 @@ impl Engine for Sparse {
         )
     }
 
-    /// Tiles are never removed from a bounded field, so they cover every cell that was ever alive.
     fn board(&mut self) -> &Board {
         if !std::mem::replace(&mut self.is_board_current, true) {
             let board = &mut self.board;
-            let outcome = self.field.for_each_tile(|tiles, number, rows| {
-                let (tile, (left, top)) = (&tiles.all[number as usize], tiles.corner(number));
-                for (y, &row) in
-                    (top as usize..board.height()).zip(&rows.0[..usize::from(tile.height)])
-                {
+            // A bounded field never removes a region, so their numbers stay.
+            let mut wanted = self.field.tiles_in_reach();
+            let before = std::mem::replace(&mut self.shown, wanted.clone());
+            wanted.iter_mut().zip(before).for_each(|(wanted, before)| *wanted |= before);
+            let outcome = self.field.for_each_tile(&wanted, |tiles, tile, rows| {
+                let [(left, width), (top, height)] = tiles.spans(tile);
+                for (y, &row) in (top as usize..board.height()).zip(&rows.0[..height]) {
                     // Writing only what differs leaves untouched pages untouched.
-                    let old = cells_from(board.row_words(y), left as usize, tile.width.into());
+                    let old = cells_from(board.row_words(y), left as usize, width);
                     if old != row {
                         let difference = u128::from(old ^ row) << (left % 64);
                         board.edit_row_words(y, |words| {

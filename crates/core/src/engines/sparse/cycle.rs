@@ -4,17 +4,21 @@
 //! time. A tile's rows are saved when it first changes after the mark, so a world that is nearly
 //! all asleep costs nearly nothing to watch. It compares cells, not hashes.
 
-use super::tiles::{Rows, Tile, Tiles};
+use super::region::{Rows, TileId};
+use super::tiles::Tiles;
 
 /// Short runs would gain less than the watching costs.
 const LEAST_STEPS_LEFT: u64 = 1 << 13;
 /// A world that changes in more tiles than this is not watched, which bounds the memory to 30 MB.
 const MOST_SAVED: usize = 1 << 16;
 
+/// A tile's rows at the mark.
+pub(super) type Saved = (TileId, Option<Box<Rows>>);
+
 #[derive(Default)]
 pub(super) struct CycleWatch {
     is_marked: bool,
-    saved: Vec<(u32, Rows)>,
+    saved: Vec<Saved>,
     steps_since_mark: u64,
     steps_until_next_mark: u64,
     /// The index of the saved tile that differed last time, and probably still does.
@@ -22,15 +26,14 @@ pub(super) struct CycleWatch {
 }
 
 impl CycleWatch {
-    #[inline]
-    pub fn before_change(&mut self, number: u32, tile: &mut Tile) {
-        if self.is_marked && !tile.is_saved {
-            self.is_marked = self.saved.len() < MOST_SAVED && self.saved.try_reserve(1).is_ok();
-            if self.is_marked {
-                tile.is_saved = true;
-                self.saved.push((number, (*tile.rows).clone()));
-            }
-        }
+    /// Whether tiles are to be saved before they change.
+    pub fn is_marked(&self) -> bool {
+        self.is_marked
+    }
+
+    pub fn keep(&mut self, saved: &mut Vec<Saved>) {
+        self.saved.append(saved);
+        self.is_marked &= self.saved.len() < MOST_SAVED;
     }
 
     /// A period, in steps, once there is one.
@@ -38,7 +41,8 @@ impl CycleWatch {
         self.steps_since_mark += 1;
         if self.is_marked {
             let differs = |&index: &usize| {
-                *tiles.all[self.saved[index].0 as usize].rows != self.saved[index].1
+                let (tile, rows) = &self.saved[index];
+                tiles.rows(*tile) != rows.as_deref().unwrap_or(&Rows::EMPTY)
             };
             match (self.suspect..self.saved.len()).chain(0..self.suspect).find(differs) {
                 Some(index) => self.suspect = index,
@@ -55,8 +59,8 @@ impl CycleWatch {
 
     /// Stops watching until the next mark.
     pub fn forget(&mut self, tiles: &mut Tiles) {
-        for (number, _) in self.saved.drain(..) {
-            tiles.all[number as usize].is_saved = false;
+        for (tile, _) in self.saved.drain(..) {
+            tiles.regions[tile.region()].saved = 0;
         }
         (self.is_marked, self.suspect) = (false, 0);
     }

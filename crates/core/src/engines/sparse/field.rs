@@ -1,35 +1,40 @@
 //! Tiles that step, sleep and wake.
 //!
-//! Once a field has begun to advance, every tile within a step's reach of a live cell exists.
+//! Once a field has begun to advance, every region within a step's reach of a live cell exists.
 
 use super::STEP;
 use super::cycle::CycleWatch;
-use super::kernel::{Kernel, Task, window_len};
+use super::kernel::Kernel;
 use super::populations::Populations;
-use super::tiles::{Rows, Tiles, VOID};
-use crate::{Observer, Result, Workers, ensure_memory};
+use super::region::TileId;
+use super::share::{Listed, Share};
+use super::tiles::{Reach, Tiles};
+use crate::{Observer, Result, Workers};
 
-/// With fewer tasks than this, waking other threads takes longer than the work.
-const TASKS_FOR_THREADS: usize = 192;
-/// The fewest tasks that a thread is given at once.
-const TASKS_AT_ONCE: usize = 64;
+/// Fewer tiles than this take less time than handing them to another thread does.
+const LEAST_SHARE: usize = 96;
+/// Several shares a thread even out tiles, and cores, that differ in speed.
+const SHARES_PER_THREAD: usize = 4;
 
 pub(super) struct Field {
     pub tiles: Tiles,
     pub kernel: Box<dyn Kernel>,
     pub workers: Workers,
-    /// The tiles that have awake rows.
-    pub awake: Vec<u32>,
+    /// In the order of their numbers.
+    awake: Vec<Listed>,
+    awake_tiles: usize,
     /// Whether nothing is known about what changed, so that everything alive must wake.
     is_fresh: bool,
     /// Only meaningful during a step. They are kept so that their buffers need not be made again.
-    pub tasks: Vec<Task>,
+    shares: Vec<Share>,
+    /// Tests make it small, so that small worlds have many shares.
+    pub least_share: usize,
     /// The generations, fewer than a step, that the tiles are behind. Only whole steps are ever
     /// stored, since any other would wake every oscillator.
     pub behind: usize,
     /// The rows that the last step read, as a measure of its cost.
     pub rows_read: usize,
-    /// The number of tiles at which the empty ones are next removed.
+    /// The number of regions at which the idle ones are next removed.
     next_sweep: usize,
     /// None until the population is first asked for.
     pub populations: Option<Populations>,
@@ -42,8 +47,10 @@ impl Field {
             kernel,
             workers,
             awake: Vec::new(),
+            awake_tiles: 0,
             is_fresh: true,
-            tasks: Vec::new(),
+            shares: Vec::new(),
+            least_share: LEAST_SHARE,
             behind: 0,
             rows_read: 0,
             next_sweep: 0,
@@ -63,12 +70,13 @@ impl Field {
         let mut outcome = Ok(());
         while outcome.is_ok() && left > 0 && !observer.should_stop() {
             // The pool is entered only when there is work for it, so small patterns never start it.
-            outcome = if self.awake.len() >= TASKS_FOR_THREADS {
+            let enough = 2 * self.least_share;
+            outcome = if self.awake_tiles >= enough {
                 self.workers
                     .clone()
                     .enter(|| self.take_steps(&mut left, usize::MAX, &mut watch, observer))
             } else {
-                self.take_steps(&mut left, TASKS_FOR_THREADS, &mut watch, observer)
+                self.take_steps(&mut left, enough, &mut watch, observer)
             };
         }
         watch.forget(&mut self.tiles);
@@ -91,13 +99,13 @@ impl Field {
         watch: &mut CycleWatch,
         observer: &dyn Observer,
     ) -> Result<()> {
-        while *left > 0 && self.awake.len() < most_awake && !observer.should_stop() {
+        while *left > 0 && self.awake_tiles < most_awake && !observer.should_stop() {
             let before = *left;
             self.step(watch)?;
             *left -= 1;
             if self.awake.is_empty() {
                 (*left, self.rows_read) = (0, 0);
-            } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake.len())
+            } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake_tiles)
             {
                 *left %= period;
             }
@@ -106,169 +114,139 @@ impl Field {
         Ok(())
     }
 
-    /// If it fails, the tiles are as they were.
+    /// If it fails, the cells are as they were.
     fn step(&mut self, watch: &mut CycleWatch) -> Result<()> {
-        self.make_tasks()?;
-        let count = self.compute_awake();
-        let tasks = std::mem::take(&mut self.tasks);
-        // Waking can run out of memory, so it comes before any tile gets its new rows.
-        let woken = tasks[..count].iter().try_for_each(|task| {
-            self.wake_around(task.tile, task.changed_rows, task.changed_columns)
-        });
-        self.tasks = tasks;
-        self.is_fresh = woken.is_err();
-        woken?;
-        for task in self.tasks[..count].iter_mut().filter(|task| task.changed_rows != 0) {
-            let tile = &mut self.tiles.all[task.tile as usize];
-            watch.before_change(task.tile, tile);
-            std::mem::swap(&mut tile.rows, &mut task.rows);
-        }
-        if (self.tiles.across.tiles().is_none() || self.tiles.down.tiles().is_none())
-            && self.tiles.count() >= self.next_sweep
-        {
-            watch.forget(&mut self.tiles);
-            self.remove_empty_tiles();
-        }
-        self.mark_awake_stale();
-        Ok(())
-    }
+        // An awake tile's new rows wait in its share, and it may have had none before.
+        self.tiles.ensure_room(2 * self.awake_tiles)?;
+        let count = self.share_out();
+        let (tiles, kernel, shares) = (&mut self.tiles, &*self.kernel, &mut self.shares[..count]);
+        self.workers.for_each(shares, |share| share.compute(tiles, kernel));
 
-    fn wake_if_fresh(&mut self) -> Result<()> {
-        if self.is_fresh {
-            self.wake_all()?;
-            self.is_fresh = false;
-            self.mark_awake_stale();
+        let woken = hand_over_woken_regions(tiles, shares);
+        if woken.is_err() {
+            shares.iter_mut().for_each(|share| share.changes.clear());
         }
-        Ok(())
-    }
+        let (mut rest, is_watched) = (&mut tiles.regions[..], watch.is_marked());
+        if let [share] = shares {
+            share.commit(rest, is_watched);
+        } else {
+            let with_regions = shares.iter_mut().map(|share| {
+                let count = share.numbers.len().min(rest.len());
+                (share, rest.split_off_mut(..count).unwrap_or_default())
+            });
+            let commit =
+                |(share, regions): &mut (&mut Share, &mut [_])| share.commit(regions, is_watched);
+            self.workers.for_each(&mut with_regions.collect::<Vec<_>>(), commit);
+        }
 
-    /// Only awake tiles need counting again. One that sleeps has the same six populations as before.
-    fn mark_awake_stale(&mut self) {
-        if let Some(populations) = &mut self.populations {
-            self.awake.iter().for_each(|&number| populations.mark_stale(number));
-        }
-    }
-
-    /// Makes sure that there is a task for each awake tile.
-    fn make_tasks(&mut self) -> Result<()> {
-        if let Some(more @ 1..) = self.awake.len().checked_sub(self.tasks.len()) {
-            let bytes = more * (size_of::<Rows>() + 64) + 2 * self.awake.len() * size_of::<Task>();
-            ensure_memory(bytes as u128, || "the growing pattern".to_owned())?;
-            self.tasks.resize_with(self.awake.len(), Task::new);
-        }
-        Ok(())
-    }
-
-    /// Turns the awake tiles into the first tasks, and runs them. All tiles are asleep afterwards.
-    fn compute_awake(&mut self) -> usize {
-        let count = self.awake.len();
-        self.rows_read = 0;
-        // Tiles go through the kernel side by side, so those of like height are put together. That
-        // is done a few at a time, which keeps neighbours close in the list and in the cache.
-        for (numbers, tasks) in
-            self.awake.chunks(TASKS_AT_ONCE).zip(self.tasks.chunks_mut(TASKS_AT_ONCE))
-        {
-            let class =
-                |tiles: &Tiles, number: u32| window_len(tiles.all[number as usize].awake_rows) / 8;
-            let mut next_place = [0; 10];
-            numbers.iter().for_each(|&number| next_place[class(&self.tiles, number) + 1] += 1);
-            for class in 1..next_place.len() {
-                self.rows_read += 8 * (class - 1) * next_place[class];
-                next_place[class] += next_place[class - 1];
-            }
-            for &number in numbers {
-                let place = &mut next_place[class(&self.tiles, number)];
-                tasks[*place].tile = number;
-                tasks[*place].awake_rows =
-                    std::mem::take(&mut self.tiles.all[number as usize].awake_rows);
-                *place += 1;
-            }
-        }
         self.awake.clear();
-        self.run_tasks(count, STEP);
+        self.rows_read = 0;
+        for share in shares {
+            self.awake.append(&mut share.awake);
+            self.rows_read += share.rows_read;
+            tiles.stored = tiles.stored.wrapping_add_signed(share.gained);
+            watch.keep(&mut share.saved);
+        }
+        self.note_awake_tiles();
+        self.is_fresh = woken.is_err();
+        self.sweep_if_due(watch);
+        woken
+    }
+
+    /// Gives each share about as many awake tiles, and returns the number of shares.
+    fn share_out(&mut self) -> usize {
+        let count = match self.awake_tiles / self.least_share {
+            wanted @ 2.. if self.workers.count() > 1 => wanted.min(self.most_shares()),
+            _ => 1,
+        };
+        self.shares.resize_with(self.shares.len().max(count), Share::default);
+        let (mut rest, mut given, mut start) = (&self.awake[..], 0, 0);
+        for (place, share) in (1..).zip(&mut self.shares[..count]) {
+            let due = self.awake_tiles * place / count;
+            while given < due
+                && let Some(listed) = rest.split_off_first()
+            {
+                given += listed.tiles.count_ones() as usize;
+                share.awake.push(*listed);
+            }
+            let end = rest.first().map_or(usize::MAX, |next| next.region as usize);
+            (share.numbers, start) = (start..end, end);
+        }
         count
     }
 
-    /// Runs the first `count` tasks.
-    pub fn run_tasks(&mut self, count: usize, generations: usize) {
-        let (tiles, kernel, tasks) = (&self.tiles, &self.kernel, &mut self.tasks[..count]);
-        if count < TASKS_FOR_THREADS {
-            kernel.run(tiles, tasks, generations);
-        } else {
-            let share = count.div_ceil(8 * self.workers.count()).next_multiple_of(TASKS_AT_ONCE);
-            self.workers
-                .map(tasks.chunks_mut(share), |tasks| kernel.run(tiles, tasks, generations));
+    fn most_shares(&self) -> usize {
+        // Each share may wake a thread, and steps are too short for threads to take turns at a core.
+        let for_scarce_cores =
+            self.workers.scarce_cores().filter(|_| self.least_share == LEAST_SHARE);
+        for_scarce_cores.unwrap_or(SHARES_PER_THREAD * self.workers.count())
+    }
+
+    fn note_awake_tiles(&mut self) {
+        self.awake_tiles = self.awake.iter().map(|listed| listed.tiles.count_ones() as usize).sum();
+        // Only awake tiles need counting again. One that sleeps has the same six populations as before.
+        if let Some(populations) = &mut self.populations {
+            self.awake
+                .iter()
+                .for_each(|listed| populations.mark_stale(listed.region, listed.tiles));
+        }
+    }
+
+    fn sweep_if_due(&mut self, watch: &mut CycleWatch) {
+        let tiles = &mut self.tiles;
+        let is_unbounded = tiles.across.tiles().is_none() || tiles.down.tiles().is_none();
+        if is_unbounded && tiles.region_count() >= self.next_sweep {
+            watch.forget(tiles);
+            tiles.remove_idle_regions();
+            // A sweep looks at every region that was ever made, so the next waits for an eighth more of them.
+            self.next_sweep = tiles.region_count() + tiles.regions.len() / 8 + 8;
         }
     }
 
     /// Wakes every row that is within reach of a live cell.
-    fn wake_all(&mut self) -> Result<()> {
-        for number in self.tiles.numbers().collect::<Vec<_>>() {
-            let rows = &self.tiles.all[number as usize].rows.0;
-            let live_rows = rows.iter().rev().fold(0, |live, &row| live << 1 | u64::from(row != 0));
-            self.wake_around(number, live_rows, rows.iter().fold(0, |any, row| any | row))?;
-        }
-        Ok(())
-    }
-
-    /// Wakes the rows, in a tile and around it, that are within a step's reach of some of its cells.
-    #[inline]
-    fn wake_around(&mut self, number: u32, rows: u64, columns: u64) -> Result<()> {
-        if rows == 0 {
+    fn wake_if_fresh(&mut self) -> Result<()> {
+        if !self.is_fresh {
             return Ok(());
         }
-        let tile = &self.tiles.all[number as usize];
-        let (width, height) = (u32::from(tile.width), u32::from(tile.height));
-        // Row r is bit r + STEP here. Only the first and last awake rows matter to the kernel.
-        let reach = (u64::MAX << rows.trailing_zeros())
-            & (u64::MAX >> (rows.leading_zeros() - 2 * STEP as u32));
-        let edge = (1 << STEP) - 1;
-        let by_row = [reach & edge, reach >> STEP, reach >> STEP >> height];
-        let by_column =
-            [columns & edge != 0, true, columns >> width.saturating_sub(STEP as u32) != 0];
-        for (row, rows) in by_row.into_iter().enumerate().filter(|&(_, rows)| rows != 0) {
-            for column in (0..3).filter(|&column| by_column[column]) {
-                let number = self.tiles.neighbour(number, 3 * row + column)?;
-                if number != VOID {
-                    let tile = &mut self.tiles.all[number as usize];
-                    if tile.awake_rows == 0 {
-                        self.awake.push(number);
-                    }
-                    let rows =
-                        if row == 0 { rows << (usize::from(tile.height) - STEP) } else { rows };
-                    tile.awake_rows |= rows & (u64::MAX >> (64 - tile.height));
-                }
-            }
+        let (tiles, mut reaches) = (&mut self.tiles, Vec::new());
+        for tile in tiles.occupied().collect::<Vec<TileId>>() {
+            tiles.for_each_in_reach(tile, tiles.rows(tile).outline(), |_, reach| {
+                reaches.push(reach)
+            });
+            reaches.drain(..).try_for_each(|reach| wake(tiles, reach).map(drop))?;
         }
+        let listed = (0..)
+            .zip(&mut tiles.regions)
+            .map(|(region, it)| Listed { region, tiles: *it.awake.tiles.get_mut() });
+        self.awake = listed.filter(|listed| listed.tiles != 0).collect();
+        self.note_awake_tiles();
+        self.is_fresh = false;
         Ok(())
     }
+}
 
-    /// Removes the tiles that are asleep and beyond the reach of any live cell.
-    fn remove_empty_tiles(&mut self) {
-        let awake = self.put_to_sleep();
-        // Waking everything shows what is in reach. Without the memory for that, all tiles stay.
-        let is_known = self.wake_all().is_ok();
-        let is_idle = |&number: &u32| is_known && self.tiles.all[number as usize].awake_rows == 0;
-        let idle: Vec<u32> = self.tiles.numbers().filter(is_idle).collect();
-        self.put_to_sleep();
-        for (number, rows) in awake {
-            self.tiles.all[number as usize].awake_rows = rows;
-            self.awake.push(number);
-        }
-        for number in idle {
-            if self.tiles.all[number as usize].awake_rows == 0 {
-                self.tiles.remove(number);
-            }
-        }
-        // A sweep looks at every tile that was ever made, so the next waits for an eighth more of them.
-        self.next_sweep = self.tiles.count() + self.tiles.all.len() / 8 + 64;
-    }
+/// Makes the region if need be, and returns its number if it was asleep.
+fn wake(tiles: &mut Tiles, reach: Reach) -> Result<Option<u32>> {
+    let tile = tiles.make(reach)?;
+    let region = &mut tiles.regions[tile.region()];
+    region.awake.add(tile.index(), reach.rows);
+    Ok((!std::mem::replace(region.is_listed.get_mut(), true)).then_some(tile.region() as u32))
+}
 
-    /// Returns the tiles that were awake, with their rows.
-    fn put_to_sleep(&mut self) -> Vec<(u32, u64)> {
-        self.awake
-            .drain(..)
-            .map(|number| (number, std::mem::take(&mut self.tiles.all[number as usize].awake_rows)))
-            .collect()
+/// Between the halves of a step, makes the regions that were missing, and gives those that woke to their shares.
+/// It is seldom much work, since a glider takes hundreds of steps to cross a region.
+fn hand_over_woken_regions(tiles: &mut Tiles, shares: &mut [Share]) -> Result<()> {
+    let mut outcome = Ok(());
+    for index in 0..shares.len() {
+        while let Some(reach) = shares[index].missing.pop() {
+            outcome = outcome
+                .and_then(|()| wake(tiles, reach))
+                .map(|woken| shares[index].woken.extend(woken));
+        }
+        while let Some(region) = shares[index].woken.pop() {
+            let owner = shares.partition_point(|share| share.numbers.end <= region as usize);
+            shares[owner].awake.push(Listed { region, tiles: 0 });
+        }
     }
+    outcome
 }

@@ -1,45 +1,17 @@
 //! Advances the awake rows of tiles, one tile in each part of a word.
 
 use super::STEP;
-use super::tiles::{Rows, Tile, Tiles};
-use crate::Settings;
+use super::region::{Rank, Region, Rows};
+use super::task::{Change, Changes, Task};
+use super::tiles::Tiles;
 use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_parts};
-
-/// One tile's share of a step.
-pub(super) struct Task {
-    pub tile: u32,
-    /// The rows to compute.
-    pub awake_rows: u64,
-    /// The tile's new rows, and the rows and the columns in which they differ from its old ones.
-    pub rows: Box<Rows>,
-    pub changed_rows: u64,
-    pub changed_columns: u64,
-}
-
-impl Task {
-    pub fn new() -> Self {
-        Self {
-            tile: 0,
-            awake_rows: 0,
-            rows: Box::new(Rows::EMPTY),
-            changed_rows: 0,
-            changed_columns: 0,
-        }
-    }
-}
-
-/// The rows, halo included, that are read for these awake rows: a multiple of 8, up to 64.
-#[inline(always)]
-pub(super) fn window_len(awake_rows: u64) -> usize {
-    (64 - (awake_rows.leading_zeros() + awake_rows.trailing_zeros()) as usize + 2 * STEP)
-        .next_multiple_of(8)
-}
+use crate::{Settings, prefetch};
 
 /// The kernel for one rule and instruction set.
 pub(super) trait Kernel: Send + Sync {
-    /// Fills in the results of `tasks`, after one to six generations.
-    fn run(&self, tiles: &Tiles, tasks: &mut [Task], generations: usize);
+    /// Adds to `changes` what one to six generations do to the rows of `tasks`.
+    fn run(&self, tiles: &Tiles, tasks: &[Task], generations: usize, changes: &mut Changes);
 }
 
 pub(super) fn for_settings(settings: &Settings) -> Box<dyn Kernel> {
@@ -118,14 +90,50 @@ struct Haloed([u64; 80]);
 
 const ORIGIN: usize = 8;
 
+/// Room for one batch, which has a tile in each part of a word.
+struct Bench<W> {
+    haloed: [Haloed; MOST_PARTS],
+    /// The rows as they were, and as they are advanced.
+    old: [W; 64],
+    new: [W; 64],
+    /// All parts go through as many rows as the tallest needs, each from its own first row.
+    len: usize,
+    firsts: [usize; MOST_PARTS],
+    /// A bit for each column of a part's tile, and for each row.
+    columns: [u64; MOST_PARTS],
+    rows: [u64; MOST_PARTS],
+}
+
 impl<W: Word> Kernel for Batches<W> {
-    fn run(&self, tiles: &Tiles, tasks: &mut [Task], generations: usize) {
+    fn run(&self, tiles: &Tiles, tasks: &[Task], generations: usize, changes: &mut Changes) {
         W::enabled(
             #[inline(always)]
             || {
-                let (mut haloed, mut words) = ([Haloed([0; _]); MOST_PARTS], [W::splat(0); 64]);
-                for batch in tasks.chunks_mut(W::PARTS) {
-                    self.run_batch(tiles, batch, generations, &mut haloed, &mut words);
+                let mut bench = Bench {
+                    haloed: [Haloed([0; _]); _],
+                    old: [W::splat(0); _],
+                    new: [W::splat(0); _],
+                    len: 0,
+                    firsts: [0; _],
+                    columns: [0; _],
+                    rows: [0; _],
+                };
+                for (index, batch) in tasks.chunks(W::PARTS).enumerate() {
+                    // A few tiles' rows are not worth it, since they are in the cache already.
+                    if tasks.len() > 64 {
+                        for task in tasks.iter().skip((index + 2) * W::PARTS).take(W::PARTS) {
+                            prefetch_rows(tiles, task);
+                        }
+                    }
+                    if bench.load(tiles, batch) {
+                        self.step_within_walls(tiles, batch, &mut bench, generations);
+                    } else {
+                        self.0(bench.new[..bench.len].as_chunks_mut().0, generations);
+                    }
+                    if generations < STEP {
+                        bench.new.copy_within(STEP - generations.., 0);
+                    }
+                    bench.record(batch, changes);
                 }
             },
         );
@@ -133,74 +141,22 @@ impl<W: Word> Kernel for Batches<W> {
 }
 
 impl<W: Word> Batches<W> {
-    #[inline(always)]
-    fn run_batch(
-        &self,
-        tiles: &Tiles,
-        tasks: &mut [Task],
-        generations: usize,
-        haloed: &mut [Haloed; MOST_PARTS],
-        words: &mut [W; 64],
-    ) {
-        // All parts go through as many rows as the tallest needs, each from its own first row.
-        let len = tasks.iter().map(|task| window_len(task.awake_rows)).max().unwrap_or(64).min(64);
-        let (mut firsts, mut is_walled) = ([0; MOST_PARTS], false);
-        for ((task, first), haloed) in tasks.iter().zip(&mut firsts).zip(haloed.iter_mut()) {
-            *first = (task.awake_rows.trailing_zeros() as usize).min(64 - len);
-            is_walled |= tiles.all[task.tile as usize].is_walled;
-            gather::<W>(&tiles.all, task.tile, *first, len, haloed);
-        }
-        for (start, block) in (0..len).step_by(W::PARTS).zip(words.chunks_exact_mut(W::PARTS)) {
-            let mut square = [W::splat(0); MOST_PARTS];
-            for part in 0..W::PARTS {
-                square[part] =
-                    W::load(&haloed[part].0[ORIGIN - STEP + (firsts[part] + start) % 64..]);
-            }
-            block.copy_from_slice(&transpose_parts(square)[..W::PARTS]);
-        }
-
-        if is_walled {
-            self.step_within_walls(tiles, tasks, &firsts, &mut words[..len], generations);
-        } else {
-            self.0(words[..len].as_chunks_mut().0, generations);
-        }
-        if generations < STEP {
-            words.copy_within(STEP - generations.., 0);
-        }
-
-        let finished = len - 2 * STEP;
-        for (start, block) in (0..finished).step_by(W::PARTS).zip(words.chunks_exact(W::PARTS)) {
-            let mut square = [W::splat(0); MOST_PARTS];
-            square[..W::PARTS].copy_from_slice(block);
-            for (word, haloed) in transpose_parts(square)[..W::PARTS].iter().zip(haloed.iter_mut())
-            {
-                haloed.0[start % 64..][..W::PARTS]
-                    .copy_from_slice(word.shift_right(STEP as u32).parts());
-            }
-        }
-        for ((task, first), haloed) in tasks.iter_mut().zip(firsts).zip(haloed.iter()) {
-            finish::<W>(&tiles.all[task.tile as usize], task, first, &haloed.0[..finished]);
-        }
-    }
-
     /// Kills whatever is born beyond the edge of a plane, after each generation.
     #[inline(always)]
     fn step_within_walls(
         &self,
         tiles: &Tiles,
         tasks: &[Task],
-        firsts: &[usize; MOST_PARTS],
-        words: &mut [W],
+        bench: &mut Bench<W>,
         generations: usize,
     ) {
-        let place = |part: usize| tiles.places[tasks.get(part).unwrap_or(&tasks[0]).tile as usize];
+        let (firsts, words) = (bench.firsts, &mut bench.new[..bench.len]);
+        let place = |part: usize| tiles.place(tasks.get(part).unwrap_or(&tasks[0]).tile);
         let columns = W::from_fn(|part| tiles.across.inside(place(part).0));
         let rows = W::from_fn(|part| tiles.down.inside(place(part).1) >> firsts[part]);
         let mut masks = [columns; 64];
         for (row, mask) in masks[..words.len()].iter_mut().enumerate() {
-            let inside = rows.shift_right(row as u32);
-            *mask =
-                columns & W::from_fn(|part| (inside.parts()[part % W::PARTS] & 1).wrapping_neg());
+            *mask = columns.and_not((rows.shift_right(row as u32) & W::splat(1)).zero_parts());
         }
         for generation in 0..generations {
             let end = words.len() - 2 * generation;
@@ -212,70 +168,148 @@ impl<W: Word> Batches<W> {
     }
 }
 
+impl<W: Word> Bench<W> {
+    /// Returns whether any of the tiles is at a wall.
+    #[inline(always)]
+    fn load(&mut self, tiles: &Tiles, tasks: &[Task]) -> bool {
+        let tallest = tasks.iter().fold(0, |most, task| most.max(usize::from(task.window)));
+        let (len, mut walled) = (tallest.next_multiple_of(W::PARTS).min(64), 0);
+        for (part, task) in tasks.iter().enumerate().take(W::PARTS) {
+            let region = &tiles.regions[task.tile.region()];
+            let ranks @ [columns, rows] = region.ranks_around(task.tile.index());
+            let first = usize::from(task.first).min(64 - len);
+            walled |= region.walled >> task.tile.index();
+            gather::<W>(tiles, region, ranks, first, len, &mut self.haloed[part]);
+            (self.firsts[part], self.columns[part], self.rows[part]) =
+                (first, (1 << columns[1].cells) - 1, (1 << rows[1].cells) - 1);
+        }
+        for start in (0..len).step_by(W::PARTS) {
+            let mut square = [W::splat(0); MOST_PARTS];
+            for (part, word) in square[..W::PARTS].iter_mut().enumerate() {
+                let row = ORIGIN - STEP + (self.firsts[part] + start) % 64;
+                *word = W::load(&self.haloed[part].0[row..]);
+            }
+            let words = &transpose_parts(square)[..W::PARTS];
+            self.old[start..][..W::PARTS].copy_from_slice(words);
+            self.new[start..][..W::PARTS].copy_from_slice(words);
+        }
+        self.len = len;
+        walled & 1 == 1
+    }
+
+    /// Compares the new rows with the old, and keeps those of the tiles that differ.
+    #[inline(always)]
+    fn record(&self, tasks: &[Task], changes: &mut Changes) {
+        let finished = (self.len - 2 * STEP).next_multiple_of(W::PARTS).min(56);
+        if changes.words.len() < changes.words_used + W::PARTS * 56 {
+            changes.words.resize(changes.words_used + 8 * W::PARTS * 56, 0);
+        }
+        let inside = W::load(&self.columns).shift_left(STEP as u32);
+        let (mut rows, mut columns, mut bit) = (W::splat(0), W::splat(0), W::splat(1));
+        for (&new, &old) in self.new.iter().zip(&self.old[STEP..self.len - STEP]) {
+            let difference = (new ^ old) & inside;
+            (rows, columns) = (rows | bit.and_not(difference.zero_parts()), columns | difference);
+            bit = bit.shift_left(1);
+        }
+
+        // A part without changes is written where the next one will overwrite it, which spares a branch.
+        let (mut starts, mut found, mut count) =
+            ([0; MOST_PARTS], [Change::default(); MOST_PARTS], 0);
+        for (part, start) in starts[..W::PARTS].iter_mut().enumerate() {
+            *start = changes.words_used;
+            let Some(&Task { tile, .. }) = tasks.get(part) else { continue };
+            let changed = rows.parts()[part] & self.rows[part] >> self.firsts[part];
+            found[count % MOST_PARTS] = Change {
+                tile,
+                rows: changed << self.firsts[part],
+                columns: columns.parts()[part] >> STEP,
+                start: *start + changed.trailing_zeros() as usize,
+            };
+            count += usize::from(changed != 0);
+            changes.words_used += finished * usize::from(changed != 0);
+        }
+        let listed = changes.list.len() + count;
+        changes.list.extend_from_slice(&found[..W::PARTS]);
+        changes.list.truncate(listed);
+        for row in (0..finished).step_by(W::PARTS) {
+            let mut square = [W::splat(0); MOST_PARTS];
+            for (word, &new) in square.iter_mut().zip(&self.new[row..][..W::PARTS]) {
+                *word = (new & inside).shift_right(STEP as u32);
+            }
+            for (word, start) in transpose_parts(square)[..W::PARTS].iter().zip(starts) {
+                changes.words[start + row..][..W::PARTS].copy_from_slice(word.parts());
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch_rows(tiles: &Tiles, task: &Task) {
+    let region = &tiles.regions[task.tile.region()];
+    let [columns, rows] = region.ranks_around(task.tile.index());
+    let beside = Beside { tiles, region, columns };
+    let starts = [beside.rows(0, rows[1]), beside.rows(1, rows[1]), beside.rows(2, rows[1])];
+    let first = usize::from(task.first).saturating_sub(STEP);
+    for row in (first..=first + usize::from(task.window)).step_by(8) {
+        starts.iter().for_each(|rows| prefetch(rows.as_ptr().wrapping_add(row.min(55))));
+    }
+}
+
 /// Joins a tile's rows with the edges of its neighbours', for the `len` rows from `first - STEP`.
 #[inline(always)]
-fn gather<W: Word>(tiles: &[Tile], number: u32, first: usize, len: usize, haloed: &mut Haloed) {
-    let Tile { around, width, height, .. } = tiles[number as usize];
-    let (width, height) = (u32::from(width), usize::from(height));
-    let three = |row: usize| {
-        [
-            &tiles[around[3 * row] as usize],
-            &tiles[around[3 * row + 1] as usize],
-            &tiles[around[3 * row + 2] as usize],
-        ]
-    };
-    let end = first + len - STEP;
-    if first < STEP {
-        // A missing tile counts as full height. So does any tile with another below it.
-        let north = three(0);
-        let height = north.iter().map(|tile| tile.height).min().unwrap_or(0);
-        join_eight::<W>(north, width, usize::from(height) - 8, &mut haloed.0[..ORIGIN]);
-    }
-    for start in (first.saturating_sub(STEP) / 8 * 8..end.min(height)).step_by(8) {
-        join_eight::<W>(three(1), width, start, &mut haloed.0[ORIGIN + start..]);
-    }
-    if end > height {
-        join_eight::<W>(three(2), width, 0, &mut haloed.0[ORIGIN + height..]);
-    }
-}
-
-#[inline(always)]
-fn join_eight<W: Word>(
-    [left, middle, right]: [&Tile; 3],
-    width: u32,
-    start: usize,
-    output: &mut [u64],
+fn gather<W: Word>(
+    tiles: &Tiles,
+    region: &Region,
+    [columns, rows]: [[Rank; 3]; 2],
+    first: usize,
+    len: usize,
+    haloed: &mut Haloed,
 ) {
-    let (left_rows, middle_rows, right_rows) = (
-        &left.rows.0[start..start + 8],
-        &middle.rows.0[start..start + 8],
-        &right.rows.0[start..start + 8],
-    );
-    for row in (0..8).step_by(W::PARTS) {
-        let word = W::load(&left_rows[row..]).shift_right(u32::from(left.width) - STEP as u32)
-            | W::load(&middle_rows[row..]).shift_left(STEP as u32)
-            | W::load(&right_rows[row..]).shift_left(width + STEP as u32);
-        output[row..row + W::PARTS].copy_from_slice(word.parts());
+    const STORED: usize = Rows::EMPTY.0.len();
+    let beside = Beside { tiles, region, columns };
+    // The number of rows is the same throughout a batch, so the end of the loop is predicted.
+    let count = len.min(STORED);
+    let (start, height) =
+        (first.saturating_sub(STEP).min(STORED - count), usize::from(rows[1].cells));
+    beside.join::<W>(rows[1], start, &mut haloed.0[ORIGIN + start..][..count]);
+    if first < STEP {
+        beside.join::<W>(rows[0], usize::from(rows[0].cells) - 8, &mut haloed.0[..8]);
+    }
+    if first + len - STEP > height {
+        beside.join::<W>(rows[2], 0, &mut haloed.0[ORIGIN + height..][..8]);
     }
 }
 
-/// Makes the task's result from the tile's old rows and the `computed` ones, which start at `first`.
-#[inline(always)]
-fn finish<W: Word>(tile: &Tile, task: &mut Task, first: usize, computed: &[u64]) {
-    let cells = W::splat(u64::MAX >> (64 - tile.width));
-    let (old, new) = (&tile.rows.0, &mut task.rows.0);
-    for start in (0..old.len()).step_by(W::PARTS) {
-        // Masked only so that this stays a few vector moves, rather than become a call to `memcpy`.
-        new[start..][..W::PARTS].copy_from_slice((W::load(&old[start..]) & cells).parts());
+/// Three neighbouring columns of tiles.
+struct Beside<'a> {
+    tiles: &'a Tiles,
+    region: &'a Region,
+    columns: [Rank; 3],
+}
+
+impl Beside<'_> {
+    #[inline(always)]
+    fn rows(&self, side: usize, row: Rank) -> &[u64] {
+        &self.tiles.rows(self.region.tile_at(self.columns[side], row)).0
     }
-    let count = computed.len().min(usize::from(tile.height).saturating_sub(first));
-    let (mut rows, mut columns) = (0, 0);
-    for (row, ((new, old), word)) in
-        new[first..][..count].iter_mut().zip(&old[first..]).zip(computed).enumerate()
-    {
-        *new = word & cells.parts()[0];
-        rows |= u64::from(*new != *old) << row;
-        columns |= *new ^ *old;
+
+    /// Fills `output` with rows of the middle tile from `start` on, each between the edges of the other two.
+    #[inline(always)]
+    fn join<W: Word>(&self, row: Rank, start: usize, output: &mut [u64]) {
+        let range = start..start + output.len();
+        let (left, middle, right) = (
+            self.rows(0, row)[range.clone()].chunks_exact(W::PARTS),
+            self.rows(1, row)[range.clone()].chunks_exact(W::PARTS),
+            self.rows(2, row)[range].chunks_exact(W::PARTS),
+        );
+        let [left_width, width, _] = self.columns.map(|column| u32::from(column.cells));
+        for (((output, left), middle), right) in
+            output.chunks_exact_mut(W::PARTS).zip(left).zip(middle).zip(right)
+        {
+            let word = W::load(left).shift_right(left_width - STEP as u32)
+                | W::load(middle).shift_left(STEP as u32)
+                | W::load(right).shift_left(width + STEP as u32);
+            output.copy_from_slice(word.parts());
+        }
     }
-    (task.changed_rows, task.changed_columns) = (rows << first, columns);
 }

@@ -1,44 +1,67 @@
 //! The cells of a field as they are now, which may be up to five generations after its last step.
 
 use super::field::Field;
-use super::kernel::Task;
 use super::populations::Populations;
-use super::tiles::{MIDDLE, Rows, Tiles, VOID};
+use super::region::{Rows, TileId, VOID};
+use super::task::{Changes, Task};
+use super::tiles::Tiles;
 use crate::cells::digest::CountOnes;
 use crate::{Isa, Result};
 
 /// Tiles that are advanced to the present at a time: enough to share out, and too few for their memory to matter.
-const BATCH: usize = 1024;
+const BATCH: usize = 2048;
+const SHARE: usize = 128;
 
 impl Field {
-    /// Calls `visit(tiles, number, rows)` for every tile.
+    /// For each region, the tiles that may have cells by the next whole step.
+    pub fn tiles_in_reach(&self) -> Vec<u64> {
+        let mut sets = vec![0; self.tiles.regions.len()];
+        for tile in self.tiles.occupied() {
+            let outline = self.tiles.rows(tile).outline();
+            self.tiles.for_each_in_reach(tile, outline, |tile, _| {
+                sets[tile.region()] |= 1 << tile.index()
+            });
+        }
+        sets[VOID as usize] = 0;
+        sets
+    }
+
+    /// Calls `visit` with the rows of each of the tiles that `sets` gives for each region.
     pub fn for_each_tile(
-        &mut self,
-        visit: impl FnMut(&Tiles, u32, &Rows) -> Result<()>,
+        &self,
+        sets: &[u64],
+        visit: impl FnMut(&Tiles, TileId, &Rows) -> Result<()>,
     ) -> Result<()> {
-        self.look_at(&self.tiles.numbers().collect::<Vec<_>>(), visit)
+        let tiles = (0..).zip(sets).flat_map(|(region, &set)| TileId::each(region, set));
+        self.look_at(&tiles.collect::<Vec<_>>(), visit)
     }
 
     fn look_at(
-        &mut self,
-        numbers: &[u32],
-        mut visit: impl FnMut(&Tiles, u32, &Rows) -> Result<()>,
+        &self,
+        wanted: &[TileId],
+        mut visit: impl FnMut(&Tiles, TileId, &Rows) -> Result<()>,
     ) -> Result<()> {
+        let tiles = &self.tiles;
         if self.behind == 0 {
-            return numbers.iter().try_for_each(|&number| {
-                visit(&self.tiles, number, &self.tiles.all[number as usize].rows)
-            });
+            return wanted.iter().try_for_each(|&tile| visit(tiles, tile, tiles.rows(tile)));
         }
-        for batch in numbers.chunks(BATCH) {
-            self.tasks.resize_with(self.tasks.len().max(batch.len()), Task::new);
-            for (task, &number) in self.tasks.iter_mut().zip(batch) {
-                let height = self.tiles.all[number as usize].height;
-                (task.tile, task.awake_rows) = (number, u64::MAX >> (64 - height));
+        for batch in wanted.chunks(BATCH) {
+            let found = self.workers.map(batch.chunks(SHARE), |share| {
+                let (tasks, mut changes): (Vec<Task>, _) =
+                    (share.iter().copied().map(Task::whole).collect(), Changes::default());
+                self.kernel.run(tiles, &tasks, self.behind, &mut changes);
+                changes
+            });
+            for (share, changes) in batch.chunks(SHARE).zip(&found) {
+                let mut list = changes.list.iter().peekable();
+                for &tile in share {
+                    let mut rows = tiles.rows(tile).clone();
+                    if let Some(change) = list.next_if(|change| change.tile == tile) {
+                        changes.apply(change, &mut rows);
+                    }
+                    visit(tiles, tile, &rows)?;
+                }
             }
-            self.run_tasks(batch.len(), self.behind);
-            self.tasks[..batch.len()]
-                .iter()
-                .try_for_each(|task| visit(&self.tiles, task.tile, &task.rows))?;
         }
         Ok(())
     }
@@ -47,20 +70,23 @@ impl Field {
     pub fn population(&mut self) -> Result<u64> {
         let mut populations = self.populations.take().unwrap_or_else(|| {
             let mut populations = Populations::default();
-            self.tiles.numbers().for_each(|number| populations.mark_stale(number));
+            (0..)
+                .zip(self.tiles_in_reach())
+                .for_each(|(region, set)| populations.mark_stale(region, set));
             populations
         });
         let (phase, isa) = (self.behind, Isa::best());
         let mut stale = populations.take_stale(phase);
-        stale.retain(|&number| {
-            let is_removed = self.tiles.all[number as usize].around[MIDDLE] == VOID;
-            if is_removed {
-                populations.record(number, phase, 0);
+        stale.retain(|&tile| {
+            let region = &self.tiles.regions[tile.region()];
+            let exists = region.is_in_use() && region.existing >> tile.index() & 1 == 1;
+            if !exists {
+                populations.record(tile, phase, 0);
             }
-            !is_removed
+            exists
         });
-        self.look_at(&stale, |_, number, rows| {
-            populations.record(number, phase, isa.run(CountOnes(&rows.0)) as u16);
+        self.look_at(&stale, |_, tile, rows| {
+            populations.record(tile, phase, isa.run(CountOnes(&rows.0)) as u16);
             Ok(())
         })?;
         Ok(self.populations.insert(populations).total(phase))

@@ -11,7 +11,7 @@ use crate::{Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, S
 /// [`Sparse`](crate::Sparse) on the infinite plane. Tiles come and go with the pattern, so its
 /// memory follows the live cells and not their bounding box.
 pub struct SparsePlane {
-    field: Field,
+    pub(super) field: Field,
     isa: Isa,
     tube: Option<TubeTiling>,
 }
@@ -55,9 +55,8 @@ fn import(pattern: &Pattern, max_memory: Option<u64>) -> Result<Tiles> {
                         & ((1 << SIDE) - 1)
                 };
                 if words.iter().any(|&word| part(word) != 0) {
-                    let number = tiles.at((column, row))?;
-                    let rows = &mut tiles.all[number as usize].rows.0
-                        [(first - row * SIDE_CELLS) as usize..];
+                    let tile = tiles.at((column, row))?;
+                    let rows = &mut tiles.rows_mut(tile)?.0[(first - row * SIDE_CELLS) as usize..];
                     rows.iter_mut().zip(words).for_each(|(row, &word)| *row |= part(word));
                 }
             }
@@ -88,8 +87,8 @@ impl PlaneEngine for SparsePlane {
 
     fn cells(&mut self) -> Result<Plane> {
         let mut pattern = Pattern::default();
-        self.field.for_each_tile(|tiles, number, rows| {
-            let (left, top) = tiles.corner(number);
+        self.field.for_each_tile(&self.field.tiles_in_reach(), |tiles, tile, rows| {
+            let [(left, _), (top, _)] = tiles.spans(tile);
             match self.tube {
                 Some(tube) => tube.export((left, top), rows, &mut pattern),
                 None => pattern.add_rows(left, top, &rows.0[..SIDE]),

@@ -4,9 +4,10 @@ use super::kernel::Build;
 use super::*;
 use crate::simd::{Word, WordJob, on_every_word};
 use crate::testing::{self, Case, around_multiples, cases};
-use crate::{Board, Engine, Error, Pattern, PlaneEngine, Rule, Settings, Soup, Topology};
+use crate::{Board, Engine, Error, Observer, Pattern, PlaneEngine, Rule, Settings, Soup, Topology};
 use proptest::prelude::*;
 use proptest::sample::select;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Advances a board in the given stages on one word, and compares it after each.
 #[derive(Clone)]
@@ -23,6 +24,7 @@ impl WordJob for Check<'_> {
         let kernel = WordJob::run::<W>(Build(&self.settings));
         let mut engine =
             Sparse::with_kernel(self.start.try_clone().unwrap(), &self.settings, kernel).unwrap();
+        engine.field.least_share = 1;
         for (generations, expected) in self.stages {
             // Counting at every phase on the way leaves figures that must not be used once stale.
             let mut ignore = |_, _| {};
@@ -112,18 +114,72 @@ proptest! {
     }
 
     #[test]
-    fn the_infinite_plane_matches_the_reference(cells in things(), corner in select(&[0, -104, -77, 1 << 50]), stages in [0..900u64, 0..7u64, 0..900u64]) {
+    fn the_infinite_plane_matches_the_reference(cells in things(), corner in select(&[0, -104, -77, 300, 1 << 50]), stages in [0..900u64, 0..7u64, 0..900u64]) {
         let as_pattern = |plane: &swarlife_reference::Plane| {
             let mut pattern = Pattern::default();
             plane.live_cells().for_each(|(x, y)| pattern.add(x, y, 1).unwrap());
             pattern
         };
         let mut plane: swarlife_reference::Plane = cells.into_iter().map(|(x, y)| (x as i64 + corner, y as i64 - corner)).collect();
-        let mut engine = SparsePlane::new(&as_pattern(&plane), &Settings::default()).unwrap();
+        let mut engine = SparsePlane::new(&as_pattern(&plane), &Settings::default().with_workers(testing::workers(3))).unwrap();
+        engine.field.least_share = 1;
         for generations in stages {
             (0..generations).for_each(|_| plane = plane.next(&swarlife_reference::Rule::new(&[3], &[2, 3])));
             engine.advance(generations).unwrap();
             prop_assert_eq!(engine.cells().unwrap().into_pattern().unwrap(), as_pattern(&plane));
+        }
+    }
+}
+
+/// Asks to stop at moments that a seed chooses.
+struct Fitful(AtomicU64);
+
+impl Observer for Fitful {
+    fn should_stop(&self) -> bool {
+        crate::cells::soup::mix(self.0.fetch_add(1, Relaxed)).is_multiple_of(16)
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(30))]
+
+    /// These have several regions, and are too large for the reference. So they go by the dense engine.
+    #[test]
+    fn threads_stops_and_limits_do_not_change_the_cells(
+        case in cases(around_multiples(8 * SIDE, 3), around_multiples(8 * SIDE, 3), 1..200u64),
+        limit in prop::option::of(50_000..500_000u64), is_infinite: bool, seed: u64,
+    ) {
+        prop_assume!(!case.rule.has_b0());
+        let (settings, observer) = (case.settings().with_max_memory(limit), Fitful(seed.into()));
+        // A patch of soup where four regions meet, or where the edges do.
+        let (patch, corner) = (case.soup.board(60, 60, &settings.workers).unwrap(), 8 * SIDE - 30);
+        let (width, height) = if is_infinite { (2 * corner + 60, 2 * corner + 60) } else { (case.width, case.height) };
+        let mut start = Board::new(width, height).unwrap();
+        (0..3600).for_each(|at| start.set((corner + at % 60) % width, (corner + at / 60) % height, patch.get(at % 60, at / 60)));
+        let pattern = Pattern::from_board(&start, 0, 0).unwrap();
+
+        let run = |field: &mut super::field::Field| {
+            field.least_share = 1;
+            let (mut total, mut outcome) = (0, Ok(()));
+            while total < case.generations && outcome.is_ok() {
+                let done;
+                (done, outcome) = field.advance(case.generations - total, &observer);
+                total += done;
+            }
+            total
+        };
+        let mut dense = crate::Dense::new(start.try_clone().unwrap(), &settings).unwrap();
+        if is_infinite {
+            let mut engine = SparsePlane::new(&pattern, &settings).unwrap();
+            dense.advance(run(&mut engine.field)).unwrap();
+            prop_assert_eq!(engine.population().unwrap(), dense.population().into());
+            prop_assert_eq!(engine.cells().unwrap().into_pattern().unwrap(), Pattern::from_board(dense.board(), 0, 0).unwrap());
+        } else {
+            let mut engine = Sparse::new(start, &settings).unwrap();
+            dense.advance(run(&mut engine.field)).unwrap();
+            engine.is_board_current = false;
+            prop_assert_eq!(engine.population(), dense.population());
+            prop_assert_eq!(engine.board(), dense.board());
         }
     }
 }

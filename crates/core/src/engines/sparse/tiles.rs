@@ -1,171 +1,237 @@
-//! The tiles that exist, and how they find each other.
+//! The regions that exist, how they find each other, and the memory that their tiles take.
 
-use super::SIDE;
+use super::STEP;
 use super::axis::Axis;
+use super::region::{REGION, Rank, Region, Rows, TileId, VOID, ones};
 use crate::{Error, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
-/// A tile's rows, from bit 0. Everything beyond its width and height is 0.
-#[derive(Clone, PartialEq)]
-#[repr(align(64))]
-pub(super) struct Rows(pub [u64; SIDE.next_multiple_of(8)]);
-
-impl Rows {
-    pub const EMPTY: Self = Self([0; _]);
-}
-
-/// The number of the tile that stands for all that do not exist. It is always empty.
-pub(super) const VOID: u32 = 0;
-/// The place of a tile itself among [`Tile::around`].
-pub(super) const MIDDLE: usize = 4;
-
-pub(super) struct Tile {
-    /// Boxed, so that a step's results can be swapped in without a copy.
-    pub rows: Box<Rows>,
-    /// The tile itself and its neighbours, row by row from the north-west.
-    pub around: [u32; 9],
-    pub width: u8,
-    pub height: u8,
-    /// Whether its halo crosses the edge of a plane.
-    pub is_walled: bool,
-    /// Whether the cycle watch has its old rows.
-    pub is_saved: bool,
-    /// The rows that the next step must compute. None while it sleeps.
-    pub awake_rows: u64,
-}
+/// With what the allocator adds.
+const TILE_BYTES: u64 = size_of::<Rows>() as u64 + 64;
+const REGION_BYTES: u64 = size_of::<Region>() as u64 + 64;
 
 pub(super) struct Tiles {
     pub across: Axis,
     pub down: Axis,
-    pub all: Vec<Tile>,
-    /// Each tile's column and row. They are apart because steps seldom need them.
-    pub places: Vec<(i64, i64)>,
+    pub regions: Vec<Region>,
+    /// The tiles that have rows.
+    pub stored: usize,
     numbers: FxHashMap<(i64, i64), u32>,
-    /// Tiles that were removed, to be used again.
+    /// Regions that were removed, to be used again.
     free: Vec<u32>,
     max_memory: Option<u64>,
+    /// The machine is known to have room for this much.
+    granted_bytes: u64,
+}
+
+/// Some rows of a tile that is next to another, or is that one itself.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    /// The other's region, and the tile's column and row as that sees them.
+    from: u32,
+    column: Rank,
+    row: Rank,
+    pub rows: u64,
+}
+
+fn purpose() -> String {
+    "the growing pattern".to_owned()
 }
 
 impl Tiles {
-    /// What a tile can cost: its rows, a second copy while it is awake, and its records.
-    pub const BYTES_EACH: u64 = 2 * (size_of::<Rows>() as u64 + 64) + 200;
-
     pub fn new(across: Axis, down: Axis, max_memory: Option<u64>) -> Self {
-        let void = Tile {
-            rows: Box::new(Rows::EMPTY),
-            around: [VOID; 9],
-            width: SIDE as u8,
-            height: SIDE as u8,
-            is_walled: false,
-            is_saved: false,
-            awake_rows: 0,
-        };
         Self {
             across,
             down,
-            all: vec![void],
-            places: vec![(0, 0)],
+            regions: vec![Region::new(across, down, (0, 0))],
+            stored: 0,
             numbers: FxHashMap::default(),
             free: Vec::new(),
             max_memory,
+            granted_bytes: 0,
         }
     }
 
-    pub fn count(&self) -> usize {
+    pub fn region_count(&self) -> usize {
         self.numbers.len()
     }
 
-    /// The numbers of the tiles that exist.
-    pub fn numbers(&self) -> impl Iterator<Item = u32> + use<'_> {
-        (1..self.all.len() as u32)
-            .filter(|&number| self.all[number as usize].around[MIDDLE] != VOID)
+    /// The tiles that have cells.
+    pub fn occupied(&self) -> impl Iterator<Item = TileId> {
+        (0..).zip(&self.regions).flat_map(|(number, region)| TileId::each(number, region.occupied))
     }
 
-    /// The top left cell of a tile.
-    pub fn corner(&self, number: u32) -> (i64, i64) {
-        let (column, row) = self.places[number as usize];
-        (self.across.span(column).0, self.down.span(row).0)
+    #[inline(always)]
+    pub fn rows(&self, tile: TileId) -> &Rows {
+        self.regions[tile.region()].tiles[tile.index()].as_deref().unwrap_or(&Rows::EMPTY)
+    }
+
+    /// Makes them if the tile has none.
+    pub fn rows_mut(&mut self, tile: TileId) -> Result<&mut Rows> {
+        if self.regions[tile.region()].tiles[tile.index()].is_none() {
+            self.ensure_room(1)?;
+            self.stored += 1;
+        }
+        let region = &mut self.regions[tile.region()];
+        region.occupied |= 1 << tile.index();
+        Ok(region.tiles[tile.index()].get_or_insert_with(|| Box::new(Rows::EMPTY)))
+    }
+
+    /// A tile's column and row.
+    pub fn place(&self, tile: TileId) -> (i64, i64) {
+        let ((column, row), index) = (self.regions[tile.region()].place, tile.index());
+        let side = REGION as i64;
+        (side * column + index as i64 % side, side * row + index as i64 / side)
+    }
+
+    /// Its left cell and its width, and its top cell and its height.
+    pub fn spans(&self, tile: TileId) -> [(i64, usize); 2] {
+        let (column, row) = self.place(tile);
+        [self.across.span(column), self.down.span(row)]
+    }
+
+    /// The tile in a column and a row. Its region is made if need be.
+    pub fn at(&mut self, (column, row): (i64, i64)) -> Result<TileId> {
+        let side = REGION as i64;
+        let region = self.region_at((column.div_euclid(side), row.div_euclid(side)))?;
+        Ok(TileId::new(region, (side * row.rem_euclid(side) + column.rem_euclid(side)) as usize))
+    }
+
+    /// Calls `visit` with all that is within a step's reach of some rows and columns of a tile, and with the
+    /// tile that it lies in, whose region is [`VOID`] if that has not been made.
+    #[inline(always)]
+    pub fn for_each_in_reach(
+        &self,
+        tile: TileId,
+        (rows, columns): (u64, u64),
+        mut visit: impl FnMut(TileId, Reach),
+    ) {
+        const EDGE: u64 = (1 << STEP) - 1;
+        if rows == 0 {
+            return;
+        }
+        let (from, region) = (tile.region() as u32, &self.regions[tile.region()]);
+        let [across, down] = region.ranks_around(tile.index());
+        // Row r is bit r + STEP here. Only the first and last awake rows matter to the kernel.
+        let reach = (u64::MAX << rows.trailing_zeros())
+            & (u64::MAX >> (rows.leading_zeros() - 2 * STEP as u32));
+        let all_of = |rank: Rank| u64::MAX >> (64 - rank.cells);
+        let by_row = [
+            (reach & EDGE) << down[0].cells.saturating_sub(STEP as u8),
+            reach >> STEP & all_of(down[1]),
+            reach >> STEP >> down[1].cells & all_of(down[2]),
+        ];
+        let by_column = [columns & EDGE, 1, columns >> across[1].cells.saturating_sub(STEP as u8)];
+        // The directions go in one set, since a branch for each would often be mispredicted.
+        let set = |reached: [u64; 3], ranks: [Rank; 3], spacing: usize| -> u64 {
+            let is_in = |side: usize| (reached[side] != 0) & !ranks[side].is_beyond_wall;
+            (0..3).map(|side| u64::from(is_in(side)) << (spacing * side)).sum()
+        };
+        for direction in ones(set(by_column, across, 1) * set(by_row, down, 4)) {
+            let (column, row) = (across[direction % 4], down[direction / 4]);
+            visit(
+                region.tile_at(column, row),
+                Reach { from, column, row, rows: by_row[direction / 4] },
+            );
+        }
+    }
+
+    /// The tile that `reach` lies in. Its region is made if need be.
+    pub fn make(&mut self, Reach { from, column, row, .. }: Reach) -> Result<TileId> {
+        let (region, direction) =
+            (&self.regions[from as usize], usize::from(3 * row.side + column.side));
+        if region.around[direction] == VOID
+            && let Some(place) = self.place_beside(region.place, direction)
+        {
+            self.region_at(place)?;
+        }
+        Ok(self.regions[from as usize].tile_at(column, row))
     }
 
     fn place_beside(&self, (column, row): (i64, i64), direction: usize) -> Option<(i64, i64)> {
         self.across
-            .neighbour(column, direction as i64 % 3 - 1)
-            .zip(self.down.neighbour(row, direction as i64 / 3 - 1))
+            .region_beside(column, direction as i64 % 3 - 1)
+            .zip(self.down.region_beside(row, direction as i64 / 3 - 1))
     }
 
-    /// A tile's neighbour, which is made if need be. It is [`VOID`] beyond a wall.
-    #[inline]
-    pub fn neighbour(&mut self, number: u32, direction: usize) -> Result<u32> {
-        match self.all[number as usize].around[direction] {
-            VOID => self
-                .place_beside(self.places[number as usize], direction)
-                .map_or(Ok(VOID), |place| self.at(place)),
-            known => Ok(known),
-        }
-    }
-
-    /// The tile at a place, which is made if need be.
-    pub fn at(&mut self, place: (i64, i64)) -> Result<u32> {
+    fn region_at(&mut self, place: (i64, i64)) -> Result<u32> {
         if let Some(&number) = self.numbers.get(&place) {
             return Ok(number);
         }
-        let number = self.free.pop().map_or_else(|| self.grow(), Ok)?;
+        let region = Region::new(self.across, self.down, place);
+        let number = match self.free.pop() {
+            Some(number) => {
+                self.regions[number as usize] = region;
+                number
+            }
+            None => {
+                self.reserve_region()?;
+                self.regions.push(region);
+                self.regions.len() as u32 - 1
+            }
+        };
         self.numbers.insert(place, number);
-        self.places[number as usize] = place;
-        let tile = &mut self.all[number as usize];
-        (tile.width, tile.height) =
-            (self.across.span(place.0).1 as u8, self.down.span(place.1).1 as u8);
-        tile.is_walled = self.across.inside(place.0) & self.down.inside(place.1) != u64::MAX;
         for direction in 0..9 {
             if let Some(&other) =
                 self.place_beside(place, direction).and_then(|place| self.numbers.get(&place))
             {
-                self.all[number as usize].around[direction] = other;
-                self.all[other as usize].around[8 - direction] = number;
+                self.regions[number as usize].around[direction] = other;
+                self.regions[other as usize].around[8 - direction] = number;
             }
         }
         Ok(number)
     }
 
-    /// Removes a tile that is empty and asleep.
-    pub fn remove(&mut self, number: u32) {
-        let around = std::mem::replace(&mut self.all[number as usize].around, [VOID; 9]);
-        for (direction, other) in around.into_iter().enumerate() {
-            self.all[other as usize].around[8 - direction] = VOID;
+    fn reserve_region(&mut self) -> Result<()> {
+        self.ensure_room(0)?;
+        let count = self.regions.len();
+        if count == self.regions.capacity() {
+            let more = (count / 2 + 1).min(TileId::MOST_REGIONS - count);
+            // For a moment the regions are in memory twice.
+            let bytes = (count + more) as u128 * u128::from(REGION_BYTES);
+            ensure_memory(bytes, purpose)?;
+            let reserved = self.regions.try_reserve_exact(more).and(self.numbers.try_reserve(more));
+            if more == 0 || reserved.is_err() {
+                return Err(Error::out_of_memory(purpose(), bytes, None));
+            }
         }
-        self.numbers.remove(&self.places[number as usize]);
-        self.free.push(number);
+        Ok(())
     }
 
-    /// Makes a batch of free tiles, and returns one. The free memory is checked once for the batch.
-    fn grow(&mut self) -> Result<u32> {
-        let purpose = || "the growing pattern".to_owned();
-        let needed = |tiles: usize| tiles as u128 * u128::from(Self::BYTES_EACH);
-        let count = self.all.len();
-        let most =
-            self.max_memory.map_or(u64::MAX, |limit| limit / Self::BYTES_EACH).min(u32::MAX.into())
-                as usize;
-        let more = (count / 4 + 16).min(most.saturating_sub(count));
-        if more == 0 {
+    /// Checks that there is room for the rows of so many more tiles. The machine is asked only now and then.
+    pub fn ensure_room(&mut self, tiles: usize) -> Result<()> {
+        let needed =
+            (self.stored + tiles) as u64 * TILE_BYTES + self.regions.len() as u64 * REGION_BYTES;
+        if self.max_memory.is_some_and(|limit| needed > limit) {
             return Err(Error::out_of_memory(
                 purpose(),
-                needed(count + count / 4),
+                u128::from(needed / 4 * 5),
                 self.max_memory,
             ));
         }
-        let reserved = self
-            .all
-            .try_reserve_exact(more)
-            .and(self.places.try_reserve_exact(more))
-            .and(self.numbers.try_reserve(more))
-            .and(self.free.try_reserve(count + more));
-        reserved.map_err(|_| Error::out_of_memory(purpose(), needed(more), None))?;
-        ensure_memory(needed(more), purpose)?;
-        for _ in 0..more {
-            self.all.push(Tile { rows: Box::new(Rows::EMPTY), ..self.all[VOID as usize] });
-            self.places.push((0, 0));
+        if needed > self.granted_bytes {
+            ensure_memory((needed / 4 * 5 - self.granted_bytes).into(), purpose)?;
+            self.granted_bytes = needed / 4 * 5;
         }
-        self.free.extend((count as u32 + 1..(count + more) as u32).rev());
-        Ok(count as u32)
+        Ok(())
+    }
+
+    /// Removes the regions that are asleep, and have no cells in them or next to them.
+    pub fn remove_idle_regions(&mut self) {
+        for number in 1..self.regions.len() {
+            let region = &mut self.regions[number];
+            let (around, is_asleep) = (region.around, !*region.is_listed.get_mut());
+            if region.is_in_use()
+                && is_asleep
+                && around.iter().all(|&other| self.regions[other as usize].occupied == 0)
+            {
+                for (direction, other) in around.into_iter().enumerate() {
+                    self.regions[other as usize].around[8 - direction] = VOID;
+                }
+                self.regions[number].around = [VOID; 9];
+                self.numbers.remove(&self.regions[number].place);
+                self.free.push(number as u32);
+            }
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Tiles on a tube. Its bounded axis counts from its edge, and the pattern from its middle.
 
 use super::axis::Axis;
-use super::tiles::{Rows, Tiles};
+use super::region::Rows;
+use super::tiles::Tiles;
 use crate::{Pattern, Result, Tube};
 
 #[derive(Clone, Copy)]
@@ -53,8 +54,8 @@ impl TubeTiling {
                 for ((column, x), (row, y)) in
                     places(across, x).flat_map(|x| places(down, y).map(move |y| (x, y)))
                 {
-                    let number = tiles.at((column, row))?;
-                    tiles.all[number as usize].rows.0[y] |= 1 << x;
+                    let tile = tiles.at((column, row))?;
+                    tiles.rows_mut(tile)?.0[y] |= 1 << x;
                 }
             }
         }
