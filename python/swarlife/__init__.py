@@ -1,7 +1,7 @@
 """A fast, exact engine for Conway's Game of Life and its relatives.
 
 `step` advances NumPy arrays. A `Universe` keeps a board or the infinite plane from call to call.
-`ensemble` runs many soups and gives a table.
+`ensemble` runs many soups and gives a table, and `census` counts the objects that they leave.
 
 >>> import swarlife
 >>> swarlife.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
@@ -13,6 +13,7 @@ array([[0, 1, 0],
 from . import _native
 from ._choices import Area, MachineOptions, Progress, WorldOptions, devices, engines
 from ._ensemble import ensemble
+from ._objects import Census, Identity, census, name_in_life
 from ._pictures import Picture
 from ._step import step
 from ._universe import Cycle, Universe
@@ -20,14 +21,18 @@ from ._universe import Cycle, Universe
 __version__: str = _native.VERSION
 __all__ = [
     "Area",
+    "Census",
     "Cycle",
+    "Identity",
     "MachineOptions",
     "Picture",
     "Progress",
     "Universe",
     "WorldOptions",
+    "census",
     "devices",
     "engines",
     "ensemble",
+    "name_in_life",
     "step",
 ]

@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 from ._choices import Machine, WorldChoices
 from ._ensemble import Request
 
-__all__ = ["VERSION", "World", "devices", "engines", "ensemble", "run_program", "step"]
+__all__ = [
+    "VERSION",
+    "World",
+    "census",
+    "devices",
+    "engines",
+    "ensemble",
+    "name_in_life",
+    "run_program",
+    "step",
+]
 
 _Report: TypeAlias = Callable[[float], None] | None
 _Rectangle: TypeAlias = tuple[int, int, int, int]
@@ -32,6 +42,14 @@ def step(
 def ensemble(
     request: Request, machine: Machine, progress: _Report
 ) -> tuple[list[str], NDArray[np.uint64]]: ...
+def census(
+    soups: tuple[float, int, int],
+    limit: int | None,
+    world: WorldChoices,
+    machine: Machine,
+    progress: _Report,
+) -> dict[str, Any]: ...
+def name_in_life(apgcode: str) -> str | None: ...
 
 @final
 class World:
@@ -62,6 +80,9 @@ class World:
     def turned(self, quarters: int) -> World: ...
     def flipped(self, left_right: bool) -> World: ...
     def pasted(self, other: World, dx: int, dy: int) -> World: ...
+    def identify(self, limit: int | None) -> dict[str, Any]: ...
+    def census(self, limit: int | None) -> dict[str, int]: ...
+    def core(self) -> _Rectangle | None: ...
     def png(self, window: _Rectangle, ratio: _Ratio, pixels: int) -> bytes: ...
     def gif(
         self, window: _Rectangle, ratio: _Ratio, pixels: int, steps: list[int], fps: int

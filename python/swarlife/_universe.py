@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _choices, _pictures
 from ._choices import MOST, Area, Machine, Progress, Size, WorldOptions, coordinate, whole
 from ._native import World
+from ._objects import Identity, by_count, optional_limit
 from ._pictures import Picture
 
 if TYPE_CHECKING:
@@ -312,6 +313,28 @@ class Universe:
         area, ratio = self._view(window, offsets), _pictures.ratio(scale)
         content = self._world.copy().gif(area, ratio, _FITTED, steps, whole("fps", fps, 1, 50))
         return Picture(content, "gif")
+
+    def identify(self, limit: int | None = None) -> Identity:
+        """Tells what the cells are on the infinite plane. This universe stays as it is.
+
+        It gives up after `limit` generations: by default 131,072, or when the pattern explodes.
+        """
+        fields = self._world.identify(optional_limit(limit))
+        fields["census"] = fields["census"] and by_count(fields["census"])
+        return Identity(**fields)
+
+    def census(self, limit: int | None = None) -> dict[str, int]:
+        """Counts by apgcode the objects that it leaves in its own world. It stays as it is.
+
+        Raises:
+            ValueError: If it has not settled within `limit`, which is as for `identify`.
+        """
+        return by_count(self._world.census(optional_limit(limit)))
+
+    def core(self) -> Area | None:
+        """The bounding box without the small spaceships that fly alone, as a picture's window."""
+        found = self._world.core()
+        return None if found is None else Area(*found)
 
     def _repr_png_(self) -> bytes:
         return self.picture().data

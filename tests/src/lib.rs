@@ -18,6 +18,17 @@ pub fn skip(test: &str, reason: &str) {
     std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
 }
 
+/// The folder that `SWARLIFE_PATTERNS` names. Even CI may lack it, so without it a test is only said to be skipped.
+pub fn real_patterns(test: &str) -> Option<std::path::PathBuf> {
+    let folder = std::env::var_os("SWARLIFE_PATTERNS");
+    if folder.is_none() {
+        let notice =
+            format!("SKIPPED {test}: SWARLIFE_PATTERNS does not name a folder of patterns\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    folder.map(Into::into)
+}
+
 /// So many cases of a property test, with a fixed seed unless `PROPTEST_RNG_SEED` gives another.
 pub fn config(cases: u32) -> Config {
     let mut config = Config { cases, failure_persistence: None, ..Config::default() };

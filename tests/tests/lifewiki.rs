@@ -4,18 +4,12 @@
 //! file's name and its populations at generations 0 and 100.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
 use swarlife_core::{Plane, Settings};
 use swarlife_formats::{Cells, Format, ReadOptions};
 
 #[test]
 fn every_pattern_has_its_known_populations() {
-    let Some(folder) = std::env::var_os("SWARLIFE_PATTERNS").map(PathBuf::from) else {
-        // Even CI may lack these, so this is not `skip`.
-        let notice =
-            b"SKIPPED the LifeWiki patterns: SWARLIFE_PATTERNS does not name a folder of them\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
-    };
+    let Some(folder) = swarlife_tests::real_patterns("the LifeWiki patterns") else { return };
     let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
     assert!(table.lines().count() > 1);
     for line in table.lines().skip(1) {

@@ -28,8 +28,8 @@ pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;
 pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions, WorldRule};
 pub use swarlife_universe::{
-    Builder, Changes, Deadline, Ensemble, Error, Fate, Monitor, Picture, Result, Scale, Start,
-    Universe,
+    Builder, Census, Changes, Deadline, Ensemble, Error, Fate, Identity, Kind, Monitor, Picture,
+    Result, Scale, Start, Universe,
 };
 
 #[cfg(doctest)]

@@ -26,4 +26,4 @@ pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, find_transient, s
 pub use entry::Entry;
 pub use support::{Cause, Unsupported};
 pub use swarlife_gpu::{Survey, survey};
-pub use table::{all, auto, by_name, choices, dense, gpu, naive};
+pub use table::{all, auto, by_name, choices, dense, gpu, naive, sparse};

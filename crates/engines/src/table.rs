@@ -134,6 +134,11 @@ pub fn dense() -> Entry {
     DENSE
 }
 
+/// The engine that lets settled regions sleep.
+pub fn sparse() -> Entry {
+    SPARSE
+}
+
 /// The engine that runs on the `device` of its settings, which must allow a GPU.
 pub fn gpu() -> Entry {
     GPU

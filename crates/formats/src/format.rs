@@ -45,6 +45,8 @@ pub enum Format {
     Xy,
     /// The same, with the row first.
     RowCol,
+    /// Catagolue's name for an object, such as `xq4_153`. It is only read.
+    Apgcode,
 }
 
 impl Format {
@@ -68,7 +70,7 @@ impl Format {
     ];
 
     /// The others.
-    pub const READ_ONLY: &[Self] = &[Self::Png, Self::Mcell, Self::Xy, Self::RowCol];
+    pub const READ_ONLY: &[Self] = &[Self::Png, Self::Mcell, Self::Xy, Self::RowCol, Self::Apgcode];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
@@ -92,6 +94,7 @@ impl Format {
             Self::Mcell => "mcell",
             Self::Xy => "xy",
             Self::RowCol => "rowcol",
+            Self::Apgcode => "apgcode",
         }
     }
 

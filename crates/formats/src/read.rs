@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::grids::{json, netpbm, npy, png, text};
-use crate::patterns::{life105, life106, macrocell, mcell, pairs, rle};
+use crate::patterns::{apgcode, life105, life106, macrocell, mcell, pairs, rle};
 use crate::reader::Reader;
 use crate::sink::CellSink;
 use crate::{Cells, Document, Format, ReadOptions, input, snapshot};
@@ -41,6 +41,7 @@ fn read_cells(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
         Format::Life106 => return life106::read(reader),
         Format::Mcell => return mcell::read(reader),
         Format::Xy | Format::RowCol => return pairs::read(reader, format),
+        Format::Apgcode => return apgcode::read(reader),
         Format::Swl => return snapshot::read(reader),
     };
     reader.place_grid(grid, None)

@@ -100,7 +100,9 @@ fn write_listed(
         Format::Pbm => write_grid(&mut |rows| netpbm::write(out, rows)),
         Format::PlainPbm => write_grid(&mut |rows| netpbm::write_plain(out, rows)),
         Format::Pgm => write_grid(&mut |rows| netpbm::write_grey(out, rows)),
-        Format::Png | Format::Mcell | Format::Xy | Format::RowCol => Err(read_only(format)),
+        Format::Png | Format::Mcell | Format::Xy | Format::RowCol | Format::Apgcode => {
+            Err(read_only(format))
+        }
         Format::Npy => write_grid(&mut |rows| npy::write(out, rows)),
         Format::Cells => write_grid(&mut |rows| cells::write(out, rows, metadata)),
         Format::Rle => rle::write(out, cells, metadata),

@@ -99,6 +99,10 @@ pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     frame: Frame,
     hundredths: u16,
+    first: Option<Vec<f32>>,
+    /// Whether the last frame is the same as the first, and has not been written.
+    is_holding_back: bool,
+    written: usize,
 }
 
 impl<W: Write> Animation<W> {
@@ -109,10 +113,24 @@ impl<W: Write> Animation<W> {
             gif::Encoder::new(out, width as u16, height as u16, &palette()).map_err(unwrapped)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(unwrapped)?;
         let hundredths = (100.0 / f32::from(frames_per_second)).round() as u16;
-        Ok(Self { encoder, frame, hundredths })
+        Ok(Self { encoder, frame, hundredths, first: None, is_holding_back: false, written: 0 })
     }
 
+    /// A last frame that is the same as the first is left out, since the loop shows that next.
     pub fn add(&mut self, counts: &[f32]) -> io::Result<()> {
+        let Some(first) = self.first.take() else {
+            self.first = Some(counts.to_vec());
+            return self.write(counts);
+        };
+        if std::mem::replace(&mut self.is_holding_back, first == counts) {
+            self.write(&first)?;
+        }
+        self.first = Some(first);
+        if self.is_holding_back { Ok(()) } else { self.write(counts) }
+    }
+
+    fn write(&mut self, counts: &[f32]) -> io::Result<()> {
+        self.written += 1;
         let (width, height) = self.frame.size();
         // The pixels, and the growing buffer that they are compressed into.
         ensure_memory(4 * (width * height) as u128, || {
@@ -126,8 +144,9 @@ impl<W: Write> Animation<W> {
         self.encoder.write_frame(&frame).map_err(unwrapped)
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        self.encoder.into_inner().map_err(unwrapped)?.flush()
+    /// Gives the number of frames.
+    pub fn finish(self) -> io::Result<usize> {
+        self.encoder.into_inner().map_err(unwrapped)?.flush().map(|()| self.written)
     }
 }
 

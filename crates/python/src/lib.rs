@@ -6,6 +6,7 @@ mod arrays;
 mod choices;
 mod errors;
 mod many;
+mod objects;
 mod stack;
 mod universe;
 mod waiting;
@@ -38,6 +39,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<universe::World>()?;
     module.add_function(wrap_pyfunction!(many::step, module)?)?;
     module.add_function(wrap_pyfunction!(many::ensemble, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::census, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::name_in_life, module)?)?;
     module.add_function(wrap_pyfunction!(engines, module)?)?;
     module.add_function(wrap_pyfunction!(devices, module)?)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)

@@ -3,9 +3,11 @@
 use crate::arrays::Boards;
 use crate::choices::{self, Machine, WorldChoices};
 use crate::errors::{Failure, Result, invalid};
+use crate::objects::IdentityFields;
 use crate::waiting::{Progress, Watch, warn, watched};
 use numpy::PyUntypedArray;
 use pyo3::prelude::*;
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -214,7 +216,7 @@ impl World {
             let (rule, settings, first) =
                 (it.rule(), shared::settings_of(it).clone(), it.generation());
             let CellsView::Board(board) = it.view()? else {
-                return Err(invalid("a search for a cycle needs a bounded board; give it a size"));
+                return Err(invalid("a search for a cycle needs a bounded board; on the infinite plane, use identify()"));
             };
             let ensemble =
                 Ensemble::new(board.width(), board.height(), limit.min(u64::MAX - first))
@@ -310,6 +312,24 @@ impl World {
     }
 
     /// Draws a frame after each of `steps`, which are numbers of generations.
+    fn identify(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<IdentityFields> {
+        self.advancing(py, u64::MAX, &None, |it, watch| {
+            Ok(IdentityFields::new(it.identify(limit, watch)?, &it.rule()))
+        })
+    }
+
+    fn census(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<BTreeMap<String, u64>> {
+        let census =
+            self.advancing(py, u64::MAX, &None, |it, watch| Ok(it.census(limit, watch)?))?;
+        (census.unsettled == 0)
+            .then_some(census.counts)
+            .ok_or_else(|| invalid("it has not settled within the limit"))
+    }
+
+    fn core(&mut self, py: Python<'_>) -> Result<Option<Rectangle>> {
+        Ok(self.with(py, Universe::core)?.map(|it| (it.left, it.top, it.width, it.height)))
+    }
+
     fn gif(
         &mut self,
         py: Python<'_>,

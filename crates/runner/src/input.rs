@@ -57,6 +57,12 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
     Ok(universe)
 }
 
+/// Gives a builder the world options, for soups of many seeds.
+pub fn for_soups(arguments: &WorldArguments, builder: Builder) -> Result<Builder> {
+    Source::new(arguments)?;
+    Ok(builder.read_options(read_options(arguments, None)))
+}
+
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
     let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
     let conflict = match (suffix, arguments.size, arguments.topology) {

@@ -24,8 +24,8 @@ pub struct Builder {
     world: ReadOptions,
     rule: Option<AnyRule>,
     generation: Option<u64>,
-    engine: Entry,
-    settings: Settings,
+    pub(crate) engine: Entry,
+    pub(crate) settings: Settings,
 }
 
 /// Checks that the cells lie between the edges of any tube.
@@ -216,7 +216,7 @@ impl Builder {
         self.world.infinite || self.world.given_rule().is_some_and(|given| given.tube.is_some())
     }
 
-    fn board_size(&self) -> Option<(usize, usize)> {
+    pub(crate) fn board_size(&self) -> Option<(usize, usize)> {
         let suffix = self.world.given_rule().and_then(|given| given.bounds);
         suffix.map(|bounds| (bounds.width, bounds.height)).or(self.world.size)
     }

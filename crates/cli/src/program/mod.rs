@@ -25,6 +25,8 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Run(arguments) => swarlife_runner::run(&arguments, &OneProcess),
         Command::Resume(arguments) => swarlife_runner::resume(&arguments, &OneProcess),
         Command::Ensemble(arguments) => commands::ensemble::ensemble(&arguments),
+        Command::Identify(arguments) => commands::identify::identify(&arguments),
+        Command::Census(arguments) => commands::census::census(&arguments),
         Command::Info(arguments) => commands::info::info(&arguments),
         Command::Render(arguments) => commands::render::render(&arguments),
         Command::Watch(arguments) => commands::watch::watch(&arguments),

@@ -52,7 +52,8 @@ impl AnyRule {
     }
 
     /// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
-    pub(crate) fn outcomes(&self) -> [bool; 512] {
+    #[doc(hidden)]
+    pub fn outcomes(&self) -> [bool; 512] {
         match self {
             Self::OuterTotalistic(rule) => rule.outcomes(),
             Self::Map(rule) => std::array::from_fn(|block| rule.outcome(block)),

@@ -78,7 +78,8 @@ pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
     let line = line.trim_ascii();
     let is_part_of_a_format =
         matches!(line, [b'#' | b'!' | b'[' | b'{', ..] | [b'P', b'1' | b'2', ..])
-            || is_rle_header(line);
+            || is_rle_header(line)
+            || crate::patterns::apgcode::prefix_len(line).is_some();
     let is_setting = matches!(line, [first, rest @ ..]
         if first.is_ascii_alphabetic() && rest.trim_ascii_start().starts_with(b"="));
     let names_coordinates =

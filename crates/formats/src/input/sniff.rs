@@ -3,7 +3,7 @@
 use super::scanner::Scanner;
 use crate::error::Result;
 use crate::grids::{json, text};
-use crate::patterns::pairs;
+use crate::patterns::{apgcode, pairs};
 use crate::reader::Reader;
 use crate::snapshot::header::MAGIC;
 use crate::{Error, Format, ReadOptions};
@@ -91,6 +91,7 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         _ if starts("#Life 1.05") => Format::Life105,
         _ if starts("#Life 1.06") => Format::Life106,
         _ if starts("#MCell") => Format::Mcell,
+        _ if apgcode::prefix_len(first).is_some() && live.is_none() => Format::Apgcode,
         _ if content.is_some_and(is_rle_header) => Format::Rle,
         _ if content.is_some_and(pairs::is_pair)
             && (has(b"RA")

@@ -1,5 +1,6 @@
 //! Formats that list a pattern's live cells, and leave its world open.
 
+pub(crate) mod apgcode;
 pub(crate) mod cells;
 pub(crate) mod life105;
 pub(crate) mod life106;

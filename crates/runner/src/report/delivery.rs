@@ -73,7 +73,9 @@ impl Delivery {
                     )))
                 }
                 _ => match own {
-                    Some(Format::Mcell | Format::Xy | Format::RowCol) => Format::Rle,
+                    Some(Format::Mcell | Format::Xy | Format::RowCol | Format::Apgcode) => {
+                        Format::Rle
+                    }
                     None | Some(Format::Png) => Format::Text,
                     Some(own) => own,
                 },

@@ -47,7 +47,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     (metadata.target, metadata.run) = (None, None);
     if arguments.until_cycle && simulation.bounds().is_none() {
         bail!(UsageError::new(
-            "--until-cycle needs a bounded board; give this pattern one with --size"
+            "--until-cycle needs a bounded board; on the infinite plane, `swarlife identify` tells a pattern's period or lifespan"
         ));
     }
     let first = metadata.generation;

@@ -3,8 +3,10 @@
 mod short_forms;
 
 use crate::program::commands::bench::BenchArguments;
+use crate::program::commands::census::CensusArguments;
 use crate::program::commands::devices::DevicesArguments;
 use crate::program::commands::ensemble::EnsembleArguments;
+use crate::program::commands::identify::IdentifyArguments;
 use crate::program::commands::info::InfoArguments;
 use crate::program::commands::render::RenderArguments;
 use crate::program::commands::verify::VerifyArguments;
@@ -17,6 +19,7 @@ Examples:
   swarlife run --soup --size 16384 -n 1000     time a large random board
   swarlife run gun.rle -n 1e4 -o later.rle     advance a pattern and save it
   swarlife info gun.rle                        see what a file holds
+  swarlife identify acorn.rle                  find out what it is, or becomes
   swarlife render gun.rle -n 120 -o gun.gif    make an animation
   swarlife watch --soup --size 1000            watch it in the terminal
   swarlife bench                               compare the engines, in about a minute
@@ -43,6 +46,14 @@ Examples:
   swarlife ensemble --size 64 --seeds 1..1000 --soup 0.1,0.3,0.5,0.7 -n 5000 --plot ash.svg
   swarlife ensemble --size 32 --seeds 1..256 --rule Life --rule HighLife -n 100 -o rules.csv
   swarlife ensemble starts.npy -n 1 --boards ends.npy";
+
+const CENSUS_EXAMPLES: &str = "\
+Soups lie on the infinite plane here, unless --topology says otherwise.
+
+Examples:
+  swarlife census --soup --size 16 --seeds 1..20000
+  swarlife census --soup --size 1024 --topology torus
+  swarlife census settled.swl --json";
 
 const BENCH_EXAMPLES: &str = "\
 Examples:
@@ -75,6 +86,14 @@ pub enum Command {
     /// Run many boards of one size, with a row of results for each
     #[command(after_help = ENSEMBLE_EXAMPLES)]
     Ensemble(EnsembleArguments),
+    /// Tell what a pattern is: its period and speed, or its lifespan and what it leaves
+    #[command(
+        after_help = "Examples:\n  swarlife identify acorn.rle\n  echo xq4_153 | swarlife identify --json"
+    )]
+    Identify(IdentifyArguments),
+    /// Count the objects that a world, or many soups, leave
+    #[command(after_help = CENSUS_EXAMPLES)]
+    Census(CensusArguments),
     /// Show a file's format, rule, size, population and comments
     Info(InfoArguments),
     /// Draw a PNG picture or a GIF animation

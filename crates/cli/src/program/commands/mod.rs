@@ -1,9 +1,11 @@
 //! The commands, but for `run` and `resume`, which `swarlife-runner` has.
 
 pub mod bench;
+pub mod census;
 mod comparing;
 pub mod devices;
 pub mod ensemble;
+pub mod identify;
 pub mod info;
 pub mod manual;
 pub mod render;

@@ -35,6 +35,10 @@ pub struct RenderArguments {
     #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
     crop: Option<Area>,
 
+    /// Frame the pattern without the gliders and other small spaceships that fly alone
+    #[arg(long, conflicts_with = "crop")]
+    core: bool,
+
     /// Pixels a cell, such as 4, or 1/8 for 8x8 cells in a pixel [default: to fit 1024 pixels, or 640 for a GIF]
     #[arg(long, value_parser = scale)]
     scale: Option<Scale>,
@@ -124,13 +128,13 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
 
     let area = match arguments.crop {
         Some(area) => area,
-        None if universe.bounds().is_some() => universe.area()?,
+        None if universe.bounds().is_some() && !arguments.core => universe.area()?,
         None if is_animation => extent(&mut universe.try_clone()?, &frames, arguments)?,
         None => extent(&mut universe, &frames, arguments)?,
     };
     warn_if_outside(area, universe.bounds());
     let frame = arguments.frame(area, is_animation)?;
-    let mut last_span = None;
+    let (mut last_span, mut written) = (None, 0);
     Progress::show(universe.generation()..last, arguments.quiet, |progress| {
         let mut look = |generation: u64| {
             universe.advance_observed(generation - universe.generation(), progress)?;
@@ -148,7 +152,7 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
                 animation.add(&look(generation).map_err(io::Error::other)?)?;
                 signals::check().map_err(io::Error::other)?;
             }
-            animation.finish()
+            animation.finish().map(|frames| written = frames)
         })
     })?;
     if last_span.is_none() {
@@ -157,7 +161,7 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     if !arguments.quiet {
         let ((width, height), side) = (frame.size(), frame.view.side);
         let what = match is_animation {
-            true => counted(frames.len(), "frame"),
+            true => counted(written, "frame"),
             false => format!("generation {}", grouped(last)),
         };
         let shading = last_span.filter(|_| side > 1).map_or(String::new(), |(least, most)| {
@@ -181,7 +185,8 @@ fn extent(universe: &mut Universe, frames: &[u64], arguments: &RenderArguments) 
     Progress::show(universe.generation()..last, arguments.quiet, |progress| {
         frames.iter().try_for_each(|&generation| {
             universe.advance_observed(generation - universe.generation(), progress)?;
-            let Area { left, top, width, height } = universe.area()?;
+            let core = if arguments.core { universe.core()? } else { None };
+            let Area { left, top, width, height } = core.map_or_else(|| universe.area(), Ok)?;
             if width > 0 {
                 let far = |start: i64, length: u64| start.saturating_add_unsigned(length - 1);
                 corners.extend([(left, top, 1), (far(left, width), far(top, height), 1)]);

@@ -195,8 +195,12 @@ impl<'a> Lowering<'a> {
         let mut outputs = Vec::new();
         for &(wire, _) in cells {
             let signal = self.signal(wire.node());
-            let ones = self.needs_not(wire).then(|| self.signal(Wire::FALSE.node()));
-            outputs.push(ones.map_or(signal, |ones| self.gate(X ^ Y, signal, ones)));
+            // A cell that is only copied goes through a gate too, so that it is read before it is overwritten.
+            let table = if self.needs_not(wire) { X ^ Y } else { X & Y };
+            let needs_a_gate =
+                self.needs_not(wire) || (signal >= READS && wire.node() != Wire::FALSE.node());
+            let ones = needs_a_gate.then(|| self.signal(Wire::FALSE.node()));
+            outputs.push(ones.map_or(signal, |ones| self.gate(table, signal, ones)));
         }
         outputs.extend(carried.iter().map(|&node| self.signal(node)).collect::<Vec<_>>());
         let writes = cells

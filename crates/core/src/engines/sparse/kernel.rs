@@ -7,6 +7,8 @@ use super::tiles::Tiles;
 use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_parts};
 use crate::{Settings, prefetch};
+use bytemuck::{Pod, Zeroable};
+use std::cell::Cell;
 
 /// The kernel for one rule and instruction set.
 pub(super) trait Kernel: Send + Sync {
@@ -84,18 +86,31 @@ struct Batches<W>(Box<StepRows<W>>);
 type StepRows<W> = dyn Fn(&mut [[W; 2]], usize) + Send + Sync;
 
 /// One tile's rows with their halos. The tile's row 0 is at [`ORIGIN`].
-#[derive(Clone, Copy)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 struct Haloed([u64; 80]);
 
 const ORIGIN: usize = 8;
 
-/// Room for one batch, which has a tile in each part of a word.
-struct Bench<W> {
+/// The memory of a [`Bench`], for words of any width.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Room {
     haloed: [Haloed; MOST_PARTS],
+    words: [[u64; 64 * MOST_PARTS]; 2],
+}
+
+thread_local! {
+    /// It is kept between calls, since clearing it takes as long as a few tiles do.
+    static ROOM: Cell<Option<Box<Room>>> = const { Cell::new(None) };
+}
+
+/// One batch, which has a tile in each part of a word.
+struct Bench<'a, W> {
+    haloed: &'a mut [Haloed; MOST_PARTS],
     /// The rows as they were, and as they are advanced.
-    old: [W; 64],
-    new: [W; 64],
+    old: &'a mut [W; 64],
+    new: &'a mut [W; 64],
     /// All parts go through as many rows as the tallest needs, each from its own first row.
     len: usize,
     firsts: [usize; MOST_PARTS],
@@ -106,13 +121,17 @@ struct Bench<W> {
 
 impl<W: Word> Kernel for Batches<W> {
     fn run(&self, tiles: &Tiles, tasks: &[Task], generations: usize, changes: &mut Changes) {
+        let mut room = ROOM.take().unwrap_or_else(|| Box::new(Room::zeroed()));
+        let Room { haloed, words } = &mut *room;
+        let [old, new] =
+            words.each_mut().map(|words| &mut bytemuck::cast_slice_mut(words).as_chunks_mut().0[0]);
         W::enabled(
             #[inline(always)]
             || {
                 let mut bench = Bench {
-                    haloed: [Haloed([0; _]); _],
-                    old: [W::splat(0); _],
-                    new: [W::splat(0); _],
+                    haloed,
+                    old,
+                    new,
                     len: 0,
                     firsts: [0; _],
                     columns: [0; _],
@@ -137,6 +156,7 @@ impl<W: Word> Kernel for Batches<W> {
                 }
             },
         );
+        ROOM.set(Some(room));
     }
 }
 
@@ -147,7 +167,7 @@ impl<W: Word> Batches<W> {
         &self,
         tiles: &Tiles,
         tasks: &[Task],
-        bench: &mut Bench<W>,
+        bench: &mut Bench<'_, W>,
         generations: usize,
     ) {
         let (firsts, words) = (bench.firsts, &mut bench.new[..bench.len]);
@@ -168,7 +188,7 @@ impl<W: Word> Batches<W> {
     }
 }
 
-impl<W: Word> Bench<W> {
+impl<W: Word> Bench<'_, W> {
     /// Returns whether any of the tiles is at a wall.
     #[inline(always)]
     fn load(&mut self, tiles: &Tiles, tasks: &[Task]) -> bool {

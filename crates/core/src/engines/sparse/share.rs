@@ -141,6 +141,10 @@ impl Share {
 
 /// A counting sort. It returns the sum of the windows.
 fn sort_by_window(tasks: &mut [Task]) -> usize {
+    // So few go through the kernel in one batch anyway.
+    if tasks.len() <= 4 {
+        return tasks.iter().map(|task| usize::from(task.window)).sum();
+    }
     let (mut unsorted, mut next_place, mut total) =
         ([Task::default(); SORTED_AT_ONCE], [0u8; 32], 0);
     let class = |task: &Task| usize::from(task.window) / 4 % 32;

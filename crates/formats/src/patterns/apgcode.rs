@@ -1,0 +1,62 @@
+//! Catagolue's names for objects, such as `xq4_153`: a prefix, and then strips of five rows.
+
+use crate::Cells;
+use crate::canvas::Placement;
+use crate::error::Result;
+use crate::reader::Reader;
+
+/// The length of a prefix such as `xp15_`, if the line starts with one.
+pub(crate) fn prefix_len(line: &[u8]) -> Option<usize> {
+    let [b'x', b's' | b'p' | b'q', rest @ ..] = line else { return None };
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0 && rest.get(digits) == Some(&b'_')).then_some(digits + 3)
+}
+
+pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    let mut canvas = reader.canvas(None, Placement::Unsized)?;
+    let scanner = &mut reader.scanner;
+    scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    let start = scanner.position();
+    let Some(prefix) = prefix_len(scanner.peek(32)?) else {
+        return scanner.expected("an apgcode that starts with xs, xp or xq, such as xq4_153");
+    };
+    let stated = String::from_utf8_lossy(&scanner.peek(32)?[1..prefix - 1]).into_owned();
+    scanner.consume(prefix);
+    let digit = |byte: Option<u8>| {
+        char::from(byte?).to_digit(36).filter(|_| !byte.is_some_and(|it| it.is_ascii_uppercase()))
+    };
+    let (mut x, mut top, mut population) = (0, 0, 0);
+    while let Some(value) = digit(scanner.peek_byte()?) {
+        scanner.consume(1);
+        match value {
+            0..32 => {
+                for y in (0..5).filter(|row| value >> row & 1 == 1).map(|row| top + row) {
+                    canvas.cover(x + 1, y + 1);
+                    canvas.add(x, y, 1).map_err(|error| error.at(start))?;
+                }
+                (x, population) = (x + 1, population + u64::from(value.count_ones()));
+            }
+            // w and x are two and three empty columns, y and a digit are four or more, and z ends a strip.
+            32 | 33 => x += i64::from(value) - 30,
+            34 => {
+                let Some(more) = digit(scanner.peek_byte()?) else {
+                    return scanner.expected("a digit or a small letter after the y");
+                };
+                scanner.consume(1);
+                x += 4 + i64::from(more);
+            }
+            _ => (x, top) = (0, top + 5),
+        }
+    }
+    scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    if scanner.peek_byte()?.is_some() {
+        return scanner.expected("only one apgcode, of digits and small letters");
+    }
+    // Only a still life's prefix tells whether the rest is whole.
+    if stated.strip_prefix('s').map_or(population == 0, |cells| cells.parse() != Ok(population)) {
+        return Err(
+            start.error(format!("the apgcode starts with x{stated}, but has {population} cells"))
+        );
+    }
+    canvas.finish()
+}

@@ -1,0 +1,166 @@
+//! What a universe's pattern is, and the objects that it, or many soups, leave.
+
+use crate::universe::on_the_plane;
+use crate::{Builder, Census, Error, Identity, Result, Universe};
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+use swarlife_analysis::Analyst;
+use swarlife_core::{Area, Observer, Pattern, Plane, Soup, Topology, Workers};
+use swarlife_engines::Entry;
+use swarlife_formats::{Cells, CellsView};
+
+/// The cells of soups that a thread takes at a time.
+const CELLS_IN_A_SHARE: u64 = 1 << 15;
+/// On the infinite plane, a soup up to this size is over before `auto` has weighed its choices.
+const SMALL_SOUP: u64 = 128 * 128;
+
+impl Universe {
+    fn analyst(&self, engine: Entry) -> Result<Analyst> {
+        if let Some(tube) = self.metadata.tube {
+            return Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())));
+        }
+        Ok(Analyst::new(engine, &self.settings))
+    }
+
+    /// Calls `work` with the cells, which on a board count from its top left.
+    fn with_pattern<R>(
+        &mut self,
+        work: impl FnOnce(&Pattern) -> swarlife_core::Result<R>,
+    ) -> Result<R> {
+        match self.view()? {
+            CellsView::Board(board) => work(&Pattern::from_board(board, 0, 0)?),
+            CellsView::Pattern(pattern) => work(pattern),
+            CellsView::Tree(tree) => work(&tree.to_pattern()?),
+        }
+        .map_err(on_the_plane)
+    }
+
+    /// Tells what the cells are on the infinite plane, and leaves them as they are. A board's walls are taken
+    /// away; one whose edges are joined is refused.
+    ///
+    /// It gives up after `limit` generations, or when `observer` stops it. Without a limit it goes on for
+    /// 131,072, unless the pattern explodes.
+    pub fn identify(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Identity> {
+        if self.bounds().is_some_and(|bounds| bounds.topology != Topology::Plane) {
+            return Err(Error::Invalid(
+                "a pattern is identified on the infinite plane, and this board's edges are joined"
+                    .to_owned(),
+            ));
+        }
+        self.entry.supports_the_plane(&self.settings)?;
+        let mut analyst = self.analyst(self.entry)?;
+        self.with_pattern(|pattern| analyst.identify(pattern, limit, observer))
+    }
+
+    /// Counts the objects that a copy of it leaves in its own world, once that has settled. `limit` is as for
+    /// [`Universe::identify`]. If `observer` stops it, the census has no worlds.
+    pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
+        let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
+        self.add_to_census(&mut analyst, limit, (&mut census, None), observer)?;
+        Ok(census)
+    }
+
+    fn add_to_census(
+        &mut self,
+        analyst: &mut Analyst,
+        limit: Option<u64>,
+        tally: (&mut Census, Option<u64>),
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        self.is_supported_by(self.entry)?;
+        match crate::looking::copy_of(self.view()?)? {
+            Cells::Board(board) => Ok(analyst.add_board(board, limit, tally, observer)?),
+            Cells::Pattern(pattern) => analyst
+                .add_pattern(Plane::Pattern(pattern), limit, tally, observer)
+                .map_err(on_the_plane),
+            Cells::Tree(tree) => {
+                analyst.add_pattern(Plane::Tree(tree), limit, tally, observer).map_err(on_the_plane)
+            }
+        }
+    }
+
+    /// The bounding box without the gliders and other small spaceships that fly alone. None if there is nothing else.
+    pub fn core(&mut self) -> Result<Option<Area>> {
+        self.settings.check_no_b0("a search for spaceships")?;
+        let mut analyst = Analyst::new(self.entry, &self.settings);
+        self.with_pattern(|pattern| analyst.core_of(pattern))
+    }
+}
+
+/// Passes on a stop, but not the generations of each soup.
+struct Stopper<'a>(&'a dyn Observer);
+
+impl Observer for Stopper<'_> {
+    fn should_stop(&self) -> bool {
+        self.0.should_stop()
+    }
+}
+
+impl Builder {
+    /// Adds up the [census](Universe::census) of the [soup](Self::soup) of each seed, on every core. The
+    /// result does not depend on the threads.
+    ///
+    /// `observer` hears of progress in soups. If it stops the run, the census is of the first seeds.
+    pub fn census_of_soups(
+        self,
+        density: f64,
+        seeds: RangeInclusive<u64>,
+        limit: Option<u64>,
+        observer: &dyn Observer,
+    ) -> Result<Census> {
+        let (workers, last) = (self.settings.workers.clone(), *seeds.end());
+        let builder =
+            if *seeds.start() < last { self.threads(std::num::NonZeroUsize::MIN) } else { self };
+        let soup = |seed: u64| builder.clone().soup(Soup::new(seed).with_density(density)?);
+        let first = soup(*seeds.start())?;
+        let (width, height) = builder.board_size().unwrap_or_default();
+        let cells = (width as u64).saturating_mul(height as u64);
+        let is_small = first.bounds().is_none()
+            && cells <= SMALL_SOUP
+            && builder.engine == swarlife_engines::auto();
+        let engine = if is_small { swarlife_engines::sparse() } else { builder.engine };
+        let (mut idle, settings) = (vec![first.analyst(engine)?], first.settings.clone());
+        drop(first);
+
+        // An analyst remembers the objects that it has met, so each is used again and again.
+        let (idle, share) =
+            (Mutex::new(&mut idle), (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256));
+        let work = |start: u64| -> Result<(Census, bool)> {
+            let kept = idle.lock().ok().and_then(|mut idle| idle.pop());
+            let mut analyst = kept.unwrap_or_else(|| Analyst::new(engine, &settings));
+            let (mut census, mut is_whole) = (Census::default(), true);
+            for seed in start..=last.min(start.saturating_add(share - 1)) {
+                is_whole = is_whole
+                    && soup(seed)?.add_to_census(
+                        &mut analyst,
+                        limit,
+                        (&mut census, Some(seed)),
+                        &Stopper(observer),
+                    )?;
+            }
+            if let Ok(mut idle) = idle.lock() {
+                idle.push(analyst);
+            }
+            Ok((census, is_whole))
+        };
+        add_up(&workers, seeds.step_by(share as usize), work, observer)
+    }
+}
+
+/// `work` also says whether it did its whole share.
+fn add_up(
+    workers: &Workers,
+    shares: impl Iterator<Item = u64>,
+    work: impl Fn(u64) -> Result<(Census, bool)> + Sync,
+    observer: &dyn Observer,
+) -> Result<Census> {
+    let mut total = Census::default();
+    // A soup that never settles takes as long as thousands that do, so threads may get far ahead of it.
+    let outcome = workers.for_each_in_order(shares, 64 * workers.count(), work, |share| {
+        let (census, is_whole) = share.map_err(Some)?;
+        observer.progressed(census.worlds as f64);
+        total.append(census);
+        if is_whole { Ok(()) } else { Err(None) }
+    });
+    outcome.err().flatten().map_or(Ok(total), Err)
+}
