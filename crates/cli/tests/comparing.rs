@@ -76,10 +76,7 @@ fn a_stored_baseline_shows_what_changed() {
 #[cfg(unix)]
 #[test]
 fn another_program_gets_the_board_and_no_shell_and_its_population_is_checked() {
-    let folder = Folder::new().with(
-        "peer",
-        format!("'{BINARY}' run \"$1\" -n \"$2\" --json | grep -o 'population.:[0-9]*'"),
-    );
+    let folder = Folder::new().with("peer", format!("'{BINARY}' run \"$1\" -n \"$2\" --json"));
     let with_peer = |template: &str| {
         folder.shell(&format!(
             "\"$0\" bench {WORLD} --engines dense --rounds 2 --json --peer '{template}'"
@@ -90,13 +87,24 @@ fn another_program_gets_the_board_and_no_shell_and_its_population_is_checked() {
             .unwrap();
     let row = &report["results"][1];
     assert!(
-        row["population"] == 329 && row["digest"].is_null() && row["load_seconds"].is_f64(),
+        row["population"] == 329
+            && row["digest"].is_null()
+            && row["rate_is_effective"] == false
+            && row["load_seconds"].is_f64(),
         "{row}"
     );
     assert_eq!(folder.names(), ["peer"]);
 
-    with_peer("mine=sh peer {rle} 0 {generations}")
-        .fails(1, &["mine: the results disagree", "after 100 generations"]);
+    let wrong = with_peer("mine=sh peer {rle} 0 {generations}");
+    assert!(
+        wrong.code == Some(1) && wrong.stderr.contains("mine: the results disagree: after 100"),
+        "{wrong:?}"
+    );
+    let report: Value = serde_json::from_str(&wrong.stdout).unwrap();
+    assert_eq!(
+        [column(&report["results"], "contender"), column(&report["wrong"], "contender")],
+        [["dense"], ["mine"]]
+    );
     assert!(with_peer("mine=false {rle} {generations}").ok().contains("it failed"));
     with_peer("mine=sh peer {file} {generations}").fails(2, &["{rle}"]);
 }
@@ -113,6 +121,106 @@ fn what_a_program_started_ends_with_it_at_the_budget() {
         table.contains("did not finish one generation") && folder.names() == ["peer"],
         "{table}"
     );
+}
+
+#[test]
+fn a_time_that_is_only_a_bound_is_no_reference_and_is_drawn_as_an_arrow() {
+    let folder = Folder::new();
+    let report = folder.json(
+        "bench --soup --size 200 -n 1e9 --engines set,naive --budget 100ms --rounds 1 -o a.svg",
+    );
+    assert!(report["results"].as_array().unwrap().iter().all(|row| row["ratio"].is_null()));
+    let chart = folder.read("a.svg");
+    assert!(
+        chart.contains("<polygon")
+            && chart.find("\nnaive\n").unwrap() < chart.find("\nset\n").unwrap()
+    );
+}
+
+#[test]
+fn a_sweep_takes_its_points_and_tells_the_efficiency() {
+    let (folder, bench) = (Folder::new(), format!("bench {WORLD} --engines dense --rounds 2"));
+    let report = folder.json(&format!("{bench} --sweep threads --points 2,6 -o a.svg"));
+    let [few, many] = [0, 1].map(|index| &report["results"][index]);
+    let speedup = many["cell_updates_per_second"].as_f64().unwrap()
+        / few["cell_updates_per_second"].as_f64().unwrap();
+    assert!(
+        few["efficiency"] == 1.0
+            && (many["efficiency"].as_f64().unwrap() - speedup / 3.0).abs() < 1e-9
+    );
+    assert!(many["threads"] == 6 && folder.read("a.svg").contains("dashed: ideal"));
+    let table = folder.run(&format!("{bench} --sweep density --points 0.3,0.6")).ok();
+    assert!(
+        table.contains("by density: a soup (seed 7) on a 63x65 plane")
+            && table.contains("0.6: dense"),
+        "{table}"
+    );
+    folder.run("bench --sweep density --points 2").fails(2, &["from 0 to 1"]);
+    folder.run("bench --sweep ranks").fails(2, &["{ranks}"]);
+}
+
+#[test]
+fn saved_results_of_any_release_go_in_one_table() {
+    let folder = Folder::new().with("old.json", include_bytes!("data/v1-bench.json"));
+    folder
+        .run(&format!("bench {WORLD} --engines dense --rounds 1 --label laptop -o new.json"))
+        .ok();
+    let table = folder.run("report old.json new.json -o both.svg -o both.json").ok();
+    for part in [
+        "old: swarlife 0.1.0 on AMD EPYC",
+        "laptop: swarlife",
+        "dense (old)",
+        "swar (old)",
+        "dense (laptop)",
+    ] {
+        assert!(table.contains(part), "{table}");
+    }
+    assert!(
+        folder.read("both.svg").contains("dense (laptop)") && table.matches("custom:").count() == 1
+    );
+    assert_eq!(folder.run("report both.json").ok(), table);
+    folder.run("report old.json -o old.json").fails(2, &["would replace"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_keeps_the_results_so_far() {
+    // The second contender sends it, once the first has had a turn.
+    let folder = Folder::new().with("peer", "kill -s INT $PPID; sleep 60");
+    let outcome = folder.shell(&format!("\"$0\" bench {WORLD} --engines dense --peer 'mine=sh peer {{rle}} {{generations}}' -o a.json"));
+    assert!(outcome.code == Some(130) && outcome.stdout.contains("it was stopped"), "{outcome:?}");
+    assert_eq!(
+        column(
+            &serde_json::from_str::<Value>(&folder.read("a.json")).unwrap()["results"],
+            "contender"
+        ),
+        ["dense"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn another_program_is_graded_on_its_boards() {
+    let grade = |options: &str, command: &str| {
+        Folder::new().shell(&format!(
+            "\"$0\" verify {options} --peer \"mine='$0' run {{pbm}} -n {{generations}} {command}\""
+        ))
+    };
+    assert!(grade("", "--to text").ok().contains("program    ok: 44 cases"));
+    assert!(
+        grade(
+            "--topology torus --rule HighLife",
+            "--topology {topology} --rule {rule} -o {output}"
+        )
+        .ok()
+        .contains("ok: 44")
+    );
+    let wrong = grade("", "--topology torus");
+    assert!(
+        wrong.code == Some(1) && wrong.stdout.contains("WRONG at generation 1: the cell at x = "),
+        "{wrong:?}"
+    );
+    assert!(grade("", "--crop 0,0,4x4").stdout.contains("its board is 4x4 instead of 8x8"));
 }
 
 #[test]

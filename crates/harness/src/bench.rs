@@ -1,7 +1,7 @@
 //! The comparison: contenders take turns on each workload, and every answer is checked.
 
 use crate::machine::Machine;
-use crate::report::{Options, Report, Row, Skipped};
+use crate::report::{Absence, Options, Report, Row};
 use crate::trial::{Answer, Trial, run_engine};
 use crate::{Contender, Workload, invalid, unless_stopped};
 use anyhow::{Context, bail, ensure};
@@ -17,7 +17,7 @@ const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
 /// A comparison that can be run. The default has swarlife's engines on the standard workloads.
 #[non_exhaustive]
 pub struct Bench {
-    /// Ratios are to the first of them that finishes a workload.
+    /// Ratios are to the first of them that takes part in a workload.
     pub contenders: Vec<Contender>,
     /// Those of one sweep take turns with each other too.
     pub workloads: Vec<Workload>,
@@ -49,6 +49,14 @@ impl Bench {
 
     /// Like [`Bench::run`], but it fails as soon as `stop` asks it to stop.
     pub fn run_until(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
+        let report = self.report(progress, stop)?;
+        unless_stopped(stop).map_err(invalid)?;
+        report.check_answers().map(|()| report)
+    }
+
+    /// Like [`Bench::run_until`], but a contender that is wrong is only marked so, and after a stop the
+    /// report has what was done. See [`Report::check_answers`].
+    pub fn report(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
         self.compare(progress, stop).map_err(invalid)
     }
 
@@ -62,50 +70,93 @@ impl Bench {
             ensure!(!is_repeat, "two workloads are called {name}");
         }
         progress("measuring the machine");
-        let threads = self.settings.workers.count();
-        let (mut machine, mut rows, mut skipped) =
-            (Machine::measure(threads), Vec::new(), Vec::new());
-        for group in self.workloads.chunk_by(Workload::is_swept_with) {
-            let (trials, mut checker) = (&mut Vec::new(), Checker::default());
-            for workload in group {
-                for contender in &self.contenders {
-                    progress(&format!("{}: warming up {}", workload.name, contender.name));
-                    match Trial::warm_up(
-                        contender,
-                        workload,
-                        &self.settings,
-                        self.budget.min(LONGEST_BUDGET),
-                        stop,
-                    ) {
-                        Ok(trial) => trials.push(trial),
-                        Err(reason) => skipped.push(Skipped::new(workload, contender, &reason)),
-                    }
-                    unless_stopped(stop)?;
-                }
-            }
-            for round in 0..self.rounds.max(1) {
-                machine.measure_ceiling_again();
-                // Each round goes the other way, so that nobody always follows the same neighbour.
-                let count = trials.len();
-                for index in
-                    (0..count).map(|index| if round % 2 == 0 { index } else { count - 1 - index })
-                {
-                    let trial = &mut trials[index];
-                    let who = format!("{}: {}", trial.workload.name, trial.contender.name);
-                    progress(&format!("{who}, round {} of {}", round + 1, self.rounds));
-                    trial.take_turn().and_then(|()| checker.check(trial, stop)).context(who)?;
-                }
-            }
-            rows.extend(trials.drain(..).map(Row::new));
-        }
+        let (threads, rounds) = (self.settings.workers.count(), self.rounds.max(1));
         let options = Options {
             threads,
-            isa: self.settings.isa.name(),
+            isa: self.settings.isa.name().to_owned(),
             max_memory: self.settings.max_memory,
-            rounds: self.rounds.max(1),
+            rounds,
             budget_seconds: self.budget.as_secs_f64(),
         };
-        Ok(Report::new(machine, options, &self.workloads, rows, skipped))
+        let mut report = Report::new(Machine::measure(threads), options, &self.workloads);
+        for group in self.workloads.chunk_by(Workload::is_swept_with) {
+            let mut turns =
+                Turns { checker: Checker::default(), report: &mut report, rounds, progress, stop };
+            let mut trials = self.warm_up(group, &mut turns);
+            for round in (1..rounds).take_while(|_| !stop.should_stop()) {
+                turns.report.machine.measure_ceilings();
+                // Each round goes the other way, so that nobody always follows the same neighbour.
+                trials.reverse();
+                trials.retain_mut(|trial| turns.take(trial, round));
+            }
+            trials.sort_by_key(|trial| {
+                (std::ptr::from_ref(trial.workload), std::ptr::from_ref(trial.contender))
+            });
+            report.results.extend(trials.into_iter().map(|trial| Row::new(trial, &report.machine)));
+        }
+        report.finish(stop.should_stop());
+        Ok(report)
+    }
+
+    /// Each gets its first turn at once, so that a stop loses little.
+    fn warm_up<'a>(&'a self, group: &'a [Workload], turns: &mut Turns<'a, '_>) -> Vec<Trial<'a>> {
+        let (mut trials, stop) = (Vec::new(), turns.stop);
+        let pairs =
+            group.iter().flat_map(|workload| self.contenders.iter().map(move |it| (workload, it)));
+        for (workload, contender) in pairs.take_while(|_| !stop.should_stop()) {
+            (turns.progress)(&format!("{}: warming up {}", workload.name, contender.name));
+            match Trial::warm_up(
+                contender,
+                workload,
+                &self.settings,
+                self.budget.min(LONGEST_BUDGET),
+                stop,
+            ) {
+                Ok(mut trial) => {
+                    if turns.take(&mut trial, 0) {
+                        trials.push(trial);
+                    }
+                }
+                Err(_) if stop.should_stop() => {}
+                Err(reason) => {
+                    turns.report.skipped.push(Absence::new(workload, contender, &reason))
+                }
+            }
+        }
+        trials
+    }
+}
+
+struct Turns<'a, 'report> {
+    checker: Checker<'a>,
+    report: &'report mut Report,
+    rounds: usize,
+    progress: &'a dyn Fn(&str),
+    stop: &'a dyn Observer,
+}
+
+impl<'a> Turns<'a, '_> {
+    /// Times a trial once more, and checks it. False if it is wrong, or was stopped before its first checked time.
+    fn take(&mut self, trial: &mut Trial<'a>, round: usize) -> bool {
+        let Trial { workload, contender, .. } = *trial;
+        if self.stop.should_stop() {
+            return round > 0;
+        }
+        (self.progress)(&format!(
+            "{}: {}, round {} of {}",
+            workload.name,
+            contender.name,
+            round + 1,
+            self.rounds
+        ));
+        match trial.take_turn().and_then(|()| self.checker.check(trial, self.stop)) {
+            Ok(()) => true,
+            Err(_) if self.stop.should_stop() => round > 0,
+            Err(reason) => {
+                self.report.wrong.push(Absence::new(workload, contender, &reason));
+                false
+            }
+        }
     }
 }
 
@@ -138,10 +189,8 @@ impl<'a> Checker<'a> {
                 || (found.digest.is_some() && found.digest != expected.digest)
             {
                 let described = |answer: &Answer| {
-                    let digest = answer
-                        .digest
-                        .as_ref()
-                        .map_or(" (the last number that it printed)".to_owned(), |it| {
+                    let digest =
+                        answer.digest.as_ref().map_or(", by what it printed".to_owned(), |it| {
                             format!(" and digest {it}")
                         });
                     format!("population {}{digest}", grouped(answer.population))

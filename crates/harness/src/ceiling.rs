@@ -1,44 +1,66 @@
-//! The logic ceiling: what one core would reach if it did nothing but a 16-gate circuit.
+//! The logic ceiling: what one core would reach if it did nothing but the gates of Life's circuit.
 #![cfg_attr(
-    target_arch = "x86_64",
-    expect(unsafe_code, reason = "a loop that the compiler must not simplify")
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    expect(unsafe_code, reason = "loops that the compiler must not simplify")
 )]
 
-/// Cell updates a second, from the best of several short timings. None without AVX2.
-pub fn measure() -> Option<f64> {
-    const CELLS_PER_INSTRUCTION: f64 = 256.0;
-    const GATES: f64 = 16.0;
-    let best = (0..20).map_while(|_| logic_instructions_per_second()).reduce(f64::max)?;
-    Some(best * CELLS_PER_INSTRUCTION / GATES)
+use std::time::Instant;
+use swarlife_core::Isa;
+
+const ROUNDS: u64 = 2_000_000;
+/// Independent chains, enough to fill every vector pipe.
+const CHAINS: u64 = 12;
+
+/// Cell updates a second, from the best of several short timings. None for portable words, or if the processor lacks `isa`.
+pub fn measure(isa: Isa) -> Option<f64> {
+    let (cells, gates) = match isa {
+        Isa::Neon => (128.0, 16.0),
+        Isa::Avx2 => (256.0, 16.0),
+        Isa::Avx512 => (512.0, 7.5),
+        _ => return None,
+    };
+    let timing = |_| {
+        let start = Instant::now();
+        run_logic(isa).then(|| (ROUNDS * CHAINS) as f64 / start.elapsed().as_secs_f64())
+    };
+    Some((0..20).map_while(timing).reduce(f64::max)? * cells / gates)
 }
 
-#[cfg(target_arch = "x86_64")]
-fn logic_instructions_per_second() -> Option<f64> {
-    const ROUNDS: u64 = 2_000_000;
-    /// Independent chains, enough to fill every vector pipe.
-    const CHAINS: u64 = 12;
-    if !is_x86_feature_detected!("avx2") {
-        return None;
+/// False if it cannot.
+fn run_logic(isa: Isa) -> bool {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    macro_rules! chains {
+        ($gate:literal, $($rest:literal),*) => {{
+            // SAFETY: the processor was just found to have the instructions, and the loop touches only registers that it declares.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                std::arch::asm!(
+                    "2:", ".irp chain, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11", $gate, ".endr", $($rest,)*
+                    inout("rcx") ROUNDS => _, clobber_abi("sysv64"),
+                );
+                #[cfg(target_arch = "aarch64")]
+                std::arch::asm!(
+                    "2:", ".irp chain, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11", $gate, ".endr", $($rest,)*
+                    inout("x0") ROUNDS => _, clobber_abi("C"),
+                );
+            }
+            true
+        }};
     }
-    let start = std::time::Instant::now();
-    // SAFETY: AVX2 was just checked, and the loop touches only registers that it declares.
-    unsafe {
-        std::arch::asm!(
-            "2:",
-            ".irp chain, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11",
-            r"vpxor ymm\chain, ymm\chain, ymm15",
-            ".endr",
-            "dec rcx",
-            "jnz 2b",
-            "vzeroupper",
-            inout("rcx") ROUNDS => _,
-            clobber_abi("sysv64"),
-        );
+    match isa {
+        _ if !isa.is_available() => false,
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2 => {
+            chains!(r"vpxor ymm\chain, ymm\chain, ymm15", "dec rcx", "jnz 2b", "vzeroupper")
+        }
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx512 => {
+            chains!(r"vpternlogd zmm\chain, zmm14, zmm15, 0x96", "dec rcx", "jnz 2b", "vzeroupper")
+        }
+        #[cfg(target_arch = "aarch64")]
+        Isa::Neon => {
+            chains!(r"eor v\chain\().16b, v\chain\().16b, v31.16b", "subs x0, x0, 1", "b.ne 2b")
+        }
+        _ => false,
     }
-    Some((ROUNDS * CHAINS) as f64 / start.elapsed().as_secs_f64())
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn logic_instructions_per_second() -> Option<f64> {
-    None
 }

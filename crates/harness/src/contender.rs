@@ -21,6 +21,7 @@ pub struct Contender {
     pub(crate) kind: Kind,
     claim: Option<Arc<Claim>>,
     takes_any_world: bool,
+    pub(crate) writes_its_board: bool,
 }
 
 #[derive(Clone)]
@@ -66,7 +67,13 @@ impl Contender {
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, claim: None, takes_any_world: false }
+        Self {
+            name: name.to_owned(),
+            kind,
+            claim: None,
+            takes_any_world: false,
+            writes_its_board: false,
+        }
     }
 
     /// An engine for bounded boards. On a rule or topology that it cannot run, `start` should fail
@@ -110,10 +117,21 @@ impl Contender {
     ///
     /// `template` is split into words by a shell's rules of quoting, but no shell runs it. It must have
     /// `{generations}`, and the name of a format such as `{rle}`, which stands for the board's file. It
-    /// may have `{rule}`, `{width}`, `{height}`, `{topology}` and `{threads}`.
+    /// may have `{rule}`, `{width}`, `{height}`, `{topology}`, `{threads}`, `{ranks}` and `{memory}`, in MiB.
+    /// A JSON field `population` is taken in place of the last number.
     pub fn command(name: &str, template: &str) -> Result<Self> {
         let program = Program::new(template).map_err(invalid)?;
         Ok(Self::new(name, Kind::Program(program)))
+    }
+
+    /// Says that a [command](Self::command) writes its final board, in any format, so that it can be verified.
+    /// It goes to the file `{output}`, or without that to standard output.
+    pub fn writing_its_board(self) -> Self {
+        Self { writes_its_board: true, ..self }
+    }
+
+    pub(crate) fn program(&self) -> Option<&Program> {
+        if let Kind::Program(program) = &self.kind { Some(program) } else { None }
     }
 
     /// Golly's QuickLife and HashLife, as `bgolly` and `bgolly-hashlife`, if `bgolly` is on the `PATH`.

@@ -32,7 +32,7 @@ pub use bench::Bench;
 pub use contender::Contender;
 pub use report::Report;
 pub use sweep::Sweep;
-pub use verify::{Mismatch, Verdict, verify, verify_on};
+pub use verify::{Mismatch, Verdict, verify, verify_on, verify_sizes};
 pub use workload::Workload;
 
 fn unless_stopped(observer: &dyn swarlife_core::Observer) -> anyhow::Result<()> {

@@ -4,14 +4,16 @@ use crate::{Workload, peak_memory, unless_stopped};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
-use swarlife_core::{Observer, Settings};
+use swarlife_core::{Observer, Settings, available_memory};
 use swarlife_formats::{Format, Metadata};
 use tempfile::TempDir;
 
-const FIELDS: [&str; 6] = ["generations", "rule", "width", "height", "topology", "threads"];
+const FIELDS: [&str; 9] =
+    ["generations", "rule", "width", "height", "topology", "threads", "ranks", "memory", "output"];
 /// The population is looked for in this much of the end of the output.
 const KEPT_BYTES: usize = 4096;
 
@@ -20,17 +22,21 @@ pub(crate) struct Program {
     words: Vec<String>,
     format: Format,
     refusal: fn(&Workload) -> Option<&'static str>,
+    /// Whether it is known to skip cells.
+    pub skips_cells: bool,
 }
 
 /// A program with a workload's file.
 pub(crate) struct Prepared {
     words: Vec<String>,
     folder: TempDir,
+    output_file: Option<PathBuf>,
 }
 
 pub(crate) struct Finished {
     pub time: Duration,
-    pub population: u128,
+    /// The end of its standard output.
+    pub output: Vec<u8>,
     pub peak_memory: Option<u64>,
 }
 
@@ -55,7 +61,7 @@ impl Program {
             );
         }
         ensure!(names.contains(&"generations"), "the command needs {{generations}}");
-        Ok(Self { words, format, refusal: |_| None })
+        Ok(Self { words, format, refusal: |_| None, skips_cells: false })
     }
 
     pub fn golly() -> Vec<(&'static str, Self)> {
@@ -73,13 +79,21 @@ impl Program {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let is_installed = std::env::split_paths(&path).any(|folder| folder.join(&name).is_file());
         let program = |options: &str, refusal| {
-            let template = format!("bgolly -m {{generations}} -i {{generations}} {options}");
-            Some(Self { refusal, ..Self::new(&template).ok().filter(|_| is_installed)? })
+            let template =
+                format!("bgolly -m {{generations}} -i {{generations}} -M {{memory}} {options}");
+            Some(Self {
+                refusal,
+                skips_cells: true,
+                ..Self::new(&template).ok().filter(|_| is_installed)?
+            })
         };
         let quicklife = program("{rle}", has_b0 as fn(&Workload) -> _).map(|it| ("bgolly", it));
-        let hashlife =
-            program("-a HashLife -M 4000 {mc}", is_bounded).map(|it| ("bgolly-hashlife", it));
+        let hashlife = program("-a HashLife {mc}", is_bounded).map(|it| ("bgolly-hashlife", it));
         quicklife.into_iter().chain(hashlife).collect()
+    }
+
+    pub fn has_field(&self, name: &str) -> bool {
+        self.words.iter().any(|word| word.contains(&format!("{{{name}}}")))
     }
 
     pub fn check(&self, workload: &Workload) -> Result<()> {
@@ -98,7 +112,14 @@ impl Program {
             .and_then(|file| swarlife_formats::write(file, self.format, cells.view(), &metadata))
             .context("cannot write its file")?;
         let area = cells.view().area();
+        // It is what HashLife allows itself.
+        let memory =
+            settings.max_memory.or_else(|| Some(available_memory()? / 4 * 3)).unwrap_or(4 << 30);
+        let ranks = workload.variant.as_ref().and_then(|variant| variant.ranks).unwrap_or(1);
         let values = [
+            ("ranks", ranks.to_string()),
+            ("memory", (memory >> 20).max(1).to_string()),
+            ("output", output_path(&folder, self.format).to_string_lossy().into_owned()),
             ("rule", metadata.world(None).to_string()),
             ("width", area.width.to_string()),
             ("height", area.height.to_string()),
@@ -111,8 +132,14 @@ impl Program {
                 word.replace(&format!("{{{name}}}"), value)
             })
         };
-        Ok(Prepared { words: self.words.iter().map(filled).collect(), folder })
+        let output_file = self.has_field("output").then(|| output_path(&folder, self.format));
+        Ok(Prepared { words: self.words.iter().map(filled).collect(), folder, output_file })
     }
+}
+
+/// It has the input's extension, by which many programs choose their format.
+fn output_path(folder: &TempDir, format: Format) -> PathBuf {
+    folder.path().join("result").with_extension(format.name())
 }
 
 /// Ends the process and any that it started, on any way out.
@@ -130,10 +157,48 @@ impl Drop for Running {
     }
 }
 
+impl Finished {
+    /// That of a JSON summary, or else the last number.
+    pub fn population(&self) -> Result<u128> {
+        let text = String::from_utf8_lossy(&self.output);
+        let field = text
+            .rsplit_once("\"population\"")
+            .and_then(|(_, rest)| rest.split([',', '}', '\n']).next());
+        field
+            .and_then(last_number)
+            .or_else(|| last_number(&text))
+            .context("it printed no population")
+    }
+}
+
 impl Prepared {
+    /// The final board, as the program wrote it to its file, or else to its standard output.
+    pub fn board_after(&self, generations: u64) -> Result<Vec<u8>> {
+        const LIMIT: Duration = Duration::from_secs(120);
+        const MOST_BYTES: usize = 1 << 30;
+        self.output_file.as_ref().map(std::fs::remove_file);
+        let finished = self
+            .run_keeping(MOST_BYTES, generations, LIMIT, &())?
+            .context("it did not end within two minutes")?;
+        self.output_file
+            .as_ref()
+            .map_or(Ok(finished.output), std::fs::read)
+            .context("it wrote no board")
+    }
+
     /// None if it had to be ended at the limit.
     pub fn run(
         &self,
+        generations: u64,
+        limit: Duration,
+        stop: &dyn Observer,
+    ) -> Result<Option<Finished>> {
+        self.run_keeping(KEPT_BYTES, generations, limit, stop)
+    }
+
+    fn run_keeping(
+        &self,
+        bytes: usize,
         generations: u64,
         limit: Duration,
         stop: &dyn Observer,
@@ -154,7 +219,7 @@ impl Prepared {
             Running(command.spawn().with_context(|| format!("cannot start {program}"))?);
         let (output, (sender, ended)) =
             (child.0.stdout.take().context("it has no output")?, channel());
-        std::thread::Builder::new().spawn(move || sender.send(ending_of(output)))?;
+        std::thread::Builder::new().spawn(move || sender.send(ending_of(output, bytes)))?;
 
         let (mut peak_memory, mut text) = (None, None);
         let status = loop {
@@ -174,9 +239,11 @@ impl Prepared {
                 },
             }
         };
-        let (time, text) = (start.elapsed(), text.unwrap_or_default());
+        let (time, output) = (start.elapsed(), text.unwrap_or_default());
         if !status.success() {
-            let errors = ending_of(File::open(errors)?)?;
+            let errors = ending_of(File::open(errors)?, KEPT_BYTES)?;
+            let [errors, text] =
+                [&errors, &output].map(|bytes| String::from_utf8_lossy(bytes).trim().to_owned());
             let last = errors.lines().next_back().or(text.lines().next_back()).unwrap_or_default();
             bail!(
                 "it failed ({status}){}{}",
@@ -184,17 +251,16 @@ impl Prepared {
                 last.escape_debug()
             );
         }
-        let population = last_number(&text).context("it printed no population")?;
-        Ok(Some(Finished { time, population, peak_memory }))
+        Ok(Some(Finished { time, output, peak_memory }))
     }
 }
 
-fn ending_of(mut source: impl Read) -> io::Result<String> {
+fn ending_of(mut source: impl Read, bytes: usize) -> io::Result<Vec<u8>> {
     let mut kept = Vec::new();
     while source.by_ref().take(1 << 16).read_to_end(&mut kept)? > 0 {
-        kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
+        kept.drain(..kept.len().saturating_sub(bytes));
     }
-    Ok(String::from_utf8_lossy(&kept).trim().to_owned())
+    Ok(kept)
 }
 
 /// Commas between thousands are allowed.

@@ -2,12 +2,13 @@
 
 use crate::contender::Kind;
 use crate::program::Prepared;
+use crate::report::time;
 use crate::{Contender, Workload, peak_memory, unless_stopped};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::{Duration, Instant};
 use swarlife_core::{Observer, Settings};
-use swarlife_universe::Deadline;
 use swarlife_universe::shared::summary::{Ending, Summary};
+use swarlife_universe::{Deadline, Universe};
 
 /// A quicker run is repeated within each round, so that the clock's grain does not show.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
@@ -16,6 +17,9 @@ const MOST_REPEATS: f64 = 100.0;
 const LOADING_BUDGETS: u32 = 4;
 /// A run that has fitted the budget once gets this many, so that noise does not end it.
 const LENIENT_BUDGETS: u32 = 20;
+
+/// Cell updates a second on one thread, which hardly any engine that computes every cell exceeds.
+const TOP_SPEED: f64 = 1e11;
 
 /// What a run came to, which must be the same for everyone.
 pub(crate) struct Answer {
@@ -29,7 +33,7 @@ pub(crate) struct Trial<'a> {
     pub contender: &'a Contender,
     pub workload: &'a Workload,
     pub settings: Settings,
-    budget: Duration,
+    pub budget: Duration,
     stop: &'a dyn Observer,
     program: Option<Prepared>,
     repeats: u32,
@@ -60,7 +64,14 @@ pub(crate) fn run_engine(
     let (start, deadline) =
         (Instant::now(), Deadline::after(limit.unwrap_or(Duration::MAX)).beside(stop));
     contender.start(&mut universe)?;
-    let done = universe.advance_observed(generations, &deadline)?;
+    let done = match limit.zip(workload.bounds()) {
+        Some((limit, board)) => {
+            let updates = TOP_SPEED * settings.workers.count() as f64 * limit.as_secs_f64();
+            let first = (updates / board.width as f64 / board.height as f64) as u64;
+            advance_warily(&mut universe, generations, (first.max(1), limit), &deadline)?
+        }
+        None => universe.advance_observed(generations, &deadline)?,
+    };
     universe.stop()?;
     let time = start.elapsed();
     unless_stopped(stop)?;
@@ -77,6 +88,26 @@ pub(crate) fn run_engine(
         digest: summary.digest.clone(),
     };
     Ok((answer, summary))
+}
+
+/// An engine may be unable to stop for seconds, if it is given many generations of a large board. So it gets
+/// only `first` at a time, and more once those have taken well under `limit`.
+fn advance_warily(
+    universe: &mut Universe,
+    generations: u64,
+    (first, limit): (u64, Duration),
+    deadline: &dyn Observer,
+) -> Result<u64> {
+    let (mut done, mut at_once) = (0, first);
+    loop {
+        let (start, wanted) = (Instant::now(), at_once.min(generations - done));
+        let advanced = universe.advance_observed(wanted, deadline)?;
+        done += advanced;
+        if advanced != wanted || done == generations || deadline.should_stop() {
+            return Ok(done);
+        }
+        at_once = at_once.saturating_mul(if start.elapsed() < limit / 8 { 8 } else { 1 });
+    }
 }
 
 impl<'a> Trial<'a> {
@@ -104,6 +135,11 @@ impl<'a> Trial<'a> {
             checked: None,
             answers: Vec::new(),
         };
+        let has_ranks = contender.program().is_some_and(|program| program.has_field("ranks"));
+        ensure!(
+            has_ranks || workload.variant.as_ref().is_none_or(|it| it.ranks.is_none()),
+            "it is not a command with {{ranks}}"
+        );
         if let Kind::Program(program) = &contender.kind {
             program.check(workload)?;
             trial.check_reach(budget * (LOADING_BUDGETS + 1), "loading the board")?;
@@ -132,7 +168,7 @@ impl<'a> Trial<'a> {
             match seconds.map(|seconds| (seconds, seconds * factor)) {
                 Ok((_, whole)) if whole < limit.as_secs_f64() => break,
                 Ok((seconds, whole)) if seconds > (limit.as_secs_f64() / 20.0).max(0.02) => {
-                    bail!("{what} would take about {whole:.0} s, which is over the budget")
+                    bail!("{what} would take about {}, which is over the budget", time(whole))
                 }
                 Ok(_) => {}
                 Err(_) => break,
@@ -147,11 +183,11 @@ impl<'a> Trial<'a> {
             return Ok(run_engine(self.contender, corner, settings, 1, None, self.stop)?.1.seconds);
         };
         // Without what it takes to start at all.
-        let time = |workload: &Workload| -> Result<f64> {
+        let seconds = |workload: &Workload| -> Result<f64> {
             let finished = program.prepare(workload, settings)?.run(0, limit, self.stop)?;
             Ok(finished.map_or(limit, |finished| finished.time).as_secs_f64())
         };
-        Ok(time(corner)? - time(&corner.corner((1, 1))?).unwrap_or(0.0))
+        Ok(seconds(corner)? - seconds(&corner.corner((1, 1))?).unwrap_or(0.0))
     }
 
     fn warm_up_engine(&mut self) -> Result<()> {
@@ -167,7 +203,7 @@ impl<'a> Trial<'a> {
         });
         let (answer, summary) = outcome?;
         let wanted_isa = self.workload.variant.as_ref().and_then(|variant| variant.isa);
-        if let Some(isa) = wanted_isa.filter(|isa| Some(isa.name()) != summary.isa) {
+        if let Some(isa) = wanted_isa.filter(|isa| Some(isa.name()) != summary.isa.as_deref()) {
             bail!("it does not use {isa}");
         }
         self.peak_memory = peak_memory;
@@ -204,15 +240,10 @@ impl<'a> Trial<'a> {
 
     fn run_program(&mut self, generations: u64, limit: Duration) -> Result<Option<Duration>> {
         let program = self.program.as_ref().context("it is no program")?;
-        Ok(program.run(generations, limit, self.stop)?.map(|finished| {
-            self.answers.push(Answer {
-                generations,
-                population: finished.population,
-                digest: None,
-            });
-            self.peak_memory = self.peak_memory.max(finished.peak_memory);
-            finished.time
-        }))
+        let Some(finished) = program.run(generations, limit, self.stop)? else { return Ok(None) };
+        self.answers.push(Answer { generations, population: finished.population()?, digest: None });
+        self.peak_memory = self.peak_memory.max(finished.peak_memory);
+        Ok(Some(finished.time))
     }
 
     /// Adds a timing.
@@ -223,8 +254,9 @@ impl<'a> Trial<'a> {
                 self.run_program(generations, limit)?
                     .context("it took far longer than in its warm-up")
             });
-            self.load_seconds.push(load?.as_secs_f64());
-            self.seconds.push(whole?.as_secs_f64());
+            let (load, whole) = (load?, whole?);
+            self.load_seconds.push(load.as_secs_f64());
+            self.seconds.push(whole.as_secs_f64());
             return Ok(());
         }
         let mut total = 0.0;

@@ -1,7 +1,7 @@
 //! What is timed: some cells, a world, and a number of generations.
 
 use crate::sweep::Variant;
-use crate::{Contender, invalid};
+use crate::{Contender, Sweep, invalid};
 use std::sync::Arc;
 use swarlife_core::{Board, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
@@ -167,10 +167,20 @@ impl Workload {
 
     /// Such as `a 50% soup on a 2048x2048 plane, B3/S23, 512 generations`.
     pub(crate) fn description(&self) -> String {
+        self.description_without(None)
+    }
+
+    /// The same without what a sweep varies.
+    pub(crate) fn description_without(&self, sweep: Option<Sweep>) -> String {
         let cells = match &self.start {
             Start::Soup { density, seed, .. } => {
                 let seed = if *seed == 1 { String::new() } else { format!(" (seed {seed})") };
-                format!("a {}% soup{seed}", (100.0 * density) as f32)
+                let share = if sweep == Some(Sweep::Density) {
+                    String::new()
+                } else {
+                    format!("{}% ", (100.0 * density) as f32)
+                };
+                format!("a {share}soup{seed}")
             }
             Start::Known(name, ..) => (*name).to_owned(),
             Start::Given(cells) => {
@@ -178,7 +188,16 @@ impl Workload {
             }
         };
         let article = if self.bounds().is_some() { "a" } else { "the" };
-        let world = format!("{article} {}", world_name(self.bounds()));
+        let world = match sweep {
+            Some(Sweep::Size) => format!("a {}", self.metadata.topology.name()),
+            Some(Sweep::Shape) => "a board".to_owned(),
+            _ => format!("{article} {}", world_name(self.bounds())),
+        };
+        let rule = if sweep == Some(Sweep::Rule) {
+            String::new()
+        } else {
+            format!("{}, ", self.metadata.world(None))
+        };
         let generations = match self.generations {
             1 => "1 generation".to_owned(),
             count if count.is_power_of_two() && count > 1 << 20 => {
@@ -186,6 +205,6 @@ impl Workload {
             }
             count => format!("{} generations", grouped(count)),
         };
-        format!("{cells} on {world}, {}, {generations}", self.metadata.world(None))
+        format!("{cells} on {world}, {rule}{generations}")
     }
 }

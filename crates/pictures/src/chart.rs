@@ -5,6 +5,7 @@ pub use crate::axis::Scale;
 use crate::axis::Axis;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{BoldPoints, ValueFormatter};
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::error::Error;
@@ -63,6 +64,7 @@ fn card(
     Ok(svg)
 }
 
+#[derive(Default)]
 pub struct Line {
     /// Empty for the only line of a chart.
     pub name: String,
@@ -70,6 +72,8 @@ pub struct Line {
     pub points: Vec<(f64, f64)>,
     /// For each point, how far its error bar reaches up and down. Empty for no bars.
     pub errors: Vec<f64>,
+    /// A dashed line is only a guide, with no marks and no name.
+    pub is_dashed: bool,
 }
 
 impl Line {
@@ -120,7 +124,11 @@ impl LineChart {
             .x_desc(described(&self.x))
             .y_desc(described(&self.y))
             .draw()?;
-        for (line, y) in self.lines.iter().zip((24..).step_by(24)) {
+        for line in self.lines.iter().filter(|line| line.is_dashed) {
+            let colour = COLOURS[line.colour % COLOURS.len()];
+            chart.draw_series(DashedLineSeries::new(line.points.clone(), 6, 5, colour.into()))?;
+        }
+        for (line, y) in self.lines.iter().filter(|line| !line.is_dashed).zip((24..).step_by(24)) {
             let colour = COLOURS[line.colour % COLOURS.len()];
             let dot = |&point: &(f64, f64)| Circle::new(point, 4, colour.filled());
             chart.draw_series(LineSeries::new(line.points.clone(), colour.stroke_width(2)))?;
@@ -141,13 +149,58 @@ impl LineChart {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    Solid,
+    Hollow,
+    /// The value is only a lower bound. An arrow runs from there off the end of the axis.
+    AtLeast,
+    /// Nothing that was measured, but what could be at most.
+    Limit,
+}
+
+impl Mark {
+    /// Gives the x at which it ends.
+    fn draw(
+        self,
+        area: &Area<'_>,
+        (x, y): (i32, i32),
+        right: i32,
+        colour: RGBColor,
+    ) -> Result<i32, Box<dyn Error>> {
+        match self {
+            Self::Solid | Self::Hollow => area.draw(&Circle::new((x, y), 6, colour.filled()))?,
+            Self::Limit => {
+                area.draw(&Rectangle::new([(x - 2, y - 8), (x + 2, y + 8)], INK.filled()))?
+            }
+            Self::AtLeast => {
+                area.draw(&DashedPathElement::new(
+                    [(x, y), (right - 8, y)],
+                    5,
+                    4,
+                    colour.stroke_width(2),
+                ))?;
+                area.draw(&Polygon::new(
+                    [(right, y), (right - 10, y - 5), (right - 10, y + 5)],
+                    colour.filled(),
+                ))?;
+                return Ok(right - 5);
+            }
+        }
+        if self == Self::Hollow {
+            area.draw(&Circle::new((x, y), 4, PAPER.filled()))?;
+        }
+        Ok(x)
+    }
+}
+
 pub struct Dot {
     pub label: String,
     pub value: f64,
     /// The value in words.
     pub text: String,
     pub colour: usize,
-    pub is_solid: bool,
+    pub mark: Mark,
 }
 
 /// Dots in place of bars, since on a logarithmic axis a bar's length would mean nothing.
@@ -197,11 +250,8 @@ impl DotChart {
                 let colour = COLOURS[dot.colour % COLOURS.len()];
                 area.draw_text(&dot.label, &text(13, &INK, HPos::Right), (span.0 - 10, middle))?;
                 area.draw(&PathElement::new([(span.0, middle), (x, middle)], GRID))?;
-                area.draw(&Circle::new((x, middle), 6, colour.filled()))?;
-                if !dot.is_solid {
-                    area.draw(&Circle::new((x, middle), 4, PAPER.filled()))?;
-                }
-                area.draw_text(&dot.text, &text(12, &SOFT_INK, HPos::Left), (x + 11, middle))?;
+                let end = dot.mark.draw(area, (x, middle), span.1 + 8, colour)?;
+                area.draw_text(&dot.text, &text(12, &SOFT_INK, HPos::Left), (end + 11, middle))?;
                 y += Self::ROW;
             }
         }

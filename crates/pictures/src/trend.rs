@@ -49,7 +49,7 @@ impl Trend {
             subtitle,
             x: ("generation".to_owned(), Scale::Linear),
             y: ("live cells".to_owned(), best_scale(&points)),
-            lines: vec![Line { name: String::new(), colour: 0, points, errors: Vec::new() }],
+            lines: vec![Line { points, ..Line::default() }],
         }
         .svg()
     }

@@ -31,6 +31,7 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Render(arguments) => commands::render::render(&arguments),
         Command::Watch(arguments) => commands::watch::watch(&arguments),
         Command::Bench(arguments) => commands::bench::bench(&arguments),
+        Command::Report(arguments) => commands::report::report(&arguments),
         Command::Verify(arguments) => commands::verify::verify(&arguments),
         Command::Devices(arguments) => commands::devices::devices(&arguments),
         Command::Completions { shell } => commands::manual::completions(shell),

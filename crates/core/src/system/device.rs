@@ -78,13 +78,15 @@ pub struct DeviceInfo {
     pub is_software: bool,
     /// Its memory in bytes, if the driver says.
     pub memory: Option<u64>,
+    /// Life's cell updates a second if it did nothing but the gates, by its cores and clock, if the driver says.
+    pub logic_ceiling: Option<u64>,
 }
 
 impl DeviceInfo {
     /// A real GPU, whose memory is not known.
     pub fn new(device: Device, name: impl Into<String>, interface: impl Into<String>) -> Self {
         let (name, interface) = (name.into(), interface.into());
-        Self { device, name, interface, is_software: false, memory: None }
+        Self { device, name, interface, is_software: false, memory: None, logic_ceiling: None }
     }
 }
 

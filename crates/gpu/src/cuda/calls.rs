@@ -5,7 +5,7 @@
 #![allow(unsafe_code, reason = "the driver is a C library")]
 
 use super::ptx;
-use super::shapes::Properties;
+use super::shapes::{Properties, logic_ceiling};
 use crate::driver::{Driver, Launch, Outcome};
 use crate::kernel::Shape;
 use crate::kernel::program::{BLOCK_THREADS, Program};
@@ -74,6 +74,16 @@ impl Driver for Cuda {
             let mut info = DeviceInfo::new(Device::Cuda(Some(index as usize)), name, "CUDA");
             // SAFETY: the driver has just given this handle.
             info.memory = Some(unsafe { result::device::total_mem(device) }? as u64);
+            // SAFETY: as above.
+            let get = |attribute| unsafe { result::device::get_attribute(device, attribute) }.ok();
+            info.logic_ceiling = logic_ceiling(
+                [
+                    Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                    Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                    Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+                ]
+                .map(get),
+            );
             Ok(info)
         };
         // SAFETY: this only tries to open the driver's library, without which any other call panics.

@@ -46,6 +46,16 @@ fn gates_a_cell(rule: &AnyRule) -> f64 {
     circuit.line().gates().len() as f64 + circuit.pair().gates().len() as f64 / 2.0
 }
 
+/// From the major number of a GPU's compute capability, its multiprocessors, and its clock in kilohertz. Before
+/// Volta, whose number is 7, the rate of gates differs from model to model.
+pub fn logic_ceiling([major, multiprocessors, kilohertz]: [Option<i32>; 3]) -> Option<u64> {
+    const SCHEDULERS: f64 = 4.0;
+    const CELLS_IN_A_WARP: f64 = 32.0 * 32.0;
+    let cycles = 1e3 * f64::from(kilohertz?) * f64::from(multiprocessors?) * SCHEDULERS;
+    let ceiling = cycles / GATE_CYCLES * CELLS_IN_A_WARP / gates_a_cell(&AnyRule::default());
+    Some(ceiling as u64).filter(|&ceiling| ceiling > 0 && major >= Some(7))
+}
+
 impl Properties {
     pub fn best_shape(self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         let gates = gates_a_cell(rule);
@@ -87,6 +97,16 @@ impl Properties {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// A loop of nothing but gates gave 70.7 T on an H100.
+    #[test]
+    fn the_ceiling_is_near_the_one_that_was_measured() {
+        let ceiling = logic_ceiling([9, 132, 1_980_000].map(Some)).unwrap() as f64;
+        assert!(
+            (ceiling / 70.7e12 - 1.0).abs() < 0.02
+                && logic_ceiling([6, 56, 1_300_000].map(Some)).is_none()
+        );
+    }
 
     #[test]
     fn slow_memory_gets_a_deep_shape_and_a_small_board_a_narrow_one() {

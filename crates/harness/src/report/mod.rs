@@ -1,78 +1,132 @@
 //! The results of a comparison, and what follows from them.
 
-mod baseline;
 mod charts;
+mod ratios;
 mod row;
+mod saved;
 mod table;
 
-pub(crate) use row::{Row, Skipped};
+pub(crate) use row::{Absence, Row};
+pub(crate) use table::time;
 
-use crate::Workload;
 use crate::machine::Machine;
-use row::range;
-use serde::Serialize;
-use swarlife_core::{Isa, Rule};
+use crate::{Sweep, Workload, invalid};
+use serde::{Deserialize, Serialize};
+use std::time::SystemTime;
+use swarlife_core::Result;
 
 /// The results of a [`Bench`](crate::Bench). It prints as a table.
-#[derive(Serialize)]
+///
+/// Its JSON is stored, so a new field needs a default.
+#[derive(Serialize, Deserialize)]
 pub struct Report {
-    version: &'static str,
-    machine: Machine,
+    version: String,
+    date: Option<String>,
+    label: Option<String>,
+    pub(crate) machine: Machine,
     options: Options,
-    results: Vec<Row>,
-    skipped: Vec<Skipped>,
+    pub(crate) results: Vec<Row>,
+    pub(crate) skipped: Vec<Absence>,
+    #[serde(default)]
+    pub(crate) wrong: Vec<Absence>,
     warnings: Vec<String>,
-    #[serde(skip)]
-    workloads: Vec<Workload>,
+    #[serde(default)]
+    workloads: Vec<Heading>,
+    /// If it combines several reports, a line about each. The version, the machine and the options are then the first one's.
+    #[serde(default)]
+    sources: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Options {
     pub threads: usize,
-    pub isa: &'static str,
+    pub isa: String,
     pub max_memory: Option<u64>,
     pub rounds: usize,
     pub budget_seconds: f64,
 }
 
+/// What a report keeps of a workload.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Heading {
+    name: String,
+    description: String,
+    /// The name of its sweep, and what all of that sweep's workloads have in common.
+    sweep: Option<(String, String)>,
+}
+
+impl Heading {
+    fn new(workload: &Workload) -> Self {
+        let sweep = workload.variant.as_ref().map(|variant| variant.sweep);
+        let sweep =
+            sweep.map(|sweep| (sweep.name().to_owned(), workload.description_without(Some(sweep))));
+        Self { name: workload.name.clone(), description: workload.description(), sweep }
+    }
+
+    fn sweep(&self) -> Option<Sweep> {
+        Sweep::ALL
+            .iter()
+            .copied()
+            .find(|sweep| self.sweep.as_ref().is_some_and(|(name, _)| name == sweep.name()))
+    }
+
+    fn is_swept_with(&self, other: &Self) -> bool {
+        self.sweep.is_some() && self.sweep == other.sweep
+    }
+
+    /// Its name within its sweep.
+    fn point(&self) -> &str {
+        self.name
+            .split_once(' ')
+            .filter(|_| self.sweep.is_some())
+            .map_or(&self.name, |(_, point)| point)
+    }
+
+    fn has(&self, row: &Row) -> bool {
+        (&row.workload, &row.description) == (&self.name, &self.description)
+    }
+}
+
 impl Report {
-    pub(crate) fn new(
-        machine: Machine,
-        options: Options,
-        workloads: &[Workload],
-        mut results: Vec<Row>,
-        skipped: Vec<Skipped>,
-    ) -> Self {
-        let mut warnings = Vec::new();
-        for rows in results.chunk_by_mut(|a, b| a.workload == b.workload) {
-            let finished = rows.iter().filter(|row| row.is_complete);
-            let base = finished.chain(&*rows).find_map(Row::comparable_seconds);
-            for row in &mut *rows {
-                row.ratio = row.comparable_seconds().zip(base).map(|(own, base)| own / base);
-                // The ceiling is that of Life's gates, on up to 256 bits.
-                let is_dense = row.summary.engine == swarlife_engines::dense().name()
-                    && !row.summary.rate_is_effective
-                    && row.summary.rule == Rule::LIFE.to_string()
-                    && row.summary.isa != Some(Isa::Avx512.name());
-                let cores = row.summary.threads.unwrap_or(1).min(machine.cores) as f64;
-                row.share_of_ceiling = (machine.logic_ceiling.filter(|_| is_dense))
-                    .map(|ceiling| row.summary.cell_updates_per_second / (ceiling * cores));
-            }
-            warnings.extend(noise_warnings(rows));
+    pub(crate) fn new(machine: Machine, options: Options, workloads: &[Workload]) -> Self {
+        let (label, results, skipped, wrong, warnings, sources) = Default::default();
+        let (version, workloads) =
+            (env!("CARGO_PKG_VERSION").to_owned(), workloads.iter().map(Heading::new).collect());
+        let date = Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+        Self {
+            version,
+            date,
+            label,
+            machine,
+            options,
+            results,
+            skipped,
+            wrong,
+            warnings,
+            workloads,
+            sources,
         }
-        // Alone in a sweep, a contender is compared with itself at the first point.
-        for group in workloads.chunk_by(Workload::is_swept_with).filter(|group| group.len() > 1) {
-            let is_member = |row: &&mut Row| group.iter().any(|it| it.name == row.workload);
-            let rows: Vec<_> = results.iter_mut().filter(is_member).collect();
-            if is_one_contender(rows.iter().map(|row| &**row)) {
-                let base = rows[0].summary.cell_updates_per_second;
-                for row in rows {
-                    row.ratio = row.ratio.map(|_| base / row.summary.cell_updates_per_second);
-                }
-            }
+    }
+
+    pub(crate) fn finish(&mut self, was_stopped: bool) {
+        self.add_ratios();
+        self.warnings.extend(self.noise_warnings());
+        if was_stopped {
+            self.warnings
+                .push("it was stopped, so some results are missing or have fewer runs".to_owned());
         }
-        let (version, workloads) = (env!("CARGO_PKG_VERSION"), workloads.to_vec());
-        Self { version, machine, options, results, skipped, warnings, workloads }
+    }
+
+    /// Names it, for when it is [combined](Self::combine) with others.
+    pub fn set_label(&mut self, label: &str) {
+        self.label = Some(label.to_owned());
+    }
+
+    /// Fails if any contender gave a wrong answer, or failed after its warm-up.
+    pub fn check_answers(&self) -> Result<()> {
+        let fault =
+            |it: &Absence| invalid(format!("{}: {}: {}", it.workload, it.contender, it.reason));
+        self.wrong.first().map(fault).map_or(Ok(()), Err)
     }
 
     /// Whether no contender could run any workload.
@@ -87,7 +141,7 @@ impl Report {
 
     /// A line for each result, and for each contender that was left out.
     pub fn csv(&self) -> String {
-        const COLUMNS: [&str; 26] = [
+        const COLUMNS: [&str; 27] = [
             "workload",
             "contender",
             "engine",
@@ -114,13 +168,16 @@ impl Report {
             "change/speedup",
             "reason",
             "device",
+            "efficiency",
         ];
         let all: serde_json::Value = serde_json::from_str(&self.json()).unwrap_or_default();
         let mut table = csv::Writer::from_writer(Vec::new());
         let mut write =
-            |fields: [String; 26]| table.write_record(fields).expect("memory can be written");
+            |fields: [String; 27]| table.write_record(fields).expect("memory can be written");
         write(COLUMNS.map(|column| column.replace("change/", "")));
-        for row in ["results", "skipped"].iter().filter_map(|list| all[list].as_array()).flatten() {
+        for row in
+            ["results", "skipped", "wrong"].iter().filter_map(|list| all[list].as_array()).flatten()
+        {
             write(COLUMNS.map(|column| match row.pointer(&format!("/{column}")) {
                 None | Some(serde_json::Value::Null) => String::new(),
                 Some(value) => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
@@ -129,43 +186,24 @@ impl Report {
         String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into_owned()
     }
 
-    fn fastest_first<'a>(&'a self, workload: &'a Workload) -> Vec<&'a Row> {
+    /// One workload, or all those of a sweep.
+    fn groups(&self) -> impl Iterator<Item = &[Heading]> {
+        self.workloads.chunk_by(Heading::is_swept_with)
+    }
+
+    /// Those whose time is only known to be over the budget come last.
+    fn fastest_first<'a>(&'a self, workload: &'a Heading) -> Vec<&'a Row> {
         let mut rows: Vec<_> = self.rows_of(workload).collect();
         let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
-        rows.sort_by(|a, b| {
-            time(a).total_cmp(&time(b)).then(b.timed_generations.cmp(&a.timed_generations))
-        });
+        rows.sort_by(|a, b| time(a).total_cmp(&time(b)).then(b.rate().total_cmp(&a.rate())));
         rows
     }
 
-    fn rows_of<'a>(&'a self, workload: &'a Workload) -> impl Iterator<Item = &'a Row> {
-        self.results.iter().filter(|row| row.workload == workload.name)
+    fn rows_of<'a>(&'a self, workload: &'a Heading) -> impl Iterator<Item = &'a Row> {
+        self.results.iter().filter(|row| workload.has(row))
     }
 }
 
 fn is_one_contender<'a>(mut rows: impl Iterator<Item = &'a Row>) -> bool {
     rows.next().is_some_and(|first| rows.all(|row| row.contender == first.contender))
-}
-
-/// For neighbours in speed whose timings overlap. `auto` is expected to equal the engine that it chose.
-fn noise_warnings(rows: &[Row]) -> Vec<String> {
-    let mut timed: Vec<_> =
-        rows.iter().filter_map(|row| Some((row.comparable_seconds()?, row))).collect();
-    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let whole_range = |(seconds, row): (f64, &Row)| {
-        let (least, most) = range(&row.samples);
-        [least, most].map(|sample| sample * seconds / row.summary.seconds)
-    };
-    let overlaps = |pair: &&[(f64, &Row)]| {
-        pair[0].1.summary.engine != pair[1].1.summary.engine
-            && whole_range(pair[0])[1] >= whole_range(pair[1])[0]
-    };
-    let warning = |pair: &[(f64, &Row)]| {
-        let [a, b] = [pair[0].1, pair[1].1];
-        format!(
-            "{}: the machine is too noisy to tell {} from {}",
-            a.workload, a.contender, b.contender
-        )
-    };
-    timed.windows(2).filter(overlaps).map(warning).collect()
 }

@@ -1,7 +1,6 @@
 //! A report as tables, for a terminal and as Markdown.
 
-use super::{Report, Row};
-use crate::Workload;
+use super::{Absence, Heading, Report, Row};
 use std::fmt::{self, Write};
 use swarlife_universe::shared::words::{counted, grouped, printable, scaled};
 
@@ -14,7 +13,7 @@ pub(super) fn figure(value: f64) -> String {
     }
 }
 
-pub(super) fn time(seconds: f64) -> String {
+pub(crate) fn time(seconds: f64) -> String {
     match seconds {
         ..1e-3 => format!("{} µs", figure(seconds * 1e6)),
         ..1.0 => format!("{} ms", figure(seconds * 1e3)),
@@ -37,19 +36,34 @@ impl Report {
         format!("{}, {}, {threads}", self.machine.cpu, self.options.isa)
     }
 
+    /// What was measured, where and when.
+    pub(super) fn origin(&self) -> String {
+        let host = self.machine.host.as_ref().map_or(String::new(), |host| format!("{host}: "));
+        let date = self
+            .date
+            .as_ref()
+            .map_or(String::new(), |date| format!(", {}", date.split('T').next().unwrap_or(date)));
+        format!("swarlife {} on {host}{}{date}.", self.version, self.setting())
+    }
+
     pub(super) fn whole_time(&self, row: &Row) -> String {
         match row.workload_seconds {
             _ if row.is_too_short => "-".to_owned(),
             Some(seconds) if row.is_complete => time(seconds),
             Some(seconds) => format!("~{}", time(seconds)),
-            None => format!(">{}", time(self.options.budget_seconds)),
+            None => format!(">{}", time(row.budget_seconds)),
         }
     }
 
     fn introduction(&self) -> Vec<String> {
+        if !self.sources.is_empty() {
+            return self.sources.iter().map(|source| printable(source)).collect();
+        }
         let (machine, options) = (&self.machine, &self.options);
-        let ceiling =
-            machine.logic_ceiling.map(|it| format!("Logic ceiling {} cells/s a core.", scaled(it)));
+        let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
+        let ceiling = machine
+            .ceiling_of(&options.isa)
+            .map(|it| format!("Logic ceiling {} cells/s a core.", scaled(it)));
         let bandwidth = machine.memory_bandwidth.map(|bytes| {
             format!(
                 "Memory {}B/s, or {} cells/s at one trip a generation.",
@@ -60,7 +74,7 @@ impl Report {
         let limits: Vec<_> = ceiling.into_iter().chain(bandwidth).collect();
         let (rounds, budget) = (counted(options.rounds, "run"), time(options.budget_seconds));
         vec![
-            format!("swarlife {} on {}.", self.version, self.setting()),
+            printable(&(label + &self.origin())),
             limits.join(" "),
             format!(
                 "Medians of {rounds}, taken in turns and all checked. The budget is {budget} a run."
@@ -81,6 +95,16 @@ impl Report {
             (
                 self.results.iter().any(|row| row.summary.rate_is_effective),
                 "\"eff.\" is an effective rate, which counts the cells that were skipped.",
+            ),
+            (
+                self.results
+                    .iter()
+                    .any(|row| row.ratio.is_none() && row.comparable_seconds().is_some()),
+                "Where the first contender has no time for a whole workload, there are no ratios.",
+            ),
+            (
+                self.results.iter().any(|row| row.efficiency.is_some()),
+                "The efficiency is the speed for each thread or rank, over that at the contender's first point.",
             ),
             (
                 has_cut(true),
@@ -108,6 +132,8 @@ impl Report {
             row.share_of_ceiling.map(|share| format!("{:.0}% of the ceiling", 100.0 * share)),
             (!row.is_complete)
                 .then(|| format!("timed to generation {}", grouped(row.timed_generations))),
+            row.is_over_budget()
+                .then(|| format!("a run overran the budget, at {}", time(summary.seconds))),
             row.is_too_short.then(|| "too quick to tell from its start-up".to_owned()),
             row.load_seconds.map(|seconds| format!("plus {} to load", time(seconds))),
         ];
@@ -120,6 +146,7 @@ impl Report {
                 String::new()
             }),
             row.ratio.map_or(String::new(), |ratio| format!("{}x", figure(ratio))),
+            row.efficiency.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share)),
             row.change.as_ref().map_or(String::new(), |change| match change.speedup {
                 _ if change.is_within_noise => "same".to_owned(),
                 speedup @ 1.0.. => format!("{}x faster", figure(speedup)),
@@ -133,22 +160,32 @@ impl Report {
     }
 
     /// For one workload, fastest first, or for all those of a sweep.
-    fn table(&self, group: &[Workload]) -> Table {
-        let sweep = group[0].variant.as_ref().map(|variant| variant.sweep.name());
-        let name = |workload: &str, contender: &str| match sweep {
-            Some(sweep) => format!("{}: {contender}", &workload[sweep.len() + 1..]),
+    fn table(&self, group: &[Heading]) -> Table {
+        let name = |workload: &Heading, contender: &str| match workload.sweep {
+            Some(_) => format!("{}: {contender}", workload.point()),
             None => contender.to_owned(),
         };
-        let headings =
-            ["engine", "time", "spread", "ratio", "since baseline", "cells/s", "memory", "notes"];
+        let headings = [
+            "engine",
+            "time",
+            "spread",
+            "ratio",
+            "efficiency",
+            "since baseline",
+            "cells/s",
+            "memory",
+            "notes",
+        ];
         let (mut lines, mut absent) = (vec![headings.map(str::to_owned).to_vec()], Vec::new());
         for workload in group {
             let rows = self.fastest_first(workload).into_iter();
-            lines.extend(rows.map(|row| self.cells(row, name(&row.workload, &row.contender))));
-            let skipped = self.skipped.iter().filter(|it| it.workload == workload.name);
-            absent.extend(skipped.map(|it| {
-                format!("{} did not run: {}.", name(&it.workload, &it.contender), it.reason)
-            }));
+            lines.extend(rows.map(|row| self.cells(row, name(workload, &row.contender))));
+            for (list, verdict) in [(&self.wrong, "is WRONG"), (&self.skipped, "did not run")] {
+                let line = |it: &Absence| {
+                    format!("{} {verdict}: {}.", name(workload, &it.contender), it.reason)
+                };
+                absent.extend(list.iter().filter(|it| it.workload == workload.name).map(line));
+            }
         }
         for column in (1..headings.len() - 1).rev() {
             if lines[1..].iter().all(|line| line[column].is_empty()) {
@@ -156,16 +193,18 @@ impl Report {
             }
         }
         lines.truncate(if lines.len() == 1 { 0 } else { usize::MAX });
-        let title = match sweep {
-            Some(sweep) => format!("by {sweep}, from {}", group[0].description()),
-            None => format!("{}: {}", group[0].name, group[0].description()),
+        let title = match &group[0].sweep {
+            Some((sweep, common)) if common.is_empty() => format!("by {sweep}"),
+            Some((sweep, common)) => format!("by {sweep}: {common}"),
+            None => format!("{}: {}", group[0].name, group[0].description),
         };
         lines.iter_mut().flatten().chain(&mut absent).for_each(|text| *text = printable(text));
         Table { title: printable(&title), lines, absent }
     }
 
     fn tables(&self) -> impl Iterator<Item = Table> {
-        self.workloads.chunk_by(Workload::is_swept_with).map(|group| self.table(group))
+        let tables = self.groups().map(|group| self.table(group));
+        tables.filter(|table| !table.lines.is_empty() || !table.absent.is_empty())
     }
 
     /// The tables, to paste into a page.

@@ -1,12 +1,13 @@
 //! One engine on one case, and the search for where it first goes wrong.
 
 use super::Mismatch;
+use crate::program::Program;
 use crate::{Contender, Workload};
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use swarlife_core::{Observer, Sampler, Settings};
-use swarlife_formats::CellsView;
+use swarlife_formats::{Cells, CellsView, ReadOptions};
 use swarlife_universe::Universe;
 
 /// Each word with live cells, as its y, its x and its bits, in reading order.
@@ -39,10 +40,14 @@ fn sampled(engine: &mut Universe, generations: u64) -> Result<Vec<u128>> {
 }
 
 fn words(engine: &mut Universe) -> Result<Words> {
+    words_of(engine.view()?)
+}
+
+fn words_of(cells: CellsView<'_>) -> Result<Words> {
     let listed = |pattern: &swarlife_core::Pattern| {
         pattern.words().map(|(x, y, bits)| (y, x, bits)).collect()
     };
-    Ok(match engine.view()? {
+    Ok(match cells {
         CellsView::Pattern(pattern) => Ok(listed(pattern)),
         CellsView::Tree(tree) => tree.to_pattern().map(|pattern| listed(&pattern)),
         CellsView::Board(board) => {
@@ -123,8 +128,38 @@ impl Check<'_> {
     }
 
     fn fault(&self, reference: &Reference) -> Option<Fault> {
-        self.try_each_way(reference)
-            .unwrap_or_else(|error| Some((format!("it failed: {error:#}"), None)))
+        let outcome = match self.contender.program() {
+            Some(program) => self.try_program(program, reference),
+            None => self.try_each_way(reference),
+        };
+        outcome.unwrap_or_else(|error| Some((format!("it failed: {error:#}"), None)))
+    }
+
+    fn try_program(&self, program: &Program, reference: &Reference) -> Result<Option<Fault>> {
+        let file =
+            program.prepare(self.workload, self.settings)?.board_after(reference.generations)?;
+        let size = self.workload.bounds().map(|bounds| (bounds.width, bounds.height));
+        let read = |size| {
+            let mut options = ReadOptions::default();
+            (options.size, options.takes_any_world) = (size, true);
+            swarlife_formats::read(&file[..], &options)
+                .map(|document| document.cells)
+                .context("its board cannot be read")
+        };
+        let cells = match (read(None)?, size) {
+            (Cells::Board(board), Some((width, height)))
+                if (board.width(), board.height()) != (width, height) =>
+            {
+                bail!(
+                    "its board is {}x{} instead of {width}x{height}",
+                    board.width(),
+                    board.height()
+                )
+            }
+            (Cells::Pattern(_) | Cells::Tree(_), Some(_)) => read(size)?,
+            (cells, _) => cells,
+        };
+        Ok(difference(&words_of(cells.view())?, &reference.words, ""))
     }
 
     fn try_each_way(&self, reference: &Reference) -> Result<Option<Fault>> {

@@ -7,7 +7,7 @@ use crate::workload::Start;
 use crate::{Contender, Workload, invalid};
 use check::{Check, Reference};
 use std::fmt;
-use swarlife_core::{DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
+use swarlife_core::{AnyRule, DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
 use swarlife_universe::shared::words::{counted, shell_line};
@@ -27,6 +27,7 @@ pub struct Verdict {
     pub refused: usize,
     /// The first case that it got wrong. No later ones were tried.
     pub mismatch: Option<Mismatch>,
+    is_program: bool,
 }
 
 /// A case that an engine got wrong.
@@ -52,7 +53,8 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hardware = self.device.as_ref().map_or(self.isa.to_string(), DeviceInfo::to_string);
+        let hardware = if self.is_program { "program" } else { self.isa.name() };
+        let hardware = self.device.as_ref().map_or(hardware.to_owned(), DeviceInfo::to_string);
         write!(f, "{:10} {hardware:10} ", self.contender)?;
         let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
             let passed = counted(self.passed, "case");
@@ -123,6 +125,29 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     check_all(contenders, &Isa::available().collect::<Vec<_>>(), cases)
 }
 
+/// Checks each contender on boards of awkward sizes, under one rule and on a plane or a torus. That suits
+/// [another program](Contender::writing_its_board), which seldom runs more.
+pub fn verify_sizes(
+    contenders: &[Contender],
+    rule: &AnyRule,
+    is_torus: bool,
+) -> Result<Vec<Verdict>> {
+    // The small ones come first, since a fault is easiest to see there.
+    let sizes = [
+        "8,8", "5,3", "3,5", "1,1", "2,2", "1,9", "9,1", "31,33", "32,32", "33,7", "63,65",
+        "64,64", "65,63", "97,1", "1,97", "128,3", "129,70", "257,70", "300,41", "1100,9",
+        "9,1100", "1031,517",
+    ];
+    let (letter, workers) = (if is_torus { 'T' } else { 'P' }, Workers::all());
+    // A fault may die out within forty generations, so each is also tried for one.
+    let cases = sizes.into_iter().zip(1..).flat_map(|(size, seed)| {
+        [1, 40].map(|generations| {
+            soup_case(&format!("{rule}:{letter}{size}"), seed, generations, &workers)
+        })
+    });
+    check_all(contenders, &[Isa::best()], cases)
+}
+
 /// Checks each contender on one workload, with the threads and instruction set of `settings`.
 /// A mismatch names its cells by `options`, such as a file's name.
 pub fn verify_on(
@@ -175,6 +200,7 @@ fn check_all(
         passed: 0,
         refused: 0,
         mismatch: None,
+        is_program: contender.program().is_some(),
     };
     let mut verdicts: Vec<_> = contenders
         .iter()
@@ -191,7 +217,12 @@ fn check_all(
                 workload: &case.workload,
                 settings: &settings.clone().with_isa(verdict.isa),
             };
-            match check.start().map(|universe| universe.isa()) {
+            let is_gradable = verdict.is_program && contender.writes_its_board;
+            match if is_gradable {
+                Ok(isas[0])
+            } else {
+                check.start().map(|universe| universe.isa())
+            } {
                 Err(error) if error.is::<Refusal>() => {
                     verdict.refused += 1;
                     continue;

@@ -2,20 +2,20 @@
 
 use crate::shared::words::{counted, grouped, scaled, suffix, topology_name};
 use crate::{Result, Universe};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::Duration;
 use swarlife_core::{DeviceInfo, Digest, Isa};
 use swarlife_formats::{Bounds, Metadata};
 
 /// Fields may be added, but scripts rely on those that are here.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     /// None on the infinite plane.
     pub width: Option<usize>,
     pub height: Option<usize>,
     pub rule: String,
-    pub topology: &'static str,
+    pub topology: String,
     /// The world as a rule's suffix, which also tells its shifts and twists.
     pub bounds: Option<String>,
     pub engine: String,
@@ -23,7 +23,7 @@ pub struct Summary {
     pub device: Option<String>,
     pub device_name: Option<String>,
     /// This, the threads and the digest are none only for another program, in `bench`.
-    pub isa: Option<&'static str>,
+    pub isa: Option<String>,
     pub threads: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranks: Option<usize>,
@@ -86,12 +86,12 @@ impl Summary {
             width: bounds.map(|bounds| bounds.width),
             height: bounds.map(|bounds| bounds.height),
             rule: metadata.any_rule().to_string(),
-            topology: topology_name(bounds, metadata),
+            topology: topology_name(bounds, metadata).to_owned(),
             bounds: suffix(bounds, metadata),
             engine: ending.engine,
             device: ending.device.as_ref().map(|info| info.device.to_string()),
             device_name: ending.device.map(|info| info.name),
-            isa: Some(ending.isa.name()),
+            isa: Some(ending.isa.name().to_owned()),
             threads: Some(ending.threads),
             ranks: ending.ranks,
             generation: metadata.generation,
@@ -122,7 +122,7 @@ impl fmt::Display for Summary {
         let threads = counted(self.threads.unwrap_or(1), "thread");
         let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {
             Some((device, name)) => format!("{device}, {name}"),
-            None => format!("{}, {ranks}{threads}", self.isa.unwrap_or_default()),
+            None => format!("{}, {ranks}{threads}", self.isa.as_deref().unwrap_or_default()),
         };
         writeln!(f, "engine      {} ({hardware})", self.engine)?;
         writeln!(f, "generation  {}", grouped(self.generation))?;

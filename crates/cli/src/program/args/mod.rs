@@ -9,6 +9,7 @@ use crate::program::commands::ensemble::EnsembleArguments;
 use crate::program::commands::identify::IdentifyArguments;
 use crate::program::commands::info::InfoArguments;
 use crate::program::commands::render::RenderArguments;
+use crate::program::commands::report::ReportArguments;
 use crate::program::commands::verify::VerifyArguments;
 use crate::program::commands::watch::WatchArguments;
 use clap::{Parser, Subcommand};
@@ -60,7 +61,8 @@ Examples:
   swarlife bench -o results.json -o results.svg
   swarlife bench --baseline results.json --workloads cache,ram --engines dense,swar
   swarlife bench --soup --size 4096 -n 1000 --peer 'mine=./life {rle} {generations}'
-  swarlife bench --sweep size,threads -o sweep.svg";
+  swarlife bench --sweep size,threads -o sweep.svg
+  swarlife bench --sweep threads --points 1,2,3,6 --engines dense --label laptop -o laptop.json";
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
@@ -104,7 +106,10 @@ pub enum Command {
     /// Compare engines and other programs, in turns and with every answer checked
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchArguments),
-    /// Check every engine and instruction set against the reference
+    /// Put saved results of bench in one table and chart
+    #[command(after_help = "Example:\n  swarlife report laptop.json server.json -o both.svg")]
+    Report(ReportArguments),
+    /// Check every engine and instruction set, or another program, against the reference
     Verify(VerifyArguments),
     /// List the GPUs of this machine
     Devices(DevicesArguments),

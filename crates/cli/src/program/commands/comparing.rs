@@ -2,11 +2,14 @@
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
-use std::time::Duration;
+use std::cell::Cell;
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
 use swarlife_core::{Board, Device, Settings};
 use swarlife_harness::{Contender, Workload};
 use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::input::{self, Source};
+use swarlife_runner::report::messages::say;
 use swarlife_universe::Builder;
 use swarlife_universe::shared::copy_of;
 use swarlife_universe::shared::words::printable;
@@ -43,6 +46,16 @@ pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
     names.iter().map(find).collect()
 }
 
+/// Parses `--peer`.
+pub fn peer(text: &str) -> Result<(String, String), String> {
+    let is_name =
+        |name: &str| !name.is_empty() && !name.contains(|it: char| it.is_whitespace() || it == ',');
+    let (name, command) = (text.split_once('=').filter(|(name, _)| is_name(name)))
+        .ok_or("expected a name, = and a command, such as 'mine=./life {rle} {generations}'")?;
+    Contender::command(name, command).map_err(|error| error.to_string())?;
+    Ok((name.to_owned(), command.to_owned()))
+}
+
 /// The workload of the world options, if any are given.
 pub fn custom_workload(
     world: &WorldArguments,
@@ -75,17 +88,28 @@ pub fn custom_workload(
     Ok(Some(workload))
 }
 
-/// A line on a terminal that says what is going on.
-pub struct Activity(ProgressBar);
+/// Says what is going on: in one line on a terminal, and elsewhere in a new line now and then.
+pub struct Activity {
+    spinner: ProgressBar,
+    next_line: Cell<Option<Instant>>,
+}
 
 impl Activity {
+    const BETWEEN_LINES: Duration = Duration::from_secs(2);
+
     pub fn new(quiet: bool) -> Self {
         let spinner = if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         spinner.enable_steady_tick(Duration::from_millis(250));
-        Self(spinner.with_finish(ProgressFinish::AndClear))
+        let has_lines = !quiet && !std::io::stderr().is_terminal();
+        let next_line = has_lines.then(|| Instant::now() + Self::BETWEEN_LINES).into();
+        Self { spinner: spinner.with_finish(ProgressFinish::AndClear), next_line }
     }
 
     pub fn show(&self, text: &str) {
-        self.0.set_message(printable(text));
+        self.spinner.set_message(printable(text));
+        if self.next_line.get().is_some_and(|due| Instant::now() >= due) {
+            self.next_line.set(Some(Instant::now() + Self::BETWEEN_LINES));
+            say(format_args!("{}", printable(text)));
+        }
     }
 }

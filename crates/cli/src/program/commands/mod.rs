@@ -9,5 +9,6 @@ pub mod identify;
 pub mod info;
 pub mod manual;
 pub mod render;
+pub mod report;
 pub mod verify;
 pub mod watch;

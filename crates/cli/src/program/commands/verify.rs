@@ -1,11 +1,11 @@
 //! `swarlife verify`: every engine beside the reference, on this machine.
 
-use super::comparing::{Activity, chosen, custom_workload, own_contenders};
+use super::comparing::{Activity, chosen, custom_workload, own_contenders, peer};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::io::Write;
-use swarlife_core::Isa;
-use swarlife_harness::{Verdict, verify_on};
+use swarlife_core::{Isa, Topology};
+use swarlife_harness::{Contender, Verdict, verify_on, verify_sizes};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
 
 #[derive(Args)]
@@ -13,6 +13,10 @@ pub struct VerifyArguments {
     /// The engines to check [default: all, and every GPU]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     engines: Vec<String>,
+
+    /// Check another program instead, such as 'mine=./life {pbm} {generations} {output}'; without {output} it prints its board
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = peer, conflicts_with = "engines")]
+    peer: Vec<(String, String)>,
 
     /// Generations for the given world [default: 256]
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count, help_heading = "One world, in place of the usual cases")]
@@ -26,7 +30,10 @@ pub struct VerifyArguments {
 }
 
 pub fn verify(arguments: &VerifyArguments) -> Result<()> {
-    let VerifyArguments { engines, generations, world, machine } = arguments;
+    let VerifyArguments { engines, generations, world, machine, peer } = arguments;
+    if !peer.is_empty() {
+        return conclude(&grade(arguments)?, None, true);
+    }
     let mut contenders = own_contenders(machine.device, engines)?;
     if engines.is_empty() {
         contenders.retain(|contender| contender.entry() != Some(swarlife_engines::naive()));
@@ -48,21 +55,50 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     };
     drop(activity);
 
-    let mut lines: Vec<_> = verdicts.iter().map(Verdict::to_string).collect();
     let missing: Vec<_> =
         Isa::ALL.iter().filter(|isa| !isa.is_available()).map(|isa| isa.name()).collect();
-    lines.extend(workload.is_none().then(|| {
-        format!("This processor lacks {}, which are not checked.", missing.join(" and "))
-    }));
+    let note = format!("This processor lacks {}, which are not checked.", missing.join(" and "));
+    conclude(&verdicts, workload.is_none().then_some(note), workload.is_none())
+}
+
+/// Other programs get one world, or else many sizes under the rule and on the topology of the options.
+fn grade(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
+    let VerifyArguments { generations, world, machine, peer, .. } = arguments;
+    let peers = peer
+        .iter()
+        .map(|(name, command)| Contender::command(name, command).map(Contender::writing_its_board));
+    let (peers, settings) = (peers.collect::<Result<Vec<_>, _>>()?, machine.settings()?);
+    let mut rest = world.clone();
+    let (rule, topology) = (rest.rule.take().unwrap_or_default(), rest.topology.take());
+    let is_one_world = world.input.is_some() || world.soup.is_some();
+    if let Some(workload) =
+        custom_workload(if is_one_world { world } else { &rest }, *generations, &settings, false)?
+    {
+        return Ok(verify_on(&peers, &workload, &settings, &world.words())?);
+    }
+    let topology = topology.map_or(Some(Topology::Plane), |named| named.0);
+    if !matches!(topology, Some(Topology::Plane | Topology::Torus))
+        || rule.bounds.is_some()
+        || rule.tube.is_some()
+    {
+        bail!(UsageError::new(
+            "the usual sizes are of a plane or a torus; for another world, give a file or --soup"
+        ));
+    }
+    Ok(verify_sizes(&peers, &rule.rule, topology == Some(Topology::Torus))?)
+}
+
+fn conclude(verdicts: &[Verdict], note: Option<String>, must_all_run: bool) -> Result<()> {
+    let lines: Vec<_> = verdicts.iter().map(Verdict::to_string).chain(note).collect();
     let printed = writeln!(std::io::stdout(), "{}", lines.join("\n"));
     ensure!(
         verdicts.iter().all(|verdict| verdict.mismatch.is_none()),
-        "an engine disagrees with the reference"
+        "a contender disagrees with the reference"
     );
     // One world is not of every engine's kind.
     let good = verdicts.iter().filter(|verdict| verdict.is_good()).count();
     ensure!(
-        good >= if workload.is_some() { 1 } else { verdicts.len() },
+        good >= if must_all_run { verdicts.len() } else { 1 },
         "an engine could not be checked"
     );
     Ok(printed?)

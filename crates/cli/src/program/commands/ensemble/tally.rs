@@ -163,6 +163,7 @@ impl Tally {
                 groups.iter().filter_map(|it| Some((place(it), it.final_density?))).collect();
             marks.sort_by(|one, other| one.0.total_cmp(&other.0));
             Line {
+                is_dashed: false,
                 name: groups[0].rule.to_owned(),
                 colour: index,
                 points: marks.iter().map(|(x, estimate)| (*x, estimate.mean)).collect(),
