@@ -1,5 +1,5 @@
 //! Advances a file with a progress line, and saves it with a picture beside it:
-//! `cargo run --release --example advance_file -- gun.rle 100000 later.rle`
+//! `cargo run --release --example advance_file -- examples/gun.rle 100000 later.rle`
 
 use std::path::Path;
 use std::time::Duration;

@@ -292,7 +292,7 @@ mod tests {
 
     impl Observer for Fitful {
         fn should_stop(&self) -> bool {
-            self.0.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 59 == 0
+            self.0.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 61 == 0
         }
     }
 
@@ -317,7 +317,8 @@ mod tests {
                 calls += 1;
             }
             let bytes = engine.store.branches.bytes() + engine.store.leaves.bytes();
-            assert!(calls > 3 && limit.map_or(bytes > 1_500_000, |limit| bytes as u64 <= limit));
+            assert!(calls > 3, "{calls}");
+            assert!(limit.map_or(bytes > 1_500_000, |limit| bytes as u64 <= limit), "{bytes}");
             let expected = other.cells().unwrap().into_pattern().unwrap();
             assert_eq!(engine.cells().unwrap().digest().unwrap(), expected.digest().unwrap());
             assert_eq!(engine.to_pattern(1000), Some(expected));

@@ -23,7 +23,7 @@ Examples:
   swarlife identify acorn.rle                  find out what it is, or becomes
   swarlife render gun.rle -n 120 -o gun.gif    make an animation
   swarlife watch --soup --size 1000            watch it in the terminal
-  swarlife bench                               compare the engines, in about a minute
+  swarlife bench                               compare the engines, in a minute or two
 
 Short forms:
   swarlife < board.txt                         print the next generation
