@@ -99,6 +99,14 @@ pub fn adopt(signal: Signal) {
     FLAGS.received.store(signal.0.into(), SeqCst);
 }
 
+/// Lets `work` write files in spite of a signal that has come. Another signal stops it.
+pub fn despite_received<T>(work: impl FnOnce() -> T) -> T {
+    let signal = FLAGS.received.swap(0, SeqCst);
+    let outcome = work();
+    FLAGS.received.fetch_max(signal, SeqCst);
+    outcome
+}
+
 /// Lets the next SIGINT end the process, even while signals are deferred.
 pub(crate) fn allow_impatience() {
     FLAGS.is_impatient.store(true, SeqCst);

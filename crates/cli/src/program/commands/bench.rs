@@ -134,7 +134,7 @@ pub fn bench(arguments: &BenchArguments) -> Result<()> {
     arguments.label.iter().for_each(|label| report.set_label(label));
     baseline.map(|json| report.compare_with(&json)).transpose()?;
     if !report.is_empty() || signals::received().is_none() {
-        arguments.output.deliver(&report)?;
+        signals::despite_received(|| arguments.output.deliver(&report))?;
     }
     drop(deferred);
     signals::check()?;
