@@ -140,3 +140,12 @@ fn mistakes_are_reported_with_their_place() {
     assert_refused("0 1 0\n1 0.5 1\n", &["line 2, column 3", "0.5"]);
     assert_refused("99999999999 99999999999\n*\n", &["line 1", "needs", "of memory"]);
 }
+
+#[test]
+fn a_row_with_a_damaged_cell_is_not_skipped_as_a_title() {
+    for word in ["inf", "#DIV/0!", "about 1"] {
+        assert_refused(format!("{word},0,1,0\n0,1,1,0\n0,1,0,0\n"), &["line "]);
+        assert_refused(format!("0,1,1,0\n0,1,0,0\n1,0,1,{word}\n"), &["line 3"]);
+    }
+    assert_eq!(drawn(&read(format!("Run 1 of 1, generation 0\n{CLEAN}"))), GLIDER);
+}

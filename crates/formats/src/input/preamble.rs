@@ -54,7 +54,7 @@ fn measure(start: &[u8], options: &ReadOptions) -> (usize, bool) {
             }
             // A Markdown heading, which goes only if a title or a fence follows it.
             [] => {}
-            line @ ([b'#', b' ', ..] | [b'#', b'#', ..]) if has_word(line) => {}
+            line @ ([b'#', b' ', ..] | [b'#', b'#', ..]) if is_prose(line) => {}
             line if is_title(line, options) && json::list_start(rest).is_none() => {
                 count = index + 1
             }
@@ -92,15 +92,17 @@ pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
         options.live.as_ref().is_some_and(has_live)
             && !line.iter().any(|byte| b" :=".contains(byte))
     };
-    (has_word(line) || is_setting || names_coordinates)
+    (is_prose(line) || is_setting || names_coordinates)
         && !is_part_of_a_format
         && !line.iter().any(|&byte| byte < b' ' && byte != b'\t')
         && !may_be_cells()
         && !is_column_labels(line)
 }
 
-/// A word has three different letters that are not commonly cells or RLE's tags.
-pub(crate) fn has_word(line: &[u8]) -> bool {
+/// Whether a line has a word: three different letters that are not commonly cells or RLE's tags.
+///
+/// A word among many 0s and 1s does not count. That is a row with a damaged cell, and must not be skipped.
+pub(crate) fn is_prose(line: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&line[..line.len().min(200)]).to_lowercase();
     let is_word = |word: &str| {
         let mut letters: Vec<char> = word.chars().collect();
@@ -111,7 +113,10 @@ pub(crate) fn has_word(line: &[u8]) -> bool {
             && !letters.iter().all(|&letter| "boxyza".contains(letter))
             && !["true", "false"].iter().any(|cell| cell.starts_with(word))
     };
-    start.split(|character: char| !character.is_alphabetic()).any(is_word)
+    let fields = || start.split([',', ';', '\t', ' ']).map(str::trim).filter(|it| !it.is_empty());
+    let cells = fields().filter(|field| ["0", "1", "0.0", "1.0"].contains(field)).count();
+    let is_a_row = cells > 2 && 2 * cells > fields().count();
+    !is_a_row && start.split(|character: char| !character.is_alphabetic()).any(is_word)
 }
 
 /// The text before the line that closes a fence.

@@ -99,7 +99,7 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         {
             Format::Life106
         }
-        [b'!', ..] if live.is_some() && super::preamble::has_word(first) => Format::Cells,
+        [b'!', ..] if live.is_some() && super::preamble::is_prose(first) => Format::Cells,
         _ if live.is_some() => {
             let is_list = json::list_start(start).is_some()
                 && first.len() > 1

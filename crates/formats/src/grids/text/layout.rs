@@ -9,7 +9,7 @@ use super::row::{Row, field_symbol, fields, separator_in};
 use super::symbols::Symbols;
 use super::{labels, sizes};
 use crate::error::Result;
-use crate::input::preamble::{has_word, is_title};
+use crate::input::preamble::{is_prose, is_title};
 use crate::input::scanner::Scanner;
 use crate::{Format, Position, ReadOptions, Suggestion};
 use std::num::NonZeroUsize;
@@ -75,7 +75,7 @@ pub(super) fn is_comment(line: &[u8], format: Format) -> bool {
     let has_letters = || line.windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphabetic));
     match line.first() {
         Some(b'!') => format == Format::Cells,
-        Some(b'#') => has_word(line) || (line.starts_with(b"# ") && has_letters()),
+        Some(b'#') => is_prose(line) || (line.starts_with(b"# ") && has_letters()),
         _ => false,
     }
 }
