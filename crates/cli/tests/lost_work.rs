@@ -172,6 +172,15 @@ fn a_spaceship_that_would_leave_the_plane_is_refused() {
 }
 
 #[test]
+fn a_run_that_fills_the_address_space_has_kept_room_to_be_saved() {
+    let folder = Folder::new();
+    let run = "run --soup --size 4000 --rule B1/S1 --topology infinite --engine sparse -n 1e6";
+    folder
+        .shell(&format!("ulimit -v 110000; exec \"$0\" {run} --threads 1"))
+        .fails(1, &["of memory", "is saved in"]);
+}
+
+#[test]
 fn a_picture_beyond_the_address_space_gives_a_message() {
     let folder = Folder::new();
     folder.run("run --soup --size 8000 -n 0 -o a.pbm").ok();

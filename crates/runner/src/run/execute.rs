@@ -108,6 +108,13 @@ impl<S: Simulation> Run<'_, S> {
         }
     }
 
+    /// The error that ended the run is the one to return, so a failure here is only a warning.
+    fn try_to_rescue(&mut self) {
+        if let Err(error) = self.job.rescue(&mut self.simulation) {
+            say(format_args!("warning: the cells could not be saved: {}", describe(&error)));
+        }
+    }
+
     /// After a signal or a failure: saves what is worth saving, and tells how to go on.
     fn cut_short(&mut self, error: anyhow::Error) -> Result<()> {
         if exit::is_closed_pipe(&error) && signals::received().is_none() {
@@ -119,16 +126,15 @@ impl<S: Simulation> Run<'_, S> {
         // Repeating such a run would only end in the same way.
         let is_at_a_limit =
             is_too_large || matches!(error.downcast_ref(), Some(Error::OutOfMemory { .. }));
-        // The first error is the one to report, and it probably explains a second.
         if is_at_a_limit && self.has_unsaved_work() && self.job.metadata.generation > self.first {
             let checkpoint = self.job.checkpoint.clone();
             if checkpoint
                 .is_none_or(|checkpoint| self.job.save(&mut self.simulation, &checkpoint).is_err())
             {
-                self.job.rescue(&mut self.simulation).ok();
+                self.try_to_rescue();
             }
         } else if self.has_much_to_lose() && (!has_checkpoint || signals::received().is_some()) {
-            self.job.rescue(&mut self.simulation).ok();
+            self.try_to_rescue();
         }
         let Some((path, generation)) = &self.job.saved else { return Err(error) };
         let (purpose, output) = match is_too_large {

@@ -80,6 +80,10 @@ impl Field {
             };
         }
         watch.forget(&mut self.tiles);
+        if outcome.is_err() {
+            // Memory is short, and saving the cells needs some.
+            self.shares = Vec::new();
+        }
         if left == 0 && outcome.is_ok() {
             self.behind = (total % STEP as u128) as usize;
             return (generations, outcome);
@@ -194,8 +198,7 @@ impl Field {
 
     fn sweep_if_due(&mut self, watch: &mut CycleWatch) {
         let tiles = &mut self.tiles;
-        let is_unbounded = tiles.across.tiles().is_none() || tiles.down.tiles().is_none();
-        if is_unbounded && tiles.region_count() >= self.next_sweep {
+        if tiles.is_unbounded() && tiles.region_count() >= self.next_sweep {
             watch.forget(tiles);
             tiles.remove_idle_regions();
             // A sweep looks at every region that was ever made, so the next waits for an eighth more of them.

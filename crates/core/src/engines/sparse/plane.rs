@@ -87,6 +87,8 @@ impl PlaneEngine for SparsePlane {
 
     fn cells(&mut self) -> Result<Plane> {
         let mut pattern = Pattern::default();
+        // A block has half as many cells again as a tile. Growing to that many would for a moment take twice the memory.
+        pattern.reserve_blocks(self.field.tiles.stored as u64 * 3 / 4)?;
         self.field.for_each_tile(&self.field.tiles_in_reach(), |tiles, tile, rows| {
             let [(left, _), (top, _)] = tiles.spans(tile);
             match self.tube {

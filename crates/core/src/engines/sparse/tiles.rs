@@ -52,6 +52,10 @@ impl Tiles {
         }
     }
 
+    pub fn is_unbounded(&self) -> bool {
+        self.across.tiles().is_none() || self.down.tiles().is_none()
+    }
+
     pub fn region_count(&self) -> usize {
         self.numbers.len()
     }
@@ -210,7 +214,10 @@ impl Tiles {
             ));
         }
         if needed > self.granted_bytes {
-            ensure_memory((needed / 4 * 5 - self.granted_bytes).into(), purpose)?;
+            // A run that has no board must always be able to copy its cells out, to end or to be saved.
+            let copy =
+                if self.is_unbounded() { self.stored as u64 * TILE_BYTES / 4 * 5 } else { 0 };
+            ensure_memory((needed / 4 * 5 - self.granted_bytes + copy).into(), purpose)?;
             self.granted_bytes = needed / 4 * 5;
         }
         Ok(())
