@@ -82,7 +82,9 @@ impl<W: Logic> Line<W> {
 #[inline(always)]
 fn add<W: Logic>(x: W, y: W, z: W) -> (W, W) {
     if W::HAS_TERNARY {
-        (W::ternary::<0x96>(x, y, z), W::ternary::<0xE8>(x, y, z))
+        // The carry reads the sum instead of `x`. A gate overwrites one of its inputs, so that spares a copy of `x`.
+        let sum = W::ternary::<0x96>(x, y, z);
+        (sum, W::ternary::<0x8E>(sum, y, z))
     } else {
         ((y ^ z) ^ x, (y & z) | ((y ^ z) & x))
     }
