@@ -8,7 +8,7 @@ use crate::groups::Group;
 use crate::lifespan::since_last_meeting;
 use std::collections::BTreeMap;
 use std::fmt;
-use swarlife_core::{Observer, Pattern, Plane, Result};
+use swarlife_core::{Observer, Pattern, Plane, Result, StopOnly};
 
 /// An apgcode is left out if its phases together would have more cells than this, or a wider bounding box.
 const MOST_SPELLED_CELLS: u128 = 1 << 23;
@@ -77,26 +77,16 @@ fn common_divisor(one: u64, other: u64) -> u64 {
 
 impl Identity {
     fn of_kind(kind: Kind) -> Self {
-        let (
-            period,
-            displacement,
-            populations,
-            apgcode,
-            lifespan,
-            final_population,
-            census,
-            growth,
-        ) = Default::default();
         Self {
             kind,
-            period,
-            displacement,
-            populations,
-            apgcode,
-            lifespan,
-            final_population,
-            census,
-            growth,
+            period: None,
+            displacement: None,
+            populations: None,
+            apgcode: None,
+            lifespan: None,
+            final_population: None,
+            census: None,
+            growth: Vec::new(),
         }
     }
 
@@ -232,7 +222,7 @@ impl Analyst {
         while least < most {
             let (middle, mut run): (_, Run) =
                 (least.midpoint(most), self.start(plane_of(&earlier.1)?)?);
-            if !run.advance_to(middle - earlier.0, &Silent(observer))? {
+            if !run.advance_to(middle - earlier.0, &StopOnly(observer))? {
                 return Ok(Identity {
                     growth: vec![(0, start.len() as u128)],
                     ..Identity::of_kind(Kind::Unknown)
@@ -256,15 +246,6 @@ impl Analyst {
             census: Some(census.counts),
             ..Identity::of_kind(Kind::Settles)
         })
-    }
-}
-
-/// Passes on a stop, but no progress.
-struct Silent<'a>(&'a dyn Observer);
-
-impl Observer for Silent<'_> {
-    fn should_stop(&self) -> bool {
-        self.0.should_stop()
     }
 }
 

@@ -58,4 +58,4 @@ pub use system::device::{Device, DeviceInfo};
 pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]
-pub use {cells::quadtree::Part, system::prefetch::prefetch};
+pub use {cells::quadtree::Part, engines::StopOnly, system::prefetch::prefetch};

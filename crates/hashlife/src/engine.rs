@@ -300,13 +300,13 @@ mod tests {
     fn threads_collections_and_stops_do_not_change_the_cells() {
         const LAST: u64 = 1500;
         for (seed, threads) in (0..15).zip([1, 2, 3, 7, 16].into_iter().cycle()) {
-            let board = Soup::new(seed).board(150, 90, &Workers::one()).unwrap();
+            let board = Soup::new(seed % 5).board(200, 120, &Workers::one()).unwrap();
             let soup = || Pattern::from_board(&board, -70, 3).unwrap();
             let mut other = SparsePlane::new(&soup(), &Settings::default()).unwrap();
             other.advance(LAST).unwrap();
 
-            // Without a limit these take several megabytes.
-            let limit = [None, Some(600_000), Some(1_500_000)][seed as usize / 5];
+            // Each soup first shows that it would take more than the limits allow.
+            let limit = [None, Some(600_000), Some(1_000_000)][seed as usize / 5];
             let workers = Workers::new(threads.try_into().unwrap());
             let settings = Settings::default().with_workers(workers).with_max_memory(limit);
             let mut engine = HashLife::new(&Plane::Pattern(soup()), &settings).unwrap();
@@ -318,7 +318,7 @@ mod tests {
             }
             let bytes = engine.store.branches.bytes() + engine.store.leaves.bytes();
             assert!(calls > 3, "{calls}");
-            assert!(limit.map_or(bytes > 1_500_000, |limit| bytes as u64 <= limit), "{bytes}");
+            assert!(limit.map_or(bytes > 1_100_000, |limit| bytes as u64 <= limit), "{bytes}");
             let expected = other.cells().unwrap().into_pattern().unwrap();
             assert_eq!(engine.cells().unwrap().digest().unwrap(), expected.digest().unwrap());
             assert_eq!(engine.to_pattern(1000), Some(expected));

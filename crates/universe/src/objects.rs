@@ -5,7 +5,7 @@ use crate::{Builder, Census, Error, Identity, Result, Universe};
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use swarlife_analysis::Analyst;
-use swarlife_core::{Area, Observer, Pattern, Plane, Soup, Topology, Workers};
+use swarlife_core::{Area, Observer, Pattern, Plane, Soup, StopOnly, Topology, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView};
 
@@ -87,15 +87,6 @@ impl Universe {
     }
 }
 
-/// Passes on a stop, but not the generations of each soup.
-struct Stopper<'a>(&'a dyn Observer);
-
-impl Observer for Stopper<'_> {
-    fn should_stop(&self) -> bool {
-        self.0.should_stop()
-    }
-}
-
 impl Builder {
     /// Adds up the [census](Universe::census) of the [soup](Self::soup) of each seed, on every core. The
     /// result does not depend on the threads.
@@ -135,7 +126,7 @@ impl Builder {
                         &mut analyst,
                         limit,
                         (&mut census, Some(seed)),
-                        &Stopper(observer),
+                        &StopOnly(observer),
                     )?;
             }
             if let Ok(mut idle) = idle.lock() {

@@ -16,7 +16,7 @@ pub mod square;
 mod traits;
 
 pub use halt::Halt;
-pub use observer::Observer;
 use observer::repeat;
+pub use observer::{Observer, StopOnly};
 pub use settings::Settings;
 pub use traits::{Engine, PlaneEngine};

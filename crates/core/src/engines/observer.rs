@@ -24,6 +24,15 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
+/// Passes on a stop but no progress, for work whose generations are not those of the run.
+pub struct StopOnly<'a>(pub &'a dyn Observer);
+
+impl Observer for StopOnly<'_> {
+    fn should_stop(&self) -> bool {
+        self.0.should_stop()
+    }
+}
+
 /// Calls `step` for each generation, until it fails or `observer` stops it. Gives the generations
 /// that were done, and the error if there was one.
 pub(super) fn repeat(
