@@ -135,3 +135,13 @@ def test_an_ensemble_has_the_rows_of_single_universes():
     boards = soup((70, 5, 8))
     populations = swarlife.ensemble(boards, generations=3)["population"]
     assert np.array_equal(populations, reference(boards, 3).sum(axis=(1, 2)))
+
+
+@pytest.mark.parametrize("layout", sorted(LAYOUTS))
+def test_a_large_batch_is_copied_by_several_threads(layout):
+    boards = LAYOUTS[layout](soup((5001, 21, 35)))
+    out = LAYOUTS[layout](np.zeros_like(boards))
+    assert np.array_equal(swarlife.step(boards, out=out, threads=3), reference(boards, 1))
+    boards[3000, 2, 1] = boards[4999, 0, 0] = 2
+    with pytest.raises(ValueError, match=r"\[3000, 2, 1\]"):
+        swarlife.step(boards, threads=3)

@@ -115,6 +115,19 @@ impl<'a> Boards<'a> {
             .ok_or_else(|| invalid(format!("{name} is read-only")))
     }
 
+    /// Its first boards and its last, for two threads to write. None unless they lie wholly apart in memory.
+    pub fn halves(&mut self) -> Option<[Boards<'_>; 2]> {
+        let [between, down, across] = self.strides.map(isize::unsigned_abs);
+        let board_bytes = (self.height - 1) * down + (self.width - 1) * across + self.element.bytes;
+        let middle = self.count / 2;
+        (middle > 0 && between >= board_bytes).then(|| {
+            [
+                Boards { count: middle, ..*self },
+                Boards { data: self.address(middle, 0, 0), count: self.count - middle, ..*self },
+            ]
+        })
+    }
+
     pub fn cells(&self) -> f64 {
         self.count as f64 * self.height as f64 * self.width as f64
     }

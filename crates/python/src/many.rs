@@ -8,7 +8,7 @@ use crate::waiting::{Progress, Watch, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use swarlife::formats::WorldRule;
-use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe};
+use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe, Workers};
 use swarlife_core::ensure_memory;
 
 /// Reading and writing an element takes as long as this many cell updates.
@@ -49,7 +49,14 @@ pub fn step(
                     .topology(topology)
                     .engine(engine)
                     .machine(&settings);
-                return step_many(&ensemble, rule.rule.clone(), &from, &mut to, watch);
+                return step_many(
+                    &ensemble,
+                    rule.rule.clone(),
+                    &from,
+                    &mut to,
+                    &settings.workers,
+                    watch,
+                );
             }
             let builder = Universe::builder()
                 .engine(engine)
@@ -74,12 +81,10 @@ fn step_many(
     rule: AnyRule,
     from: &Boards<'_>,
     to: &mut Boards<'_>,
+    workers: &Workers,
     watch: &Watch,
 ) -> Result<()> {
-    let mut stack = Stack::new(from.count, from.width, from.height)?;
-    (0..from.count).try_for_each(|index| from.read_rows("array", index, stack.bits(index)))?;
-
-    let stack = std::cell::RefCell::new(stack);
+    let stack = std::cell::RefCell::new(Stack::read(from, "array", workers)?);
     let (mut failure, mut done) = (None, 0);
     let starts = (0..from.count).map_while(|index| {
         let start = stack.borrow().get(index).map(|board| Start::board(rule.clone(), board));
@@ -93,8 +98,7 @@ fn step_many(
     })?;
     failure.map_or(Ok(()), Err)?;
     if is_done {
-        let mut stack = stack.into_inner();
-        (0..from.count).for_each(|index| to.write_rows(index, stack.bits(index)));
+        stack.into_inner().write(to, workers);
     }
     Ok(())
 }
