@@ -13,40 +13,42 @@ pub enum Scale {
 pub(crate) struct Axis {
     range: Range<f64>,
     scale: Scale,
+    /// Cells and generations are whole numbers, and so must their ticks be.
+    is_whole: bool,
     ticks: Vec<f64>,
 }
 
 impl Axis {
     /// Just wide enough for `values`.
     pub fn tight(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
+        let mut is_whole = true;
         let values = values.filter(|value| value.is_finite());
         let (low, high) = values
             .filter(|&value| scale == Scale::Linear || value > 0.0)
+            .inspect(|value| is_whole &= value.fract() == 0.0)
             .fold(None, |all, value| {
                 all.map_or(Some((value, value)), |(low, high)| {
                     Some((value.min(low), value.max(high)))
                 })
             })
             .unwrap_or((1.0, 1.0));
-        Self::over(low..if high > low { high } else { low + low.max(1.0) }, scale)
+        Self::over(low..if high > low { high } else { low + low.max(1.0) }, scale, is_whole)
     }
 
     /// With some room at both ends. A linear one starts at 0.
     pub fn roomy(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
-        let Range { start, end } = Self::tight(values, scale).range;
+        let Self { range: Range { start, end }, is_whole, .. } = Self::tight(values, scale);
         let room = (end / start).powf(0.05).max(1.1);
         let range = if scale == Scale::Log { start / room..end * room } else { 0.0..end * 1.06 };
-        Self::over(range, scale)
+        Self::over(range, scale, is_whole)
     }
 
-    pub fn over(range: Range<f64>, scale: Scale) -> Self {
+    fn over(range: Range<f64>, scale: Scale, is_whole: bool) -> Self {
         let ticks = match scale {
             Scale::Log if range.end / range.start > 5.0 => log_ticks(&range),
-            Scale::Log => linear_ticks(&range, 0.0),
-            // These are of cells and generations, which are whole.
-            Scale::Linear => linear_ticks(&range, 1.0),
+            _ => linear_ticks(&range, if is_whole { 1.0 } else { 0.0 }),
         };
-        Self { range, scale, ticks }
+        Self { range, scale, is_whole, ticks }
     }
 
     /// With these ticks in place of round ones.
@@ -118,11 +120,12 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_distinct() {
-        let labels = |range, scale| {
-            let axis = Axis::over(range, scale);
+        let labels = |range: Range<f64>, scale| {
+            let axis = Axis::tight([range.start, range.end].into_iter(), scale);
             axis.ticks.iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(", ")
         };
-        assert_eq!(labels(0.0..1.06, Scale::Linear), "0, 1");
+        assert_eq!(labels(0.0..2.0, Scale::Linear), "0, 1, 2");
+        assert_eq!(labels(0.0..0.045, Scale::Linear), "0, 0.01, 0.02, 0.03, 0.04");
         assert_eq!(labels(3e4..6e5, Scale::Log), "50 k, 100 k, 200 k, 500 k");
         assert_eq!(labels(2e-4..3.0, Scale::Log), "0.001, 0.01, 0.1, 1");
         assert_eq!(labels(1e12..1e12 + 2.0, Scale::Linear), "1 T, 1000000000001, 1000000000002");

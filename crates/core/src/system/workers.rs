@@ -69,12 +69,18 @@ impl Workers {
         Some(*CORES.get_or_init(|| Self::all().count())).filter(|&cores| cores < self.count())
     }
 
+    /// The threads that are really started. Idle ones look for work in each other's queues, so very many on a
+    /// few cores would only get in the way.
+    pub(crate) fn started(&self) -> usize {
+        const ALWAYS_GRANTED: usize = 16;
+        let count = self.count();
+        let cores = (count > ALWAYS_GRANTED).then(|| self.scarce_cores()).flatten();
+        cores.map_or(count, |cores| count.min(ALWAYS_GRANTED.max(4 * cores)))
+    }
+
     fn pool(&self) -> Option<&ThreadPool> {
         let build = || {
-            // Idle threads look for work in each other's queues, so very many on a few cores only get in the way.
-            let most = self.scarce_cores().map_or(self.count(), |cores| (4 * cores).max(16));
-            let threads =
-                ThreadPoolBuilder::new().num_threads(self.count().min(most)).build().ok()?;
+            let threads = ThreadPoolBuilder::new().num_threads(self.started()).build().ok()?;
             Some(Pool { threads: Some(threads), process: std::process::id() })
         };
         let pool = self.shared.pool.get_or_init(build).as_ref();

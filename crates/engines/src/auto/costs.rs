@@ -25,7 +25,7 @@ pub fn sparse_cost(
 ) -> f64 {
     let [sparse, dense] =
         [SPARSE_SAMPLE, DENSE_SAMPLE].map(|cost| 1.0 + cost / sampler.every().get() as f64);
-    activity.awake * SPARSE_GENERATION * (0.9 + 0.1 * busy_threads(cells, settings)) * sparse
+    activity.awake * SPARSE_GENERATION * (0.95 + 0.05 * busy_threads(cells, settings)) * sparse
         / dense
 }
 

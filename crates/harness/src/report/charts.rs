@@ -167,13 +167,10 @@ impl Report {
     fn rate_axis(&self, workloads: &[Heading]) -> (String, Scale) {
         let rows = || workloads.iter().flat_map(|workload| self.rows_of(workload));
         let (least, most) = range(&rows().map(Row::rate).collect::<Vec<_>>());
-        let effective = if rows().any(|row| row.summary.rate_is_effective) {
-            ", with any that were skipped"
-        } else {
-            ""
-        };
+        let effective =
+            if rows().any(|row| row.summary.rate_is_effective) { "effective " } else { "" };
         (
-            format!("cell updates a second{effective}"),
+            format!("{effective}cell updates a second"),
             if most > 10.0 * least { Scale::Log } else { Scale::Linear },
         )
     }

@@ -67,7 +67,7 @@ impl Problem {
             width: board.width(),
             height: board.height(),
             topology: settings.topology,
-            threads: settings.workers.count(),
+            threads: settings.workers.started(),
             parts: W::PARTS,
             caches: if is_tiny { Caches::MODEST } else { Caches::of_this_machine() },
             counts_every_row: true,
