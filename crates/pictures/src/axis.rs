@@ -124,6 +124,7 @@ mod tests {
             let axis = Axis::tight([range.start, range.end].into_iter(), scale);
             axis.ticks.iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(", ")
         };
+        assert_eq!(Axis::roomy([0.0, 1.0].into_iter(), Scale::Linear).ticks, [0.0, 1.0]);
         assert_eq!(labels(0.0..2.0, Scale::Linear), "0, 1, 2");
         assert_eq!(labels(0.0..0.045, Scale::Linear), "0, 0.01, 0.02, 0.03, 0.04");
         assert_eq!(labels(3e4..6e5, Scale::Log), "50 k, 100 k, 200 k, 500 k");
