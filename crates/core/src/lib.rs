@@ -58,4 +58,7 @@ pub use system::device::{Device, DeviceInfo};
 pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]
-pub use {cells::quadtree::Part, engines::StopOnly, system::prefetch::prefetch};
+pub use {
+    cells::quadtree::Part, engines::RowEngine, engines::StopOnly, engines::band::StartRowEngine,
+    system::prefetch::prefetch,
+};

@@ -19,4 +19,4 @@ pub use halt::Halt;
 use observer::repeat;
 pub use observer::{Observer, StopOnly};
 pub use settings::Settings;
-pub use traits::{Engine, PlaneEngine};
+pub use traits::{Engine, PlaneEngine, RowEngine};

@@ -1,6 +1,9 @@
 //! What every engine offers.
 
 use crate::{Board, DeviceInfo, Halt, Isa, Observer, Plane, Result, Sampler, Workers};
+use std::any::Any;
+use std::ops::Range;
+use std::time::Duration;
 
 /// An algorithm that holds a bounded board and advances it.
 ///
@@ -98,6 +101,50 @@ pub trait Engine: Send {
     fn has_skipped_cells(&self) -> bool {
         false
     }
+
+    /// Returns how much of its calls' time so far has gone into compiling kernels, so that a timing
+    /// can leave that out.
+    #[doc(hidden)]
+    fn time_spent_compiling(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+/// An engine that can hand over and take a few rows, while the rest of its board stays where it is.
+///
+/// Rows pass through the *host board*, which is in ordinary memory. The dense engine computes on
+/// that board itself. A GPU computes on a copy, so rows must be fetched before they are read there,
+/// and sent after they have been changed.
+pub trait RowEngine: Engine + Any {
+    /// Returns the host board. Only the rows that were fetched since the last change are up to date.
+    fn host_board(&self) -> &Board;
+
+    /// Returns the host board for changes, which take effect once their rows are sent.
+    fn host_board_mut(&mut self) -> &mut Board;
+
+    /// Brings `rows` of the host board up to date.
+    fn fetch_rows(&mut self, rows: Range<usize>) -> Result<()>;
+
+    /// Replaces the engine's `rows` with those of the host board.
+    fn send_rows(&mut self, rows: Range<usize>) -> Result<()>;
+
+    /// Replaces the engine's rows from `first_row` on with `rows` of `source`, without a trip
+    /// through the host. The two engines must have the same width and the same device.
+    fn copy_rows(
+        &mut self,
+        first_row: usize,
+        source: &dyn RowEngine,
+        rows: Range<usize>,
+    ) -> Result<()>;
+
+    /// Advances as [`Engine::advance_sampled`] does, but each sample counts only `counted_rows`.
+    fn advance_counting(
+        &mut self,
+        counted_rows: Range<usize>,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64>;
 }
 
 /// An algorithm that holds cells on the infinite plane and advances them. See [`Engine`] too.

@@ -6,6 +6,7 @@ use crate::AnyRule;
 use crate::circuit::{Across, Blocks, Effort, MachineKernel, is_built_in, with_circuit};
 use crate::simd::Word;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 /// The cell updates that repay a thorough search. A rule that only counts has a fair circuit without one.
 const WORTH_A_SEARCH: f64 = 1e9;
@@ -16,6 +17,7 @@ pub(crate) struct Kernels<W> {
     kernel: Option<Box<dyn Kernel<W>>>,
     /// The work after which the kernel is to be replaced.
     until_search: f64,
+    pub time_spent_compiling: Duration,
 }
 
 impl<W: Word> Kernels<W> {
@@ -25,7 +27,7 @@ impl<W: Word> Kernels<W> {
             Some(_) => WORTH_REPLACING_THE_TABLE,
             None => WORTH_A_SEARCH,
         };
-        Self { rule, kernel: None, until_search }
+        Self { rule, kernel: None, until_search, time_spent_compiling: Duration::ZERO }
     }
 
     /// The kernel for this many more cell updates.
@@ -35,7 +37,12 @@ impl<W: Word> Kernels<W> {
         if effort == Effort::Thorough {
             (self.kernel, self.until_search) = (None, f64::INFINITY);
         }
-        &**self.kernel.get_or_insert_with(|| kernel(&self.rule, effort))
+        &**self.kernel.get_or_insert_with(|| {
+            let start = Instant::now();
+            let kernel = kernel(&self.rule, effort);
+            self.time_spent_compiling += start.elapsed();
+            kernel
+        })
     }
 }
 

@@ -31,18 +31,19 @@ mod window;
 
 use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
-use crate::{Board, Engine, Halt, Isa, Observer, Result, Sampler, Settings};
+use crate::{Board, Engine, Halt, Isa, Observer, Result, RowEngine, Sampler, Settings};
 use kernels::Kernels;
 use plan::{Plan, Problem, Way};
 use rows::RowStepper;
 use std::ops::Range;
+use std::time::Duration;
 use tiling::Tiling;
 use whole::Whole;
 
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
 pub struct Dense {
-    pub(crate) board: Board,
-    pub(crate) settings: Settings,
+    board: Board,
+    settings: Settings,
     stepper: Box<dyn Advance>,
 }
 
@@ -58,9 +59,39 @@ impl Dense {
             stepper: settings.isa.run(NewStepper(settings)),
         })
     }
+}
 
-    /// Like [`Engine::advance_sampled`], with samples of only some rows.
-    pub(crate) fn advance_counting(
+impl RowEngine for Dense {
+    fn host_board(&self) -> &Board {
+        &self.board
+    }
+
+    fn host_board_mut(&mut self) -> &mut Board {
+        &mut self.board
+    }
+
+    fn fetch_rows(&mut self, _: Range<usize>) -> Result<()> {
+        Ok(())
+    }
+
+    fn send_rows(&mut self, _: Range<usize>) -> Result<()> {
+        Ok(())
+    }
+
+    fn copy_rows(
+        &mut self,
+        first_row: usize,
+        source: &dyn RowEngine,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        for (to, from) in (first_row..).zip(rows) {
+            self.board
+                .edit_row_words(to, |row| row.copy_from_slice(source.host_board().row_words(from)));
+        }
+        Ok(())
+    }
+
+    fn advance_counting(
         &mut self,
         counted_rows: Range<usize>,
         generations: u64,
@@ -119,6 +150,10 @@ impl Engine for Dense {
     fn threads(&self) -> usize {
         self.settings.workers.count()
     }
+
+    fn time_spent_compiling(&self) -> Duration {
+        self.stepper.time_spent_compiling()
+    }
 }
 
 /// What one call asks for.
@@ -138,6 +173,8 @@ trait Advance: Send {
         request: &Request<'_>,
         sampler: &mut Sampler<'_>,
     ) -> Result<u64>;
+
+    fn time_spent_compiling(&self) -> Duration;
 }
 
 struct NewStepper<'a>(&'a Settings);
@@ -180,6 +217,10 @@ impl<W: Word> Stepping<W> {
 }
 
 impl<W: Word> Advance for Stepper<W> {
+    fn time_spent_compiling(&self) -> Duration {
+        self.kernels.time_spent_compiling
+    }
+
     fn advance(
         &mut self,
         board: &mut Board,
