@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -49,6 +50,15 @@ def test_copies_pickles_and_files_keep_everything(options, tmp_path):
     others += [pickle.loads(pickle.dumps(universe)), Universe.open(tmp_path / "a.rle")]
     expected = universe.advance(9).to_text()
     assert [other.advance(9).to_text() for other in others] == [expected] * 5
+
+
+def test_a_pickle_of_release_030f179_opens_whole():
+    # That release wrote this file, which must never be written again.
+    stored = pickle.loads((Path(__file__).parent / "data/030f179.pickle").read_bytes())
+    worlds = [{"rule": "HighLife:K9*,7"}, {"rule": "B3/S2-i34q", "topology": "infinite"}]
+    for universe, world in zip(stored, worlds, strict=True):
+        assert universe.generation == 5
+        assert universe.advance(9).to_text() == Universe.soup((9, 7), **world).advance(14).to_text()
 
 
 @pytest.mark.parametrize("topology", ["torus", "infinite"])
