@@ -17,7 +17,7 @@ struct Machine(Folder);
 impl Machine {
     fn new() -> Self {
         let folder = Folder::new().with("log", "");
-        std::os::unix::fs::symlink(cuda_stand_in::library(), folder.path("libcuda.so")).unwrap();
+        std::os::unix::fs::symlink(cuda_stand_in::library(), folder.path("libcuda.so.1")).unwrap();
         Self(folder)
     }
 
@@ -146,6 +146,9 @@ fn a_gpu_that_cannot_start_is_an_error_for_the_engine_and_one_warning_for_auto()
     let digest = machine.json(&format!("run {WORLD} -n 9000"))["digest"].to_string();
     let faults = [
         ("no-device", "no device is detected"),
+        ("start=34", "only the CUDA toolkit's stub of the driver was found"),
+        ("start=9876", "an unknown error (CUDA error 9876)"),
+        ("drop-launch=3", "was dropped or killed"),
         ("busy", "cuda:0 (Stand-in) cannot be opened: the device is busy"),
         ("memory=100000", "but only 97.7 KiB is available"),
         ("no-allocation", "which the system refused"),
@@ -184,6 +187,28 @@ fn auto_loads_a_driver_only_for_a_long_run_of_a_busy_board() {
 }
 
 #[test]
+fn auto_leaves_a_slow_gpu_with_one_warning_once_it_has_timed_both() {
+    let machine = Machine::new();
+    let outcome = machine.run("", &format!("run {LONG} --json -n 4096").replace("-n 2048", ""));
+    assert_eq!(
+        outcome.stderr.matches("cuda:0 (Stand-in) is slower than the CPU").count(),
+        1,
+        "{outcome:?}"
+    );
+    assert!(outcome.ok().contains(r#""engine":"dense""#));
+}
+
+#[test]
+fn the_toolkits_stub_does_not_hide_the_driver() {
+    let machine = Machine::new();
+    // Any other library will do as the stub, since it lacks the driver's functions.
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let other = maps.split_whitespace().find(|word| word.contains("/libc.so")).unwrap();
+    std::os::unix::fs::symlink(other, machine.0.path("libcuda.so")).unwrap();
+    assert_eq!(machine.json(&format!("run {WORLD} --engine gpu"))["device"], "cuda:0");
+}
+
+#[test]
 fn auto_says_nothing_on_a_machine_without_drivers() {
     if Folder::new().json("devices")["problems"] != Value::Array(Vec::new()) {
         return swarlife_tests::skip("a machine without drivers", "this one has NVIDIA's");
@@ -216,21 +241,28 @@ fn a_run_goes_from_the_gpu_to_the_cpu_and_back() {
 fn a_gpu_that_fails_midway_leaves_the_last_checkpoint_whole() {
     let run = format!("run {WORLD} -n 20000 --threads 1");
     let whole = Folder::new().json(&run);
-    // The first three copies to the host, and under a hundred launches, are those of the check.
-    for (fault, engine) in [("launch=300", "gpu"), ("download=9", "gpu"), ("launch=300", "auto")] {
+    // Under thirty copies to the host, and under a hundred launches, are those of the check.
+    for (fault, engine) in [
+        ("launch=300", "gpu"),
+        ("drop-launch=300", "gpu"),
+        ("download=60", "gpu"),
+        ("launch=300", "auto"),
+    ] {
         let machine = Machine::new();
         let options = "--device cuda --checkpoint a.swl --checkpoint-every 1ms -o a.rle";
         let outcome = machine.run(fault, &format!("{run} {options} --engine {engine}"));
         outcome.fails(1, &["cuda:0 (Stand-in) has failed", "is saved in a.swl"]);
-        assert_eq!(machine.0.names(), ["a.swl", "libcuda.so", "log"]);
+        assert_eq!(machine.0.names(), ["a.swl", "libcuda.so.1", "log"]);
         assert_eq!(machine.0.json("resume a.swl")["digest"], whole["digest"]);
     }
     // At the very end, when only the result is fetched.
     let machine = Machine::new();
+    machine.run("", &format!("run {WORLD} --engine gpu")).ok();
+    let last = machine.0.read("log").matches("download").count();
     machine
-        .run("download=4", &format!("run {WORLD} --engine gpu -o a.rle"))
+        .run(&format!("download={last}"), &format!("run {WORLD} --engine gpu -o a.rle"))
         .fails(1, &["has failed"]);
-    assert_eq!(machine.0.names(), ["libcuda.so", "log"]);
+    assert_eq!(machine.0.names(), ["libcuda.so.1", "log"]);
 }
 
 #[test]

@@ -27,7 +27,8 @@ fn assert_same_files(found: &Folder, expected: &Folder) {
 
 #[test]
 fn unfinished_runs_of_release_030f179_end_as_unbroken_ones_do() {
-    let run = "run --soup --size 150x100 --topology torus -n 20000 --every 100 --stats a.csv -o a.rle";
+    let run =
+        "run --soup --size 150x100 --topology torus -n 20000 --every 100 --stats a.csv -o a.rle";
     for (name, options) in [
         ("checkpoint", "--rule B2-a/S12 --plot a.svg"),
         ("frames", "--crop 5,5,9x9 --frames a.npy --columns births,deaths"),

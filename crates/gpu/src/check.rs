@@ -69,7 +69,7 @@ pub fn check<D: Driver>(
     for generations in [1, depth, 2 * depth] {
         let mut left = generations;
         while left > 0 {
-            let (done, populations) = gpu.advance_a_while(left, &sampler)?;
+            let (done, populations) = gpu.advance_a_while(left, 0..ROWS, &sampler)?;
             let mut populations = populations.into_iter();
             for _ in 0..done {
                 if counts && populations.next() != Some(cpu.population().into()) {
@@ -79,7 +79,7 @@ pub fn check<D: Driver>(
             }
             left -= done;
         }
-        gpu.download(&mut found)?;
+        gpu.download(&mut found, 0..ROWS)?;
         if found != *cpu.board() {
             return Err(wrong("cells"));
         }

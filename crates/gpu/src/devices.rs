@@ -1,76 +1,10 @@
 //! Finds this machine's GPUs, and starts the engine on the first that works.
 
-use crate::card::Card;
-use crate::driver::{Driver, Outcome};
-use crate::engine::{Gpu, prepare};
-use crate::plan::Plan;
-use swarlife_core::{Board, Device, DeviceInfo, Engine, Error, Result, Settings, Topology};
-
-/// An engine, or else the board back with the reason.
-type Started = Result<Box<dyn Engine>, (Board, Error)>;
-
-/// A driver, without its type.
-struct BackEnd {
-    /// Makes the name of its GPU with an index.
-    device: fn(Option<usize>) -> Device,
-    list: fn() -> Option<Outcome<Vec<DeviceInfo>>>,
-    may_have_hardware: fn() -> bool,
-    start: fn(usize, &DeviceInfo, Board, &Settings) -> Started,
-}
-
-impl BackEnd {
-    const fn new<D: Driver>(device: fn(Option<usize>) -> Device) -> Self {
-        Self {
-            device,
-            list: D::list,
-            may_have_hardware: D::may_have_hardware,
-            start: start_on::<D>,
-        }
-    }
-}
-
-/// From the fastest.
-const BACK_ENDS: &[BackEnd] = &[
-    #[cfg(feature = "cuda")]
-    BackEnd::new::<crate::cuda::Cuda>(Device::Cuda),
-    #[cfg(feature = "wgpu")]
-    BackEnd::new::<crate::wgpu::Wgpu>(Device::Wgpu),
-];
-
-/// A GPU, with its back end and its index there.
-type Candidate = (&'static BackEnd, usize, DeviceInfo);
-
-/// The GPUs that `wanted` allows, from the best, and what is wrong with drivers that have none.
-/// A driver is loaded only when its turn comes.
-fn candidates(wanted: Device) -> impl Iterator<Item = Result<Candidate>> {
-    let index = match wanted {
-        Device::Cuda(index) | Device::Wgpu(index) => index,
-        _ => None,
-    };
-    let is_asked = move |back_end: &&BackEnd| match wanted {
-        Device::Auto => (back_end.may_have_hardware)(),
-        _ => wanted == (back_end.device)(index),
-    };
-    BACK_ENDS.iter().filter(is_asked).flat_map(move |back_end| {
-        let kind = (back_end.device)(None);
-        let is_allowed = |(at, info): &(usize, DeviceInfo)| {
-            index.is_none_or(|index| index == *at) && (wanted.names_a_gpu() || !info.is_software)
-        };
-        match (back_end.list)() {
-            None => Vec::new(),
-            Some(Err(reason)) => {
-                vec![Err(Error::Device(format!("the {kind} driver has no GPU to offer: {reason}")))]
-            }
-            Some(Ok(all)) if index.is_some_and(|index| index >= all.len()) => {
-                let all = all.iter().map(DeviceInfo::to_string).collect::<Vec<_>>().join(", ");
-                vec![Err(Error::Device(format!("there is no {wanted}, only {all}")))]
-            }
-            Some(Ok(all)) => (all.into_iter().enumerate().filter(is_allowed))
-                .map(|(index, info)| Ok((back_end, index, info)))
-                .collect(),
-        }
-    })
-}
+use crate::back_ends::{BACK_ENDS, Candidate, Finder, Started};
+use crate::driver::Listed;
+use swarlife_core::{
+    Board, Device, DeviceInfo, Engine, Error, Result, RowEngine, Settings, Topology,
+};
 
 /// What the drivers of this machine have to say.
 #[derive(Debug, Default)]
@@ -85,9 +19,9 @@ pub struct Survey {
 /// The GPUs that `wanted` allows. It loads the drivers, which can take a second.
 pub fn survey(wanted: Device) -> Survey {
     let mut survey = Survey::default();
-    for candidate in candidates(wanted) {
+    for candidate in Finder::for_this_process().candidates(wanted) {
         match candidate {
-            Ok((.., info)) => survey.devices.push(info),
+            Ok(candidate) => survey.devices.push(candidate.listed.info),
             Err(problem) => survey.problems.push(problem),
         }
     }
@@ -96,36 +30,109 @@ pub fn survey(wanted: Device) -> Survey {
 
 /// Starts the engine on the first GPU that the `device` of `settings` allows, and that works.
 ///
-/// It runs any rule, on a plane or a plain torus. The kernels are compiled and compared with the CPU first. The GPU needs a little over two bits
-/// a cell, and `board` is kept on the host, to take the cells back.
+/// The engine runs any two-state rule, on a plane or a plain torus. Its kernels are compiled and
+/// compared with the CPU first. The GPU needs a little over two bits a cell, and `board` is kept on
+/// the host, to take the cells back. If a better GPU had to be passed over, the engine says so to
+/// the first [`Observer`](swarlife_core::Observer) that it is given.
 pub fn start(board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
     try_start(board, settings).map_err(|(_, error)| error)
 }
 
 /// Like [`start`], but a failure gives the board back unchanged, for another engine to take.
-pub fn try_start(mut board: Board, settings: &Settings) -> Result<Box<dyn Engine>, (Board, Error)> {
+pub fn try_start(board: Board, settings: &Settings) -> Result<Box<dyn Engine>, (Board, Error)> {
+    Ok(start_on_the_first_that_works(Finder::for_this_process(), board, settings)?)
+}
+
+/// Like [`start`], but the engine can also hand over and take single rows.
+pub fn start_rows(board: Board, settings: &Settings) -> Result<Box<dyn RowEngine>> {
+    let finder = Finder::for_this_process();
+    start_on_the_first_that_works(finder, board, settings).map_err(|(_, error)| error)
+}
+
+pub(crate) fn start_on_the_first_that_works(
+    finder: Finder<'_>,
+    mut board: Board,
+    settings: &Settings,
+) -> Started {
     if !matches!(settings.topology, Topology::Plane | Topology::Torus) {
         let message = "the gpu engine runs only a plane or a plain torus";
         return Err((board, Error::Unsupported(message.to_owned())));
     }
     let mut first_error = None;
-    for candidate in candidates(settings.device) {
-        let started = match candidate {
-            Ok((back_end, index, info)) => (back_end.start)(index, &info, board, settings),
-            Err(problem) => Err((board, problem)),
-        };
-        match started {
+    // A card that will not open is probably reserved for another process, so no other driver may take it.
+    let mut refused_addresses = Vec::new();
+    for candidate in finder.candidates(settings.device) {
+        let Candidate { back_end, index, listed: Listed { info, pci_address, .. } } =
+            match candidate {
+                Ok(candidate) => candidate,
+                Err(problem) => {
+                    first_error.get_or_insert(problem);
+                    continue;
+                }
+            };
+        if pci_address.as_ref().is_some_and(|address| refused_addresses.contains(address)) {
+            continue;
+        }
+        if let Err(error) = (back_end.open)(index, &info) {
+            refused_addresses.extend(pci_address);
+            first_error.get_or_insert(error);
+            continue;
+        }
+        let warning = first_error.as_ref().map(|error| format!("{error}; using {info}"));
+        match (back_end.start)(index, &info, board, settings, warning) {
             Ok(engine) => return Ok(engine),
             Err((unchanged, error)) => {
-                (board, first_error) = (unchanged, first_error.or(Some(error)))
+                board = unchanged;
+                first_error.get_or_insert(error);
             }
         }
     }
-    Err((board, first_error.unwrap_or_else(|| Error::NoGpu(absence(settings.device).to_owned()))))
+    Err((board, first_error.unwrap_or_else(|| no_gpu(settings.device))))
 }
 
-fn absence(wanted: Device) -> &'static str {
-    match wanted {
+/// The GPU that one rank of a cluster is to use.
+pub struct RankCard {
+    /// The GPU, whose `device` chooses this very card.
+    pub info: DeviceInfo,
+    /// A text that is equal for two ranks on one machine only if they have the same card. The index
+    /// would not do, since each rank may see other cards.
+    pub identity: String,
+}
+
+/// Chooses a GPU for the rank that is number `place` on its machine. The ranks are dealt out in
+/// turn to the best kind of GPU that `wanted` allows.
+///
+/// There is no falling back to a lesser GPU, because the slowest rank sets the pace of all.
+pub fn card_for_rank(wanted: Device, place: usize) -> Result<RankCard> {
+    let finder = Finder::for_this_process();
+    let kind = match wanted {
+        // The first answer settles the back end, so that no other driver is loaded.
+        Device::Auto => {
+            (finder.candidates(wanted).next().ok_or_else(|| no_gpu(wanted))??.back_end.device)(None)
+        }
+        _ => wanted,
+    };
+    let mut cards = Vec::new();
+    let mut first_error = None;
+    for candidate in finder.candidates(kind) {
+        match candidate {
+            Ok(candidate) => cards.push(candidate.listed),
+            Err(problem) => first_error = first_error.or(Some(problem)),
+        }
+    }
+    // Software is no substitute for a real card that is hidden.
+    cards.retain(|card| first_error.is_none() || !card.info.is_software);
+    let Some(best) = cards.first().cloned() else {
+        return Err(first_error.unwrap_or_else(|| no_gpu(wanted)));
+    };
+    cards.retain(|card| card.class == best.class && card.info.interface == best.info.interface);
+    let Listed { info, pci_address, .. } = cards.swap_remove(place % cards.len());
+    Ok(RankCard { identity: pci_address.unwrap_or_else(|| info.to_string()), info })
+}
+
+/// Returns the error for a machine where no driver offers what is `wanted`.
+fn no_gpu(wanted: Device) -> Error {
+    let reason = match wanted {
         Device::Cpu => "the gpu engine needs a GPU, but the device is cpu",
         Device::Cuda(_) if cfg!(feature = "cuda") => "NVIDIA's driver is not installed",
         Device::Cuda(_) => "this build was made without the cuda feature",
@@ -135,23 +142,6 @@ fn absence(wanted: Device) -> &'static str {
         Device::Wgpu(_) => "this build was made without the wgpu feature",
         _ if BACK_ENDS.is_empty() => "this build was made without the cuda and wgpu features",
         _ => "no GPU was found",
-    }
-}
-
-fn start_on<D: Driver>(
-    index: usize,
-    info: &DeviceInfo,
-    board: Board,
-    settings: &Settings,
-) -> Started {
-    let prepared = Card::<D>::open(index, info).and_then(|card| {
-        let (driver, size) = (&card.driver, (board.width(), board.height()));
-        let plan =
-            Plan::new(driver.shape(&settings.any_rule(), size), size, driver.largest_buffer());
-        prepare(card, &plan, &board, settings)
-    });
-    match prepared {
-        Ok(resident) => Ok(Box::new(Gpu::new(resident, board, settings))),
-        Err(error) => Err((board, error)),
-    }
+    };
+    Error::NoGpu(reason.to_owned())
 }

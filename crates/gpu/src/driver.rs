@@ -8,13 +8,32 @@ use swarlife_core::{AnyRule, DeviceInfo, RuleCircuit};
 /// A failure is the driver's own words. The [`Card`](crate::card::Card) adds which GPU it was.
 pub type Outcome<T = ()> = Result<T, String>;
 
+/// The kinds of GPU, from the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Discrete,
+    Integrated,
+    Software,
+}
+
+/// A GPU in a driver's list.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub info: DeviceInfo,
+    pub class: Class,
+    pub is_nvidia: bool,
+    /// Where the card is plugged in, such as `0000:3b:00`, if the driver says. One card has the same
+    /// address under every driver.
+    pub pci_address: Option<String>,
+}
+
 /// One open GPU. Each call returns only when its work is done, and any thread may make it.
 pub trait Driver: Send + Sync + Sized + 'static {
     type Buffer: Send;
     type Compiled: Send + Sync;
 
     /// Its GPUs in the order of their indices, or none if the machine has no such driver.
-    fn list() -> Option<Outcome<Vec<DeviceInfo>>>;
+    fn list() -> Option<Outcome<Vec<Listed>>>;
 
     /// False if it is certain, without loading a driver, that any GPU in the list would be software.
     fn may_have_hardware() -> bool {
@@ -48,7 +67,13 @@ pub trait Driver: Send + Sync + Sized + 'static {
     /// Reads the start of `buffer`.
     fn read(&self, buffer: &Self::Buffer, words: &mut [u32]) -> Outcome;
 
-    /// Runs the launches one after another, as one submission.
+    /// Returns how many blocks really start when a launch asks for `blocks`.
+    fn blocks_started(blocks: u32) -> u32 {
+        blocks
+    }
+
+    /// Runs the launches one after another, as one submission. Success does not prove that they
+    /// ran; [`Receipts`](crate::receipts::Receipts) does that.
     fn run(&self, launches: &[Launch<'_, Self>]) -> Outcome;
 }
 

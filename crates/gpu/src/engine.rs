@@ -3,22 +3,29 @@
 use crate::card::Card;
 use crate::check::check;
 use crate::driver::Driver;
+use crate::fork::{LeakAfterFork, ensure_not_forked};
 use crate::kernel::{Shape, Sides, StepKernel};
 use crate::plan::Plan;
 use crate::resident::Resident;
 use crate::tiles::Tiles;
+use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use swarlife_core::{
-    AnyRule, Board, DeviceInfo, Engine, Error, Observer, Result, Sampler, Settings, Topology,
+    AnyRule, Board, DeviceInfo, Engine, Error, Observer, Result, RowEngine, Sampler, Settings,
+    Topology,
 };
 
 pub struct Gpu<D: Driver> {
-    resident: Resident<D>,
+    resident: LeakAfterFork<Resident<D>>,
     settings: Settings,
     board: Board,
     is_board_current: bool,
     /// Once the GPU has failed, nothing that it says can be believed.
     failure: Option<String>,
+    /// A message that is waiting for the first observer.
+    warning: Option<String>,
 }
 
 /// Checks the GPU, and copies `board` to it.
@@ -60,10 +67,22 @@ fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles
 impl<D: Driver> Gpu<D> {
     /// `resident` is what [`prepare`] made of `board`.
     pub fn new(resident: Resident<D>, board: Board, settings: &Settings) -> Self {
-        Self { resident, settings: settings.clone(), board, is_board_current: true, failure: None }
+        Self {
+            resident: resident.into(),
+            settings: settings.clone(),
+            board,
+            is_board_current: true,
+            failure: None,
+            warning: None,
+        }
+    }
+
+    pub fn with_warning(self, warning: Option<String>) -> Self {
+        Self { warning, ..self }
     }
 
     fn unless_failed<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        ensure_not_forked()?;
         if let Some(failure) = &self.failure {
             return Err(Error::Device(failure.clone()));
         }
@@ -71,9 +90,94 @@ impl<D: Driver> Gpu<D> {
     }
 
     /// Most runs count nothing on the GPU, so those kernels are compiled only when they are needed.
-    fn check_counting(&self) -> Result<()> {
-        let Resident { card, kernel, tiles, .. } = &self.resident;
-        check(card, kernel, tiles, &self.settings, true)
+    fn check_counting(&mut self) -> Result<()> {
+        let start = Instant::now();
+        let Resident { card, kernel, tiles, .. } = &*self.resident;
+        check(card, kernel, tiles, &self.settings, true)?;
+        self.resident.time_spent_compiling += start.elapsed();
+        Ok(())
+    }
+
+    /// Counts the live cells in `rows`, on the host if it has the whole board at hand.
+    fn population_of(&mut self, rows: Range<usize>) -> Result<u64> {
+        if self.is_board_current && rows.len() == self.board.height() {
+            return Ok(self.board.population(&self.settings.workers));
+        }
+        self.check_counting()?;
+        Ok(self.resident.population(rows)? as u64)
+    }
+}
+
+impl<D: Driver> RowEngine for Gpu<D> {
+    fn host_board(&self) -> &Board {
+        &self.board
+    }
+
+    fn host_board_mut(&mut self) -> &mut Board {
+        &mut self.board
+    }
+
+    fn fetch_rows(&mut self, rows: Range<usize>) -> Result<()> {
+        self.unless_failed(|gpu| {
+            if !gpu.is_board_current {
+                gpu.resident.download(&mut gpu.board, rows.clone())?;
+                gpu.is_board_current = rows.len() == gpu.board.height();
+            }
+            Ok(())
+        })
+    }
+
+    fn send_rows(&mut self, rows: Range<usize>) -> Result<()> {
+        self.unless_failed(|gpu| gpu.resident.upload(&gpu.board, rows))
+    }
+
+    fn copy_rows(
+        &mut self,
+        first_row: usize,
+        source: &dyn RowEngine,
+        rows: Range<usize>,
+    ) -> Result<()> {
+        let source = (source as &dyn Any).downcast_ref::<Self>();
+        let source =
+            source.filter(|source| Arc::ptr_eq(&source.resident.card, &self.resident.card));
+        let source =
+            source.ok_or_else(|| Error::Invalid("the rows are on another device".into()))?;
+        self.is_board_current = false;
+        self.unless_failed(|gpu| gpu.resident.copy_rows(first_row, &source.resident, rows))
+    }
+
+    fn advance_counting(
+        &mut self,
+        counted_rows: Range<usize>,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        // A call for no generations may come with an observer that passes nothing on.
+        if let Some(warning) = self.warning.take_if(|_| generations > 0) {
+            observer.warned(&warning);
+        }
+        self.unless_failed(|gpu| {
+            if sampler.until_next().is_some_and(|until| until < generations) {
+                gpu.check_counting()?;
+            }
+            let mut done = 0;
+            while done < generations && !observer.should_stop() {
+                gpu.is_board_current = false;
+                let (advanced, populations) = gpu.resident.advance_a_while(
+                    generations - done,
+                    counted_rows.clone(),
+                    sampler,
+                )?;
+                sampler.advanced(advanced, populations);
+                observer.progressed(advanced as f64);
+                done += advanced;
+            }
+            if sampler.until_next() == Some(0) {
+                sampler.advanced(0, [gpu.population_of(counted_rows)?.into()]);
+            }
+            Ok(done)
+        })
     }
 }
 
@@ -92,45 +196,20 @@ impl<D: Driver> Engine for Gpu<D> {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
-        self.unless_failed(|gpu| {
-            if sampler.until_next().is_some_and(|until| until < generations) {
-                gpu.check_counting()?;
-            }
-            let mut done = 0;
-            while done < generations && !observer.should_stop() {
-                gpu.is_board_current = false;
-                let (advanced, populations) =
-                    gpu.resident.advance_a_while(generations - done, sampler)?;
-                sampler.advanced(advanced, populations);
-                observer.progressed(advanced as f64);
-                done += advanced;
-            }
-            if sampler.until_next() == Some(0) {
-                sampler.advanced(0, [gpu.try_population()?.into()]);
-            }
-            Ok(done)
-        })
+        self.advance_counting(0..self.board.height(), generations, sampler, observer)
     }
 
     fn try_board(&mut self) -> Result<&Board> {
-        self.unless_failed(|gpu| {
-            if !gpu.is_board_current {
-                gpu.resident.download(&mut gpu.board)?;
-                gpu.is_board_current = true;
-            }
-            Ok(())
-        })?;
+        self.fetch_rows(0..self.board.height())?;
         Ok(&self.board)
     }
 
     fn try_population(&mut self) -> Result<u64> {
-        self.unless_failed(|gpu| {
-            if gpu.is_board_current {
-                return Ok(gpu.board.population(&gpu.settings.workers));
-            }
-            gpu.check_counting()?;
-            Ok(gpu.resident.population()? as u64)
-        })
+        self.unless_failed(|gpu| gpu.population_of(0..gpu.board.height()))
+    }
+
+    fn time_spent_compiling(&self) -> Duration {
+        self.resident.time_spent_compiling
     }
 
     fn try_into_board(mut self: Box<Self>) -> Result<Board> {

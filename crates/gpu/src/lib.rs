@@ -23,6 +23,7 @@
     )
 )]
 
+mod back_ends;
 mod card;
 mod check;
 #[cfg(feature = "cuda")]
@@ -30,9 +31,11 @@ mod cuda;
 mod devices;
 mod driver;
 mod engine;
+mod fork;
 mod kernel;
 mod pace;
 mod plan;
+mod receipts;
 mod resident;
 #[cfg(all(test, target_os = "linux", feature = "cuda", feature = "wgpu"))]
 mod tests;
@@ -42,3 +45,8 @@ mod transfer;
 mod wgpu;
 
 pub use devices::{Survey, start, survey, try_start};
+#[doc(hidden)]
+pub use {
+    devices::{RankCard, card_for_rank, start_rows},
+    fork::ensure_not_forked,
+};

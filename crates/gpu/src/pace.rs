@@ -4,11 +4,12 @@
 //! observer. The best number of blocks depends on much that no driver tells, so the first batches
 //! of a run try each in turn. They do real work, and every number gives the same cells.
 
+use std::mem::take;
 use std::time::Duration;
 
 /// Far below the two seconds at which a desktop resets its GPU, and far above the cost of waiting.
 const SUBMISSION: Duration = Duration::from_millis(100);
-/// A batch of the trial. One that takes under half of this is mostly overhead, and does not count.
+/// The length of a batch during the trial. Batches of under half of this are added up into one timing.
 const TRIAL_BATCH: Duration = Duration::from_millis(4);
 /// The first pass may come while the GPU's clock is still rising.
 const TRIAL_PASSES: usize = 2;
@@ -20,6 +21,9 @@ pub struct Pace {
     /// Numbers of blocks, each with its least time for a round so far.
     candidates: Vec<(usize, Duration)>,
     trials_done: usize,
+    /// The time and the rounds so far of the candidate that is on trial.
+    trial_time: Duration,
+    trial_rounds: f64,
     /// In the last batch. At first it is taken to be very long.
     round_time: Duration,
 }
@@ -27,7 +31,14 @@ pub struct Pace {
 impl Pace {
     pub fn new(tiles: usize, block_counts: Vec<usize>) -> Self {
         let candidates = block_counts.into_iter().map(|blocks| (blocks, Duration::MAX)).collect();
-        Self { tiles, candidates, trials_done: 0, round_time: Duration::MAX }
+        Self {
+            tiles,
+            candidates,
+            trials_done: 0,
+            trial_time: Duration::ZERO,
+            trial_rounds: 0.0,
+            round_time: Duration::MAX,
+        }
     }
 
     fn on_trial(&self) -> Option<usize> {
@@ -55,15 +66,16 @@ impl Pace {
         ((SUBMISSION.div_duration_f64(self.round_time) * self.tiles as f64) as usize).max(1)
     }
 
-    /// Takes the time of a batch that had all of its [`Pace::rounds`]. One at the end of a run
-    /// has lighter launches, which would make the next batch too long.
-    pub fn record(&mut self, time: Duration) {
-        let rounds = self.rounds();
-        self.round_time = time / rounds as u32;
-        if let Some(index) = self.on_trial()
-            && (time >= TRIAL_BATCH / 2 || rounds == self.most_rounds())
-        {
-            self.candidates[index].1 = self.candidates[index].1.min(self.round_time);
+    /// Takes the time of a batch, and its work as a number of rounds at the full depth. Lighter
+    /// launches count as fractions of a round, so they can only make the next batch shorter.
+    pub fn record(&mut self, time: Duration, rounds: f64) {
+        self.round_time = time.div_f64(rounds);
+        let Some(index) = self.on_trial() else { return };
+        self.trial_time += time;
+        self.trial_rounds += rounds;
+        if self.trial_time >= TRIAL_BATCH / 2 || self.trial_rounds >= self.most_rounds() as f64 {
+            let round_time = take(&mut self.trial_time).div_f64(take(&mut self.trial_rounds));
+            self.candidates[index].1 = self.candidates[index].1.min(round_time);
             self.trials_done += 1;
         }
     }
@@ -84,11 +96,23 @@ mod tests {
                 let (launches, each) = (pace.rounds() * tiles, launch_time(pace.blocks()));
                 let submitted = launches.min(pace.launches_in_a_submission());
                 assert!(each * submitted as u32 <= 2 * SUBMISSION);
-                pace.record(each * launches as u32 + Duration::from_micros(20));
+                pace.record(
+                    each * launches as u32 + Duration::from_micros(20),
+                    pace.rounds() as f64,
+                );
             }
             assert_eq!((pace.on_trial(), pace.blocks()), (None, 264));
             let batch = launch_time(264) * (pace.rounds() * tiles) as u32;
             assert!(batch > SUBMISSION / 2 || pace.rounds() == MOST_LAUNCHES);
         }
+    }
+
+    #[test]
+    fn calls_of_a_single_short_round_finish_the_trial_too() {
+        let mut pace = Pace::new(1, vec![132, 264, 528]);
+        for _ in 0..200 {
+            pace.record(Duration::from_micros(if pace.blocks() == 264 { 100 } else { 200 }), 1.0);
+        }
+        assert_eq!((pace.on_trial(), pace.blocks()), (None, 264));
     }
 }

@@ -5,11 +5,13 @@ use crate::driver::{Driver, Launch};
 use crate::kernel::{COUNTERS, CopyKernel, Kernel, StepArguments, StepKernel};
 use crate::pace::{MOST_LAUNCHES, Pace};
 use crate::plan::Plan;
-use crate::tiles::{Seam, Tiles};
-use crate::transfer::Staging;
+use crate::receipts::Receipts;
+use crate::tiles::{Seam, Tile, Tiles};
+use crate::transfer::staging_words;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use swarlife_core::{Board, Error, Result, Sampler};
 
 pub struct Resident<D: Driver> {
@@ -23,7 +25,12 @@ pub struct Resident<D: Driver> {
     buffers: Vec<[D::Buffer; 2]>,
     state: State,
     counters: D::Buffer,
-    staging: Staging<D>,
+    pub receipts: Receipts<D>,
+    /// The buffer through which rows go to and from the host, and its size.
+    pub staging: D::Buffer,
+    pub staging_words: usize,
+    /// The time that has gone into gathering batches, nearly all of which is for compiling their kernels.
+    pub time_spent_compiling: Duration,
     pace: Pace,
 }
 
@@ -38,6 +45,8 @@ struct State {
 /// Launches that are being gathered.
 struct Batch<'a, D: Driver> {
     board: &'a Resident<D>,
+    /// The rows whose cells make up a population.
+    counted_rows: Range<usize>,
     /// After the launches so far.
     state: State,
     launches: Vec<Launch<'a, D>>,
@@ -58,7 +67,7 @@ impl<D: Driver> Resident<D> {
         board: &Board,
     ) -> Result<Self> {
         let counter_words = MOST_LAUNCHES.max(tiles.all.len()) * counters_of_a_launch(&kernel);
-        let staging_words = Staging::<D>::words(plan, &tiles);
+        let staging_words = staging_words(plan, &tiles);
         let tile_words: usize = tiles.all.iter().map(|tile| 2 * tile.buffer_words()).sum();
         let needed = 4 * (tile_words + counter_words + staging_words) as u128;
         let too_large = |available| {
@@ -81,9 +90,12 @@ impl<D: Driver> Resident<D> {
         };
         // On a small board many of them come to the same launch.
         block_counts.dedup_by_key(|&mut blocks| tiles.all[0].step(plan.shape, blocks).1);
-        let resident = Self {
+        let mut resident = Self {
             counters: allocate(counter_words)?,
-            staging: Staging::new(allocate(staging_words)?, staging_words),
+            receipts: Receipts::new(allocate(Receipts::<D>::WORDS)?),
+            staging: allocate(staging_words)?,
+            staging_words,
+            time_spent_compiling: Duration::ZERO,
             pace: Pace::new(tiles.all.len(), block_counts),
             seams: tiles.seams(),
             margin: plan.margin,
@@ -93,22 +105,24 @@ impl<D: Driver> Resident<D> {
             tiles,
             buffers,
         };
-        for (tile, [buffer, _]) in resident.tiles.all.iter().zip(&resident.buffers) {
-            resident.staging.upload(&resident.card, board, tile, buffer)?;
-        }
+        resident.upload(board, 0..board.height())?;
         Ok(resident)
     }
 
-    /// After an error, `board` is a mixture of old and new rows.
-    pub fn download(&self, board: &mut Board) -> Result<()> {
-        self.tiles.all.iter().zip(&self.buffers).try_for_each(|(tile, buffers)| {
-            self.staging.download(&self.card, board, tile, &buffers[self.state.current])
-        })
+    /// Returns each tile with the buffer that now has its cells.
+    pub fn current_tiles(&self) -> impl Iterator<Item = (&Tile, &D::Buffer)> {
+        self.tiles.all.iter().zip(self.buffers.iter().map(|pair| &pair[self.state.current]))
     }
 
-    pub fn population(&self) -> Result<u128> {
+    /// Has the margins filled again before the next generation, because some rows are about to change.
+    pub fn forget_margins(&mut self) {
+        self.state.margin_left = 0;
+    }
+
+    /// Counts the live cells in `rows`.
+    pub fn population(&self, rows: Range<usize>) -> Result<u128> {
         // A launch counts the cells that it is given. Its result is not wanted here.
-        let mut batch = Batch::new(self);
+        let mut batch = Batch::new(self, rows);
         batch.samples.push(0);
         batch.step(1, true)?;
         Ok(batch.run()?[0])
@@ -119,10 +133,12 @@ impl<D: Driver> Resident<D> {
     pub fn advance_a_while(
         &mut self,
         most: u64,
+        counted_rows: Range<usize>,
         sampler: &Sampler<'_>,
     ) -> Result<(u64, Vec<u128>)> {
         let (depth, mut wanted) = (self.kernel.generations, sampler.upcoming(most - 1).peekable());
-        let (mut batch, mut done) = (Batch::new(self), 0);
+        let gathering = Instant::now();
+        let (mut batch, mut done) = (Batch::new(self, counted_rows), 0);
         for _ in 0..self.pace.rounds() {
             let until_sample = wanted.peek().map_or(u64::MAX, |generation| generation - done);
             let counts = until_sample < depth.into();
@@ -143,9 +159,8 @@ impl<D: Driver> Resident<D> {
         }
         let (state, start) = (batch.state, Instant::now());
         let populations = batch.run()?;
-        if most - done >= depth.into() {
-            self.pace.record(start.elapsed());
-        }
+        self.pace.record(start.elapsed(), done as f64 / f64::from(depth));
+        self.time_spent_compiling += start - gathering;
         self.state = state;
         Ok((done, populations))
     }
@@ -156,25 +171,33 @@ fn counters_of_a_launch(kernel: &StepKernel) -> usize {
 }
 
 impl<'a, D: Driver> Batch<'a, D> {
-    fn new(board: &'a Resident<D>) -> Self {
+    fn new(board: &'a Resident<D>, counted_rows: Range<usize>) -> Self {
         let (launches, programs, samples) = Default::default();
-        Self { board, state: board.state, launches, programs, counters_used: 0, samples }
+        Self {
+            board,
+            counted_rows,
+            state: board.state,
+            launches,
+            programs,
+            counters_used: 0,
+            samples,
+        }
     }
 
     fn keep_margins_good_for(&mut self, generations: u32) -> Result<()> {
-        let Resident { card, kernel, seams, buffers, margin, .. } = self.board;
+        let Resident { card, kernel, seams, buffers, margin, receipts, .. } = self.board;
         if self.state.margin_left < generations as usize {
             self.state.margin_left = *margin;
             for &Seam { target, source, arguments } in seams {
                 let (to, other) = (kernel.shape.packing(), (source != target).then_some(source));
                 let tiles = other.into_iter().chain([target]);
-                self.launches.push(Launch {
-                    program: card
-                        .program(Kernel::Copy(CopyKernel { from: other.map(|_| to), to }))?,
-                    buffers: tiles.map(|tile| &buffers[tile][self.state.current]).collect(),
-                    arguments: arguments.words(),
-                    blocks: arguments.blocks(),
-                });
+                let copy = CopyKernel { from: other.map(|_| to), to };
+                self.launches.push(receipts.launch(
+                    card.program(Kernel::Copy(copy))?,
+                    tiles.map(|tile| &buffers[tile][self.state.current]).collect(),
+                    arguments.words(),
+                    arguments.blocks(),
+                ));
             }
         }
         self.state.margin_left -= generations as usize;
@@ -183,7 +206,7 @@ impl<'a, D: Driver> Batch<'a, D> {
 
     /// Adds one round.
     fn step(&mut self, generations: u32, counts: bool) -> Result<()> {
-        let Resident { card, kernel, tiles, buffers, counters, pace, .. } = self.board;
+        let Resident { card, kernel, tiles, buffers, counters, pace, receipts, .. } = self.board;
         let program = match self.programs.get(&(generations, counts)) {
             Some(program) => program.clone(),
             None => {
@@ -192,7 +215,8 @@ impl<'a, D: Driver> Batch<'a, D> {
         };
         let current = self.state.current;
         for (tile, pair) in tiles.all.iter().zip(buffers) {
-            let (arguments, blocks) = tile.step(kernel.shape, pace.blocks());
+            let (arguments, blocks) =
+                tile.narrowed_to(&self.counted_rows).step(kernel.shape, pace.blocks());
             let arguments =
                 StepArguments { first_counter: self.counters_used, ..arguments }.words();
             let mut buffers = vec![&pair[current], &pair[1 - current]];
@@ -200,7 +224,7 @@ impl<'a, D: Driver> Batch<'a, D> {
                 buffers.push(counters);
                 self.counters_used += counters_of_a_launch(kernel);
             }
-            self.launches.push(Launch { program: program.clone(), buffers, arguments, blocks });
+            self.launches.push(receipts.launch(program.clone(), buffers, arguments, blocks));
         }
         self.programs.insert((generations, counts), program);
         self.state.current = 1 - current;
@@ -209,15 +233,13 @@ impl<'a, D: Driver> Batch<'a, D> {
 
     /// Gives the populations of its samples.
     fn run(self) -> Result<Vec<u128>> {
-        let Resident { card, kernel, tiles, counters, pace, .. } = self.board;
+        let Resident { card, kernel, tiles, counters, pace, receipts, .. } = self.board;
         let mut counts = vec![0; self.counters_used];
         card.call(|driver| {
             if !counts.is_empty() {
                 driver.write(counters, &counts)?;
             }
-            self.launches
-                .chunks(pace.launches_in_a_submission())
-                .try_for_each(|it| driver.run(it))?;
+            receipts.run(driver, &self.launches, pace.launches_in_a_submission())?;
             if counts.is_empty() { Ok(()) } else { driver.read(counters, &mut counts) }
         })?;
         let population = |&first: &usize| {

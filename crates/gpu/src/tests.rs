@@ -2,7 +2,9 @@
 //!
 //! CUDA runs on the stand-in for its driver, and wgpu on a software adapter such as lavapipe.
 
+mod faults;
 mod ptxas;
+mod rows;
 
 use crate::card::Card;
 use crate::cuda::Cuda;
@@ -16,17 +18,18 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 use std::sync::Arc;
-use swarlife_core::{Engine, Error, Sampler, Settings, Soup, Topology, Workers};
+use swarlife_core::{Engine, Sampler, Settings, Soup, Topology, Workers};
 use swarlife_tests::{config, skip};
 
 fn stand_in() -> Arc<Card<Cuda>> {
     cuda_stand_in::install();
-    Card::open(0, &Cuda::list().unwrap().unwrap()[0]).unwrap()
+    Card::open(0, &Cuda::list().unwrap().unwrap()[0].info).unwrap()
 }
 
 /// The last in the list, so that it is software wherever there is such an adapter.
 fn software_adapter(test: &str) -> Option<(usize, swarlife_core::DeviceInfo)> {
-    let last = Wgpu::list().and_then(|list| list.unwrap().into_iter().enumerate().next_back());
+    let last = Wgpu::list()
+        .and_then(|list| list.unwrap().into_iter().map(|it| it.info).enumerate().next_back());
     last.or_else(|| {
         skip(test, "there is no Vulkan driver; Debian's mesa-vulkan-drivers has one");
         None
@@ -195,23 +198,6 @@ fn wgsl_matches_the_reference_in_the_shape_of_real_cards() {
         plan,
     };
     check(&Card::<Wgpu>::open(index, &info).unwrap(), &case);
-}
-
-#[test]
-fn a_lost_adapter_gives_errors_and_no_board() {
-    let Some((index, mut info)) = software_adapter("losing an adapter") else { return };
-    // Under another name it is opened anew, and the other tests keep theirs.
-    info.device = swarlife_core::Device::Wgpu(Some(usize::MAX));
-    let card = Card::<Wgpu>::open(index, &info).unwrap();
-    let (settings, board) =
-        (Settings::default(), Soup::new(1).board(99, 99, &Workers::one()).unwrap());
-    let plan = Plan::new(Shape { words: 1, depth: 2, sides: Sides::Overlapped }, (99, 99), 1 << 25);
-    let mut engine =
-        Gpu::new(prepare(card.clone(), &plan, &board, &settings).unwrap(), board, &settings);
-    engine.advance(5).unwrap();
-    card.driver.lose();
-    assert!(matches!(engine.advance(5), Err(Error::Device(_))));
-    assert!(engine.try_board().is_err() && engine.try_population().is_err());
 }
 
 proptest! {

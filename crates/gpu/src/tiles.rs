@@ -88,7 +88,16 @@ impl Tile {
         self.packing.buffer_words(self.across.length, self.down.length)
     }
 
-    /// In words.
+    /// Returns a view of the same buffer that owns only those of its rows that are among `rows`.
+    pub fn narrowed_to(&self, rows: &Range<usize>) -> Self {
+        let owned = &self.down.owned;
+        let start = rows.start.clamp(owned.start, owned.end);
+        let end = rows.end.clamp(start, owned.end);
+        let before = self.down.before + start - owned.start;
+        Self { down: Span { owned: start..end, before, ..self.down }, ..self.clone() }
+    }
+
+    /// Returns the words from the start of one row to the start of the next.
     fn stride(&self) -> usize {
         self.packing.stride(self.across.length) * self.packing.words as usize
     }
@@ -185,10 +194,12 @@ impl Tiles {
     }
 }
 
-/// A copy between a tile and a piece of it. `rows` are those of `target` that are in the piece.
-pub fn copy_piece(target: &Tile, rows: Range<usize>, source: &Tile) -> CopyArguments<usize> {
+/// Describes a copy of the own cells of `source` to the own rows of `target`, where both number the
+/// board's cells alike. Returns `None` if they have no cells in common.
+pub fn copy_shared_cells(target: &Tile, source: &Tile) -> Option<CopyArguments<usize>> {
+    let rows = target.narrowed_to(&source.down.owned).down.inner();
     let plane = Axis { length: usize::MAX, wraps: false };
-    copy([plane; 2], target, rows, source).expect("a piece overlaps its own tile")
+    if rows.is_empty() { None } else { copy([plane; 2], target, rows, source) }
 }
 
 /// Copies the own cells of `source` to wherever these rows of `target` have them, if anywhere.

@@ -1,97 +1,103 @@
-//! Moves cells between a board and its tiles, a piece at a time. The GPU changes their layout.
+//! Moves rows between the host and the tiles on a GPU, or between the tiles of two boards.
+//!
+//! Rows cross the bus a piece at a time, through a small *staging buffer* that holds them as a
+//! [`Board`] does. The copying kernel changes their layout on the GPU.
 
-use crate::card::Card;
-use crate::driver::{Driver, Launch};
+use crate::driver::Driver;
 use crate::kernel::{CopyKernel, Kernel, Packing};
 use crate::plan::Plan;
-use crate::tiles::{Span, Tile, Tiles, copy_piece};
+use crate::resident::Resident;
+use crate::tiles::{Span, Tile, Tiles, copy_shared_cells};
 use std::ops::Range;
 use swarlife_core::{Board, Result};
 
-/// A small buffer on the GPU that holds some rows as a [`Board`] does.
-pub struct Staging<D: Driver> {
-    buffer: D::Buffer,
-    words: usize,
-}
-
-/// The `u64`s of a board's row that hold a tile's own cells.
+/// Returns which `u64`s of a board's row hold a tile's own cells.
 fn own_words(tile: &Tile) -> Range<usize> {
     tile.across.owned.start / 64..tile.across.owned.end.div_ceil(64)
 }
 
-impl<D: Driver> Staging<D> {
-    /// The size that its buffer needs. No tile is larger than the first.
-    pub fn words(plan: &Plan, tiles: &Tiles) -> usize {
-        let (row, rows) = (2 * own_words(&tiles.all[0]).len(), tiles.all[0].down.owned.len());
-        plan.staging_words.clamp(row, row * rows)
-    }
+/// Returns the size that the staging buffer needs. No tile is larger than the first.
+pub fn staging_words(plan: &Plan, tiles: &Tiles) -> usize {
+    let row_words = 2 * own_words(&tiles.all[0]).len();
+    plan.staging_words.clamp(row_words, row_words * tiles.all[0].down.owned.len())
+}
 
-    pub fn new(buffer: D::Buffer, words: usize) -> Self {
-        Self { buffer, words }
-    }
-
-    fn pieces(&self, tile: &Tile) -> impl Iterator<Item = Tile> {
-        let (rows, most) = (tile.down.owned.clone(), self.words / (2 * own_words(tile).len()));
-        rows.clone().step_by(most).map(move |top| Tile {
+impl<D: Driver> Resident<D> {
+    /// Cuts those of a tile's own rows that are among `rows` into pieces that fit the staging buffer.
+    fn pieces(&self, tile: &Tile, rows: &Range<usize>) -> impl Iterator<Item = Tile> {
+        let rows = tile.narrowed_to(rows).down.owned;
+        let most_rows = self.staging_words / (2 * own_words(tile).len());
+        rows.clone().step_by(most_rows).map(move |top| Tile {
             across: Span::without_margins(tile.across.owned.clone()),
-            down: Span::without_margins(top..rows.end.min(top + most)),
+            down: Span::without_margins(top..rows.end.min(top + most_rows)),
             packing: Packing::PLAIN,
         })
     }
 
-    pub fn upload(
-        &self,
-        card: &Card<D>,
-        board: &Board,
-        tile: &Tile,
-        buffer: &D::Buffer,
-    ) -> Result<()> {
+    /// Copies `rows` of `board` to the GPU.
+    pub fn upload(&mut self, board: &Board, rows: Range<usize>) -> Result<()> {
+        self.forget_margins();
         let mut words = Vec::new();
-        for piece in self.pieces(tile) {
-            words.clear();
-            for y in piece.down.owned.clone() {
-                words.extend_from_slice(&board.row_words(y)[own_words(tile)]);
-            }
-            card.call(|driver| driver.write(&self.buffer, bytemuck::cast_slice(&words)))?;
-            let top = tile.down.before + piece.down.owned.start - tile.down.owned.start;
-            convert(card, (&piece, &self.buffer), (tile, buffer), top..top + piece.down.length)?;
-        }
-        Ok(())
-    }
-
-    pub fn download(
-        &self,
-        card: &Card<D>,
-        board: &mut Board,
-        tile: &Tile,
-        buffer: &D::Buffer,
-    ) -> Result<()> {
-        let mut words = Vec::new();
-        for piece in self.pieces(tile) {
-            convert(card, (tile, buffer), (&piece, &self.buffer), 0..piece.down.length)?;
-            words.resize(piece.buffer_words() / 2, 0u64);
-            card.call(|driver| driver.read(&self.buffer, bytemuck::cast_slice_mut(&mut words)))?;
-            for (y, new) in piece.down.owned.zip(words.chunks(own_words(tile).len())) {
-                board.edit_row_words(y, |row| row[own_words(tile)].copy_from_slice(new));
+        for (tile, buffer) in self.current_tiles() {
+            for piece in self.pieces(tile, &rows) {
+                words.clear();
+                for y in piece.down.owned.clone() {
+                    words.extend_from_slice(&board.row_words(y)[own_words(tile)]);
+                }
+                self.card
+                    .call(|driver| driver.write(&self.staging, bytemuck::cast_slice(&words)))?;
+                self.copy((&piece, &self.staging), (tile, buffer))?;
             }
         }
         Ok(())
     }
-}
 
-fn convert<D: Driver>(
-    card: &Card<D>,
-    (source, from): (&Tile, &D::Buffer),
-    (target, to): (&Tile, &D::Buffer),
-    target_rows: Range<usize>,
-) -> Result<()> {
-    let arguments = copy_piece(target, target_rows, source);
-    let launch = Launch {
-        program: card
-            .program(Kernel::Copy(CopyKernel { from: Some(source.packing), to: target.packing }))?,
-        buffers: vec![from, to],
-        arguments: arguments.words(),
-        blocks: arguments.blocks(),
-    };
-    card.call(|driver| driver.run(&[launch]))
+    /// Copies `rows` from the GPU into `board`. After an error they are a mixture of old and new.
+    pub fn download(&self, board: &mut Board, rows: Range<usize>) -> Result<()> {
+        let mut words = Vec::new();
+        for (tile, buffer) in self.current_tiles() {
+            for piece in self.pieces(tile, &rows) {
+                self.copy((tile, buffer), (&piece, &self.staging))?;
+                words.resize(piece.buffer_words() / 2, 0u64);
+                self.card.call(|driver| {
+                    driver.read(&self.staging, bytemuck::cast_slice_mut(&mut words))
+                })?;
+                for (y, new) in piece.down.owned.zip(words.chunks(own_words(tile).len())) {
+                    board.edit_row_words(y, |row| row[own_words(tile)].copy_from_slice(new));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies `rows` of another board on the same GPU to this board's rows from `first_row` on.
+    pub fn copy_rows(&mut self, first_row: usize, source: &Self, rows: Range<usize>) -> Result<()> {
+        self.forget_margins();
+        for (tile, from) in source.current_tiles() {
+            let mut moved = tile.narrowed_to(&rows);
+            if moved.down.owned.is_empty() {
+                continue;
+            }
+            let top = first_row + moved.down.owned.start - rows.start;
+            moved.down.owned = top..top + moved.down.owned.len();
+            for target in self.current_tiles() {
+                self.copy((&moved, from), target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the cells that two tiles have in common, if there are any.
+    fn copy(
+        &self,
+        (source, from): (&Tile, &D::Buffer),
+        (target, to): (&Tile, &D::Buffer),
+    ) -> Result<()> {
+        let Some(arguments) = copy_shared_cells(target, source) else { return Ok(()) };
+        let kernel = CopyKernel { from: Some(source.packing), to: target.packing };
+        let program = self.card.program(Kernel::Copy(kernel))?;
+        let launch =
+            self.receipts.launch(program, vec![from, to], arguments.words(), arguments.blocks());
+        self.card.call(|driver| self.receipts.run(driver, &[launch], 1))
+    }
 }

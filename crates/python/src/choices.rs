@@ -6,8 +6,6 @@ use pyo3::prelude::*;
 use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex};
 use swarlife::engines::Entry;
 use swarlife::formats::WorldRule;
@@ -91,31 +89,10 @@ pub fn bounded_topology(
     }
 }
 
-/// The process that has loaded a GPU's driver, or 0.
-static GPU_USER: AtomicU32 = AtomicU32::new(0);
-
-pub fn note_use_of_a_gpu() {
-    GPU_USER.compare_exchange(0, std::process::id(), Relaxed, Relaxed).ok();
-}
-
-/// A driver does not survive a `fork`, and calling it afterwards may hang.
-pub fn is_forked_from_gpu_user() -> bool {
-    let user = GPU_USER.load(Relaxed);
-    user != 0 && user != std::process::id()
-}
-
-pub fn usable(device: Device) -> Result<Device> {
-    match device {
-        _ if !is_forked_from_gpu_user() => Ok(device),
-        _ if device.names_a_gpu() => Err(gpu_after_fork().into()),
-        _ => Ok(Device::Cpu),
-    }
-}
-
-pub fn gpu_after_fork() -> PyErr {
-    PyRuntimeError::new_err(
-        "a GPU cannot be used after a fork of the process that opened it; start workers with 'spawn'",
-    )
+/// Raises `RuntimeError` if this process was forked from one that had loaded a GPU's driver.
+pub fn ensure_gpus_are_usable() -> PyResult<()> {
+    swarlife::engines::ensure_not_forked()
+        .map_err(|error| PyRuntimeError::new_err(error.to_string()))
 }
 
 /// Starting threads takes longer than a small board does, so calls share one pool.
@@ -146,12 +123,9 @@ impl Machine {
             )));
         }
         if engine.needs_a_gpu() || device.names_a_gpu() {
-            if is_forked_from_gpu_user() {
-                return Err(gpu_after_fork().into());
-            }
-            note_use_of_a_gpu();
+            ensure_gpus_are_usable()?;
         }
-        let settings = shared_settings().with_device(usable(device)?).with_max_memory(*max_memory);
+        let settings = shared_settings().with_device(device).with_max_memory(*max_memory);
         match *threads {
             Some(threads) if threads.get() > MOST_THREADS => {
                 Err(invalid(format!("threads must be from 1 to {MOST_THREADS}")))

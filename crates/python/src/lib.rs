@@ -26,11 +26,9 @@ fn engines() -> Vec<&'static str> {
 }
 
 #[pyfunction]
-fn devices(py: Python<'_>) -> PyResult<Vec<(String, String)>> {
-    let device = choices::usable(swarlife::Device::Auto)?;
-    choices::note_use_of_a_gpu();
-    let found = py.detach(|| swarlife::engines::survey(device).devices);
-    Ok(found.into_iter().map(|info| (info.device.to_string(), info.name)).collect())
+fn devices(py: Python<'_>) -> Vec<(String, String)> {
+    let found = py.detach(|| swarlife::engines::survey(swarlife::Device::Auto).devices);
+    found.into_iter().map(|info| (info.device.to_string(), info.name)).collect()
 }
 
 #[pymodule]

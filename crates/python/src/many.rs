@@ -1,7 +1,7 @@
 //! `step` and `ensemble`: boards that are advanced once and not kept.
 
 use crate::arrays::Boards;
-use crate::choices::{Machine, bounded_topology, note_use_of_a_gpu, parse};
+use crate::choices::{Machine, bounded_topology, parse};
 use crate::errors::{Failure, Result, invalid};
 use crate::stack::Stack;
 use crate::waiting::{Progress, Watch, watched};
@@ -65,7 +65,6 @@ pub fn step(
                 .topology(topology);
             let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
             let done = universe.advance_observed(generations, watch)?;
-            universe.device().inspect(|_| note_use_of_a_gpu());
             if let (true, swarlife::CellsView::Board(board)) =
                 (done == generations, universe.view()?)
             {

@@ -35,29 +35,21 @@ fn scale(ratio: Option<(NonZeroU64, NonZeroU64)>, pixels: NonZeroU64) -> Scale {
 
 /// Python's borrow check keeps two threads from using it at once. The mutex only makes it `Sync`.
 #[pyclass(module = "swarlife._native")]
-pub struct World(Mutex<Option<Universe>>);
+pub struct World(Mutex<Universe>);
 
 impl From<Universe> for World {
     fn from(universe: Universe) -> Self {
-        Self(Mutex::new(Some(universe)))
-    }
-}
-
-impl Drop for World {
-    fn drop(&mut self) {
-        if self.get().is_err() {
-            // Freeing it would call the GPU's driver.
-            std::mem::forget(self.0.get_mut().map(Option::take));
-        }
+        Self(Mutex::new(universe))
     }
 }
 
 impl World {
     fn get(&mut self) -> Result<&mut Universe> {
-        let universe = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).as_mut();
-        universe
-            .filter(|it| it.device().is_none() || !choices::is_forked_from_gpu_user())
-            .ok_or_else(|| choices::gpu_after_fork().into())
+        let universe = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if universe.device().is_some() {
+            choices::ensure_gpus_are_usable()?;
+        }
+        Ok(universe)
     }
 
     fn made(
@@ -90,10 +82,7 @@ impl World {
     ) -> Result<T> {
         let universe = self.get()?;
         let cells = universe.bounds().map_or(f64::MAX, |it| it.width as f64 * it.height as f64);
-        let outcome =
-            watched(py, cells * generations as f64, progress, |watch| work(universe, watch));
-        universe.device().inspect(|_| choices::note_use_of_a_gpu());
-        outcome
+        watched(py, cells * generations as f64, progress, |watch| work(universe, watch))
     }
 }
 

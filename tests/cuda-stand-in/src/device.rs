@@ -24,6 +24,10 @@ pub enum Fault {
     Launch(usize),
     /// `download=N`: likewise for copy N to the host.
     Download(usize),
+    /// `drop-launch=N`: launch N does nothing, and no call reports an error.
+    DropLaunch(usize),
+    /// `start=CODE`: the driver cannot start, and gives this code.
+    Start(u32),
 }
 
 impl Fault {
@@ -39,9 +43,24 @@ impl Fault {
             "no-compiler" => Self::NoCompiler,
             "wrong-answer" => Self::WrongAnswer,
             "launch" => Self::Launch(number),
+            "drop-launch" => Self::DropLaunch(number),
+            "start" => Self::Start(number as u32),
             "download" => Self::Download(number),
             _ => panic!("there is no fault called {name}"),
         })
+    }
+}
+
+/// Returns the numbers of the GPUs that this process may see.
+pub(crate) fn visible_cards() -> Vec<i32> {
+    let Ok(count) = std::env::var("CUDA_STAND_IN_CARDS") else { return vec![0] };
+    let all = 0..count.parse().expect("the number of cards is a number");
+    match std::env::var("CUDA_VISIBLE_DEVICES") {
+        Ok(list) => list
+            .split(',')
+            .map_while(|card| card.parse().ok().filter(|card| all.contains(card)))
+            .collect(),
+        Err(_) => all.collect(),
     }
 }
 
@@ -83,6 +102,9 @@ impl Device {
             return Err(format!("{blocks} blocks of {threads} threads cannot be launched"));
         }
         self.launches += 1;
+        if self.fault == Some(Fault::DropLaunch(self.launches)) {
+            return Ok(());
+        }
         self.has_crashed |= self.fault == Some(Fault::Launch(self.launches));
         let mut registers = kernel.registers.clone();
         for (&(first, _), words) in kernel.parameters.iter().zip(parameters) {

@@ -4,9 +4,9 @@
 //! is a pointer to C.
 #![allow(unsafe_code, non_snake_case, reason = "these are the C functions of the real driver")]
 
-use crate::device::{Device, Fault, log};
+use crate::device::{Device, Fault, log, visible_cards};
 use crate::parse::Kernel;
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::sync::{LazyLock, Mutex};
@@ -32,7 +32,14 @@ static DEVICE: LazyLock<Mutex<Device>> =
     LazyLock::new(|| Device { fault: *FAULT, ..Device::default() }.into());
 
 thread_local! {
-    static CURRENT_CONTEXT: Cell<usize> = const { Cell::new(0) };
+    /// The thread's stack of contexts, whose top is the current one.
+    static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Aborts if this process was forked from the one that made the first call.
+fn forbid_a_fork() {
+    static FIRST_CALLER: LazyLock<u32> = LazyLock::new(std::process::id);
+    assert_eq!(*FIRST_CALLER, std::process::id(), "the driver was called after a fork");
 }
 
 fn give<T>(out: Out<'_, T>, value: T) -> u32 {
@@ -47,7 +54,7 @@ fn unless(fault: Fault, code: u32, work: impl FnOnce() -> u32) -> u32 {
 /// Does `work` if the calling thread has a context that is alive. Its error is a bug in swarlife.
 fn on_device(code: u32, work: impl FnOnce(&mut Device) -> Result<u32, String>) -> u32 {
     let mut device = DEVICE.lock().expect("nothing here panics");
-    match (CURRENT_CONTEXT.get(), device.has_crashed) {
+    match (CONTEXTS.with_borrow(|stack| stack.last().copied().unwrap_or(0)), device.has_crashed) {
         (CONTEXT, false) => work(&mut device).unwrap_or_else(|bug| {
             eprintln!("the stand-in for CUDA: {bug}");
             code
@@ -60,7 +67,12 @@ fn on_device(code: u32, work: impl FnOnce(&mut Device) -> Result<u32, String>) -
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(_flags: u32) -> u32 {
     log("start");
-    unless(Fault::NoDevice, NO_DEVICE, || SUCCESS)
+    forbid_a_fork();
+    match *FAULT {
+        Some(Fault::Start(code)) => code,
+        _ if visible_cards().is_empty() => NO_DEVICE,
+        _ => unless(Fault::NoDevice, NO_DEVICE, || SUCCESS),
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -71,19 +83,22 @@ extern "C" fn cuGetErrorString(code: u32, text: Out<'_, *const c_char>) -> u32 {
         NO_DEVICE => c"no device is detected",
         NO_COMPILER => c"the PTX compiler was not found",
         LAUNCH_FAILED => c"a launch failed",
-        _ => c"the stand-in found a bug",
+        INVALID_VALUE | INVALID_CONTEXT | INVALID_PTX | NOT_FOUND | ILLEGAL_ADDRESS => {
+            c"the stand-in found a bug"
+        }
+        _ => return INVALID_VALUE,
     };
     give(text, words.as_ptr())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetCount(count: Out<'_, i32>) -> u32 {
-    give(count, 1)
+    give(count, visible_cards().len() as i32)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGet(device: Out<'_, i32>, index: i32) -> u32 {
-    if index == 0 { give(device, 0) } else { INVALID_VALUE }
+    visible_cards().get(index as usize).map_or(INVALID_VALUE, |&card| give(device, card))
 }
 
 #[unsafe(no_mangle)]
@@ -97,13 +112,20 @@ extern "C" fn cuDeviceTotalMem_v2(bytes: Out<'_, usize>, _device: i32) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetAttribute(value: Out<'_, i32>, attribute: u32, _device: i32) -> u32 {
+extern "C" fn cuDeviceGetAttribute(value: Out<'_, i32>, attribute: u32, device: i32) -> u32 {
     const MULTIPROCESSORS: u32 = 16;
-    give(value, if attribute == MULTIPROCESSORS { 2 } else { 0 })
+    const PCI_BUS: u32 = 33;
+    let answer = match attribute {
+        MULTIPROCESSORS => 2,
+        PCI_BUS => device + 1,
+        _ => 0,
+    };
+    give(value, answer)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDevicePrimaryCtxRetain(context: Out<'_, usize>, _device: i32) -> u32 {
+extern "C" fn cuDevicePrimaryCtxRetain(context: Out<'_, usize>, device: i32) -> u32 {
+    log(&format!("open {device}"));
     unless(Fault::Busy, UNAVAILABLE, || give(context, CONTEXT))
 }
 
@@ -113,18 +135,19 @@ extern "C" fn cuDevicePrimaryCtxRelease_v2(_device: i32) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuCtxGetCurrent(context: Out<'_, usize>) -> u32 {
-    give(context, CURRENT_CONTEXT.get())
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxSetCurrent(context: usize) -> u32 {
-    CURRENT_CONTEXT.set(context);
+extern "C" fn cuCtxPushCurrent_v2(context: usize) -> u32 {
+    forbid_a_fork();
+    CONTEXTS.with_borrow_mut(|stack| stack.push(context));
     SUCCESS
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuCtxSynchronize() -> u32 {
+extern "C" fn cuCtxPopCurrent_v2(context: Out<'_, usize>) -> u32 {
+    CONTEXTS.with_borrow_mut(Vec::pop).map_or(INVALID_CONTEXT, |popped| give(context, popped))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamSynchronize(_stream: usize) -> u32 {
     on_device(INVALID_VALUE, |_| Ok(SUCCESS))
 }
 
@@ -154,7 +177,7 @@ extern "C" fn cuMemFree_v2(address: u64) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuMemsetD8_v2(address: u64, byte: u8, bytes: usize) -> u32 {
+extern "C" fn cuMemsetD8Async(address: u64, byte: u8, bytes: usize, _stream: usize) -> u32 {
     on_device(INVALID_VALUE, |device| {
         device.memory.for_writing(address, bytes / 4)?.fill(u32::from_ne_bytes([byte; 4]));
         Ok(SUCCESS)
@@ -162,17 +185,28 @@ extern "C" fn cuMemsetD8_v2(address: u64, byte: u8, bytes: usize) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpyHtoD_v2(address: u64, words: *const u32, bytes: usize) -> u32 {
+unsafe extern "C" fn cuMemcpyHtoDAsync_v2(
+    address: u64,
+    words: *const u32,
+    bytes: usize,
+    _stream: usize,
+) -> u32 {
     // SAFETY: the caller has that many bytes there, and swarlife's are words.
     let words = unsafe { std::slice::from_raw_parts(words, bytes / 4) };
     on_device(INVALID_VALUE, |device| {
+        log(&format!("upload {bytes}"));
         device.memory.for_writing(address, words.len())?.copy_from_slice(words);
         Ok(SUCCESS)
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpyDtoH_v2(words: *mut u32, address: u64, bytes: usize) -> u32 {
+unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
+    words: *mut u32,
+    address: u64,
+    bytes: usize,
+    _stream: usize,
+) -> u32 {
     // SAFETY: as for the other direction.
     let words = unsafe { std::slice::from_raw_parts_mut(words, bytes / 4) };
     on_device(INVALID_VALUE, |device| {

@@ -1,6 +1,7 @@
 //! NVIDIA's GPUs, through their driver alone: the kernel is printed as PTX, which the driver compiles.
 
 mod calls;
+mod library;
 pub mod ptx;
 pub mod shapes;
 

@@ -23,6 +23,8 @@ const USABLE_BANDWIDTH: f64 = 0.8;
 
 #[derive(Clone, Copy)]
 pub struct Properties {
+    /// The major number of the compute capability, such as 9 for an H100.
+    pub generation: u32,
     pub multiprocessors: usize,
     /// In hertz.
     pub clock: f64,
@@ -111,13 +113,19 @@ mod tests {
     #[test]
     fn slow_memory_gets_a_deep_shape_and_a_small_board_a_narrow_one() {
         let h100 = Properties {
+            generation: 9,
             multiprocessors: 132,
             clock: 1.98e9,
             bandwidth: 3.35e12,
             cache_bytes: 5e7,
         };
-        let desktop =
-            Properties { multiprocessors: 128, clock: 2.5e9, bandwidth: 1e12, cache_bytes: 7e7 };
+        let desktop = Properties {
+            generation: 8,
+            multiprocessors: 128,
+            clock: 2.5e9,
+            bandwidth: 1e12,
+            cache_bytes: 7e7,
+        };
         let best = |gpu: Properties, side| {
             let Shape { words, depth, .. } = gpu.best_shape(&AnyRule::default(), (side, side));
             (words, depth)

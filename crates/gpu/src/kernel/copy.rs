@@ -5,7 +5,7 @@
 //! generations, which is little beside the trip over the bus.
 
 use super::code::{Code, Word, arguments, less};
-use super::program::{Access, BLOCK_THREADS, Expression, Program};
+use super::program::{Access, BLOCK_THREADS, Expression};
 use super::shape::Packing;
 
 /// What the text of a copying kernel depends on.
@@ -51,13 +51,7 @@ impl CopyArguments<usize> {
 }
 
 impl CopyKernel {
-    pub fn program(self) -> Program {
-        let code = Code::default();
-        self.write(&code);
-        code.finish()
-    }
-
-    fn write(self, code: &Code) {
+    pub(super) fn write(self, code: &Code) {
         let source = self.from.map(|_| code.buffer(Access::Read, 1));
         let target = code.buffer(Access::ReadAndWrite, 1);
         // Within one buffer, a word that is read may be written meanwhile, but not the bit that is wanted.

@@ -7,6 +7,9 @@ pub mod program;
 mod shape;
 mod step;
 
+use code::Code;
+use program::{Access, Expression, Program};
+
 pub use copy::{CopyArguments, CopyKernel};
 pub use shape::{Packing, Shape, Sides};
 pub use step::{COUNTERS, FAST_TURN_ROWS, StepArguments, StepKernel};
@@ -19,10 +22,17 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    pub fn program(&self) -> program::Program {
+    /// Returns the kernel's program. Its last buffer has one counter for each thread of a block,
+    /// and the last thing that a thread does is to add 1 to its counter. See [`crate::receipts`].
+    pub fn program(&self) -> Program {
+        let code = Code::default();
         match self {
-            Self::Step(kernel) => kernel.program(),
-            Self::Copy(kernel) => kernel.program(),
+            Self::Step(kernel) => kernel.write(&code),
+            Self::Copy(kernel) => kernel.write(&code),
         }
+        let receipts = code.buffer(Access::Count, 1);
+        let own_counter = receipts.at(0, 0, code.compute(Expression::Thread));
+        code.add_to_counter(own_counter, code.constant(1));
+        code.finish()
     }
 }

@@ -10,7 +10,7 @@
 
 use super::code::{Code, Variable, Word, arguments, less};
 use super::place::Place;
-use super::program::{Access, Buffer, Expression, Less, Program};
+use super::program::{Access, Buffer, Expression, Less};
 use super::shape::{Shape, Sides, WARP};
 use swarlife_core::RuleCircuit;
 
@@ -59,10 +59,8 @@ impl StepKernel {
         self.shape.depth.div_ceil(2)
     }
 
-    pub fn program(&self) -> Program {
-        let code = Code::default();
-        Thread::new(&code, self).walk();
-        code.finish()
+    pub(super) fn write(&self, code: &Code) {
+        Thread::new(code, self).walk();
     }
 }
 

@@ -1,5 +1,6 @@
 //! wgpu's adapters, and what suits each. It tells little about them but their maker and kind.
 
+use crate::driver::{Class, Listed};
 use crate::kernel::{Shape, Sides};
 use std::sync::LazyLock;
 use swarlife_core::{AnyRule, Device, DeviceInfo, RuleCircuit};
@@ -7,8 +8,9 @@ use wgpu::{
     Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags,
 };
 
-/// The PCI numbers of NVIDIA and AMD, whose threads may have some 250 registers. Others have half.
-const MAKERS_WITH_MANY_REGISTERS: [u32; 2] = [0x10de, 0x1002];
+/// The PCI vendor ids of the two makers whose threads may have some 250 registers. Others have half.
+const NVIDIA: u32 = 0x10de;
+const AMD: u32 = 0x1002;
 
 /// From the best.
 pub fn all() -> &'static [Adapter] {
@@ -22,14 +24,18 @@ pub fn all() -> &'static [Adapter] {
         descriptor.memory_budget_thresholds.for_resource_creation = Some(97);
         let instance = Instance::new(descriptor.with_env());
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-            DeviceType::DiscreteGpu => 0,
-            DeviceType::Cpu => 2,
-            _ => 1,
-        });
+        adapters.sort_by_key(|adapter| class(adapter.get_info().device_type));
         adapters
     });
     &ALL
+}
+
+fn class(device_type: DeviceType) -> Class {
+    match device_type {
+        DeviceType::DiscreteGpu => Class::Discrete,
+        DeviceType::Cpu => Class::Software,
+        _ => Class::Integrated,
+    }
 }
 
 /// On Linux a GPU has a device file. Asking Vulkan instead loads every installed driver, and one
@@ -39,8 +45,9 @@ pub fn may_have_hardware() -> bool {
     !cfg!(target_os = "linux") || files.iter().any(|file| std::path::Path::new(file).exists())
 }
 
-pub fn describe((index, adapter): (usize, &Adapter)) -> DeviceInfo {
-    let AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
+pub fn describe((index, adapter): (usize, &Adapter)) -> Listed {
+    let AdapterInfo { name, backend, device_type, vendor, device_pci_bus_id, .. } =
+        adapter.get_info();
     let interface = match backend {
         Backend::Vulkan => "Vulkan",
         Backend::Metal => "Metal",
@@ -49,12 +56,14 @@ pub fn describe((index, adapter): (usize, &Adapter)) -> DeviceInfo {
     };
     let mut info = DeviceInfo::new(Device::Wgpu(Some(index)), name, interface);
     info.is_software = device_type == DeviceType::Cpu;
-    info
+    // The part after the dot is the PCI function, which CUDA does not report.
+    let pci_address = device_pci_bus_id.split_once('.').map(|(address, _)| address.to_lowercase());
+    Listed { info, class: class(device_type), is_nvidia: vendor == NVIDIA, pci_address }
 }
 
 pub fn shape(info: &AdapterInfo, rule: &AnyRule) -> Shape {
     let gates = |rule| RuleCircuit::with_two_inputs(rule).pair().gates().len();
-    let (words, depth) = match MAKERS_WITH_MANY_REGISTERS.contains(&info.vendor) {
+    let (words, depth) = match [NVIDIA, AMD].contains(&info.vendor) {
         true if gates(rule) <= gates(&AnyRule::default()) => (4, 8),
         true => (4, 6),
         false => (2, 4),

@@ -4,16 +4,25 @@ mod adapters;
 mod wgsl;
 
 use crate::card::lock;
-use crate::driver::{Driver, Launch, Outcome};
+use crate::driver::{Driver, Launch, Listed, Outcome};
 use crate::kernel::Shape;
 use crate::kernel::program::{Access, Program};
+use crate::receipts::UNFINISHED;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, mpsc};
-use swarlife_core::{AnyRule, DeviceInfo, RuleCircuit, available_memory};
+use swarlife_core::{AnyRule, RuleCircuit, available_memory};
 use wgpu::{BufferUsages, DeviceType, ErrorFilter};
 
-/// In one dimension of a launch.
+/// The most blocks in one dimension of a launch.
 const MOST_BLOCKS: u32 = 65_535;
+/// The bytes that end every transfer, to show that it has arrived.
+const MARKER: [u8; 4] = *b"done";
+
+/// Returns the columns and rows of a grid with at least `blocks`. Any spare blocks find nothing to do.
+fn grid(blocks: u32) -> (u32, u32) {
+    let rows = blocks.div_ceil(MOST_BLOCKS);
+    (blocks.div_ceil(rows), rows)
+}
 
 pub struct Wgpu {
     info: wgpu::AdapterInfo,
@@ -21,6 +30,9 @@ pub struct Wgpu {
     queue: wgpu::Queue,
     /// Why the device was lost, once it is. wgpu then ignores most calls, and reports no error.
     loss: Arc<Mutex<Option<String>>>,
+    /// Counts dispatches and submissions down. The one that finds it at 0 is dropped without a word.
+    #[cfg(test)]
+    pub until_dropped_work: std::sync::atomic::AtomicI64,
 }
 
 pub struct Pipeline {
@@ -54,8 +66,62 @@ impl Wgpu {
     fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Outcome {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        if !self.drops_next_work() {
+            self.queue.submit([encoder.finish()]);
+        }
         self.wait()
+    }
+
+    /// Returns whether a test wants the next dispatch or submission to be lost.
+    fn drops_next_work(&self) -> bool {
+        #[cfg(test)]
+        return self.until_dropped_work.fetch_sub(1, std::sync::atomic::Ordering::Relaxed) == 0;
+        #[cfg(not(test))]
+        false
+    }
+
+    /// Moves `upload` to the start of `buffer`, and then the start of `buffer` to `download`. Either may be empty.
+    ///
+    /// The submission ends by copying [`MARKER`] from the host's side back to the host's side, so a
+    /// submission that was dropped or cut short is noticed.
+    fn transfer(&self, buffer: &wgpu::Buffer, upload: &[u32], download: &mut [u32]) -> Outcome {
+        let (upload, download): (&[u8], &mut [u8]) =
+            (bytemuck::cast_slice(upload), bytemuck::cast_slice_mut(download));
+        let (upload_bytes, download_bytes) = (upload.len() as u64, download.len() as u64);
+        let marker_bytes = MARKER.len() as u64;
+        let outgoing = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: upload_bytes + marker_bytes,
+            usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            mapped_at_creation: true,
+        });
+        {
+            let mut view = outgoing.get_mapped_range_mut(..).map_err(one_line)?;
+            view.slice(..upload.len()).copy_from_slice(upload);
+            view.slice(upload.len()..).copy_from_slice(&MARKER);
+        }
+        outgoing.unmap();
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let incoming = self.buffer((download.len() + MARKER.len()) / 4, usage);
+        self.submit(|encoder| {
+            encoder.copy_buffer_to_buffer(&outgoing, 0, buffer, 0, upload_bytes);
+            encoder.copy_buffer_to_buffer(buffer, 0, &incoming, 0, download_bytes);
+            encoder.copy_buffer_to_buffer(
+                &outgoing,
+                upload_bytes,
+                &incoming,
+                download_bytes,
+                marker_bytes,
+            );
+        })?;
+
+        let (sender, mapped) = mpsc::channel();
+        incoming.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.wait()?;
+        mapped.recv().map_err(one_line)?.map_err(one_line)?;
+        let received = incoming.get_mapped_range(..).map_err(one_line)?;
+        download.copy_from_slice(received.strip_suffix(&MARKER).ok_or(UNFINISHED)?);
+        Ok(())
     }
 
     #[cfg(test)]
@@ -92,7 +158,7 @@ impl Driver for Wgpu {
     type Buffer = wgpu::Buffer;
     type Compiled = Pipeline;
 
-    fn list() -> Option<Outcome<Vec<DeviceInfo>>> {
+    fn list() -> Option<Outcome<Vec<Listed>>> {
         let all: Vec<_> = adapters::all().iter().enumerate().map(adapters::describe).collect();
         (!all.is_empty()).then_some(Ok(all))
     }
@@ -117,7 +183,14 @@ impl Driver for Wgpu {
             *lock(&lost) = Some(format!("the device was lost: {why}"))
         });
         device.on_uncaptured_error(Arc::new(move |error| *lock(&uncaught) = Some(one_line(error))));
-        Ok(Self { info: adapter.get_info(), device, queue, loss })
+        Ok(Self {
+            info: adapter.get_info(),
+            device,
+            queue,
+            loss,
+            #[cfg(test)]
+            until_dropped_work: (-1).into(),
+        })
     }
 
     fn circuit(rule: &AnyRule) -> RuleCircuit {
@@ -198,26 +271,16 @@ impl Driver for Wgpu {
     }
 
     fn write(&self, buffer: &wgpu::Buffer, words: &[u32]) -> Outcome {
-        self.guarded(|| {
-            self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words));
-            self.submit(|_| ())
-        })
+        self.guarded(|| self.transfer(buffer, words, &mut []))
     }
 
     fn read(&self, buffer: &wgpu::Buffer, words: &mut [u32]) -> Outcome {
-        self.guarded(|| {
-            let visible = self.buffer(words.len(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-            self.submit(|encoder| {
-                encoder.copy_buffer_to_buffer(buffer, 0, &visible, 0, visible.size())
-            })?;
-            let (sender, mapped) = mpsc::channel();
-            visible.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-            self.wait()?;
-            mapped.recv().map_err(one_line)?.map_err(one_line)?;
-            bytemuck::cast_slice_mut(words)
-                .copy_from_slice(&visible.get_mapped_range(..).map_err(one_line)?);
-            Ok(())
-        })
+        self.guarded(|| self.transfer(buffer, &[], words))
+    }
+
+    fn blocks_started(blocks: u32) -> u32 {
+        let (columns, rows) = grid(blocks);
+        columns * rows
     }
 
     fn run(&self, launches: &[Launch<'_, Self>]) -> Outcome {
@@ -232,9 +295,10 @@ impl Driver for Wgpu {
                 pass.set_pipeline(&program.pipeline);
                 pass.set_bind_group(0, &*group, &[]);
                 pass.set_immediates(0, bytemuck::cast_slice(arguments));
-                // Any blocks beyond those that were asked for find nothing to do.
-                let rows = blocks.div_ceil(MOST_BLOCKS);
-                pass.dispatch_workgroups(blocks.div_ceil(rows), rows, 1);
+                if !self.drops_next_work() {
+                    let (columns, rows) = grid(*blocks);
+                    pass.dispatch_workgroups(columns, rows, 1);
+                }
             }
         };
         self.guarded(|| self.submit(record))
