@@ -20,8 +20,8 @@ const LEAST_UPDATES_LEFT: f64 = 1e8;
 const SPARSE_STEP: u64 = 6;
 /// Stretches on a GPU double from the first of these to the second. Only after those of full length
 /// is the board fetched and looked at, which takes as long as some 5,000 generations.
-const FIRST_GPU_STRETCH: u64 = 240;
-const FULL_GPU_STRETCH: u64 = FIRST_GPU_STRETCH << 10;
+const FIRST_GPU_STRETCH: u64 = 48;
+const FULL_GPU_STRETCH: u64 = 245_760;
 /// Sparse or a GPU is left only for an engine that is this many times as fast.
 const CLEAR_GAIN: f64 = 1.3;
 /// Runs with this many generations to go are watched for a cycle.
@@ -83,6 +83,8 @@ pub(crate) struct AutoBoard {
     /// False once the sparse engine has refused the world, or run out of memory.
     may_go_sparse: bool,
     offload: Offload,
+    /// The GPU that the run was last on, for the warning if it proves slower than the CPU.
+    last_gpu: Option<DeviceInfo>,
     has_skipped_cells: bool,
     /// The generations of all calls so far.
     age: u64,
@@ -100,6 +102,7 @@ impl AutoBoard {
             cells,
             may_go_sparse: true,
             offload: Offload::new(cells, settings),
+            last_gpu: None,
             has_skipped_cells: false,
             age: 0,
             stretch: 0,
@@ -139,7 +142,10 @@ impl AutoBoard {
                 }
             },
             Choice::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
-                Ok(engine) => Ok(State::Gpu(engine)),
+                Ok(engine) => {
+                    self.last_gpu = engine.device().cloned();
+                    Ok(State::Gpu(engine))
+                }
                 Err((board, error)) => {
                     self.offload.is_possible = false;
                     // Most machines have no GPU, and their users need not hear of it.
@@ -193,7 +199,11 @@ impl AutoBoard {
         let others = [(Choice::Sparse, sparse), (Choice::Gpu, gpu)].map(weighed).into_iter();
         let (best, _) =
             others.fold((Choice::Dense, 1.0), |best, it| if it.1 < best.1 { it } else { best });
-        if let (Some(device), Choice::Dense) = (self.device(), best) {
+        if best == Choice::Dense
+            && self.offload.has_gpu_proved_slower()
+            && let Some(device) = self.last_gpu.take()
+        {
+            self.offload.is_possible = false;
             observer.warned(&format!(
                 "{device} is slower than the CPU here, or is busy; using the CPU"
             ));
@@ -230,13 +240,17 @@ impl AutoBoard {
             State::Sparse(_) => self.until_look.max(done / 4 / SPARSE_STEP * SPARSE_STEP),
             _ => self.until_look,
         };
-        let start = Instant::now();
-        match (
-            self.engine().try_advance(generations.min(left), sampler, observer),
-            self.state().choice(),
-        ) {
+        let engine = self.engine();
+        let (start, compiling_before) = (Instant::now(), engine.time_spent_compiling());
+        let outcome = engine.try_advance(generations.min(left), sampler, observer);
+        let time = start.elapsed().saturating_sub(engine.time_spent_compiling() - compiling_before);
+        match (outcome, self.state().choice()) {
+            (Ok(advanced), Choice::Dense) => {
+                self.offload.dense_timings.record(advanced, time);
+                Ok(advanced)
+            }
             (Ok(advanced), Choice::Gpu) => {
-                self.offload.record_timing(advanced, start.elapsed().as_secs_f64());
+                self.offload.gpu_timings.record(advanced, time);
                 Ok(advanced)
             }
             // It has run out of memory, and dense needs none.

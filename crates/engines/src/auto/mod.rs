@@ -6,6 +6,7 @@ mod hot_plane;
 mod offload;
 mod plane;
 mod repeats;
+mod timings;
 mod trials;
 
 pub(crate) use board::AutoBoard;

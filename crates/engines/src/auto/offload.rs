@@ -1,32 +1,39 @@
-//! Whether a GPU would repay its start. That must be guessed before any driver is loaded.
+//! Decides whether a GPU or the dense engine should have a busy board.
+//!
+//! Before any driver is loaded, the speed of each must be guessed. Once an engine has run, its
+//! timings on this very board and rule take the place of the guess.
 
 use super::costs::busy_threads;
+use super::timings::Timings;
 use swarlife_core::{Device, Isa, Settings};
 
-/// Loading a driver, compiling the kernels and checking them.
+/// The time to load a driver, and to compile and check the kernels.
 const START_SECONDS: f64 = 1.0;
-/// To the GPU and back.
+/// The rate at which a board goes to the GPU and back.
 const CELLS_MOVED_A_SECOND: f64 = 8e9;
 /// Until a GPU has been timed, it is taken to be a middling one.
 const GUESSED_UPDATES_A_SECOND: f64 = 1e13;
 /// However small the board, launches take this long for each generation.
 const LEAST_SECONDS: f64 = 1e-6;
+/// The CPU may be this many times as fast as its guess. A GPU that is no faster than that has to
+/// give the CPU a trial.
+const MOST_UNDERESTIMATE: f64 = 2.5;
 /// A busy board may soon settle or repeat. It is trusted to stay busy for as long again as it has
 /// been, or else for this many generations, which a soup does.
 const LEAST_TRUSTED_GENERATIONS: u64 = 2048;
-/// A timing needs this many seconds or generations, or the compiling of a kernel would distort it.
-const LEAST_TIMED_SECONDS: f64 = 2.0;
-const LEAST_TIMED_GENERATIONS: u64 = 1 << 17;
 
+/// What is known of the speed of the dense engine and of the GPU on one run.
 pub struct Offload {
-    /// False if no GPU may be used, or once that has turned out to be a bad idea.
+    /// False if no GPU may be used, or once the GPU has failed to start or has proved slower.
     pub is_possible: bool,
     /// A GPU that the user has named takes the place of the dense engine, whatever it costs.
     pub is_named: bool,
-    /// For one generation. The first is an estimate, and so is the second until it has been timed.
-    dense_seconds: f64,
-    gpu_seconds: f64,
-    moving_seconds: f64,
+    pub dense_timings: Timings,
+    pub gpu_timings: Timings,
+    /// The seconds for one generation that are assumed until there are timings.
+    dense_guess: f64,
+    gpu_guess: f64,
+    copying_seconds: f64,
 }
 
 impl Offload {
@@ -39,36 +46,48 @@ impl Offload {
         Self {
             is_possible: settings.device != Device::Cpu && crate::gpu().supports(settings).is_ok(),
             is_named: settings.device.names_a_gpu(),
+            dense_timings: Timings::default(),
+            gpu_timings: Timings::default(),
             // Sixteen threads give about eight times the speed of one.
-            dense_seconds: cells / one_thread / busy_threads(cells, settings).powf(0.75),
-            gpu_seconds: (cells / GUESSED_UPDATES_A_SECOND).max(LEAST_SECONDS),
-            moving_seconds: START_SECONDS + cells / CELLS_MOVED_A_SECOND,
+            dense_guess: cells / one_thread / busy_threads(cells, settings).powf(0.75),
+            gpu_guess: (cells / GUESSED_UPDATES_A_SECOND).max(LEAST_SECONDS),
+            copying_seconds: cells / CELLS_MOVED_A_SECOND,
         }
     }
 
-    /// The time of a generation on the GPU, over that of a dense one.
+    /// Returns the measured seconds for a generation with the dense engine and on the GPU.
+    fn measured(&self) -> [Option<f64>; 2] {
+        [&self.dense_timings, &self.gpu_timings].map(Timings::seconds_a_generation)
+    }
+
+    /// Returns the time of a generation on the GPU, divided by that of a dense one.
     pub fn cost(&self) -> f64 {
-        let cost = self.gpu_seconds / self.dense_seconds;
+        let cost = match self.measured() {
+            [None, Some(gpu)] => gpu / self.dense_guess * MOST_UNDERESTIMATE,
+            [dense, gpu] => gpu.unwrap_or(self.gpu_guess) / dense.unwrap_or(self.dense_guess),
+        };
         if self.is_named { cost.min(0.5) } else { cost }
     }
 
-    /// The same with the move there shared out, for a run that is `age` generations old and has
-    /// `left` to go.
+    /// Returns [`Offload::cost`] with the move to the GPU shared out over the generations to come,
+    /// for a run that is `age` generations old and has `left` to go.
     pub fn cost_with_move(&self, age: u64, left: u64) -> f64 {
-        let generations = left.min(age.max(LEAST_TRUSTED_GENERATIONS)) as f64;
-        match (self.is_possible, self.is_named) {
-            (false, _) => f64::INFINITY,
-            (true, true) => self.cost(),
-            (true, false) => self.cost() + self.moving_seconds / self.dense_seconds / generations,
+        if !self.is_possible {
+            return f64::INFINITY;
         }
+        if self.is_named {
+            return self.cost();
+        }
+        let [dense, gpu] = self.measured();
+        let start_seconds = if gpu.is_some() { 0.0 } else { START_SECONDS };
+        let generations = left.min(age.max(LEAST_TRUSTED_GENERATIONS)) as f64;
+        let seconds_a_generation = (start_seconds + self.copying_seconds) / generations;
+        self.cost() + seconds_a_generation / dense.unwrap_or(self.dense_guess)
     }
 
-    pub fn record_timing(&mut self, generations: u64, seconds: f64) {
-        if generations > 0
-            && (seconds >= LEAST_TIMED_SECONDS || generations >= LEAST_TIMED_GENERATIONS)
-        {
-            self.gpu_seconds = seconds / generations as f64;
-        }
+    /// Returns whether both engines have been timed, and the GPU was the slower.
+    pub fn has_gpu_proved_slower(&self) -> bool {
+        matches!(self.measured(), [Some(dense), Some(gpu)] if gpu > dense)
     }
 }
 
@@ -103,11 +122,17 @@ mod tests {
     }
 
     #[test]
-    fn a_timing_counts_only_if_it_is_long_enough() {
+    fn a_gpu_is_judged_against_the_cpus_measured_rate_for_the_rule() {
+        let time = |timings: &mut Timings, seconds| {
+            (0..3).for_each(|_| timings.record(1000, std::time::Duration::from_secs_f64(seconds)));
+        };
         let mut offload = Offload::new(1e9, &settings());
-        offload.record_timing(8, 0.5);
-        assert!(offload.cost() < 1.0);
-        offload.record_timing(240, 2.4);
-        assert!(offload.cost() > 1.0);
+        // The GPU is slower than the guess for Life, so the CPU gets a trial, but there is no verdict.
+        time(&mut offload.gpu_timings, 2.0);
+        assert!(offload.cost() > 1.0 && !offload.has_gpu_proved_slower());
+        time(&mut offload.dense_timings, 6.0);
+        assert!(offload.cost_with_move(2000, 100_000) < 0.4 && !offload.has_gpu_proved_slower());
+        time(&mut offload.dense_timings, 1.0);
+        assert!(offload.has_gpu_proved_slower());
     }
 }
