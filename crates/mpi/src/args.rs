@@ -10,8 +10,10 @@ const EXAMPLES: &str = "\
 Examples:
   mpirun -n 4 swarlife-mpi run --soup --size 200000 -n 1000 --checkpoint run.swl -o end.pbm
   mpirun -n 3 swarlife-mpi resume run.swl
+  mpirun -n 8 swarlife-mpi run --soup --size 1e6 -n 10000 --engine gpu
 
-It runs the dense engine on a plane or a torus. Every rank must see the same files.
+It runs a plane or a torus. Every rank must see the same files.
+Ranks use the dense engine on the CPU, unless --engine gpu or --device gives each a GPU.
 --threads is for each rank; by default the ranks share out the cores that they are bound to.";
 
 /// Conway's Game of Life and its relatives, on boards larger than one machine.
@@ -62,6 +64,11 @@ impl Command {
             Self::Run { arguments, .. } => &arguments.engine,
             Self::Resume { arguments, .. } => &arguments.engine,
         }
+    }
+
+    /// Returns whether the options ask for a GPU. `auto` alone does not, unlike in `swarlife`.
+    pub fn wants_a_gpu(&self) -> bool {
+        self.engine().engine.needs_a_gpu() || self.engine().machine.device.names_a_gpu()
     }
 
     pub fn halo(&self) -> Option<u64> {

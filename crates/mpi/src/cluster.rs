@@ -20,6 +20,8 @@ const ROWS: i32 = 3;
 
 pub struct Cluster {
     world: SimpleCommunicator,
+    /// The communicator of the ranks on this machine.
+    machine: SimpleCommunicator,
     pub rank: usize,
     pub size: usize,
     /// The ranks on this machine.
@@ -32,13 +34,19 @@ impl Cluster {
     pub fn new(world: SimpleCommunicator) -> Self {
         let (rank, size, machine) =
             (world.rank() as usize, world.size() as usize, world.split_shared(0));
-        let cores = crate::binding::allowed_cores("self");
-        let own = [rank as u64, XxHash3_64::oneshot(cores.as_bytes())];
-        let mut all = vec![0u64; 2 * machine.size() as usize];
-        machine.all_gather_into(&own[..], &mut all[..]);
-        let nearby = all.chunks(2).map(|other| other[0] as usize).collect();
-        let sharing_cores = all.chunks(2).filter(|other| other[1] == own[1]).count();
-        Self { world, rank, size, nearby, sharing_cores }
+        let mut nearby = vec![0; machine.size() as usize];
+        machine.all_gather_into(&rank, &mut nearby[..]);
+        let mut cluster = Self { world, machine, rank, size, nearby, sharing_cores: 0 };
+        cluster.sharing_cores = cluster.count_nearby_with(&crate::binding::allowed_cores("self"));
+        cluster
+    }
+
+    /// Returns how many ranks on this machine, this one included, pass the same `text`.
+    pub fn count_nearby_with(&self, text: &str) -> usize {
+        let own = XxHash3_64::oneshot(text.as_bytes());
+        let mut all = vec![0; self.nearby.len()];
+        self.machine.all_gather_into(&own, &mut all[..]);
+        all.into_iter().filter(|&other| other == own).count()
     }
 
     pub fn is_leader(&self) -> bool {
@@ -73,20 +81,31 @@ impl Cluster {
             return outcome;
         }
         let first = self.size - most[0] as usize;
-        let message = outcome.as_ref().err().map(|error| {
-            let host = mpi::environment::processor_name().unwrap_or_default();
-            format!(
-                "rank {} on {host}: {}",
-                self.rank,
-                swarlife_runner::report::advice::describe(error)
-            )
-        });
+        let message = outcome.as_ref().err().map(|error| self.attribute(error));
         let message = self.broadcast(first, message.as_ref());
         // The leader's own error reads as it would from one process.
         match outcome {
             Err(error) if first == LEADER => Err(error),
             _ => Err(anyhow!(message)),
         }
+    }
+
+    /// Like [`Cluster::agree`], but the leader's own error names its rank too. That suits a failure
+    /// of one rank's hardware.
+    pub fn agree_naming_any_rank<T>(&self, outcome: swarlife_core::Result<T>) -> Result<T> {
+        self.agree(outcome.map_err(|error| {
+            if self.is_leader() { anyhow!(self.attribute(&error.into())) } else { error.into() }
+        }))
+    }
+
+    /// Returns the message of an error, with this rank's number and machine before it.
+    fn attribute(&self, error: &anyhow::Error) -> String {
+        let host = mpi::environment::processor_name().unwrap_or_default();
+        format!(
+            "rank {} on {host}: {}",
+            self.rank,
+            swarlife_runner::report::advice::describe(error)
+        )
     }
 
     /// The sums over all ranks, place by place.

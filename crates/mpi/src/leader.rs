@@ -37,6 +37,12 @@ impl<'a> Leader<'a> {
         Ok(self.order(order, &())?.first().copied())
     }
 
+    /// Must be called before [`Leader::row_words`] whenever the board may have changed.
+    fn prepare_to_read_rows(&self) -> Result<()> {
+        self.0.borrow_mut().delivered = Default::default();
+        self.order(Order::Fetch, &()).map(drop)
+    }
+
     fn row_words(&self, y: usize) -> Vec<u64> {
         if !self.0.borrow().delivered.0.contains(&y) {
             self.order(Order::SendRows(y), &()).expect("sending rows reports no failure");
@@ -62,31 +68,18 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
         _: &WorldArguments,
         engine: &EngineArguments,
     ) -> Result<Input<Self::Simulation>> {
-        if ![swarlife_engines::auto(), swarlife_engines::dense()].contains(&engine.engine) {
+        if ![swarlife_engines::auto(), swarlife_engines::dense(), swarlife_engines::gpu()]
+            .contains(&engine.engine)
+        {
             let name = engine.engine.name();
             bail!(UsageError::new(format!(
-                "swarlife-mpi has only the dense engine, and not {name}"
+                "swarlife-mpi has only the dense and gpu engines, and not {name}"
             )));
-        }
-        if engine.machine.device.names_a_gpu() {
-            bail!(UsageError::new("swarlife-mpi runs only on the CPU"));
         }
         self.order(Order::Load, &())?;
         let rank = self.0.borrow();
-        let (threads, cores) = (rank.workers.count(), Workers::all().count());
-        if threads > cores {
-            let cores = counted(cores, "core");
-            say(format_args!(
-                "warning: rank 0 has {cores} for {threads} threads; try mpirun --bind-to none"
-            ));
-        } else if engine.machine.threads.is_none()
-            && let Some((used, offered)) = binding::unused_cores(
-                rank.cluster.nearby.len().div_ceil(rank.cluster.sharing_cores),
-            )
-        {
-            say(format_args!(
-                "warning: mpirun has bound the ranks to {used} of this machine's {offered} cores; to use them all, give it --bind-to none"
-            ));
+        if !rank.command.wants_a_gpu() {
+            warn_of_badly_bound_cores(&rank);
         }
         let part = rank.part.as_ref().context("no band was loaded")?;
         let simulation = Spread {
@@ -131,6 +124,24 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             vec![launcher.into(), "-n".into(), rank.cluster.size.to_string()],
             halo.into_iter().flatten().collect(),
         ]
+    }
+}
+
+/// Warns if the launcher has given the ranks too few cores for their threads, or has left cores idle.
+fn warn_of_badly_bound_cores(rank: &Rank<'_>) {
+    let (threads, cores) = (rank.workers.count(), Workers::all().count());
+    if threads > cores {
+        let cores = counted(cores, "core");
+        say(format_args!(
+            "warning: rank 0 has {cores} for {threads} threads; try mpirun --bind-to none"
+        ));
+    } else if rank.command.engine().machine.threads.is_none()
+        && let Some((used, offered)) =
+            binding::unused_cores(rank.cluster.nearby.len().div_ceil(rank.cluster.sharing_cores))
+    {
+        say(format_args!(
+            "warning: mpirun has bound the ranks to {used} of this machine's {offered} cores; to use them all, give it --bind-to none"
+        ));
     }
 }
 
@@ -205,7 +216,7 @@ impl Simulation for Spread<'_, '_> {
     /// The rows come to the leader, which must have room for the window.
     fn window(&mut self, area: Area) -> Result<Board> {
         let mut window = Window::new(area)?;
-        self.leader.0.borrow_mut().delivered = Default::default();
+        self.leader.prepare_to_read_rows()?;
         window.add_rows_of_board(self.partition.size, |y| self.leader.row_words(y));
         Ok(window.into_board())
     }
@@ -226,13 +237,16 @@ impl Simulation for Spread<'_, '_> {
     fn ending(&mut self) -> Result<Ending> {
         let (population, digest, rank) =
             (self.population()?, self.digest()?, self.leader.0.borrow());
+        let device = rank.part.as_ref().and_then(|part| part.band.as_ref()?.device().cloned());
+        let engine =
+            if device.is_some() { swarlife_engines::gpu() } else { swarlife_engines::dense() };
         Ok(Ending {
             bounds: Some(self.bounds),
             population,
             cells: self.bounds.width as f64 * self.bounds.height as f64,
             digest,
-            engine: swarlife_engines::dense().name().to_owned(),
-            device: None,
+            engine: engine.name().to_owned(),
+            device,
             isa: self.isa,
             threads: rank.workers.count(),
             ranks: Some(rank.cluster.size),
@@ -243,7 +257,7 @@ impl Simulation for Spread<'_, '_> {
     /// Each rank writes its own part if it can. Otherwise the rows stream through the leader.
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {
         if !BandWriter::takes(format) || to.is_gzipped() || to.replaced_file().is_none() {
-            self.leader.0.borrow_mut().delivered = Default::default();
+            self.leader.prepare_to_read_rows()?;
             let row_words = |y| self.leader.row_words(y);
             return to
                 .write(|out| write_rows(out, format, self.partition.size, &row_words, metadata));

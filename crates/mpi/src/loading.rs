@@ -1,5 +1,6 @@
 //! From the world options to one rank's band.
 
+use crate::args::Command;
 use crate::cluster::{Cluster, LEADER};
 use crate::partition::Partition;
 use anyhow::{Context, Result, ensure};
@@ -16,6 +17,8 @@ use swarlife_universe::shared::words::{counted, name_of};
 pub struct Part {
     /// None for a rank that stands by.
     pub band: Option<Band>,
+    /// The settings of the band, with its rule and its GPU.
+    pub settings: Settings,
     pub partition: Partition,
     pub bounds: Bounds,
     pub metadata: Metadata,
@@ -29,14 +32,13 @@ enum Supply {
 }
 
 /// Every rank must call this, and all get the same outcome.
-pub fn load(
-    cluster: &Cluster,
-    world: &WorldArguments,
-    halo: Option<u64>,
-    settings: Settings,
-) -> Result<Part> {
-    let (supply, bounds, metadata) = cluster.agree(survey(world))?;
-    let partition = Partition::new((bounds.width, bounds.height), cluster.size, halo);
+pub fn load(cluster: &Cluster, command: &Command, mut settings: Settings) -> Result<Part> {
+    let (supply, bounds, metadata) = cluster.agree(survey(&command.world()))?;
+    let size = (bounds.width, bounds.height);
+    let partition = Partition::new(size, cluster.size, command.halo(), command.wants_a_gpu());
+    if partition.is_on_gpus {
+        settings.device = crate::cards::choose(cluster, settings.device)?.device;
+    }
     let (format, length, notes) = match &supply {
         Supply::Soup(_) => (None, None, Vec::new()),
         Supply::File(file, name, outline) => {
@@ -78,7 +80,8 @@ pub fn load(
         Ok(band)
     };
     let band = cluster.agree((!rows.is_empty()).then(fill).transpose())?;
-    Ok(Part { band, partition, bounds, metadata, format, notes })
+    let band = cluster.agree_naming_any_rank(band.map(|band| partition.place(band)).transpose())?;
+    Ok(Part { band, settings, partition, bounds, metadata, format, notes })
 }
 
 /// Finds out what the world is, without its cells.

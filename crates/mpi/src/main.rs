@@ -7,6 +7,7 @@
 
 mod args;
 mod binding;
+mod cards;
 mod cluster;
 mod leader;
 mod loading;

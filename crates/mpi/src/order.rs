@@ -33,6 +33,8 @@ pub enum Order {
         target: Option<u64>,
         run: Option<String>,
     },
+    /// Bring the rows from the GPUs to their hosts, which [`Order::SendRows`] needs first.
+    Fetch,
     /// Whoever has this row sends it, and some that follow, to the leader.
     SendRows(usize),
     Finish,

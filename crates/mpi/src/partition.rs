@@ -1,6 +1,7 @@
 //! Which rank has which rows, and how deep their halos are. `docs/cluster.md` derives the depth.
 
 use std::ops::Range;
+use swarlife_core::Band;
 
 /// In each round, changing the layout takes as long as this many generations.
 const CONVERSION_GENERATIONS: f64 = 4.0;
@@ -11,28 +12,71 @@ const DEEPEST: usize = 1024;
 /// To save memory, a band of over this many cells has at least so many rows for each row of a halo.
 const LARGE_BAND_CELLS: f64 = 1e7;
 const ROWS_FOR_A_HALO_ROW: usize = 25;
+/// On a GPU, the fixed costs of a round take as long as this many cell updates.
+const GPU_WAITING_UPDATES: f64 = 1.3e10;
+/// For each row of a halo's depth, a GPU computes this many rows that are not its own.
+const GPU_EXTRA_ROWS: f64 = 8.0;
+/// Every GPU kernel's depth divides this, so a round of a multiple of it has only full launches.
+const GPU_DEPTH_STEP: usize = 48;
+/// A band on a GPU has at least this many rows for each row of a halo.
+const GPU_ROWS_FOR_A_HALO_ROW: usize = 8;
+/// With deeper halos, the extra rows that an overlap computes cost more than the transfer that it hides.
+const DEEPEST_OVERLAP: usize = 672;
 
+/// How a board is cut into bands.
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
     pub size: (usize, usize),
-    /// The ranks that have rows, which are the first. Any others stand by.
+    /// The number of ranks that have rows, which are the first. Any others stand by.
     pub bands: usize,
+    /// The rows of each halo, which are also the most generations in a round.
     pub depth: usize,
+    pub is_on_gpus: bool,
+}
+
+/// Returns the depth of halo that should be fastest for a band of this size.
+fn best_depth(width: usize, rows: usize, is_on_gpus: bool) -> usize {
+    let is_large = rows as f64 * width as f64 > LARGE_BAND_CELLS;
+    let most = match (is_large, is_on_gpus) {
+        (true, _) => rows / ROWS_FOR_A_HALO_ROW,
+        (false, true) => rows / GPU_ROWS_FOR_A_HALO_ROW,
+        (false, false) => DEEPEST,
+    };
+    let most = most.clamp(1, DEEPEST);
+    let best = if is_on_gpus {
+        (GPU_WAITING_UPDATES / GPU_EXTRA_ROWS / width as f64).sqrt()
+    } else {
+        ((CONVERSION_GENERATIONS * rows as f64 + WAITING_UPDATES / width as f64) / 2.0).sqrt()
+    };
+    if is_on_gpus && most >= GPU_DEPTH_STEP {
+        let steps = (best / GPU_DEPTH_STEP as f64).round() as usize;
+        return steps.clamp(1, most / GPU_DEPTH_STEP) * GPU_DEPTH_STEP;
+    }
+    // A power of two divides most counts of generations.
+    (best.log2().round().exp2() as usize).clamp(1, 1 << most.ilog2())
 }
 
 impl Partition {
-    pub fn new((width, height): (usize, usize), ranks: usize, halo: Option<u64>) -> Self {
+    /// Cuts a board for `ranks`. `halo` is the depth that the user has asked for, if any.
+    pub fn new(
+        (width, height): (usize, usize),
+        ranks: usize,
+        halo: Option<u64>,
+        is_on_gpus: bool,
+    ) -> Self {
         let bands = ranks.min(height).max(1);
         let thinnest = (height / bands).max(1);
-        let (rows, columns) = (thinnest as f64, width as f64);
-        let best = ((CONVERSION_GENERATIONS * rows + WAITING_UPDATES / columns) / 2.0).sqrt();
-        let is_large = rows * columns > LARGE_BAND_CELLS;
-        let most =
-            if is_large { (thinnest / ROWS_FOR_A_HALO_ROW).clamp(1, DEEPEST) } else { DEEPEST };
-        // A power of two divides most counts of generations.
-        let chosen = (best.log2().round().exp2() as usize).min(1 << most.ilog2());
-        let depth = halo.map_or(chosen, |depth| depth as usize).min(thinnest);
-        Self { size: (width, height), bands, depth }
+        let depth =
+            halo.map_or_else(|| best_depth(width, thinnest, is_on_gpus), |depth| depth as usize);
+        Self { size: (width, height), bands, depth: depth.min(thinnest), is_on_gpus }
+    }
+
+    /// Moves a band from the CPU to the GPU in its settings, if the job runs on GPUs.
+    pub fn place(&self, band: Band) -> swarlife_core::Result<Band> {
+        if !self.is_on_gpus {
+            return Ok(band);
+        }
+        band.moved_to(swarlife_gpu::start_rows, self.depth <= DEEPEST_OVERLAP)
     }
 
     pub fn rows(&self, rank: usize) -> Range<usize> {
@@ -66,7 +110,7 @@ mod tests {
     #[test]
     fn every_row_has_one_owner_and_no_halo_reaches_past_a_neighbour() {
         for (height, ranks) in (1..40).flat_map(|height| (1..9).map(move |ranks| (height, ranks))) {
-            let partition = Partition::new((10, height), ranks, Some(7));
+            let partition = Partition::new((10, height), ranks, Some(7), false);
             let owners = (0..ranks).flat_map(|rank| partition.rows(rank).map(move |y| (y, rank)));
             assert!(owners.eq((0..height).map(|y| (y, partition.owner(y)))));
             assert!((0..partition.bands).all(|rank| partition.rows(rank).len() >= partition.depth));
@@ -78,8 +122,16 @@ mod tests {
         for (size, ranks) in
             [((65_536, 65_536), 2), ((3_162_278, 3_162_278), 64), ((1 << 30, 1000), 8)]
         {
-            let partition = Partition::new(size, ranks, None);
-            assert!(25 * partition.depth <= partition.rows(0).len(), "{partition:?}");
+            for is_on_gpus in [false, true] {
+                let partition = Partition::new(size, ranks, None, is_on_gpus);
+                assert!(25 * partition.depth <= partition.rows(0).len(), "{partition:?}");
+            }
         }
+    }
+
+    #[test]
+    fn the_depths_for_gpus_are_those_in_the_manual() {
+        let depth = |side, ranks| Partition::new((side, side), ranks, None, true).depth;
+        assert_eq!([depth(65_536, 2), depth(3_162_278, 64)], [144, 48]);
     }
 }

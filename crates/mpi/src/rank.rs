@@ -56,31 +56,34 @@ impl<'a> Rank<'a> {
 
     /// Gives the sums of what the ranks answer.
     pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
-        let (cluster, settings) = (self.cluster, self.settings());
-        let Some(Part { band, partition, metadata, .. }) = &mut self.part else {
-            let settings = cluster.agree(settings)?;
-            self.part = Some(load(cluster, &self.command.world(), self.command.halo(), settings)?);
+        let cluster = self.cluster;
+        let Some(Part { band, settings, partition, metadata, .. }) = &mut self.part else {
+            let settings = cluster.agree(self.settings())?;
+            self.part = Some(load(cluster, self.command, settings)?);
             return Ok(Vec::new());
         };
         match order {
             Order::Load | Order::Finish => {}
+            Order::Fetch => fetch(cluster, band)?,
             Order::Round { generations, first_sample, every } => {
                 let samples = first_sample.map(|first| (first, every));
                 return round(cluster, partition, band, generations, samples, observer);
             }
             Order::Population => {
-                return Ok(cluster.sum(&[band.as_ref().map_or(0, Band::population)]));
+                let population = band.as_mut().map_or(Ok(0), Band::try_population);
+                return Ok(cluster.sum(&[cluster.agree_naming_any_rank(population)?]));
             }
             Order::DigestTerms => {
+                fetch(cluster, band)?;
                 return Ok(cluster.sum(&[band.as_ref().map_or(0, Band::digest_term)]));
             }
             Order::FindPeriod(multiple) => {
-                return find_period(cluster, partition, band.as_ref(), multiple);
+                return find_period(cluster, partition, band, multiple);
             }
             Order::CountChanges => {
-                let before = cluster
-                    .agree(band.as_ref().map(Band::try_clone).transpose().map_err(Into::into))?;
+                let before = copy_on_the_cpu(cluster, band)?;
                 round(cluster, partition, band, 1, None, observer)?;
+                fetch(cluster, band)?;
                 let mut changes = Changes::default();
                 if let Some((before, after)) = before.zip(band.as_ref()) {
                     after
@@ -91,12 +94,11 @@ impl<'a> Rank<'a> {
             }
             Order::Restart(origin) => {
                 let restart = |rows: Range<usize>| -> Result<Band> {
-                    let settings = metadata.applied_to(settings?);
                     let mut band =
-                        Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
+                        Band::new(partition.size, rows.clone(), partition.depth, settings)?;
                     origin.soup()?.inspect(|soup| band.fill(soup));
                     origin.read_rows(partition.size, rows, |x, y, bits| band.add(x, y, bits))?;
-                    Ok(band)
+                    Ok(partition.place(band)?)
                 };
                 let restarted =
                     cluster.agree(band.as_ref().map(Band::rows).map(restart).transpose())?;
@@ -105,6 +107,7 @@ impl<'a> Rank<'a> {
             Order::Restore => *band = self.set_aside.take(),
             Order::Write { path, is_snapshot, generation, target, run } => {
                 (metadata.generation, metadata.target, metadata.run) = (generation, target, run);
+                fetch(cluster, band)?;
                 let format = if is_snapshot { Format::Swl } else { Format::Pbm };
                 let writer = BandWriter::new(format, partition.size, metadata);
                 crate::saving::write(cluster, band.as_ref(), path.as_ref(), writer)?;
@@ -117,10 +120,22 @@ impl<'a> Rank<'a> {
     }
 
     fn settings(&self) -> Result<Settings> {
-        Ok(self.command.engine().machine.settings()?.with_workers(self.workers.clone()))
+        Ok(self.command.engine().settings()?.with_workers(self.workers.clone()))
     }
 }
 
+/// Brings every rank's rows to its host, if they are on a GPU.
+fn fetch(cluster: &Cluster, band: &mut Option<Band>) -> Result<()> {
+    cluster.agree_naming_any_rank(band.as_mut().map_or(Ok(()), Band::fetch))
+}
+
+fn copy_on_the_cpu(cluster: &Cluster, band: &mut Option<Band>) -> Result<Option<Band>> {
+    fetch(cluster, band)?;
+    cluster.agree_naming_any_rank(band.as_ref().map(Band::try_clone).transpose())
+}
+
+/// Exchanges halos and advances. Returns the whole board's populations at `samples`, which are the
+/// first generation, counted from now, and the interval.
 fn round(
     cluster: &Cluster,
     partition: &Partition,
@@ -137,10 +152,15 @@ fn round(
     };
     let count = sampler.upcoming(generations).count();
     let outcome = band.as_mut().map_or(Ok(()), |band| {
-        cluster.exchange(band.borders(), partition.neighbours(cluster.rank));
-        band.advance(generations, &mut sampler, observer)
+        let neighbours = partition.neighbours(cluster.rank);
+        band.exchange_and_advance(
+            |borders| cluster.exchange(borders, neighbours),
+            generations,
+            &mut sampler,
+            observer,
+        )
     });
-    cluster.agree(outcome.map_err(Into::into))?;
+    cluster.agree_naming_any_rank(outcome)?;
     populations.resize(count, 0);
     Ok(cluster.sum(&populations))
 }
@@ -149,10 +169,12 @@ fn round(
 fn find_period(
     cluster: &Cluster,
     partition: &Partition,
-    band: Option<&Band>,
+    band: &mut Option<Band>,
     multiple: u64,
 ) -> Result<Vec<u128>> {
-    let mut copy = cluster.agree(band.map(Band::try_clone).transpose().map_err(Into::into))?;
+    let copy = copy_on_the_cpu(cluster, band)?;
+    let mut copy =
+        cluster.agree_naming_any_rank(copy.map(|copy| partition.place(copy)).transpose())?;
     let mut done = 0;
     for period in CycleFinder::possible_periods(multiple) {
         while done < period {
@@ -160,7 +182,8 @@ fn find_period(
             round(cluster, partition, &mut copy, generations, None, &())?;
             done += generations;
         }
-        let differs = band.zip(copy.as_ref()).is_some_and(|(band, copy)| {
+        fetch(cluster, &mut copy)?;
+        let differs = band.as_ref().zip(copy.as_ref()).is_some_and(|(band, copy)| {
             band.rows().any(|y| band.row_words(y) != copy.row_words(y))
         });
         if cluster.sum(&[differs.into()]) == [0] {

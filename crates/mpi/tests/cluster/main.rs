@@ -1,7 +1,9 @@
 //! `swarlife-mpi` under a real `mpirun` of Open MPI, on this machine alone.
 
-#[path = "../../cli/tests/common/folder.rs"]
+#[path = "../../../cli/tests/common/folder.rs"]
 mod folder;
+#[cfg(all(feature = "cuda", feature = "wgpu"))]
+mod gpus;
 
 use clap::Parser;
 use folder::{Folder, Outcome, signal, wait_until};
@@ -54,10 +56,12 @@ fn assert_same(folder: &Folder, a: &str, b: &str) {
     assert!(first == second, "{a} and {b} differ");
 }
 
-/// Checks the rows for which `is_chosen(row, launch, cell updates)`, of eight launches for each.
-fn check_soups(is_chosen: impl Fn(usize, usize, f64) -> bool) -> usize {
-    let (folder, mut checked) = (folder(), 0);
-    for (row, line) in include_str!("../../../tests/data/soups.tsv").lines().skip(1).enumerate() {
+/// Runs each known soup with the commands that `commands(row, cell updates, arguments)` returns, and
+/// returns the number of runs.
+fn check_soups_with(folder: &Folder, commands: impl Fn(usize, f64, &str) -> Vec<String>) -> usize {
+    let mut checked = 0;
+    for (row, line) in include_str!("../../../../tests/data/soups.tsv").lines().skip(1).enumerate()
+    {
         let [size, topology, rule, seed, generations, population, sha256] =
             line.split('\t').collect::<Vec<_>>()[..]
         else {
@@ -65,26 +69,32 @@ fn check_soups(is_chosen: impl Fn(usize, usize, f64) -> bool) -> usize {
         };
         let updates =
             size.split('x').chain([generations]).map(|it| it.parse::<f64>().unwrap()).product();
-        let launches = [SHARED_MEMORY, LOOPBACK]
-            .into_iter()
-            .flat_map(|it| [1, 2, 3, 5].map(|ranks| launch(ranks, it)));
-        for (_, launch) in launches.enumerate().filter(|&(index, _)| is_chosen(row, index, updates))
-        {
-            let world =
-                format!("--soup --size {size} --topology {topology} --rule {rule} --seed {seed}");
-            let summary = folder
-                .json(&format!("{launch} ./swarlife-mpi run {world} -n {generations} -o a.pbm"));
+        let world =
+            format!("--soup --size {size} --topology {topology} --rule {rule} --seed {seed}");
+        for command in commands(row, updates, &format!("run {world} -n {generations} -o a.pbm")) {
+            let summary = folder.json(&command);
             let hash =
                 format!("{:x}", Sha256::digest(std::fs::read(folder.path("a.pbm")).unwrap()));
             assert_eq!(
                 [&summary["population"].to_string(), &hash],
                 [population, sha256],
-                "{launch}: {line}"
+                "{command}"
             );
             checked += 1;
         }
     }
     checked
+}
+
+/// Checks the rows for which `is_chosen(row, launch, cell updates)`, of eight launches for each.
+fn check_soups(is_chosen: impl Fn(usize, usize, f64) -> bool) -> usize {
+    check_soups_with(&folder(), |row, updates, arguments| {
+        let launches = [SHARED_MEMORY, LOOPBACK]
+            .into_iter()
+            .flat_map(|it| [1, 2, 3, 5].map(|ranks| launch(ranks, it)));
+        let chosen = launches.enumerate().filter(|&(index, _)| is_chosen(row, index, updates));
+        chosen.map(|(_, launch)| format!("{launch} ./swarlife-mpi {arguments}")).collect()
+    })
 }
 
 #[test]
@@ -157,9 +167,18 @@ fn disturb(folder: &Folder, ranks: usize, arguments: &str, name: &str) -> Outcom
         "echo $$ > pid$OMPI_COMM_WORLD_RANK; exec ./swarlife-mpi \"$@\" --threads 1",
     )
     .unwrap();
+    disturb_with(
+        folder,
+        ranks,
+        &format!("{} sh rank {arguments}", launch(ranks, SHARED_MEMORY)),
+        name,
+    )
+}
+
+/// Like `disturb`, for a whole command whose ranks write their own process ids to `pid0` and so on.
+fn disturb_with(folder: &Folder, ranks: usize, command: &str, name: &str) -> Outcome {
     let before = std::fs::read(folder.path("a.swl")).ok();
-    let mut command =
-        folder.command(&format!("{} sh rank {arguments}", launch(ranks, SHARED_MEMORY)));
+    let mut command = folder.command(command);
     let child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| std::fs::read(folder.path("a.swl")).ok() != before);
     signal(name, folder.read(&format!("pid{}", ranks - 1)).trim().parse().unwrap());
@@ -207,8 +226,8 @@ fn a_signal_to_the_launcher_saves_too() {
 #[test]
 fn a_checkpoint_of_one_process_resumes_on_three() {
     let folder = folder()
-        .with("v1.swl", include_bytes!("../../cli/tests/data/v1-checkpoint.swl"))
-        .with("v1.csv", include_bytes!("../../cli/tests/data/v1-checkpoint.csv"));
+        .with("v1.swl", include_bytes!("../../../cli/tests/data/v1-checkpoint.swl"))
+        .with("v1.csv", include_bytes!("../../../cli/tests/data/v1-checkpoint.csv"));
     folder.run(&on(3, "resume v1.swl")).ok();
     alone(
         &folder,
@@ -238,7 +257,7 @@ fn a_failure_on_any_rank_ends_the_job_with_one_message() {
         (on(3, "run --soup --size 0x9"), 1, "at least 1"),
         (on(3, "run --soup --size 2^25"), 1, "of memory"),
         (on(3, "run --soup --size 9 -o nowhere/a.pbm"), 1, "no directory"),
-        (on(3, "run --soup --size 9 --engine sparse"), 2, "only the dense engine"),
+        (on(3, "run --soup --size 9 --engine sparse"), 2, "only the dense and gpu engines"),
         (on(3, "run --soup --size 9 -o a.mc"), 2, "whole board"),
         (on(3, "run -"), 2, "standard input"),
         (on(3, "run --bogus"), 2, "unexpected argument"),

@@ -121,7 +121,10 @@ impl fmt::Display for Summary {
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
         let threads = counted(self.threads.unwrap_or(1), "thread");
         let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {
-            Some((device, name)) => format!("{device}, {name}"),
+            Some((device, name)) => match self.ranks {
+                Some(ranks) => format!("{}; rank 0 on {device}, {name}", counted(ranks, "rank")),
+                None => format!("{device}, {name}"),
+            },
             None => format!("{}, {ranks}{threads}", self.isa.as_deref().unwrap_or_default()),
         };
         writeln!(f, "engine      {} ({hardware})", self.engine)?;
