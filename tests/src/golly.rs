@@ -1,6 +1,8 @@
-//! Runs `bgolly`, from the Debian package `golly`.
+//! Runs `bgolly`, Golly's command-line simulator from the Debian package `golly`, so that tests can
+//! compare results with it.
 //!
-//! bgolly's RLE output loses the position, so it writes macrocell, which this file expands itself.
+//! bgolly's RLE output loses the pattern's position, so it is asked for macrocell output instead,
+//! which this module expands itself.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,10 +13,11 @@ use swarlife_formats::CellsView;
 /// The folder of Golly's sample patterns.
 pub const SAMPLES: &str = "/usr/share/golly/Patterns";
 
-/// Each cell's x and y, as Golly counts them.
+/// The (x, y) of each live cell, in Golly's coordinates.
 pub type LiveCells = BTreeSet<(i64, i64)>;
 
-/// If it is not, `test` is said to be skipped.
+/// Returns whether `bgolly` and its sample patterns are installed. If they are not, it reports
+/// `test` as skipped through [`crate::skip`].
 pub fn is_installed(test: &str) -> bool {
     let found = Command::new("bgolly").output().is_ok() && Path::new(SAMPLES).is_dir();
     if !found {
@@ -23,7 +26,8 @@ pub fn is_installed(test: &str) -> bool {
     found
 }
 
-/// Golly's spelling of a file's rule, and its cells at a generation.
+/// Runs the RLE file `rle` in Golly up to `last_generation`. Returns the file's rule as Golly
+/// spells it, and the live cells at that generation.
 pub fn run(rle: &[u8], last_generation: u64) -> (String, LiveCells) {
     let folder = tempfile::tempdir().unwrap();
     let (input, output) = (folder.path().join("in.rle"), folder.path().join("out.mc"));
@@ -40,8 +44,9 @@ pub fn run(rle: &[u8], last_generation: u64) -> (String, LiveCells) {
     (rule.to_owned(), expand(&macrocell))
 }
 
+/// Returns the live cells of a macrocell file.
 fn expand(macrocell: &str) -> LiveCells {
-    // Each node as the base-2 logarithm of its side, and its live cells.
+    // Each node is stored as the base-2 logarithm of its side, and its live cells.
     let mut nodes: Vec<(u32, Vec<(i64, i64)>)> = vec![(3, Vec::new())];
     for line in macrocell.lines().filter(|line| !line.starts_with(['[', '#'])) {
         nodes.push(if line.starts_with(['.', '*', '$']) {
@@ -68,7 +73,7 @@ fn expand(macrocell: &str) -> LiveCells {
     cells.into_iter().map(|(x, y)| (x - (1 << (level - 1)), y - (1 << (level - 1)) + 1)).collect()
 }
 
-/// Our cells, to compare with Golly's.
+/// Returns the coordinates of the live cells in `cells`, to compare with Golly's.
 pub fn live_cells(cells: CellsView<'_>) -> LiveCells {
     let area = cells.area();
     let pattern = match cells {

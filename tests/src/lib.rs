@@ -1,4 +1,7 @@
-//! What the tests that cross crates have in common.
+//! Helpers for the integration tests that span several crates.
+//!
+//! [`golly`] runs Golly for comparison, [`known_soups`] lists random boards with recorded results,
+//! and [`engines_and_isas`] lists the engines to run a case on.
 
 pub mod golly;
 mod soups;
@@ -11,14 +14,19 @@ use swarlife_core::{Board, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::{CellsView, Format, Metadata};
 
-/// Says that a test did not run. In CI, where everything is installed, that is a failure.
+/// Reports on standard error that `test` was skipped, and why.
+///
+/// Panics instead if `SWARLIFE_NO_SKIPS` is set, as it is in CI, where everything is installed.
 pub fn skip(test: &str, reason: &str) {
     assert!(std::env::var_os("SWARLIFE_NO_SKIPS").is_none(), "{test} cannot run: {reason}");
     // Written directly, because the test harness hides what `eprintln!` prints.
     std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
 }
 
-/// The folder that `SWARLIFE_PATTERNS` names. Even CI may lack it, so without it a test is only said to be skipped.
+/// Returns the folder of pattern files that `SWARLIFE_PATTERNS` names.
+///
+/// If the variable is not set, it reports `test` as skipped and returns `None`. That is never a
+/// failure, because even CI may lack the folder.
 pub fn real_patterns(test: &str) -> Option<std::path::PathBuf> {
     let folder = std::env::var_os("SWARLIFE_PATTERNS");
     if folder.is_none() {
@@ -29,7 +37,8 @@ pub fn real_patterns(test: &str) -> Option<std::path::PathBuf> {
     folder.map(Into::into)
 }
 
-/// So many cases of a property test, with a fixed seed unless `PROPTEST_RNG_SEED` gives another.
+/// Returns the configuration for a property test of `cases` cases. The seed is fixed unless
+/// `PROPTEST_RNG_SEED` sets another.
 pub fn config(cases: u32) -> Config {
     let mut config = Config { cases, failure_persistence: None, ..Config::default() };
     if config.rng_seed == RngSeed::Random {
@@ -38,13 +47,15 @@ pub fn config(cases: u32) -> Config {
     config
 }
 
-/// A pool of `count` threads.
+/// Creates a thread pool of `count` threads.
 pub fn workers(count: usize) -> Workers {
     Workers::new(count.try_into().unwrap())
 }
 
-/// Each engine that supports a board with these settings, on each instruction set that it uses.
-/// Panics if one of them fails to start.
+/// Returns each engine that supports a board with `settings`, once for each available instruction
+/// set that it uses, paired with settings that select that set.
+///
+/// Panics if one of the engines fails to start.
 pub fn engines_and_isas(settings: &Settings) -> Vec<(Entry, Settings)> {
     let mut all = Vec::new();
     for &entry in swarlife_engines::all().iter().filter(|entry| entry.supports(settings).is_ok()) {
@@ -62,14 +73,14 @@ pub fn engines_and_isas(settings: &Settings) -> Vec<(Entry, Settings)> {
     all
 }
 
-/// The board after some generations.
+/// Returns `board` after the engine `entry` has advanced it by `generations`.
 pub fn advanced(entry: Entry, board: Board, settings: &Settings, generations: u64) -> Board {
     let mut engine = entry.start(board, settings).unwrap();
     engine.advance(generations).unwrap();
     engine.into_board()
 }
 
-/// A file's content.
+/// Returns the bytes of a file that holds `cells` and `metadata` in `format`.
 pub fn written(format: Format, cells: CellsView<'_>, metadata: &Metadata) -> Vec<u8> {
     let mut bytes = Vec::new();
     swarlife_formats::write(&mut bytes, format, cells, metadata).unwrap();

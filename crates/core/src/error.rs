@@ -1,41 +1,41 @@
-//! Everything that can go wrong in this crate.
+//! The error type of this crate.
 
 use crate::Isa;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a board, a rule or an engine could not be made or used.
+/// The reason why a board, a rule or an engine could not be created or used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A board was asked for with no cells.
+    /// A board was requested with a width or a height of 0.
     #[error("a board needs a width and a height of at least 1, but this one is {width}x{height}")]
     #[non_exhaustive]
     EmptyBoard {
-        /// The width asked for.
+        /// The requested width.
         width: usize,
-        /// The height asked for.
+        /// The requested height.
         height: usize,
     },
-    /// There is too little memory.
-    #[error("{purpose} needs {} of memory, {}", in_units(*needed), shortage(*available))]
+    /// An allocation failed, or would need more memory than is available.
+    #[error("{purpose} needs {} of memory, {}", format_bytes(*needed), describe_shortage(*available))]
     #[non_exhaustive]
     OutOfMemory {
-        /// What the memory was for.
+        /// A description of what the memory was for, such as "the pattern".
         purpose: String,
-        /// The bytes needed.
+        /// The number of bytes that were needed.
         needed: u128,
-        /// The bytes available, if they are known.
+        /// The number of bytes that were available, if that is known.
         available: Option<u64>,
     },
-    /// The text of a rule was not understood.
+    /// The text of a rule could not be parsed.
     #[error("rule {text:?}: {reason}")]
     #[non_exhaustive]
     Rule {
-        /// The text as given.
+        /// The rule's text, as it was given.
         text: String,
-        /// What is wrong with it.
+        /// An explanation of what is wrong with the text.
         reason: String,
     },
     /// The processor lacks the instruction set that was asked for.
@@ -50,26 +50,30 @@ pub enum Error {
     /// A GPU was asked for, but the machine or the build has no driver for one.
     #[error("{0}")]
     NoGpu(String),
-    /// A GPU's driver is there, but the GPU is missing, cannot be used, or has failed.
+    /// A GPU driver is installed, but the GPU is missing, cannot be used, or has failed.
     #[error("{0}")]
     Device(String),
 }
 
 impl Error {
-    /// An [`Error::OutOfMemory`], for engines and readers outside this crate.
+    /// Creates an [`Error::OutOfMemory`], which code outside this crate cannot construct directly.
+    /// `needed` and `available` are in bytes.
     pub fn out_of_memory(purpose: impl Into<String>, needed: u128, available: Option<u64>) -> Self {
         Self::OutOfMemory { purpose: purpose.into(), needed, available }
     }
 }
 
-fn shortage(available: Option<u64>) -> String {
+/// Returns the end of an out-of-memory message: how much is available, or else that the system
+/// refused.
+fn describe_shortage(available: Option<u64>) -> String {
     match available {
-        Some(bytes) => format!("but only {} is available", in_units(bytes.into())),
+        Some(bytes) => format!("but only {} is available", format_bytes(bytes.into())),
         None => "which the system refused".to_owned(),
     }
 }
 
-fn in_units(bytes: u128) -> String {
+/// Formats a number of bytes in a binary unit of KiB or larger, such as `1.5 GiB`.
+fn format_bytes(bytes: u128) -> String {
     let units = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     let power = (bytes.max(1).ilog(1024) as usize).clamp(1, units.len());
     format!("{:.1} {}", bytes as f64 / 1024f64.powi(power as i32), units[power - 1])

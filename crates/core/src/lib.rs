@@ -2,10 +2,10 @@
 //!
 //! Most programs want the `swarlife` crate instead, whose `Universe` puts these parts together.
 //!
-//! A [`Board`] holds one bit a cell. An [`Engine`] takes a board, advances it in place under the
-//! [`Settings`] it was given, and hands it back. [`Dense`] is the fast engine, and [`Swar`] the
-//! one to read first. [`Sparse`] skips what has settled. On the infinite plane the cells are a
-//! [`Plane`], and the engines are [`PlaneEngine`]s.
+//! A [`Board`] stores one bit for each cell. An [`Engine`] takes a board, advances it in place
+//! under the [`Settings`] it was given, and hands it back. [`Dense`] is the fast engine, and
+//! [`Swar`] is the one to read first. [`Sparse`] skips the parts of a board that have settled. On
+//! the infinite plane the cells are a [`Plane`], and the engines are [`PlaneEngine`]s.
 //!
 //! ```
 //! use swarlife_core::{Dense, Engine, Settings, Soup, Topology};
@@ -18,9 +18,13 @@
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
 //!
-//! [`Naive`], [`Lookup`] and [`LiveSet`] are classic algorithms, to compare with. A [`Batch`] advances many
-//! small boards at once. A [`Band`] is one process's
-//! part of a board. [`advance_matrix`] works on a caller's own matrix of 0 and 1 instead.
+//! [`Naive`], [`Lookup`] and [`LiveSet`] are classic algorithms, kept for comparison. A [`Batch`]
+//! advances many small boards at once. A [`Band`] is one process's part of a board that is spread
+//! over several. [`advance_matrix`] works on a caller's own matrix of 0 and 1, with no [`Board`].
+//!
+//! To read the source, start with `cells/board.rs` and `engines/traits.rs`, and then the `swar`
+//! engine in `engines/classic/`. `rule/` parses rules, `circuit/` turns them into logic gates,
+//! `simd/` applies those gates to vector registers, and `system/` provides memory and threads.
 
 mod cells;
 mod circuit;

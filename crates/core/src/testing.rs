@@ -1,4 +1,5 @@
-//! Random cases for the property tests, and their answers from the reference.
+//! Random cases for this crate's property tests, and their expected results from the reference
+//! simulator.
 
 use crate::circuit::BUILT_IN_RULES;
 use crate::{AnyRule, Board, Edges, Engine, Naive, Rule, Settings, Soup, Topology, Workers};
@@ -7,7 +8,9 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
 
-/// A fixed seed, unless `PROPTEST_RNG_SEED` gives another. `PROPTEST_CASES` overrides `cases`.
+/// Returns the configuration for a property test of `cases` cases.
+///
+/// The seed is fixed unless `PROPTEST_RNG_SEED` sets another. `PROPTEST_CASES` overrides `cases`.
 pub fn config(cases: u32) -> ProptestConfig {
     let mut config =
         ProptestConfig { cases, failure_persistence: None, ..ProptestConfig::default() };
@@ -17,14 +20,16 @@ pub fn config(cases: u32) -> ProptestConfig {
     config
 }
 
-/// Pools are shared between cases, since starting threads takes longer than a case.
+/// Returns a thread pool of `count` threads, from 1 to 16. The pools are shared between cases,
+/// because starting threads takes longer than running a case.
 pub fn workers(count: usize) -> Workers {
     static POOLS: LazyLock<Vec<Workers>> =
         LazyLock::new(|| (1..=16).map(|n| Workers::new(n.try_into().unwrap())).collect());
     POOLS[count - 1].clone()
 }
 
-/// Sizes on and beside the first `most` multiples of `step`, and any size up to there.
+/// Generates sizes that are mostly within 1 of a multiple of `step`, up to `most` times `step`. The
+/// rest are any smaller size. No size is 0.
 pub fn around_multiples(step: usize, most: usize) -> impl Strategy<Value = usize> {
     prop_oneof![
         3 => (0..=most, 0..=2usize).prop_map(move |(times, beside)| (times * step + beside).saturating_sub(1).max(1)),
@@ -32,7 +37,11 @@ pub fn around_multiples(step: usize, most: usize) -> impl Strategy<Value = usize
     ]
 }
 
-/// Nine bits for birth and nine for survival, without the counts that the neighbourhood lacks.
+/// Returns the rule whose birth counts are bits 0 to 8 of `bits`, and whose survival counts are
+/// bits 9 to 17.
+///
+/// `suffix` is `""`, `"V"` or `"H"`, and chooses the neighbourhood. Counts that are too large for
+/// it are dropped.
 pub fn rule_from_bits(bits: u32, suffix: &str) -> Rule {
     let most = match suffix {
         "V" => 4,
@@ -45,6 +54,7 @@ pub fn rule_from_bits(bits: u32, suffix: &str) -> Rule {
     format!("B{}/S{}{suffix}", digits(bits), digits(bits >> 9)).parse().unwrap()
 }
 
+/// Generates rules of every family: built-in, outer-totalistic, isotropic and `MAP`.
 pub fn rules() -> impl Strategy<Value = AnyRule> {
     let counts = |half| {
         (1..8, "-?[ce]{1,2}").prop_map(move |(count, letters)| format!("{half}{count}{letters}"))
@@ -63,6 +73,7 @@ pub fn rules() -> impl Strategy<Value = AnyRule> {
     texts.prop_map(|text| text.parse().unwrap())
 }
 
+/// The inputs of one property test of an engine: a random board, and how to run it.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub width: usize,
@@ -76,7 +87,7 @@ pub struct Case {
     pub soup: Soup,
 }
 
-/// Like [`cases`], on every topology, with the size adjusted to suit.
+/// Generates `cases` with a random topology of any kind, and adjusts each size to suit it.
 pub fn cases_on_any_topology(cases: impl Strategy<Value = Case>) -> impl Strategy<Value = Case> {
     let edges = || select(&[Edges::TopBottom, Edges::LeftRight]);
     let topology = prop_oneof![
@@ -98,7 +109,7 @@ pub fn cases_on_any_topology(cases: impl Strategy<Value = Case>) -> impl Strateg
     })
 }
 
-/// Cases on the plane and the torus.
+/// Generates cases on the plane and the torus, with random rules, soups and thread counts.
 pub fn cases(
     width: impl Strategy<Value = usize>,
     height: impl Strategy<Value = usize>,
@@ -122,6 +133,7 @@ pub fn cases(
 }
 
 impl Case {
+    /// Returns the board at generation 0.
     pub fn start(&self) -> Board {
         self.soup.board(self.width, self.height, &Workers::one()).unwrap()
     }
@@ -133,17 +145,19 @@ impl Case {
             .with_workers(workers(self.threads))
     }
 
+    /// Returns the board that the reference simulator reaches after the case's generations.
     pub fn expected(&self) -> Board {
         self.reference_after(&self.start())
     }
 
+    /// Returns `start` after the reference simulator has advanced it by the case's generations.
     pub fn reference_after(&self, start: &Board) -> Board {
         let mut reference = Naive::new(start.try_clone().unwrap(), &self.settings()).unwrap();
         reference.advance(self.generations).unwrap();
         Box::new(reference).into_board()
     }
 
-    /// Advances in two calls, and compares the whole board with the reference.
+    /// Advances `engine` in two calls, and asserts that its whole board equals the reference's.
     pub fn check(&self, mut engine: impl Engine) {
         let first = self.generations * self.first_share / 100;
         engine.advance(first).unwrap();

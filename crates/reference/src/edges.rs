@@ -1,12 +1,12 @@
-//! What lies beyond the edges of a grid.
+//! [`Edges`], which says what lies beyond the edges of a grid.
 
-/// How the edges of a grid are joined. The tests of this module draw each kind.
+/// The way in which the edges of a grid are joined. The tests of this module draw each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Edges {
-    /// Everything outside is dead.
+    /// No edges are joined, and every cell outside the grid is dead.
     Dead,
-    /// Left joins right, and top joins bottom.
+    /// A torus: the left edge joins the right, and the top joins the bottom.
     Torus,
     /// A torus on which crossing the bottom adds this to x, and crossing the top subtracts it.
     TorusShiftedInX(i64),
@@ -16,14 +16,16 @@ pub enum Edges {
     KleinMirroredInX(i64),
     /// A torus on which crossing the left or right edge mirrors y, and then adds this to it.
     KleinMirroredInY(i64),
-    /// Crossing any edge mirrors the other coordinate.
+    /// A cross-surface: opposite edges are joined, and crossing one mirrors the other coordinate.
     CrossSurface,
-    /// Top joins left, and right joins bottom, on a square grid.
+    /// A sphere: the top edge joins the left, and the right joins the bottom. The grid must be
+    /// square.
     Sphere,
 }
 
 impl Edges {
-    /// The cell of the grid that is seen at (x, y), one step outside it.
+    /// Returns the cell of a `width` x `height` grid that appears at (`x`, `y`), a position one
+    /// step outside the grid. Returns `None` if the edges are dead.
     pub(crate) fn cell_seen_at(
         self,
         x: i64,
@@ -59,7 +61,7 @@ impl Edges {
 mod tests {
     use super::*;
 
-    /// A grid of digits with its ring of outside cells, row by row.
+    /// Draws a grid of numbered cells with the ring of cells seen outside it, row by row.
     fn drawn(edges: Edges, width: i64, height: i64) -> String {
         let cell = |x, y| {
             let inside = (0..width).contains(&x) && (0..height).contains(&y);

@@ -1,7 +1,8 @@
 //! A cell-by-cell simulator of Life and its relatives, short enough to check by eye.
 //!
-//! Every swarlife engine is tested against it, so it shares no code with them and makes no
-//! attempt to be fast.
+//! Every swarlife engine is tested against this crate, so it shares no code with them and makes no
+//! attempt to be fast. Start at [`Grid::next`], which advances a bounded grid. [`Plane`] is the
+//! infinite plane.
 //!
 //! ```
 //! use swarlife_reference::{Edges, Grid, Rule};
@@ -23,22 +24,24 @@ use std::collections::BTreeSet;
 const EIGHT_NEIGHBOURS: [(i64, i64); 8] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
-/// A cell and the eight around it: three rows from the top, each from the left.
+/// A cell and the eight around it, as three rows from the top, each from left to right.
 pub type Block = [[bool; 3]; 3];
 
-/// What decides a cell's next state.
+/// A two-state rule, which decides a cell's next state from the 3x3 block around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
     birth: Vec<usize>,
     survival: Vec<usize>,
+    /// The offsets (dx, dy) of the cells that count as neighbours.
     neighbours: Vec<(i64, i64)>,
-    /// If it is given, it decides in place of the counts: the blocks whose middle cell lives next.
+    /// The blocks whose middle cell is alive in the next generation. If this is set, it decides
+    /// instead of `birth` and `survival`.
     blocks: Option<BTreeSet<Block>>,
 }
 
 impl Rule {
-    /// A rule on the eight cells around each cell: the numbers of live ones with which a cell is
-    /// born, and with which it survives.
+    /// Creates a rule that counts the live cells among all eight neighbours. `birth` lists the
+    /// counts with which a cell is born, and `survival` those with which it survives.
     pub fn new(birth: &[usize], survival: &[usize]) -> Self {
         Self {
             birth: birth.to_vec(),
@@ -48,7 +51,8 @@ impl Rule {
         }
     }
 
-    /// A rule that may also care where the live neighbours are.
+    /// Creates a rule under which a cell is alive next if `lives` is true of the block around it.
+    /// Such a rule can depend on where the live neighbours are.
     pub fn from_fn(lives: impl Fn(Block) -> bool) -> Self {
         let block = |number: usize| {
             [0, 3, 6].map(|row| [0, 1, 2].map(|column| number >> (row + column) & 1 == 1))
@@ -59,17 +63,18 @@ impl Rule {
         }
     }
 
-    /// The same counts, of only the cells to the north, east, south and west.
+    /// Returns this rule, changed to count only the cells to the north, east, south and west.
     pub fn on_four_neighbours(self) -> Self {
         Self { neighbours: vec![(0, -1), (1, 0), (0, 1), (-1, 0)], ..self }
     }
 
-    /// The same counts, of all eight cells but those to the north-east and south-west.
+    /// Returns this rule, changed to count all neighbours but the north-east and south-west ones.
     pub fn on_six_neighbours(self) -> Self {
         Self { neighbours: vec![(-1, -1), (0, -1), (1, 0), (1, 1), (0, 1), (-1, 0)], ..self }
     }
 
-    /// `is_alive(dx, dy)` tells of the cell that far to the right and down.
+    /// Returns whether a cell is alive in the next generation. `is_alive(dx, dy)` must return the
+    /// state of the cell that far to the right of it and below it.
     fn next_state(&self, is_alive: impl Fn(i64, i64) -> bool) -> bool {
         if let Some(blocks) = &self.blocks {
             return blocks.contains(&[-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| is_alive(dx, dy))));
@@ -88,7 +93,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A grid whose cell (x, y) is alive where `is_alive(x, y)`.
+    /// Creates a grid whose cell (x, y) is alive if `is_alive(x, y)` is true.
     pub fn from_fn(
         width: usize,
         height: usize,
@@ -103,19 +108,19 @@ impl Grid {
         Self { width, height, cells }
     }
 
-    /// Whether the cell is alive. There are no live cells outside the grid.
+    /// Returns whether the cell at (`x`, `y`) is alive. Every cell outside the grid is dead.
     pub fn get(&self, x: usize, y: usize) -> bool {
         x < self.width && y < self.height && self.cells[y * self.width + x]
     }
 
-    /// The next generation.
+    /// Returns the grid's next generation under `rule`, with its edges joined as `edges` says.
     pub fn next(&self, rule: &Rule, edges: Edges) -> Self {
         Self::from_fn(self.width, self.height, |x, y| {
             rule.next_state(|dx, dy| self.looks_alive(x as i64 + dx, y as i64 + dy, edges))
         })
     }
 
-    /// The state seen at a place that may be one step outside the grid.
+    /// Returns whether a live cell appears at (`x`, `y`), which may be one step outside the grid.
     fn looks_alive(&self, x: i64, y: i64, edges: Edges) -> bool {
         let (width, height) = (self.width as i64, self.height as i64);
         if (0..width).contains(&x) && (0..height).contains(&y) {

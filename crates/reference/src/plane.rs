@@ -3,7 +3,7 @@
 use crate::{Block, Rule};
 use std::collections::{HashMap, HashSet};
 
-/// Live cells anywhere. It is made by collecting their coordinates.
+/// A set of live cells on the infinite plane. To create one, `collect` their (x, y) coordinates.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plane {
     live: HashSet<(i64, i64)>,
@@ -16,20 +16,24 @@ impl FromIterator<(i64, i64)> for Plane {
 }
 
 impl Plane {
-    /// The live cells, in no particular order.
+    /// Returns the coordinates of the live cells, in no particular order.
     pub fn live_cells(&self) -> impl ExactSizeIterator<Item = (i64, i64)> {
         self.live.iter().copied()
     }
 
-    /// The next generation. Only cells next to live ones are looked at, so the rule must not have B0.
+    /// Returns the next generation under `rule`.
+    ///
+    /// Only live cells and their neighbours are examined, so the rule must not have B0 (birth with
+    /// no live neighbours).
     pub fn next(&self, rule: &Rule) -> Self {
         self.next_within(rule, Extent::Endless, Extent::Endless)
     }
 
-    /// The same, in a world that goes only so far across and down.
+    /// Returns the next generation as [`Plane::next`] does, in a world whose x is limited by
+    /// `across` and whose y is limited by `down`.
     pub fn next_within(&self, rule: &Rule, across: Extent, down: Extent) -> Self {
         let cell_at = |x, y| across.cell_at(x).zip(down.cell_at(y));
-        // For each cell that sees a live one, what it sees.
+        // Collect the 3x3 block around each cell that has a live cell in that block.
         let mut blocks: HashMap<(i64, i64), Block> = HashMap::new();
         for (x, y) in self.live_cells() {
             for (dx, dy) in (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy))) {
@@ -44,19 +48,21 @@ impl Plane {
     }
 }
 
-/// How far a world goes in one direction.
+/// The range of coordinates that a world has along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Extent {
-    /// For ever.
+    /// The axis is infinite in both directions.
     Endless,
-    /// From the first of these coordinates to the last, with dead cells beyond.
+    /// The axis runs from the first coordinate to the second inclusive, with dead cells beyond.
     Walled(i64, i64),
-    /// From the first to the last, which is next to the first again.
+    /// The axis runs from the first coordinate to the second inclusive, and then wraps around.
     Joined(i64, i64),
 }
 
 impl Extent {
+    /// Returns the coordinate of the cell that appears at `place`, or `None` if that is beyond a
+    /// wall.
     fn cell_at(self, place: i64) -> Option<i64> {
         match self {
             Self::Endless => Some(place),

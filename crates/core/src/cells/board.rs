@@ -1,4 +1,4 @@
-//! The board: one bit a cell, row by row.
+//! [`Board`], a bounded rectangle of cells that is stored row by row, with one bit for each cell.
 
 use crate::system::memory::Words;
 use crate::{Error, Result};
@@ -19,7 +19,9 @@ pub struct Board {
 }
 
 impl Board {
-    /// A board of dead cells. Fails if a side is 0, or if the board would not fit in memory.
+    /// Creates a board of dead cells.
+    ///
+    /// Fails if a side is 0, or if the board would not fit in memory.
     pub fn new(width: usize, height: usize) -> Result<Self> {
         if width == 0 || height == 0 {
             return Err(Error::EmptyBoard { width, height });
@@ -29,7 +31,9 @@ impl Board {
         Ok(Self { width, height, words })
     }
 
-    /// Takes over `words`, which must be whole rows. Bits past the width are cleared.
+    /// Creates a board that is `width` cells wide from packed rows, without copying `words`.
+    ///
+    /// Bits past the width are cleared. Fails unless `words` holds one or more whole rows.
     pub fn from_words(width: usize, words: Vec<u64>) -> Result<Self> {
         let height = words.len().checked_div(width.div_ceil(64)).unwrap_or(0);
         if height == 0 {
@@ -48,36 +52,40 @@ impl Board {
         Ok(board)
     }
 
-    /// A copy. There is no `Clone`, because a second board may well not fit in memory.
+    /// Returns a copy of the board, or an error if the copy would not fit in memory.
+    ///
+    /// `Board` does not implement `Clone`, because a second large board may well not fit.
     pub fn try_clone(&self) -> Result<Self> {
         let mut copy = Self::new(self.width, self.height)?;
         copy.words.copy_from_slice(&self.words);
         Ok(copy)
     }
 
-    /// Cells in a row.
+    /// Returns the number of cells in a row.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// Rows.
+    /// Returns the number of rows.
     pub fn height(&self) -> usize {
         self.height
     }
 
-    /// Whether the cell is alive.
+    /// Returns whether the cell at (`x`, `y`) is alive.
     #[inline]
     pub fn get(&self, x: usize, y: usize) -> bool {
         self.row(y)[x]
     }
 
-    /// Makes the cell alive or dead.
+    /// Makes the cell at (`x`, `y`) alive or dead.
     #[inline]
     pub fn set(&mut self, x: usize, y: usize, alive: bool) {
         self.row_mut(y).set(x, alive);
     }
 
-    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`, as far as the row goes.
+    /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`.
+    ///
+    /// Other cells are unchanged, and bits that fall past the end of the row are ignored.
     #[inline]
     pub fn add(&mut self, x: usize, y: usize, bits: u64) {
         self.edit_row_words(y, |row| {
@@ -89,26 +97,27 @@ impl Board {
         });
     }
 
-    /// The cells of a row.
+    /// Returns the cells of row `y`, from left to right.
     #[inline]
     pub fn row(&self, y: usize) -> &BitSlice<u64, Lsb0> {
         &self.row_words(y).view_bits()[..self.width]
     }
 
-    /// The cells of a row, to change.
+    /// Returns the cells of row `y`, from left to right, as a mutable bit slice.
     #[inline]
     pub fn row_mut(&mut self, y: usize) -> &mut BitSlice<u64, Lsb0> {
         let width = self.width;
         &mut self.row_words_mut(y).view_bits_mut()[..width]
     }
 
-    /// The words of a row.
+    /// Returns row `y` as packed words, with the leftmost cell in the lowest bit of the first.
     #[inline]
     pub fn row_words(&self, y: usize) -> &[u64] {
         &self.words[y * self.stride()..][..self.stride()]
     }
 
-    /// Lets `edit` change the words of a row, then clears the bits past the width.
+    /// Calls `edit` on the packed words of row `y`, clears any bits past the width, and returns the
+    /// result of `edit`.
     #[inline]
     pub fn edit_row_words<R>(&mut self, y: usize, edit: impl FnOnce(&mut [u64]) -> R) -> R {
         let width = self.width;
@@ -124,17 +133,19 @@ impl Board {
         &mut self.words[y * stride..][..stride]
     }
 
-    /// Words in a row.
+    /// Returns the number of `u64` words in each row.
     #[inline]
     pub(crate) fn stride(&self) -> usize {
         self.width.div_ceil(64)
     }
 
+    /// Returns the packed words of all rows, from the top row down.
     pub(crate) fn words(&self) -> &[u64] {
         &self.words
     }
 
-    /// The caller must leave the bits past the width at 0.
+    /// Returns the packed words of all rows as a mutable slice. The caller must leave the bits past
+    /// the width at 0.
     pub(crate) fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
@@ -148,7 +159,7 @@ pub(crate) fn clear_padding(row: &mut [u64], width: usize) {
     }
 }
 
-/// The bits of a row's last word that are cells.
+/// Returns a mask of the bits that hold cells in the last word of a row of `width` cells.
 #[inline]
 pub(crate) fn last_word_mask(width: usize) -> u64 {
     u64::MAX >> (width.wrapping_neg() % 64)
@@ -162,7 +173,7 @@ impl PartialEq for Board {
 
 impl Eq for Board {}
 
-/// The size, and a picture of the top left corner.
+/// Prints the board's size, and a picture of up to 96x32 cells at its top left corner.
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Board {}x{}", self.width, self.height)?;

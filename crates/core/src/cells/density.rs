@@ -1,24 +1,27 @@
-//! The live cells in each pixel of a picture of a world.
+//! Counts the live cells under each pixel of a picture, so that a world can be drawn zoomed out.
+//!
+//! Start at [`Density`], which has a constructor for each way of storing cells.
 
 use crate::simd::{Word, WordJob};
 use crate::{Board, Isa, Node, Pattern, Quadtree, Workers};
 
-/// A rectangle of pixels, each of which covers a square of cells.
+/// The part of a world that a picture shows: a rectangle of pixels, each of which covers a square
+/// of cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Viewport {
-    /// The x of the leftmost cells. A board's own start at 0.
+    /// The x coordinate of the leftmost cells in view. A board's coordinates start at 0.
     pub left: i64,
-    /// The y of the top cells.
+    /// The y coordinate of the topmost cells in view.
     pub top: i64,
-    /// The side of a pixel, in cells. 0 counts as 1.
+    /// The side of a pixel, in cells. A side of 0 is treated as 1.
     pub side: u64,
-    /// Pixels in a row.
+    /// The width of the picture, in pixels.
     pub columns: usize,
-    /// Rows of pixels.
+    /// The height of the picture, in pixels.
     pub rows: usize,
 }
 
-/// What a [`Viewport`] shows.
+/// The number of live cells in each pixel of a [`Viewport`].
 #[derive(Clone, Debug)]
 pub struct Density {
     view: Viewport,
@@ -31,12 +34,14 @@ impl Density {
         Self { view, counts: vec![0.0; view.columns * view.rows] }
     }
 
-    /// The live cells in each pixel, row by row.
+    /// Returns the number of live cells in each pixel, row by row from the top left.
     pub fn into_counts(self) -> Vec<f32> {
         self.counts
     }
 
-    /// Takes about as long as counting the population.
+    /// Counts the live cells of `board` in each pixel of `view`.
+    ///
+    /// This takes about as long as counting the population.
     pub fn of_board(board: &Board, view: Viewport, workers: &Workers) -> Self {
         let mut density = Self::empty(view);
         let (view, side) = (density.view, i128::from(density.view.side));
@@ -57,17 +62,22 @@ impl Density {
         density
     }
 
-    /// Its time goes with the number of blocks.
+    /// Counts the live cells of `pattern` in each pixel of `view`.
+    ///
+    /// The time taken is proportional to the number of blocks in the pattern.
     pub fn of_pattern(pattern: &Pattern, view: Viewport) -> Self {
         let mut density = Self::empty(view);
         for ((column, row), block) in pattern.blocks() {
-            density.add_rows(density.relative(64 * column, 64 * row), block);
+            density.add_rows(density.offset_in_view(64 * column, 64 * row), block);
         }
         density
     }
 
-    /// Its time goes with the number of pixels. For that, a square of at most an eighth of a
-    /// pixel's side counts where its middle is.
+    /// Counts the live cells of `tree` in each pixel of `view`.
+    ///
+    /// The time taken depends on the number of pixels, not of cells. To allow that, the counts are
+    /// approximate: a node whose side is at most an eighth of a pixel's side is counted entirely in
+    /// the pixel that holds its middle.
     pub fn of_tree(tree: &Quadtree, view: Viewport) -> Self {
         let mut density = Self::empty(view);
         let mut populations = vec![0.0];
@@ -80,27 +90,32 @@ impl Density {
             });
         }
         if let Some((x, y)) = tree.root_corner() {
-            density.add_node(tree, &populations, tree.nodes().len(), density.relative(x, y));
+            density.add_node(tree, &populations, tree.nodes().len(), density.offset_in_view(x, y));
         }
         density
     }
 
-    fn relative(&self, x: i64, y: i64) -> [i128; 2] {
+    /// Returns the offset of the cell (`x`, `y`) from the viewport's top left corner, in cells.
+    fn offset_in_view(&self, x: i64, y: i64) -> [i128; 2] {
         [i128::from(x) - i128::from(self.view.left), i128::from(y) - i128::from(self.view.top)]
     }
 
-    fn shows(&self, [x, y]: [i128; 2], length: i128) -> bool {
+    /// Returns whether any of a square of `length` cells a side is in view. `[x, y]` is the offset
+    /// of its top left corner from the viewport's.
+    fn overlaps_view(&self, [x, y]: [i128; 2], length: i128) -> bool {
         let reach = |pixels: usize| 1 - length..pixels as i128 * i128::from(self.view.side);
         reach(self.view.columns).contains(&x) && reach(self.view.rows).contains(&y)
     }
 
-    /// The column or row of pixels that is at a distance from the edge, and the cells left in it.
-    fn pixel(&self, distance: i128) -> (i128, i128) {
+    /// Returns the column (or row) of pixels that lies `distance` cells from the viewport's left
+    /// (or top) edge, and the number of cells from there to the far side of that pixel.
+    fn pixel_at(&self, distance: i128) -> (i128, i128) {
         let side = i128::from(self.view.side);
         let pixel = distance.div_euclid(side);
         (pixel, (pixel + 1) * side - distance)
     }
 
+    /// Adds `count` live cells to one pixel. A pixel outside the viewport is ignored.
     fn add(&mut self, column: i128, row: i128, count: f32) {
         let Viewport { columns, rows, .. } = self.view;
         if (0..columns as i128).contains(&column) && (0..rows as i128).contains(&row) {
@@ -108,37 +123,50 @@ impl Density {
         }
     }
 
-    /// Adds a square of up to 64 rows.
+    /// Adds the live cells of a square to the pixels that it covers. The square has up to 64 `rows`
+    /// of one word each, and `[x, y]` is its offset from the viewport's top left corner.
     fn add_rows(&mut self, [x, y]: [i128; 2], rows: &[u64]) {
-        if !self.shows([x, y], rows.len() as i128) {
+        if !self.overlaps_view([x, y], rows.len() as i128) {
             return;
         }
-        let (side, first_column) = (i128::from(self.view.side), self.pixel(x));
-        let ((mut row, mut height), mut rest) = (self.pixel(y), rows);
+        let side = i128::from(self.view.side);
+        let first_column = self.pixel_at(x);
+        let (mut row, mut height) = self.pixel_at(y);
+        let mut rest = rows;
         while !rest.is_empty() {
             let (within, below) = rest.split_at(height.min(rest.len() as i128) as usize);
-            let mut left = within.iter().fold(0, |any, bits| any | bits);
+            // A bit is set for each column of cells that has live ones still to be counted.
+            let mut uncounted = within.iter().fold(0, |any, bits| any | bits);
             let (mut column, mut end) = first_column;
-            while left != 0 {
-                let mask = left & u64::MAX >> (64 - end.min(64));
+            while uncounted != 0 {
+                let mask = uncounted & u64::MAX >> (64 - end.min(64));
                 let count: u32 = within.iter().map(|bits| (bits & mask).count_ones()).sum();
                 self.add(column, row, count as f32);
-                (left, column, end) = (left ^ mask, column + 1, end + side);
+                uncounted ^= mask;
+                column += 1;
+                end += side;
             }
-            (rest, row, height) = (below, row + 1, side);
+            rest = below;
+            row += 1;
+            height = side;
         }
     }
 
+    /// Adds the live cells of node `number` of `tree` to the pixels that it covers. `populations`
+    /// is indexed by node number, and `[x, y]` is the node's offset from the viewport's top left
+    /// corner.
     fn add_node(&mut self, tree: &Quadtree, populations: &[f32], number: usize, [x, y]: [i128; 2]) {
         let node = tree.nodes()[number - 1];
         let half = 1 << (node.level() - 1);
-        if !self.shows([x, y], 2 * half) {
+        if !self.overlaps_view([x, y], 2 * half) {
             return;
         }
-        let [(column, room_across), (row, room_down)] = [x, y].map(|start| self.pixel(start));
+        let [(column, cells_across), (row, cells_down)] = [x, y].map(|start| self.pixel_at(start));
         match node {
-            _ if room_across.min(room_down) >= 2 * half || 16 * half <= self.view.side.into() => {
-                let [right, down] = [room_across, room_down].map(|room| i128::from(room <= half));
+            // The node lies within one pixel, or is small enough to count where its middle is.
+            _ if cells_across.min(cells_down) >= 2 * half || 16 * half <= self.view.side.into() => {
+                let [right, down] =
+                    [cells_across, cells_down].map(|cells| i128::from(cells <= half));
                 self.add(column + right, row + down, populations[number]);
             }
             Node::Leaf(cells) => self.add_rows([x, y], &cells.to_le_bytes().map(u64::from)),
@@ -152,11 +180,17 @@ impl Density {
     }
 }
 
-/// Counts whole words, and at each edge between pixels the part of a word before it.
+/// A job that counts a board's live cells in some rows of pixels.
+///
+/// It counts the bits of whole words. At each boundary between two pixels it also counts the part
+/// of a word that lies before the boundary, and moves that count to the pixel on the left.
 struct CountPixels<'a> {
     board: &'a Board,
+    /// The board's x at each boundary between columns of pixels, including the two outer ones.
     across: &'a [usize],
+    /// The board's y at each boundary between rows of pixels, from the top of this job's rows.
     down: &'a [usize],
+    /// The output, which has one count for each of this job's pixels, row by row.
     counts: &'a mut [f32],
 }
 

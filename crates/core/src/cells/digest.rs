@@ -1,4 +1,4 @@
-//! The population and the digest of a board.
+//! Counts the live cells of a board, and hashes the board to a [`Digest`].
 
 use crate::cells::soup::mix;
 use crate::simd::{Word, WordJob};
@@ -7,19 +7,21 @@ use std::fmt;
 use std::ops::Range;
 use twox_hash::XxHash3_64;
 
-/// A 64-bit fingerprint of a board, shown as 16 hexadecimal digits.
+/// A 64-bit hash of a board or of a pattern, shown as 16 hexadecimal digits.
 ///
-/// It depends only on the size and the cells, and is the same in every release. It detects
-/// accidents; it is not cryptographic.
+/// A board's digest depends only on its size and its cells, and is the same in every release. It
+/// detects accidental differences, and is not cryptographic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest(pub(crate) u64);
 
 impl Digest {
+    /// Returns the digest of a `width` x `height` board. `terms` is the wrapping sum of
+    /// [`Board::digest_term`] over all of its rows.
     pub(crate) fn of_rows(width: usize, height: usize, terms: u64) -> Self {
         Self(hash(&[width as u64, height as u64, terms]))
     }
 
-    /// The number that it is shown as.
+    /// Returns the digest as the number whose hexadecimal digits it prints.
     pub fn to_bits(self) -> u64 {
         self.0
     }
@@ -32,23 +34,28 @@ impl fmt::Display for Digest {
 }
 
 impl Board {
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self, workers: &Workers) -> u64 {
         self.population_of(0..self.height(), workers)
     }
 
-    /// The board's fingerprint.
+    /// Returns the [`Digest`] of the board, a hash of its size and its cells.
     pub fn digest(&self, workers: &Workers) -> Digest {
         let rows = self.digest_term(0..self.height(), 0, workers);
         Digest::of_rows(self.width(), self.height(), rows)
     }
 
+    /// Returns the number of live cells in `rows`.
     pub(crate) fn population_of(&self, rows: Range<usize>, workers: &Workers) -> u64 {
         self.sum_bands(rows, workers, |_, band| Isa::best().run(CountOnes(band)))
     }
 
-    /// Rows are hashed apart and added up, so that bands can be hashed in any order, anywhere.
-    /// The first of `rows` goes by the number `first`.
+    /// Returns what `rows` contribute to a digest: the wrapping sum of a hash of each row and its
+    /// row number.
+    ///
+    /// Because the hashes are summed, bands of rows can be hashed in any order, by any thread or
+    /// process. `first` is the number that the first of `rows` has on the whole board, of which
+    /// this board may be only a part.
     pub(crate) fn digest_term(&self, rows: Range<usize>, first: usize, workers: &Workers) -> u64 {
         self.sum_bands(rows, workers, |skipped, band| {
             let numbered = band.chunks(self.stride()).zip((first + skipped) as u64..);
@@ -56,7 +63,9 @@ impl Board {
         })
     }
 
-    /// Adds up `measure(rows before the band, words)` over bands of `rows`.
+    /// Splits `rows` into bands, measures the bands in parallel, and returns the wrapping sum.
+    ///
+    /// `measure` is given the number of `rows` that come before a band, and the band's words.
     fn sum_bands(
         &self,
         rows: Range<usize>,
@@ -73,7 +82,7 @@ impl Board {
     }
 }
 
-/// XXH3 of the words as little-endian bytes.
+/// Returns the XXH3 hash of `words`, taken as little-endian bytes on every machine.
 pub(crate) fn hash(words: &[u64]) -> u64 {
     if cfg!(target_endian = "little") {
         XxHash3_64::oneshot(bytemuck::cast_slice(words))
@@ -82,12 +91,14 @@ pub(crate) fn hash(words: &[u64]) -> u64 {
     }
 }
 
+/// A job that counts the set bits in a slice, with the instruction set that it is run on.
 pub(crate) struct CountOnes<'a>(pub &'a [u64]);
 
 impl WordJob for CountOnes<'_> {
     type Output = u64;
 
-    /// The compiler vectorises this loop for whichever instructions are enabled.
+    /// Counts the set bits. The compiler vectorises the loop for whichever instructions are
+    /// enabled.
     fn run<W: Word>(self) -> u64 {
         W::enabled(
             #[inline(always)]
@@ -134,7 +145,7 @@ mod tests {
         assert_eq!(std::collections::HashSet::from(digests).len(), 5);
     }
 
-    /// Users keep digests, so these must never change.
+    /// Users store digests, so these values must never change.
     #[test]
     fn the_digest_is_frozen() {
         let digest = |width, height| {

@@ -1,4 +1,9 @@
-//! Cells at rest: the forms that hold them, and what can be measured of them.
+//! The types that store cells, and the measurements that can be taken of them.
+//!
+//! Start with `board`, which stores a bounded world. The infinite plane is stored either as a
+//! `pattern` (a hash map of 64x64 blocks) or as a `quadtree`, and `plane` holds one or the other.
+//! `topology` and `tube` describe a world's edges, `soup` makes random boards, and `digest` and
+//! `density` measure cells. Nothing here advances a generation.
 
 pub mod board;
 pub mod density;

@@ -1,37 +1,39 @@
-//! Live cells on the infinite plane.
+//! [`Pattern`], which stores the live cells of the infinite plane in a hash map of 64x64 blocks.
 
 use crate::{Board, Error, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
-/// 64 rows of 64 cells, each with its leftmost cell in the least significant bit.
+/// A square of 64 rows of 64 cells. Each row has its leftmost cell in the least significant bit.
 pub type Block = [u64; 64];
 
-/// Live cells anywhere on the infinite plane. `x` grows to the right and `y` downwards.
+/// A set of live cells anywhere on the infinite plane. `x` grows to the right and `y` downwards.
 ///
-/// It holds only the 64x64 blocks that have been written, so empty space costs nothing.
+/// A pattern stores only the 64x64 blocks that have been written, so empty space costs nothing.
 #[derive(Debug, Default)]
 pub struct Pattern {
-    /// Each block with its column and row, counted in blocks.
+    /// The stored blocks, each with its column and row. Those are counted in blocks, not cells.
     blocks: Vec<((i64, i64), Block)>,
+    /// A map from a block's column and row to its index in `blocks`.
     index: FxHashMap<(i64, i64), usize>,
 }
 
-/// A rectangle of cells.
+/// The position and size of a rectangle of cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Area {
-    /// The x of its leftmost cells.
+    /// The x coordinate of the leftmost cells.
     pub left: i64,
-    /// The y of its top cells.
+    /// The y coordinate of the topmost cells.
     pub top: i64,
-    /// Cells in a row.
+    /// The width, in cells.
     pub width: u64,
-    /// Rows.
+    /// The height, in cells.
     pub height: u64,
 }
 
 impl Area {
-    /// The smallest area that holds the live cells of some words, each given with the x of its
-    /// least significant bit and its y. None if there are no live cells.
+    /// Returns the bounding box of the live cells in `words`, or `None` if there are none.
+    ///
+    /// Each item is `(x, y, bits)`, in which bit i of `bits` is the cell at (x + i, y).
     pub fn around(words: impl IntoIterator<Item = (i64, i64, u64)>) -> Option<Self> {
         let spans = words.into_iter().filter(|&(_, _, bits)| bits != 0);
         let corners = spans.map(|(x, y, bits)| {
@@ -44,9 +46,10 @@ impl Area {
 }
 
 impl Pattern {
-    /// Coordinates run from `-REACH` to `REACH - 1`.
+    /// The limit on coordinates, which run from `-REACH` to `REACH - 1` on both axes.
     pub const REACH: i64 = 1 << 62;
 
+    /// Returns the error for a cell whose coordinates are beyond [`Pattern::REACH`].
     pub(crate) fn out_of_reach() -> Error {
         Error::Invalid(
             "the pattern reaches more than 2^62 cells from the origin, which is the limit"
@@ -54,7 +57,8 @@ impl Pattern {
         )
     }
 
-    /// The live cells of a board whose top left cell is at (`left`, `top`).
+    /// Copies the live cells of `board` to a new pattern, with the board's top left cell at
+    /// (`left`, `top`).
     pub fn from_board(board: &Board, left: i64, top: i64) -> Result<Self> {
         let mut pattern = Self::default();
         for (y, band) in (top..).step_by(64).zip(board.words().chunks(64 * board.stride())) {
@@ -68,7 +72,7 @@ impl Pattern {
         Ok(pattern)
     }
 
-    /// The cells in `area`, as a board. Those outside it are left out.
+    /// Copies the cells in `area` to a new board of that size. Cells outside `area` are left out.
     pub fn to_board(&self, area: Area) -> Result<Board> {
         let mut board = Board::new(area.width as usize, area.height as usize)?;
         for ((column, row), block) in self.blocks() {
@@ -84,13 +88,15 @@ impl Pattern {
         Ok(board)
     }
 
-    /// Whether the cell is alive.
+    /// Returns whether the cell at (`x`, `y`) is alive.
     pub fn get(&self, x: i64, y: i64) -> bool {
         let block = self.index.get(&(x >> 6, y >> 6));
         block.is_some_and(|&block| self.blocks[block].1[(y & 63) as usize] >> (x & 63) & 1 == 1)
     }
 
-    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`.
+    /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`.
+    ///
+    /// Fails if such a cell is beyond [`Pattern::REACH`], or if memory runs out.
     pub fn add(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let spread = u128::from(bits) << (x & 63);
         for (column, bits) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
@@ -101,7 +107,8 @@ impl Pattern {
         Ok(())
     }
 
-    /// The block whose top left cell is (64 `column`, 64 `row`), made if need be.
+    /// Returns the block whose top left cell is (64 x `column`, 64 x `row`). If the pattern has no
+    /// block there, an empty one is inserted first.
     fn block_mut(&mut self, column: i64, row: i64) -> Result<&mut Block> {
         let index = match self.index.get(&(column, row)) {
             Some(&index) => index,
@@ -119,7 +126,9 @@ impl Pattern {
         Ok(&mut self.blocks[index].1)
     }
 
-    /// Like [`Pattern::add`] for each of `rows`, from `top` down, but quicker.
+    /// Makes the cell at (`x` + i, `top` + j) alive for each bit i that is set in `rows[j]`.
+    ///
+    /// This is faster than calling [`Pattern::add`] for each row.
     pub fn add_rows(&mut self, x: i64, top: i64, rows: &[u64]) -> Result<()> {
         let (upper, lower) = rows.split_at(rows.len().min(64 - (top & 63) as usize));
         for (row, rows) in (top >> 6..).zip([upper].into_iter().chain(lower.chunks(64))) {
@@ -129,17 +138,16 @@ impl Pattern {
                 let part = |bits: u64| (u128::from(bits) << (x & 63) >> (64 * half)) as u64;
                 if part(any) != 0 {
                     let block = self.block_mut((x >> 6) + half, row)?;
-                    block[first..]
-                        .iter_mut()
-                        .zip(rows)
-                        .for_each(|(word, &bits)| *word |= part(bits));
+                    for (word, &bits) in block[first..].iter_mut().zip(rows) {
+                        *word |= part(bits);
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    /// Makes room for `count` more blocks, or fails at once if they cannot fit in memory.
+    /// Reserves memory for at least `count` more blocks, or fails at once if they cannot fit.
     pub fn reserve_blocks(&mut self, count: u64) -> Result<()> {
         if count <= (self.blocks.capacity() - self.blocks.len()) as u64 {
             return Ok(());
@@ -155,20 +163,25 @@ impl Pattern {
         reserved.map_err(|_| Error::out_of_memory(purpose(), needed, None))
     }
 
-    /// Each block with its column and row, in no particular order. Some may be empty.
+    /// Returns each stored block with its column and row, which are counted in blocks.
+    ///
+    /// The blocks come in no particular order, and some may be empty.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = ((i64, i64), &Block)> {
         self.blocks.iter().map(|(place, block)| (*place, block))
     }
 
-    /// Each word that has live cells, as its x (a multiple of 64), its y and its bits: row by row
-    /// from the top, and from left to right in each.
+    /// Returns each 64-cell word that has live cells, as `(x, y, bits)` with x a multiple of 64.
+    ///
+    /// The words come row by row from the top, and from left to right within a row.
     pub fn words(&self) -> impl Iterator<Item = (i64, i64, u64)> {
         let mut blocks: Vec<_> = self.blocks().collect();
         blocks.sort_unstable_by_key(|&((column, row), _)| (row, column));
-        let (mut band, mut next, mut line) = (0, 0, 0);
+        // A band is a run of `blocks` with the same row. It is scanned once for each of its 64
+        // lines of cells.
+        let (mut band_start, mut next, mut line) = (0, 0, 0);
         std::iter::from_fn(move || {
             loop {
-                let ((_, band_row), _) = *blocks.get(band)?;
+                let ((_, band_row), _) = *blocks.get(band_start)?;
                 match blocks.get(next) {
                     Some(&((column, row), block)) if row == band_row => {
                         next += 1;
@@ -176,14 +189,20 @@ impl Pattern {
                             return Some((64 * column, 64 * row + line as i64, block[line]));
                         }
                     }
-                    _ if line < 63 => (next, line) = (band, line + 1),
-                    _ => (band, line) = (next, 0),
+                    _ if line < 63 => {
+                        next = band_start;
+                        line += 1;
+                    }
+                    _ => {
+                        band_start = next;
+                        line = 0;
+                    }
                 }
             }
         })
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self) -> u64 {
         self.blocks
             .iter()
@@ -192,7 +211,7 @@ impl Pattern {
             .sum()
     }
 
-    /// The smallest area that holds the live cells. None if there are none.
+    /// Returns the smallest rectangle that holds all live cells, or `None` if there are none.
     pub fn bounding_box(&self) -> Option<Area> {
         let words = self.blocks().flat_map(|((column, row), block)| {
             (64 * row..).zip(block).map(move |(y, &bits)| (64 * column, y, bits))

@@ -1,18 +1,18 @@
-//! The infinite plane, in either of its forms.
+//! [`Plane`], which holds the cells of the infinite plane as either a pattern or a quadtree.
 
 use crate::{Area, Digest, Pattern, Quadtree, Result};
 
-/// The cells of the infinite plane, in either form.
+/// The live cells of the infinite plane, stored as either a [`Pattern`] or a [`Quadtree`].
 #[derive(Debug)]
 pub enum Plane {
-    /// Block by block.
+    /// Cells that are stored as blocks of 64x64.
     Pattern(Pattern),
-    /// With each repeated square held once.
+    /// Cells that are stored as a quadtree, which holds each repeated square only once.
     Tree(Quadtree),
 }
 
 impl Plane {
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self) -> u128 {
         match self {
             Self::Pattern(pattern) => pattern.population().into(),
@@ -20,7 +20,7 @@ impl Plane {
         }
     }
 
-    /// The smallest area that holds the live cells. None if there are none.
+    /// Returns the smallest rectangle that holds all live cells, or `None` if there are none.
     pub fn bounding_box(&self) -> Option<Area> {
         match self {
             Self::Pattern(pattern) => pattern.bounding_box(),
@@ -28,7 +28,7 @@ impl Plane {
         }
     }
 
-    /// The fingerprint of the cells and their places, which is the same in both forms.
+    /// Returns a hash of the live cells and their positions, which is the same in both forms.
     pub fn digest(&self) -> Result<Digest> {
         match self {
             Self::Pattern(pattern) => pattern.digest(),
@@ -36,7 +36,7 @@ impl Plane {
         }
     }
 
-    /// The cells block by block. Fails if a tree would not fit in memory in that form.
+    /// Converts the cells to a [`Pattern`]. Fails if a tree would not fit in memory in that form.
     pub fn into_pattern(self) -> Result<Pattern> {
         match self {
             Self::Pattern(pattern) => Ok(pattern),

@@ -1,30 +1,38 @@
-//! Random boards that are the same on every machine.
+//! Soups: random boards that are generated from a seed, and are the same on every machine.
+//!
+//! The generator is SplitMix64, whose nth output can be computed directly. Each word of a board
+//! therefore depends only on its index, and not on which thread or process fills it.
 
 use crate::cells::board::clear_padding;
 use crate::{Board, Error, Result, Workers};
 use std::ops::Range;
 
-/// What SplitMix64 adds to its state for each output.
+/// The constant that SplitMix64 adds to its state for each output.
 const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
-/// A density is rounded to this many binary places.
+/// The number of binary places to which a density is rounded.
 const DENSITY_BITS: u32 = 24;
 
-/// A recipe for a random board. Any band of rows can be filled without the others.
+/// The seed and the density from which a random board is generated.
+///
+/// Any band of rows can be generated without the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
     seed: u64,
-    /// The density is `numerator / 2^places`, in lowest terms.
+    /// The numerator of the density, which is `numerator / 2^places` in lowest terms.
     numerator: u32,
+    /// The number of binary places in the density, and so of random words used for 64 cells.
     places: u32,
 }
 
 impl Soup {
-    /// A soup in which half of the cells are alive.
+    /// Creates a soup in which each cell is alive with a probability of one half.
     pub fn new(seed: u64) -> Self {
         Self { seed, numerator: 1, places: 1 }
     }
 
-    /// The same soup with another share of live cells, from 0 to 1, rounded to a multiple of 2⁻²⁴.
+    /// Returns this soup with `density` as the probability that a cell is alive.
+    ///
+    /// The density is rounded to a multiple of 2⁻²⁴. Fails unless it is from 0 to 1.
     pub fn with_density(self, density: f64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::Invalid(format!(
@@ -32,18 +40,19 @@ impl Soup {
             )));
         }
         let scaled = (density * f64::from(1 << DENSITY_BITS)).round() as u32;
-        let spare = scaled.trailing_zeros().min(DENSITY_BITS);
-        Ok(Self { numerator: scaled >> spare, places: DENSITY_BITS - spare, ..self })
+        let common_zeros = scaled.trailing_zeros().min(DENSITY_BITS);
+        Ok(Self { numerator: scaled >> common_zeros, places: DENSITY_BITS - common_zeros, ..self })
     }
 
-    /// Makes the board.
+    /// Generates a random board of `width` x `height` cells. Fails as [`Board::new`] does.
     pub fn board(&self, width: usize, height: usize, workers: &Workers) -> Result<Board> {
         let mut board = Board::new(width, height)?;
         self.fill_rows(&mut board, 0..height, 0, workers);
         Ok(board)
     }
 
-    /// Fills `rows` of `board` with those of the soup from `first` on.
+    /// Overwrites `rows` of `board` with consecutive rows of the soup, starting at the soup's row
+    /// number `first`.
     pub(crate) fn fill_rows(
         &self,
         board: &mut Board,
@@ -65,33 +74,35 @@ impl Soup {
         );
     }
 
-    /// Fills `words`, the first of which is word number `first` of the board.
+    /// Fills `words` with random cells. `first` is the index of `words[0]` in the whole board.
     fn fill(&self, first: u64, words: &mut [u64]) {
         let numbered = words.iter_mut().zip(first..);
         match self.places {
             0 => numbered
                 .for_each(|(word, _)| *word = if self.numerator == 0 { 0 } else { u64::MAX }),
-            1 => numbered.for_each(|(word, index)| *word = self.output(index)),
+            1 => numbered.for_each(|(word, index)| *word = self.random_word(index)),
             _ => numbered.for_each(|(word, index)| *word = self.biased_word(index)),
         }
     }
 
-    /// Reads the density's binary digits from the last: `|` with a random word turns a density d
-    /// into (1 + d) / 2, and `&` turns it into d / 2.
+    /// Returns word number `index` of the board, in which each bit is set with the soup's density.
+    ///
+    /// It reads the density's binary digits from the least significant. For a 1, `|` with a random
+    /// word turns a density d into (1 + d) / 2. For a 0, `&` turns it into d / 2.
     fn biased_word(&self, index: u64) -> u64 {
         (0..self.places).fold(0, |word, place| {
-            let random = self.output(index * u64::from(self.places) + u64::from(place));
+            let random = self.random_word(index * u64::from(self.places) + u64::from(place));
             if self.numerator >> place & 1 == 1 { word | random } else { word & random }
         })
     }
 
-    /// Output number `index` of SplitMix64, counting from 0.
-    fn output(&self, index: u64) -> u64 {
+    /// Returns output number `index` of the SplitMix64 generator, counting from 0.
+    fn random_word(&self, index: u64) -> u64 {
         mix(self.seed.wrapping_add(GOLDEN_GAMMA.wrapping_mul(index + 1)))
     }
 }
 
-/// SplitMix64's output function.
+/// Scrambles the bits of `state` with SplitMix64's output function, which is one-to-one.
 pub(crate) fn mix(mut state: u64) -> u64 {
     state = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     state = (state ^ state >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);

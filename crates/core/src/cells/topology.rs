@@ -1,49 +1,54 @@
-//! How the edges of a board are joined.
+//! [`Topology`], which says how the edges of a board are joined.
 
 use crate::{Error, Result};
 
-/// How the edges of a board are joined. These are Golly's bounded grids, cell for cell.
+/// The way in which the edges of a board are joined. These match Golly's bounded grids exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Topology {
-    /// Everything outside the board is dead, always.
+    /// A board with no joined edges. Every cell outside it is always dead.
     #[default]
     Plane,
-    /// Left joins right, and top joins bottom.
+    /// A torus: the left edge joins the right, and the top joins the bottom.
     Torus,
     /// A torus with one pair of edges slid along each other.
     ShiftedTorus {
-        /// The pair that is slid.
+        /// The pair of edges that is slid.
         edges: Edges,
-        /// What leaves by the bottom comes back this much further right, or what leaves by the
-        /// right comes back this much further down.
+        /// The distance of the slide, in cells. What leaves by the bottom comes back this much
+        /// further right, or what leaves by the right comes back this much further down.
         shift: i64,
     },
-    /// A torus with one pair of edges joined in reverse.
+    /// A Klein bottle: a torus with one pair of edges joined in reverse.
     Klein {
-        /// The pair that is reversed.
+        /// The pair of edges that is joined in reverse.
         twisted: Edges,
-        /// Whether crossing that pair also moves one cell towards 0, as in the Golly program; the
-        /// picture in its help shows the other direction. The pair's length must then be even.
+        /// Whether crossing the twisted pair also moves a cell one step towards coordinate 0. The
+        /// twisted edges must then have an even length.
+        ///
+        /// The direction is that of the Golly program. The picture in Golly's help shows the other
+        /// direction.
         shifted: bool,
     },
-    /// Both pairs of edges are joined in reverse.
+    /// A cross-surface: both pairs of opposite edges are joined in reverse.
     CrossSurface,
-    /// Top joins left, and right joins bottom. The board must be square.
+    /// A sphere: the top edge joins the left, and the right joins the bottom. The board must be
+    /// square.
     Sphere,
 }
 
 /// A pair of opposite edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edges {
-    /// The top and the bottom.
+    /// The top and bottom edges.
     TopBottom,
-    /// The left and the right.
+    /// The left and right edges.
     LeftRight,
 }
 
 impl Topology {
-    /// The name on the command line and in summaries. It does not tell shifts or twists apart.
+    /// Returns the topology's name on the command line and in summaries. The name does not include
+    /// the shift, or which edges are twisted.
     pub fn name(self) -> &'static str {
         match self {
             Self::Plane => "plane",
@@ -54,7 +59,7 @@ impl Topology {
         }
     }
 
-    /// Checks that a board of this size can be joined in this way.
+    /// Checks that a board of `width` x `height` cells can have this topology.
     pub fn check_size(self, width: usize, height: usize) -> Result<()> {
         let length = |edges| if edges == Edges::TopBottom { width } else { height };
         let requirement = match self {
@@ -67,7 +72,8 @@ impl Topology {
         Err(Error::Invalid(format!("{requirement}, but the board is {width}x{height}")))
     }
 
-    /// The cell of the board that is seen at (x, y), one step outside it.
+    /// Returns the cell of a `width` x `height` board that appears at (`x`, `y`), a position one
+    /// step outside the board. Returns `None` if the edges are not joined, so that it is dead.
     pub(crate) fn cell_seen_at(
         self,
         x: i64,
@@ -75,7 +81,7 @@ impl Topology {
         width: i64,
         height: i64,
     ) -> Option<(usize, usize)> {
-        // Which edges lie between the place and the board: -1, 0 or 1 on each axis.
+        // On each axis, the position is before the board (-1), within it (0) or after it (1).
         let beyond_x = i64::from(x >= width) - i64::from(x < 0);
         let beyond_y = i64::from(y >= height) - i64::from(y < 0);
         let (nearest_x, nearest_y) = (x - beyond_x, y - beyond_y);

@@ -5,39 +5,43 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 
-/// The infinite plane, cut down to one pair of edges. As in Golly, the origin is in its middle.
+/// A world that is infinite in one direction, and lies between a pair of edges in the other.
 ///
-/// It prints as a rule's suffix without the colon, such as `T0,68`.
+/// As in Golly, the origin is midway between the edges.
+///
+/// A tube prints as the suffix of a Golly rule without the colon, such as `T0,68`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Tube {
-    /// The edges that it has.
+    /// The pair of edges that bounds the world.
     pub edges: Edges,
-    /// The cells from one edge to the other.
+    /// The number of cells from one edge to the other.
     pub girth: NonZeroU32,
-    /// Whether the edges are joined. If not, all beyond them is dead.
+    /// Whether the two edges are joined. If not, every cell beyond them is dead.
     pub is_joined: bool,
 }
 
 impl Tube {
-    /// The tube with these fields.
+    /// Creates a world with `girth` cells between `edges`, which are joined if `is_joined`.
     pub fn new(edges: Edges, girth: NonZeroU32, is_joined: bool) -> Self {
         Self { edges, girth, is_joined }
     }
 
-    /// `tube`, or `strip` if its edges are not joined.
+    /// Returns `"tube"` if the edges are joined, and `"strip"` if they are not.
     pub fn name(self) -> &'static str {
         if self.is_joined { "tube" } else { "strip" }
     }
 
-    /// Its x from edge to edge, and its y. The one that is infinite is None.
+    /// Returns the ranges of x and of y that lie between the edges. The range on the infinite axis
+    /// is `None`.
     pub fn extents(self) -> [Option<RangeInclusive<i64>>; 2] {
         let girth = i64::from(self.girth.get());
         [Edges::LeftRight, Edges::TopBottom]
             .map(|edges| (edges == self.edges).then(|| -(girth / 2)..=girth - girth / 2 - 1))
     }
 
-    /// Checks that the bounding box of some cells lies between its edges.
+    /// Checks that `area`, the bounding box of some cells, lies between the tube's edges. `None`
+    /// stands for no cells, and always passes.
     pub fn check_holds(self, area: Option<Area>) -> Result<()> {
         let Some(Area { left, top, width, height }) = area else { return Ok(()) };
         for (extent, (name, first, length)) in

@@ -1,4 +1,4 @@
-//! How an engine stops on an error and keeps its count.
+//! [`Halt`], an engine's error together with how far the engine had come.
 
 use crate::{Error, Result};
 
@@ -7,29 +7,33 @@ use crate::{Error, Result};
 #[error("{error}")]
 #[non_exhaustive]
 pub struct Halt {
-    /// The engine's cells are exactly this much further on. None if that is not known.
+    /// The exact number of generations that the cells advanced in the call that failed, or `None`
+    /// if that is not known.
     pub generations: Option<u64>,
-    /// What went wrong.
+    /// The error that stopped the engine.
     pub error: Error,
 }
 
 impl Halt {
-    /// The cells are whole, and `generations` further on than at the start of the call.
+    /// Creates a halt for an engine whose cells are intact, and exactly `generations` further on
+    /// than at the start of the call.
     pub fn after(generations: u64, error: Error) -> Self {
         Self { generations: Some(generations), error }
     }
 
-    /// The cells are lost, or their generation is.
+    /// Creates a halt for an engine that has lost its cells, or does not know their generation.
     pub fn at_an_unknown_generation(error: Error) -> Self {
         Self { generations: None, error }
     }
 
-    /// Makes a result of what [`Sampler::drive`](crate::Sampler::drive) returns.
+    /// Converts what [`Sampler::drive`](crate::Sampler::drive) returns into either the number of
+    /// generations done, or a halt after that many.
     pub fn check((generations, outcome): (u64, Result<()>)) -> Result<u64, Self> {
         outcome.map(|()| generations).map_err(|error| Self::after(generations, error))
     }
 
-    /// For a caller that had itself done `earlier` generations before the call that failed.
+    /// Adds `earlier` to the halt's generations, if they are known. This is for a caller that had
+    /// itself done `earlier` generations before the call that failed.
     pub fn preceded_by(self, earlier: u64) -> Self {
         Self { generations: self.generations.map(|generations| earlier + generations), ..self }
     }

@@ -1,4 +1,4 @@
-//! Life on a caller's own matrix.
+//! [`advance_matrix`], which runs a rule in place on a caller's own matrix of 0 and 1.
 
 use crate::{Error, Result, Rule};
 
@@ -29,10 +29,10 @@ where
     let mut window = [(); 3].map(|()| vec![false; width + 2]);
     for _ in 0..generations {
         window[1].fill(false);
-        remember(matrix.first_mut(), &mut window[2]);
+        copy_states(matrix.first_mut(), &mut window[2]);
         for y in 0..matrix.len() {
             window.rotate_left(1);
-            remember(matrix.get_mut(y + 1), &mut window[2]);
+            copy_states(matrix.get_mut(y + 1), &mut window[2]);
             for (x, cell) in matrix[y].as_mut().iter_mut().enumerate() {
                 let live =
                     neighbours.iter().filter(|&&(column, row)| window[row][x + column]).count();
@@ -43,7 +43,9 @@ where
     Ok(())
 }
 
-fn remember<Cell: From<bool> + PartialEq>(
+/// Copies the states of `row` into `states`, from index 1 on. If there is no row, because it is
+/// beyond the matrix, all of `states` is set to dead.
+fn copy_states<Cell: From<bool> + PartialEq>(
     row: Option<&mut impl AsMut<[Cell]>>,
     states: &mut [bool],
 ) {
@@ -53,6 +55,8 @@ fn remember<Cell: From<bool> + PartialEq>(
     }
 }
 
+/// Returns the width of `matrix`, after checking that its rows are of equal length and hold only 0
+/// and 1.
 fn checked_width<Cell: From<bool> + PartialEq>(matrix: &mut [impl AsMut<[Cell]>]) -> Result<usize> {
     let width = matrix.first_mut().map_or(0, |row| row.as_mut().len());
     for (y, row) in matrix.iter_mut().map(AsMut::as_mut).enumerate() {

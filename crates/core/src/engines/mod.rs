@@ -1,4 +1,8 @@
-//! The algorithms that advance cells, and what they have in common.
+//! The engines, which are the algorithms that advance cells, and what they have in common.
+//!
+//! Start with `traits`, which defines [`Engine`] and [`PlaneEngine`]. An engine is configured by
+//! [`Settings`], reports progress to an [`Observer`], and reports populations to a `Sampler`. The
+//! simplest engines are in `classic`, and the fast ones in `dense`, `sparse` and `batch`.
 
 pub mod band;
 pub mod batch;

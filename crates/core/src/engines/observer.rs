@@ -1,22 +1,26 @@
-//! Progress and stopping.
+//! [`Observer`], through which a running engine reports progress and can be asked to stop.
 
 use crate::Result;
 
-/// Follows a running engine, and can stop it. `()` is the observer that does neither.
+/// A receiver of a running engine's progress and warnings, which can also ask the engine to stop.
 ///
-/// Its methods are called often and from any thread, so they should be quick.
+/// `()` is the observer that ignores everything and never asks to stop.
+///
+/// The methods are called often and from any thread, so they should be quick.
 pub trait Observer: Sync {
-    /// Work worth `generations` has been done since the last call. On a large board that is a fraction.
+    /// Reports that work worth `generations` has been done since the last call. On a large board
+    /// that may be a fraction of a generation.
     fn progressed(&self, generations: f64) {
         let _ = generations;
     }
 
-    /// Whether the engine should return as soon as its board is at a whole generation.
+    /// Returns whether the engine should stop as soon as its board is at a whole generation.
     fn should_stop(&self) -> bool {
         false
     }
 
-    /// The run goes on, but its user should know of something, such as a GPU that cannot be used.
+    /// Reports a problem that does not end the run but that the user should know of, such as a GPU
+    /// that cannot be used.
     fn warned(&self, message: &str) {
         let _ = message;
     }
@@ -24,7 +28,8 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
-/// Passes on a stop but no progress, for work whose generations are not those of the run.
+/// An observer that forwards another's requests to stop, but drops progress and warnings. It is for
+/// side work, whose generations do not count towards the run.
 pub struct StopOnly<'a>(pub &'a dyn Observer);
 
 impl Observer for StopOnly<'_> {
@@ -33,8 +38,8 @@ impl Observer for StopOnly<'_> {
     }
 }
 
-/// Calls `step` for each generation, until it fails or `observer` stops it. Gives the generations
-/// that were done, and the error if there was one.
+/// Calls `step` once for each of `generations`, until it fails or `observer` asks to stop. Returns
+/// the number of generations done, and the error if there was one.
 pub(super) fn repeat(
     generations: u64,
     observer: &dyn Observer,

@@ -1,44 +1,49 @@
-//! One generation in place, band by band.
+//! Advances a board in place, one generation at a time, in bands of rows that run in parallel.
 //!
-//! The rows just outside each band are saved first. After that no band needs anything from
-//! another, so all of them can overwrite themselves at once.
+//! The rows just outside each band are saved first. After that no band needs anything from another,
+//! so all of them can overwrite themselves at once. [`RowByRow`] does the saving and the sharing
+//! out, and an engine supplies a [`BandStepper`] that computes one band.
 
 use crate::engines::frame::Frame;
 use crate::system::memory::AlignedWords;
 use crate::{Board, Observer, Result, Settings};
 
-/// Words after a padded row's own, enough for a load of the widest vector at its last word.
+/// The spare words after a padded row's own, enough to load the widest vector at its last word.
 const SLACK_WORDS: usize = 8;
 
-/// Advances one band by one generation.
+/// An algorithm that advances one band of rows by one generation.
 pub(crate) trait BandStepper: Sync {
-    /// The scratch space that it needs, counted in padded rows.
+    /// The size of the scratch buffer that `step` needs, counted in padded rows.
     const SCRATCH_ROWS: usize;
 
+    /// Overwrites the rows of `band` with their next generation.
     fn step(&self, band: BandRows<'_>, scratch: &mut [u64]);
 }
 
-/// Some consecutive rows of a board, and their surroundings.
+/// Some consecutive rows of a board, with access to the cells just around them.
 pub(crate) struct BandRows<'a> {
     words: &'a mut [u64],
-    /// The padded rows just above and below, as they were at the start.
+    /// The padded row just above the band, as it was at the start of the generation.
     above: &'a [u64],
+    /// The padded row just below the band, as it was at the start of the generation.
     below: &'a [u64],
     frame: &'a Frame,
-    /// The board's number for the first row.
+    /// The y coordinate on the board of the band's first row.
     top: usize,
     pub width: usize,
     pub height: usize,
 }
 
 impl BandRows<'_> {
-    /// Words in a padded row; see [`Frame`].
+    /// Returns the number of words in a padded row, which is a row with its neighbouring cells on
+    /// both sides. See [`Frame`].
     #[inline]
     pub fn padded_len(&self) -> usize {
         self.above.len()
     }
 
-    /// Copies row `y` of the band, or the one just above or below it, into `padded`.
+    /// Copies row `y` of the band into `padded`, with the cells just beyond its ends. A `y` of -1
+    /// or of the band's height reads the saved row above or below.
     #[inline]
     pub fn read(&self, y: isize, padded: &mut [u64]) {
         let stride = self.width.div_ceil(64);
@@ -51,23 +56,27 @@ impl BandRows<'_> {
         }
     }
 
-    /// The words from the start of row `y` to the end of the band.
+    /// Returns the words from the start of the band's row `y` to the end of the band, for writing.
     #[inline]
     pub fn rows_from(&mut self, y: usize) -> &mut [u64] {
         &mut self.words[y * self.width.div_ceil(64)..]
     }
 }
 
-/// The bands of one board, with their buffers.
+/// A driver that splits a board into bands of rows and steps them in parallel. It owns the bands'
+/// buffers, but not the board.
 pub(crate) struct RowByRow {
     band_height: usize,
+    /// The number of words in a padded row.
     padded_len: usize,
-    /// For each band: the row above, the row below, and the stepper's scratch space.
+    /// One buffer for each band: the row above, the row below, and the stepper's scratch space.
     buffers: AlignedWords,
+    /// The number of words in one band's buffer.
     buffer_len: usize,
 }
 
 impl RowByRow {
+    /// Allocates the buffers for stepping `board` with `S`, in bands of `band_height` rows.
     pub fn new<S: BandStepper>(board: &Board, band_height: usize) -> Result<Self> {
         let padded_len = (1 + board.stride()).next_multiple_of(SLACK_WORDS) + SLACK_WORDS;
         let buffer_len = (2 + S::SCRATCH_ROWS) * padded_len;
@@ -76,13 +85,15 @@ impl RowByRow {
         Ok(Self { band_height, padded_len, buffers, buffer_len })
     }
 
-    /// The usual band height: the workers' choice, but tall enough that the buffers stay small beside the board.
+    /// Returns the usual number of rows in a band. It is what suits the thread pool, but large
+    /// enough that the buffers stay small compared with the board.
     pub fn band_height(board: &Board, settings: &Settings) -> usize {
         const LEAST_ROWS: usize = 128;
         settings.workers.band_height(board.words().len(), board.height()).max(LEAST_ROWS)
     }
 
-    /// Advances until `generations` are done or the observer stops it, and returns how many were.
+    /// Advances `board` by `generations`, or by fewer if `observer` asks to stop, and returns the
+    /// number of generations done.
     pub fn advance(
         &mut self,
         board: &mut Board,
@@ -99,6 +110,7 @@ impl RowByRow {
         done
     }
 
+    /// Advances `board` by one generation.
     fn step(
         &mut self,
         board: &mut Board,
@@ -109,21 +121,15 @@ impl RowByRow {
         let (width, height, stride) = (board.width(), board.height(), board.stride());
         let padded_len = self.padded_len;
         let frame = &Frame::around(board, settings.topology, &settings.workers);
-        for (buffer, top) in self
-            .buffers
-            .get()
-            .chunks_exact_mut(self.buffer_len)
-            .zip((0..height).step_by(self.band_height))
+        let tops = (0..height).step_by(self.band_height);
+        for (buffer, top) in self.buffers.get().chunks_exact_mut(self.buffer_len).zip(tops.clone())
         {
             let bottom = height.min(top + self.band_height);
             frame.pad_any(board, top as isize - 1, &mut buffer[..padded_len]);
             frame.pad_any(board, bottom as isize, &mut buffer[padded_len..2 * padded_len]);
         }
 
-        let bands = board
-            .words_mut()
-            .chunks_mut(self.band_height * stride)
-            .zip((0..height).step_by(self.band_height));
+        let bands = board.words_mut().chunks_mut(self.band_height * stride).zip(tops);
         settings.workers.map(
             bands.zip(self.buffers.get().chunks_exact_mut(self.buffer_len)),
             |((words, top), buffer)| {

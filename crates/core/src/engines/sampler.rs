@@ -1,11 +1,13 @@
-//! Populations at regular generations, taken while an engine runs.
+//! [`Sampler`], which records the population at regular intervals while an engine runs.
 
 use crate::Result;
 use std::num::NonZeroU64;
 
-/// Says at which generations the population is wanted, and receives it.
+/// A schedule of the generations at which the population is wanted, with a callback that receives
+/// each sample.
 ///
-/// It follows one engine from call to call of [`Engine::advance_sampled`](crate::Engine::advance_sampled).
+/// A sampler keeps track of one engine's generation across calls of
+/// [`Engine::advance_sampled`](crate::Engine::advance_sampled).
 ///
 /// ```
 /// use swarlife_core::{Dense, Engine, Sampler, Settings, Soup};
@@ -20,16 +22,19 @@ use std::num::NonZeroU64;
 /// # Ok::<(), swarlife_core::Error>(())
 /// ```
 pub struct Sampler<'a> {
+    /// The generation that the engine has reached.
     generation: u64,
-    /// None once there will be no more samples.
+    /// The generation of the next sample, or `None` if there will be no more.
     next: Option<u64>,
     every: NonZeroU64,
     record: Option<&'a mut (dyn FnMut(u64, u128) + Send)>,
 }
 
 impl<'a> Sampler<'a> {
-    /// For an engine that is now at `generation`. It calls `record(generation, population)` at
-    /// `first`, or at once if that is past, and then at intervals of `every`.
+    /// Creates a sampler for an engine that is now at `generation`.
+    ///
+    /// The sampler calls `record(generation, population)` at generation `first`, or at once if that
+    /// is past, and then at intervals of `every`.
     pub fn new(
         generation: u64,
         first: u64,
@@ -39,30 +44,34 @@ impl<'a> Sampler<'a> {
         Self { generation, next: Some(first.max(generation)), every, record: Some(record) }
     }
 
-    /// One that never wants a sample.
+    /// Creates a sampler that never wants a sample.
     pub fn never() -> Self {
         Self { generation: 0, next: None, every: NonZeroU64::MAX, record: None }
     }
 
-    /// The generations between samples.
+    /// Returns the number of generations between samples.
     pub fn every(&self) -> NonZeroU64 {
         self.every
     }
 
-    /// The generations until the next sample, if there will be one. 0 means that it is due.
+    /// Returns the number of generations until the next sample, or `None` if there will be no more.
+    /// 0 means that a sample is due now.
     pub fn until_next(&self) -> Option<u64> {
         self.next.map(|next| next - self.generation)
     }
 
-    /// How far from now each of the samples in the next `generations` is.
+    /// Returns the distance from now, in generations, of each sample that is due within the next
+    /// `generations`. Both 0 and `generations` itself can be among them.
     pub fn upcoming(&self, generations: u64) -> impl Iterator<Item = u64> + use<> {
         let every = self.every.get();
         std::iter::successors(self.until_next(), move |distance| distance.checked_add(every))
             .take_while(move |&distance| distance <= generations)
     }
 
-    /// Notes that the engine has advanced by `generations`, and takes the populations at
-    /// [`Sampler::upcoming`]. It stops short at a sample that `populations` does not supply.
+    /// Notes that the engine has advanced by `generations`, and records `populations`, which has
+    /// one value for each of the samples that [`Sampler::upcoming`] listed.
+    ///
+    /// If `populations` runs out, the sampler stops at the first missing sample, which is then due.
     pub fn advanced(&mut self, generations: u64, populations: impl IntoIterator<Item = u128>) {
         let end = self.generation.saturating_add(generations);
         let mut populations = populations.into_iter();
@@ -76,10 +85,12 @@ impl<'a> Sampler<'a> {
         self.generation = end.min(self.next.unwrap_or(end));
     }
 
-    /// Samples an engine that can count only between its calls.
+    /// Advances `engine` by `generations`, and pauses at each sample to call `population`. This is
+    /// for an engine that can count its cells only between calls.
     ///
-    /// `advance(engine, n)` gives the generations that it did, with the error that ended them
-    /// early if one did. So does this.
+    /// `advance(engine, n)` must return the number of generations that it did, and the error that
+    /// ended them early if there was one. This method returns the same pair for the whole run. It
+    /// ends early if `advance` does fewer generations than it was asked for.
     pub fn drive<E: ?Sized>(
         &mut self,
         engine: &mut E,

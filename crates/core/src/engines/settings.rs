@@ -1,91 +1,103 @@
-//! What an engine is given, beside its cells.
+//! [`Settings`], which is everything that an engine is given apart from its cells.
 
 use crate::{AnyRule, Device, Error, Isa, Result, Rule, Topology, Tube, Workers};
 
-/// How an engine is to run. The default is Life on a plane, on every core, with the best instructions.
+/// The rule, the shape of the world and the resources with which an engine is to run.
+///
+/// The default is Life on a plane, on every core, with the best instruction set available.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The rule, if it only counts neighbours. [`Settings::any_rule`] gives a rule of any family.
+    /// The rule, if it is outer-totalistic, and otherwise a placeholder. [`Settings::any_rule`]
+    /// returns the real rule, of any family.
     pub rule: Rule,
-    /// One that `rule` only stands in for.
+    /// The rule that was given to [`Settings::with_any_rule`]. If that is not outer-totalistic, the
+    /// field `rule` holds only a placeholder for it.
     other_rule: Option<AnyRule>,
-    /// For engines of the infinite plane: the edges that it has after all.
+    /// The pair of edges that bounds the world in one direction, for engines of the infinite plane.
+    /// `None` leaves the plane infinite in both.
     pub tube: Option<Tube>,
-    /// How the board's edges are joined.
+    /// The way in which a bounded board's edges are joined.
     pub topology: Topology,
     /// The instruction set, for engines that have a choice.
     pub isa: Isa,
-    /// The threads.
+    /// The thread pool.
     pub workers: Workers,
-    /// The most bytes for what grows with a pattern: tiles and nodes. None is what the machine has.
+    /// The limit in bytes on the data that grows with a pattern, such as the sparse engine's tiles
+    /// and HashLife's nodes. With `None`, the limit is what the machine has.
     pub max_memory: Option<u64>,
     /// The GPU for the engines that can use one. By default they use none.
     pub device: Device,
 }
 
 impl Settings {
-    /// These settings with another rule.
+    /// Returns these settings with `rule` as the rule.
     pub fn with_rule(self, rule: Rule) -> Self {
         Self { rule, other_rule: None, ..self }
     }
 
-    /// These settings with a rule of any family. They must then be given only to engines that ask for [`Settings::any_rule`].
+    /// Returns these settings with a rule of any family.
+    ///
+    /// They must then be passed only to engines that read the rule through [`Settings::any_rule`].
     pub fn with_any_rule(self, rule: AnyRule) -> Self {
         Self { rule: rule.stand_in(), other_rule: Some(rule), ..self }
     }
 
-    /// The rule.
+    /// Returns the rule to run, of whatever family.
     pub fn any_rule(&self) -> AnyRule {
-        self.other_rule
-            .clone()
-            .filter(|other| other.stand_in() == self.rule)
-            .unwrap_or(self.rule.into())
+        match &self.other_rule {
+            // The public field `rule` takes precedence if it has been changed since.
+            Some(other) if other.stand_in() == self.rule => other.clone(),
+            _ => self.rule.into(),
+        }
     }
 
-    /// These settings with a tube, or none.
+    /// Returns these settings with the infinite plane bounded by `tube`, or unbounded for `None`.
     pub fn with_tube(self, tube: Option<Tube>) -> Self {
         Self { tube, ..self }
     }
 
-    /// Checks that the infinite plane has no edges, for an engine that does not run tubes.
+    /// Checks that no tube is set. `engine` is the name, for the error, of an engine that cannot
+    /// run tubes.
     pub fn check_no_tube(&self, engine: &str) -> Result<()> {
-        self.tube.map_or(Ok(()), |tube| {
-            Err(Error::Unsupported(format!("{engine} cannot run the {} :{tube}", tube.name())))
-        })
+        let Some(tube) = self.tube else { return Ok(()) };
+        Err(Error::Unsupported(format!("{engine} cannot run the {} :{tube}", tube.name())))
     }
 
-    /// These settings with another topology.
+    /// Returns these settings with the board's edges joined as `topology` says.
     pub fn with_topology(self, topology: Topology) -> Self {
         Self { topology, ..self }
     }
 
-    /// These settings with another instruction set.
+    /// Returns these settings with `isa` as the instruction set.
     pub fn with_isa(self, isa: Isa) -> Self {
         Self { isa, ..self }
     }
 
-    /// These settings with other threads.
+    /// Returns these settings with `workers` as the thread pool.
     pub fn with_workers(self, workers: Workers) -> Self {
         Self { workers, ..self }
     }
 
-    /// These settings with another limit on memory.
+    /// Returns these settings with another limit on memory, in bytes. See [`Settings::max_memory`].
     pub fn with_max_memory(self, max_memory: Option<u64>) -> Self {
         Self { max_memory, ..self }
     }
 
-    /// These settings with another GPU, or none.
+    /// Returns these settings with `device` as the choice of GPU.
     pub fn with_device(self, device: Device) -> Self {
         Self { device, ..self }
     }
 
-    /// Checks that this processor has the instruction set.
+    /// Checks that this processor has the chosen instruction set.
     pub fn check_isa(&self) -> Result<()> {
         if self.isa.is_available() { Ok(()) } else { Err(Error::IsaUnavailable(self.isa)) }
     }
 
-    /// Checks that empty space stays empty, as it must on the infinite plane and for sleeping tiles.
+    /// Checks that the rule keeps empty space empty, which means that it does not have B0.
+    ///
+    /// The infinite plane needs that, and so does an engine that skips settled tiles. `needed_by`
+    /// names the one that needs it, for the error.
     pub fn check_no_b0(&self, needed_by: &str) -> Result<()> {
         if self.any_rule().has_b0() {
             return Err(Error::Invalid(format!(

@@ -1,26 +1,35 @@
-//! The circuits, applied to one small square: the base case for algorithms that work on trees.
+//! Advances one square of 32x32 cells by a few generations, using the rule's logic circuit. This is
+//! the base case of algorithms that work on quadtrees, such as HashLife.
+//!
+//! Start at [`SquareStepper::centre_after`]. The function `advance` explains how the rows are laid
+//! out in vector registers.
 
 use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
 use crate::simd::{Word, WordJob};
 use crate::{Result, Settings};
 
-/// 16 rows of 16 cells, each with its leftmost cell in the least significant bit.
+/// A square of 16 rows of 16 cells. Each row has its leftmost cell in the least significant bit.
 pub type Square = [u16; 16];
 
-/// Advances 32x32 cells entirely in vector registers.
-pub struct SquareStepper(Box<Advance>);
+/// A kernel that advances 32x32 cells entirely in vector registers, and returns the middle 16x16.
+pub struct SquareStepper(Box<AdvanceSquareFn>);
 
-type Advance = dyn Fn(&mut [u32; 32], u32) + Send + Sync;
+/// A function that advances 32 rows of 32 cells by some generations. Only the middle 16x16 cells of
+/// its result are valid.
+type AdvanceSquareFn = dyn Fn(&mut [u32; 32], u32) + Send + Sync;
 
 impl SquareStepper {
-    /// For the rule and the instruction set in `settings`.
+    /// Creates a stepper for the rule and the instruction set in `settings`. Fails if this
+    /// processor lacks that instruction set.
     pub fn new(settings: &Settings) -> Result<Self> {
         settings.check_isa()?;
-        Ok(settings.isa.run(Build(settings)))
+        Ok(settings.isa.run(BuildStepper(settings)))
     }
 
-    /// The middle of four squares (north-west, north-east, south-west, south-east) after
-    /// `generations`. Panics above 8, since cells outside the four would then matter.
+    /// Returns the middle 16x16 cells of four adjacent squares after `generations`. The squares are
+    /// in the order north-west, north-east, south-west, south-east.
+    ///
+    /// Panics if `generations` is above 8, since cells outside the four would then matter.
     #[inline]
     pub fn centre_after(&self, [nw, ne, sw, se]: [&Square; 4], generations: u32) -> Square {
         assert!(generations <= 8);
@@ -36,9 +45,10 @@ impl SquareStepper {
     }
 }
 
-struct Build<'a>(&'a Settings);
+/// A job that creates a [`SquareStepper`] once the word type and the rule's circuit are chosen.
+struct BuildStepper<'a>(&'a Settings);
 
-impl WordJob for Build<'_> {
+impl WordJob for BuildStepper<'_> {
     type Output = SquareStepper;
 
     fn run<W: Word>(self) -> SquareStepper {
@@ -63,7 +73,7 @@ impl WordJob for Build<'_> {
     }
 }
 
-impl<W: Word> CircuitJob<W> for Build<'_> {
+impl<W: Word> CircuitJob<W> for BuildStepper<'_> {
     type Output = SquareStepper;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> SquareStepper {
@@ -84,8 +94,14 @@ impl<W: Word> CircuitJob<W> for Build<'_> {
     }
 }
 
-/// Rows are dealt out to the words like cards, two to a part, so that a row's neighbours are in
-/// the adjacent words. Whatever shifts in at the edges never reaches the middle in time.
+/// Advances 32 rows of 32 cells by `generations`, and writes rows 8 to 23 back.
+///
+/// `step(above, words, below)` must advance `words` by one generation, given the words of the rows
+/// just above the first and just below the last.
+///
+/// The rows are dealt out to the words in turn, like cards, two to each 64-bit part. A row's
+/// neighbours above and below are then at the same position in the adjacent words. Wrong cells
+/// shift in at the square's edges, but cannot reach the middle within 8 generations.
 #[inline(always)]
 fn advance<W: Word>(
     rows: &mut [u32; 32],
@@ -113,6 +129,8 @@ fn advance<W: Word>(
     }
 }
 
+/// Advances the rows in `words` by one generation with `circuit`, two words at a time. `above` and
+/// `below` hold the rows next to the first and the last word in use.
 #[inline(always)]
 fn step<W: Word, C: Circuit<W>>(circuit: &mut C, above: W, words: &mut [W; 8], below: W) {
     let count = 16 / W::PARTS;
@@ -128,9 +146,12 @@ fn step<W: Word, C: Circuit<W>>(circuit: &mut C, above: W, words: &mut [W; 8], b
     }
 }
 
+/// Advances the rows in `words` by one generation under a rule that is not outer-totalistic.
+/// `above` and `below` hold the rows next to the first and the last word in use.
 #[inline(always)]
 fn step_any_rule<W: Word>(blocks: &Blocks<W>, above: W, words: &mut [W; 8], below: W) {
-    let (count, mut lines) = (16 / W::PARTS, [lined_up(above); 10]);
+    let count = 16 / W::PARTS;
+    let mut lines = [lined_up(above); 10];
     for (line, &row) in lines[1..].iter_mut().zip(&words[..count]) {
         *line = lined_up(row);
     }
@@ -146,9 +167,9 @@ mod tests {
     use proptest::prelude::*;
 
     #[derive(Clone)]
-    struct Check<'a>(&'a Case);
+    struct CheckCentre<'a>(&'a Case);
 
-    impl WordJob for Check<'_> {
+    impl WordJob for CheckCentre<'_> {
         type Output = ();
 
         fn run<W: Word>(self) {
@@ -157,7 +178,7 @@ mod tests {
             };
             let quarters =
                 [(0, 0), (16, 0), (0, 16), (16, 16)].map(|(x, y)| square(&self.0.start(), x, y));
-            let stepper = WordJob::run::<W>(Build(&self.0.settings()));
+            let stepper = WordJob::run::<W>(BuildStepper(&self.0.settings()));
             assert_eq!(
                 stepper.centre_after(quarters.each_ref(), self.0.generations as u32),
                 square(&self.0.expected(), 8, 8)
@@ -170,7 +191,7 @@ mod tests {
 
         #[test]
         fn the_centre_matches_the_reference(case in testing::cases(Just(32), Just(32), 0..=8u64)) {
-            on_every_word(Check(&case));
+            on_every_word(CheckCentre(&case));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What every engine offers.
+//! The traits that engines implement: [`Engine`] for a bounded board, [`PlaneEngine`] for the
+//! infinite plane, and [`RowEngine`] for one process's part of a board.
 
 use crate::{Board, DeviceInfo, Halt, Isa, Observer, Plane, Result, Sampler, Workers};
 use std::any::Any;
@@ -10,28 +11,32 @@ use std::time::Duration;
 /// An engine may keep the cells in any form between calls, so it should be asked for many
 /// generations at once, and for its board only when that is needed.
 ///
-/// A GPU can fail, and take the cells with it. Then [`Engine::try_board`] and its like return an
-/// error, while [`Engine::board`] and its like panic. On the CPU both kinds always succeed.
+/// A GPU can fail, and lose the cells. Then [`Engine::try_board`], [`Engine::try_population`] and
+/// [`Engine::try_into_board`] return an error, while their counterparts without `try_` panic. On
+/// the CPU both kinds always succeed.
 pub trait Engine: Send {
-    /// Its name, as in a summary.
+    /// Returns the engine's name, as it appears in the summary of a run.
     fn name(&self) -> &str;
 
-    /// Advances by `generations`, or by fewer if `observer` asks to stop, and returns how many.
+    /// Advances the board by `generations`, or by fewer if `observer` asks to stop, and returns the
+    /// number of generations done.
     ///
-    /// The board is at a whole generation afterwards, after an error too.
+    /// Afterwards all of the board is at the same generation, even after an error.
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64>;
 
-    /// The board as it is now.
+    /// Returns the board at the current generation.
     fn board(&mut self) -> &Board;
 
-    /// Advances by `generations`.
+    /// Advances the board by `generations`.
     fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_observed(generations, &()).map(drop)
     }
 
-    /// Like [`Engine::advance_observed`], and gives `sampler` the populations that it asks for.
+    /// Advances the board as [`Engine::advance_observed`] does, and gives `sampler` the populations
+    /// that it asks for.
     ///
-    /// By default it stops at each. An engine that can count on the way does better.
+    /// The default implementation pauses at each sample to count. An engine that can count while it
+    /// runs should override it.
     fn advance_sampled(
         &mut self,
         generations: u64,
@@ -48,8 +53,11 @@ pub trait Engine: Send {
         outcome.map(|()| done)
     }
 
-    /// Like [`Engine::advance_sampled`], but a failure tells how far it had come, so that the work
-    /// can be saved. By default that is unknown. An engine that can fail midway should say.
+    /// Advances the board as [`Engine::advance_sampled`] does, but an error also tells how many
+    /// generations were done, so that the work can be saved.
+    ///
+    /// The default implementation reports that number as unknown. An engine that can fail midway
+    /// should override it.
     fn try_advance(
         &mut self,
         generations: u64,
@@ -59,67 +67,69 @@ pub trait Engine: Send {
         self.advance_sampled(generations, sampler, observer).map_err(Halt::at_an_unknown_generation)
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     fn population(&mut self) -> u64 {
         self.board().population(&Workers::one())
     }
 
-    /// Ends the engine and gives its board back, with no copy.
+    /// Consumes the engine and returns its board, without copying it.
     fn into_board(self: Box<Self>) -> Board;
 
-    /// [`Engine::board`], or the error of a device that has failed.
+    /// Returns the board as [`Engine::board`] does, or an error if the GPU has failed.
     fn try_board(&mut self) -> Result<&Board> {
         Ok(self.board())
     }
 
-    /// [`Engine::population`], or the error of a device that has failed.
+    /// Returns the number of live cells, or an error if the GPU has failed.
     fn try_population(&mut self) -> Result<u64> {
         Ok(self.population())
     }
 
-    /// [`Engine::into_board`], or the error of a device that has failed.
+    /// Consumes the engine and returns its board, or an error if the GPU has failed.
     fn try_into_board(self: Box<Self>) -> Result<Board> {
         Ok(self.into_board())
     }
 
-    /// The GPU that it runs on, or none on the CPU.
+    /// Returns the GPU that the engine runs on, or `None` if it runs on the CPU.
     fn device(&self) -> Option<&DeviceInfo> {
         None
     }
 
-    /// The instruction set that it runs on.
+    /// Returns the instruction set that the engine uses.
     fn isa(&self) -> Isa {
         Isa::Portable
     }
 
-    /// The most threads that it uses.
+    /// Returns the most threads that the engine uses.
     fn threads(&self) -> usize {
         1
     }
 
-    /// Whether it has left out work, so that its rate of cell updates is only an effective one.
+    /// Returns whether the engine has skipped cells instead of computing them all. If so, its rate
+    /// of cell updates is only an effective rate.
     fn has_skipped_cells(&self) -> bool {
         false
     }
 
-    /// Returns how much of its calls' time so far has gone into compiling kernels, so that a timing
-    /// can leave that out.
+    /// Returns how much of the time in this engine's calls so far has gone into compiling kernels,
+    /// so that a timing can leave that out.
     #[doc(hidden)]
     fn time_spent_compiling(&self) -> Duration {
         Duration::ZERO
     }
 }
 
-/// An engine that can hand over and take a few rows, while the rest of its board stays where it is.
+/// An engine whose rows can be read and replaced a few at a time, while the rest of its board stays
+/// where it is.
 ///
 /// Rows pass through the *host board*, which is in ordinary memory. The dense engine computes on
 /// that board itself. A GPU computes on a copy, so rows must be fetched before they are read there,
 /// and sent after they have been changed.
 pub trait RowEngine: Engine + Any {
-    /// Returns the host board. Only the rows that were fetched since the last change are up to date.
+    /// Returns the host board. Only the rows fetched since the last change are up to date.
     fn host_board(&self) -> &Board;
 
-    /// Returns the host board for changes, which take effect once their rows are sent.
+    /// Returns the host board for writing. Changes take effect once their rows are sent.
     fn host_board_mut(&mut self) -> &mut Board;
 
     /// Brings `rows` of the host board up to date.
@@ -147,25 +157,28 @@ pub trait RowEngine: Engine + Any {
     ) -> Result<u64>;
 }
 
-/// An algorithm that holds cells on the infinite plane and advances them. See [`Engine`] too.
+/// An algorithm that holds cells on the infinite plane and advances them. [`Engine`] is its
+/// counterpart for a bounded board.
 pub trait PlaneEngine: Send {
-    /// Its name, as in a summary.
+    /// Returns the engine's name, as it appears in the summary of a run.
     fn name(&self) -> &str;
 
-    /// Advances by `generations`, or by fewer if `observer` asks to stop, and returns how many.
+    /// Advances the cells by `generations`, or by fewer if `observer` asks to stop, and returns the
+    /// number of generations done.
     ///
     /// After an error, such as a lack of memory, the cells are at some earlier whole generation.
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64>;
 
-    /// A copy of the cells as they are now, in whichever form suits the engine.
+    /// Returns a copy of the current cells, in whichever form suits the engine.
     fn cells(&mut self) -> Result<Plane>;
 
-    /// Advances by `generations`.
+    /// Advances the cells by `generations`.
     fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_observed(generations, &()).map(drop)
     }
 
-    /// See [`Engine::advance_sampled`].
+    /// Advances the cells as [`PlaneEngine::advance_observed`] does, and gives `sampler` the
+    /// populations that it asks for. See [`Engine::advance_sampled`].
     fn advance_sampled(
         &mut self,
         generations: u64,
@@ -181,7 +194,8 @@ pub trait PlaneEngine: Send {
         outcome.map(|()| done)
     }
 
-    /// See [`Engine::try_advance`].
+    /// Advances the cells as [`PlaneEngine::advance_sampled`] does, but an error also tells how
+    /// many generations were done, if the engine knows. See [`Engine::try_advance`].
     fn try_advance(
         &mut self,
         generations: u64,
@@ -191,17 +205,17 @@ pub trait PlaneEngine: Send {
         self.advance_sampled(generations, sampler, observer).map_err(Halt::at_an_unknown_generation)
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     fn population(&mut self) -> Result<u128> {
         Ok(self.cells()?.population())
     }
 
-    /// The instruction set that it runs on.
+    /// Returns the instruction set that the engine uses.
     fn isa(&self) -> Isa {
         Isa::Portable
     }
 
-    /// The most threads that it uses.
+    /// Returns the most threads that the engine uses.
     fn threads(&self) -> usize {
         1
     }

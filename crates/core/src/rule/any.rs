@@ -1,4 +1,4 @@
-//! The type that holds a rule of any family.
+//! [`AnyRule`], which holds a rule of any family, and the parser that chooses the family.
 
 use super::{MapRule, Neighbourhood, hensel, parse};
 use crate::circuit::{Truth, truth_of};
@@ -9,7 +9,8 @@ use std::str::FromStr;
 /// A rule of any family that swarlife runs.
 ///
 /// [`Rule`] will only ever count neighbours, so that no engine can mistake another kind of rule for
-/// one that it knows. Other kinds are variants here, and later ones may have more than two states.
+/// one that it knows. Other kinds are variants of this type, and future variants may have more than
+/// two states.
 ///
 /// ```
 /// use swarlife_core::AnyRule;
@@ -21,20 +22,23 @@ use std::str::FromStr;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AnyRule {
-    /// Two states, and only the number of live neighbours matters.
+    /// A two-state rule that depends only on a cell's state and its number of live neighbours.
     OuterTotalistic(Rule),
-    /// Two states, and the places of the live neighbours matter too.
+    /// A two-state rule that also depends on the positions of the live neighbours.
     Map(MapRule),
 }
 
 impl AnyRule {
-    /// The same as a [`Rule`], if it is of that family.
+    /// Returns the rule as a [`Rule`], or `None` if it is not outer-totalistic.
     pub fn as_outer_totalistic(&self) -> Option<Rule> {
         if let Self::OuterTotalistic(rule) = self { Some(*rule) } else { None }
     }
 
-    /// What a field of type [`Rule`] holds for it: itself if it can, and else `B/S`. Under that every cell
-    /// dies at once, so code that mistook it for the rule would not go unnoticed.
+    /// Returns a value for a field of type [`Rule`]: the rule itself if it is outer-totalistic, and
+    /// otherwise the placeholder `B/S`.
+    ///
+    /// Under `B/S` every cell dies at once, so code that mistook the placeholder for the real rule
+    /// would not go unnoticed.
     pub fn stand_in(&self) -> Rule {
         self.as_outer_totalistic().unwrap_or(Rule {
             birth: 0,
@@ -43,7 +47,7 @@ impl AnyRule {
         })
     }
 
-    /// Whether a cell with no live neighbours is born, so that empty space fills up.
+    /// Returns whether a dead cell with no live neighbours is born, so that empty space fills up.
     pub fn has_b0(&self) -> bool {
         match self {
             Self::OuterTotalistic(rule) => rule.next_state(false, 0),
@@ -51,7 +55,8 @@ impl AnyRule {
         }
     }
 
-    /// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
+    /// Returns the centre cell's next state for each of the 512 blocks of 3x3 cells. The cell at
+    /// (x, y) of a block is bit 3y + x of its index.
     #[doc(hidden)]
     pub fn outcomes(&self) -> [bool; 512] {
         match self {
@@ -60,14 +65,14 @@ impl AnyRule {
         }
     }
 
-    /// The same, as bits.
+    /// Returns the rule's truth table: [`AnyRule::outcomes`], packed into 512 bits.
     pub(crate) fn table(&self) -> Truth {
         let outcomes = self.outcomes();
         truth_of(|block| outcomes[block])
     }
 }
 
-/// Life.
+/// The default rule is Conway's Life.
 impl Default for AnyRule {
     fn default() -> Self {
         Rule::LIFE.into()
@@ -84,7 +89,7 @@ impl FromStr for AnyRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let as_counts = match text.parse::<Rule>() {
+        let totalistic_error = match text.parse::<Rule>() {
             Ok(rule) => return Ok(rule.into()),
             Err(error) => error,
         };
@@ -93,7 +98,7 @@ impl FromStr for AnyRule {
             Some((word, digits)) if word.eq_ignore_ascii_case("MAP") => MapRule::parse(digits)
                 .map_err(|(at, reason)| (indentation + word.len() + at, reason)),
             _ if parse::may_be_hensel(text) => hensel::parse(text),
-            _ => return Err(as_counts),
+            _ => return Err(totalistic_error),
         };
         let rule = parsed.map_err(|(at, reason)| {
             let place = text[..at].chars().count() + 1;

@@ -1,13 +1,19 @@
-//! Alan Hensel's notation for rules that are the same in every direction, such as `B2-a/S12`.
+//! Parses and prints Alan Hensel's notation for isotropic rules, such as `B2-a/S12`. An isotropic
+//! rule is one that rotations and reflections do not change.
 //!
-//! Letters after a count keep only those arrangements of so many neighbours. After a minus they leave them out.
+//! Each letter names one arrangement of a given number of live neighbours. Letters after a count
+//! keep only those arrangements, and letters after a minus leave them out. Start at [`SHAPES`],
+//! which defines the letters.
 
 use super::map::MapRule;
 use crate::circuit::truth_of;
 use std::sync::LazyLock;
 
-/// For one to four neighbours, each letter with one of its arrangements, row by row. The others are its turns
-/// and reflections. For five to seven, a letter names where the dead neighbours are instead.
+/// The arrangement that each letter names, for one to four live neighbours.
+///
+/// Each picture is three rows of a 3x3 block, with `o` for a live cell. A letter also covers the
+/// rotations and reflections of its picture. For five to seven live neighbours, the picture shows
+/// where the dead neighbours are instead.
 const SHAPES: [&[(char, &str)]; 4] = [
     &[('c', "o.. ... ..."), ('e', ".o. ... ...")],
     &[
@@ -47,15 +53,17 @@ const SHAPES: [&[(char, &str)]; 4] = [
     ],
 ];
 
+/// The bit of a 3x3 block that holds its centre cell.
 const CENTRE: usize = 1 << 4;
 
+/// Returns the letters and pictures for `count` live neighbours. The counts 0 and 8 have none.
 fn shapes(count: usize) -> &'static [(char, &'static str)] {
     count.min(8 - count).checked_sub(1).map_or(&[], |index| SHAPES[index])
 }
 
-/// For each block, the index of its letter among those of its count.
-static LETTERS: LazyLock<[usize; 512]> = LazyLock::new(|| {
-    let moved = |block: usize, to: fn(usize, usize) -> usize| {
+/// A table from each 3x3 block to the index of its letter in the [`shapes`] of its neighbour count.
+static LETTER_OF_BLOCK: LazyLock<[usize; 512]> = LazyLock::new(|| {
+    let transformed = |block: usize, to: fn(usize, usize) -> usize| {
         (0..9).map(|at| (block >> at & 1) << to(at % 3, at / 3)).sum::<usize>()
     };
     let mut letters = [0; 512];
@@ -67,35 +75,44 @@ static LETTERS: LazyLock<[usize; 512]> = LazyLock::new(|| {
             .filter(|&byte| byte != b' ')
             .rfold(0, |block, cell| block << 1 | usize::from(cell == b'o'));
         let mut block = if count > 4 { 511 ^ CENTRE ^ block } else { block };
-        // Two reflections in turn go through all eight symmetries.
+        // Alternating a transposition and a mirror image visits all eight symmetries.
         for step in 0..8 {
             (letters[block], letters[block | CENTRE]) = (letter, letter);
-            block =
-                moved(block, if step % 2 == 0 { |x, y| 3 * x + y } else { |x, y| 3 * y + 2 - x });
+            block = transformed(
+                block,
+                if step % 2 == 0 { |x, y| 3 * x + y } else { |x, y| 3 * y + 2 - x },
+            );
         }
     }
     letters
 });
 
-/// For birth and for survival, and each count, a bit for each letter.
-type Conditions = [[u16; 9]; 2];
+/// An isotropic rule as sets of letters, indexed by the centre's state (0 for birth, 1 for
+/// survival) and then by neighbour count. Bit i is set if that count's letter i makes a live cell.
+type LetterSets = [[u16; 9]; 2];
 
+/// Returns the bit set of all letters for `count` neighbours. The counts 0 and 8 have a single
+/// arrangement with no letter, which takes bit 0.
 fn every_letter(count: usize) -> u16 {
     (1 << shapes(count).len().max(1)) - 1
 }
 
-fn place_of(block: usize) -> (usize, usize) {
+/// Returns the centre's state (0 or 1) and the number of live neighbours in a 3x3 block.
+fn state_and_count(block: usize) -> (usize, usize) {
     (usize::from(block & CENTRE != 0), (block & !CENTRE).count_ones() as usize)
 }
 
-fn rule_of(conditions: &Conditions) -> MapRule {
+/// Expands sets of letters to a rule's table of all 512 blocks.
+fn rule_of(conditions: &LetterSets) -> MapRule {
     MapRule(truth_of(|block| {
-        let (half, count) = place_of(block);
-        conditions[half][count] >> LETTERS[block] & 1 == 1
+        let (half, count) = state_and_count(block);
+        conditions[half][count] >> LETTER_OF_BLOCK[block] & 1 == 1
     }))
 }
 
-/// An error has the index in `text` of what is wrong.
+/// Parses a rule in Hensel's notation, ignoring case and white space.
+///
+/// An error is the byte index in `text` of what is wrong, and an explanation.
 pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
     let characters: Vec<_> = text
         .char_indices()
@@ -103,10 +120,12 @@ pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
         .map(|(at, it)| (at, it.to_ascii_lowercase()))
         .collect();
     let mut characters = characters.into_iter().peekable();
+    // A rule has one or two halves. Each is an optional label, B or S, followed by counts.
     let mut halves = Vec::new();
     while halves.is_empty() || (halves.len() == 1 && characters.peek().is_some()) {
         characters.next_if(|(_, it)| halves.len() == 1 && "/_".contains(*it));
-        let (label, mut counts) = (characters.next_if(|(_, it)| "bs".contains(*it)), [0; 9]);
+        let label = characters.next_if(|(_, it)| "bs".contains(*it));
+        let mut counts = [0; 9];
         while let Some((_, digit)) = characters.next_if(|(_, it)| ('0'..='8').contains(it)) {
             let count = usize::from(digit as u8 - b'0');
             let minus = characters.next_if(|(_, it)| *it == '-');
@@ -135,17 +154,14 @@ pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
         if let Some(&(at, next)) =
             characters.peek().filter(|(_, it)| !halves.is_empty() || !"bs/_".contains(*it))
         {
-            return Err((
-                at,
-                match next {
-                    '9' => "a cell has 8 neighbours, so the count cannot be 9",
-                    'h' | 'v' => {
-                        "with six or four neighbours a rule takes no letters; write it as a MAP"
-                    }
-                    _ => "expected a count from 0 to 8, perhaps with letters after it",
+            let reason = match next {
+                '9' => "a cell has 8 neighbours, so the count cannot be 9",
+                'h' | 'v' => {
+                    "with six or four neighbours a rule takes no letters; write it as a MAP"
                 }
-                .to_owned(),
-            ));
+                _ => "expected a count from 0 to 8, perhaps with letters after it",
+            };
+            return Err((at, reason.to_owned()));
         }
         halves.push((label, counts));
     }
@@ -156,18 +172,19 @@ pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
         }
         (None, None) if halves.len() == 1 => return Err((0, "expected B or S".to_owned())),
         (Some((_, label)), _) => label == 'b',
-        // Without letters, survival comes first.
+        // Without the labels B and S, survival comes first.
         (None, label) => label.is_some_and(|(_, label)| label == 's'),
     };
     Ok(rule_of(&if birth_is_first { [first.1, second.1] } else { [second.1, first.1] }))
 }
 
-/// The spelling that Golly gives it. None unless it is the same in every direction.
+/// Returns `rule` in Hensel's notation, spelled as Golly spells it, or `None` if the rule is not
+/// isotropic.
 pub(super) fn name_of(rule: &MapRule) -> Option<String> {
-    let mut conditions = Conditions::default();
+    let mut conditions = LetterSets::default();
     for block in (0..512).filter(|&block| rule.outcome(block)) {
-        let (half, count) = place_of(block);
-        conditions[half][count] |= 1 << LETTERS[block];
+        let (half, count) = state_and_count(block);
+        conditions[half][count] |= 1 << LETTER_OF_BLOCK[block];
     }
     let spell = |(count, &letters): (usize, &u16)| {
         let listed = |set: u16| -> String {

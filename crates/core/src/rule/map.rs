@@ -1,45 +1,51 @@
-//! Rules that care where the live neighbours are, and Golly's `MAP` spelling, which suits any of them.
+//! Rules that depend on where the live neighbours are, and Golly's `MAP` notation, which can spell
+//! any of them as a truth table in base 64.
 
 use super::{Neighbourhood, Rule, hensel};
 use crate::circuit::{Truth, truth_of};
 use std::fmt;
 
 const BASE_64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-/// From the smallest.
+/// Every neighbourhood, from the smallest to the largest.
 const NEIGHBOURHOODS: [Neighbourhood; 3] =
     [Neighbourhood::VonNeumann, Neighbourhood::Hexagonal, Neighbourhood::Moore];
 
-/// A rule of two states that no [`Rule`] can express, as a table of all 512 blocks of 3x3 cells.
+/// A two-state rule that no [`Rule`] can express, stored as a table of all 512 blocks of 3x3 cells.
 ///
-/// It comes from parsing an [`AnyRule`](super::AnyRule). It prints in Hensel's notation if it is the same in every
-/// direction, and otherwise as `MAP` and its table.
+/// To get one, parse an [`AnyRule`](super::AnyRule). It prints in Hensel's notation if rotations
+/// and reflections do not change it, and otherwise as `MAP` followed by its table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MapRule(pub(super) Truth);
 
 impl MapRule {
-    /// Bit 3y + x of `block` is the cell at (x, y).
+    /// Returns the next state of the centre of a 3x3 `block`, whose cell at (x, y) is bit 3y + x.
     pub(super) fn outcome(&self, block: usize) -> bool {
         self.0[block / 64] >> (block % 64) & 1 == 1
     }
 
-    /// The same rule, if only a count of some neighbourhood matters to it.
+    /// Returns the equivalent [`Rule`], if this rule depends only on a cell's state and the number
+    /// of live cells in one of the neighbourhoods.
     pub(super) fn as_outer_totalistic(&self) -> Option<Rule> {
         NEIGHBOURHOODS.into_iter().rev().find_map(|neighbourhood| {
             let neighbours: Vec<usize> =
-                places(neighbourhood).filter(|&place| place != 4).collect();
-            let set = |centre: usize| {
+                bit_positions(neighbourhood).filter(|&place| place != 4).collect();
+            // Read the counts off one sample block each, and then check the guess on all blocks.
+            let counts = |centre: usize| {
                 let block = |count: usize| {
                     neighbours[..count].iter().fold(centre << 4, |block, place| block | 1 << place)
                 };
                 (0..=neighbours.len())
                     .fold(0, |set, count| set | u16::from(self.outcome(block(count))) << count)
             };
-            Some(Rule { birth: set(0), survival: set(1), neighbourhood })
-                .filter(|rule| rule.outcomes() == std::array::from_fn(|block| self.outcome(block)))
+            let guess = Rule { birth: counts(0), survival: counts(1), neighbourhood };
+            (guess.outcomes() == std::array::from_fn(|block| self.outcome(block))).then_some(guess)
         })
     }
 
-    /// `digits` follows the word `MAP`. An error has the index in it of what is wrong.
+    /// Parses the base-64 `digits` that follow the word `MAP`. Their number tells the
+    /// neighbourhood.
+    ///
+    /// An error is the byte index in `digits` of what is wrong, and an explanation.
     pub(super) fn parse(digits: &str) -> Result<Self, (usize, String)> {
         let digits = digits.strip_suffix("==").unwrap_or(digits);
         let value = |(index, digit): (usize, char)| {
@@ -47,8 +53,8 @@ impl MapRule {
             value.ok_or_else(|| (index, "expected a letter, a digit, + or /".to_owned()))
         };
         let values: Vec<usize> = digits.char_indices().map(value).collect::<Result<_, _>>()?;
-        let length = |neighbourhood: &Neighbourhood| (2usize << neighbourhood.size()).div_ceil(6);
-        let Some(neighbourhood) = NEIGHBOURHOODS.into_iter().find(|it| length(it) == values.len())
+        let Some(neighbourhood) =
+            NEIGHBOURHOODS.into_iter().find(|&it| digit_count(it) == values.len())
         else {
             let reason = format!(
                 "a MAP has 86 characters, or 22 for six neighbours, or 6 for four, and this has {}",
@@ -63,20 +69,27 @@ impl MapRule {
     }
 }
 
-/// The cell and its neighbours, in reading order.
-fn places(neighbourhood: Neighbourhood) -> impl Iterator<Item = usize> {
+/// Returns the number of base-64 digits in a `MAP` for `neighbourhood`.
+fn digit_count(neighbourhood: Neighbourhood) -> usize {
+    (2usize << neighbourhood.size()).div_ceil(6)
+}
+
+/// Returns the bit positions in a 3x3 block of the centre and its neighbours, in reading order.
+fn bit_positions(neighbourhood: Neighbourhood) -> impl Iterator<Item = usize> {
     (0..9).filter(move |&place| {
         place == 4 || neighbourhood.includes(place as i64 % 3 - 1, place as i64 / 3 - 1)
     })
 }
 
-/// A MAP's entries are numbered by their cells in reading order, from the highest bit. But with six
-/// neighbours Golly reads the rows from the bottom up.
+/// Returns the index in a `MAP` table of the entry for a 3x3 `block`.
+///
+/// The index's bits, from the highest, are the neighbourhood's cells in reading order. With six
+/// neighbours, however, Golly reads the rows from the bottom up.
 fn entry_of(block: usize, neighbourhood: Neighbourhood) -> usize {
     let add = |entry: usize, place: usize| entry << 1 | block >> place & 1;
     match neighbourhood {
         Neighbourhood::Hexagonal => [7, 8, 3, 4, 5, 0, 1].into_iter().fold(0, add),
-        _ => places(neighbourhood).fold(0, add),
+        _ => bit_positions(neighbourhood).fold(0, add),
     }
 }
 
@@ -85,24 +98,19 @@ impl fmt::Display for MapRule {
         if let Some(name) = hensel::name_of(self) {
             return f.write_str(&name);
         }
-        let decides = |neighbourhood: &Neighbourhood| {
-            let seen: usize = places(*neighbourhood).map(|place| 1 << place).sum();
+        let determines_outcome = |neighbourhood: &Neighbourhood| {
+            let seen: usize = bit_positions(*neighbourhood).map(|place| 1 << place).sum();
             (0..512).all(|block| self.outcome(block) == self.outcome(block & seen))
         };
         let neighbourhood =
-            NEIGHBOURHOODS.into_iter().find(decides).unwrap_or(Neighbourhood::Moore);
-        let mut values = vec![0; (2usize << neighbourhood.size()).div_ceil(6)];
-        for entry in (0..512)
-            .filter(|&block| self.outcome(block))
-            .map(|block| entry_of(block, neighbourhood))
-        {
+            NEIGHBOURHOODS.into_iter().find(determines_outcome).unwrap_or(Neighbourhood::Moore);
+        let mut values = vec![0usize; digit_count(neighbourhood)];
+        for block in (0..512).filter(|&block| self.outcome(block)) {
+            let entry = entry_of(block, neighbourhood);
             values[entry / 6] |= 1 << (5 - entry % 6);
         }
-        write!(
-            f,
-            "MAP{}",
-            values.into_iter().map(|value: usize| char::from(BASE_64[value])).collect::<String>()
-        )
+        let digits: String = values.into_iter().map(|value| char::from(BASE_64[value])).collect();
+        write!(f, "MAP{digits}")
     }
 }
 

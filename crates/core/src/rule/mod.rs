@@ -1,4 +1,11 @@
-//! Life-like rules.
+//! The rules of two-state automata on a 3x3 neighbourhood, and their text forms.
+//!
+//! Start at [`Rule`], which depends only on the number of live neighbours, and is read by `parse`
+//! and `names`. A [`MapRule`] also depends on where the neighbours are, and is written in Golly's
+//! `MAP` notation (`map`) or in Hensel's (`hensel`). [`AnyRule`] holds either kind.
+//!
+//! In this module a *block* is a 3x3 neighbourhood as a number below 512. Its cell at (x, y) is bit
+//! 3y + x, so the centre is bit 4.
 
 mod any;
 mod hensel;
@@ -11,9 +18,10 @@ pub use map::MapRule;
 
 use std::fmt;
 
-/// The numbers of live neighbours with which a cell is born, and with which it survives.
+/// An outer-totalistic rule: the numbers of live neighbours with which a cell is born, and with
+/// which it survives.
 ///
-/// It parses from any usual spelling or common name, and prints in the B/S form.
+/// A rule parses from any usual spelling or common name, and prints in the B/S form.
 ///
 /// ```
 /// let high_life: swarlife_core::Rule = "23/36".parse()?;
@@ -24,8 +32,9 @@ use std::fmt;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// Bit n is set if n neighbours give birth.
+    /// The birth counts: bit n is set if a dead cell with n live neighbours is born.
     birth: u16,
+    /// The survival counts: bit n is set if a live cell with n live neighbours survives.
     survival: u16,
     neighbourhood: Neighbourhood,
 }
@@ -34,16 +43,17 @@ pub struct Rule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Neighbourhood {
-    /// All eight around it.
+    /// All eight surrounding cells.
     Moore,
-    /// North, east, south and west. The rule's suffix is `V`.
+    /// The four cells to the north, east, south and west. The rule's suffix is `V`.
     VonNeumann,
-    /// All but north-east and south-west. The rule's suffix is `H`.
+    /// The six surrounding cells other than north-east and south-west. The rule's suffix is `H`.
     Hexagonal,
 }
 
 impl Neighbourhood {
-    /// Whether the cell `dx` to the right and `dy` down is a neighbour.
+    /// Returns whether the cell that is `dx` to the right of a cell and `dy` below it is one of its
+    /// neighbours.
     pub fn includes(self, dx: i64, dy: i64) -> bool {
         match (dx, dy) {
             (0, -1 | 1) | (-1 | 1, 0) => true,
@@ -53,6 +63,7 @@ impl Neighbourhood {
         }
     }
 
+    /// Returns the number of neighbours that a cell has.
     fn size(self) -> u32 {
         match self {
             Self::Moore => 8,
@@ -61,6 +72,7 @@ impl Neighbourhood {
         }
     }
 
+    /// Returns the letter that ends the text of a rule with this neighbourhood, if there is one.
     fn suffix(self) -> &'static str {
         match self {
             Self::Moore => "",
@@ -75,22 +87,25 @@ impl Rule {
     pub const LIFE: Self =
         Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3, neighbourhood: Neighbourhood::Moore };
 
-    /// Whether a cell is alive in the next generation.
+    /// Returns whether a cell is alive in the next generation, given its state now and its number
+    /// of live neighbours.
     pub fn next_state(self, alive: bool, live_neighbours: usize) -> bool {
         live_neighbours <= 8
             && (if alive { self.survival } else { self.birth }) >> live_neighbours & 1 == 1
     }
 
-    /// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
+    /// Returns the centre cell's next state for each of the 512 blocks of 3x3 cells. The cell at
+    /// (x, y) of a block is bit 3y + x of its index.
     pub(crate) fn outcomes(self) -> [bool; 512] {
-        let counts = |bit: &i64| *bit != 4 && self.neighbourhood.includes(bit % 3 - 1, bit / 3 - 1);
-        let neighbours: usize = (0..9).filter(counts).map(|bit| 1 << bit).sum();
+        let is_neighbour =
+            |bit: &i64| *bit != 4 && self.neighbourhood.includes(bit % 3 - 1, bit / 3 - 1);
+        let neighbours: usize = (0..9).filter(is_neighbour).map(|bit| 1 << bit).sum();
         std::array::from_fn(|block| {
             self.next_state(block >> 4 & 1 == 1, (block & neighbours).count_ones() as usize)
         })
     }
 
-    /// The cells that it counts.
+    /// Returns the neighbourhood in which the rule counts live cells.
     pub fn neighbourhood(self) -> Neighbourhood {
         self.neighbourhood
     }

@@ -1,5 +1,6 @@
 //! The common names of rules.
 
+/// Pairs of a rule's common name and its B/S spelling.
 pub(super) const NAMES: &[(&str, &str)] = &[
     ("Life", "B3/S23"),
     ("Conway's Life", "B3/S23"),
@@ -41,11 +42,11 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("InverseLife", "B0123478/S34678"),
 ];
 
-/// The rule with this name, whatever its case, spacing and punctuation.
+/// Returns the B/S spelling of the rule called `name`, ignoring case, spacing and punctuation.
 pub(super) fn look_up(name: &str) -> Option<&'static str> {
-    let letters = |text: &str| {
+    let normalised = |text: &str| {
         text.to_lowercase().replace('&', "and").replace([' ', '-', '_', '\'', '’'], "")
     };
-    let wanted = letters(name);
-    NAMES.iter().find(|(known, _)| letters(known) == wanted).map(|&(_, rule)| rule)
+    let wanted = normalised(name);
+    NAMES.iter().find(|(known, _)| normalised(known) == wanted).map(|&(_, rule)| rule)
 }

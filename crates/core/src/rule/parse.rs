@@ -1,15 +1,19 @@
-//! Rules from text.
+//! Parses a [`Rule`] from text. When that fails, it tries to recognise which other family of
+//! automata the text belongs to, so that the error can say so.
 
 use super::{Neighbourhood, Rule, names};
 use crate::Error;
 use std::str::FromStr;
 
+/// The explanation for a text that does not look like a rule at all.
 const EXPECTED: &str = "expected a rule such as B3/S23 or 23/3, or a name such as Life, HighLife, Day & Night or Seeds";
 
+/// The name, in error messages, of the family of rules that Hensel's notation spells.
 const ISOTROPIC: &str = "isotropic non-totalistic";
 
-/// How the names of well-known automata start, such as those that come with Golly.
-const MANY_STATES: [&str; 20] = [
+/// Lower-case prefixes of the names of well-known automata with more than two states, such as those
+/// that come with Golly.
+const MULTI_STATE_PREFIXES: [&str; 20] = [
     "wireworld",
     "briansbrain",
     "starwars",
@@ -49,20 +53,21 @@ impl FromStr for Rule {
             };
             Error::Rule {
                 text: text.to_owned(),
-                reason: other_family(&spelled).map_or(reason, unsupported),
+                reason: guess_family(&spelled).map_or(reason, unsupported),
             }
         })
     }
 }
 
-/// `text` is in lower case, without spaces.
+/// Parses a rule such as `b3/s23` or `23/3`, or explains why it cannot. `text` must be in lower
+/// case, without spaces.
 fn parse(text: &str) -> Result<Rule, String> {
     let (counts, neighbourhood) = match (text.strip_suffix('v'), text.strip_suffix('h')) {
         (Some(counts), _) => (counts, Neighbourhood::VonNeumann),
         (_, Some(counts)) => (counts, Neighbourhood::Hexagonal),
         _ => (text, Neighbourhood::Moore),
     };
-    let (birth, survival) = halves(counts).ok_or(EXPECTED)?;
+    let (birth, survival) = split_halves(counts).ok_or(EXPECTED)?;
     let set = |digits: &str| {
         digits.chars().try_fold(0, |set, digit| match digit.to_digit(10) {
             Some(count) if count <= neighbourhood.size() => Ok(set | 1 << count),
@@ -76,8 +81,9 @@ fn parse(text: &str) -> Result<Rule, String> {
     Ok(Rule { birth: set(birth)?, survival: set(survival)?, neighbourhood })
 }
 
-/// The digits for birth and for survival.
-fn halves(counts: &str) -> Option<(&str, &str)> {
+/// Splits a rule into its birth digits and its survival digits, without the labels `b` and `s`.
+/// Returns `None` if `counts` has no separator and does not start with a label.
+fn split_halves(counts: &str) -> Option<(&str, &str)> {
     let (first, second) = match counts.split_once(['/', '_']) {
         Some(halves) => halves,
         None if counts.starts_with(['b', 's']) => {
@@ -85,7 +91,7 @@ fn halves(counts: &str) -> Option<(&str, &str)> {
         }
         None => return None,
     };
-    // Without letters, survival comes first.
+    // Without the labels B and S, survival comes first.
     let (birth, survival) = if first.starts_with('b') || second.starts_with('s') {
         (first, second)
     } else {
@@ -94,41 +100,45 @@ fn halves(counts: &str) -> Option<(&str, &str)> {
     Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
 }
 
-/// Whether a text that is no [`Rule`] is best explained as Hensel's notation.
+/// Returns whether `text`, which did not parse as a [`Rule`], looks enough like Hensel's notation
+/// that that parser's result or error should be used.
 pub(super) fn may_be_hensel(text: &str) -> bool {
     let spelled = text.to_ascii_lowercase().replace(char::is_whitespace, "");
     let starts_well = matches!(
         spelled.as_bytes(),
         [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..] | [b'b', b's', b'0'..=b'9', ..]
     ) || spelled.contains('/');
-    // The count of a rule for fewer neighbours is better explained by its own error.
-    let counts_fewer = spelled
+    // A rule of plain counts for four or six neighbours is better explained by `Rule`'s error.
+    let is_plain_with_suffix = spelled
         .strip_suffix(['h', 'v'])
         .is_some_and(|counts| counts.chars().all(|it| it.is_ascii_digit() || "bs/_".contains(it)));
-    starts_well && !counts_fewer && other_family(&spelled).is_none_or(|family| family == ISOTROPIC)
+    starts_well
+        && !is_plain_with_suffix
+        && guess_family(&spelled).is_none_or(|family| family == ISOTROPIC)
 }
 
-/// The family of a rule that did not parse, if its shape gives that away.
-fn other_family(text: &str) -> Option<&'static str> {
+/// Guesses the family of a rule that did not parse, and returns the words that go before "rules are
+/// not supported" in the error. `text` must be in lower case, without spaces.
+fn guess_family(text: &str) -> Option<&'static str> {
     let made_of = |letters: &str| text.chars().all(|c| c.is_ascii_digit() || letters.contains(c));
-    let numbered = |letter: char| {
+    let has_number_after = |letter: char| {
         text.match_indices(letter)
             .any(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
     };
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
     let name = text.replace(['-', '_', '\''], "");
-    Some(if MANY_STATES.iter().any(|known| name.starts_with(known)) {
+    Some(if MULTI_STATE_PREFIXES.iter().any(|known| name.starts_with(known)) {
         "it has more than two states, and such"
     } else if text.starts_with("map") {
         "MAP"
     } else if text.contains(',')
-        && (text.starts_with('r') && numbered('r')
+        && (text.starts_with('r') && has_number_after('r')
             || text.matches(',').count() == 4 && made_of(","))
     {
         "Larger than Life"
     } else if has_digit
         && made_of("bsgc/vh-cekainyqjrtwz")
-        && (text.matches('/').count() == 2 || numbered('g'))
+        && (text.matches('/').count() == 2 || has_number_after('g'))
     {
         "Generations"
     } else if text.starts_with('w') && made_of("w") && has_digit {

@@ -1,8 +1,8 @@
-//! The sizes of this machine's caches.
+//! Detects the sizes of this machine's CPU caches.
 
 use std::sync::OnceLock;
 
-/// One core's data caches, in bytes.
+/// The sizes of one core's level 1 and level 2 data caches, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Caches {
     pub level_1: usize,
@@ -10,9 +10,11 @@ pub(crate) struct Caches {
 }
 
 impl Caches {
-    /// What nearly every 64-bit core has at least, for machines that do not say.
+    /// The sizes that nearly every 64-bit core has at least. They are the fallback for a machine
+    /// that does not report its own.
     pub const MODEST: Self = Self { level_1: 32 << 10, level_2: 256 << 10 };
 
+    /// Returns this machine's cache sizes, clamped to a plausible range. They are detected once.
     pub fn of_this_machine() -> Self {
         static CACHES: OnceLock<Caches> = OnceLock::new();
         // Emulators and hypervisors sometimes report nonsense.
@@ -25,6 +27,7 @@ impl Caches {
     }
 }
 
+/// Returns the size in bytes of the data cache at `level`, if the CPUID instruction reports it.
 #[cfg(target_arch = "x86_64")]
 fn data_cache_size(level: u8) -> Option<usize> {
     let cache = raw_cpuid::CpuId::new().get_cache_parameters()?.find(|cache| {
@@ -38,7 +41,8 @@ fn data_cache_size(level: u8) -> Option<usize> {
     )
 }
 
-/// Other processors have no instruction to ask with, but Linux lists the caches.
+/// Returns the size in bytes of the data cache at `level`, if Linux lists it in sysfs. Processors
+/// other than x86 have no instruction to ask with.
 #[cfg(not(target_arch = "x86_64"))]
 fn data_cache_size(level: u8) -> Option<usize> {
     (0..4).find_map(|index| {

@@ -1,10 +1,12 @@
-//! The hardware that engines may use, by name.
+//! Types that select and describe a GPU. The code that drives GPUs is in another crate.
 
 use crate::Error;
 use std::fmt;
 use std::str::FromStr;
 
-/// Which GPU an engine may use. As text it is `cpu`, `auto`, `cuda`, `wgpu`, or such as `cuda:1`.
+/// The choice of which GPU, if any, an engine may use.
+///
+/// As text it is `cpu`, `auto`, `cuda` or `wgpu`. The last two can take an index, as in `cuda:1`.
 ///
 /// ```
 /// use swarlife_core::Device;
@@ -16,19 +18,20 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Device {
-    /// None: no driver is ever loaded.
+    /// No GPU. No driver is ever loaded.
     #[default]
     Cpu,
-    /// The best real GPU, if there is one.
+    /// The best hardware GPU, if there is one.
     Auto,
-    /// An NVIDIA GPU, through its own driver: the one with this index, or else the first that works.
+    /// An NVIDIA GPU, through its driver: the one with this index, or else the first that works.
     Cuda(Option<usize>),
-    /// A GPU through Vulkan, Metal or DirectX 12, likewise. It may be one that software imitates.
+    /// A GPU through Vulkan, Metal or DirectX 12: the one with this index, or else the first that
+    /// works. It may be emulated in software.
     Wgpu(Option<usize>),
 }
 
 impl Device {
-    /// Whether it asks for a particular kind of GPU, and so is neither `Cpu` nor `Auto`.
+    /// Returns whether a particular kind of GPU is requested, rather than `Cpu` or `Auto`.
     pub fn names_a_gpu(self) -> bool {
         !matches!(self, Self::Cpu | Self::Auto)
     }
@@ -64,26 +67,28 @@ impl fmt::Display for Device {
     }
 }
 
-/// One GPU of this machine. It prints as `cuda:0 (NVIDIA H100)`.
+/// A description of one of this machine's GPUs. It prints as `cuda:0 (NVIDIA H100)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// What chooses this very one, such as `cuda:0`.
+    /// The [`Device`] that selects exactly this GPU, such as `cuda:0`.
     pub device: Device,
-    /// The name that its maker gives it.
+    /// The name that the manufacturer gives the GPU.
     pub name: String,
-    /// The way to it, such as `CUDA` or `Vulkan`.
+    /// The API through which the GPU is used, such as `CUDA` or `Vulkan`.
     pub interface: String,
-    /// Whether it is only a program on the CPU that imitates a GPU.
+    /// Whether the GPU is only emulated, by a program on the CPU.
     pub is_software: bool,
-    /// Its memory in bytes, if the driver says.
+    /// The size of the GPU's memory in bytes, if the driver reports it.
     pub memory: Option<u64>,
-    /// Life's cell updates a second if it did nothing but the gates, by its cores and clock, if the driver says.
+    /// An upper bound on the GPU's speed at Life, in cell updates a second: its rate if it did
+    /// nothing but evaluate the rule's logic gates. It is computed from the GPU's cores and clock,
+    /// and is `None` if the driver does not report enough.
     pub logic_ceiling: Option<u64>,
 }
 
 impl DeviceInfo {
-    /// A real GPU, whose memory is not known.
+    /// Describes a hardware GPU whose memory size and speed are not known.
     pub fn new(device: Device, name: impl Into<String>, interface: impl Into<String>) -> Self {
         let (name, interface) = (name.into(), interface.into());
         Self { device, name, interface, is_software: false, memory: None, logic_ceiling: None }

@@ -1,4 +1,7 @@
-//! Large buffers of words, and the check that they will fit.
+//! Allocates large buffers so that a lack of memory is an error, and not the end of the process.
+//!
+//! Start at [`ensure_memory`], which checks a request against what the machine and the process's
+//! control groups (cgroups) have left.
 
 use crate::{Error, Result};
 use memmap2::MmapMut;
@@ -6,13 +9,14 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use sysinfo::System;
 
-/// Smaller amounts are not worth the fraction of a millisecond that a check takes.
+/// The smallest request that is compared with [`available_memory`]. Smaller ones are not worth the
+/// fraction of a millisecond that the query takes.
 const CHECKED_FROM_BYTES: u128 = 32 << 20;
-/// A trial mapping takes only microseconds.
+/// The smallest request that is tested with a trial mapping, which takes only microseconds.
 const PROBED_FROM_BYTES: u128 = 64 << 10;
-/// Left over for the small allocations that nobody checks.
+/// The extra size of a trial mapping, which leaves space for small, unchecked allocations.
 const HEADROOM_BYTES: usize = 8 << 20;
-/// One huge page.
+/// The smallest buffer that is memory-mapped instead of put on the heap. It is one huge page.
 const MAPPED_FROM_BYTES: usize = 2 << 20;
 
 /// Checks that `bytes` more can be used without swapping.
@@ -34,7 +38,8 @@ pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()
     Ok(())
 }
 
-/// The bytes that can be used without swapping, if the system says.
+/// Returns the number of bytes that can be used without swapping, or `None` if the system does not
+/// report it. The limits of a container or a control group are taken into account.
 pub fn available_memory() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory();
@@ -44,44 +49,50 @@ pub fn available_memory() -> Option<u64> {
     let container =
         system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let job = room_in_groups(Path::new("/sys/fs/cgroup"), &groups);
+    let job = available_in_cgroups(Path::new("/sys/fs/cgroup"), &groups);
     [Some(machine), container, job].into_iter().flatten().min()
 }
 
-/// The least room in the control groups that `groups` lists, and those above them. A scheduler
-/// such as Slurm sets a job's limit there.
-fn room_in_groups(root: &Path, groups: &str) -> Option<u64> {
-    let room = |folder: PathBuf, limits: &[&str], kinds: [&str; 2]| {
+/// Returns the fewest bytes left under the memory limit of any control group that `groups` lists,
+/// or of any of their ancestors. Returns `None` if no limit is found.
+///
+/// `groups` is the text of `/proc/self/cgroup`, and `root` is where the groups are mounted. A
+/// scheduler such as Slurm sets a job's limit there.
+fn available_in_cgroups(root: &Path, groups: &str) -> Option<u64> {
+    let available_in = |folder: PathBuf, limits: &[&str], usage_keys: [&str; 2]| {
         let read = |name: &str| std::fs::read_to_string(folder.join(name)).ok();
         let limit: u64 = limits.iter().filter_map(|name| read(name)?.trim().parse().ok()).min()?;
         let statistics = read("memory.stat")?;
         let bytes =
             |kind| statistics.lines().find_map(|line| line.strip_prefix(kind)?.parse::<u64>().ok());
-        Some(limit.saturating_sub(kinds.into_iter().filter_map(bytes).sum()))
+        Some(limit.saturating_sub(usage_keys.into_iter().filter_map(bytes).sum()))
     };
-    let least_room = |line: &str| {
+    let least_available = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        // Above `memory.high` a job all but stops. Files in a tmpfs (`shmem`) cannot be dropped as others can.
-        let (limits, taken): (&[&str], _) = match controllers {
+        // An empty list of controllers means cgroup v2. Above `memory.high` a job all but stops.
+        // Files in a tmpfs (`shmem`) count as used, because they cannot be evicted as others can.
+        let (limits, usage_keys): (&[&str], _) = match controllers {
             "" => (&["memory.max", "memory.high"], ["anon ", "shmem "]),
             "memory" => (&["memory.limit_in_bytes"], ["total_rss ", "total_shmem "]),
             _ => return None,
         };
         let folders = Path::new(group).ancestors().map(|group| root.join(controllers).join(group));
-        folders.filter_map(|folder| room(folder, limits, taken)).min()
+        folders.filter_map(|folder| available_in(folder, limits, usage_keys)).min()
     };
-    groups.lines().filter_map(least_room).min()
+    groups.lines().filter_map(least_available).min()
 }
 
-/// Bytes that come straight from the system, on huge pages where it has them. They are aligned to
-/// a page, and take no memory until they are touched.
+/// A buffer of bytes that is mapped straight from the operating system, on huge pages where it has
+/// them. The buffer is page-aligned, and takes no memory until it is touched.
 pub struct Pages(MmapMut);
 
 impl Pages {
-    /// None if the system refuses. Most grant anything, so ask [`ensure_memory`] first.
+    /// Maps `bytes` zeroed bytes, or returns `None` if the system refuses.
+    ///
+    /// Most systems grant any request, so call [`ensure_memory`] first.
     pub fn zeroed(bytes: usize) -> Option<Self> {
         let map = MmapMut::map_anon(bytes).ok()?;
-        // Only advice: without huge pages everything still works.
+        // This is only advice: without huge pages everything still works.
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::HugePage).ok();
         Some(Self(map))
@@ -111,7 +122,10 @@ pub(crate) enum Words {
 }
 
 impl Words {
-    /// A large buffer stays untouched, so each page lands near the thread that first writes it.
+    /// Allocates `count` words of zeros. If that fails, the error mentions `purpose`.
+    ///
+    /// A large buffer is left untouched, so that each page is placed in the memory nearest to the
+    /// thread that first writes it.
     pub fn zeroed(count: u128, purpose: impl Fn() -> String) -> Result<Self> {
         let needed = count.saturating_mul(8);
         ensure_memory(needed, &purpose)?;
@@ -127,19 +141,21 @@ impl Words {
     }
 }
 
-/// Scratch space that starts on a cache line, so that no aligned vector straddles two.
+/// A scratch buffer of words that starts on a cache line, so that no aligned vector straddles two.
 pub(crate) struct AlignedWords(Words);
 
 impl AlignedWords {
-    const LINE_WORDS: usize = 8;
+    const CACHE_LINE_WORDS: usize = 8;
 
+    /// Allocates at least `count` words of zeros. If that fails, the error mentions `purpose`.
     pub fn zeroed(count: u128, purpose: &str) -> Result<Self> {
-        Words::zeroed(count + Self::LINE_WORDS as u128, || purpose.to_owned()).map(Self)
+        Words::zeroed(count + Self::CACHE_LINE_WORDS as u128, || purpose.to_owned()).map(Self)
     }
 
-    /// At least as many words as were asked for.
+    /// Returns the buffer from its first cache-line boundary on. It has at least as many words as
+    /// were requested.
     pub fn get(&mut self) -> &mut [u64] {
-        let skipped = (self.0.as_ptr().addr() / 8).wrapping_neg() % Self::LINE_WORDS;
+        let skipped = (self.0.as_ptr().addr() / 8).wrapping_neg() % Self::CACHE_LINE_WORDS;
         &mut self.0[skipped..]
     }
 }
@@ -179,9 +195,9 @@ mod tests {
             std::fs::write(folder.join("memory.max"), limit).unwrap();
             std::fs::write(folder.join("memory.stat"), "anon 300\nfile 600\nshmem 50\n").unwrap();
         }
-        assert_eq!(room_in_groups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(650));
+        assert_eq!(available_in_cgroups(root.path(), "1:cpu:/job\n0::/job/step\n"), Some(650));
         std::fs::write(root.path().join("job/step/memory.high"), "400\n").unwrap();
-        assert_eq!(room_in_groups(root.path(), "0::/job/step\n"), Some(50));
-        assert_eq!(room_in_groups(root.path(), "0::/\n"), None);
+        assert_eq!(available_in_cgroups(root.path(), "0::/job/step\n"), Some(50));
+        assert_eq!(available_in_cgroups(root.path(), "0::/\n"), None);
     }
 }

@@ -1,4 +1,4 @@
-//! The machine: its memory, caches, threads and GPUs.
+//! The machine's resources: its memory, CPU caches, threads and GPUs.
 
 pub mod caches;
 pub mod device;

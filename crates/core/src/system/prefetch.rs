@@ -1,7 +1,9 @@
-//! A hint to the processor.
+//! A software prefetch that can be called on any processor.
 #![cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "the intrinsic takes a pointer"))]
 
-/// Starts to bring an address into the cache. Any address will do; none is ever dereferenced.
+/// Prefetches the memory at `address` into the cache. It does nothing except on x86-64.
+///
+/// Any address is safe, because it is never dereferenced.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

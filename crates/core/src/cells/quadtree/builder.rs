@@ -1,20 +1,23 @@
-//! Makes quadtrees, with no node twice and no empty margin.
+//! Builds quadtrees that have no duplicate nodes and no empty margin around the root.
 
 use super::{Node, Quadtree};
 use crate::{Error, Pattern, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
-/// Makes a [`Quadtree`] from the leaves up.
+/// A builder that makes a [`Quadtree`] from the leaves up, and stores equal nodes only once.
 #[derive(Debug, Default)]
 pub struct TreeBuilder {
     nodes: Vec<Node>,
+    /// The number of each node in `nodes`, which is its index plus 1.
     numbers: FxHashMap<Node, u32>,
 }
 
 impl TreeBuilder {
-    /// The number of `node`, which is added unless it is empty or there already.
+    /// Adds `node` unless an equal one is stored already, and returns its number. An empty node is
+    /// not stored, and has the number 0.
     ///
-    /// Fails if a quarter is not the number of a node one level down, or 0.
+    /// Fails if a quarter is neither 0 nor the number of a node one level down, or if memory runs
+    /// out.
     pub fn add(&mut self, node: Node) -> Result<u32> {
         if let Node::Branch { level, quarters } = node {
             let fits = |&quarter: &u32| {
@@ -35,16 +38,14 @@ impl TreeBuilder {
         }
         if self.nodes.len() == self.nodes.capacity() {
             let (more, purpose) = (self.nodes.len().max(16), || "the tree".to_owned());
-            // The map takes up to three times what the list does.
+            // The hash map takes up to three times as much memory as `nodes` does.
             let bytes = 4 * (more * size_of::<Node>()) as u128;
             ensure_memory(bytes, purpose)?;
-            if more >= 1 << 31
-                || self
-                    .nodes
-                    .try_reserve_exact(more)
-                    .and_then(|()| self.numbers.try_reserve(more))
-                    .is_err()
-            {
+            let mut reserve = || {
+                self.nodes.try_reserve_exact(more)?;
+                self.numbers.try_reserve(more)
+            };
+            if more >= 1 << 31 || reserve().is_err() {
                 return Err(Error::out_of_memory(purpose(), bytes, None));
             }
         }
@@ -54,6 +55,7 @@ impl TreeBuilder {
         }))
     }
 
+    /// Returns the numbers of the four quarters of node `number`, or zeros if it is not a branch.
     fn quarters(&self, number: u32) -> [u32; 4] {
         match number.checked_sub(1).and_then(|index| self.nodes.get(index as usize)) {
             Some(&Node::Branch { quarters, .. }) => quarters,
@@ -61,7 +63,10 @@ impl TreeBuilder {
         }
     }
 
-    /// The tree with this root, without empty margins. Fails if it has cells beyond [`Pattern::REACH`].
+    /// Returns the tree whose root is node number `root`, with its empty margins trimmed and
+    /// without the nodes that the root does not use.
+    ///
+    /// Fails if there is no such node, or if it has cells beyond [`Pattern::REACH`].
     pub fn finish(mut self, mut root: u32) -> Result<Quadtree> {
         let Some(&node) = root.checked_sub(1).and_then(|index| self.nodes.get(index as usize))
         else {
@@ -72,7 +77,8 @@ impl TreeBuilder {
             };
         };
         if let Node::Leaf(cells) = node {
-            // Each 4x4 corner of it goes to the inner corner of a new leaf.
+            // A root must be a branch. To keep the cells centred, each 4x4 corner of the leaf goes
+            // to the inner corner of a new leaf.
             let corners = [
                 (cells & 0x0F0F_0F0F) << 36,
                 (cells & 0xF0F0_F0F0) << 28,
@@ -83,6 +89,7 @@ impl TreeBuilder {
             root = self.add(Node::Branch { level: 4, quarters: [a?, b?, c?, d?] })?;
         }
         let mut level = self.nodes[root as usize - 1].level();
+        // Halve the root for as long as only the middle 4 of its 16 grandchildren have cells.
         while level > 4 {
             let inner = self.quarters(root).map(|quarter| self.quarters(quarter));
             if (0..16).any(|index| index / 4 + index % 4 != 3 && inner[index / 4][index % 4] != 0) {
@@ -97,21 +104,22 @@ impl TreeBuilder {
         if level > Quadtree::HIGHEST_LEVEL {
             return Err(Pattern::out_of_reach());
         }
-        Ok(Quadtree { nodes: reachable(self.nodes, root) })
+        Ok(Quadtree { nodes: keep_reachable(self.nodes, root) })
     }
 }
 
-/// Keeps only `root` and what it is made of, and numbers them afresh.
-fn reachable(mut nodes: Vec<Node>, root: u32) -> Vec<Node> {
+/// Removes the nodes that cannot be reached from node number `root`, and renumbers the rest.
+fn keep_reachable(mut nodes: Vec<Node>, root: u32) -> Vec<Node> {
     nodes.truncate(root as usize);
+    // `numbers` is indexed by old node number. It first marks each reachable node with 1, and
+    // then receives that node's new number.
     let mut numbers = vec![0; nodes.len() + 1];
     numbers[root as usize] = 1;
     for (index, node) in nodes.iter().enumerate().rev() {
         if let (Node::Branch { quarters, .. }, 1) = (node, numbers[index + 1]) {
-            quarters
-                .iter()
-                .filter(|&&quarter| quarter != 0)
-                .for_each(|&quarter| numbers[quarter as usize] = 1);
+            for &quarter in quarters.iter().filter(|&&quarter| quarter != 0) {
+                numbers[quarter as usize] = 1;
+            }
         }
     }
     let (mut old, mut new) = (0, 0);

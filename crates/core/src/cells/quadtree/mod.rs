@@ -1,4 +1,8 @@
-//! The infinite plane as a tree of squares, in which equal squares are held once.
+//! The infinite plane as a quadtree: a tree of squares in which equal squares are stored once.
+//!
+//! A [`Quadtree`] is a list of [`Node`]s that refer to earlier ones by number, so most measurements
+//! are one pass over the list. Start at [`Node`]. `builder` makes a tree node by node, and
+//! `from_pattern` makes one from a [`Pattern`].
 
 mod builder;
 mod from_pattern;
@@ -10,22 +14,24 @@ use crate::cells::digest::hash;
 use crate::cells::soup::mix;
 use crate::{Area, Digest, Pattern, Result};
 
-/// A square of 2^level cells a side. Nodes are numbered from 1, and 0 is an empty square of any level.
+/// A node of a [`Quadtree`]: a square of 2^level cells a side.
+///
+/// Nodes are numbered from 1, and the number 0 stands for an empty square of any level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    /// Level 3: the cell at (x, y) is bit `8y + x`.
+    /// A square of 8x8 cells (level 3), in which the cell at (x, y) is bit `8y + x`.
     Leaf(u64),
-    /// A level from 4 up.
+    /// A square of level 4 or more, made of four squares that are one level lower.
     Branch {
         /// The base-2 logarithm of the side.
         level: u8,
-        /// The numbers of its north-west, north-east, south-west and south-east quarters.
+        /// The node numbers of the north-west, north-east, south-west and south-east quarters.
         quarters: [u32; 4],
     },
 }
 
 impl Node {
-    /// The base-2 logarithm of the side.
+    /// Returns the base-2 logarithm of the square's side.
     pub fn level(self) -> u8 {
         match self {
             Self::Leaf(_) => 3,
@@ -34,12 +40,14 @@ impl Node {
     }
 }
 
-/// Cells on the infinite plane, which may be far too many to list. It is what a macrocell file holds.
+/// The live cells of the infinite plane, as a tree in which equal squares are stored once.
+///
+/// A tree can hold far more cells than could be listed. It is what a macrocell file holds.
 ///
 /// As in Golly, the root's south-east quarter starts at (0, 1).
 #[derive(Clone, Debug, Default)]
 pub struct Quadtree {
-    /// No node is empty, each comes after its quarters, and the last is the root.
+    /// The distinct non-empty nodes. Each comes after its quarters, and the last is the root.
     nodes: Vec<Node>,
 }
 
@@ -47,13 +55,16 @@ impl Quadtree {
     /// The level of a root that covers all of [`Pattern::REACH`].
     pub const HIGHEST_LEVEL: u8 = 63;
 
-    /// Each node after its quarters, so node n is at index n - 1. The last is the root, of level 4
-    /// or more. None is empty, so an empty plane has no nodes.
+    /// Returns the tree's nodes, with node number n at index n - 1.
+    ///
+    /// Each node comes after its quarters, and the last is the root, whose level is 4 or more. No
+    /// node is empty, so an empty plane has no nodes.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
-    /// Works out a value for each node from those of its quarters, and gives the root's.
+    /// Computes a value for each node from the values of its quarters, and returns the root's. An
+    /// empty square has the default value.
     fn fold<T: Copy + Default>(
         &self,
         leaf: impl Fn(u64) -> T,
@@ -72,12 +83,12 @@ impl Quadtree {
         values[self.nodes.len()]
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self) -> u128 {
         self.fold(|cells| cells.count_ones().into(), |_, quarters| quarters.iter().sum())
     }
 
-    /// The 64x64 blocks that it would take as a [`Pattern`], roughly.
+    /// Estimates the number of 64x64 blocks that the cells would take as a [`Pattern`].
     pub fn expanded_blocks(&self) -> u64 {
         self.fold(
             |_| 1,
@@ -87,68 +98,66 @@ impl Quadtree {
         )
     }
 
-    /// The fingerprint of the cells and their places.
+    /// Returns a hash of the live cells and their positions.
     pub fn digest(&self) -> Digest {
         // A root has no empty margin, so the same cells always make the same tree.
         Digest(hash(&[self.fold(mix, branch_digest)]))
     }
 
+    /// Returns the coordinates of the root's top left cell, or `None` if the tree is empty.
     pub(crate) fn root_corner(&self) -> Option<(i64, i64)> {
         let half = 1 << (self.nodes.last()?.level() - 1);
         Some((-half, 1 - half))
     }
 
-    /// The smallest area that holds the live cells. None if there are none.
+    /// Returns the smallest rectangle that holds all live cells, or `None` if there are none.
     pub fn bounding_box(&self) -> Option<Area> {
         let of_leaf = |cells: u64| {
             Area::around((0..).zip(cells.to_le_bytes()).map(|(y, row)| (0, y, row.into())))
         };
         let of_branch = |level: u8, quarters: [Option<Area>; 4]| {
-            let placed = (0..4).zip(quarters).filter_map(|(index, area)| {
-                Some(((index % 2) << (level - 1), (index / 2) << (level - 1), area?))
+            // The box of a branch is the box around two opposite corners of each quarter's box.
+            let corners = (0..4).zip(quarters).filter_map(|(index, area)| {
+                let Area { left, top, width, height } = area?;
+                let (x, y) = quarter_offset(level, index);
+                let (x, y) = (x + left, y + top);
+                Some([(x, y, 1), (x + (width - 1) as i64, y + (height - 1) as i64, 1)])
             });
-            Area::around(placed.flat_map(
-                |(x, y, Area { left, top, width, height }): (i64, i64, _)| {
-                    [
-                        (x + left, y + top, 1),
-                        (x + left + (width - 1) as i64, y + top + (height - 1) as i64, 1),
-                    ]
-                },
-            ))
+            Area::around(corners.flatten())
         };
         let (area, (x, y)) = self.fold(of_leaf, of_branch).zip(self.root_corner())?;
         Some(Area { left: area.left + x, top: area.top + y, ..area })
     }
 
-    /// Calls `visit(x, y, cells)` for each leaf, with its top left corner. Squares for which
-    /// `is_wanted(x, y, side)` is false are passed over, however many leaves they have.
+    /// Calls `visit(x, y, cells)` for each 8x8 leaf, whose top left cell is at (x, y), and stops at
+    /// the first error.
+    ///
+    /// A square for which `is_wanted(x, y, side)` is false is skipped, along with all the leaves
+    /// inside it.
     pub fn for_each_leaf<E>(
         &self,
         is_wanted: impl Fn(i64, i64, u64) -> bool,
         mut visit: impl FnMut(i64, i64, u64) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut waiting: Vec<_> =
-            self.root_corner().map(|(x, y)| (x, y, self.nodes.len() as u32)).into_iter().collect();
-        while let Some((x, y, number)) = waiting.pop() {
+        let Some((x, y)) = self.root_corner() else { return Ok(()) };
+        let mut stack = vec![(x, y, self.nodes.len() as u32)];
+        while let Some((x, y, number)) = stack.pop() {
             match self.nodes[number as usize - 1] {
                 node if !is_wanted(x, y, 1 << node.level()) => {}
                 Node::Leaf(cells) => visit(x, y, cells)?,
                 Node::Branch { level, quarters } => {
                     let present = (0..4).zip(quarters).filter(|&(_, quarter)| quarter != 0);
-                    waiting.extend(present.map(|(index, quarter)| {
-                        (
-                            x + ((index % 2) << (level - 1)),
-                            y + ((index / 2) << (level - 1)),
-                            quarter,
-                        )
-                    }));
+                    for (index, quarter) in present {
+                        let (right, down) = quarter_offset(level, index);
+                        stack.push((x + right, y + down, quarter));
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    /// The same cells, block by block. Fails at once if they would not fit in memory.
+    /// Expands the tree to a [`Pattern`]. Fails at once if that would not fit in memory.
     pub fn to_pattern(&self) -> Result<Pattern> {
         let mut pattern = Pattern::default();
         pattern.reserve_blocks(self.expanded_blocks())?;
@@ -160,6 +169,13 @@ impl Quadtree {
     }
 }
 
+/// Returns the offset in cells of quarter `index`, from 0 to 3 in reading order, from the top left
+/// corner of a node of `level`.
+fn quarter_offset(level: u8, index: i64) -> (i64, i64) {
+    ((index % 2) << (level - 1), (index / 2) << (level - 1))
+}
+
+/// Returns the hash of a branch, from its level and the hashes of its quarters.
 fn branch_digest(level: u8, [a, b, c, d]: [u64; 4]) -> u64 {
     hash(&[level.into(), a, b, c, d])
 }
@@ -198,7 +214,7 @@ mod tests {
         );
     }
 
-    /// Users keep digests, so these must never change.
+    /// Users store digests, so these values must never change.
     #[test]
     fn the_digest_is_frozen_and_depends_on_the_place() {
         let digest = |x| {

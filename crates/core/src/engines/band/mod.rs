@@ -1,6 +1,10 @@
-//! Some rows of a board that is spread over several processes.
+//! One process's rows of a board that is spread over several processes.
+//!
+//! Start at [`Band`]. The caller alternates between filling the halos from the neighbouring bands
+//! and advancing by up to their depth. Nothing here communicates: a [`Border`] only exposes the
+//! rows to send and to receive. The module `ends` overlaps that exchange with computing.
 
-mod strips;
+mod ends;
 #[cfg(test)]
 mod tests;
 
@@ -8,39 +12,49 @@ use crate::{
     Board, Dense, DeviceInfo, Digest, Error, Observer, Result, RowEngine, Sampler, Settings, Soup,
     Topology,
 };
+use ends::BandEnds;
 use std::num::NonZeroU64;
 use std::ops::Range;
-use strips::Strips;
 
 /// A function that starts an engine on a board, for [`Band::moved_to`].
 pub type StartRowEngine = fn(Board, &Settings) -> Result<Box<dyn RowEngine>>;
 
-/// A band of a board's rows, between two *halos*: copies of its neighbours' nearest rows.
+/// Some consecutive rows of a board, between two *halos*: copies of the nearest rows of the
+/// neighbouring bands.
 ///
-/// What is unknown beyond a halo creeps in by a row each generation. So with halos `depth` rows deep,
-/// a band can go `depth` generations before they must be filled again. Rows keep the numbers that they
-/// have on the whole board, and a method that is given one outside the band panics.
+/// The cells beyond a halo are unknown, so errors spread inwards by one row each generation. With
+/// halos `depth` rows deep, a band can therefore advance `depth` generations before they must be
+/// filled again.
+///
+/// Rows keep the numbers that they have on the whole board. A method that is given a row outside
+/// the band panics.
 pub struct Band {
+    /// The engine, whose board is the upper halo, the band's own rows, and the lower halo.
     engine: Box<dyn RowEngine>,
     settings: Settings,
     /// The engines for the band's two ends, if exchanges are to overlap with computing.
-    strips: Option<Strips>,
+    ends: Option<BandEnds>,
+    /// The rows that this band owns, numbered as on the whole board.
     rows: Range<usize>,
-    /// The rows of halo above and below.
+    /// The number of rows in the upper and the lower halo. It is 0 where there is no neighbour.
     halos: [usize; 2],
 }
 
-/// What crosses one edge of a [`Band`]. Both are empty if it has no neighbour there.
+/// The rows that are exchanged across the top or the bottom edge of a [`Band`], as packed words.
+/// Both slices are empty if the band has no neighbour there.
 pub struct Border<'a> {
-    /// Its own rows, for the neighbour.
+    /// The band's own rows next to this edge, to be sent to the neighbour.
     pub outgoing: &'a [u64],
-    /// Its halo, to be filled with the neighbour's `outgoing`.
+    /// The band's halo at this edge, to be filled with the neighbour's `outgoing`.
     pub incoming: &'a mut [u64],
 }
 
 impl Band {
-    /// `rows` of a dead board of this width and height, which must be a plane or a plain torus.
-    /// `depth` must be the same for all bands, and no more than the rows of any.
+    /// Creates a band of dead cells that owns `rows` of a `width` x `height` board, with halos
+    /// `depth` rows deep.
+    ///
+    /// The topology must be a plane or a plain torus. `depth` must be at least 1, the same for all
+    /// bands, and no more than the number of rows in any of them.
     pub fn new(
         (width, height): (usize, usize),
         rows: Range<usize>,
@@ -64,6 +78,7 @@ impl Band {
         Self::on_the_cpu(board, rows, halos, settings)
     }
 
+    /// Creates a band that runs on the dense engine. `board` includes the halos.
     fn on_the_cpu(
         board: Board,
         rows: Range<usize>,
@@ -71,10 +86,11 @@ impl Band {
         settings: &Settings,
     ) -> Result<Self> {
         let engine = Box::new(Dense::new(board, settings)?);
-        Ok(Self { engine, settings: settings.clone(), strips: None, rows, halos })
+        Ok(Self { engine, settings: settings.clone(), ends: None, rows, halos })
     }
 
-    /// A copy, halos and all.
+    /// Returns a copy of the band and its halos, which runs on the CPU. Fails if the copy would not
+    /// fit in memory.
     pub fn try_clone(&self) -> Result<Self> {
         Self::on_the_cpu(
             self.engine.host_board().try_clone()?,
@@ -84,41 +100,46 @@ impl Band {
         )
     }
 
-    /// Its own rows.
+    /// Returns the rows that the band owns, numbered as on the whole board.
     pub fn rows(&self) -> Range<usize> {
         self.rows.clone()
     }
 
-    /// Where those are on its own board.
-    fn own(&self) -> Range<usize> {
+    /// Returns the rows that the band owns, numbered as on its engine's board, which has the halos
+    /// too.
+    fn local_rows(&self) -> Range<usize> {
         self.halos[0]..self.halos[0] + self.rows.len()
     }
 
+    /// Converts row `y` of the whole board to a row of the engine's board. Panics if the band does
+    /// not own that row.
     #[inline]
-    fn local(&self, y: usize) -> usize {
+    fn local_row(&self, y: usize) -> usize {
         assert!(self.rows.contains(&y), "row {y} is not in the band");
         y - self.rows.start + self.halos[0]
     }
 
-    /// Gives it its part of `soup`.
+    /// Fills the band's own rows with the cells that `soup` has in those rows of the whole board.
     pub fn fill(&mut self, soup: &Soup) {
-        let own = self.own();
+        let own = self.local_rows();
         soup.fill_rows(self.engine.host_board_mut(), own, self.rows.start, &self.settings.workers);
     }
 
-    /// See [`Board::add`].
+    /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`, as
+    /// [`Board::add`] does.
     #[inline]
     pub fn add(&mut self, x: usize, y: usize, bits: u64) {
-        let y = self.local(y);
+        let y = self.local_row(y);
         self.engine.host_board_mut().add(x, y, bits);
     }
 
-    /// See [`Board::row_words`].
+    /// Returns row `y` as packed words, as [`Board::row_words`] does.
     pub fn row_words(&self, y: usize) -> &[u64] {
-        self.engine.host_board().row_words(self.local(y))
+        self.engine.host_board().row_words(self.local_row(y))
     }
 
-    /// Its upper and its lower border.
+    /// Returns the rows to send and the halo to fill at the band's upper edge, and then at its
+    /// lower edge.
     pub fn borders(&mut self) -> [Border<'_>; 2] {
         let board = self.engine.host_board_mut();
         let [above, below] = self.halos.map(|rows| rows * board.stride());
@@ -130,37 +151,46 @@ impl Band {
         ]
     }
 
-    /// Advances from freshly filled halos, by no more than their depth. `sampler` gets the
-    /// populations of its own rows. Bands must keep in step, so `observer` cannot stop it.
+    /// Advances the band by `generations`. The halos must be freshly filled, and the call fails if
+    /// `generations` exceeds their depth.
+    ///
+    /// `sampler` receives the populations of the band's own rows. All bands must stay at the same
+    /// generation, so a request from `observer` to stop is ignored.
     pub fn advance(
         &mut self,
         generations: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<()> {
-        self.ensure_halos_last(generations)?;
-        let own = self.own();
+        self.check_halo_depth(generations)?;
+        let own = self.local_rows();
         self.engine.advance_counting(own, generations, sampler, &Unstoppable(observer)).map(drop)
     }
 
-    fn ensure_halos_last(&self, generations: u64) -> Result<()> {
+    /// Checks that the halos are deep enough to advance by `generations` without an exchange.
+    fn check_halo_depth(&self, generations: u64) -> Result<()> {
         if self.halos.iter().any(|&depth| depth > 0 && generations > depth as u64) {
             return Err(Error::Invalid(format!("the halos do not last {generations} generations")));
         }
         Ok(())
     }
 
-    /// The live cells in its own rows.
+    /// Returns the number of live cells in the band's own rows.
     pub fn population(&self) -> u64 {
-        self.engine.host_board().population_of(self.own(), &self.settings.workers)
+        self.engine.host_board().population_of(self.local_rows(), &self.settings.workers)
     }
 
-    /// Its share of the whole board's digest.
+    /// Returns this band's contribution to the digest of the whole board. See [`Band::digest`].
     pub fn digest_term(&self) -> u64 {
-        self.engine.host_board().digest_term(self.own(), self.rows.start, &self.settings.workers)
+        self.engine.host_board().digest_term(
+            self.local_rows(),
+            self.rows.start,
+            &self.settings.workers,
+        )
     }
 
-    /// The digest of a board of this width and height, from the wrapping sum of its bands' terms.
+    /// Returns the digest of a whole `width` x `height` board. `terms` is the wrapping sum of
+    /// [`Band::digest_term`] over all of its bands.
     pub fn digest((width, height): (usize, usize), terms: u64) -> Digest {
         Digest::of_rows(width, height, terms)
     }
@@ -175,10 +205,12 @@ impl Band {
     pub fn moved_to(self, start: StartRowEngine, overlaps: bool) -> Result<Self> {
         let board = self.engine.try_into_board()?;
         let depth = self.halos[0].max(self.halos[1]);
-        let has_strips = overlaps && depth > 0 && self.rows.len() >= 2 * depth;
-        let strips =
-            has_strips.then(|| Strips::new(board.width(), self.halos, start, &self.settings));
-        Ok(Self { strips: strips.transpose()?, engine: start(board, &self.settings)?, ..self })
+        let ends = if overlaps && depth > 0 && self.rows.len() >= 2 * depth {
+            Some(BandEnds::new(board.width(), self.halos, start, &self.settings)?)
+        } else {
+            None
+        };
+        Ok(Self { ends, engine: start(board, &self.settings)?, ..self })
     }
 
     /// Returns the GPU that the band is on, if any.
@@ -210,11 +242,18 @@ impl Band {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let own = self.own();
-        let is_short_enough = self.ensure_halos_last(generations);
-        if let (Some(strips), Ok(())) = (&mut self.strips, is_short_enough) {
+        let own = self.local_rows();
+        let depth_check = self.check_halo_depth(generations);
+        if let (Some(ends), Ok(())) = (&mut self.ends, depth_check) {
             let observer = Unstoppable(observer);
-            return strips.round(&mut *self.engine, own, exchange, generations, sampler, &observer);
+            return ends.exchange_and_advance(
+                &mut *self.engine,
+                own,
+                exchange,
+                generations,
+                sampler,
+                &observer,
+            );
         }
         let [above, below] = self.halos;
         let outgoing = [own.start..own.start + above, own.end - below..own.end];
@@ -227,7 +266,7 @@ impl Band {
     }
 }
 
-/// Passes on progress and warnings, but never a request to stop.
+/// An observer that forwards progress and warnings to another, but never asks to stop.
 struct Unstoppable<'a>(&'a dyn Observer);
 
 impl Observer for Unstoppable<'_> {

@@ -1,9 +1,10 @@
-//! Bands together against the reference on the whole board.
+//! Tests that compare bands with the reference simulator's result on the whole board.
 
 use super::*;
 use crate::testing::{self, Case};
 use proptest::prelude::*;
 
+/// Fills every band's halos from its neighbours, as the processes of a cluster would.
 fn exchange(bands: &mut [Band]) {
     let sent: Vec<_> =
         bands.iter_mut().map(|band| band.borders().map(|it| it.outgoing.to_vec())).collect();
@@ -44,7 +45,7 @@ proptest! {
 proptest! {
     #![proptest_config(testing::config(150))]
 
-    /// One band is checked, with the reference in the place of its neighbours.
+    /// Checks one band, with the reference simulator standing in for its neighbours.
     #[test]
     fn a_band_that_overlaps_its_exchange_matches_the_reference(case in testing::cases(1..200usize, 12..90usize, 1..20u64), wraps: bool, place in 0..3usize, depth in 1..15usize) {
         let case = Case { topology: if wraps { Topology::Torus } else { Topology::Plane }, ..case };
@@ -54,7 +55,7 @@ proptest! {
         let mut band = Band::new(size, rows.clone(), depth, &settings).unwrap();
         band.fill(&soup);
         let mut band = band.moved_to(|board, settings| Ok(Box::new(Dense::new(board, settings)?)), true).unwrap();
-        prop_assert!(band.strips.is_some());
+        prop_assert!(band.ends.is_some());
 
         let mut whole = soup.board(size.0, size.1, &settings.workers).unwrap();
         let mut expected = vec![whole.population_of(rows.clone(), &settings.workers).into()];

@@ -1,11 +1,11 @@
 //! Lets a band compute while its halos are being exchanged.
 //!
 //! In a round of k generations, only the outermost k rows at each end depend on a halo. So the
-//! *body* of the band starts at once, without its halos, and lets those rows go wrong. Meanwhile each
-//! end is computed in a *strip* of its own, once its halo has arrived:
+//! *body* of the band starts at once, without its halos, and lets those rows go wrong. Each *end*
+//! is computed on a small board of its own, once its halo has arrived:
 //!
 //! ```text
-//!   upper strip        body
+//!   upper end          body
 //!   ┌─────────┐
 //!   │ halo    │ k rows, from the neighbour
 //!   ├─────────┤     ┌─────────┐
@@ -15,23 +15,26 @@
 //!   └─────────┘     │   ...   │
 //! ```
 //!
-//! The lower strip is the same upside down.
+//! The lower end is the upper one upside down. Start at [`BandEnds::exchange_and_advance`].
 
 use super::{Border, StartRowEngine};
 use crate::{Board, Observer, Result, RowEngine, Sampler, Settings};
 use std::ops::Range;
 
-/// The strips at the two ends of a band. An end that has no neighbour has no strip.
-pub struct Strips([Option<Strip>; 2]);
+/// The upper and the lower end of a band. An end that has no neighbour is `None`.
+pub struct BandEnds([Option<BandEnd>; 2]);
 
-struct Strip {
+/// One end of a band, as a separate board of 3 x `depth` rows: the halo, the edge rows that depend
+/// on the halo, and the inner rows next to those.
+struct BandEnd {
     engine: Box<dyn RowEngine>,
+    /// The number of rows in the halo.
     depth: usize,
     is_upper: bool,
 }
 
-impl Strip {
-    /// Returns where the edge is among the strip's rows.
+impl BandEnd {
+    /// Returns the positions of the edge rows on this end's board, which are its middle third.
     fn edge(&self) -> Range<usize> {
         self.depth..2 * self.depth
     }
@@ -46,6 +49,7 @@ impl Strip {
         }
     }
 
+    /// Returns the edge rows to send and the halo to fill, both on the engine's host board.
     fn border(&mut self) -> Border<'_> {
         let words = self.engine.host_board_mut().words_mut();
         let (first, rest) = words.split_at_mut(words.len() / 3);
@@ -53,54 +57,57 @@ impl Strip {
         Border { outgoing, incoming: if self.is_upper { first } else { last } }
     }
 
+    /// Uploads the halo from the host board to the engine, after it has been filled.
     fn send_halo(&mut self) -> Result<()> {
         let top = if self.is_upper { 0 } else { 2 * self.depth };
         self.engine.send_rows(top..top + self.depth)
     }
 
-    /// Copies the edge back to the body.
+    /// Copies the edge rows back to the body, whose own rows are `own`.
     fn store(&self, body: &mut dyn RowEngine, own: &Range<usize>) -> Result<()> {
         let top = if self.is_upper { own.start } else { own.end - self.depth };
         body.copy_rows(top, &*self.engine, self.edge())
     }
 }
 
-impl Strips {
-    /// Starts a strip for each of the upper and lower `halos` whose depth is not 0.
+impl BandEnds {
+    /// Starts an engine with `start` for each of the upper and lower `halos` whose depth is not 0.
     pub fn new(
         width: usize,
         halos: [usize; 2],
         start: StartRowEngine,
         settings: &Settings,
     ) -> Result<Self> {
-        let strip = |depth: usize, is_upper| -> Result<_> {
+        let end = |depth: usize, is_upper| -> Result<_> {
             if depth == 0 {
                 return Ok(None);
             }
             let engine = start(Board::new(width, 3 * depth)?, settings)?;
-            Ok(Some(Strip { engine, depth, is_upper }))
+            Ok(Some(BandEnd { engine, depth, is_upper }))
         };
-        Ok(Self([strip(halos[0], true)?, strip(halos[1], false)?]))
+        Ok(Self([end(halos[0], true)?, end(halos[1], false)?]))
     }
 
-    fn each(&mut self) -> impl Iterator<Item = &mut Strip> {
+    /// Returns the ends that have a neighbour.
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut BandEnd> {
         self.0.iter_mut().flatten()
     }
 
-    /// Sends the edges to the neighbours, and takes their rows as halos. The neighbours are
-    /// answered even after a failure.
+    /// Sends the edge rows to the neighbours through `exchange`, and takes their rows as halos.
+    /// `exchange` is called even after a failure, because the neighbours are waiting for it.
     fn exchange(&mut self, exchange: impl FnOnce([Border<'_>; 2])) -> Result<()> {
-        let fetched = self.each().try_for_each(|strip| strip.engine.fetch_rows(strip.edge()));
+        let fetched = self.iter_mut().try_for_each(|end| end.engine.fetch_rows(end.edge()));
         let no_border = || Border { outgoing: &[], incoming: &mut [] };
-        exchange(
-            self.0.each_mut().map(|strip| strip.as_mut().map_or_else(no_border, Strip::border)),
-        );
+        exchange(self.0.each_mut().map(|end| end.as_mut().map_or_else(no_border, BandEnd::border)));
         fetched?;
-        self.each().try_for_each(Strip::send_halo)
+        self.iter_mut().try_for_each(BandEnd::send_halo)
     }
 
-    /// Does one round on a band whose engine is `body`, and whose own rows are `own` there.
-    pub fn round(
+    /// Advances a band by `generations`, and exchanges its halos while the body computes on another
+    /// thread.
+    ///
+    /// `body` is the band's engine, and `own` is the band's own rows on that engine's board.
+    pub fn exchange_and_advance(
         &mut self,
         body: &mut dyn RowEngine,
         own: Range<usize>,
@@ -121,8 +128,8 @@ impl Strips {
             Result::<Vec<u128>>::Ok(populations)
         };
 
-        let loaded = self.each().try_for_each(|strip| strip.load(body, &own));
-        let [above, below] = self.0.each_ref().map(|strip| strip.as_ref().map_or(0, |it| it.depth));
+        let loaded = self.iter_mut().try_for_each(|end| end.load(body, &own));
+        let [above, below] = self.0.each_ref().map(|end| end.as_ref().map_or(0, |it| it.depth));
         let (exchanged, advanced) = std::thread::scope(|scope| {
             let computing =
                 scope.spawn(|| advance(body, own.start + above..own.end - below, observer));
@@ -133,14 +140,13 @@ impl Strips {
         exchanged?;
         let mut populations = advanced?;
 
-        for strip in self.each() {
-            let edge = strip.edge();
-            for (total, in_edge) in
-                populations.iter_mut().zip(advance(&mut *strip.engine, edge, &())?)
-            {
+        for end in self.iter_mut() {
+            let edge = end.edge();
+            let edge_populations = advance(&mut *end.engine, edge, &())?;
+            for (total, in_edge) in populations.iter_mut().zip(edge_populations) {
                 *total += in_edge;
             }
-            strip.store(body, &own)?;
+            end.store(body, &own)?;
         }
         sampler.advanced(generations, populations);
         Ok(())
