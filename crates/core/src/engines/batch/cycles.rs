@@ -1,22 +1,25 @@
-//! The exact transient and period of every board in a batch.
+//! Finds the exact transient and period of every board in a batch.
 //!
 //! The period comes from Brent's method, in *rounds*. Each generation of a round is compared with
-//! the round's first, and a match gives the period. Between rounds the boards that remain are packed
-//! into fewer groups, so that a few slow ones do not keep many groups going.
+//! the round's first, and a match yields the period. Between rounds the boards that remain are
+//! packed into fewer groups, so that a few slow ones do not keep many groups going.
 //!
-//! For the transient, two copies of a board go on one period apart, from the start of the round before
-//! the match. They first agree where the cycle begins. Cells are compared throughout, and never hashes.
+//! For the transient, two copies of a board advance one period apart, from a generation that is not
+//! past the start of the cycle: usually the start of the round before the match. They first agree
+//! where the cycle begins. Cells are compared throughout, and never hashes.
 
-use super::group::Side;
-use super::{Batch, Ended, unless_stopped};
+use super::group::SheetId;
+use super::{Batch, EarlyExit, unless_stopped};
 use crate::{Board, Observer, Result};
 
-/// A shorter round would not repay moving the boards in and out.
+/// The fewest generations in a round, unless the limit cuts it short. A shorter round would not
+/// repay moving the boards in and out.
 const SHORTEST_ROUND: u64 = 96;
-/// A round is longer than this share of the generations before it, so it comes to hold any period.
-const GROWTH: u64 = 3;
+/// The divisor that sets a round's length from the generations done before it. Rounds thus keep
+/// growing, and in time are long enough for any period.
+const ROUND_DIVISOR: u64 = 3;
 
-/// Where a board's generations start to repeat.
+/// The cycle that a board falls into: the generation at which it starts, and its period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
@@ -27,32 +30,40 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    /// The cycle of this period that begins at `transient`.
+    /// Creates the cycle of length `period` that begins at generation `transient`.
     pub fn new(transient: u64, period: u64) -> Self {
         Self { transient, period }
     }
 
-    /// The first generation that equals an earlier one.
+    /// Returns the first generation that equals an earlier one: the transient plus the period.
     pub fn first_repeat(self) -> u64 {
         self.transient.saturating_add(self.period)
     }
 }
 
-/// A board that is known to cycle, and an earlier generation of it from which to seek the transient.
-struct Found {
+/// A board whose period is known, and whose transient is still to be found.
+struct PeriodicBoard {
+    /// The board's index in the caller's slice.
     index: usize,
     period: u64,
-    /// That of the board itself, which is on the cycle.
+    /// The generation that the caller's board has reached, which is on the cycle.
     generation: u64,
-    earlier: (Board, u64),
+    /// An earlier state of the board, which is not past the start of the cycle. The search for the
+    /// transient starts from it.
+    earlier: Board,
+    /// The generation of `earlier`.
+    earlier_generation: u64,
 }
 
 impl Batch {
-    /// Advances each board to its first repeat and gives its cycle, or if that would come later, by
-    /// `limit` generations. None if `observer` stopped it, and the boards are then at any generations.
+    /// Advances each board to its first repeat, or by `limit` generations if that comes sooner.
     ///
-    /// It takes memory for four more copies of the boards. To show that a board has not repeated takes
-    /// twice `limit` generations.
+    /// Returns each board's cycle, or `None` for a board that has not repeated by `limit`. The
+    /// whole list is `None` if `observer` stopped the search, and the boards are then at
+    /// unspecified generations.
+    ///
+    /// The search takes memory for four more copies of the boards. Showing that a board has not
+    /// repeated takes twice `limit` generations.
     pub fn advance_to_cycles(
         &mut self,
         boards: &mut [Board],
@@ -60,20 +71,22 @@ impl Batch {
         observer: &dyn Observer,
     ) -> Result<Option<Vec<Option<Cycle>>>> {
         self.check_sizes(boards.iter())?;
-        unless_stopped(
-            self.find_periods(boards, limit, observer)
-                .and_then(|found| self.find_transients(boards, found, limit, observer)),
-        )
+        let periods = self.find_periods(boards, limit, observer);
+        let cycles = periods.and_then(|found| self.find_transients(boards, found, limit, observer));
+        unless_stopped(cycles)
     }
 
-    /// Leaves a board that is not found at `limit`.
+    /// Finds the period of every board that is on a cycle by generation `limit`, with a period of
+    /// at most `limit`. Those boards are left on their cycles, and all others at generation
+    /// `limit`.
     fn find_periods(
         &mut self,
         boards: &mut [Board],
         limit: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<Found>, Ended> {
-        // Each with its index, its start, and its cells at the start of the last round.
+    ) -> Result<Vec<PeriodicBoard>, EarlyExit> {
+        // Each board without a period yet: its index, its generation 0, and its cells at the start
+        // of the previous round.
         let mut remaining = Vec::new();
         for (index, board) in boards.iter().enumerate() {
             remaining.push((index, board.try_clone()?, board.try_clone()?));
@@ -85,101 +98,113 @@ impl Batch {
             let length = if is_last {
                 limit
             } else {
-                (generation / GROWTH).max(SHORTEST_ROUND).min(limit - generation)
+                (generation / ROUND_DIVISOR).max(SHORTEST_ROUND).min(limit - generation)
             };
             let mut periods = Vec::new();
             for group in remaining.chunks_mut(self.group.capacity()) {
                 self.group
-                    .load(Side::First, &mut group.iter().map(|(index, ..)| &boards[*index]))?;
-                self.group.keep(0..group.len())?;
-                let own = self.first_agreements(group.len(), &[Side::First], length, observer)?;
+                    .load(SheetId::First, &mut group.iter().map(|(index, ..)| &boards[*index]))?;
+                self.group.copy_to_second(0..group.len())?;
+                let matches =
+                    self.first_agreements(group.len(), &[SheetId::First], length, observer)?;
                 if !is_last {
-                    // A board that has matched keeps both of its generations. The others move on by one round.
-                    let moving =
-                        group.iter_mut().enumerate().filter(|(lane, _)| own[*lane].is_none());
-                    self.group
-                        .store(Side::First, &mut moving.map(|(lane, (.., last))| (lane, last)));
-                    for ((index, _, last), _) in
-                        group.iter_mut().zip(&own).filter(|(_, period)| period.is_none())
-                    {
-                        std::mem::swap(last, &mut boards[*index]);
+                    // A board that has matched keeps both of its generations. The others move on by
+                    // one round: the new cells are stored in `last`, and swapped with the board's.
+                    let lasts = group.iter_mut().map(|(.., last)| last).enumerate();
+                    let mut moving = lasts.filter(|(lane, _)| matches[*lane].is_none());
+                    self.group.store(SheetId::First, &mut moving);
+                    for ((index, _, last), period) in group.iter_mut().zip(&matches) {
+                        if period.is_none() {
+                            std::mem::swap(last, &mut boards[*index]);
+                        }
                     }
                 }
-                periods.extend(own);
+                periods.extend(matches);
             }
             for ((index, start, last), period) in
                 std::mem::take(&mut remaining).into_iter().zip(periods)
             {
-                match period {
-                    // If the last round was long enough for this period, its start was not yet on the cycle.
-                    Some(period) if period <= last_length => found.push(Found {
-                        index,
-                        period,
-                        generation,
-                        earlier: (last, generation - last_length),
-                    }),
-                    Some(period) => {
-                        found.push(Found { index, period, generation, earlier: (start, 0) })
-                    }
-                    None => remaining.push((index, start, last)),
-                }
+                let Some(period) = period else {
+                    remaining.push((index, start, last));
+                    continue;
+                };
+                // If the previous round was long enough for this period, its start was not yet on
+                // the cycle. Otherwise the search for the transient must start from generation 0.
+                let (earlier, earlier_generation) = if period <= last_length {
+                    (last, generation - last_length)
+                } else {
+                    (start, 0)
+                };
+                found.push(PeriodicBoard {
+                    index,
+                    period,
+                    generation,
+                    earlier,
+                    earlier_generation,
+                });
             }
             if is_last || remaining.is_empty() {
                 return Ok(found);
             }
-            (generation, last_length) = (generation + length, length);
+            generation += length;
+            last_length = length;
         }
     }
 
+    /// Finds the transient of each board in `found`, and moves that board to its first repeat, or
+    /// to generation `limit` if that comes sooner. Returns the cycle of each of `boards`, or `None`
+    /// for one that has not repeated by `limit`.
     fn find_transients(
         &mut self,
         boards: &mut [Board],
-        mut found: Vec<Found>,
+        mut found: Vec<PeriodicBoard>,
         limit: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<Option<Cycle>>, Ended> {
-        // Those that have about as far to go share a group.
-        found.sort_by_key(|it| it.generation - it.earlier.1);
+    ) -> Result<Vec<Option<Cycle>>, EarlyExit> {
+        // Boards that have about as far to go share a group.
+        found.sort_by_key(|it| it.generation - it.earlier_generation);
         let mut ahead: Vec<Board> =
-            found.iter().map(|it| it.earlier.0.try_clone()).collect::<Result<_>>()?;
+            found.iter().map(|it| it.earlier.try_clone()).collect::<Result<_>>()?;
         self.run_jobs(ahead.iter_mut().zip(found.iter().map(|it| it.period)).collect(), observer)?;
-        let (mut cycles, mut to_go) = (vec![None; boards.len()], vec![0; boards.len()]);
+        let mut cycles = vec![None; boards.len()];
+        let mut to_go = vec![0; boards.len()];
         let capacity = self.group.capacity();
         for (group, ahead) in found.chunks(capacity).zip(ahead.chunks(capacity)) {
-            self.group.load(Side::First, &mut group.iter().map(|it| &it.earlier.0))?;
-            self.group.load(Side::Second, &mut ahead.iter())?;
-            let distances = self.first_agreements(
-                group.len(),
-                &[Side::First, Side::Second],
-                u64::MAX,
-                observer,
-            )?;
+            self.group.load(SheetId::First, &mut group.iter().map(|it| &it.earlier))?;
+            self.group.load(SheetId::Second, &mut ahead.iter())?;
+            let both = [SheetId::First, SheetId::Second];
+            let distances = self.first_agreements(group.len(), &both, u64::MAX, observer)?;
             for ((it, ahead), distance) in
                 group.iter().zip(ahead).zip(distances.into_iter().flatten())
             {
-                let transient = it.earlier.1 + if it.earlier.0 == *ahead { 0 } else { distance };
-                let cycle = Some(Cycle::new(transient, it.period))
-                    .filter(|cycle| cycle.first_repeat() <= limit);
-                let end = cycle.map_or(limit, Cycle::first_repeat);
-                let behind =
-                    (i128::from(end) - i128::from(it.generation)).rem_euclid(it.period.into());
-                (cycles[it.index], to_go[it.index]) = (cycle, behind as u64);
+                let to_cycle = if it.earlier == *ahead { 0 } else { distance };
+                let cycle = Cycle::new(it.earlier_generation + to_cycle, it.period);
+                if cycle.first_repeat() <= limit {
+                    cycles[it.index] = Some(cycle);
+                }
+                // The board is on its cycle, so going forwards reaches the cells of `end` even if
+                // it is already past that generation.
+                let end = cycle.first_repeat().min(limit);
+                let behind = i128::from(end) - i128::from(it.generation);
+                to_go[it.index] = behind.rem_euclid(it.period.into()) as u64;
             }
         }
         self.run_jobs(boards.iter_mut().zip(to_go).collect(), observer)?;
         Ok(cycles)
     }
 
-    /// Advances the `moving` sheets until each of `lanes` has been the same in both, or by `most`
-    /// generations. Gives the first generation from 1 on at which each was.
+    /// Advances the `moving` sheets until each of the first `lanes` boards has been equal in the
+    /// two sheets, or for at most `most` generations. Returns for each board the first generation,
+    /// from 1 on, at which it was equal, or `None` if it never was.
     fn first_agreements(
         &mut self,
         lanes: usize,
-        moving: &[Side],
+        moving: &[SheetId],
         most: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<Option<u64>>, Ended> {
+    ) -> Result<Vec<Option<u64>>, EarlyExit> {
         let mut agreements = vec![None; lanes];
+        // A bit for each board that has not yet been equal.
         let mut open: Vec<u64> = (0..lanes)
             .step_by(64)
             .map(|first| u64::MAX >> (64 - (lanes - first).min(64)))

@@ -1,40 +1,49 @@
-//! Two sheets of boards, behind a trait that hides the type of their words.
+//! A *group* is as many boards as a word has bits, held in up to two sheets.
 //!
-//! Board i of a group is in *lane* i: bit `i % 64` of part `i / 64`.
+//! The first sheet is the one that is normally advanced. The second holds copies, to compare with
+//! or to store later. Board i of a group is in *lane* i: bit `i % 64` of part `i / 64` of a word.
 
-use super::sheet::{Ghosts, Shape, Sheet};
-use crate::engines::dense::kernels::Kernels;
+use super::sheet::{Ghosts, Sheet, SheetShape};
+use crate::engines::dense::kernels::KernelCache;
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
 use crate::{Board, Isa, Result, Settings};
 use std::ops::Range;
 
+/// The choice of one of a group's two sheets.
 #[derive(Clone, Copy)]
-pub(super) enum Side {
+pub(super) enum SheetId {
     First,
     Second,
 }
 
-/// A bit for each lane.
-pub(super) type Lanes = [u64; MOST_PARTS];
+/// A bit mask with one bit for each lane, that is, for each board of a group.
+pub(super) type LaneMask = [u64; MOST_PARTS];
 
-pub(super) trait Group: Send {
+/// Two sheets of boards that are advanced and compared in bulk. The trait hides the type of their
+/// words.
+pub(super) trait BoardGroup: Send {
+    /// Returns the number of boards that a sheet holds.
     fn capacity(&self) -> usize;
 
-    /// Any further lanes get empty boards.
-    fn load(&mut self, side: Side, boards: &mut dyn Iterator<Item = &Board>) -> Result<()>;
+    /// Copies `boards` into the lanes of sheet `sheet_id`, in order from lane 0. Any further lanes
+    /// get empty boards.
+    fn load(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = &Board>) -> Result<()>;
 
-    /// Each board comes with its lane.
-    fn store(&mut self, side: Side, boards: &mut dyn Iterator<Item = (usize, &mut Board)>);
+    /// Overwrites each of `boards` with the cells in the lane of sheet `sheet_id` that it is paired
+    /// with.
+    fn store(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = (usize, &mut Board)>);
 
-    fn step(&mut self, side: Side, generations: u64);
+    /// Advances every board in sheet `sheet_id` by `generations`.
+    fn step(&mut self, sheet_id: SheetId, generations: u64);
 
-    /// Copies these lanes from the first sheet to the second.
-    fn keep(&mut self, lanes: Range<usize>) -> Result<()>;
+    /// Copies the boards in `lanes` from the first sheet to the second.
+    fn copy_to_second(&mut self, lanes: Range<usize>) -> Result<()>;
 
-    /// The lanes in which the two sheets differ.
-    fn differences(&mut self) -> Lanes;
+    /// Returns the mask of the lanes whose boards differ between the two sheets.
+    fn differences(&mut self) -> LaneMask;
 }
 
+/// Returns the number of boards in a group under `isa`, which is the number of bits in its word.
 pub(super) fn capacity(isa: Isa) -> usize {
     struct Capacity;
 
@@ -48,54 +57,65 @@ pub(super) fn capacity(isa: Isa) -> usize {
     isa.run(Capacity)
 }
 
-pub(super) struct NewGroup<'a>(pub (usize, usize), pub &'a Settings);
+/// The job that allocates a [`BoardGroup`] for the word type of the chosen instruction set.
+pub(super) struct NewGroup<'a> {
+    pub width: usize,
+    pub height: usize,
+    pub settings: &'a Settings,
+}
 
 impl WordJob for NewGroup<'_> {
-    type Output = Result<Box<dyn Group>>;
+    type Output = Result<Box<dyn BoardGroup>>;
 
     fn run<W: Word>(self) -> Self::Output {
-        let (shape, settings) = (Shape { width: self.0.0, height: self.0.1 }, self.1);
+        let Self { width, height, settings } = self;
+        let shape = SheetShape { width, height };
         Ok(Box::new(Sheets::<W> {
             sheets: vec![Sheet::new(shape)?],
             shape,
             ghosts: Ghosts::new(shape, settings.topology),
-            kernels: Kernels::new(settings.any_rule()),
+            kernels: KernelCache::new(settings.any_rule()),
         }))
     }
 }
 
+/// The implementation of [`BoardGroup`] for words of type `W`.
 struct Sheets<W> {
-    /// The second is made when it is first needed.
+    /// The one or two sheets. The second is allocated when it is first needed.
     sheets: Vec<Sheet<W>>,
-    shape: Shape,
+    shape: SheetShape,
     ghosts: Ghosts,
-    kernels: Kernels<W>,
+    kernels: KernelCache<W>,
 }
 
 impl<W: Word> Sheets<W> {
-    fn ensure(&mut self, side: Side) -> Result<()> {
-        if self.sheets.len() <= side as usize {
+    /// Allocates sheet `sheet_id` if it does not exist yet.
+    fn allocate(&mut self, sheet_id: SheetId) -> Result<()> {
+        if self.sheets.len() <= sheet_id as usize {
             self.sheets.push(Sheet::new(self.shape)?);
         }
         Ok(())
     }
 }
 
-/// The place of a lane among 64 words, counted in parts.
-fn place<W: Word>(lane: usize) -> usize {
+/// Returns the index of `lane`'s `u64` in a block of 64 words that is viewed as a slice of `u64`s.
+/// Transposing the block turns that `u64` into the lane's bit of each word.
+fn lane_offset<W: Word>(lane: usize) -> usize {
     lane % 64 * W::PARTS + lane / 64
 }
 
-impl<W: Word> Group for Sheets<W> {
+impl<W: Word> BoardGroup for Sheets<W> {
     fn capacity(&self) -> usize {
         64 * W::PARTS
     }
 
-    /// It takes one `u64` from each board, and transposes those into a word for each of 64 cells.
-    fn load(&mut self, side: Side, boards: &mut dyn Iterator<Item = &Board>) -> Result<()> {
-        self.ensure(side)?;
+    // Each round takes one `u64` from every board, and transposes those into a word for each of 64
+    // cells.
+    fn load(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = &Board>) -> Result<()> {
+        self.allocate(sheet_id)?;
         let boards: Vec<&[u64]> = boards.map(Board::words).collect();
-        let (sheet, stride) = (&mut self.sheets[side as usize], self.shape.width.div_ceil(64));
+        let sheet = &mut self.sheets[sheet_id as usize];
+        let stride = self.shape.width.div_ceil(64);
         W::enabled(
             #[inline(always)]
             || {
@@ -103,7 +123,7 @@ impl<W: Word> Group for Sheets<W> {
                     let mut block = [W::splat(0); 64];
                     let parts: &mut [u64] = bytemuck::cast_slice_mut(&mut block);
                     for (lane, words) in boards.iter().enumerate() {
-                        parts[place::<W>(lane)] = words[index];
+                        parts[lane_offset::<W>(lane)] = words[index];
                     }
                     transpose_bits(&mut block);
                     let cells =
@@ -115,10 +135,11 @@ impl<W: Word> Group for Sheets<W> {
         Ok(())
     }
 
-    fn store(&mut self, side: Side, boards: &mut dyn Iterator<Item = (usize, &mut Board)>) {
+    fn store(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = (usize, &mut Board)>) {
         let mut boards: Vec<_> =
-            boards.map(|(lane, board)| (place::<W>(lane), board.words_mut())).collect();
-        let (sheet, stride) = (&mut self.sheets[side as usize], self.shape.width.div_ceil(64));
+            boards.map(|(lane, board)| (lane_offset::<W>(lane), board.words_mut())).collect();
+        let sheet = &mut self.sheets[sheet_id as usize];
+        let stride = self.shape.width.div_ceil(64);
         W::enabled(
             #[inline(always)]
             || {
@@ -129,20 +150,18 @@ impl<W: Word> Group for Sheets<W> {
                     block.iter_mut().zip(cells).for_each(|(word, cell)| *word = *cell);
                     transpose_bits(&mut block);
                     let parts: &[u64] = bytemuck::cast_slice(&block);
-                    for (place, words) in &mut boards {
-                        words[index] = parts[*place];
+                    for (offset, words) in &mut boards {
+                        words[index] = parts[*offset];
                     }
                 }
             },
         );
     }
 
-    fn step(&mut self, side: Side, generations: u64) {
+    fn step(&mut self, sheet_id: SheetId, generations: u64) {
         let cells = self.shape.width * self.shape.height * self.capacity();
-        let (sheet, kernel) = (
-            &mut self.sheets[side as usize],
-            self.kernels.for_updates(cells as f64 * generations as f64),
-        );
+        let sheet = &mut self.sheets[sheet_id as usize];
+        let kernel = self.kernels.for_updates(cells as f64 * generations as f64);
         W::enabled(
             #[inline(always)]
             || {
@@ -153,9 +172,9 @@ impl<W: Word> Group for Sheets<W> {
         );
     }
 
-    fn keep(&mut self, lanes: Range<usize>) -> Result<()> {
-        self.ensure(Side::Second)?;
-        let mut mask = Lanes::default();
+    fn copy_to_second(&mut self, lanes: Range<usize>) -> Result<()> {
+        self.allocate(SheetId::Second)?;
+        let mut mask = LaneMask::default();
         lanes.for_each(|lane| mask[lane / 64] |= 1 << (lane % 64));
         let [first, second] = &mut self.sheets[..] else { return Ok(()) };
         W::enabled(
@@ -174,8 +193,8 @@ impl<W: Word> Group for Sheets<W> {
         Ok(())
     }
 
-    fn differences(&mut self) -> Lanes {
-        let mut lanes = Lanes::default();
+    fn differences(&mut self) -> LaneMask {
+        let mut lanes = LaneMask::default();
         let [first, second] = &mut self.sheets[..] else { return lanes };
         W::enabled(
             #[inline(always)]

@@ -1,9 +1,10 @@
-//! Many small boards at once, one in each bit position of a word.
+//! Advances many small boards at once, one in each bit position of a SIMD word.
 //!
-//! A word holds the same cell of up to 512 boards. Its neighbours are then simply other words, so there are
-//! no shifts and no halos, and the loop is the dense engine's own [kernel](super::dense::kernel).
+//! A word holds the same cell of up to 512 boards. Its neighbours are then simply other words, so
+//! there are no shifts and no halos, and the loop is the dense engine's own
+//! [kernel](super::dense::kernel). Start reading at [`Batch::advance_each`].
 //!
-//! - a [`sheet`] is the grid of words, and knows the topology;
+//! - a [`sheet`] is the grid of words, and applies the topology;
 //! - a [`group`] moves boards into sheets and out again, and compares them;
 //! - [`cycles`] finds exactly when each board starts to repeat.
 
@@ -16,15 +17,18 @@ mod tests;
 pub use cycles::Cycle;
 
 use crate::{Board, Error, Observer, Result, Settings};
-use group::{Group, NewGroup, Side};
+use group::{BoardGroup, NewGroup, SheetId};
 
-/// Cell updates between two questions to the observer, which take about a millisecond.
-const UPDATES_BETWEEN_LOOKS: usize = 1 << 27;
+/// The number of cell updates between two checks of whether the observer wants to stop. They take
+/// about a millisecond.
+const UPDATES_BETWEEN_POLLS: usize = 1 << 27;
 
-/// Advances many boards of one size, on one thread. It takes any rule and topology.
+/// An engine that advances many boards of one size together, on one thread. It supports every rule
+/// and topology.
 ///
-/// A board takes about as long as in [`Dense`](crate::Dense) on a large one, cell for cell, if there are
-/// enough to fill the [`capacity`](Self::capacity), and they fit in the cache: up to about 128x128.
+/// Cell for cell, it is about as fast as [`Dense`](crate::Dense) is on a large board, provided that
+/// there are enough boards to fill the [`capacity`](Self::capacity), and that they fit in the
+/// cache: up to about 128x128.
 ///
 /// ```
 /// use swarlife_core::{Batch, Settings, Soup};
@@ -37,33 +41,39 @@ const UPDATES_BETWEEN_LOOKS: usize = 1 << 27;
 /// # Ok::<(), swarlife_core::Error>(())
 /// ```
 pub struct Batch {
-    group: Box<dyn Group>,
+    group: Box<dyn BoardGroup>,
+    /// The width and height of every board.
     size: (usize, usize),
 }
 
-/// Why work on a batch ended early.
-enum Ended {
+/// The reason why work on a batch ended early.
+enum EarlyExit {
+    /// The observer asked to stop.
     Stopped,
     Failed(Error),
 }
 
-impl From<Error> for Ended {
+impl From<Error> for EarlyExit {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-/// None if it was stopped.
-fn unless_stopped<T>(outcome: Result<T, Ended>) -> Result<Option<T>> {
+/// Converts `outcome` to the public form, in which a stop by the observer is `Ok(None)`.
+fn unless_stopped<T>(outcome: Result<T, EarlyExit>) -> Result<Option<T>> {
     match outcome {
         Ok(value) => Ok(Some(value)),
-        Err(Ended::Stopped) => Ok(None),
-        Err(Ended::Failed(error)) => Err(error),
+        Err(EarlyExit::Stopped) => Ok(None),
+        Err(EarlyExit::Failed(error)) => Err(error),
     }
 }
 
 impl Batch {
-    /// For boards of this size, under the rule, topology and instruction set in `settings`.
+    /// Creates an engine for boards of `width` by `height` cells, under the rule, topology and
+    /// instruction set in `settings`.
+    ///
+    /// Fails if a side is 0, the topology does not suit the size, the processor lacks the
+    /// instruction set, or there is not enough memory.
     pub fn new(width: usize, height: usize, settings: &Settings) -> Result<Self> {
         if width == 0 || height == 0 {
             // This fails, with the usual message.
@@ -71,19 +81,20 @@ impl Batch {
         }
         settings.topology.check_size(width, height)?;
         settings.check_isa()?;
-        Ok(Self {
-            group: settings.isa.run(NewGroup((width, height), settings))?,
-            size: (width, height),
-        })
+        let size = (width, height);
+        Ok(Self { group: settings.isa.run(NewGroup { width, height, settings })?, size })
     }
 
-    /// The number of boards that it advances at once with the instruction set in `settings`. Fewer take no less time.
+    /// Returns the number of boards that are advanced at once with the instruction set in
+    /// `settings`. Fewer boards take no less time.
     pub fn capacity(settings: &Settings) -> usize {
         group::capacity(settings.isa)
     }
 
-    /// Advances every board by `generations`. False if `observer` stopped it, and the boards are
-    /// then at different generations. The observer is told of no progress.
+    /// Advances every board by `generations`. Fails if a board is not of the batch's size.
+    ///
+    /// Returns `false` if `observer` stopped the work, and the boards may then be at different
+    /// generations. No progress is reported to the observer.
     pub fn advance(
         &mut self,
         boards: &mut [Board],
@@ -93,7 +104,8 @@ impl Batch {
         self.advance_each(boards.iter_mut().map(|board| (board, generations)), observer)
     }
 
-    /// Like [`Batch::advance`], with a number of generations for each board.
+    /// Advances each board by the number of generations that is paired with it. In other respects
+    /// this is like [`Batch::advance`].
     pub fn advance_each<'a>(
         &mut self,
         boards: impl IntoIterator<Item = (&'a mut Board, u64)>,
@@ -104,6 +116,7 @@ impl Batch {
         Ok(unless_stopped(self.run_jobs(jobs, observer))?.is_some())
     }
 
+    /// Returns an error that names the first board whose size is not the batch's, if there is one.
     fn check_sizes<'a>(&self, mut boards: impl Iterator<Item = &'a Board>) -> Result<()> {
         let (width, height) = self.size;
         match boards.position(|board| (board.width(), board.height()) != self.size) {
@@ -114,45 +127,56 @@ impl Batch {
         }
     }
 
-    /// Boards with about as far to go share a group. Each is kept aside when it has come far enough.
+    /// Advances each board by its own number of generations.
+    ///
+    /// Boards with similar numbers are loaded as one group. Each is copied to the second sheet when
+    /// it has come far enough, while the rest go on.
     fn run_jobs(
         &mut self,
         mut jobs: Vec<(&mut Board, u64)>,
         observer: &dyn Observer,
-    ) -> Result<(), Ended> {
+    ) -> Result<(), EarlyExit> {
         jobs.retain(|&(_, generations)| generations > 0);
         jobs.sort_by_key(|&(_, generations)| generations);
         for jobs in jobs.chunks_mut(self.group.capacity()) {
-            self.group.load(Side::First, &mut jobs.iter().map(|(board, _)| &**board))?;
-            let (mut done, mut lanes, is_uniform) = (0, 0..0, jobs[0].1 == jobs[jobs.len() - 1].1);
+            self.group.load(SheetId::First, &mut jobs.iter().map(|(board, _)| &**board))?;
+            let is_uniform = jobs[0].1 == jobs[jobs.len() - 1].1;
+            let mut done = 0;
+            let mut lanes = 0..0;
             for alike in jobs.chunk_by(|one, other| one.1 == other.1) {
-                self.step(&[Side::First], alike[0].1 - done, observer)?;
-                (done, lanes) = (alike[0].1, lanes.end..lanes.end + alike.len());
+                self.step(&[SheetId::First], alike[0].1 - done, observer)?;
+                done = alike[0].1;
+                lanes = lanes.end..lanes.end + alike.len();
                 if !is_uniform {
-                    self.group.keep(lanes.clone())?;
+                    self.group.copy_to_second(lanes.clone())?;
                 }
             }
-            let side = if is_uniform { Side::First } else { Side::Second };
-            self.group.store(side, &mut jobs.iter_mut().map(|(board, _)| &mut **board).enumerate());
+            let sheet = if is_uniform { SheetId::First } else { SheetId::Second };
+            self.group
+                .store(sheet, &mut jobs.iter_mut().map(|(board, _)| &mut **board).enumerate());
         }
         Ok(())
     }
 
+    /// Advances each of `sheets` by `generations`, checking regularly whether `observer` wants to
+    /// stop.
     fn step(
         &mut self,
-        sides: &[Side],
+        sheets: &[SheetId],
         generations: u64,
         observer: &dyn Observer,
-    ) -> Result<(), Ended> {
-        let between_looks =
-            (UPDATES_BETWEEN_LOOKS / (self.size.0 * self.size.1 * self.group.capacity())).max(1);
+    ) -> Result<(), EarlyExit> {
+        let between_polls =
+            (UPDATES_BETWEEN_POLLS / (self.size.0 * self.size.1 * self.group.capacity())).max(1);
         let mut left = generations;
         while left > 0 {
             if observer.should_stop() {
-                return Err(Ended::Stopped);
+                return Err(EarlyExit::Stopped);
             }
-            let count = left.min(between_looks as u64);
-            sides.iter().for_each(|&side| self.group.step(side, count));
+            let count = left.min(between_polls as u64);
+            for &sheet in sheets {
+                self.group.step(sheet, count);
+            }
             left -= count;
         }
         Ok(())

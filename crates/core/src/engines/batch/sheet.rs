@@ -1,51 +1,59 @@
-//! One word for each cell, inside a ring of *ghost* words that stand for the cells beyond the edges.
+//! A *sheet* is a grid with one word for each cell, where each bit belongs to a different board.
+//! It is surrounded by *ghost* words, which stand for the cells beyond the edges.
 //!
 //! The kernel writes each new row over the old row above it. So the rows slide up by one in every
 //! generation, and are moved back down once the spare rows at the top are used up.
 
-use crate::engines::dense::kernel::Kernel;
+use crate::engines::dense::kernel::DenseKernel;
 use crate::simd::Word;
 use crate::system::memory::AlignedWords;
 use crate::{Result, Topology};
 use std::marker::PhantomData;
 
-/// Pairs of spare rows. More would take room in the cache, and fewer more time for moving.
+/// The number of spare row pairs above a board, for it to slide into. More would take space in the
+/// cache, and fewer would take more time for moving the rows back.
 const SPARE_PAIRS: usize = 12;
 
-/// Where the words of a sheet are. Rows are stored two by two, word beside word, as the kernel wants.
+/// The size of a sheet's boards in cells, which determines where each word is. Rows are stored in
+/// pairs, with the words of the two rows alternating, as the kernel requires.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct SheetShape {
     pub width: usize,
     pub height: usize,
 }
 
-impl Shape {
-    /// The words in a pair of rows.
+impl SheetShape {
+    /// Returns the number of words in a pair of rows, ghosts included.
     fn pair_words(self) -> usize {
         2 * (self.width + 2)
     }
 
-    /// The index of the word in `column` of `row`, both of which count the ghosts.
+    /// Returns the index of the word at `column` and `row`, both of which count the ghosts.
     fn index(self, column: usize, row: usize) -> usize {
         row / 2 * self.pair_words() + 2 * column + row % 2
     }
 
-    /// The pairs that hold a board and its ghosts, if the upper ghosts are in row `top` of the first.
+    /// Returns the number of row pairs that hold a board and its ghosts, if the upper ghosts are in
+    /// row `top` (0 or 1) of the first pair.
     fn pairs(self, top: usize) -> usize {
         // The kernel does not advance the last pair, so one more is needed after an odd row.
         (top + self.height).div_ceil(2) + 1
     }
 }
 
-/// What to copy into each ghost, counted from the pair that holds the upper ghosts.
+/// The topology, as lists that say how to fill the ghost words around a sheet.
+///
+/// Word indices count from the start of the pair that holds the upper ghosts. Those may be in
+/// either row of the pair, so each list has a version for row 0 and one for row 1.
 pub(super) struct Ghosts {
-    /// There is a list for each of the pair's two rows that they may be in. Without a source, a ghost is dead.
+    /// The ghosts that copy a cell of the board, as (ghost, source) indices.
     copies: [Vec<(u32, u32)>; 2],
+    /// The indices of the ghosts that are always dead.
     dead: [Vec<u32>; 2],
 }
 
 impl Ghosts {
-    pub fn new(shape: Shape, topology: Topology) -> Self {
+    pub fn new(shape: SheetShape, topology: Topology) -> Self {
         let (width, height) = (shape.width as i64, shape.height as i64);
         let above_and_below =
             [-1, height].into_iter().flat_map(|y| (-1..=width).map(move |x| (x, y)));
@@ -63,16 +71,19 @@ impl Ghosts {
     }
 }
 
+/// A grid of words that holds one board in each bit position.
 pub(super) struct Sheet<W> {
     memory: AlignedWords,
-    shape: Shape,
-    /// The row that holds the upper ghosts.
+    shape: SheetShape,
+    /// The row of `memory` that now holds the upper ghosts. It falls by one each generation.
     top: usize,
     word: PhantomData<W>,
 }
 
 impl<W: Word> Sheet<W> {
-    pub fn new(shape: Shape) -> Result<Self> {
+    /// Allocates a sheet of empty boards. Fails if there is not enough memory, or its words could
+    /// not be indexed by a `u32`.
+    pub fn new(shape: SheetShape) -> Result<Self> {
         let words = (SPARE_PAIRS + shape.pairs(1)) as u128 * 2 * (shape.width as u128 + 2);
         let purpose = format!("a batch of {}x{} boards", shape.width, shape.height);
         if words > u32::MAX.into() {
@@ -93,15 +104,17 @@ impl<W: Word> Sheet<W> {
         bytemuck::cast_slice_mut(&mut memory[..whole])
     }
 
-    /// The cells of a row are every second word of this.
+    /// Returns a slice whose elements at even indices are the cells of row `y`. The odd ones belong
+    /// to another row.
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [W] {
         let (start, length) = (self.shape.index(1, self.top + 1 + y), 2 * self.shape.width);
         &mut self.words()[start..][..length]
     }
 
+    /// Fills the ghost words, and advances every board by one generation.
     #[inline(always)]
-    pub fn step(&mut self, ghosts: &Ghosts, kernel: &dyn Kernel<W>) {
+    pub fn step(&mut self, ghosts: &Ghosts, kernel: &dyn DenseKernel<W>) {
         let (shape, pair_words) = (self.shape, self.shape.pair_words());
         if self.top == 0 {
             self.words().copy_within(..shape.pairs(0) * pair_words, SPARE_PAIRS * pair_words);

@@ -1,4 +1,4 @@
-//! Batches against the reference, on every kind of word.
+//! Compares batches with the reference simulator, on every word type.
 
 use super::*;
 use crate::Soup;
@@ -7,22 +7,26 @@ use crate::testing::{self, Case};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-/// On and beside the sizes of a part and of each kind of word.
+/// The numbers of boards to test: at and next to the number of bits in a `u64` and in each word
+/// type.
 const COUNTS: &[usize] = &[1, 63, 64, 65, 127, 129, 255, 256, 257, 511, 513];
-/// Boards repeat with this step, which shares no factor with those sizes. That spares the reference.
+/// The number of distinct boards, which are repeated to fill a batch so that the reference has less
+/// to do. It shares no factor with the word sizes.
 const DISTINCT: usize = 11;
 
-/// What the boards start as, and what is expected of them.
+/// The job that runs a batch and checks its results. The fields are the case, the number of boards,
+/// whether to search for cycles, and each distinct board's start, expected end and expected cycle.
 #[derive(Clone)]
-struct Check<'a>(&'a Case, usize, bool, &'a [(Board, Board, Option<Cycle>)]);
+struct CheckBatch<'a>(&'a Case, usize, bool, &'a [(Board, Board, Option<Cycle>)]);
 
-impl WordJob for Check<'_> {
+impl WordJob for CheckBatch<'_> {
     type Output = ();
 
     fn run<W: Word>(self) {
         let Self(case, count, seeks_cycles, fates) = self;
-        let size = (case.width, case.height);
-        let mut batch = Batch { group: NewGroup(size, &case.settings()).run::<W>().unwrap(), size };
+        let (width, height) = (case.width, case.height);
+        let group = NewGroup { width, height, settings: &case.settings() }.run::<W>().unwrap();
+        let mut batch = Batch { group, size: (width, height) };
         let fates = || fates.iter().cycle().take(count);
         let mut boards: Vec<_> = fates().map(|(start, ..)| start.try_clone().unwrap()).collect();
         if seeks_cycles {
@@ -36,6 +40,7 @@ impl WordJob for Check<'_> {
     }
 }
 
+/// Returns [`DISTINCT`] random starting boards of the size of `case`, at various densities.
 fn starts(case: &Case) -> impl Iterator<Item = Board> {
     let soup = |seed| {
         Soup::new(case.first_share + seed).with_density(0.1 * (seed % 6 + 1) as f64).unwrap()
@@ -43,7 +48,8 @@ fn starts(case: &Case) -> impl Iterator<Item = Board> {
     (0..DISTINCT as u64).map(move |seed| Case { soup: soup(seed), ..case.clone() }.start())
 }
 
-/// Remembers every generation.
+/// Finds the first repeat of `start` by remembering every generation. Returns the board at that
+/// point and its cycle, or the last board and `None` if none repeats within `case.generations`.
 fn first_repeat(case: &Case, start: &Board) -> (Board, Option<Cycle>) {
     let (one_step, mut seen) =
         (Case { generations: 1, ..case.clone() }, vec![start.try_clone().unwrap()]);
@@ -66,7 +72,7 @@ proptest! {
         count in select(COUNTS),
     ) {
         let fates: Vec<_> = starts(&case).map(|start| (start.try_clone().unwrap(), case.reference_after(&start), None)).collect();
-        on_every_word(Check(&case, count, false, &fates));
+        on_every_word(CheckBatch(&case, count, false, &fates));
     }
 
     #[test]
@@ -75,11 +81,12 @@ proptest! {
         count in select(COUNTS),
     ) {
         let fates: Vec<_> = starts(&case).map(|start| (first_repeat(&case, &start), start)).map(|((end, cycle), start)| (start, end, cycle)).collect();
-        on_every_word(Check(&case, count, true, &fates));
+        on_every_word(CheckBatch(&case, count, true, &fates));
     }
 }
 
-/// A glider on this torus returns after 4 * 5 * 9 generations, which is longer than the first rounds.
+/// A glider on this torus returns after 4 * 5 * 9 generations, which is longer than the first
+/// rounds.
 #[test]
 fn a_long_period_counts_only_once_it_fits_in_the_limit() {
     let settings = Settings::default().with_topology(crate::Topology::Torus);

@@ -1,38 +1,43 @@
-//! The classic table: each block of 4x4 cells is looked up, and gives its middle 2x2.
+//! The classic lookup table, which maps each 4x4 block to the next state of its middle 2x2 cells.
 
 use crate::cells::board::clear_padding;
 use crate::engines::frame::Frame;
 use crate::engines::repeat;
 use crate::{AnyRule, Board, Engine, Observer, Result, Settings};
 
-/// For a block with (x, y) in bit 4y + x: its middle's upper row in bits 0 and 1, and its lower
-/// row in bits 4 and 5.
-type Table = [u8; 1 << 16];
+/// The next state of the middle 2x2 cells of every 4x4 block. An index has cell (x, y) in bit 4y +
+/// x. An entry has the upper two cells in bits 0 and 1, and the lower two in bits 4 and 5.
+type BlockTable = [u8; 1 << 16];
 
 const LOW_NIBBLES: u64 = 0x0F0F_0F0F_0F0F_0F0F;
 const LOW_BYTES: u64 = 0x00FF_00FF_00FF_00FF;
 
-/// An engine that decides four cells with one look in a table of 64 KiB. It needs a second board.
+/// An engine that computes four cells with each lookup in a table of 64 KiB. It needs memory for a
+/// second board.
 pub struct Lookup {
     board: Board,
     next: Board,
-    table: Box<Table>,
+    table: Box<BlockTable>,
     settings: Settings,
 }
 
 impl Lookup {
-    /// Takes over `board`. Fails if the topology does not suit its size, or a second does not fit.
+    /// Creates an engine that owns `board`. Fails if the topology does not suit its size, or there
+    /// is not enough memory for a second board.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
         let next = Board::new(board.width(), board.height())?;
-        Ok(Self { board, next, table: table(&settings.any_rule()), settings: settings.clone() })
+        let table = build_table(&settings.any_rule());
+        Ok(Self { board, next, table, settings: settings.clone() })
     }
 
+    /// Advances the board by one generation, in parallel bands of rows.
     fn step(&mut self) {
         let Self { board, next, table, settings } = self;
         let frame = Frame::around(board, settings.topology, &settings.workers);
         let (stride, height) = (board.stride(), board.height());
-        // The bands are sized for quick work such as counting, and this is some eight times slower.
+        // `band_height` is tuned for quick work such as counting, and this is some eight times
+        // slower.
         let rows = settings.workers.band_height(8 * stride * height, height).next_multiple_of(2);
         let bands = next.words_mut().chunks_mut(rows * stride).zip((0..).step_by(rows));
         settings.workers.map(bands, |(band, top): (_, isize)| {
@@ -52,15 +57,17 @@ impl Lookup {
                 let (upper, lower) = pair.split_at_mut(stride);
                 let lower = if lower.is_empty() { &mut dropped } else { lower };
                 step_pair(table, &lines, upper, lower);
-                [upper, lower].into_iter().for_each(|row| clear_padding(row, board.width()));
+                clear_padding(upper, board.width());
+                clear_padding(lower, board.width());
             }
         });
         std::mem::swap(board, next);
     }
 }
 
-/// Each line starts one cell left of the board, so that blocks start at even bits.
-fn step_pair(table: &Table, lines: &[Vec<u64>; 4], upper: &mut [u64], lower: &mut [u64]) {
+/// Writes the next generation of the middle two of the four rows in `lines` to `upper` and `lower`.
+/// Each of `lines` starts one cell to the left of the board, so that blocks start at even bits.
+fn step_pair(table: &BlockTable, lines: &[Vec<u64>; 4], upper: &mut [u64], lower: &mut [u64]) {
     let [a, b, c, d] = lines.each_ref().map(|line| &line[..=upper.len()]);
     for (at, (upper, lower)) in upper.iter_mut().zip(lower).enumerate() {
         let aligned = [a[at], b[at], c[at], d[at]];
@@ -75,9 +82,10 @@ fn step_pair(table: &Table, lines: &[Vec<u64>; 4], upper: &mut [u64], lower: &mu
     }
 }
 
-/// Looks up the block that starts `shift` bits into each byte of four rows.
+/// Looks up the eight 4x4 blocks that start `shift` bits into each byte of four rows. Returns each
+/// block's table entry in the corresponding byte.
 #[inline(always)]
-fn eight_blocks(table: &Table, rows: [u64; 4], shift: u32) -> u64 {
+fn eight_blocks(table: &BlockTable, rows: [u64; 4], shift: u32) -> u64 {
     let [a, b, c, d] = rows.map(|row| row >> shift & LOW_NIBBLES);
     let (top, bottom) = (a | b << 4, c | d << 4);
     let even = top & LOW_BYTES | (bottom & LOW_BYTES) << 8;
@@ -86,7 +94,8 @@ fn eight_blocks(table: &Table, rows: [u64; 4], shift: u32) -> u64 {
     [0, 16, 32, 48].into_iter().fold(0, |all, at| all | look(even, at) | look(odd, at) << 8)
 }
 
-fn table(rule: &AnyRule) -> Box<Table> {
+/// Builds the table of the next state of every 4x4 block under `rule`.
+fn build_table(rule: &AnyRule) -> Box<BlockTable> {
     let outcomes = rule.outcomes();
     let mut table = Box::new([0; _]);
     for (block, middle) in table.iter_mut().enumerate() {

@@ -1,4 +1,7 @@
-//! The well-known algorithms, to read first and to compare with.
+//! The well-known algorithms for Life, as an introduction and as baselines for the faster engines.
+//!
+//! Start reading at [`Swar`], which counts the neighbours of 64 cells at once. [`Naive`] goes cell
+//! by cell, [`Lookup`] uses a table of 4x4 blocks, and [`LiveSet`] keeps a list of the live cells.
 
 mod lookup;
 mod naive;

@@ -8,7 +8,8 @@ use crate::{
 use std::ops::RangeInclusive;
 use swarlife_reference as reference;
 
-/// The reference as an engine: one cell at a time, on one thread. All others are tested against it.
+/// An engine that runs the reference simulator: one cell at a time, on one thread. All other
+/// engines are tested against it.
 pub struct Naive {
     board: Board,
     rule: reference::Rule,
@@ -16,7 +17,8 @@ pub struct Naive {
 }
 
 impl Naive {
-    /// Takes over `board`. Fails if the topology does not suit its size, or two bytes a cell do not fit.
+    /// Creates an engine that owns `board`. Fails if the topology does not suit its size, or there
+    /// is not enough memory for two bytes a cell.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let (width, height) = (board.width(), board.height());
         settings.topology.check_size(width, height)?;
@@ -32,6 +34,7 @@ impl Naive {
     }
 }
 
+/// Translates `rule` into the reference simulator's type.
 fn reference_rule(rule: &AnyRule) -> reference::Rule {
     let Some(rule) = rule.as_outer_totalistic() else {
         let outcomes = rule.outcomes();
@@ -49,6 +52,7 @@ fn reference_rule(rule: &AnyRule) -> reference::Rule {
     }
 }
 
+/// Translates `topology` into the reference simulator's type.
 fn reference_edges(topology: Topology) -> reference::Edges {
     use reference::Edges::*;
     match topology {
@@ -98,33 +102,34 @@ impl Engine for Naive {
     }
 }
 
-/// [`Naive`] on the infinite plane.
+/// An engine that runs the reference simulator on the infinite plane, as [`Naive`] does on a board.
 pub struct NaivePlane {
     plane: reference::Plane,
     rule: reference::Rule,
-    /// Across and down.
+    /// The bounds of the plane along x and along y. Both are endless unless the plane is a tube.
     extents: [reference::Extent; 2],
     max_memory: Option<u64>,
 }
 
 impl NaivePlane {
-    /// Takes over `cells`. Fails on a rule with B0.
+    /// Creates an engine that starts from `cells`. Fails on a rule with B0, if the cells lie
+    /// outside the tube in `settings`, or if there is not enough memory.
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
-        check_room(cells.population(), settings.max_memory)?;
+        check_memory(cells.population(), settings.max_memory)?;
         let rule = reference_rule(&settings.any_rule());
         let cells_of = |(x, y, bits): (i64, i64, u64)| {
             (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
         };
         let pattern = cells.into_pattern()?;
-        settings.tube.map(|tube| tube.check_holds(pattern.bounding_box())).transpose()?;
-        let extent = |range: Option<RangeInclusive<i64>>| match (
-            range,
-            settings.tube.is_some_and(|tube| tube.is_joined),
-        ) {
-            (None, _) => reference::Extent::Endless,
-            (Some(range), false) => reference::Extent::Walled(*range.start(), *range.end()),
-            (Some(range), true) => reference::Extent::Joined(*range.start(), *range.end()),
+        if let Some(tube) = settings.tube {
+            tube.check_holds(pattern.bounding_box())?;
+        }
+        let is_joined = settings.tube.is_some_and(|tube| tube.is_joined);
+        let extent = |range: Option<RangeInclusive<i64>>| match range {
+            None => reference::Extent::Endless,
+            Some(range) if is_joined => reference::Extent::Joined(*range.start(), *range.end()),
+            Some(range) => reference::Extent::Walled(*range.start(), *range.end()),
         };
         Ok(Self {
             extents: settings.tube.map(Tube::extents).unwrap_or_default().map(extent),
@@ -135,14 +140,16 @@ impl NaivePlane {
     }
 
     fn step(&mut self) -> Result<()> {
-        check_room(self.plane.live_cells().len() as u128, self.max_memory)?;
+        check_memory(self.plane.live_cells().len() as u128, self.max_memory)?;
         self.plane = self.plane.next_within(&self.rule, self.extents[0], self.extents[1]);
         Ok(())
     }
 }
 
-/// A generation counts up to nine places for each live cell, in a map that may be half empty.
-fn check_room(population: u128, max_memory: Option<u64>) -> Result<()> {
+/// Checks that there is enough memory, within `max_memory` bytes, to advance `population` live
+/// cells by one generation. It allows 1,000 bytes a cell, because a generation counts neighbours at
+/// up to nine positions for each, in a map that may be half empty.
+fn check_memory(population: u128, max_memory: Option<u64>) -> Result<()> {
     let (needed, purpose) = (population.saturating_mul(1000), "the naive engine");
     if max_memory.is_some_and(|limit| needed > limit.into()) {
         return Err(Error::out_of_memory(purpose, needed, max_memory));

@@ -1,28 +1,36 @@
-//! The classic set of live cells, kept sorted, so that a generation is a merge and needs no hashing.
+//! The classic set of live cells. It is kept sorted, so that a generation is a merge of adjacent
+//! rows and needs no hashing.
 
 use crate::engines::repeat;
 use crate::{Board, Engine, Error, Halt, Observer, Pattern, Plane, PlaneEngine, Result, Sampler};
 use crate::{Settings, Topology, ensure_memory};
 
-/// Its y and then its x, which is the order of the set.
-type Cell = (i64, i64);
+/// The position of a live cell as `(y, x)`, so that positions sort row by row.
+type CellYx = (i64, i64);
 
-struct Set {
-    cells: Vec<Cell>,
-    next: Vec<Cell>,
-    /// For a 3x3 block with (x, y) in bit 3x + y, so that a shift moves it along a row.
+/// The live cells of a pattern in sorted order, with the rule that advances them.
+struct SortedCells {
+    cells: Vec<CellYx>,
+    /// The scratch buffer in which the next list of cells is built.
+    next: Vec<CellYx>,
+    /// The next state of the centre of each 3x3 block. An index has cell (x, y) in bit 3x + y, so
+    /// that a shift by three bits moves the block along a row.
     outcomes: [bool; 512],
     max_memory: Option<u64>,
 }
 
-impl Set {
+impl SortedCells {
+    /// Collects the `population` live cells in `words`. Each word is `(x, y, bits)` for the 64
+    /// cells from (x, y) rightwards, and the words must come row by row, from left to right. Fails
+    /// on a rule with B0, or if there is not enough memory.
     fn new(
         words: impl Iterator<Item = (i64, i64, u64)>,
         population: u128,
         settings: &Settings,
     ) -> Result<Self> {
         settings.check_no_b0("the set engine")?;
-        let (by_rows, mut cells) = (settings.any_rule().outcomes(), Vec::new());
+        let by_rows = settings.any_rule().outcomes();
+        let mut cells = Vec::new();
         reserve(&mut cells, population, settings.max_memory)?;
         for (x, y, mut bits) in words {
             while bits != 0 {
@@ -37,10 +45,14 @@ impl Set {
         Ok(Self { cells, next: Vec::new(), outcomes, max_memory: settings.max_memory })
     }
 
-    /// If it fails, the cells are as they were.
+    /// Advances the cells by one generation on the infinite plane. If memory runs out, the cells
+    /// are left as they were.
     fn step(&mut self) -> Result<()> {
         self.next.clear();
-        let (mut rest, mut rows, mut y) = (&self.cells[..], [&[][..]; 3], 0);
+        let mut rest = &self.cells[..];
+        // The live cells of the rows `y - 1`, `y` and `y + 1`.
+        let mut rows = [&[][..]; 3];
+        let mut y = 0;
         loop {
             y = match rest.first() {
                 _ if !(rows[1].is_empty() && rows[2].is_empty()) => y + 1,
@@ -52,32 +64,39 @@ impl Set {
             rows = [rows[1], rows[2], below];
             let most = 3 * rows.iter().map(|row| row.len()).sum::<usize>();
             reserve(&mut self.next, most as u128, self.max_memory)?;
-            merge(rows, y, &self.outcomes, &mut self.next);
+            step_row(rows, y, &self.outcomes, &mut self.next);
         }
         std::mem::swap(&mut self.cells, &mut self.next);
         Ok(())
     }
 
-    /// Adds the copies that surround a torus.
-    fn wrap(&mut self, width: i64, height: i64) -> Result<()> {
+    /// Adds a border of cells around a torus of this size, copied from the opposite edges, so that
+    /// a step on the infinite plane computes the torus correctly.
+    fn add_torus_border(&mut self, width: i64, height: i64) -> Result<()> {
         let rows = || self.cells.chunk_by(|a, b| a.0 == b.0).map(|row| (row[0].0, row));
         let above = rows().next_back().filter(|&(y, _)| y == height - 1).map(|(_, row)| (-1, row));
         let below = rows().next().filter(|&(y, _)| y == 0).map(|(_, row)| (height, row));
         self.next.clear();
         for (y, row) in above.into_iter().chain(rows()).chain(below) {
             reserve(&mut self.next, row.len() as u128 + 2, self.max_memory)?;
-            self.next.extend((row[row.len() - 1].1 == width - 1).then_some((y, -1)));
+            if row[row.len() - 1].1 == width - 1 {
+                self.next.push((y, -1));
+            }
             self.next.extend(row.iter().map(|&(_, x)| (y, x)));
-            self.next.extend((row[0].1 == 0).then_some((y, width)));
+            if row[0].1 == 0 {
+                self.next.push((y, width));
+            }
         }
         std::mem::swap(&mut self.cells, &mut self.next);
         Ok(())
     }
 }
 
-/// Slides a 3x3 block along three rows, and jumps wherever it is empty.
-fn merge(mut rows: [&[Cell]; 3], y: i64, outcomes: &[bool; 512], next: &mut Vec<Cell>) {
-    let head = |row: &[Cell]| row.first().map_or(i64::MAX, |&(_, x)| x);
+/// Appends to `next` the live cells of row `y` in the next generation, given the live cells of the
+/// rows above, at and below it. A 3x3 block slides along the rows, and jumps ahead whenever it is
+/// empty.
+fn step_row(mut rows: [&[CellYx]; 3], y: i64, outcomes: &[bool; 512], next: &mut Vec<CellYx>) {
+    let head = |row: &[CellYx]| row.first().map_or(i64::MAX, |&(_, x)| x);
     let (mut block, mut x) = (0, 0);
     loop {
         block >>= 3;
@@ -96,12 +115,15 @@ fn merge(mut rows: [&[Cell]; 3], y: i64, outcomes: &[bool; 512], next: &mut Vec<
     }
 }
 
-fn reserve(cells: &mut Vec<Cell>, more: u128, max_memory: Option<u64>) -> Result<()> {
+/// Makes space in `cells` for `more` further cells. Fails if two lists of the new size would exceed
+/// `max_memory` bytes, or the allocation fails.
+fn reserve(cells: &mut Vec<CellYx>, more: u128, max_memory: Option<u64>) -> Result<()> {
     if more <= (cells.capacity() - cells.len()) as u128 {
         return Ok(());
     }
-    let (more, purpose) = (more.max(cells.len() as u128 / 2), "the set of live cells");
-    let bytes = |count: u128| count.saturating_mul(size_of::<Cell>() as u128);
+    let more = more.max(cells.len() as u128 / 2);
+    let purpose = "the set of live cells";
+    let bytes = |count: u128| count.saturating_mul(size_of::<CellYx>() as u128);
     // The old and the new generation each have a list, so each may take half of the limit.
     let needed = bytes(more.saturating_add(cells.len() as u128)).saturating_mul(2);
     if max_memory.is_some_and(|limit| needed > limit.into()) {
@@ -111,17 +133,20 @@ fn reserve(cells: &mut Vec<Cell>, more: u128, max_memory: Option<u64>) -> Result
     cells.try_reserve_exact(more as usize).map_err(|_| Error::out_of_memory(purpose, needed, None))
 }
 
-/// An engine for a plane or a torus whose time goes with the number of live cells.
+/// An engine for a plane or a torus that keeps a sorted list of the live cells, so that its time is
+/// proportional to the population.
 pub struct LiveSet {
-    set: Set,
+    set: SortedCells,
+    /// The cells as a board, which is brought up to date only when it is asked for.
     board: Board,
-    /// The live cells of `board`, if the set has moved on from it.
-    stale: Option<Vec<Cell>>,
+    /// The live cells of `board`, if `set` has advanced past it. `None` if `board` is up to date.
+    stale: Option<Vec<CellYx>>,
     wraps: bool,
 }
 
 impl LiveSet {
-    /// Takes over `board`. Fails on other topologies, and on a rule with B0.
+    /// Creates an engine that owns `board`. Fails on a topology other than a plane or a plain
+    /// torus, on a rule with B0, or if there is not enough memory.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         if !matches!(settings.topology, Topology::Plane | Topology::Torus) {
             let message = "the set engine runs only on a plane or a plain torus";
@@ -130,10 +155,12 @@ impl LiveSet {
         let rows = (0..).zip(board.words().chunks(board.stride()));
         let words =
             rows.flat_map(|(y, row)| (0..).zip(row).map(move |(at, &bits)| (64 * at, y, bits)));
-        let set = Set::new(words, board.population(&settings.workers).into(), settings)?;
+        let set = SortedCells::new(words, board.population(&settings.workers).into(), settings)?;
         Ok(Self { set, board, stale: None, wraps: settings.topology == Topology::Torus })
     }
 
+    /// Advances until `generations` are done, `observer` stops the run, or memory runs out. Returns
+    /// the number of generations done, and the error if there was one.
     fn advance_while_able(
         &mut self,
         generations: u64,
@@ -148,7 +175,7 @@ impl LiveSet {
                 stale.extend(&set.cells);
                 self.stale = Some(stale);
             }
-            let wrapped = if self.wraps { set.wrap(width, height) } else { Ok(()) };
+            let wrapped = if self.wraps { set.add_torus_border(width, height) } else { Ok(()) };
             let outcome = wrapped.and_then(|()| set.step());
             set.cells.retain(|(y, x)| (0..width).contains(x) && (0..height).contains(y));
             outcome
@@ -203,14 +230,16 @@ impl Engine for LiveSet {
     }
 }
 
-/// [`LiveSet`] on the infinite plane.
-pub struct LiveSetPlane(Set);
+/// An engine for the infinite plane that keeps a sorted list of the live cells, as [`LiveSet`] does
+/// for a board.
+pub struct LiveSetPlane(SortedCells);
 
 impl LiveSetPlane {
-    /// Copies `pattern`. Fails on a rule with B0.
+    /// Creates an engine with a copy of `pattern`. Fails on a rule with B0, if `settings` gives the
+    /// plane edges (a tube), or if there is not enough memory.
     pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {
         settings.check_no_tube("the set engine")?;
-        Set::new(pattern.words(), pattern.population().into(), settings).map(Self)
+        SortedCells::new(pattern.words(), pattern.population().into(), settings).map(Self)
     }
 }
 

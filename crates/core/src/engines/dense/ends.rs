@@ -1,26 +1,35 @@
 //! The ends of the rows in a window: the only place where the dense kernel needs shifts.
 
-use super::window::Pair;
+use super::window::RowPair;
 use crate::simd::Word;
 
-/// How the ends of a tile's rows are treated after each generation.
+/// The masks and permutations that fix up both ends of a tile's rows after each generation.
 ///
-/// The neighbours of a lane's end are in the next lane: one bit along, or in another part.
+/// In the interleaved [`layout`](super::layout), each bit position holds a *lane* of consecutive
+/// cells. The neighbour of a lane's first or last cell is in the adjacent lane, which is one bit
+/// along or in another part of the word. These neighbours are copied into a *ghost* word at each
+/// end of the row.
 #[derive(Clone, Copy)]
-pub(super) struct Ends<W> {
-    /// For each part, the part that holds the cells to its left, and to its right.
+pub(super) struct RowEnds<W> {
+    /// The two permutations that bring to each part the part that holds the cells to its left, and
+    /// the part that holds the cells to its right.
     neighbours: [W; 2],
-    /// The bit that each part takes from those neighbours, unless there is nothing there.
+    /// The masks of the bit that each part takes from its left and from its right neighbour. A mask
+    /// is zero in a part that has no neighbour on that side.
     carries: [W; 2],
-    /// Whether any part has a neighbour.
+    /// Whether any part has a neighbour, so that bits must be carried from part to part.
     linked: bool,
-    /// The word with the dead column beyond a plane's right edge, and that column's bits.
+    /// The column just beyond a plane's right edge, which must stay dead: the index of its word in
+    /// a pair of rows, and the mask of its bits. `None` if the rows do not include that column.
     wall: Option<(usize, W)>,
 }
 
-impl<W: Word> Ends<W> {
-    /// A row is `parts` consecutive parts of `row_len` words. If it `wraps`, its ends are joined.
-    /// `dead_column` counts cells from its start.
+impl<W: Word> RowEnds<W> {
+    /// Creates the fix-up for rows of `row_len` words, where each row of cells takes `parts`
+    /// consecutive parts of every word.
+    ///
+    /// If `wraps` is true, the two ends of a row are joined. `dead_column` is a column to keep
+    /// dead, in cells from the start of the row.
     pub fn new(parts: usize, row_len: usize, wraps: bool, dead_column: Option<usize>) -> Self {
         let neighbour = |step: usize| {
             W::from_fn(|part| W::part_name(part / parts * parts + (part + step) % parts))
@@ -29,11 +38,9 @@ impl<W: Word> Ends<W> {
             W::from_fn(|part| if wraps || part % parts != end { bit } else { 0 })
         };
         let wall = dead_column.map(|x| {
-            let lane = x / row_len;
-            (
-                1 + x % row_len,
-                W::from_fn(|part| u64::from(part % parts == lane / 64) << (lane % 64)),
-            )
+            let (lane, word) = (x / row_len, 1 + x % row_len);
+            let mask = W::from_fn(|part| u64::from(part % parts == lane / 64) << (lane % 64));
+            (word, mask)
         });
         Self {
             neighbours: [neighbour(parts - 1), neighbour(1)],
@@ -43,9 +50,10 @@ impl<W: Word> Ends<W> {
         }
     }
 
-    /// Clears the column beyond a plane's right edge, and fills the ghost words at both ends of a pair.
+    /// Clears the column beyond a plane's right edge, and fills the ghost words at both ends of a
+    /// pair of rows with the neighbours of the first and last words.
     #[inline(always)]
-    pub fn refresh(&self, pair: &mut Pair<W>) {
+    pub fn refresh(&self, pair: &mut RowPair<W>) {
         if let Some((word, dead)) = self.wall {
             pair[word] = [pair[word][0].and_not(dead), pair[word][1].and_not(dead)];
         }

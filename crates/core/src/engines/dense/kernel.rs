@@ -1,21 +1,24 @@
 //! The innermost loops: the only code that is compiled once for each rule.
 
 use super::row_kernel::{self, TwoRows};
-use super::window::Pair;
+use super::window::RowPair;
 use crate::circuit::{Circuit, CircuitJob, Line};
 use crate::simd::Word;
-use std::marker::PhantomData;
 
-/// A circuit, joined to the loops that run it.
-pub(crate) trait Kernel<W: Word>: Send + Sync {
-    /// Advances each of `pairs` but the last by one generation; see [`step_pair`].
+/// The inner loops that apply a rule's circuit, behind a trait that hides the circuit's type.
+pub(crate) trait DenseKernel<W: Word>: Send + Sync {
+    /// Advances rows in the interleaved layout by one generation, in place.
+    ///
+    /// `pairs` holds consecutive [`RowPair`]s of `pair_len` elements each. Every pair but the last
+    /// is overwritten, and each new row lands one row above the old one; see [`step_pair`].
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize);
 
-    /// See [`row_kernel::step_two_rows`].
+    /// Advances two rows in the board's plain layout by one generation; see
+    /// [`row_kernel::step_two_rows`].
     fn step_two_rows(&self, rows: TwoRows<'_>);
 }
 
-impl<W: Word, C: Circuit<W>> Kernel<W> for C {
+impl<W: Word, C: Circuit<W>> DenseKernel<W> for C {
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize) {
         W::enabled(
             #[inline(always)]
@@ -42,9 +45,9 @@ impl<W: Word, C: Circuit<W>> Kernel<W> for C {
 /// Reads four rows, and overwrites the upper two with the next generation of the middle two.
 ///
 /// Left and right neighbours are simply the adjacent words, so there is nothing here but the
-/// circuit. The first and last word of each row are only read.
+/// circuit. The first and last word of each row are ghosts, and are only read.
 #[inline(always)]
-fn step_pair<W: Word, C: Circuit<W>>(circuit: &mut C, upper: &mut Pair<W>, lower: &Pair<W>) {
+fn step_pair<W: Word, C: Circuit<W>>(circuit: &mut C, upper: &mut RowPair<W>, lower: &RowPair<W>) {
     let lower = &lower[..upper.len()];
     let mut a = lines::<W, C>(upper, lower, 0);
     let mut b = lines::<W, C>(upper, lower, 1);
@@ -67,12 +70,16 @@ fn step_pair<W: Word, C: Circuit<W>>(circuit: &mut C, upper: &mut Pair<W>, lower
     }
 }
 
-/// The lines of the upper three and of the lower three rows, at word `x`.
+/// Sums the cells at word `x` of four rows into two vertical lines of three cells: one for the
+/// upper three rows, and one for the lower three.
 #[inline(always)]
-fn lines<W: Word, C: Circuit<W>>(upper: &Pair<W>, lower: &Pair<W>, x: usize) -> [Line<W>; 2] {
+fn lines<W: Word, C: Circuit<W>>(upper: &RowPair<W>, lower: &RowPair<W>, x: usize) -> [Line<W>; 2] {
     C::lines([upper[x][0], upper[x][1], lower[x][0], lower[x][1]])
 }
 
+/// Computes the next generation of the middle two of four rows at one word, and stores it in
+/// `upper`. `b` holds that word's column sums, and `a` and `c` those of its left and right
+/// neighbours.
 #[inline(always)]
 fn step_first<W: Word>(
     circuit: &mut impl Circuit<W>,
@@ -85,6 +92,9 @@ fn step_first<W: Word>(
     W::store_now(&mut upper[1], circuit.first(a[1], b[1], c[1], W::load_now(&lower[0])));
 }
 
+/// Computes the word to the right of the one that [`step_first`] computed, and stores it in
+/// `upper`. `c` holds this word's column sums. The two functions have `b` and `c` in common, so
+/// they share gates.
 #[inline(always)]
 fn step_second<W: Word>(
     circuit: &mut impl Circuit<W>,
@@ -97,17 +107,11 @@ fn step_second<W: Word>(
     W::store_now(&mut upper[1], circuit.second(b[1], c[1], d[1], W::load_now(&lower[0])));
 }
 
-/// Turns a circuit into its kernel.
-pub(super) struct BoxKernel<W>(PhantomData<W>);
+/// The job that boxes a circuit of any type as a [`DenseKernel`].
+pub(super) struct BoxKernel;
 
-impl<W> Default for BoxKernel<W> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<W: Word> CircuitJob<W> for BoxKernel<W> {
-    type Output = Box<dyn Kernel<W>>;
+impl<W: Word> CircuitJob<W> for BoxKernel {
+    type Output = Box<dyn DenseKernel<W>>;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output {
         Box::new(circuit)

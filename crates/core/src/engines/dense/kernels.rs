@@ -1,6 +1,9 @@
-//! The choice of a kernel for a rule. It is made again, with more effort, once a job has proved long enough.
+//! Chooses and builds the kernel for a rule.
+//!
+//! A rule starts with a kernel that is quick to build. Once a job has proved long enough to repay
+//! a thorough search for a smaller circuit, the kernel is built again.
 
-use super::kernel::{BoxKernel, Kernel};
+use super::kernel::{BoxKernel, DenseKernel};
 use super::row_kernel::{TwoRows, with_sides};
 use crate::AnyRule;
 use crate::circuit::{Across, Blocks, Effort, MachineKernel, is_built_in, with_circuit};
@@ -8,79 +11,95 @@ use crate::simd::Word;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-/// The cell updates that repay a thorough search. A rule that only counts has a fair circuit without one.
-const WORTH_A_SEARCH: f64 = 1e9;
-const WORTH_REPLACING_THE_TABLE: f64 = 5e9;
+/// The number of cell updates that repays a thorough circuit search, for a rule that is not
+/// outer-totalistic.
+const UPDATES_WORTH_A_SEARCH: f64 = 1e9;
+/// The number of cell updates that repays a thorough circuit search for an outer-totalistic rule.
+/// It is higher because such a rule has a fair table-driven circuit without any search.
+const UPDATES_WORTH_REPLACING_TABLE: f64 = 5e9;
 
-pub(crate) struct Kernels<W> {
+/// The kernel for one rule, built on first use and replaced by a faster one after enough work.
+pub(crate) struct KernelCache<W> {
     rule: AnyRule,
-    kernel: Option<Box<dyn Kernel<W>>>,
-    /// The work after which the kernel is to be replaced.
-    until_search: f64,
+    kernel: Option<Box<dyn DenseKernel<W>>>,
+    /// The cell updates that remain until the kernel is rebuilt with a thorough search. Infinite if
+    /// that has been done, or would gain nothing.
+    updates_until_search: f64,
     pub time_spent_compiling: Duration,
 }
 
-impl<W: Word> Kernels<W> {
+impl<W: Word> KernelCache<W> {
     pub fn new(rule: AnyRule) -> Self {
-        let until_search = match rule.as_outer_totalistic() {
+        let updates_until_search = match rule.as_outer_totalistic() {
             Some(rule) if is_built_in(rule) || W::VECTORS.is_none() => f64::INFINITY,
-            Some(_) => WORTH_REPLACING_THE_TABLE,
-            None => WORTH_A_SEARCH,
+            Some(_) => UPDATES_WORTH_REPLACING_TABLE,
+            None => UPDATES_WORTH_A_SEARCH,
         };
-        Self { rule, kernel: None, until_search, time_spent_compiling: Duration::ZERO }
+        Self { rule, kernel: None, updates_until_search, time_spent_compiling: Duration::ZERO }
     }
 
-    /// The kernel for this many more cell updates.
-    pub fn for_updates(&mut self, updates: f64) -> &dyn Kernel<W> {
-        self.until_search -= updates;
-        let effort = if self.until_search < 0.0 { Effort::Thorough } else { Effort::Quick };
+    /// Records that `updates` more cell updates are about to be done, and returns the kernel to do
+    /// them with. Builds the kernel if there is none yet, or if the total now repays a better one.
+    pub fn for_updates(&mut self, updates: f64) -> &dyn DenseKernel<W> {
+        self.updates_until_search -= updates;
+        let effort = if self.updates_until_search < 0.0 { Effort::Thorough } else { Effort::Quick };
         if effort == Effort::Thorough {
-            (self.kernel, self.until_search) = (None, f64::INFINITY);
+            self.kernel = None;
+            self.updates_until_search = f64::INFINITY;
         }
         &**self.kernel.get_or_insert_with(|| {
             let start = Instant::now();
-            let kernel = kernel(&self.rule, effort);
+            let kernel = build_kernel(&self.rule, effort);
             self.time_spent_compiling += start.elapsed();
             kernel
         })
     }
 }
 
-pub(super) fn kernel<W: Word>(rule: &AnyRule, effort: Effort) -> Box<dyn Kernel<W>> {
-    let in_program =
-        rule.as_outer_totalistic().map(|rule| with_circuit(rule, BoxKernel::<W>::default()));
-    let wants_code = in_program.is_none() || effort == Effort::Thorough;
-    match (wants_code.then(|| MachineKernel::new(&rule.table(), effort)).flatten(), in_program) {
+/// Builds a kernel for `rule`. An outer-totalistic rule uses a circuit that is compiled into the
+/// program, unless `effort` is thorough and machine code can be generated. Any other rule gets a
+/// circuit that is synthesised now.
+fn build_kernel<W: Word>(rule: &AnyRule, effort: Effort) -> Box<dyn DenseKernel<W>> {
+    let precompiled = rule.as_outer_totalistic().map(|rule| with_circuit::<W, _>(rule, BoxKernel));
+    let wants_code = precompiled.is_none() || effort == Effort::Thorough;
+    let code = if wants_code { MachineKernel::new(&rule.table(), effort) } else { None };
+    match (code, precompiled) {
         (None, Some(kernel)) => kernel,
-        (code, for_rows) => Box::new(Synthesised {
-            rule: rule.clone(),
-            effort,
-            code,
-            for_rows,
-            blocks: Default::default(),
-        }),
+        (code, for_rows) => {
+            let blocks = Default::default();
+            Box::new(SynthesisedKernel { rule: rule.clone(), effort, code, for_rows, blocks })
+        }
     }
 }
 
-struct Synthesised<W> {
+/// A kernel whose circuit is synthesised at run time.
+struct SynthesisedKernel<W> {
     rule: AnyRule,
     effort: Effort,
+    /// The generated machine code for `step_pairs`, or `None` if it cannot be generated here.
     code: Option<MachineKernel<W>>,
-    /// Row by row, a circuit that is in the program is quicker than any made here.
-    for_rows: Option<Box<dyn Kernel<W>>>,
-    /// For lines that are rows, and for lines that are columns. Most jobs need neither.
+    /// The precompiled kernel that `step_two_rows` uses, if the rule has one. Row by row, it is
+    /// faster than any synthesised circuit.
+    for_rows: Option<Box<dyn DenseKernel<W>>>,
+    /// The fallback circuits that evaluate a list of 3x3 blocks, indexed by [`Across`]: one for
+    /// horizontal lines of three cells, and one for vertical lines. They are built on first use,
+    /// because most jobs need neither.
     blocks: [OnceLock<Blocks<W>>; 2],
 }
 
-/// The cells that are lined up at a time.
-const AT_ONCE: usize = 64;
+/// The number of three-cell lines that `step_two_rows` gathers for one call of the circuit.
+const CHUNK_LINES: usize = 64;
 
-impl<W: Word> Synthesised<W> {
+impl<W: Word> SynthesisedKernel<W> {
+    /// Returns the fallback circuit for lines that lie in the direction `across`, building it on
+    /// first use.
     fn blocks(&self, across: Across) -> &Blocks<W> {
         self.blocks[across as usize]
             .get_or_init(|| Blocks::new(&self.rule.table(), across, self.effort))
     }
 
+    /// Overwrites the pair of rows `upper` with the next generation of the middle two of the four
+    /// rows, using the fallback circuit. `lines` and `next` are scratch buffers.
     #[inline(always)]
     fn step_pair_without_code(
         &self,
@@ -100,13 +119,13 @@ impl<W: Word> Synthesised<W> {
     }
 }
 
-impl<W: Word> Kernel<W> for Synthesised<W> {
+impl<W: Word> DenseKernel<W> for SynthesisedKernel<W> {
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize) {
         if let Some(code) = &self.code {
             return code.step_pairs(pairs, pair_len);
         }
-        let (mut lines, mut next) =
-            (vec![[W::splat(0); 3]; pair_len], vec![W::splat(0); pair_len - 2]);
+        let mut lines = vec![[W::splat(0); 3]; pair_len];
+        let mut next = vec![W::splat(0); pair_len - 2];
         let mut pairs = pairs.chunks_exact_mut(pair_len);
         let Some(mut upper) = pairs.next() else { return };
         W::enabled(
@@ -120,20 +139,25 @@ impl<W: Word> Kernel<W> for Synthesised<W> {
         );
     }
 
-    /// Each word's four lines go in a list after those of the word before. Half of the results mix two
-    /// words, and are dropped.
+    /// Advances two rows in the plain layout, with the precompiled kernel if there is one.
+    ///
+    /// Otherwise the four lines of each word are listed after those of the word before, and the
+    /// fallback circuit runs down the list. Half of its results mix lines of two words, and are
+    /// dropped.
     fn step_two_rows(&self, rows: TwoRows<'_>) {
         if let Some(kernel) = &self.for_rows {
             return kernel.step_two_rows(rows);
         }
         let TwoRows { new, lines: kept, next: [next_b, next_c], .. } = rows;
-        let (blocks, words) = (self.blocks(Across::Row), next_b.len() / W::PARTS);
+        let blocks = self.blocks(Across::Row);
+        let words = next_b.len() / W::PARTS;
         W::enabled(
             #[inline(always)]
             || {
-                let (mut lines, mut next) = ([[W::splat(0); 3]; AT_ONCE], [W::splat(0); AT_ONCE]);
-                for first in (0..words).step_by(AT_ONCE / 4) {
-                    let count = (words - first).min(AT_ONCE / 4);
+                let (mut lines, mut next) =
+                    ([[W::splat(0); 3]; CHUNK_LINES], [W::splat(0); CHUNK_LINES]);
+                for first in (0..words).step_by(CHUNK_LINES / 4) {
+                    let count = (words - first).min(CHUNK_LINES / 4);
                     for (start, four) in (first * W::PARTS..)
                         .step_by(W::PARTS)
                         .zip(&mut lines.as_chunks_mut::<4>().0[..count])

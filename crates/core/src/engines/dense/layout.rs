@@ -1,4 +1,4 @@
-//! The shift-free layout, and the conversion to and from it.
+//! The interleaved layout, which needs no bit shifts, and the conversion to and from it.
 //!
 //! Take `n` consecutive `u64`s of a row: 64n cells. Cut them into 64 *lanes* of n cells, and let
 //! bit j of word i hold cell i of lane j:
@@ -13,36 +13,44 @@
 
 use crate::simd::{MOST_PARTS, Word, swap_blocks, transpose_parts};
 
-/// The most words that a row can have. Its ends then take about 1% of its time.
+/// The most words that an interleaved row can have. At this length, fixing up the row's ends takes
+/// about 1% of its time.
 pub(super) const LONGEST_ROW: usize = 256;
 
-/// The words of a row, and one more that the last lane may look at.
-type Row<W> = [W; LONGEST_ROW + 1];
+/// A row in the plain bit order, as vectors, with one more word that reading the last lane may
+/// touch.
+type PlainRow<W> = [W; LONGEST_ROW + 1];
 
-/// A row of each part, one after another as on the board, with room to run over the end.
-type Flat = [u64; (LONGEST_ROW + 1) * MOST_PARTS];
+/// The plain rows of all parts of a word, one after another as `u64`s, with spare space for loads
+/// and stores that run past the end.
+type FlatRows = [u64; (LONGEST_ROW + 1) * MOST_PARTS];
 
-/// Converts rows of one length, with the space to do it in.
-pub(super) struct Converter<W> {
-    /// The plain side of the conversion.
-    pub flat: Flat,
-    plain: Row<W>,
+/// Scratch buffers for converting one row at a time between the plain and the interleaved layout.
+pub(super) struct RowConverter<W> {
+    /// The row in the plain layout: the input of `interleave`, and the output of `deinterleave`.
+    /// For a row of n words, part p has the `u64`s from `p * n`.
+    pub flat: FlatRows,
+    /// The contents of `flat`, regrouped so that each part's `u64`s are in that part of the
+    /// vectors.
+    plain: PlainRow<W>,
+    /// A 64x64 bit matrix, halfway through its transposition.
     bytes: [[W; 8]; 8],
 }
 
-impl<W: Word> Converter<W> {
+impl<W: Word> RowConverter<W> {
     pub fn new() -> Self {
         Self { flat: [0; _], plain: [W::zeroed(); _], bytes: [[W::zeroed(); 8]; 8] }
     }
 
-    /// Converts `flat`, and stores it as one side of `pair`.
+    /// Converts `flat` to the interleaved layout, and stores it as row `side` (0 or 1) of `pair`.
+    /// `pair` must not include its ghost words.
     #[inline(always)]
     pub fn interleave(&mut self, pair: &mut [[W; 2]], side: usize) {
         gather_parts(&self.flat, pair.len(), &mut self.plain);
         interleave(&self.plain, pair, side, &mut self.bytes);
     }
 
-    /// The inverse of [`Converter::interleave`].
+    /// Converts row `side` (0 or 1) of `pair` back to the plain layout, and stores it in `flat`.
     #[inline(always)]
     pub fn deinterleave(&mut self, pair: &[[W; 2]], side: usize) {
         deinterleave(pair, side, &mut self.plain, &mut self.bytes);
@@ -52,7 +60,7 @@ impl<W: Word> Converter<W> {
 
 /// Puts `flat[p * n + i]` in part p of `plain[i]`.
 #[inline(always)]
-fn gather_parts<W: Word>(flat: &Flat, n: usize, plain: &mut Row<W>) {
+fn gather_parts<W: Word>(flat: &FlatRows, n: usize, plain: &mut PlainRow<W>) {
     for (start, block) in
         (0..n.min(LONGEST_ROW)).step_by(W::PARTS).zip(plain.chunks_exact_mut(W::PARTS))
     {
@@ -64,11 +72,11 @@ fn gather_parts<W: Word>(flat: &Flat, n: usize, plain: &mut Row<W>) {
     }
 }
 
-/// The inverse of [`gather_parts`].
+/// Puts part p of `plain[i]` in `flat[p * n + i]`. This is the inverse of [`gather_parts`].
 #[inline(always)]
-fn scatter_parts<W: Word>(plain: &Row<W>, n: usize, flat: &mut Flat) {
-    // The last block of a part may run over into the next part. Going backwards, that is overwritten later. Within a
-    // block the parts go forwards, for the same reason.
+fn scatter_parts<W: Word>(plain: &PlainRow<W>, n: usize, flat: &mut FlatRows) {
+    // The last block of a part may run over into the next part. The blocks go backwards, so that
+    // the excess is overwritten later. Within a block the parts go forwards, for the same reason.
     for start in (0..n.min(LONGEST_ROW).div_ceil(W::PARTS)).rev().map(|block| block * W::PARTS) {
         let mut words = [W::splat(0); MOST_PARTS];
         words[..W::PARTS].copy_from_slice(&plain[start..][..W::PARTS]);
@@ -78,9 +86,15 @@ fn scatter_parts<W: Word>(plain: &Row<W>, n: usize, flat: &mut Flat) {
     }
 }
 
-/// Converts `plain[..n]`, and stores it as one side of `pair`, whose length is n.
+/// Converts `plain[..n]` to the interleaved layout, and stores it as row `side` of `pair`, whose
+/// length is n. `bytes` is scratch space.
 #[inline(always)]
-fn interleave<W: Word>(plain: &Row<W>, pair: &mut [[W; 2]], side: usize, bytes: &mut [[W; 8]; 8]) {
+fn interleave<W: Word>(
+    plain: &PlainRow<W>,
+    pair: &mut [[W; 2]],
+    side: usize,
+    bytes: &mut [[W; 8]; 8],
+) {
     let n = pair.len();
     for (square, pair) in pair.chunks_mut(64).enumerate() {
         // A 64x64 transposition is one of 8x8 bytes, then one of 8x8 bits within each byte.
@@ -106,9 +120,10 @@ fn interleave<W: Word>(plain: &Row<W>, pair: &mut [[W; 2]], side: usize, bytes: 
     }
 }
 
-/// 64 cells from cell `start`. Those beyond their lane land in words that nobody reads.
+/// Returns the 64 cells that begin at cell `start` of a row of `n` words. Cells past the end of
+/// their lane are harmless, because the transposition puts them in words that are never read.
 #[inline(always)]
-fn read_bits<W: Word>(plain: &Row<W>, n: usize, start: usize) -> W {
+fn read_bits<W: Word>(plain: &PlainRow<W>, n: usize, start: usize) -> W {
     let (word, bit) = (start / 64 % LONGEST_ROW, (start % 64) as u32);
     if n.is_multiple_of(64) {
         return plain[word];
@@ -116,12 +131,13 @@ fn read_bits<W: Word>(plain: &Row<W>, n: usize, start: usize) -> W {
     plain[word].shift_right(bit) | plain[word + 1].shift_left(1).shift_left(63 - bit)
 }
 
-/// The inverse of [`interleave`].
+/// Converts row `side` of `pair`, whose length is n, to the plain bit order in `plain[..n]`. This
+/// is the inverse of [`interleave`]. `bytes` is scratch space.
 #[inline(always)]
 fn deinterleave<W: Word>(
     pair: &[[W; 2]],
     side: usize,
-    plain: &mut Row<W>,
+    plain: &mut PlainRow<W>,
     bytes: &mut [[W; 8]; 8],
 ) {
     let n = pair.len();
@@ -154,9 +170,10 @@ fn deinterleave<W: Word>(
     }
 }
 
-/// Closes up 64 lanes of n bits, each of which starts in a word of its own, into the first n words.
+/// Packs 64 lanes of `n` bits, each of which starts at a word boundary, end to end into the first
+/// `n` words of `row`.
 #[inline(always)]
-fn pack_lanes<W: Word>(row: &mut Row<W>, n: usize) {
+fn pack_lanes<W: Word>(row: &mut PlainRow<W>, n: usize) {
     let (mut partial, mut bits, mut read, mut written) = (W::splat(0), 0, 0, 0);
     let (whole_words, rest) = (n / 64, (n % 64) as u32);
     for _ in 0..64 {
@@ -190,7 +207,7 @@ mod tests {
         type Output = ();
 
         fn run<W: Word>(self) {
-            let plain: Row<W> =
+            let plain: PlainRow<W> =
                 std::array::from_fn(|word| W::from_fn(|part| mix((8 * word + part + 1) as u64)));
             let mut scratch = [[plain[0]; 8]; 8];
             for n in 1..=LONGEST_ROW {

@@ -1,15 +1,22 @@
-//! The tuned engine. `docs/architecture.md` explains it with pictures.
+//! The dense engine, which computes every cell of every generation with SIMD instructions.
+//! `docs/architecture.md` explains it with pictures. Start reading at `Stepper::advance` below.
 //!
-//! The board stays in its plain layout. A [`pass`] advances it by many generations:
+//! Between calls the board is in its plain layout: rows of `u64`, a bit for each cell. A [`pass`]
+//! advances it by many generations in one trip through memory:
 //!
-//! - [`plan`] chooses how many, and how to cut the board into tiles;
-//! - each [`tile`] saves the cells around it, so that all tiles can then work in place at once;
-//! - a tile's rows stream through a cache-sized [`window`], in the shift-free [`layout`];
-//! - the [`kernel`] advances the rows in the window, and a [`tally`] counts them if that is asked for.
+//! - [`plan`] chooses how many generations, and how to cut the board into tiles;
+//! - each [`tile`] saves its halo (the cells around it), so that all tiles can then work in place
+//!   at the same time;
+//! - a tile's rows stream through a cache-sized [`window`], where they are in an interleaved
+//!   [`layout`] that needs no bit shifts;
+//! - the [`kernel`] advances the rows in the window, and a [`tally`] counts their live cells if a
+//!   population is wanted.
 //!
 //! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
 //! the topologies other than plane and torus, whose halos are not simply copies of rows. A small
 //! board needs no tiles, and is converted [`whole`].
+//!
+//! In this module, a *word* is a SIMD vector of type `W`, and a *part* is one of its `u64`s.
 
 mod access;
 mod ends;
@@ -19,6 +26,7 @@ mod layout;
 mod pass;
 mod piece;
 mod plan;
+mod request;
 mod row_kernel;
 mod rows;
 mod tally;
@@ -32,24 +40,25 @@ mod window;
 use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, RowEngine, Sampler, Settings};
-use kernels::Kernels;
-use plan::{Plan, Problem, Way};
-use rows::RowStepper;
+use kernels::KernelCache;
+use plan::{PlanInput, StepMethod, TilingPlan};
+use request::AdvanceRequest;
+use rows::KernelStepper;
 use std::ops::Range;
 use std::time::Duration;
 use tiling::Tiling;
-use whole::Whole;
+use whole::WholeBoard;
 
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
 pub struct Dense {
     board: Board,
     settings: Settings,
-    stepper: Box<dyn Advance>,
+    stepper: Box<dyn AnyStepper>,
 }
 
 impl Dense {
-    /// Takes over `board`. Fails if the processor lacks the instruction set in `settings`, or the
-    /// topology does not suit the board's size.
+    /// Creates an engine that owns `board`. Fails if the processor lacks the instruction set in
+    /// `settings`, or the topology does not suit the board's size.
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
         settings.check_isa()?;
@@ -98,7 +107,8 @@ impl RowEngine for Dense {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
-        let request = Request { settings: &self.settings, generations, observer, counted_rows };
+        let request =
+            AdvanceRequest { settings: &self.settings, generations, observer, counted_rows };
         self.stepper.advance(&mut self.board, &request, sampler)
     }
 }
@@ -121,7 +131,8 @@ impl Engine for Dense {
         self.advance_counting(0..self.board.height(), generations, sampler, observer)
     }
 
-    /// It can fail only in finding memory, which it does before the first generation.
+    /// Advances like [`Engine::advance_sampled`]. The only possible failure is an allocation before
+    /// the first generation, so a [`Halt`] always reports 0 generations done.
     fn try_advance(
         &mut self,
         generations: u64,
@@ -156,59 +167,58 @@ impl Engine for Dense {
     }
 }
 
-/// What one call asks for.
-struct Request<'a> {
-    settings: &'a Settings,
-    generations: u64,
-    observer: &'a dyn Observer,
-    /// The rows whose cells make up a sample.
-    counted_rows: Range<usize>,
-}
-
-/// Hides the word type of a [`Stepper`].
-trait Advance: Send {
+/// A [`Stepper`] of any word type, so that the instruction set can be chosen at run time.
+trait AnyStepper: Send {
+    /// Advances `board` as `request` asks, and reports to `sampler` the populations that it wants.
+    /// Returns the number of generations done, which is fewer if the observer stopped the run.
     fn advance(
         &mut self,
         board: &mut Board,
-        request: &Request<'_>,
+        request: &AdvanceRequest<'_>,
         sampler: &mut Sampler<'_>,
     ) -> Result<u64>;
 
+    /// Returns the total time spent so far in building kernels for the rule.
     fn time_spent_compiling(&self) -> Duration;
 }
 
+/// The job that creates a [`Stepper`] for the word type of the chosen instruction set.
 struct NewStepper<'a>(&'a Settings);
 
 impl WordJob for NewStepper<'_> {
-    type Output = Box<dyn Advance>;
+    type Output = Box<dyn AnyStepper>;
 
     fn run<W: Word>(self) -> Self::Output {
-        Box::new(Stepper { kernels: Kernels::<W>::new(self.0.any_rule()), prepared: None })
+        Box::new(Stepper { kernels: KernelCache::<W>::new(self.0.any_rule()), prepared: None })
     }
 }
 
+/// The state that the engine keeps between calls: the rule's kernel, and the buffers for running it
+/// on words of type `W`.
 struct Stepper<W: Word> {
-    kernels: Kernels<W>,
-    /// The last number of generations that was asked for, and what was prepared for it. Callers tend
-    /// to ask for the same number again.
-    prepared: Option<(u64, Stepping<W>)>,
+    kernels: KernelCache<W>,
+    /// The number of generations in the last call, and the method that was prepared for it. The
+    /// method is reused if the next call asks for the same number, as callers tend to.
+    prepared: Option<(u64, PreparedMethod<W>)>,
 }
 
-enum Stepping<W: Word> {
+/// A method of advancing the board, with its buffers allocated.
+enum PreparedMethod<W: Word> {
     Rows(RowByRow),
-    Whole(Whole<W>),
+    Whole(WholeBoard<W>),
     Tiles(Tiling<W>),
 }
 
-impl<W: Word> Stepping<W> {
-    fn new(board: &Board, request: &Request<'_>) -> Result<Self> {
+impl<W: Word> PreparedMethod<W> {
+    /// Asks the planner for the fastest method for `request`, and allocates that method's buffers.
+    fn new(board: &Board, request: &AdvanceRequest<'_>) -> Result<Self> {
         let settings = request.settings;
         let counts_every_row = request.counted_rows.len() == board.height();
-        let problem = Problem { counts_every_row, ..Problem::new::<W>(board, settings) };
-        Ok(match Plan::best(&problem, request.generations) {
-            Way::Tiles(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
-            Way::Whole => Self::Whole(Whole::new(&problem)?),
-            Way::RowByRow => Self::Rows(RowByRow::new::<RowStepper<W>>(
+        let input = PlanInput { counts_every_row, ..PlanInput::new::<W>(board, settings) };
+        Ok(match TilingPlan::best(&input, request.generations) {
+            StepMethod::Tiles(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
+            StepMethod::Whole => Self::Whole(WholeBoard::new(board, settings.topology)?),
+            StepMethod::RowByRow => Self::Rows(RowByRow::new::<KernelStepper<W>>(
                 board,
                 RowByRow::band_height(board, settings),
             )?),
@@ -216,7 +226,7 @@ impl<W: Word> Stepping<W> {
     }
 }
 
-impl<W: Word> Advance for Stepper<W> {
+impl<W: Word> AnyStepper for Stepper<W> {
     fn time_spent_compiling(&self) -> Duration {
         self.kernels.time_spent_compiling
     }
@@ -224,10 +234,10 @@ impl<W: Word> Advance for Stepper<W> {
     fn advance(
         &mut self,
         board: &mut Board,
-        request: &Request<'_>,
+        request: &AdvanceRequest<'_>,
         sampler: &mut Sampler<'_>,
     ) -> Result<u64> {
-        let &Request { settings, generations, observer, ref counted_rows } = request;
+        let &AdvanceRequest { settings, generations, observer, ref counted_rows } = request;
         let population =
             |board: &Board| board.population_of(counted_rows.clone(), &settings.workers).into();
         if sampler.until_next() == Some(0) {
@@ -236,18 +246,17 @@ impl<W: Word> Advance for Stepper<W> {
         if generations == 0 {
             return Ok(0);
         }
-        let reusable =
-            self.prepared.take().filter(|(prepared_for, _)| *prepared_for == generations);
+        // A method that does not suit is freed before the next one is allocated.
+        let reusable = self.prepared.take().filter(|(planned, _)| *planned == generations);
         let prepared = match reusable {
             Some(prepared) => prepared,
-            None => (generations, Stepping::new(board, request)?),
+            None => (generations, PreparedMethod::new(board, request)?),
         };
-        let kernel = self
-            .kernels
-            .for_updates(board.width() as f64 * board.height() as f64 * generations as f64);
+        let updates = board.width() as f64 * board.height() as f64 * generations as f64;
+        let kernel = self.kernels.for_updates(updates);
         match &mut self.prepared.insert(prepared).1 {
-            Stepping::Rows(bands) => {
-                let stepper = RowStepper(kernel);
+            PreparedMethod::Rows(bands) => {
+                let stepper = KernelStepper(kernel);
                 let (done, outcome) = sampler.drive(
                     &mut (bands, board),
                     generations,
@@ -258,10 +267,10 @@ impl<W: Word> Advance for Stepper<W> {
                 );
                 outcome.map(|()| done)
             }
-            Stepping::Whole(whole) => {
+            PreparedMethod::Whole(whole) => {
                 Ok(whole.advance(board, kernel, generations, sampler, observer))
             }
-            Stepping::Tiles(tiling) => Ok(tiling.advance(board, kernel, request, sampler)),
+            PreparedMethod::Tiles(tiling) => Ok(tiling.advance(board, kernel, request, sampler)),
         }
     }
 }

@@ -1,47 +1,57 @@
-//! Takes one tile through a window.
+//! Advances one tile by all the generations of a pass, streaming its rows through a window.
+//!
+//! The work goes in rounds. A round loads a batch of row pairs from the board, gives each
+//! generation a *turn* at advancing a batch, and stores the batch that has reached the last
+//! generation. Start reading at `TileRun::stream_rows`.
 
-use super::kernel::Kernel;
-use super::layout::Converter;
+use super::kernel::DenseKernel;
+use super::layout::RowConverter;
 use super::piece::OpenPiece;
-use super::tally::Tally;
-use super::tile::Tile;
-use super::window::{Ring, Window};
+use super::tally::TileTally;
+use super::tile::DenseTile;
+use super::window::{PairRing, TileWindow};
 use crate::Observer;
 use crate::simd::Word;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// What all tiles of a pass have in common.
-pub(super) struct Pass<'a, W> {
-    pub kernel: &'a dyn Kernel<W>,
+/// The settings and the population counters that all tiles share during one pass.
+pub(super) struct PassContext<'a, W> {
+    pub kernel: &'a dyn DenseKernel<W>,
     pub observer: &'a dyn Observer,
-    /// Generations.
+    /// The number of generations that the pass advances.
     pub depth: usize,
-    /// Pairs of rows that each generation does in one turn.
+    /// The number of row pairs that each generation advances in one turn.
     pub batch: usize,
-    /// The progress, in generations of the whole board, that one finished `u64` stands for.
+    /// The progress to report for each `u64` that is stored, in generations of the whole board.
     pub progress_per_word: f64,
-    /// The generations to count, in order, each with the population that tiles have added up so far.
+    /// The generations whose population is wanted, in ascending order from the start of the pass.
+    /// Each comes with the sum of the finished tiles' populations.
     pub samples: Vec<(usize, AtomicU64)>,
+    /// The rows of the board whose live cells count towards a population.
     pub counted_rows: Range<usize>,
 }
 
-impl<W: Word> Pass<'_, W> {
-    pub fn run(&self, tile: &Tile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut Window<W>) {
+impl<W: Word> PassContext<'_, W> {
+    /// Advances the `pieces` of `tile` in place by `depth` generations, and adds their populations
+    /// to `samples`. `window` is the calling thread's scratch buffer.
+    pub fn run(&self, tile: &DenseTile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut TileWindow<W>) {
         let mut run = TileRun {
             pass: self,
             tile,
             pieces,
             ring: window.ring(tile.row_len),
-            converter: Converter::new(),
+            converter: RowConverter::new(),
             tally: (!self.samples.is_empty()).then(|| tile.tally(&self.counted_rows)),
             populations: vec![None; self.samples.last().map_or(0, |(last, _)| last + 1)],
         };
-        self.samples.iter().for_each(|&(generation, _)| run.populations[generation] = Some(0));
+        for &(generation, _) in &self.samples {
+            run.populations[generation] = Some(0);
+        }
         W::enabled(
             #[inline(always)]
-            || run.go(),
+            || run.stream_rows(),
         );
         for (generation, sum) in &self.samples {
             sum.fetch_add(run.populations[*generation].unwrap_or(0), Relaxed);
@@ -49,31 +59,34 @@ impl<W: Word> Pass<'_, W> {
     }
 }
 
-/// One tile, while a thread takes it through a pass.
+/// The working state of one tile while a thread takes it through a pass.
 struct TileRun<'a, 'board, W> {
-    pass: &'a Pass<'a, W>,
-    tile: &'a Tile<W>,
+    pass: &'a PassContext<'a, W>,
+    tile: &'a DenseTile<W>,
     pieces: Vec<OpenPiece<'board>>,
-    ring: Ring<'a, W>,
-    converter: Converter<W>,
-    tally: Option<Tally<W>>,
-    /// By generation: the tile's live cells so far, if they are wanted.
+    ring: PairRing<'a, W>,
+    converter: RowConverter<W>,
+    /// The counter of the tile's live cells, or `None` if the pass samples no population.
+    tally: Option<TileTally<W>>,
+    /// The live cells counted so far in this tile, indexed by generation. `None` for a generation
+    /// that is not sampled.
     populations: Vec<Option<u64>>,
 }
 
 impl<W: Word> TileRun<'_, '_, W> {
-    /// Loads a batch of rows, gives each generation its turn, and stores the batch that comes out.
+    /// Streams the whole tile through the window. Each round loads a batch of rows, gives each
+    /// generation its turn, and stores the batch that has reached the last generation.
     #[inline(always)]
-    fn go(&mut self) {
-        let Pass { depth, batch, .. } = *self.pass;
+    fn stream_rows(&mut self) {
+        let PassContext { depth, batch, .. } = *self.pass;
         let pairs = self.tile.height.div_ceil(2) + depth;
         for start in (0..pairs).step_by(batch) {
             let end = pairs.min(start + batch);
             let finished = start.saturating_sub(depth)..end.saturating_sub(depth);
             for generation in 0..end.min(depth + 1) {
                 // Each generation is a row shorter at both ends, and trails by one pair.
-                let turn =
-                    self.relevant(generation, start.saturating_sub(generation)..end - generation);
+                let due = start.saturating_sub(generation)..end - generation;
+                let turn = self.clip_to_board(generation, due);
                 if turn.is_empty() {
                     continue;
                 }
@@ -90,8 +103,9 @@ impl<W: Word> TileRun<'_, '_, W> {
                     *population += tally.count(&mut self.ring, turn, first_row);
                 }
 
-                // The last turns each prefetch one row: in alternation, one that is about to be stored
-                // and one that the next batch will load. The wait for memory then overlaps the kernel.
+                // The last turns each prefetch one row: in alternation, one that is about to be
+                // stored and one that the next batch will load. The wait for memory then overlaps
+                // the kernel.
                 let turns_left = depth - generation;
                 if turns_left < 4 * batch {
                     let first = if turns_left % 2 == 0 {
@@ -99,29 +113,32 @@ impl<W: Word> TileRun<'_, '_, W> {
                     } else {
                         self.first_row(0) + 2 * end as isize
                     };
-                    self.pieces
-                        .iter_mut()
-                        .for_each(|piece| piece.prefetch(first + turns_left as isize / 2));
+                    for piece in &mut self.pieces {
+                        piece.prefetch(first + turns_left as isize / 2);
+                    }
                 }
             }
             self.store(finished);
         }
     }
 
-    /// The row of a piece that is first in the ring at `generation`.
+    /// Returns the row that pair number 0 starts with at `generation`, counted from the top of a
+    /// piece. Negative rows are halo.
     #[inline(always)]
     fn first_row(&self, generation: usize) -> isize {
         generation as isize - self.pass.depth as isize
     }
 
-    /// Leaves out the pairs that are wholly beyond the edges of a plane.
+    /// Returns the range `pairs` without the row pairs that, at `generation`, lie wholly beyond the
+    /// dead rows that border a plane.
     #[inline(always)]
-    fn relevant(&self, generation: usize, pairs: Range<usize>) -> Range<usize> {
+    fn clip_to_board(&self, generation: usize, pairs: Range<usize>) -> Range<usize> {
         let place = |y: isize| (y - self.first_row(generation)).max(0) as usize;
         let rows = &self.tile.relevant_rows;
         pairs.start.max(place(rows.start) / 2)..pairs.end.min(place(rows.end).div_ceil(2))
     }
 
+    /// Advances the row pairs numbered `pairs` by one generation, and refreshes their ghost words.
     #[inline(always)]
     fn step(&mut self, mut pairs: Range<usize>) {
         let (pair_len, ends) = (self.ring.pair_len, self.tile.ends);
@@ -135,7 +152,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
-    /// Keeps the rows next to a plane dead. What lies beyond them then cannot matter.
+    /// Clears the rows just above and below a plane, where they fall within `pairs` at
+    /// `generation`. While they stay dead, what lies beyond them cannot affect the board.
     #[inline(always)]
     fn clear_dead_rows(&mut self, generation: usize, pairs: &Range<usize>) {
         for &(y, parts) in &self.tile.dead_rows {
@@ -149,17 +167,18 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
+    /// Reads the row pairs numbered `pairs` from the board and the saved halos, and puts them in
+    /// the window in the interleaved layout.
     #[inline(always)]
     fn load(&mut self, pairs: Range<usize>) {
-        let (top, piece_len) = (self.first_row(0), self.tile.row_len * self.tile.parts_per_piece);
+        let top = self.first_row(0);
+        let piece_len = self.tile.row_len * self.tile.parts_per_piece;
         for number in pairs {
             let pair = self.ring.pair(number);
             for side in 0..2 {
+                let y = top + (2 * number + side) as isize;
                 for (index, piece) in self.pieces.iter_mut().enumerate() {
-                    piece.read(
-                        top + (2 * number + side) as isize,
-                        &mut self.converter.flat[index * piece_len..],
-                    );
+                    piece.read(y, &mut self.converter.flat[index * piece_len..]);
                 }
                 self.converter.interleave(&mut pair[1..=self.tile.row_len], side);
             }
@@ -167,6 +186,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
+    /// Converts the finished row pairs numbered `pairs` to the plain layout, writes them to the
+    /// board, and reports the progress.
     #[inline(always)]
     fn store(&mut self, pairs: Range<usize>) {
         let piece_len = self.tile.row_len * self.tile.parts_per_piece;
@@ -175,11 +196,9 @@ impl<W: Word> TileRun<'_, '_, W> {
             let pair = &self.ring.pair(number)[1..=self.tile.row_len];
             for side in 0..2 {
                 self.converter.deinterleave(pair, side);
+                let y = (2 * number + side) as isize;
                 for (index, piece) in self.pieces.iter_mut().enumerate() {
-                    words += piece.write(
-                        (2 * number + side) as isize,
-                        &self.converter.flat[index * piece_len..],
-                    );
+                    words += piece.write(y, &self.converter.flat[index * piece_len..]);
                 }
             }
         }

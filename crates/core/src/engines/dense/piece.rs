@@ -1,35 +1,41 @@
-//! A rectangle of the board, with the halo of cells around it that can affect it in one pass.
+//! A *piece* is a rectangle of the board, with the halo of cells that can affect it in one pass.
 //!
-//! This is the plain-layout side of a tile: it supplies old rows and takes back new ones.
+//! This is the plain-layout side of a tile: it supplies the old rows and takes back the new ones.
+//! A [`Strip`] describes the columns, and a [`StripPiece`] the rows. In this file, a word is a
+//! `u64`.
 
-use super::access::Rectangle;
+use super::access::RectangleMut;
 use crate::cells::board::last_word_mask;
 use crate::prefetch;
 use crate::{Board, Topology};
 use std::ops::Range;
 
-/// Some columns of the board, with their halo. Positions are in `u64`s.
+/// A range of the board's columns, with the halo to their left and right. Positions are in `u64`s
+/// unless stated otherwise.
 pub(super) struct Strip {
-    /// The words of the board that it updates.
+    /// The words of each board row that this strip updates.
     owned: Range<usize>,
-    /// Words of halo on the left.
+    /// The number of halo words to the left of the owned words.
     left: usize,
-    /// Words in all.
+    /// The number of words in a row of the strip, halo included.
     pub len: usize,
-    /// Each word that is not simply an owned word, as its place in the strip and the runs of cells that make it.
-    margins: Vec<(usize, Vec<Run>)>,
-    /// Whether other strips overwrite the margins, which must then be saved first.
+    /// The *margins*: the words of a row that are not plain copies of owned words. Each has its
+    /// index in the strip's row, and the runs of board cells that it is assembled from.
+    margins: Vec<(usize, Vec<BitRun>)>,
+    /// Whether other strips overwrite the margins during a pass, so that they must be saved first.
     margins_change: bool,
-    /// The cells in the last owned word.
+    /// The mask of the bits in the last owned word that are cells, and not padding.
     last_mask: u64,
     /// Whether the strip is a whole torus row that needs no halo, because its ends can be joined.
     pub wraps: bool,
-    /// Cells from the start of the strip to a plane's right edge.
+    /// The number of cells from the start of the strip to a plane's right edge. `None` on a torus,
+    /// or if the strip does not reach that edge.
     pub right_edge: Option<usize>,
 }
 
-/// `board_row[word] >> from << to`, masked.
-struct Run {
+/// A run of consecutive cells to copy from a board row into a margin word, as
+/// `(board_row[word] >> from << to) & mask`.
+struct BitRun {
     word: usize,
     from: u32,
     to: u32,
@@ -37,7 +43,8 @@ struct Run {
 }
 
 impl Strip {
-    /// A strip with a halo `depth` cells deep, that will be split evenly among `parts` parts.
+    /// Creates the strip that updates the words `owned` of each row, with a halo at least `depth`
+    /// cells deep. Its rows will be split evenly among `parts` parts of a SIMD word.
     pub fn new(
         board: &Board,
         topology: Topology,
@@ -61,16 +68,14 @@ impl Strip {
         let runs = |place: usize| {
             let x = (first_column + 64 * place as i64).rem_euclid(width as i64) as usize;
             if is_torus {
-                runs_around(x, width)
+                wrapping_runs(x, width)
             } else {
-                vec![Run { word: x / 64, from: 0, to: 0, mask: u64::MAX }]
+                vec![BitRun { word: x / 64, from: 0, to: 0, mask: u64::MAX }]
             }
         };
+        let margin_places = (0..left).chain(left + direct..len);
         Self {
-            margins: (0..left)
-                .chain(left + direct..len)
-                .map(|place| (place, runs(place)))
-                .collect(),
+            margins: margin_places.map(|place| (place, runs(place))).collect(),
             margins_change: !whole,
             last_mask: if owned.end == stride { last_word_mask(width) } else { u64::MAX },
             right_edge: (!is_torus && end == stride).then(|| width - 64 * (owned.start - left)),
@@ -81,18 +86,19 @@ impl Strip {
         }
     }
 
-    /// The cells that it updates, counted from its start.
+    /// Returns the columns that the strip updates, in cells from the start of its left halo.
     pub fn owned_cells(&self) -> Range<usize> {
         64 * self.left
             ..64 * (self.left + self.owned.len()) - self.last_mask.leading_zeros() as usize
     }
 
-    /// Words of margin to save for each row.
+    /// Returns the number of margin words to save for each row before a pass.
     fn saved_margins(&self) -> usize {
         if self.margins_change { self.margins.len() } else { 0 }
     }
 
-    /// Fills `words` from the owned words of a row, and its margins in order.
+    /// Fills `words` with one row of the strip, given the row's `owned` words and its margin words
+    /// from left to right.
     #[inline(always)]
     fn assemble(&self, owned: &[u64], margins: impl Iterator<Item = u64>, words: &mut [u64]) {
         words[self.left..][..owned.len()].copy_from_slice(owned);
@@ -101,7 +107,7 @@ impl Strip {
         }
     }
 
-    /// The margins of a whole row of the board.
+    /// Returns the strip's margin words, from left to right, for a whole `row` of the board.
     #[inline(always)]
     fn margins_of(&self, row: &[u64]) -> impl Iterator<Item = u64> {
         self.margins.iter().map(|(_, runs)| {
@@ -110,12 +116,13 @@ impl Strip {
     }
 }
 
-/// The 64 cells from column `x` of a row whose ends are joined.
-fn runs_around(mut x: usize, width: usize) -> Vec<Run> {
+/// Returns the runs that make up the 64 cells from column `x` of a torus row that is `width` cells
+/// wide, wrapping round as often as needed.
+fn wrapping_runs(mut x: usize, width: usize) -> Vec<BitRun> {
     let (mut runs, mut to) = (Vec::new(), 0);
     while to < 64 {
         let cells = (64 - to).min(64 - x % 64).min(width - x);
-        runs.push(Run {
+        runs.push(BitRun {
             word: x / 64,
             from: (x % 64) as u32,
             to: to as u32,
@@ -127,15 +134,19 @@ fn runs_around(mut x: usize, width: usize) -> Vec<Run> {
     runs
 }
 
-/// Some rows of a strip. Rows are counted from its first, so the halo above is negative.
-pub(super) struct Piece {
+/// A range of the rows of a strip, with the halo above and below them. A piece's rows are numbered
+/// from its first owned row, so the halo above has negative numbers.
+pub(super) struct StripPiece {
+    /// The rows that this piece owns, in board coordinates.
     rows: Range<usize>,
-    /// Rows of halo above and below; fewer at the edges of a plane.
+    /// The number of halo rows above the piece. It is the depth of the pass, or less near a plane's
+    /// edge.
     above: usize,
+    /// The number of halo rows below the piece, which a plane's edge limits in the same way.
     below: usize,
 }
 
-impl Piece {
+impl StripPiece {
     pub fn new(board: &Board, topology: Topology, rows: Range<usize>, depth: usize) -> Self {
         let (above, below) = match topology {
             Topology::Torus => (depth, depth),
@@ -144,18 +155,20 @@ impl Piece {
         Self { rows, above, below }
     }
 
-    /// Those of its rows that are among `rows` of the board.
-    pub fn share_of(&self, rows: &Range<usize>) -> Range<isize> {
+    /// Returns the intersection of the board rows `rows` with this piece, numbered from the piece's
+    /// first row.
+    pub fn rows_within(&self, rows: &Range<usize>) -> Range<isize> {
         let own = |y: usize| (y.clamp(self.rows.start, self.rows.end) - self.rows.start) as isize;
         own(rows.start)..own(rows.end)
     }
 
-    /// The words that [`Piece::save_halo`] fills.
+    /// Returns the number of words that [`StripPiece::save_halo`] fills.
     pub fn halo_len(&self, strip: &Strip) -> usize {
         (self.above + self.below) * strip.len + self.rows.len() * strip.saved_margins()
     }
 
-    /// Copies whatever others may overwrite: the rows above, the rows below, then the margins.
+    /// Copies into `halo` the cells that this piece reads and other pieces may overwrite: the rows
+    /// above, the rows below, and then the margins of its own rows.
     pub fn save_halo(&self, strip: &Strip, board: &Board, halo: &mut [u64]) {
         let (rows, margins) = halo.split_at_mut((self.above + self.below) * strip.len);
         let (top, bottom) = (self.rows.start as i64, self.rows.end as i64);
@@ -174,19 +187,20 @@ impl Piece {
     }
 }
 
-/// A piece during a pass, with its part of the board and its saved halo.
+/// A piece during a pass, with exclusive access to its rectangle of the board, and its saved halo.
 pub(super) struct OpenPiece<'a> {
-    pub piece: &'a Piece,
+    pub piece: &'a StripPiece,
     pub strip: &'a Strip,
-    pub cells: Rectangle<'a>,
+    pub cells: RectangleMut<'a>,
     pub halo: &'a [u64],
 }
 
 impl OpenPiece<'_> {
-    /// Fills `words` with row `y` as it was before the pass. Rows beyond the halo cannot matter.
+    /// Fills `words` with row `y` of the piece as it was before the pass, margins included. For a
+    /// row beyond the halo, which cannot affect the result, `words` is left as it is.
     #[inline(always)]
     pub fn read(&mut self, y: isize, words: &mut [u64]) {
-        let (strip, &Piece { ref rows, above, below }) = (self.strip, self.piece);
+        let (strip, &StripPiece { ref rows, above, below }) = (self.strip, self.piece);
         let height = rows.len() as isize;
         match self.cells.row(y) {
             Some(row) if strip.margins_change => {
@@ -204,7 +218,8 @@ impl OpenPiece<'_> {
         }
     }
 
-    /// Stores the owned part of `words` as row `y`, if the piece has that row. Returns the words stored.
+    /// Writes the owned part of `words` to the board as row `y` of the piece. Returns the number of
+    /// words written, which is 0 if the piece does not own that row.
     #[inline(always)]
     pub fn write(&mut self, y: isize, words: &[u64]) -> usize {
         let Some(row) = self.cells.row(y) else { return 0 };
@@ -214,7 +229,7 @@ impl OpenPiece<'_> {
         new.len()
     }
 
-    /// Starts to fetch row `y`, if the piece has it.
+    /// Prefetches row `y` of the piece into the cache, if the piece owns that row.
     #[inline(always)]
     pub fn prefetch(&mut self, y: isize) {
         if let Some(row) = self.cells.row(y) {

@@ -1,67 +1,81 @@
 //! Chooses how to cut a board into tiles, and how many generations to do in a pass.
 //!
-//! Every choice gives the same cells. Deep passes repay the change of layout better, but have
+//! Every choice produces the same cells. Deep passes repay the change of layout better, but have
 //! larger halos and windows; long rows spend less on their ends, but fill the cache sooner; many
-//! tiles share out better, but have more halo. So the planner estimates the time for a few
-//! thousand choices, and takes the least. Its unit is the time that the kernel takes for a word.
+//! tiles balance the threads better, but have more halo. So the planner estimates the time for a
+//! few thousand choices, and takes the fastest. Start reading at [`TilingPlan::best`].
+//!
+//! Every *cost* here is in units of the time that the kernel takes to advance one word.
 
 use super::layout::LONGEST_ROW;
-use super::whole;
+use super::whole::WholeShape;
 use crate::simd::Word;
 use crate::system::caches::Caches;
 use crate::{Board, Settings, Topology};
 
-/// The ghost words and the start of the kernel's loop, for each row and generation.
-const ROW_ENDS: f64 = 1.5;
-/// What a row's ends cost on top when its parts are linked.
-const LINKED_ROW_ENDS: f64 = 0.8;
-/// Converting a row there and back has a cost for each block of up to 64 words, and one for each word.
-const CONVERTING_A_BLOCK: f64 = 140.0;
-const CONVERTING_A_WORD: f64 = 3.0;
-/// Starting one generation's turn.
-const TURN: f64 = 15.0;
-/// How much slower a word gets when its window has spilled out of the second-level cache.
-const SPILLED: f64 = 1.01;
-/// Saving one `u64` of halo.
-const SAVING: f64 = 0.4;
-/// Waking the threads and waiting for them, twice in a pass.
-const MEETING: f64 = 20_000.0;
-/// Going row by row, without tiles, has a cost for each row and one for each word.
-const PLAIN_ROW: f64 = 12.0;
-const PLAIN_WORD: f64 = 2.1;
+/// The cost of filling a row's ghost words and starting the kernel's loop, for each row and
+/// generation.
+const ROW_ENDS_COST: f64 = 1.5;
+/// The extra cost of a row's ends when bits must be carried from one part of a word to another.
+const LINKED_ENDS_COST: f64 = 0.8;
+/// The cost of converting a row to the interleaved layout and back, for each block of up to 64
+/// words.
+const CONVERT_BLOCK_COST: f64 = 140.0;
+/// The further cost of converting a row to the interleaved layout and back, for each word.
+const CONVERT_WORD_COST: f64 = 3.0;
+/// The cost of starting one generation's turn at a batch of rows.
+const TURN_COST: f64 = 15.0;
+/// The factor by which stepping slows when the window has spilled out of the second-level cache.
+const SPILL_FACTOR: f64 = 1.01;
+/// The cost of saving one `u64` of halo.
+const HALO_WORD_COST: f64 = 0.4;
+/// The cost of waking the threads and waiting for them, twice in a pass.
+const THREAD_SYNC_COST: f64 = 20_000.0;
+/// The fixed cost of each row when going row by row, without tiles.
+const PLAIN_ROW_COST: f64 = 12.0;
+/// The cost of each word when going row by row, without tiles.
+const PLAIN_WORD_COST: f64 = 2.1;
+/// The board size, in `u64`s, below which one thread does not consider tiles if the board can be
+/// converted whole.
 const FEWEST_WORDS_FOR_TILES: usize = 2048;
-/// A thread is only worth having for this many cells, and a pool for this many cell updates.
+/// The fewest cells that make another thread worth having.
 const CELLS_PER_THREAD: f64 = 131_072.0;
+/// The fewest cell updates in a call that make the thread pool worth using.
 const UPDATES_FOR_A_POOL: f64 = 1e8;
-/// Halos and windows may take this share of the board's memory, or if it is more, a fixed number
-/// of bytes and some for each thread.
+/// The fraction of the board's memory that halos and windows may take in addition. They may always
+/// take [`BASE_BYTES`] plus [`BYTES_PER_THREAD`] for each thread, if that is more.
 const MEMORY_SHARE: f64 = 0.1;
-const FREE_BYTES: f64 = 4e6;
-const FREE_BYTES_A_THREAD: f64 = 1e6;
+/// The bytes that halos and windows may take however small the board is.
+const BASE_BYTES: f64 = 4e6;
+/// The bytes that each thread adds to [`BASE_BYTES`].
+const BYTES_PER_THREAD: f64 = 1e6;
 
-/// A run can stop only between passes. So a pass is kept to this many cell updates a thread, which
-/// take some seconds.
+/// The most cell updates that a thread may do in one pass, which take some seconds. The limit
+/// exists because a run can stop only between passes.
 const MOST_UPDATES_IN_A_PASS: f64 = 1.2e12;
-/// On a vast board a pass may be this deep all the same, or conversions would take most of the time.
+/// The pass depth that is allowed even if it exceeds [`MOST_UPDATES_IN_A_PASS`]. Without it,
+/// conversions would take most of the time on a vast board.
 const ALWAYS_ALLOWED_DEPTH: u64 = 64;
 
-/// What a plan is made for.
+/// The planner's input: the size and topology of the board, and the machine that will advance it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Problem {
+pub(super) struct PlanInput {
     pub width: usize,
     pub height: usize,
     pub topology: Topology,
     pub threads: usize,
-    /// Parts in a word.
+    /// The number of `u64`s in a SIMD word.
     pub parts: usize,
     pub caches: Caches,
-    /// False for a band, whose halos are left out of its populations.
+    /// Whether populations cover the whole board. False when the board is a band of a larger one,
+    /// whose halo rows are left out of its populations.
     pub counts_every_row: bool,
 }
 
-impl Problem {
+impl PlanInput {
     pub fn new<W: Word>(board: &Board, settings: &Settings) -> Self {
-        // Asking the processor takes longer than a tiny board does, and changes nothing for it.
+        // Asking the processor for its cache sizes takes longer than advancing a tiny board, and
+        // would not change the plan.
         let is_tiny = 8 * board.words().len() <= Caches::MODEST.level_1;
         Self {
             width: board.width(),
@@ -74,11 +88,14 @@ impl Problem {
         }
     }
 
+    /// Returns the number of `u64`s in a row of the board.
     fn stride(&self) -> usize {
         self.width.div_ceil(64)
     }
 
-    /// The `u64`s in the widest strip with its halo, or one more.
+    /// Returns the width in `u64`s of the widest of `strips` strips, with its halo for `depth`
+    /// generations. The result may be one too large. `parts` is the number of parts of a word that
+    /// a strip's row is split among.
     fn strip_len(&self, strips: usize, depth: usize, parts: usize) -> usize {
         let (owned, halo) = (self.stride().div_ceil(strips), depth.div_ceil(64));
         match (self.topology, strips) {
@@ -90,130 +107,163 @@ impl Problem {
     }
 }
 
-pub(super) enum Way {
+/// The method that the planner chooses for advancing a board.
+pub(super) enum StepMethod {
+    /// One generation at a time, in the plain layout.
     RowByRow,
+    /// The whole board at once in the interleaved layout, on one thread.
     Whole,
-    Tiles(Plan),
+    /// Tile by tile, in passes of many generations.
+    Tiles(TilingPlan),
 }
 
-/// How to cut a board, and how deep to go.
+/// How to cut a board into tiles, and how many generations to do in each pass.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct TilingPlan {
     /// The most generations in a pass.
     pub depth: usize,
-    /// The board is cut into `strips` by `bands` pieces.
+    /// The number of vertical strips. The board is cut into `strips` by `bands` pieces.
     pub strips: usize,
+    /// The number of horizontal bands.
     pub bands: usize,
-    /// The pieces in a tile: a power of two, up to the parts in a word.
+    /// The number of pieces that a tile advances side by side: a power of two, up to the number of
+    /// parts in a word.
     pub pieces: usize,
-    /// The pairs of rows that each generation does in one turn.
+    /// The number of row pairs that each generation advances in one turn.
     pub batch: usize,
     pub threads: usize,
 }
 
-impl Plan {
-    /// The fastest way to advance a board.
-    pub fn best(problem: &Problem, generations: u64) -> Way {
-        if !matches!(problem.topology, Topology::Plane | Topology::Torus) {
-            return Way::RowByRow;
+impl TilingPlan {
+    /// Returns the method with the lowest estimated cost for advancing the board by `generations`.
+    pub fn best(input: &PlanInput, generations: u64) -> StepMethod {
+        if !matches!(input.topology, Topology::Plane | Topology::Torus) {
+            return StepMethod::RowByRow;
         }
-        let cells = problem.width as f64 * problem.height as f64;
+        let cells = input.width as f64 * input.height as f64;
         let busy_threads = if cells * generations as f64 >= UPDATES_FOR_A_POOL {
             cells / CELLS_PER_THREAD
         } else {
             1.0
         };
-        let problem =
-            &Problem { threads: problem.threads.min(busy_threads as usize).max(1), ..*problem };
+        let input =
+            &PlanInput { threads: input.threads.min(busy_threads as usize).max(1), ..*input };
 
-        let row_cost = PLAIN_ROW + PLAIN_WORD * problem.stride().div_ceil(problem.parts) as f64;
-        let mut best = (Way::RowByRow, row_cost * problem.height as f64 / problem.threads as f64);
-        if let Some((stepping, converting)) = whole::costs(problem) {
+        let row_cost =
+            PLAIN_ROW_COST + PLAIN_WORD_COST * input.stride().div_ceil(input.parts) as f64;
+        let mut best =
+            (StepMethod::RowByRow, row_cost * input.height as f64 / input.threads as f64);
+        if let Some((stepping, converting)) = whole_board_costs(input) {
             let cost = stepping + converting / generations as f64;
             if cost < best.1 {
-                best = (Way::Whole, cost);
+                best = (StepMethod::Whole, cost);
             }
-            // Tiles cannot gain much on such a board, and trying them all would take longer than the run.
-            if problem.threads == 1 && problem.stride() * problem.height < FEWEST_WORDS_FOR_TILES {
+            // Tiles cannot gain much on such a board, and trying them all would take longer than
+            // the run.
+            if input.threads == 1 && input.stride() * input.height < FEWEST_WORDS_FOR_TILES {
                 return best.0;
             }
         }
-        for plan in candidates(problem, generations) {
-            if let Some(cost) = plan.cost_per_generation(problem).filter(|&cost| cost < best.1) {
-                best = (Way::Tiles(plan), cost);
+        for plan in candidates(input, generations) {
+            if let Some(cost) = plan.cost_per_generation(input).filter(|&cost| cost < best.1) {
+                best = (StepMethod::Tiles(plan), cost);
             }
         }
         best.0
     }
 
-    /// None if the plan breaks a limit.
-    fn cost_per_generation(&self, problem: &Problem) -> Option<f64> {
-        let parts = problem.parts / self.pieces;
-        let strip_len = problem.strip_len(self.strips, self.depth, parts);
+    /// Estimates the cost of one generation under this plan. Returns `None` if its rows are too
+    /// long, or its halos and windows take too much memory or cache.
+    fn cost_per_generation(&self, input: &PlanInput) -> Option<f64> {
+        let parts = input.parts / self.pieces;
+        let strip_len = input.strip_len(self.strips, self.depth, parts);
         let row_len = strip_len.div_ceil(parts);
-        let (depth, height) = (self.depth as f64, problem.height.div_ceil(self.bands) as f64);
+        let (depth, height) = (self.depth as f64, input.height.div_ceil(self.bands) as f64);
         let tiles = self.strips * self.bands.div_ceil(self.pieces);
 
         // A plane needs no halo beyond its top and bottom. But pieces that share a word all go
         // through as many rows as the tallest, so then none saves anything.
-        let is_plane = problem.topology == Topology::Plane;
+        let is_plane = input.topology == Topology::Plane;
         let halo_rows = 2.0 * depth * (self.bands - usize::from(is_plane)) as f64;
         let extra_rows = if self.pieces > 1 { 2.0 * depth } else { halo_rows / self.bands as f64 };
         let margins = if self.strips > 1 {
-            2.0 * self.depth.div_ceil(64) as f64 * problem.height as f64
+            2.0 * self.depth.div_ceil(64) as f64 * input.height as f64
         } else {
             0.0
         };
         let halo_words = self.strips as f64 * (halo_rows * strip_len as f64 + margins);
-        let board_words = problem.stride() as f64 * problem.height as f64;
-        let window = (self.depth + self.batch) * pair_bytes(problem, row_len);
+        let board_words = input.stride() as f64 * input.height as f64;
+        let window = (self.depth + self.batch) * pair_bytes(input, row_len);
         let threads = self.threads as f64;
         let allowed =
-            (8.0 * board_words * MEMORY_SHARE).max(FREE_BYTES + FREE_BYTES_A_THREAD * threads);
+            (8.0 * board_words * MEMORY_SHARE).max(BASE_BYTES + BYTES_PER_THREAD * threads);
         // A window may be larger than the second-level cache, since each batch reads it only once.
         if row_len > LONGEST_ROW
             || 8.0 * halo_words + window as f64 * threads > allowed
-            || window > 6 * problem.caches.level_2
+            || window > 6 * input.caches.level_2
         {
             return None;
         }
 
-        let ends = ROW_ENDS + if parts > 1 || !is_plane { LINKED_ROW_ENDS } else { 0.0 };
+        let ends = ROW_ENDS_COST + if parts > 1 || !is_plane { LINKED_ENDS_COST } else { 0.0 };
         let stepping = depth
             * (height + 1.0 + extra_rows / 2.0)
-            * (row_len as f64 + ends + TURN / (2 * self.batch) as f64);
+            * (row_len as f64 + ends + TURN_COST / (2 * self.batch) as f64);
         let stepping =
-            if window > problem.caches.level_2 * 3 / 4 { stepping * SPILLED } else { stepping };
-        let converting = (height + extra_rows / 2.0) * converting_a_row(row_len);
-        let tile = stepping + converting + SAVING * halo_words / tiles as f64;
+            if window > input.caches.level_2 * 3 / 4 { stepping * SPILL_FACTOR } else { stepping };
+        let converting = (height + extra_rows / 2.0) * row_conversion_cost(row_len);
+        let tile = stepping + converting + HALO_WORD_COST * halo_words / tiles as f64;
         // Cores differ in speed, so on average some idle for a part of the last tile.
-        let waiting = if self.threads > 1 { MEETING + tile / 8.0 } else { 0.0 };
+        let waiting = if self.threads > 1 { THREAD_SYNC_COST + tile / 8.0 } else { 0.0 };
         Some((tiles.div_ceil(self.threads) as f64 * tile + waiting) / depth)
     }
 }
 
-pub(super) fn converting_a_row(row_len: usize) -> f64 {
-    CONVERTING_A_BLOCK * row_len.div_ceil(64) as f64 + CONVERTING_A_WORD * row_len as f64
+/// Estimates the costs of advancing the board whole, without tiles: that of each generation, and
+/// that of converting the layout there and back, once for a call.
+///
+/// Returns `None` if the method cannot be used: it needs a plane or torus that fits in the
+/// second-level cache, rows of at most [`LONGEST_ROW`] words, and populations over all rows.
+fn whole_board_costs(input: &PlanInput) -> Option<(f64, f64)> {
+    let shape = WholeShape::new(input.width, input.height, input.topology, input.parts);
+    let WholeShape { n, rows, .. } = shape;
+    let bytes = shape.pairs().checked_mul(pair_bytes(input, n))?;
+    let suits = matches!(input.topology, Topology::Plane | Topology::Torus)
+        && input.counts_every_row
+        && n <= LONGEST_ROW
+        && bytes <= input.caches.level_2;
+    let converting = if n == 1 { 8.0 } else { row_conversion_cost(n) };
+    suits.then_some(((rows + 1) as f64 * (1.2 * n as f64 + 2.0) + 8.0, rows as f64 * converting))
 }
 
-fn pair_bytes(problem: &Problem, row_len: usize) -> usize {
-    2 * (row_len + 2) * 8 * problem.parts
+/// Returns the cost of converting a row of `row_len` words to the interleaved layout and back.
+fn row_conversion_cost(row_len: usize) -> f64 {
+    CONVERT_BLOCK_COST * row_len.div_ceil(64) as f64 + CONVERT_WORD_COST * row_len as f64
 }
 
-/// A turn's rows should stay in the cache for the next generation's turn.
-fn batch(problem: &Problem, row_len: usize) -> usize {
-    let fitting = |bytes: usize| bytes / pair_bytes(problem, row_len);
+/// Returns the size in bytes of a pair of rows of `row_len` words, with their ghost words.
+fn pair_bytes(input: &PlanInput, row_len: usize) -> usize {
+    2 * (row_len + 2) * 8 * input.parts
+}
+
+/// Returns the number of row pairs to advance in one turn, from 1 to 64. It is chosen so that a
+/// turn's rows are still in the cache for the next generation's turn.
+fn pairs_per_turn(input: &PlanInput, row_len: usize) -> usize {
+    let fitting = |bytes: usize| bytes / pair_bytes(input, row_len);
     // Up to 256 bits the second level keeps pace with the kernel, and longer turns measure faster.
-    let in_level_2 = if problem.parts <= 4 { 32 } else { 4 };
-    fitting(problem.caches.level_1 * 3 / 4)
-        .max(fitting(problem.caches.level_2 / 4).min(in_level_2))
+    let in_level_2 = if input.parts <= 4 { 32 } else { 4 };
+    fitting(input.caches.level_1 * 3 / 4)
+        .max(fitting(input.caches.level_2 / 4).min(in_level_2))
         .clamp(1, 64)
 }
 
-fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
-    // Passes of equal depth, since a short last one would pay for a whole conversion.
+/// Lists the plans whose costs are worth estimating. Some may break a limit on memory or row
+/// length.
+fn candidates(input: &PlanInput, generations: u64) -> Vec<TilingPlan> {
+    // The generations are split into passes of equal depth, since a short last pass would still pay
+    // for a whole conversion.
     let limits = [8, 12, 16, 24, 32, 48, 64, 80, 96, 128, 160, 192, 256, 384, 512, 1024];
-    let cells_each = problem.width as f64 * problem.height as f64 / problem.threads as f64;
+    let cells_each = input.width as f64 * input.height as f64 / input.threads as f64;
     let deepest = ((MOST_UPDATES_IN_A_PASS / cells_each) as u64).max(ALWAYS_ALLOWED_DEPTH);
     let mut depths: Vec<_> = limits
         .into_iter()
@@ -224,17 +274,15 @@ fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
 
     let mut plans = Vec::new();
     for depth in depths {
-        for pieces in (0..=problem.parts.ilog2())
-            .map(|power| 1 << power)
-            .filter(|&pieces| pieces <= problem.height)
-        {
-            let parts = problem.parts / pieces;
-            for strips in strip_counts(problem, depth, parts) {
-                let row_len = problem.strip_len(strips, depth, parts).div_ceil(parts);
-                let batch = batch(problem, row_len);
-                for (threads, tiles) in tile_counts(problem.threads, strips) {
-                    let bands = (tiles * pieces).min(problem.height);
-                    plans.push(Plan { depth, strips, bands, pieces, batch, threads });
+        let powers_of_two = (0..=input.parts.ilog2()).map(|power| 1 << power);
+        for pieces in powers_of_two.filter(|&pieces| pieces <= input.height) {
+            let parts = input.parts / pieces;
+            for strips in strip_counts(input, depth, parts) {
+                let row_len = input.strip_len(strips, depth, parts).div_ceil(parts);
+                let batch = pairs_per_turn(input, row_len);
+                for (threads, tiles) in tile_counts(input.threads, strips) {
+                    let bands = (tiles * pieces).min(input.height);
+                    plans.push(TilingPlan { depth, strips, bands, pieces, batch, threads });
                 }
             }
         }
@@ -242,25 +290,23 @@ fn candidates(problem: &Problem, generations: u64) -> Vec<Plan> {
     plans
 }
 
-/// The numbers of strips to try: one, two, and the fewest that keep a row within each of some lengths.
-fn strip_counts(problem: &Problem, depth: usize, parts: usize) -> Vec<usize> {
-    let room = |row_len: usize| {
-        (row_len * parts).checked_sub(2 * depth.div_ceil(64)).filter(|&words| words > 0)
-    };
-    let mut counts = vec![1];
-    counts.extend(
-        [256, 192, 128, 96, 64, 48, 32, 16]
-            .into_iter()
-            .filter_map(room)
-            .map(|words| problem.stride().div_ceil(words)),
-    );
-    counts.push(problem.stride().min(2));
+/// Returns the numbers of strips to try: one, two, and for each of several row lengths, the fewest
+/// strips whose rows fit in that length with their halos.
+fn strip_counts(input: &PlanInput, depth: usize, parts: usize) -> Vec<usize> {
+    let mut counts = vec![1, input.stride().min(2)];
+    for row_len in [256, 192, 128, 96, 64, 48, 32, 16] {
+        let owned_words = (row_len * parts).saturating_sub(2 * depth.div_ceil(64));
+        if owned_words > 0 {
+            counts.push(input.stride().div_ceil(owned_words));
+        }
+    }
     counts.sort_unstable();
     counts.dedup();
     counts
 }
 
-/// Numbers of threads, each with numbers of tiles in a strip that keep them busy.
+/// Returns the combinations of (threads, tiles in each strip) to try: one thread with one tile, and
+/// all `threads` with several tile counts that keep them busy.
 fn tile_counts(threads: usize, strips: usize) -> Vec<(usize, usize)> {
     let mut counts = vec![(1, 1)];
     if threads > 1 {

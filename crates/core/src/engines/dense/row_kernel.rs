@@ -1,25 +1,30 @@
-//! The inner loop for the board's own layout.
+//! The inner loop for the board's plain layout.
 //!
-//! Here a circuit's lines lie along the rows, and cost six more instructions a word for the
-//! shifts. Each row's lines are kept for the next two rows, which also lets it be overwritten.
+//! Here a circuit's lines (sums of three adjacent cells) lie along the rows, and cost six more
+//! instructions a word for the shifts. Each row's lines are kept for the next two rows, which also
+//! lets the row be overwritten in place.
 
 use crate::circuit::{Circuit, Line};
 use crate::prefetch;
 use crate::simd::Word;
 
-/// The buffers for one call of [`step_two_rows`].
+/// The buffers for one call of [`step_two_rows`], which works on four consecutive rows named `a`,
+/// `b`, `c` and `d` from the top.
 pub(crate) struct TwoRows<'a> {
-    /// The padded rows `c` and `d`.
+    /// The cells of the rows `c` and `d`, padded on both sides with the cells beyond the edges.
     pub new: [&'a [u64]; 2],
-    /// For each word, three words for each of the lines `a` and `b`. Replaced by `c` and `d`.
+    /// The saved lines of the rows `a` and `b`: three words for each row, at each word of the row.
+    /// The call replaces them with the lines of `c` and `d`.
     pub lines: &'a mut [u64],
-    /// The next generation of the rows `b` and `c`, in whole words.
+    /// The output: the next generation of the rows `b` and `c`, each a whole number of SIMD words
+    /// long.
     pub next: [&'a mut [u64]; 2],
-    /// Two rows that will be read soon.
+    /// The address from which to prefetch two rows' worth of memory. It is never dereferenced.
     pub upcoming: *const u64,
 }
 
-/// Given the lines of the rows `a` and `b` and the cells of `c` and `d`, advances `b` and `c`.
+/// Computes the next generation of the middle two of four rows, from the saved lines of the upper
+/// two and the cells of the lower two.
 #[inline(always)]
 pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRows<'_>) {
     let TwoRows { new: [row_c, row_d], lines, next: [next_b, next_c], mut upcoming } = rows;
@@ -38,8 +43,9 @@ pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRow
     }
 }
 
-/// The cells that start at `padded[1]`, between their left and right neighbours. A circuit takes
-/// four cells for two lines; only one is wanted here, so the fourth is arbitrary.
+/// Returns `[west, cells, east, _]`: the word of cells that starts at `padded[1]`, between the
+/// words of their left and right neighbours. A circuit takes four cells to sum two lines. Only one
+/// line is wanted here, so the fourth word is arbitrary.
 #[inline(always)]
 pub(super) fn with_sides<W: Word>(padded: &[u64]) -> [W; 4] {
     let padded = &padded[..W::PARTS + 2];

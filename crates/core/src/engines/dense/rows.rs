@@ -1,15 +1,17 @@
-//! One generation at a time, on the board's own layout.
+//! Advances a board one generation at a time, in its plain layout.
 
-use super::kernel::Kernel;
+use super::kernel::DenseKernel;
 use super::row_kernel::TwoRows;
 use crate::cells::board::clear_padding;
 use crate::engines::row_by_row::{BandRows, BandStepper};
 use crate::simd::Word;
 
-pub(super) struct RowStepper<'a, W>(pub &'a dyn Kernel<W>);
+/// An adapter that advances a band of rows with a kernel, two rows at a time.
+pub(super) struct KernelStepper<'a, W>(pub &'a dyn DenseKernel<W>);
 
-impl<W: Word> BandStepper for RowStepper<'_, W> {
-    /// Two new rows, two finished ones and six for the lines.
+impl<W: Word> BandStepper for KernelStepper<'_, W> {
+    /// Ten rows: two for input, two for output that cannot be written in place, and six for the
+    /// saved lines.
     const SCRATCH_ROWS: usize = 10;
 
     fn step(&self, mut band: BandRows<'_>, scratch: &mut [u64]) {
@@ -18,7 +20,7 @@ impl<W: Word> BandStepper for RowStepper<'_, W> {
         let whole_words = stride.next_multiple_of(W::PARTS);
         let (lines, rest) = scratch.split_at_mut(6 * padded_len);
         let (spare, new) = rest.split_at_mut(2 * padded_len - 1);
-        // One word early, so that the cells after the padding start on a cache line.
+        // `new` starts one word early, so that the cells after the padding start on a cache line.
         let (c, d) = new[..2 * padded_len].split_at_mut(padded_len);
         // The first round only fills `lines`.
         for y in (-2..band.height as isize).step_by(2) {

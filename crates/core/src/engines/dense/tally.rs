@@ -1,22 +1,24 @@
 //! Counts a tile's live cells in the middle of a pass, without changing their layout back.
 
-use super::window::Ring;
+use super::window::PairRing;
 use crate::simd::Word;
 use std::ops::Range;
 
-/// Which bits of a tile's window are cells to be counted, and not halo or padding.
-pub(super) struct Tally<W> {
-    /// For each word of a row.
+/// A counter of one tile's live cells. It holds the masks that tell the cells to be counted from
+/// the halo and padding in the tile's window.
+pub(super) struct TileTally<W> {
+    /// The mask of the bits to count, for each word of a row.
     columns: Vec<W>,
-    /// For each piece, its rows and its parts.
+    /// The rows to count in each piece of the tile, with the mask of the parts that the piece
+    /// occupies.
     rows: Vec<(Range<isize>, W)>,
     /// The rows that count in every piece.
     common_rows: Range<isize>,
 }
 
-impl<W: Word> Tally<W> {
-    /// A piece's row is `parts` parts of `row_len` words, of which `cells` count. So do `rows` of
-    /// each piece.
+impl<W: Word> TileTally<W> {
+    /// Creates a counter for a tile whose pieces each take `parts` parts of `row_len` words. It
+    /// counts the columns `cells` of every piece, and the rows `rows[i]` of piece i.
     pub fn new(parts: usize, row_len: usize, cells: Range<usize>, rows: Vec<Range<isize>>) -> Self {
         // In word i, lane j holds cell j * row_len + i.
         let lanes_before = |cell: usize, word: usize, part: usize| {
@@ -43,10 +45,11 @@ impl<W: Word> Tally<W> {
         }
     }
 
-    /// The live cells in `pairs` of a ring whose pair 0 starts with row `first_row`.
+    /// Returns the number of counted live cells in the row pairs numbered `pairs`. Pair 0 of `ring`
+    /// starts with row `first_row` of each piece.
     #[inline(always)]
-    pub fn count(&self, ring: &mut Ring<'_, W>, pairs: Range<usize>, first_row: isize) -> u64 {
-        let mut counter = Counter::new();
+    pub fn count(&self, ring: &mut PairRing<'_, W>, pairs: Range<usize>, first_row: isize) -> u64 {
+        let mut counter = BitCounter::new();
         for number in pairs {
             let y = first_row + 2 * number as isize;
             let pair = &ring.pair(number)[1..=self.columns.len()];
@@ -57,7 +60,7 @@ impl<W: Word> Tally<W> {
             for (rows, parts) in &self.rows {
                 for side in (0..2).filter(|&side| rows.contains(&(y + side as isize))) {
                     for (both, &columns) in pair.iter().zip(&self.columns) {
-                        counter.carried += ones(both[side] & columns & *parts);
+                        counter.carried += count_ones(both[side] & columns & *parts);
                     }
                 }
             }
@@ -66,20 +69,23 @@ impl<W: Word> Tally<W> {
     }
 }
 
-/// Harley and Seal's counter: a binary number in every bit position, of which only the carries out
-/// of the top are counted one by one. That takes five gates a word.
-struct Counter<W> {
+/// A Harley-Seal population counter. It keeps a four-digit binary number in every bit position, and
+/// needs a popcount only for the carries out of the top digit. That takes five gates a word.
+struct BitCounter<W> {
+    /// The binary digits of each bit position's count, least significant first.
     digits: [W; 4],
+    /// The part of the total that is not in `digits`.
     carried: u64,
 }
 
-impl<W: Word> Counter<W> {
+impl<W: Word> BitCounter<W> {
     #[inline(always)]
     fn new() -> Self {
         Self { digits: [W::splat(0); 4], carried: 0 }
     }
 
-    /// Adds two words to a digit, and returns the carry.
+    /// Adds the words `a` and `b` to the digit numbered `digit`, and returns the carry to the next
+    /// digit.
     #[inline(always)]
     fn add(&mut self, digit: usize, a: W, b: W) -> W {
         let (either, old) = (a ^ b, self.digits[digit]);
@@ -87,7 +93,8 @@ impl<W: Word> Counter<W> {
         (a & b) | (either & old)
     }
 
-    /// Adds `pair[at]` and `pair[at + 1]`, and returns the carry of weight 4.
+    /// Adds the four masked words in `pair[at]` and `pair[at + 1]`, and returns the carry of weight
+    /// 4.
     #[inline(always)]
     fn add_four(&mut self, pair: &[[W; 2]], masks: &[W], at: usize) -> W {
         let first = self.add(0, pair[at][0] & masks[at], pair[at][1] & masks[at]);
@@ -95,6 +102,7 @@ impl<W: Word> Counter<W> {
         self.add(1, first, second)
     }
 
+    /// Adds the bits of both rows of `pair` that `masks` selects.
     #[inline(always)]
     fn add_pair(&mut self, pair: &[[W; 2]], masks: &[W]) {
         let ((blocks, rest), (block_masks, rest_masks)) =
@@ -104,22 +112,23 @@ impl<W: Word> Counter<W> {
             let first = self.add(2, a, b);
             let (a, b) = (self.add_four(block, masks, 4), self.add_four(block, masks, 6));
             let second = self.add(2, a, b);
-            self.carried += 16 * ones(self.add(3, first, second));
+            self.carried += 16 * count_ones(self.add(3, first, second));
         }
         for (both, &mask) in rest.iter().zip(rest_masks) {
-            self.carried += 2 * ones(self.add(0, both[0] & mask, both[1] & mask));
+            self.carried += 2 * count_ones(self.add(0, both[0] & mask, both[1] & mask));
         }
     }
 
     #[inline(always)]
     fn total(&self) -> u64 {
         let [a, b, c, d] = self.digits;
-        self.carried + ones(a) + 2 * ones(b) + 4 * ones(c) + 8 * ones(d)
+        self.carried + count_ones(a) + 2 * count_ones(b) + 4 * count_ones(c) + 8 * count_ones(d)
     }
 }
 
+/// Returns the number of set bits in `word`.
 #[inline(always)]
-fn ones<W: Word>(word: W) -> u64 {
+fn count_ones<W: Word>(word: W) -> u64 {
     let mut count = 0;
     for part in word.parts() {
         count += u64::from(part.count_ones());

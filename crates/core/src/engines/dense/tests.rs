@@ -1,4 +1,5 @@
-//! Whole boards against the reference, with plans forced so that small boards cross every seam.
+//! Compares whole boards with the reference simulator. The plans are forced, so that even small
+//! boards have every kind of boundary between tiles.
 
 use super::*;
 use crate::Topology;
@@ -9,12 +10,14 @@ use proptest::prelude::*;
 
 #[derive(Clone, Copy)]
 enum Method {
-    Tiles(Plan),
-    /// In bands of this height.
+    Tiles(TilingPlan),
+    /// Row by row, in bands of this height.
     Rows(usize),
     Whole,
 }
 
+/// The job that runs `case` by a given method, and checks the final board and the sampled
+/// populations.
 #[derive(Clone)]
 struct Forced<'a> {
     case: &'a Case,
@@ -28,7 +31,7 @@ impl WordJob for Forced<'_> {
 
     fn run<W: Word>(self) {
         let (case, settings, mut board) = (self.case, self.case.settings(), self.case.start());
-        let mut kernels = Kernels::<W>::new(case.rule.clone());
+        let mut kernels = KernelCache::<W>::new(case.rule.clone());
         // Some cases get the kernel of a long job.
         kernels.for_updates(if case.first_share % 16 == 1 { 1e12 } else { 0.0 });
         let method = match self.method {
@@ -36,28 +39,26 @@ impl WordJob for Forced<'_> {
                 let pieces = plan.pieces.min(W::PARTS);
                 let widest = layout::LONGEST_ROW * W::PARTS / pieces - 2 * plan.depth.div_ceil(64);
                 let strips = plan.strips.clamp(board.stride().div_ceil(widest), board.stride());
-                let plan = Plan {
+                let plan = TilingPlan {
                     pieces,
                     strips,
                     bands: plan.bands.min(case.height),
                     threads: case.threads,
                     ..plan
                 };
-                Stepping::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
+                PreparedMethod::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
             }
-            Method::Whole => {
-                Stepping::Whole(Whole::new(&Problem::new::<W>(&board, &settings)).unwrap())
-            }
-            Method::Rows(band_height) => {
-                Stepping::Rows(RowByRow::new::<RowStepper<W>>(&board, band_height).unwrap())
-            }
+            Method::Whole => PreparedMethod::Whole(WholeBoard::new(&board, case.topology).unwrap()),
+            Method::Rows(band_height) => PreparedMethod::Rows(
+                RowByRow::new::<KernelStepper<W>>(&board, band_height).unwrap(),
+            ),
         };
         let mut stepper = Stepper { kernels, prepared: Some((case.generations, method)) };
         let mut samples = Vec::new();
         let mut record = |generation, population| samples.push((generation, population));
         let (first, every) = sampling(case);
         let mut sampler = Sampler::new(0, first, every.try_into().unwrap(), &mut record);
-        let request = Request {
+        let request = AdvanceRequest {
             settings: &settings,
             generations: case.generations,
             observer: &(),
@@ -69,15 +70,17 @@ impl WordJob for Forced<'_> {
     }
 }
 
-/// The first generation to sample, and the interval.
+/// Returns the first generation to sample, and the interval between samples.
 fn sampling(case: &Case) -> (u64, u64) {
     (case.first_share % 4, 1 + case.first_share % 7)
 }
 
+/// Returns the rows whose live cells are sampled. Some cases leave rows out, as a band's halo does.
 fn counted_rows(case: &Case) -> Range<usize> {
     if case.threads == 3 { case.height / 3..case.height - case.height / 4 } else { 0..case.height }
 }
 
+/// Checks `method` against the reference on `case`, with every word type.
 fn check_forced(case: &Case, method: Method) {
     let (first, every) = sampling(case);
     let (mut board, mut samples) = (case.start(), Vec::new());
@@ -91,10 +94,10 @@ fn check_forced(case: &Case, method: Method) {
     on_every_word(Forced { case, expected: &board, samples: &samples, method });
 }
 
-fn plans(depth: impl Strategy<Value = usize>) -> impl Strategy<Value = Plan> {
+fn plans(depth: impl Strategy<Value = usize>) -> impl Strategy<Value = TilingPlan> {
     let few = || prop_oneof![Just(1usize), 1..10usize];
     (depth, few(), few(), 0..4u32, 1..6usize).prop_map(|(depth, strips, bands, power, batch)| {
-        Plan { depth, strips, bands, pieces: 1 << power, batch, threads: 1 }
+        TilingPlan { depth, strips, bands, pieces: 1 << power, batch, threads: 1 }
     })
 }
 
@@ -138,7 +141,7 @@ proptest! {
 
     #[test]
     fn the_longest_rows_match_the_reference(case in cases(around_multiples(16384, 9), 1..4usize, 1..6u64), plan in plans(1..5usize)) {
-        check_forced(&case, Method::Tiles(Plan { strips: 1, ..plan }));
+        check_forced(&case, Method::Tiles(TilingPlan { strips: 1, ..plan }));
     }
 
     #[test]
@@ -152,7 +155,7 @@ proptest! {
 proptest! {
     #![proptest_config(testing::config(500))]
 
-    /// Boards far larger than a test could run.
+    /// Checks the planner alone, so the boards can be far larger than a test could run.
     #[test]
     fn plans_keep_their_limits_on_any_machine(
         sides in [0.0..22.0, 0.0..22.0f64],
@@ -164,17 +167,17 @@ proptest! {
     ) {
         let [width, height] = sides.map(|power| power.exp2() as usize);
         let topology = if torus { Topology::Torus } else { Topology::Plane };
-        let problem = Problem { width, height, topology, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
-        match Plan::best(&problem, generations) {
-            Way::Tiles(plan) => {
+        let input = PlanInput { width, height, topology, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
+        match TilingPlan::best(&input, generations) {
+            StepMethod::Tiles(plan) => {
                 prop_assert!(plan.depth as u64 <= generations && plan.bands <= height && plan.strips <= width.div_ceil(64));
                 prop_assert!(width * height >= 1 << 17 || plan.threads == 1, "{plan:?}");
                 if width.min(height) > 16_000 {
                     prop_assert!(plan.strips * plan.bands / plan.pieces * 2 >= threads, "{plan:?}");
                 }
             }
-            Way::Whole => prop_assert!(width * height <= 8 * level_2),
-            Way::RowByRow => prop_assert!(generations < 64 || width.min(height) < 16_000),
+            StepMethod::Whole => prop_assert!(width * height <= 8 * level_2),
+            StepMethod::RowByRow => prop_assert!(generations < 64 || width.min(height) < 16_000),
         }
     }
 }

@@ -1,39 +1,45 @@
-//! A tile: what one thread takes through its window in one go.
+//! A tile: the unit of work that one thread takes through a whole pass.
 
-use super::access::Rectangle;
-use super::ends::Ends;
-use super::piece::{OpenPiece, Piece, Strip};
-use super::plan::Plan;
-use super::tally::Tally;
+use super::access::RectangleMut;
+use super::ends::RowEnds;
+use super::piece::{OpenPiece, Strip, StripPiece};
+use super::plan::TilingPlan;
+use super::tally::TileTally;
 use crate::simd::Word;
 use crate::{Board, Topology};
 use std::ops::Range;
 
-/// Pieces of one strip that are advanced side by side, each in its own parts of the words.
+/// One or more pieces (rectangles of the board) from the same strip of columns, which are advanced
+/// side by side, each in its own parts of the SIMD words.
 ///
 /// A wide strip fills all parts with one piece. A narrow one would waste them, so it takes several.
-pub(super) struct Tile<W> {
+pub(super) struct DenseTile<W> {
     strip: Strip,
-    /// Each with its place among the tile's halos.
-    pieces: Vec<(Piece, Range<usize>)>,
+    /// The pieces, each with the range of the tile's halo buffer that it uses.
+    pieces: Vec<(StripPiece, Range<usize>)>,
+    /// The length of the tile's halo buffer, in `u64`s.
     pub halo_len: usize,
     pub parts_per_piece: usize,
-    /// Words in a row of the window.
+    /// The number of words in a row of the window, without the two ghost words.
     pub row_len: usize,
-    /// Rows in the tallest piece.
+    /// The number of rows in the tallest piece.
     pub height: usize,
-    pub ends: Ends<W>,
-    /// The dead rows just beyond a plane, counted from a piece's first row, with that piece's parts.
+    pub ends: RowEnds<W>,
+    /// The rows just above and below a plane, which must stay dead. Each is numbered from a piece's
+    /// first row, and comes with the mask of that piece's parts.
     pub dead_rows: Vec<(isize, W)>,
-    /// The rows, counted in the same way, that are on the board or next to it for some piece.
+    /// The rows that need computing, numbered from a piece's first row. On a plane, they are those
+    /// that are on the board or next to it for at least one piece.
     pub relevant_rows: Range<isize>,
 }
 
-impl<W: Word> Tile<W> {
+impl<W: Word> DenseTile<W> {
+    /// Creates the tile that updates the `u64`s `owned` of each row, with one piece for each range
+    /// of rows in `bands`.
     pub fn new(
         board: &Board,
         topology: Topology,
-        plan: &Plan,
+        plan: &TilingPlan,
         owned: Range<usize>,
         bands: &[Range<usize>],
     ) -> Self {
@@ -46,7 +52,7 @@ impl<W: Word> Tile<W> {
 
         let (mut pieces, mut halo_len, mut dead_rows) = (Vec::new(), 0, Vec::new());
         for (index, rows) in bands.iter().enumerate() {
-            let piece = Piece::new(board, topology, rows.clone(), plan.depth);
+            let piece = StripPiece::new(board, topology, rows.clone(), plan.depth);
             let halo = halo_len..halo_len + piece.halo_len(&strip);
             halo_len = halo.end;
             pieces.push((piece, halo));
@@ -64,7 +70,7 @@ impl<W: Word> Tile<W> {
             }
             _ => reach,
         };
-        let ends = Ends::new(parts_per_piece, row_len, strip.wraps, dead_column);
+        let ends = RowEnds::new(parts_per_piece, row_len, strip.wraps, dead_column);
         Self {
             strip,
             pieces,
@@ -78,23 +84,25 @@ impl<W: Word> Tile<W> {
         }
     }
 
-    /// The counter of the cells that it owns in `rows` of the board.
-    pub fn tally(&self, rows: &Range<usize>) -> Tally<W> {
-        let rows = self.pieces.iter().map(|(piece, _)| piece.share_of(rows)).collect();
-        Tally::new(self.parts_per_piece, self.row_len, self.strip.owned_cells(), rows)
+    /// Returns a counter for the live cells that this tile owns within the board rows `rows`.
+    pub fn tally(&self, rows: &Range<usize>) -> TileTally<W> {
+        let rows = self.pieces.iter().map(|(piece, _)| piece.rows_within(rows)).collect();
+        TileTally::new(self.parts_per_piece, self.row_len, self.strip.owned_cells(), rows)
     }
 
+    /// Copies the halo of every piece from `board` into `halos`, the tile's halo buffer.
     pub fn save_halos(&self, board: &Board, halos: &mut [u64]) {
         for (piece, halo) in &self.pieces {
             piece.save_halo(&self.strip, board, &mut halos[halo.clone()]);
         }
     }
 
-    /// Joins each piece to its saved halo and to the next of `cells`.
+    /// Prepares the pieces for a pass, by joining each to its saved halo and to the next rectangle
+    /// from `cells`.
     pub fn open<'a>(
         &'a self,
         halos: &'a [u64],
-        cells: impl Iterator<Item = Rectangle<'a>>,
+        cells: impl Iterator<Item = RectangleMut<'a>>,
     ) -> Vec<OpenPiece<'a>> {
         let pieces = self.pieces.iter().zip(cells);
         pieces

@@ -1,65 +1,68 @@
-//! A board cut into tiles, and the sharing of them among threads.
+//! Cuts a board into tiles, and runs passes over them on the thread pool.
 
-use super::Request;
-use super::access::{Rectangle, share};
-use super::kernel::Kernel;
-use super::pass::Pass;
-use super::plan::Plan;
-use super::tile::Tile;
-use super::window::Window;
+use super::access::{RectangleMut, even_share};
+use super::kernel::DenseKernel;
+use super::pass::PassContext;
+use super::plan::TilingPlan;
+use super::request::AdvanceRequest;
+use super::tile::DenseTile;
+use super::window::TileWindow;
 use crate::simd::Word;
 use crate::system::memory::Words;
 use crate::{Board, Result, Sampler, Topology, Workers};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
-/// Threads fall asleep whenever the caller has control, and waking them can take as long as a short pass. So
-/// passes go on without the caller for about this many cell updates a thread, which take some 20 ms.
+/// The approximate number of cell updates that each thread does in a *stretch*: a series of passes
+/// that runs inside the thread pool without returning to the calling thread. They take some 20 ms.
+///
+/// The pool's threads fall asleep whenever the caller has control, and waking them can take as long
+/// as a short pass.
 const UPDATES_IN_A_STRETCH: f64 = 3e9;
 
-/// A board cut up by a plan, with all the memory that its passes need.
+/// A board's division into tiles, with all the memory that its passes need.
 pub(super) struct Tiling<W> {
-    plan: Plan,
-    /// Strip by strip, each from the top.
-    tiles: Vec<Tile<W>>,
-    /// The halos of all tiles, in order.
+    plan: TilingPlan,
+    /// The tiles, strip by strip from the left, and from the top down within each strip.
+    tiles: Vec<DenseTile<W>>,
+    /// The halo buffers of all tiles, one after another in the order of `tiles`.
     halos: Words,
-    /// One for each thread that can be busy.
-    windows: Vec<Window<W>>,
+    /// The scratch windows, one for each thread that can be busy.
+    windows: Vec<TileWindow<W>>,
 }
 
 impl<W: Word> Tiling<W> {
-    pub fn new(board: &Board, topology: Topology, plan: Plan) -> Result<Self> {
+    /// Cuts `board` into tiles as `plan` says, and allocates their halos and windows.
+    pub fn new(board: &Board, topology: Topology, plan: TilingPlan) -> Result<Self> {
         let bands: Vec<_> =
-            (0..plan.bands).map(|band| share(board.height(), plan.bands, band)).collect();
+            (0..plan.bands).map(|band| even_share(board.height(), plan.bands, band)).collect();
         let mut tiles = Vec::new();
-        for owned in (0..plan.strips).map(|strip| share(board.stride(), plan.strips, strip)) {
-            tiles.extend(
-                bands
-                    .chunks(plan.pieces)
-                    .map(|rows| Tile::new(board, topology, &plan, owned.clone(), rows)),
-            );
+        for owned in (0..plan.strips).map(|strip| even_share(board.stride(), plan.strips, strip)) {
+            for rows in bands.chunks(plan.pieces) {
+                tiles.push(DenseTile::new(board, topology, &plan, owned.clone(), rows));
+            }
         }
         let halo_len = tiles.iter().map(|tile| tile.halo_len as u128).sum();
         let halos =
             Words::zeroed(halo_len, || "the space for the borders between tiles".to_owned())?;
         let longest_row = tiles.iter().map(|tile| tile.row_len).max().unwrap_or(1);
         let windows = (0..plan.threads.min(tiles.len()))
-            .map(|_| Window::new(plan.depth + plan.batch + 1, longest_row));
+            .map(|_| TileWindow::new(plan.depth + plan.batch + 1, longest_row));
         Ok(Self { windows: windows.collect::<Result<_>>()?, plan, tiles, halos })
     }
 
-    /// Advances until `generations` are done or the observer stops it, and returns how many were.
+    /// Advances `board` until the requested generations are done or the observer stops the run.
+    /// Returns the number of generations done.
     pub fn advance(
         &mut self,
         board: &mut Board,
-        kernel: &dyn Kernel<W>,
-        request: &Request<'_>,
+        kernel: &dyn DenseKernel<W>,
+        request: &AdvanceRequest<'_>,
         sampler: &mut Sampler<'_>,
     ) -> u64 {
-        let (workers, generations, observer) =
-            (&request.settings.workers, request.generations, request.observer);
-        let (depth, threads) = (self.plan.depth as u64, self.windows.len());
+        let &AdvanceRequest { settings, generations, observer, .. } = request;
+        let depth = self.plan.depth as u64;
+        let threads = self.windows.len();
         let updates_in_a_pass = (64 * board.words().len() / threads) as f64 * depth as f64;
         let longest_stretch =
             depth * ((UPDATES_IN_A_STRETCH / updates_in_a_pass) as u64).clamp(1, 64);
@@ -67,25 +70,21 @@ impl<W: Word> Tiling<W> {
         while done < generations && !observer.should_stop() {
             let stretch = longest_stretch.min(generations - done);
             let samples: Vec<u64> = sampler.upcoming(stretch).collect();
-            let (mut advanced, mut populations) = (0, Vec::new());
+            let mut advanced = 0;
+            let mut populations = Vec::new();
             let mut passes = || {
                 while advanced == 0 || (advanced < stretch && !observer.should_stop()) {
                     let end = stretch.min(advanced + depth);
                     let due =
                         samples[populations.len()..].iter().take_while(|&&sample| sample <= end);
                     let due = due.map(|sample| (sample - advanced) as usize).collect();
-                    populations.extend(self.pass(
-                        board,
-                        kernel,
-                        request,
-                        (end - advanced) as usize,
-                        due,
-                    ));
+                    let pass_depth = (end - advanced) as usize;
+                    populations.extend(self.pass(board, kernel, request, pass_depth, due));
                     advanced = end;
                 }
             };
             if threads > 1 {
-                workers.enter(passes)
+                settings.workers.enter(passes)
             } else {
                 passes()
             }
@@ -95,17 +94,19 @@ impl<W: Word> Tiling<W> {
         done
     }
 
-    /// Gives the population at each of `samples`.
+    /// Runs one pass: saves every tile's halo, and then advances every tile by `depth` generations.
+    /// Returns the population at each of `samples`, which are generations counted from the start of
+    /// the pass.
     fn pass(
         &mut self,
         board: &mut Board,
-        kernel: &dyn Kernel<W>,
-        request: &Request<'_>,
+        kernel: &dyn DenseKernel<W>,
+        request: &AdvanceRequest<'_>,
         depth: usize,
         samples: Vec<usize>,
     ) -> Vec<u128> {
         let workers = &request.settings.workers;
-        let pass = Pass {
+        let pass = PassContext {
             kernel,
             observer: request.observer,
             depth,
@@ -116,33 +117,35 @@ impl<W: Word> Tiling<W> {
         };
 
         let to_save = with_halos(&self.tiles, &mut self.halos);
-        share_out(workers, &mut self.windows, to_save, |(tile, halos), _| {
+        run_tasks(workers, &mut self.windows, to_save, |(tile, halos), _| {
             tile.save_halos(board, halos)
         });
 
-        let mut cells = Rectangle::cut(board, self.plan.strips, self.plan.bands);
+        let mut cells = RectangleMut::cut(board, self.plan.strips, self.plan.bands);
         let to_run = with_halos(&self.tiles, &mut self.halos)
             .map(|(tile, halos)| (tile, tile.open(halos, &mut cells)));
-        share_out(workers, &mut self.windows, to_run, |(tile, pieces), window| {
+        run_tasks(workers, &mut self.windows, to_run, |(tile, pieces), window| {
             pass.run(tile, pieces, window)
         });
         pass.samples.into_iter().map(|(_, sum)| sum.into_inner().into()).collect()
     }
 }
 
+/// Pairs each tile with its own slice of `halos`.
 fn with_halos<'a, W>(
-    tiles: &'a [Tile<W>],
+    tiles: &'a [DenseTile<W>],
     mut halos: &'a mut [u64],
-) -> impl Iterator<Item = (&'a Tile<W>, &'a mut [u64])> {
+) -> impl Iterator<Item = (&'a DenseTile<W>, &'a mut [u64])> {
     tiles.iter().map_while(move |tile| Some((tile, halos.split_off_mut(..tile.halo_len)?)))
 }
 
-/// Does `work` on every task. Each thread has its own window, and takes tasks as it gets free.
-fn share_out<W: Word, T: Send>(
+/// Runs `work` on every task, in parallel. Each thread uses its own window, and takes the next task
+/// from a shared queue when it is free.
+fn run_tasks<W: Word, T: Send>(
     workers: &Workers,
-    windows: &mut [Window<W>],
+    windows: &mut [TileWindow<W>],
     tasks: impl Iterator<Item = T>,
-    work: impl Fn(T, &mut Window<W>) + Sync,
+    work: impl Fn(T, &mut TileWindow<W>) + Sync,
 ) {
     let queue = Mutex::new(tasks.collect::<Vec<_>>().into_iter());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();

@@ -1,85 +1,75 @@
-//! A board that is small enough to stay in the cache whole, in the shift-free [`layout`](super::layout).
+//! Advances a board that is small enough to stay in the cache whole, in the interleaved
+//! [`layout`](super::layout).
 //!
-//! It is converted once for a call, and needs no halos. Each part of a word holds a band of the rows,
-//! and each bit a lane of `n` cells. Before every generation, the cells just outside each band and lane are
-//! fetched from the next one, by a permutation or a shift.
+//! The board is converted once for a call, and needs no halos. Each part of a word holds a band of
+//! the rows, and each bit a lane of `n` consecutive cells. Before every generation, the *ghost*
+//! cells just outside each band and lane are fetched from the adjacent one, by a permutation or a
+//! shift.
 //!
-//! The last band and the last lane need not be full. What lies beyond the board there is computed too,
-//! but is never used, since the row and the column next to the board are set afresh each time.
+//! The last band and the last lane need not be full. What lies beyond the board there is computed
+//! too, but is never used, since the row and the column next to the board are set afresh each time.
 
-use super::kernel::Kernel;
-use super::layout::{Converter, LONGEST_ROW};
-use super::plan::Problem;
+use super::kernel::DenseKernel;
+use super::layout::RowConverter;
 use crate::cells::board::clear_padding;
 use crate::simd::Word;
 use crate::system::memory::AlignedWords;
 use crate::{Board, Observer, Result, Sampler, Topology};
 
-/// Cell updates between two questions to the observer.
-const UPDATES_BETWEEN_LOOKS: usize = 1 << 24;
+/// The number of cell updates between two checks of whether the observer wants to stop.
+const UPDATES_BETWEEN_POLLS: usize = 1 << 24;
 
-pub(super) struct Whole<W> {
+/// The buffers for advancing a small board in one piece, in the interleaved layout.
+pub(super) struct WholeBoard<W> {
     memory: AlignedWords,
-    converter: Box<Converter<W>>,
-    shape: Shape,
+    converter: Box<RowConverter<W>>,
+    shape: WholeShape,
 }
 
+/// The dimensions of a small board, and of its copy in the interleaved layout.
 #[derive(Clone, Copy)]
-struct Shape {
+pub(super) struct WholeShape {
     width: usize,
     height: usize,
+    /// Whether the board is a torus.
     wraps: bool,
-    /// The words in a row, and the rows in a band.
-    n: usize,
-    rows: usize,
+    /// The number of words in a row, which is also the number of cells in a lane.
+    pub n: usize,
+    /// The number of rows in a band. Each part of a word holds one band.
+    pub rows: usize,
 }
 
-impl Shape {
-    fn new(problem: &Problem) -> Self {
-        let &Problem { width, height, topology, parts, .. } = problem;
-        Self {
-            width,
-            height,
-            wraps: topology == Topology::Torus,
-            n: width.div_ceil(64),
-            rows: height.div_ceil(parts),
-        }
+impl WholeShape {
+    /// Lays out a board of `width` by `height` cells in words of `parts` parts.
+    pub fn new(width: usize, height: usize, topology: Topology, parts: usize) -> Self {
+        let wraps = topology == Topology::Torus;
+        Self { width, height, wraps, n: width.div_ceil(64), rows: height.div_ceil(parts) }
     }
 
-    /// The pairs of rows, with a ghost row above the band, one below, and what fills the last pair.
-    fn pairs(self) -> usize {
+    /// Returns the number of row pairs that hold a band with a ghost row above and one below.
+    pub fn pairs(self) -> usize {
         self.rows.div_ceil(2) + 1
     }
 }
 
-/// The time for each generation and for the conversions of a call, in the planner's unit. None if
-/// the board does not suit.
-pub(super) fn costs(problem: &Problem) -> Option<(f64, f64)> {
-    let shape @ Shape { n, rows, .. } = Shape::new(problem);
-    let bytes = shape.pairs().checked_mul(2 * (n + 2) * 8 * problem.parts)?;
-    let suits = matches!(problem.topology, Topology::Plane | Topology::Torus)
-        && problem.counts_every_row
-        && n <= LONGEST_ROW
-        && bytes <= problem.caches.level_2;
-    let converting = if n == 1 { 8.0 } else { super::plan::converting_a_row(n) };
-    suits.then_some(((rows + 1) as f64 * (1.2 * n as f64 + 2.0) + 8.0, rows as f64 * converting))
-}
-
-impl<W: Word> Whole<W> {
-    pub fn new(problem: &Problem) -> Result<Self> {
-        let shape = Shape::new(problem);
+impl<W: Word> WholeBoard<W> {
+    /// Allocates the buffers for `board`. `topology` must be a plane or a torus.
+    pub fn new(board: &Board, topology: Topology) -> Result<Self> {
+        let shape = WholeShape::new(board.width(), board.height(), topology, W::PARTS);
         let words = shape.pairs() * 2 * (shape.n + 2) * W::PARTS;
         Ok(Self {
             memory: AlignedWords::zeroed(words as u128, "a small board")?,
-            converter: Box::new(Converter::new()),
+            converter: Box::new(RowConverter::new()),
             shape,
         })
     }
 
+    /// Converts `board` to the interleaved layout, advances it until `generations` are done or
+    /// `observer` stops the run, and converts it back. Returns the number of generations done.
     pub fn advance(
         &mut self,
         board: &mut Board,
-        kernel: &dyn Kernel<W>,
+        kernel: &dyn DenseKernel<W>,
         generations: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
@@ -87,12 +77,12 @@ impl<W: Word> Whole<W> {
         let shape = self.shape;
         let words = shape.pairs() * 2 * (shape.n + 2) * W::PARTS;
         let mut rows =
-            Rows { pairs: bytemuck::cast_slice_mut(&mut self.memory.get()[..words]), shape };
-        let between_looks = (UPDATES_BETWEEN_LOOKS / (shape.width * shape.height)).max(1) as u64;
-        let advance = |rows: &mut Rows<'_, W>, generations: u64| {
+            WholeRows { pairs: bytemuck::cast_slice_mut(&mut self.memory.get()[..words]), shape };
+        let between_polls = (UPDATES_BETWEEN_POLLS / (shape.width * shape.height)).max(1) as u64;
+        let advance = |rows: &mut WholeRows<'_, W>, generations: u64| {
             let mut done = 0;
             while done < generations && !observer.should_stop() {
-                let count = between_looks.min(generations - done);
+                let count = between_polls.min(generations - done);
                 W::enabled(
                     #[inline(always)]
                     || rows.advance(kernel, count),
@@ -102,12 +92,12 @@ impl<W: Word> Whole<W> {
             }
             (done, Ok(()))
         };
-        let population = |rows: &mut Rows<'_, W>| {
-            Ok(W::enabled(
+        let population = |rows: &mut WholeRows<'_, W>| {
+            let count = W::enabled(
                 #[inline(always)]
                 || rows.population(),
-            )
-            .into())
+            );
+            Ok(count.into())
         };
         W::enabled(
             #[inline(always)]
@@ -122,22 +112,24 @@ impl<W: Word> Whole<W> {
     }
 }
 
-/// Between generations, row y of each band is in row y here, which is where the kernel leaves it.
-struct Rows<'a, W> {
+/// A small board's cells in the interleaved layout. Between generations, row y of each band is in
+/// row y of `pairs`, which is where the kernel leaves it.
+struct WholeRows<'a, W> {
     pairs: &'a mut [[W; 2]],
-    shape: Shape,
+    shape: WholeShape,
 }
 
-impl<W: Word> Rows<'_, W> {
-    /// The pair that holds row `y`, with a ghost word at each end.
+impl<W: Word> WholeRows<'_, W> {
+    /// Returns the pair of rows that holds row `y` of each band, with a ghost word at each end.
     #[inline(always)]
     fn pair(&mut self, y: usize) -> &mut [[W; 2]] {
         &mut self.pairs[y / 2 * (self.shape.n + 2)..][..self.shape.n + 2]
     }
 
+    /// Fills the rows from `board`, converting them to the interleaved layout.
     #[inline(always)]
-    fn load(&mut self, board: &Board, converter: &mut Converter<W>) {
-        let Shape { n, rows, height, .. } = self.shape;
+    fn load(&mut self, board: &Board, converter: &mut RowConverter<W>) {
+        let WholeShape { n, rows, height, .. } = self.shape;
         for y in 0..rows {
             for (part, words) in converter.flat.chunks_mut(n).take(W::PARTS).enumerate() {
                 words.copy_from_slice(board.row_words((part * rows + y).min(height - 1)));
@@ -149,9 +141,10 @@ impl<W: Word> Rows<'_, W> {
         }
     }
 
+    /// Converts the rows back to the plain layout, and writes them to `board`.
     #[inline(always)]
-    fn store(&mut self, board: &mut Board, converter: &mut Converter<W>) {
-        let Shape { n, rows, width, .. } = self.shape;
+    fn store(&mut self, board: &mut Board, converter: &mut RowConverter<W>) {
+        let WholeShape { n, rows, width, .. } = self.shape;
         for y in 0..rows {
             match n {
                 1 => converter.flat[..W::PARTS].copy_from_slice(self.pair(y)[1][y % 2].parts()),
@@ -166,9 +159,10 @@ impl<W: Word> Rows<'_, W> {
         }
     }
 
+    /// Returns the number of live cells, leaving out the padding beyond the board.
     #[inline(always)]
     fn population(&mut self) -> u64 {
-        let Shape { n, rows, width, height, .. } = self.shape;
+        let WholeShape { n, rows, width, height, .. } = self.shape;
         let mut population = 0;
         for x in 0..n {
             let lanes = u64::MAX >> (64 - (width - x).div_ceil(n));
@@ -183,10 +177,12 @@ impl<W: Word> Rows<'_, W> {
         population
     }
 
+    /// Advances the rows by `generations`, setting the ghost rows and columns before each one.
     #[inline(always)]
-    fn advance(&mut self, kernel: &dyn Kernel<W>, generations: u64) {
-        let Shape { n, rows, width, height, wraps } = self.shape;
-        let (pair_len, if_wraps) = (n + 2, W::filled(wraps));
+    fn advance(&mut self, kernel: &dyn DenseKernel<W>, generations: u64) {
+        let WholeShape { n, rows, width, height, wraps } = self.shape;
+        let pair_len = n + 2;
+        let if_wraps = W::filled(wraps);
         let only_part = |only: usize| W::from_fn(|part| if part == only { u64::MAX } else { 0 });
         let from_part =
             |name: &dyn Fn(usize) -> usize| W::from_fn(|part| W::part_name(name(part) % W::PARTS));
@@ -194,13 +190,15 @@ impl<W: Word> Rows<'_, W> {
         let (last_part, last_row) = ((height - 1) / rows, (height - 1) % rows);
         let (last_lane, last_word) = (((width - 1) / n) as u32, (width - 1) % n);
         let (top_part, bottom_part) = (only_part(0), only_part(last_part));
-        let (previous, next) =
-            (from_part(&|part| part + W::PARTS - 1), from_part(&|part| part + 1));
+        // Permutations that fetch the previous band, the next, the first and the last.
+        let previous = from_part(&|part| part + W::PARTS - 1);
+        let next = from_part(&|part| part + 1);
         let (first, last) = (from_part(&|_| 0), from_part(&|_| last_part));
         let (first_bit, last_bit) = (W::splat(1) & if_wraps, W::splat(1 << last_lane));
         let at = |x: usize, y: usize| (y / 2 * pair_len + x, y % 2);
         for _ in 0..generations {
             let pairs = &mut *self.pairs;
+            // Set the ghost rows above and below each band.
             for x in 1..=n {
                 let word = |(index, side): (usize, usize)| pairs[index][side];
                 let (top, bottom, end) =
@@ -216,6 +214,7 @@ impl<W: Word> Rows<'_, W> {
                 let ghost = &mut pairs[after_end.0][after_end.1];
                 *ghost = ghost.and_not(bottom_part) | (top.permute(first) & bottom_part & if_wraps);
             }
+            // Set the ghost columns to the left and right of each lane.
             for pair in pairs.chunks_exact_mut(pair_len) {
                 for side in [0, 1] {
                     let (start, end) = (pair[1][side], pair[1 + last_word][side]);

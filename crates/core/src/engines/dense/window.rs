@@ -1,4 +1,4 @@
-//! The rows of a tile that are in the cache.
+//! The *window*: a ring buffer for the rows of a tile that are in the cache during a pass.
 //!
 //! The kernel writes each new row over the old row above it, so the tile drifts up by one row a
 //! generation. Every generation trails the one before it by a pair of rows, and all of them are
@@ -10,27 +10,30 @@ use crate::system::memory::AlignedWords;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-/// Two rows, word by word: a *ghost* word, the rows' own, and another ghost.
+/// Two rows stored word by word, so that `pair[x]` holds word x of the upper and of the lower row.
 ///
-/// The ghosts hold the left neighbours of the first word and the right neighbours of the last.
-pub(super) type Pair<W> = [[W; 2]];
+/// The first and last elements are *ghost* words. They hold the left neighbours of the rows' first
+/// word, and the right neighbours of their last.
+pub(super) type RowPair<W> = [[W; 2]];
 
-/// Pairs of rows. Pair number p is in slot p modulo the number of slots.
-pub(super) struct Ring<'a, W> {
-    /// The slots, and a spare one after them.
+/// A ring buffer of row pairs. Pair number p is in slot p modulo the number of slots.
+pub(super) struct PairRing<'a, W> {
+    /// The slots, followed by a spare one that takes a copy of slot 0 when a run reaches the end.
     words: &'a mut [[W; 2]],
+    /// The number of elements in a slot: the words of a row, and two ghosts.
     pub pair_len: usize,
     slots: usize,
 }
 
-impl<W: Word> Ring<'_, W> {
+impl<W: Word> PairRing<'_, W> {
+    /// Returns the slot that holds the pair numbered `number`.
     #[inline(always)]
-    pub fn pair(&mut self, number: usize) -> &mut Pair<W> {
+    pub fn pair(&mut self, number: usize) -> &mut RowPair<W> {
         &mut self.words[number % self.slots * self.pair_len..][..self.pair_len]
     }
 
-    /// Takes from the front of `pairs` those that are consecutive in memory, and returns them
-    /// with the pair that follows them, which is for reading only.
+    /// Removes from the front of the range `pairs` as many pairs as are consecutive in memory.
+    /// Returns those pairs, and the pair that follows them, which is for reading only.
     #[inline(always)]
     pub fn take_run(&mut self, pairs: &mut Range<usize>) -> &mut [[W; 2]] {
         let first = pairs.start % self.slots;
@@ -43,14 +46,15 @@ impl<W: Word> Ring<'_, W> {
     }
 }
 
-/// The memory for a ring.
-pub(super) struct Window<W> {
+/// One thread's scratch memory for a [`PairRing`], which is reused from tile to tile.
+pub(super) struct TileWindow<W> {
     words: AlignedWords,
     slots: usize,
     word: PhantomData<W>,
 }
 
-impl<W: Word> Window<W> {
+impl<W: Word> TileWindow<W> {
+    /// Allocates a window for `slots` pairs of rows of up to `longest_row` words.
     pub fn new(slots: usize, longest_row: usize) -> Result<Self> {
         let count = (slots + 1) * (longest_row + 2) * 2 * W::PARTS;
         Ok(Self {
@@ -60,11 +64,12 @@ impl<W: Word> Window<W> {
         })
     }
 
-    pub fn ring(&mut self, row_len: usize) -> Ring<'_, W> {
+    /// Returns the window as a ring for rows of `row_len` words. Its old contents are not cleared.
+    pub fn ring(&mut self, row_len: usize) -> PairRing<'_, W> {
         let pair_len = row_len + 2;
         let words = bytemuck::cast_slice_mut(
             &mut self.words.get()[..(self.slots + 1) * pair_len * 2 * W::PARTS],
         );
-        Ring { words, pair_len, slots: self.slots }
+        PairRing { words, pair_len, slots: self.slots }
     }
 }

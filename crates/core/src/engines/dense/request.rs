@@ -1,0 +1,13 @@
+//! The arguments of one call to advance the board.
+
+use crate::{Observer, Settings};
+use std::ops::Range;
+
+/// A request to advance a board by some generations.
+pub(super) struct AdvanceRequest<'a> {
+    pub settings: &'a Settings,
+    pub generations: u64,
+    pub observer: &'a dyn Observer,
+    /// The rows whose live cells count towards a sampled population.
+    pub counted_rows: Range<usize>,
+}
