@@ -1,4 +1,5 @@
-//! Reads and writes a band of a board's rows, for programs that cannot hold all of them.
+//! Reads and writes a band (a range of rows) of a board, for programs that cannot hold all its
+//! rows.
 
 use crate::error::{Result, describe_io};
 use crate::grids::netpbm;
@@ -6,17 +7,18 @@ use crate::input::scanner::Scanner;
 use crate::read::read_document;
 use crate::reader::Reader;
 use crate::sink::{CellSink, Measurements};
-use crate::snapshot::header::{Body, Header, MAGIC};
+use crate::snapshot::header::{MAGIC, SnapshotBody, SnapshotHeader};
 use crate::snapshot::records::Records;
 use crate::{Bounds, Error, Format, Metadata, Position, ReadOptions};
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-/// All that a file holds but its cells.
+/// A file's format, bounds and metadata, without its cells, which [`Outline::read_rows`] then reads
+/// a band of rows at a time.
 ///
-/// Of a snapshot or a binary PBM only the header is read, and later only the rows that are wanted.
-/// Any other file is read through once for this, and once for each band.
+/// For a snapshot or a binary PBM, only the header is read at first, and later only the rows that
+/// are wanted. Any other file is read through once for the outline, and once more for each band.
 ///
 /// ```
 /// use std::io::Cursor;
@@ -32,36 +34,41 @@ use std::ops::Range;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Outline {
-    /// The format that it is in.
+    /// The format that the file was read as.
     pub format: Format,
-    /// The board. None on the infinite plane, which has no rows to read.
+    /// The size and topology of the board. `None` on the infinite plane, which has no rows to read.
     pub bounds: Option<Bounds>,
-    /// Everything else that a file can carry.
+    /// The rule, generation, comments and whatever else the file holds besides cells.
     pub metadata: Metadata,
-    /// What its user should be told, though it can be read.
+    /// Messages about possible problems that do not stop the reading, to be shown to the user.
     pub warnings: Vec<String>,
-    /// How it was understood, where that is not obvious.
+    /// Messages that say how the file was interpreted, where that is not obvious.
     pub notes: Vec<String>,
     options: ReadOptions,
-    access: Access,
+    access: RowAccess,
 }
 
+/// The way to reach a band of rows in a file.
 #[derive(Debug)]
-enum Access {
-    Seek(Layout),
+enum RowAccess {
+    /// Seek straight to the rows, which are at known offsets.
+    Seek(RowLayout),
+    /// Parse the whole file again, with what the first pass measured, and keep the wanted rows.
     Scan(Measurements),
 }
 
-/// Where the rows of a snapshot or a binary PBM are.
+/// The layout of a snapshot or a binary PBM, in which rows of equal length follow a header.
 #[derive(Clone, Copy, Debug)]
-struct Layout {
+struct RowLayout {
     header_bytes: u64,
+    /// The width and height of the board.
     size: (usize, usize),
-    /// None for PBM.
+    /// The checksum scheme of a snapshot's rows. `None` for PBM.
     records: Option<Records>,
 }
 
-impl Layout {
+impl RowLayout {
+    /// Returns the byte offset of row `y` in the file.
     fn offset(&self, y: usize) -> u64 {
         let (width, _) = self.size;
         let row_bytes = self.records.map_or(width.div_ceil(8), |_| 8 * width.div_ceil(64) + 8);
@@ -74,7 +81,8 @@ fn seek(file: &mut impl Seek, place: SeekFrom) -> Result<u64> {
 }
 
 impl Outline {
-    /// Takes `options` as [`read`](crate::read()) does.
+    /// Reads the outline of `file`, without keeping its cells. `options` mean what they do for
+    /// [`read`](crate::read()).
     pub fn read(mut file: impl Read + Seek, options: &ReadOptions) -> Result<Self> {
         let length = seek(&mut file, SeekFrom::End(0))?;
         seek(&mut file, SeekFrom::Start(0))?;
@@ -92,21 +100,27 @@ impl Outline {
             warnings: document.warnings,
             notes: document.notes,
             options: options.clone(),
-            access: Access::Scan(measurements),
+            access: RowAccess::Scan(measurements),
         })
     }
 
-    /// None unless the file's rows are the board's, and its length is what its header promises.
+    /// Reads the outline from the header alone, for a file whose rows can be reached by seeking.
+    ///
+    /// Returns `None` unless the file is a snapshot or a binary PBM, its rows are exactly the
+    /// board's, and its `length` in bytes is what its header promises.
     fn from_header(file: impl Read, length: u64, options: &ReadOptions) -> Result<Option<Self>> {
         let mut reader = Reader::new(Scanner::binary(file), options, None);
         let start = reader.scanner.peek(8)?;
         let (format, size, rule, records) = match options.format {
-            None | Some(Format::Pbm) if start.starts_with(b"P4") && options.live.is_none() => {
-                (Format::Pbm, netpbm::Header::read(&mut reader, Format::Pbm)?.size, None, None)
-            }
+            None | Some(Format::Pbm) if start.starts_with(b"P4") && options.live.is_none() => (
+                Format::Pbm,
+                netpbm::NetpbmHeader::read(&mut reader, Format::Pbm)?.size,
+                None,
+                None,
+            ),
             None | Some(Format::Swl) if start.starts_with(&MAGIC) => {
-                let header = Header::read(&mut reader)?;
-                let Body::Rows { width, height } = header.body else { return Ok(None) };
+                let header = SnapshotHeader::read(&mut reader)?;
+                let SnapshotBody::Rows { width, height } = header.body else { return Ok(None) };
                 (Format::Swl, (width, height), Some(header.rule), Some(header.records))
             }
             _ => return Ok(None),
@@ -114,9 +128,9 @@ impl Outline {
         let Position::Byte(header_bytes) = reader.scanner.position() else {
             return Ok(None);
         };
-        let layout = Layout { header_bytes, size, records };
-        let world = reader.settle_world(rule.as_ref(), Some(size))?;
-        let is_direct = reader.is_own_world(&world, size) && layout.offset(size.1) == length;
+        let layout = RowLayout { header_bytes, size, records };
+        let world = reader.choose_world(rule.as_ref(), Some(size))?;
+        let is_direct = reader.is_whole_board(&world, size) && layout.offset(size.1) == length;
         let (metadata, warnings, notes) = reader.finish();
         Ok(is_direct.then(|| Self {
             format,
@@ -125,12 +139,14 @@ impl Outline {
             warnings,
             notes,
             options: options.clone(),
-            access: Access::Seek(layout),
+            access: RowAccess::Seek(layout),
         }))
     }
 
-    /// Calls `put(x, y, bits)`, which is to act as [`Board::add`](swarlife_core::Board::add) does,
-    /// for the live cells in `rows` of the same file.
+    /// Reads the band `rows` from `file`, which must be the file that this outline was read from.
+    ///
+    /// The cells are delivered by calls to `put(x, y, bits)`, which should make the cell at
+    /// (x + i, y) alive for each set bit i, as [`Board::add`](swarlife_core::Board::add) does.
     pub fn read_rows(
         &self,
         mut file: impl Read + Seek,
@@ -138,8 +154,8 @@ impl Outline {
         mut put: impl FnMut(usize, usize, u64),
     ) -> Result<()> {
         let layout = match self.access {
-            Access::Seek(layout) => layout,
-            Access::Scan(measurements) => {
+            RowAccess::Seek(layout) => layout,
+            RowAccess::Scan(measurements) => {
                 seek(&mut file, SeekFrom::Start(0))?;
                 let put = RefCell::new(put);
                 let put_own = |x, y, bits| {
@@ -165,33 +181,39 @@ impl Outline {
     }
 }
 
-/// Writes a snapshot or a binary PBM band by band, in any order and from any number of processes.
+/// A writer of a snapshot or a binary PBM that works one band of rows at a time. The bands may be
+/// written in any order, and by any number of processes.
 #[derive(Debug)]
 pub struct BandWriter {
     header: Vec<u8>,
-    layout: Layout,
+    layout: RowLayout,
 }
 
 impl BandWriter {
-    /// Whether `format` has its rows at places that are known in advance.
+    /// Returns whether `format` can be written in bands, which needs rows at offsets that are known
+    /// in advance.
     pub fn takes(format: Format) -> bool {
         matches!(format, Format::Swl | Format::Pbm)
     }
 
-    /// For a board of this width and height. All writers of one file need the same arguments.
+    /// Creates a writer for a board of this width and height. All writers of one file need the same
+    /// arguments. Fails if `format` cannot be written in bands.
     pub fn new(format: Format, size: (usize, usize), metadata: &Metadata) -> io::Result<Self> {
         let (mut header, (width, height)) = (Vec::new(), size);
         let records = match format {
-            Format::Swl => {
-                Some(Header::write(&mut header, Body::Rows { width, height }, metadata)?)
-            }
+            Format::Swl => Some(SnapshotHeader::write(
+                &mut header,
+                SnapshotBody::Rows { width, height },
+                metadata,
+            )?),
             Format::Pbm => netpbm::write_header(&mut header, size).map(|()| None)?,
             _ => return Err(io::Error::other(format!("{format} cannot be written in bands"))),
         };
-        Ok(Self { layout: Layout { header_bytes: header.len() as u64, size, records }, header })
+        Ok(Self { layout: RowLayout { header_bytes: header.len() as u64, size, records }, header })
     }
 
-    /// Writes `row_words(y)` for each of `rows`, and the header if they start at the top.
+    /// Writes `row_words(y)` for each y in `rows`, at its offset in `file`. The band that starts at
+    /// row 0 also writes the header.
     pub fn write_rows<'a>(
         &self,
         mut file: impl Write + Seek,

@@ -1,4 +1,9 @@
 //! Puts a pattern's cells in their world as they are read.
+//!
+//! A parser adds cells to a [`Canvas`] in the file's own coordinates. The canvas adds an offset,
+//! which follows from the file's [`Placement`] and the options, and refuses or clips the cells that
+//! fall outside the world. If the offset depends on the pattern's size, and the file does not state
+//! it, the cells are moved in [`Canvas::finish`]. Start reading at [`Canvas::new`].
 
 use crate::error::Result;
 use crate::options::ChosenWorld;
@@ -10,42 +15,50 @@ use swarlife_core::{Board, Pattern, Tube};
 /// What a file says about where its pattern goes.
 #[derive(Clone, Copy)]
 pub(crate) enum Placement {
-    /// Its cells have Golly's coordinates.
+    /// The cells are in Golly's coordinates, which have the origin in the middle of a board.
     Absolute,
-    /// Its top left corner is at these of Golly's coordinates.
+    /// The pattern's top left corner is at this (x, y), in Golly's coordinates.
     Corner(i64, i64),
-    /// It has this width and height.
+    /// The pattern has this width and height, and is centred if it fits.
     Sized(u64, u64),
-    /// Nothing. Its size will be known once it has been read.
+    /// The file states neither a position nor a size. On a board, the pattern is centred once it
+    /// has been read, unless the file's own rule set the board.
     Unsized,
-    /// It goes in the middle, once its size is known.
+    /// The pattern is centred on a board once it has been read, even if the file set the board.
     Middle,
-    /// Its cells count from a board's top left cell.
+    /// The coordinates count from the top left cell of a board.
     TopLeft,
 }
 
-/// Takes cells in the file's own coordinates, which must be within [`Pattern::REACH`].
+/// The destination for a parser's live cells, which moves them to their position in the world. It
+/// takes the file's own coordinates, which must be within [`Pattern::REACH`].
 pub(crate) struct Canvas<'a> {
-    target: Target<'a>,
+    target: CanvasTarget<'a>,
     /// The width and height of a bounded world.
     size: Option<(i64, i64)>,
-    /// What to add to the file's coordinates.
+    /// The offset that turns the file's coordinates into the target's.
     offset: (i64, i64),
+    /// Whether cells outside the world are dropped, rather than refused.
     clip: bool,
     tube: Option<Tube>,
     /// The width and height that the file has covered so far, if it is to be centred at the end.
     extent: Option<(i64, i64)>,
-    /// Absolute cells for the option `at` wait here until their top left corner is known.
-    waiting: Option<Pattern>,
+    /// Cells that are held back until their top left corner is known. This is used when the `at`
+    /// option moves a pattern that has absolute coordinates.
+    held_back: Option<Pattern>,
 }
 
-enum Target<'a> {
+/// The storage that a canvas writes to: a board, a caller's callback, or a pattern on the infinite
+/// plane or a tube.
+enum CanvasTarget<'a> {
     Board(Board),
     Sink(&'a CellSink<'a>),
     Plane(Pattern),
 }
 
 impl<'a> Canvas<'a> {
+    /// Creates an empty canvas for `world`, with the offset that `placement` and the `at` option
+    /// call for. The cells of a board go to `sink` if there is one.
     pub fn new(
         world: &ChosenWorld,
         options: &ReadOptions,
@@ -55,9 +68,9 @@ impl<'a> Canvas<'a> {
         let size = world.bounds.map(|bounds| (bounds.width as i64, bounds.height as i64));
         let (width, height) = size.unwrap_or_default();
         let target = match (world.bounds, sink) {
-            (Some(_), Some(sink)) if width > 0 && height > 0 => Target::Sink(sink),
-            (Some(bounds), _) => Target::Board(Board::new(bounds.width, bounds.height)?),
-            (None, _) => Target::Plane(Pattern::default()),
+            (Some(_), Some(sink)) if width > 0 && height > 0 => CanvasTarget::Sink(sink),
+            (Some(bounds), _) => CanvasTarget::Board(Board::new(bounds.width, bounds.height)?),
+            (None, _) => CanvasTarget::Plane(Pattern::default()),
         };
         let centring = sink.and_then(|sink| sink.measurements.get().centring);
         let offset = match (options.at, placement) {
@@ -69,7 +82,7 @@ impl<'a> Canvas<'a> {
             {
                 corner_on_tube(world.tube, placement)
             }
-            (_, Placement::Sized(across, down)) => centred((across, down), (width, height)),
+            (_, Placement::Sized(across, down)) => centred_corner((across, down), (width, height)),
             (_, Placement::Unsized | Placement::Middle) => centring.unwrap_or_default(),
             (_, Placement::TopLeft) => (0, 0),
         };
@@ -80,7 +93,7 @@ impl<'a> Canvas<'a> {
         let centre_later = options.at.is_none()
             && (matches!(placement, Placement::Middle)
                 || matches!(placement, Placement::Unsized) && !world.bounded_by_file);
-        let waits = matches!(placement, Placement::Absolute) && options.at.is_some();
+        let holds_back = matches!(placement, Placement::Absolute) && options.at.is_some();
         Ok(Self {
             target,
             size,
@@ -88,24 +101,27 @@ impl<'a> Canvas<'a> {
             clip: options.clip,
             tube: world.tube,
             extent: centre_later.then_some((0, 0)),
-            waiting: waits.then(Pattern::default),
+            held_back: holds_back.then(Pattern::default),
         })
     }
 
+    /// Returns whether the world has edges, as a board or a tube does.
     pub fn is_bounded(&self) -> bool {
         self.size.is_some() || self.tube.is_some()
     }
 
-    /// Fails at once if the infinite plane has no room for this many more blocks.
+    /// Reserves memory for `count` more 64x64 blocks on the infinite plane, so that a pattern that
+    /// is too large fails at once. It does nothing on a board.
     pub fn reserve_blocks(&mut self, count: u64) -> Result<()> {
         match &mut self.target {
-            Target::Plane(pattern) => Ok(pattern.reserve_blocks(count)?),
+            CanvasTarget::Plane(pattern) => Ok(pattern.reserve_blocks(count)?),
             _ => Ok(()),
         }
     }
 
-    /// A test of whether the square with corner (x, y) and this side could be anything but clipped.
-    pub fn matters(&self) -> impl Fn(i64, i64, u64) -> bool + use<> {
+    /// Returns a test `(x, y, side)` that is false if the square with that top left corner and side
+    /// would be clipped away entirely, and so can be skipped. Without clipping, it is always true.
+    pub fn visibility_test(&self) -> impl Fn(i64, i64, u64) -> bool + use<> {
         let (size, offset) = (self.size.filter(|_| self.clip), self.offset);
         let overlaps = |start: i64, offset: i64, side: u64, length: i64| {
             (1 - i128::from(side)..length.into())
@@ -118,15 +134,20 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Notes that the file reaches to just before `x` in row `y`, if only with dead cells.
+    /// Records that the pattern extends to just before column `x` in row `y`, even if only with
+    /// dead cells. The extent is used to centre the pattern at the end.
     #[inline]
     pub fn cover(&mut self, x: i64, y: i64) {
-        if let Some((width, height)) = self.extent.as_mut().filter(|_| x > 0) {
-            (*width, *height) = (x.max(*width), (y + 1).max(*height));
+        if let Some((width, height)) = &mut self.extent
+            && x > 0
+        {
+            *width = x.max(*width);
+            *height = (y + 1).max(*height);
         }
     }
 
-    /// How many of the 64 cells from (x, y) can be added before one is outside the world.
+    /// Returns how many cells, from (x, y) to the right, lie on the board, up to a limit of 64.
+    /// Returns 64 if there is no board.
     #[inline]
     pub fn room(&self, x: i64, y: i64) -> u64 {
         let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
@@ -137,64 +158,68 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`.
+    /// Makes the cell at (x + i, y) alive for each bit i that is set in `bits`. Fails if such a
+    /// cell is outside the board, unless clipping is on.
     #[inline]
     pub fn add(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         if bits == 0 {
             return Ok(());
         }
-        if let Some(waiting) = &mut self.waiting {
-            return Ok(waiting.add(x, y, bits)?);
+        if let Some(held_back) = &mut self.held_back {
+            return Ok(held_back.add(x, y, bits)?);
         }
         let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
-        if let Target::Plane(pattern) = &mut self.target {
+        if let CanvasTarget::Plane(pattern) = &mut self.target {
             return Ok(pattern.add(x, y, bits)?);
         }
         let (width, height) = self.size.unwrap_or_default();
-        let below = |limit: i64| {
+        // The mask of the bits whose cells are to the left of column `limit`.
+        let left_of = |limit: i64| {
             u64::MAX
                 .checked_shl(limit.saturating_sub(x).clamp(0, 64) as u32)
                 .map_or(u64::MAX, |above| !above)
         };
-        let inside = if (0..height).contains(&y) { bits & below(width) & !below(0) } else { 0 };
+        let inside = if (0..height).contains(&y) { bits & left_of(width) & !left_of(0) } else { 0 };
         if inside != bits && !self.clip {
             let x = x.saturating_add((bits ^ inside).trailing_zeros().into());
-            return Err(misfit((width, height), x, y));
+            return Err(outside_board((width, height), x, y));
         }
         if inside != 0 {
-            let (x, bits) =
-                (x + i64::from(inside.trailing_zeros()), inside >> inside.trailing_zeros());
+            let x = x + i64::from(inside.trailing_zeros());
+            let bits = inside >> inside.trailing_zeros();
             match &mut self.target {
-                Target::Board(board) => board.add(x as usize, y as usize, bits),
-                Target::Sink(sink) => (sink.put)(x as usize, y as usize, bits),
-                Target::Plane(_) => {}
+                CanvasTarget::Board(board) => board.add(x as usize, y as usize, bits),
+                CanvasTarget::Sink(sink) => (sink.put)(x as usize, y as usize, bits),
+                CanvasTarget::Plane(_) => {}
             }
         }
         Ok(())
     }
 
-    /// Adds the words of a grid's row.
+    /// Adds the live cells of row `y`, which are packed 64 to a word from column 0.
     pub fn add_row(&mut self, y: usize, words: &[u64]) -> Result<()> {
         (0..).step_by(64).zip(words).try_for_each(|(x, &bits)| self.add(x, y as i64, bits))
     }
 
-    /// Adds a word to each row from `top` down.
+    /// Adds a strip of cells 64 wide, with its left edge at `x`: one word for each row from `top`
+    /// down.
     pub fn add_rows(&mut self, x: i64, top: i64, rows: &[u64]) -> Result<()> {
         match &mut self.target {
-            Target::Plane(pattern) if self.offset == (0, 0) && self.waiting.is_none() => {
+            CanvasTarget::Plane(pattern) if self.offset == (0, 0) && self.held_back.is_none() => {
                 Ok(pattern.add_rows(x, top, rows)?)
             }
             _ => (top..).zip(rows).try_for_each(|(y, &bits)| self.add(x, y, bits)),
         }
     }
 
-    /// Makes `length` cells from (x, y) alive, a word at a time. `x + length` must be within reach too.
+    /// Makes `length` cells alive, from (x, y) to the right. `x + length` must also be within
+    /// [`Pattern::REACH`].
     pub fn add_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         let mut cells = x..x + length as i64;
         match &mut self.target {
             _ if length <= 64 => {}
-            Target::Plane(pattern) => pattern.reserve_blocks(length / 64)?,
-            // A run of any length outside the board must take no time.
+            CanvasTarget::Plane(pattern) => pattern.reserve_blocks(length / 64)?,
+            // Clip the run first, so that even a huge run outside the board takes no time.
             _ if self.clip => {
                 let (width, height) = self.size.unwrap_or_default();
                 let on_a_row = (0..height).contains(&y.saturating_add(self.offset.1));
@@ -207,29 +232,31 @@ impl<'a> Canvas<'a> {
         cells.step_by(64).try_for_each(|x| self.add(x, y, u64::MAX >> (64 - (end - x).min(64))))
     }
 
+    /// Applies any move that depended on the whole pattern, and returns the cells. If they went to
+    /// a sink, the result is an empty pattern.
     pub fn finish(mut self) -> Result<Cells> {
-        if let Some(waiting) = self.waiting.take() {
-            let area = waiting.bounding_box().unwrap_or_default();
-            waiting.words().try_for_each(|(x, y, bits)| {
+        if let Some(held_back) = self.held_back.take() {
+            let area = held_back.bounding_box().unwrap_or_default();
+            held_back.words().try_for_each(|(x, y, bits)| {
                 self.add(x.saturating_sub(area.left), y - area.top, bits)
             })?;
         }
         let centring = self.extent.zip(self.size).map(|((width, height), size)| {
-            ((width as usize, height as usize), centred((width as u64, height as u64), size))
+            ((width as usize, height as usize), centred_corner((width as u64, height as u64), size))
         });
         Ok(match self.target {
-            Target::Plane(pattern) => Cells::Pattern(match self.tube {
-                Some(tube) => fitted(pattern, tube, self.clip)?,
+            CanvasTarget::Plane(pattern) => Cells::Pattern(match self.tube {
+                Some(tube) => fit_to_tube(pattern, tube, self.clip)?,
                 None => pattern,
             }),
-            Target::Board(mut board) => {
+            CanvasTarget::Board(mut board) => {
                 if let Some((extent, (right, down))) = centring {
                     move_corner(&mut board, extent, (right as usize, down as usize));
                 }
                 Cells::Board(board)
             }
-            // No cells are left to return.
-            Target::Sink(CellSink { measurements, .. }) => {
+            // The cells have gone to the sink, so only the offset is left to record.
+            CanvasTarget::Sink(CellSink { measurements, .. }) => {
                 let centring = centring.map(|(_, offset)| offset);
                 measurements.set(Measurements { centring, ..measurements.get() });
                 Cells::Pattern(Pattern::default())
@@ -238,13 +265,15 @@ impl<'a> Canvas<'a> {
     }
 }
 
-/// Golly's place for a pattern's corner: around the middle if it fits, and else in the corner.
-fn centred((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64) {
+/// Returns the board position for the top left corner of a pattern `across` cells wide and `down`
+/// high. As in Golly, the pattern is centred if it fits, and otherwise starts at (0, 0).
+fn centred_corner((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64) {
     let fits = (1..=width as u64).contains(&across) && (1..=height as u64).contains(&down);
     if fits { (width / 2 - across as i64 / 2, height / 2 - down as i64 / 2) } else { (0, 0) }
 }
 
-/// As on a board: around the origin if it fits, and else from the tube's first edge.
+/// Returns the position on a tube for a pattern's top left corner. The pattern is centred on the
+/// origin if its size is known and fits, and otherwise starts at the tube's left or top edge.
 fn corner_on_tube(tube: Option<Tube>, placement: Placement) -> (i64, i64) {
     let [across, down] = tube.map(Tube::extents).unwrap_or_default();
     let fits = |extent: &Option<RangeInclusive<i64>>, length: u64| {
@@ -258,8 +287,9 @@ fn corner_on_tube(tube: Option<Tube>, placement: Placement) -> (i64, i64) {
     }
 }
 
-/// The pattern if it lies between the tube's edges, or with `clip` the part of it that does.
-fn fitted(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
+/// Returns `pattern` unchanged if it lies between the tube's edges. Otherwise this returns the part
+/// that does if `clip` is set, and fails if it is not.
+fn fit_to_tube(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
     let Err(error) = tube.check_holds(pattern.bounding_box()) else { return Ok(pattern) };
     if !clip {
         return Err(Error::new(format!("the pattern does not fit: {error}"))
@@ -276,8 +306,9 @@ fn fitted(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
     Ok(inside)
 }
 
+/// Returns the error for a live cell at (x, y), which is outside a board of this width and height.
 #[cold]
-fn misfit((width, height): (i64, i64), x: i64, y: i64) -> Error {
+fn outside_board((width, height): (i64, i64), x: i64, y: i64) -> Error {
     Error::new(format!(
         "the pattern does not fit: a live cell falls at x = {x}, y = {y}, outside the {width}x{height} board"
     ))
@@ -286,12 +317,13 @@ fn misfit((width, height): (i64, i64), x: i64, y: i64) -> Error {
     .suggest("to drop such cells", [Suggestion::Clip])
 }
 
-/// Moves the cells in the top left `width` by `height` of a board, in place.
+/// Moves the cells in the top left `width` by `height` rectangle of `board`, in place, by `right`
+/// columns and `down` rows.
 fn move_corner(board: &mut Board, (width, height): (usize, usize), (right, down): (usize, usize)) {
     if (right, down) == (0, 0) {
         return;
     }
-    // From the far corner, so that nothing lands on cells that have yet to move.
+    // Start at the bottom right, so that nothing lands on cells that have yet to move.
     for y in (0..height).rev() {
         for word in (0..width.div_ceil(64)).rev() {
             let bits = board.row_words(y)[word];

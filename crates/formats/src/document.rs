@@ -1,4 +1,4 @@
-//! What a file holds.
+//! The contents of a file: its cells and its metadata.
 
 use crate::grids::text::Style;
 use crate::live::board_area;
@@ -7,46 +7,47 @@ use swarlife_core::{
     AnyRule, Area, Board, Digest, Pattern, Plane, Quadtree, Rule, Settings, Topology, Tube, Workers,
 };
 
-/// A file that has been read.
+/// The contents of a file that has been read, with any remarks for the user.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Document {
-    /// The format that it was in.
+    /// The format that the file was read as.
     pub format: Format,
-    /// Its cells, in their world.
+    /// The file's cells, placed in their world.
     pub cells: Cells,
-    /// Everything else that a file can carry.
+    /// The rule, generation, comments and whatever else the file holds besides cells.
     pub metadata: Metadata,
-    /// What its user should be told, though it could be read.
+    /// Messages about possible problems that did not stop the reading, to be shown to the user.
     pub warnings: Vec<String>,
-    /// How it was understood, where that is not obvious: such as that a title was skipped.
+    /// Messages that say how the file was interpreted where that is not obvious, such as that a
+    /// title was skipped.
     pub notes: Vec<String>,
 }
 
 /// The cells of a world.
 #[derive(Debug)]
 pub enum Cells {
-    /// A bounded world.
+    /// A bounded board.
     Board(Board),
-    /// The infinite plane.
+    /// A pattern on the infinite plane.
     Pattern(Pattern),
-    /// The infinite plane, from a macrocell file or HashLife.
+    /// A quadtree on the infinite plane, from a macrocell file or HashLife.
     Tree(Quadtree),
 }
 
-/// Borrowed [`Cells`], to be written.
+/// A borrowed view of [`Cells`], which is what the writers take.
 #[derive(Clone, Copy, Debug)]
 pub enum CellsView<'a> {
-    /// A bounded world.
+    /// A bounded board.
     Board(&'a Board),
-    /// The infinite plane.
+    /// A pattern on the infinite plane.
     Pattern(&'a Pattern),
-    /// The infinite plane, from a macrocell file or HashLife.
+    /// A quadtree on the infinite plane, from a macrocell file or HashLife.
     Tree(&'a Quadtree),
 }
 
 impl Cells {
-    /// Borrows them.
+    /// Returns a borrowed view of these cells.
     pub fn view(&self) -> CellsView<'_> {
         match self {
             Self::Board(board) => CellsView::Board(board),
@@ -75,13 +76,13 @@ impl From<Plane> for Cells {
 }
 
 impl CellsView<'_> {
-    /// A board's size, with `topology`. None on the infinite plane.
+    /// Returns the board's size together with `topology`, or `None` on the infinite plane.
     pub fn bounds(self, topology: Topology) -> Option<Bounds> {
         let Self::Board(board) = self else { return None };
         Some(Bounds { width: board.width(), height: board.height(), topology })
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(self, workers: &Workers) -> u128 {
         match self {
             Self::Board(board) => board.population(workers).into(),
@@ -90,7 +91,8 @@ impl CellsView<'_> {
         }
     }
 
-    /// Their fingerprint. That of a pattern takes memory for a tree.
+    /// Returns a hash of the cells. For a pattern this builds a quadtree, so it can fail for lack
+    /// of memory.
     pub fn digest(self, workers: &Workers) -> swarlife_core::Result<Digest> {
         Ok(match self {
             Self::Board(board) => board.digest(workers),
@@ -99,7 +101,8 @@ impl CellsView<'_> {
         })
     }
 
-    /// A whole board, or the bounding box of a pattern, in Golly's coordinates.
+    /// Returns the area of the whole board, or the bounding box of a pattern or tree. It is in
+    /// Golly's coordinates, which put the middle of a board at the origin.
     pub fn area(self) -> Area {
         match self {
             Self::Board(board) => board_area(board.width(), board.height()),
@@ -109,15 +112,19 @@ impl CellsView<'_> {
     }
 }
 
-/// What goes with the cells. Each format keeps what it has room for.
+/// The data that a file holds besides its cells. Each format stores only the fields that it can
+/// express.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Metadata {
-    /// The rule, if it only counts neighbours. [`Metadata::any_rule`] gives a rule of any family.
+    /// The rule, if it is outer-totalistic (it only counts neighbours), and otherwise a
+    /// placeholder. [`Metadata::any_rule`] returns a rule of any family.
     pub rule: Rule,
-    /// One that `rule` only stands in for.
+    /// The rule last given to [`Metadata::set_any_rule`]. When it is not outer-totalistic, the
+    /// field `rule` holds a placeholder. It is ignored if that field has since been changed.
     pub(crate) other_rule: Option<AnyRule>,
-    /// The edges that the infinite plane has after all.
+    /// The two edges of a world that is bounded in one direction and infinite in the other. `None`
+    /// for a board or the fully infinite plane.
     pub tube: Option<Tube>,
     /// How the edges are joined, if the world is bounded.
     pub topology: Topology,
@@ -127,14 +134,18 @@ pub struct Metadata {
     pub comments: Vec<Comment>,
     /// The generation that a run was heading for. Only a snapshot has one.
     pub target: Option<u64>,
-    /// What else a program needs to take up that run. A snapshot keeps it, without looking inside.
+    /// Whatever else a program needs in order to resume that run. A snapshot stores this text
+    /// without interpreting it.
     pub run: Option<String>,
-    /// The characters of a text grid, which are kept when it is written in the same format.
+    /// The format and the characters of the text grid that was read, so that it can be written back
+    /// with the same characters.
     pub(crate) style: Option<(Format, Style)>,
 }
 
 impl Metadata {
-    /// The rule. Unless [`ReadOptions::takes_any_world`](crate::ReadOptions::takes_any_world) was set, it is the same as the field.
+    /// Returns the rule, of whatever family. For a file that was read without
+    /// [`ReadOptions::takes_any_world`](crate::ReadOptions::takes_any_world), it equals the field
+    /// `rule`.
     pub fn any_rule(&self) -> AnyRule {
         self.other_rule
             .clone()
@@ -142,24 +153,27 @@ impl Metadata {
             .unwrap_or(self.rule.into())
     }
 
-    /// Sets a rule of any family.
+    /// Sets the rule to one of any family. If it is not outer-totalistic, the field `rule` gets a
+    /// placeholder.
     pub fn set_any_rule(&mut self, rule: AnyRule) {
-        (self.rule, self.other_rule) = (rule.stand_in(), Some(rule));
+        self.rule = rule.stand_in();
+        self.other_rule = Some(rule);
     }
 
-    /// Sets the rule, and the topology or the tube of its suffix.
+    /// Sets the rule, the topology and the tube to those of `world`.
     pub fn set_world(&mut self, world: &WorldRule) {
         self.set_any_rule(world.rule.clone());
-        (self.topology, self.tube) =
-            (world.bounds.map(|bounds| bounds.topology).unwrap_or_default(), world.tube);
+        self.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();
+        self.tube = world.tube;
     }
 
-    /// The rule with its suffix, on a board or else on the infinite plane.
+    /// Returns the rule together with its world: the board `bounds` if given, and otherwise this
+    /// metadata's tube or the infinite plane.
     pub fn world(&self, bounds: Option<Bounds>) -> WorldRule {
         WorldRule { rule: self.any_rule(), bounds, tube: self.tube.filter(|_| bounds.is_none()) }
     }
 
-    /// `settings` with this rule, topology and tube.
+    /// Returns `settings` with its rule, topology and tube replaced by this metadata's.
     pub fn applied_to(&self, settings: Settings) -> Settings {
         settings.with_any_rule(self.any_rule()).with_topology(self.topology).with_tube(self.tube)
     }

@@ -1,4 +1,4 @@
-//! The formats, by name and by extension.
+//! The list of file formats, with their names and file extensions.
 
 use std::fmt;
 use std::path::Path;
@@ -23,27 +23,28 @@ pub enum Format {
     PlainPbm,
     /// A two-dimensional NumPy array.
     Npy,
-    /// Run-length encoded, with Golly's extensions.
+    /// Run-length encoded patterns (RLE), with Golly's extensions.
     Rle,
-    /// LifeWiki's plain text.
+    /// LifeWiki's plain text: `!` comments, then rows of `.` and `O`.
     Cells,
-    /// Blocks of `.` and `*`, each at its own place.
+    /// Life 1.05: blocks of `.` and `*`, each with its own position.
     Life105,
-    /// A pair of coordinates for each live cell.
+    /// Life 1.06: a pair of coordinates for each live cell.
     Life106,
-    /// A quadtree, for patterns too large to list.
+    /// Golly's macrocell format: a quadtree, for patterns too large to list cell by cell.
     Macrocell,
-    /// A snapshot: any world, exactly and with checksums.
+    /// A swarlife snapshot, which stores any world exactly and with checksums.
     Swl,
     /// A Netpbm greymap, in which any pixel but black is live. It is written in binary (P5).
     Pgm,
     /// A PNG picture, in which dark pixels are live. It is only read.
     Png,
-    /// MCell's, for rules of its Life family. It is only read.
+    /// The format of the program MCell, for rules of its Life family. It is only read.
     Mcell,
-    /// The column and the row of a live cell on each line. It is only read, and only if named.
+    /// A list with the column and then the row of one live cell on each line. It is only read, and
+    /// only if the options name it.
     Xy,
-    /// The same, with the row first.
+    /// A list like [`Format::Xy`], but with the row before the column.
     RowCol,
     /// Catagolue's name for an object, such as `xq4_153`. It is only read.
     Apgcode,
@@ -69,10 +70,10 @@ impl Format {
         Self::Pgm,
     ];
 
-    /// The others.
+    /// The formats that can be read but not written.
     pub const READ_ONLY: &[Self] = &[Self::Png, Self::Mcell, Self::Xy, Self::RowCol, Self::Apgcode];
 
-    /// The name on the command line.
+    /// Returns the format's name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Counted => "counted",
@@ -98,9 +99,10 @@ impl Format {
         }
     }
 
-    /// The one of [`Format::ALL`] that a file's extension stands for, looking past a final `.gz`.
+    /// Returns the format in [`Format::ALL`] that the extension of `path` stands for, ignoring a
+    /// final `.gz`. Returns `None` if the extension is missing or unknown.
     ///
-    /// Where several share an extension, `.txt` gives `Text` and `.lif` gives `Life106`.
+    /// Where several formats share an extension, `.txt` means `Text` and `.lif` means `Life106`.
     pub fn from_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
@@ -110,7 +112,7 @@ impl Format {
         }
     }
 
-    /// Whether it is unfit for a terminal.
+    /// Returns whether files of this format are binary, and so unfit to print on a terminal.
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Pbm | Self::Pgm | Self::Png | Self::Npy | Self::Swl)
     }

@@ -1,7 +1,10 @@
 //! Readers and writers for the files of Life: grids, such as text, PBM and NumPy, patterns,
 //! such as RLE, and snapshots. `docs/formats.md` in the repository describes each.
 //!
-//! [`read()`] recognises a file by its content, gzipped or not, and streams it into its cells.
+//! [`read()`] recognises a file by its content, gzipped or not, and streams it into a [`Document`]
+//! that holds its cells and metadata. [`write()`] writes cells in a chosen [`Format`]. For a board
+//! that is too large for one process, [`Outline`] and [`BandWriter`] read and write a range of
+//! rows.
 //!
 //! ```
 //! use swarlife_formats::{Format, ReadOptions, read, write};
@@ -13,6 +16,15 @@
 //! assert_eq!(text, b".....\n.***.\n.....\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! "Golly's coordinates", in these pages, are those of the program Golly: x grows to the right, y
+//! grows downwards, and the middle of a bounded board is at (0, 0). A "tube" is a world that is
+//! bounded in one direction and infinite in the other.
+//!
+//! To read the source, start at `read.rs`. It has `input` unwrap the file and recognise its format,
+//! and then calls a parser in `grids`, `patterns` or `snapshot`. Each parser works with a `Reader`,
+//! which chooses the world from the file and the options, and provides the grid or `Canvas` that
+//! receives the cells. Writing starts at `write.rs`.
 #![forbid(unsafe_code)]
 
 mod bands;

@@ -1,25 +1,28 @@
-//! The live cells of any world, in reading order and in Golly's coordinates.
+//! Iteration over the live cells of a board or a pattern, for the writers. Cells come in reading
+//! order, and in Golly's coordinates, which put the middle of a board at the origin.
 
 use crate::grids::Rows;
 use swarlife_core::{Area, Pattern};
 
-/// Cells that can be listed one by one, which a tree's cannot.
+/// Cells that a writer can visit one by one: the rows of a board, or a pattern on the infinite
+/// plane. A quadtree must be expanded into a pattern first.
 #[derive(Clone, Copy)]
-pub(crate) enum Listed<'a> {
+pub(crate) enum ListedCells<'a> {
     Rows(Rows<'a>),
     Pattern(&'a Pattern),
 }
 
-/// A board as Golly places it: with its middle at the origin.
+/// Returns the area that a board of this size covers when its middle is at the origin, as in Golly.
 pub(crate) fn board_area(width: usize, height: usize) -> Area {
     let (width, height) = (width as u64, height as u64);
     Area { left: -(width as i64 / 2), top: -(height as i64 / 2), width, height }
 }
 
-/// Each word with live cells, as the x of its least significant bit, its y and its bits.
-pub(crate) fn live_words(cells: Listed<'_>) -> Box<dyn Iterator<Item = (i64, i64, u64)> + '_> {
+/// Returns the 64-cell words that hold live cells, in reading order. Each item is `(x, y, bits)`,
+/// where x is the column of the least significant bit.
+pub(crate) fn live_words(cells: ListedCells<'_>) -> Box<dyn Iterator<Item = (i64, i64, u64)> + '_> {
     match cells {
-        Listed::Rows(rows) => {
+        ListedCells::Rows(rows) => {
             let Area { left, top, .. } = board_area(rows.width(), rows.height());
             let row = move |y: usize| {
                 let words = rows.row_words(y);
@@ -27,23 +30,24 @@ pub(crate) fn live_words(cells: Listed<'_>) -> Box<dyn Iterator<Item = (i64, i64
             };
             Box::new((0..rows.height()).flat_map(row).filter(|&(_, _, bits)| bits != 0))
         }
-        Listed::Pattern(pattern) => Box::new(pattern.words()),
+        ListedCells::Pattern(pattern) => Box::new(pattern.words()),
     }
 }
 
-/// The smallest area that holds the live cells, which is empty if there are none.
-pub(crate) fn bounding_box(cells: Listed<'_>) -> Area {
+/// Returns the smallest area that holds all the live cells. The area is empty if there are none.
+pub(crate) fn bounding_box(cells: ListedCells<'_>) -> Area {
     match cells {
-        Listed::Pattern(pattern) => pattern.bounding_box(),
-        Listed::Rows(_) => Area::around(live_words(cells)),
+        ListedCells::Pattern(pattern) => pattern.bounding_box(),
+        ListedCells::Rows(_) => Area::around(live_words(cells)),
     }
     .unwrap_or_default()
 }
 
-/// Calls `visit(x, y, length)` for each longest run of live cells in a row.
+/// Calls `visit(x, y, length)` for each maximal horizontal run of live cells, in reading order. It
+/// stops at the first error.
 #[inline]
 pub(crate) fn for_each_run<E>(
-    cells: Listed<'_>,
+    cells: ListedCells<'_>,
     mut visit: impl FnMut(i64, i64, u64) -> Result<(), E>,
 ) -> Result<(), E> {
     // A run is held back until it is known not to go on in the next word.

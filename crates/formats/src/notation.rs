@@ -1,38 +1,46 @@
 //! Golly's notation for a rule in a bounded world, such as `B3/S23:T100,80`.
+//!
+//! The part after the colon is the suffix. Its letter is the topology: P for a plane, T for a
+//! torus, K for a Klein bottle, C for a cross-surface and S for a sphere. The width and height
+//! follow. After either, `*` marks twisted edges, and a signed number is a shift. A size of 0 means
+//! infinite.
 
 use crate::Error;
 use std::fmt;
 use std::str::FromStr;
 use swarlife_core::{AnyRule, Edges, Rule, Topology, Tube};
 
-/// A rule, and the world that its suffix gives, if it has one.
+/// An outer-totalistic rule and, if it has a suffix such as `:T100,80`, the board that it
+/// describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RuleAndBounds {
-    /// The rule.
+    /// The birth and survival rule.
     pub rule: Rule,
-    /// The suffix.
+    /// The board that the suffix describes. `None` if there is no suffix.
     pub bounds: Option<Bounds>,
 }
 
-/// Like [`RuleAndBounds`], with a rule of any family, and with tubes.
+/// A rule of any family, with the board or tube that its suffix describes. It is the more general
+/// form of [`RuleAndBounds`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorldRule {
-    /// The rule.
+    /// The rule, without its suffix.
     pub rule: AnyRule,
-    /// The suffix, if it gives a board.
+    /// The board that the suffix describes, if it bounds both directions.
     pub bounds: Option<Bounds>,
-    /// The suffix, if it has a 0 for one direction.
+    /// The tube that the suffix describes, if it has a 0 (infinite) for one direction.
     pub tube: Option<Tube>,
 }
 
 impl WorldRule {
-    /// Whether it says anything of the world.
+    /// Returns whether the rule has a suffix, and so describes a board or a tube.
     pub fn has_suffix(&self) -> bool {
         self.bounds.is_some() || self.tube.is_some()
     }
 
-    /// This rule with another suffix, which is given without its colon.
+    /// Parses `suffix`, which is given without its colon, and returns this rule with that board or
+    /// tube in place of its own.
     pub(crate) fn with_suffix(self, suffix: &str) -> Result<Self, Error> {
         Ok(match parse_tube(suffix) {
             Some(tube) => Self { bounds: None, tube: Some(tube), ..self },
@@ -41,6 +49,8 @@ impl WorldRule {
     }
 }
 
+/// Parses a suffix such as `T0,80`, in which exactly one size is 0, as a tube. Returns `None` for
+/// any other suffix.
 fn parse_tube(suffix: &str) -> Option<Tube> {
     let suffix = suffix.replace(char::is_whitespace, "").to_ascii_uppercase();
     let (letter, sides) =
@@ -65,7 +75,10 @@ impl FromStr for WorldRule {
     fn from_str(text: &str) -> Result<Self, Error> {
         let (name, suffix) = split_rule(text);
         let plain = Self { rule: parse_rule(name)?, ..Self::default() };
-        suffix.into_iter().try_fold(plain, Self::with_suffix)
+        match suffix {
+            Some(suffix) => plain.with_suffix(suffix),
+            None => Ok(plain),
+        }
     }
 }
 
@@ -83,26 +96,30 @@ impl fmt::Display for WorldRule {
 /// The size and topology of a bounded world. As text it is a suffix without the colon: `T100,80`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
-    /// Cells in a row.
+    /// The number of cells in a row.
     pub width: usize,
-    /// Rows.
+    /// The number of rows.
     pub height: usize,
     /// How the edges are joined.
     pub topology: Topology,
 }
 
-/// A rule such as `LifeHistory` is the same rule with marks on some cells.
+/// Returns `name` without its ending `History`, or `None` if it has no such ending. A rule such as
+/// `LifeHistory` is the base rule with extra states that only mark cells.
 pub(crate) fn without_history(name: &str) -> Option<&str> {
     let name = name.trim_end();
     let (rule, ending) = name.split_at_checked(name.len().checked_sub("history".len())?)?;
     ending.eq_ignore_ascii_case("history").then_some(rule)
 }
 
+/// Parses a rule's name, which has no suffix. A name such as `LifeHistory` is read as its base
+/// rule.
 pub(crate) fn parse_rule<R: FromStr>(name: &str) -> Result<R, R::Err> {
     without_history(name).and_then(|rule| rule.parse().ok()).map_or_else(|| name.parse(), Ok)
 }
 
-/// A rule's name and its suffix. One such as `:T0,0` is infinite both ways, and so counts as none.
+/// Splits `text` at the colon into a rule's name and its suffix. A suffix such as `:T0,0` is
+/// infinite both ways, so it is returned as `None`.
 pub(crate) fn split_rule(text: &str) -> (&str, Option<&str>) {
     let Some((name, suffix)) = text.split_once(':') else { return (text, None) };
     let sides = suffix.trim_start().strip_prefix(['P', 'p', 'T', 't']).unwrap_or_default();
@@ -126,17 +143,20 @@ impl fmt::Display for RuleAndBounds {
     }
 }
 
-/// One number of a suffix, and what it says about the two edges of that length.
+/// The width or the height in a suffix, with the twist and shift of the two edges of that length.
 #[derive(Clone, Copy)]
-struct Side {
+struct SuffixSide {
     length: usize,
     twisted: bool,
     shift: i64,
 }
 
+/// The error message for a malformed suffix.
 const EXPECTED: &str = "expected P, T, K, C or S and a size, as in :T100,80";
 
-fn parse_side(text: &str) -> Result<Side, &'static str> {
+/// Parses one size of a suffix, such as `100`, `100*` or `100+3`. The error is the reason for
+/// refusal.
+fn parse_side(text: &str) -> Result<SuffixSide, &'static str> {
     let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
     let digits = length.strip_suffix('*').unwrap_or(length);
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -149,10 +169,12 @@ fn parse_side(text: &str) -> Result<Side, &'static str> {
         );
     }
     let shift = if shift.is_empty() { 0 } else { shift.parse::<i64>().map_err(|_| EXPECTED)? };
-    Ok(Side { length: cells as usize, twisted: digits != length, shift: shift % cells })
+    Ok(SuffixSide { length: cells as usize, twisted: digits != length, shift: shift % cells })
 }
 
-fn topology(letter: char, across: Side, down: Side) -> Result<Topology, &'static str> {
+/// Returns the topology that a suffix's `letter` stands for, given the twists and shifts on its
+/// width (`across`) and its height (`down`). The error is the reason for refusal.
+fn topology(letter: char, across: SuffixSide, down: SuffixSide) -> Result<Topology, &'static str> {
     let shifted = match (across.shift, down.shift) {
         (0, 0) => None,
         (shift, 0) => Some((Edges::TopBottom, shift)),
@@ -191,7 +213,7 @@ impl FromStr for Bounds {
         let (across, down) = sides.split_once(',').unwrap_or((&sides, ""));
         let across = parse_side(across).map_err(refuse)?;
         let down = if down.is_empty() {
-            Side { twisted: false, shift: 0, ..across }
+            SuffixSide { twisted: false, shift: 0, ..across }
         } else {
             parse_side(down).map_err(refuse)?
         };

@@ -1,4 +1,4 @@
-//! What a user can say about a file that is to be read.
+//! The options for reading a file, and how they combine with the file's rule to choose a world.
 
 use crate::error::Result;
 use crate::notation::{parse_rule, split_rule};
@@ -6,70 +6,84 @@ use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion, WorldRul
 use std::num::NonZeroUsize;
 use swarlife_core::{AnyRule, Rule, Topology, Tube};
 
-/// How to read a file, and where to put its cells. By default the file alone decides.
+/// Options that say how to read a file and where to put its cells. By default the file alone
+/// decides.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The format, instead of recognising it.
+    /// The format to read the file as. `None` recognises the format from the content.
     pub format: Option<Format>,
-    /// The format that the file's name suggests. It only settles what the content leaves open.
+    /// The format that the file's name suggests. It is used only where the content is ambiguous.
     pub format_hint: Option<Format>,
-    /// Replaces the file's rule, and its bounds too if it has a suffix or there is a `size`.
+    /// A rule that replaces the file's rule. It replaces the file's bounds too, if it has a suffix
+    /// such as `:T100,80` or if `size` is set.
     pub rule: Option<RuleAndBounds>,
-    /// The same for a rule of any family, or a tube. It replaces `rule`.
+    /// A replacement for the file's rule that, unlike `rule`, may be of any family or describe a
+    /// tube. It takes precedence over `rule`.
     pub world_rule: Option<WorldRule>,
-    /// Lets a file have a rule of any family, or a tube. Whoever sets this must then heed
-    /// [`Metadata::any_rule`](crate::Metadata::any_rule) and [`Metadata::tube`](crate::Metadata::tube).
+    /// Whether to accept a file whose rule is of any family, or whose world is a tube. A caller
+    /// that sets this must then use [`Metadata::any_rule`](crate::Metadata::any_rule) and
+    /// [`Metadata::tube`](crate::Metadata::tube).
     pub takes_any_world: bool,
     /// The width and height of the board, unless a rule's suffix gives them.
     pub size: Option<(usize, usize)>,
-    /// Replaces the topology, unless the one that it replaces has the same name.
+    /// The topology to give the board. If the board already has one of the same name, it keeps its
+    /// own, with any shift or twist.
     pub topology: Option<Topology>,
-    /// Drops any bounds, and overrides `size` and `topology`.
+    /// Whether to put the cells on the infinite plane. This drops any bounds, and overrides `size`
+    /// and `topology`.
     pub infinite: bool,
-    /// Where the top left corner of the pattern goes. A board's own is at (0, 0).
+    /// The position for the pattern's top left corner. On a board, (0, 0) is the top left cell.
     pub at: Option<(i64, i64)>,
-    /// Drops the cells that fall outside the board, instead of refusing them.
+    /// Whether to drop the cells that fall outside the board, instead of refusing the file.
     pub clip: bool,
     /// The characters that are live cells in a text grid. For a picture, `white` or `black`.
     pub live: Option<String>,
     /// The number of opening lines to drop from a text file.
     pub skip_lines: u64,
-    /// How many characters make one cell, in a text grid whose cells have no separators.
+    /// The number of characters that make one cell, in a text grid whose cells have no separators.
     pub cell_width: Option<NonZeroUsize>,
 }
 
-/// A rule as a file spells it, and where.
+/// The unparsed text of a file's rule, with any suffix, and its position for error messages.
 pub(crate) struct FileRule {
     pub text: String,
     pub position: Position,
 }
 
-/// What the file and the options come to, together.
+/// The rule and the shape of the world, as chosen from the file and the options together.
 pub(crate) struct ChosenWorld {
     pub rule: AnyRule,
+    /// The two edges of a world that is bounded in only one direction.
     pub tube: Option<Tube>,
-    /// None on the infinite plane.
+    /// The size and topology of the board. `None` on the infinite plane or a tube.
     pub bounds: Option<Bounds>,
-    /// Whether the bounds are the file's own, as they would be in Golly.
+    /// Whether the suffix of the file's own rule set the world, as it would in Golly.
     pub bounded_by_file: bool,
+    /// A warning for the user, if the `size` option had to be ignored.
     pub warning: Option<String>,
 }
 
 impl ReadOptions {
-    /// The rule that replaces the file's, from either field.
+    /// Returns the rule that replaces the file's: `world_rule` if it is set, and otherwise `rule`.
     pub fn given_rule(&self) -> Option<WorldRule> {
         self.world_rule.clone().or(self.rule.map(Into::into))
     }
 
-    /// Whether the live pixels of a picture are the white ones, if the user has said.
+    /// Returns whether the `live` option makes the white pixels of a picture live, rather than the
+    /// black ones. Returns `None` if the option names neither colour.
     pub(crate) fn white_is_live(&self) -> Option<bool> {
         let live = self.live.as_ref()?;
         ["black", "white"].iter().position(|name| live.eq_ignore_ascii_case(name)).map(|at| at == 1)
     }
 
-    /// A rule or suffix that is overridden is not parsed, so it need not be a supported one.
-    pub(crate) fn world(
+    /// Chooses the rule, bounds and topology from these options, the file's rule and, for a format
+    /// that is a grid, the grid's size.
+    ///
+    /// The size comes from the first of these that applies: a rule's suffix, the `size` option,
+    /// `grid_size`. A rule or suffix in the file that the options override is not parsed, so it
+    /// need not be a supported one.
+    pub(crate) fn choose_world(
         &self,
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
@@ -91,9 +105,11 @@ impl ReadOptions {
                         .suggest("to run it under another rule", [Suggestion::Rule])
                 })?;
             }
-            if let Some(suffix) = suffix.filter(|_| {
-                !self.infinite && !world.has_suffix() && (!has_rule || self.size.is_none())
-            }) {
+            let is_overridden =
+                self.infinite || world.has_suffix() || (has_rule && self.size.is_some());
+            if let Some(suffix) = suffix
+                && !is_overridden
+            {
                 let allowed =
                     if self.takes_any_world { Ok(()) } else { suffix.parse::<Bounds>().map(drop) };
                 world = allowed
@@ -112,20 +128,15 @@ impl ReadOptions {
         }
         let WorldRule { rule, bounds, tube } = world;
         if self.infinite || tube.is_some() {
-            if let Some((tube, topology)) = tube.zip(self.topology).filter(|_| !self.infinite) {
+            let tube = if self.infinite { None } else { tube };
+            if let (Some(tube), Some(topology)) = (tube, self.topology) {
                 let name = topology.name();
                 return Err(Error::new(format!(
                     "the suffix :{tube} is infinite one way, so the world cannot be a {name}"
                 ))
                 .suggest("for a board", [Suggestion::Rule, Suggestion::Size(None)]));
             }
-            return Ok(ChosenWorld {
-                rule,
-                bounds: None,
-                tube: tube.filter(|_| !self.infinite),
-                bounded_by_file,
-                warning,
-            });
+            return Ok(ChosenWorld { rule, bounds: None, tube, bounded_by_file, warning });
         }
         let plane = |(width, height)| Bounds { width, height, topology: Topology::Plane };
         let mut bounds = bounds.or(self.size.or(grid_size).map(plane));

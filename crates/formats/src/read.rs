@@ -1,4 +1,4 @@
-//! From bytes to a document.
+//! The entry point for reading: it opens the input and calls the parser for its format.
 
 use crate::error::Result;
 use crate::grids::{json, netpbm, npy, png, text};
@@ -8,12 +8,14 @@ use crate::sink::CellSink;
 use crate::{Cells, Document, Format, ReadOptions, input, snapshot};
 use std::io::Read;
 
-/// Reads a file in any [`Format`], gzipped or not. `source` needs no buffer.
+/// Reads a file in any [`Format`], gzipped or not. `source` is buffered here, so it needs no
+/// buffer.
 pub fn read(source: impl Read, options: &ReadOptions) -> Result<Document> {
     read_document(source, options, None)
 }
 
-/// With a sink, the cells of a board go there and not into the document.
+/// Reads a whole file. If there is a `sink`, the cells of a bounded world are sent to it, and the
+/// returned document has no live cells.
 pub(crate) fn read_document(
     source: impl Read,
     options: &ReadOptions,
@@ -26,6 +28,7 @@ pub(crate) fn read_document(
     Ok(Document { format, cells, metadata, warnings, notes })
 }
 
+/// Calls the parser for `format`, and returns the cells in their world.
 fn read_cells(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
     let grid = match format {
         Format::Json => json::read(reader)?,
@@ -47,6 +50,7 @@ fn read_cells(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
     reader.place_grid(grid, None)
 }
 
+/// Adds a warning for each option that was given but has no effect on a file of this format.
 fn warn_of_unused_options(reader: &mut Reader<'_>, format: Format) {
     let options = reader.options;
     let is_drawn = matches!(format, Format::Counted | Format::Text | Format::Cells);

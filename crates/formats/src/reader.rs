@@ -1,18 +1,24 @@
-//! The state of a file that is being read, and the settling of its world.
+//! The state that every format's parser shares while a file is read.
+//!
+//! A parser takes bytes from [`Reader::scanner`]. A parser of patterns adds its cells to the result
+//! of [`Reader::canvas`]. A parser of grids fills the result of [`Reader::grid`] or
+//! [`Reader::growing`], which then goes to [`Reader::place_grid`].
 
 use crate::canvas::{Canvas, Placement};
 use crate::comments::Comments;
 use crate::error::Result;
-use crate::grids::{Grid, Growing};
+use crate::grids::{Growing, SizedGrid};
 use crate::input::scanner::Scanner;
 use crate::options::{ChosenWorld, FileRule};
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Metadata, Position, ReadOptions};
 use swarlife_core::Board;
 
+/// The most skipped lines that get a note of their own. Further ones are only counted.
 const MOST_SKIPS_NOTED: usize = 3;
 
-/// What each format's parser works with.
+/// The state of a file that is being read: its input, the options, and everything but the cells
+/// that has been collected so far.
 pub(crate) struct Reader<'a> {
     pub scanner: Scanner<'a>,
     pub options: &'a ReadOptions,
@@ -20,8 +26,9 @@ pub(crate) struct Reader<'a> {
     pub comments: Comments,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
-    /// The lines that were neither cells nor comments.
+    /// The number of lines that were skipped because they were neither cells nor comments.
     skipped: usize,
+    /// The destination for a board's cells, if the board is not to be held in memory.
     pub sink: Option<&'a CellSink<'a>>,
 }
 
@@ -35,25 +42,24 @@ impl<'a> Reader<'a> {
         Self { scanner, options, metadata, comments, warnings, notes, skipped: 0, sink }
     }
 
-    /// Tells the user of a line that was not read, unless it is blank.
+    /// Records a note for the user that `line` was skipped, unless it is blank. The note becomes a
+    /// warning if the line may state a rule that would otherwise be missed.
     pub fn note_skipped(&mut self, position: Position, line: &[u8]) {
         let text: String = String::from_utf8_lossy(line.trim_ascii()).chars().take(40).collect();
-        self.skipped += usize::from(!text.is_empty());
+        if text.is_empty() {
+            return;
+        }
+        self.skipped += 1;
         let message = format!("skipped line {}, {text:?}", position.line());
-        match self.skipped {
-            _ if text.is_empty() => {}
-            _ if text.to_lowercase().contains("rule")
-                && self.options.given_rule().is_none()
-                && self.warnings.is_empty() =>
-            {
-                self.warnings.push(format!("{message}, so no rule is taken from it"))
-            }
-            ..=MOST_SKIPS_NOTED => self.notes.push(message),
-            _ => {}
+        let mentions_rule = text.to_lowercase().contains("rule");
+        if mentions_rule && self.options.given_rule().is_none() && self.warnings.is_empty() {
+            self.warnings.push(format!("{message}, so no rule is taken from it"));
+        } else if self.skipped <= MOST_SKIPS_NOTED {
+            self.notes.push(message);
         }
     }
 
-    /// The metadata, the warnings and the notes.
+    /// Ends the reading, and returns the metadata, the warnings and the notes, in that order.
     pub fn finish(mut self) -> (Metadata, Vec<String>, Vec<String>) {
         if self.skipped > MOST_SKIPS_NOTED {
             self.notes.push(format!("skipped {} lines in all", self.skipped));
@@ -65,31 +71,38 @@ impl<'a> Reader<'a> {
         (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings, self.notes)
     }
 
-    /// Room for a grid whose size is known.
-    pub fn grid(&mut self, size: (usize, usize), rule: Option<&FileRule>) -> Result<Grid<'a>> {
+    /// Returns an empty grid of this width and height for a parser to fill. With a sink, the grid
+    /// streams its rows instead of storing them.
+    pub fn grid(&mut self, size: (usize, usize), rule: Option<&FileRule>) -> Result<SizedGrid<'a>> {
         match self.sink {
-            Some(_) if size.0 > 0 && size.1 > 0 => Grid::passing(size, self.known_canvas(rule)?),
-            _ => Ok(Grid::Whole(Board::new(size.0, size.1)?)),
+            Some(_) if size.0 > 0 && size.1 > 0 => {
+                SizedGrid::streamed(size, self.measured_canvas(rule)?)
+            }
+            _ => Ok(SizedGrid::Whole(Board::new(size.0, size.1)?)),
         }
     }
 
-    /// Room for one whose size is not.
+    /// Returns an empty grid for a parser that does not know the size in advance. With a sink, the
+    /// grid streams its rows instead of storing them.
     pub fn growing(&mut self) -> Result<Growing<'a>> {
         match self.sink {
-            Some(_) => Ok(Growing::passing(self.known_canvas(None)?)),
+            Some(_) => Ok(Growing::passing(self.measured_canvas(None)?)),
             None => Ok(Growing::default()),
         }
     }
 
-    /// The canvas for a grid that an earlier reading has measured.
-    fn known_canvas(&mut self, rule: Option<&FileRule>) -> Result<Option<Canvas<'a>>> {
+    /// Returns the canvas for a streamed grid whose size an earlier pass has measured. Returns
+    /// `None` on the first pass.
+    fn measured_canvas(&mut self, rule: Option<&FileRule>) -> Result<Option<Canvas<'a>>> {
         let Some(size) = self.sink.and_then(|sink| sink.measurements.get().grid_size) else {
             return Ok(None);
         };
-        let world = self.settle_world(rule, Some(size))?;
+        let world = self.choose_world(rule, Some(size))?;
         self.grid_canvas(&world, size).map(Some)
     }
 
+    /// Returns a canvas that puts a grid of this width and height in `world`, by default in the
+    /// middle.
     fn grid_canvas(
         &self,
         world: &ChosenWorld,
@@ -102,24 +115,27 @@ impl<'a> Reader<'a> {
         Canvas::new(world, self.options, placement, self.sink)
     }
 
-    /// Whether a grid of this size is the board as it stands.
-    pub fn is_own_world(&self, world: &ChosenWorld, size: (usize, usize)) -> bool {
+    /// Returns whether a grid of this size is exactly the board of `world`, so that no cell need
+    /// move.
+    pub fn is_whole_board(&self, world: &ChosenWorld, size: (usize, usize)) -> bool {
         world.bounds.is_some_and(|bounds| (bounds.width, bounds.height) == size)
             && self.options.at.is_none()
     }
 
-    /// A grid is its own world, unless the options ask for another.
-    pub fn place_grid(&mut self, grid: Grid<'_>, rule: Option<&FileRule>) -> Result<Cells> {
+    /// Chooses the world for a grid that has been read, and returns the cells in that world. The
+    /// grid itself becomes the board, unless the rule or the options ask for another size or
+    /// position.
+    pub fn place_grid(&mut self, grid: SizedGrid<'_>, rule: Option<&FileRule>) -> Result<Cells> {
         let size = grid.size();
-        let world = self.settle_world(rule, Some(size))?;
+        let world = self.choose_world(rule, Some(size))?;
         match grid {
-            Grid::Whole(board) if self.is_own_world(&world, size) => Ok(Cells::Board(board)),
-            Grid::Whole(board) => {
+            SizedGrid::Whole(board) if self.is_whole_board(&world, size) => Ok(Cells::Board(board)),
+            SizedGrid::Whole(board) => {
                 let mut canvas = self.grid_canvas(&world, size)?;
                 (0..size.1).try_for_each(|y| canvas.add_row(y, board.row_words(y)))?;
                 canvas.finish()
             }
-            Grid::Passing { .. } => {
+            SizedGrid::Streamed { .. } => {
                 if let Some(CellSink { measurements, .. }) = self.sink {
                     measurements.set(Measurements { grid_size: Some(size), ..measurements.get() });
                 }
@@ -128,13 +144,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Settles the world, once a pattern's header has been read, and makes room for its cells.
+    /// Chooses the world for a pattern whose header has been read, and returns an empty canvas for
+    /// its cells.
     pub fn canvas(
         &mut self,
         file_rule: Option<&FileRule>,
         placement: Placement,
     ) -> Result<Canvas<'a>> {
-        let world = self.settle_world(file_rule, None)?;
+        let world = self.choose_world(file_rule, None)?;
         let canvas = Canvas::new(&world, self.options, placement, self.sink);
         match file_rule {
             Some(rule) if world.bounded_by_file => canvas.map_err(|error| error.at(rule.position)),
@@ -142,12 +159,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn settle_world(
+    /// Chooses the world from the options, the file's rule and any grid's size. The choice is
+    /// recorded in the metadata, and in the sink's measurements if there is a sink.
+    pub fn choose_world(
         &mut self,
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
-        let mut world = self.options.world(file_rule, grid_size)?;
+        let mut world = self.options.choose_world(file_rule, grid_size)?;
         self.metadata.set_any_rule(world.rule.clone());
         self.metadata.tube = world.tube;
         self.metadata.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();

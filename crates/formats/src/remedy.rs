@@ -1,31 +1,33 @@
-//! The options that would get a file read, as data. Each program spells them in its own way.
+//! Suggested options that would get a refused file read. They are data rather than text, because
+//! each program spells its options in its own way.
 
 use crate::Format;
 use std::fmt;
 
-/// One of the [`ReadOptions`](crate::ReadOptions), with a value if a particular one is meant.
+/// A suggestion to set one of the [`ReadOptions`](crate::ReadOptions), with a value if a particular
+/// one is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Suggestion {
-    /// This format.
+    /// Read the file as this format.
     Format(Format),
-    /// These live characters, or if none are given, the user's own choice.
+    /// Treat these characters as live cells. `None` leaves the choice of characters to the user.
     Live(Option<String>),
-    /// A rule of the user's choice.
+    /// Replace the file's rule with one of the user's choice.
     Rule,
-    /// This size, or one of the user's choice.
+    /// Use a board of this width and height. `None` leaves the size to the user.
     Size(Option<(usize, usize)>),
-    /// A place of the user's choice.
+    /// Put the pattern at a position of the user's choice.
     At,
-    /// Clipping.
+    /// Drop the cells that fall outside the world.
     Clip,
-    /// Dropping this many opening lines.
+    /// Skip this many lines at the start of the file.
     SkipLines(u64),
-    /// This many characters for each cell.
+    /// Read this many characters as one cell.
     CellWidth(usize),
 }
 
-/// In the words of the library's options.
+/// Writes the suggestion with the field names of [`ReadOptions`](crate::ReadOptions).
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -43,11 +45,11 @@ impl fmt::Display for Suggestion {
     }
 }
 
-/// One way past an [`Error`](crate::Error).
+/// A set of options that may get a file read after an [`Error`](crate::Error), and when to use it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// When it applies, or what it is for: such as "for a pattern with ragged rows".
+    /// A phrase that says when the remedy applies, such as "for a pattern with ragged rows".
     pub purpose: String,
     /// The options to give, all together.
     pub suggestions: Vec<Suggestion>,

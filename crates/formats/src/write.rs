@@ -1,7 +1,7 @@
-//! From cells to bytes.
+//! The entry points for writing: they refuse absurd sizes, and call the writer for the format.
 
 use crate::grids::{Rows, json, netpbm, npy, text};
-use crate::live::Listed;
+use crate::live::ListedCells;
 use crate::patterns::{cells, life105, life106, macrocell, rle};
 use crate::{CellsView, Format, Metadata, snapshot};
 use std::io::{self, BufWriter, Write};
@@ -10,13 +10,14 @@ use swarlife_core::{Area, Board, Pattern};
 const BUFFER_BYTES: usize = 256 << 10;
 /// The most cells that are written out one by one for a pattern on the infinite plane.
 const MOST_GRID_CELLS: u128 = 1 << 34;
-/// The most blocks of 64x64 that a tree is expanded into: 2 GiB, and a file of about that size.
+/// The most 64x64 blocks that a quadtree is expanded into for writing. They take 2 GiB, and make a
+/// file of about that size.
 const MOST_EXPANDED_BLOCKS: u64 = 1 << 22;
 
-/// Writes `cells` in `format`. `sink` needs no buffer.
+/// Writes `cells` to `sink` in `format`. The output is buffered here, so `sink` needs no buffer.
 ///
-/// For a format that is a grid, a pattern on the infinite plane is cut to its bounding box.
-/// One that would make an absurdly large file is refused before anything is written.
+/// For a format that is a grid, a pattern on the infinite plane is cropped to its bounding box. A
+/// pattern that would make an absurdly large file is refused before anything is written.
 pub fn write(
     sink: impl Write,
     format: Format,
@@ -28,24 +29,22 @@ pub fn write(
     match (cells, format) {
         (_, Format::Macrocell) => macrocell::write(out, cells, metadata),
         (CellsView::Tree(tree), Format::Swl) => snapshot::write_nodes(out, tree, metadata),
-        (CellsView::Tree(tree), _) => write_listed(
-            out,
-            format,
-            Listed::Pattern(&tree.to_pattern().map_err(io::Error::other)?),
-            metadata,
-        ),
+        (CellsView::Tree(tree), _) => {
+            let pattern = tree.to_pattern().map_err(io::Error::other)?;
+            write_listed(out, format, ListedCells::Pattern(&pattern), metadata)
+        }
         (CellsView::Pattern(pattern), _) => {
-            write_listed(out, format, Listed::Pattern(pattern), metadata)
+            write_listed(out, format, ListedCells::Pattern(pattern), metadata)
         }
         (CellsView::Board(board), _) => {
-            write_listed(out, format, Listed::Rows(Rows::Board(board)), metadata)
+            write_listed(out, format, ListedCells::Rows(Rows::Board(board)), metadata)
         }
     }?;
     out.flush()
 }
 
-/// Fails if [`write()`] would refuse these cells. Otherwise it gives any warnings about the file that
-/// would be written. Nothing is written, and a board's cells are not looked at.
+/// Checks that [`write()`] would accept these cells in `format`, and returns any warnings about the
+/// file that it would write. Nothing is written, and a board's cells are not looked at.
 pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<String>> {
     check_size(format, cells)?;
     let mut warnings = Vec::new();
@@ -68,8 +67,10 @@ pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<St
     Ok(warnings)
 }
 
-/// Like [`write()`], for a board of this width and height that is held elsewhere. It asks for each
-/// row's words from the top down, twice for some formats. Macrocell is refused.
+/// Writes a board that is held elsewhere, as [`write()`] would. `size` is its width and height, and
+/// `row_words(y)` returns the words of row y.
+///
+/// The rows are requested from the top down, twice for some formats. Macrocell is refused.
 pub fn write_rows(
     sink: impl Write,
     format: Format,
@@ -78,19 +79,21 @@ pub fn write_rows(
     metadata: &Metadata,
 ) -> io::Result<()> {
     let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
-    write_listed(out, format, Listed::Rows(Rows::Fetched(size, row_words)), metadata)?;
+    write_listed(out, format, ListedCells::Rows(Rows::Fetched(size, row_words)), metadata)?;
     out.flush()
 }
 
+/// Calls the writer for `format` on a board's rows or a pattern. Fails for macrocell, which needs a
+/// quadtree, and for the formats that are only read.
 fn write_listed(
     out: &mut dyn Write,
     format: Format,
-    cells: Listed<'_>,
+    cells: ListedCells<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
     let write_grid = |write: &mut dyn FnMut(Rows<'_>) -> io::Result<()>| match cells {
-        Listed::Rows(rows) => write(rows),
-        Listed::Pattern(pattern) => write(Rows::Board(&cropped(pattern)?)),
+        ListedCells::Rows(rows) => write(rows),
+        ListedCells::Pattern(pattern) => write(Rows::Board(&cropped(pattern)?)),
     };
     match format {
         Format::Counted | Format::Text | Format::Csv | Format::Tsv => {
@@ -110,17 +113,19 @@ fn write_listed(
         Format::Life106 => life106::write(out, cells),
         Format::Macrocell => Err(io::Error::other("mc cannot be written row by row")),
         Format::Swl => match cells {
-            Listed::Rows(rows) => snapshot::write_rows(out, rows, metadata),
-            Listed::Pattern(pattern) => snapshot::write_blocks(out, pattern, metadata),
+            ListedCells::Rows(rows) => snapshot::write_rows(out, rows, metadata),
+            ListedCells::Pattern(pattern) => snapshot::write_blocks(out, pattern, metadata),
         },
     }
 }
 
+/// Returns the error for an attempt to write a format that can only be read.
 fn read_only(format: Format) -> io::Error {
     io::Error::other(format!("{format} can be read, but not written"))
 }
 
-/// Refuses a pattern on the infinite plane that would make an absurdly large file.
+/// Fails if `format` can only be read, or if `cells` are a pattern on the infinite plane that would
+/// make an absurdly large file in it.
 fn check_size(format: Format, cells: CellsView<'_>) -> io::Result<()> {
     let lists_live_cells = matches!(format, Format::Rle | Format::Life105 | Format::Life106);
     let refusal = match cells {
@@ -148,7 +153,8 @@ fn check_size(format: Format, cells: CellsView<'_>) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::FileTooLarge, refusal))
 }
 
-/// The bounding box as a board. A world with no live cells gives one dead cell.
+/// Returns the cells in the pattern's bounding box as a board. An empty pattern becomes one dead
+/// cell.
 fn cropped(pattern: &Pattern) -> io::Result<Board> {
     let area = pattern.bounding_box().unwrap_or(Area { left: 0, top: 0, width: 1, height: 1 });
     pattern.to_board(area).map_err(io::Error::other)

@@ -1,36 +1,40 @@
-//! A grid while it is being read: kept whole, or passed on row by row.
+//! The destinations for a grid's cells while it is read. A grid is either stored whole, or streamed
+//! to a canvas one row at a time.
 
 use crate::canvas::Canvas;
 use crate::error::Result;
 use crate::input::scanner::reserve;
 use swarlife_core::Board;
 
-pub(crate) enum Grid<'a> {
+/// A grid of known size that a parser is filling.
+pub(crate) enum SizedGrid<'a> {
+    /// A grid that is stored as a board.
     Whole(Board),
-    /// On the first of two readings there is no canvas, and it is only measured.
-    Passing {
-        size: (usize, usize),
-        row: Vec<u64>,
-        canvas: Option<Canvas<'a>>,
-    },
+    /// A grid that holds only the current row, and sends each row on to `canvas`. On the first of
+    /// two passes over a file there is no canvas, and the grid is only measured.
+    Streamed { size: (usize, usize), row: Vec<u64>, canvas: Option<Canvas<'a>> },
 }
 
-impl<'a> Grid<'a> {
-    pub fn passing(size: (usize, usize), canvas: Option<Canvas<'a>>) -> Result<Self> {
+impl<'a> SizedGrid<'a> {
+    /// Creates a grid of this width and height that sends its rows to `canvas`, or discards them if
+    /// there is none.
+    pub fn streamed(size: (usize, usize), canvas: Option<Canvas<'a>>) -> Result<Self> {
         let mut row = Vec::new();
         reserve(&mut row, size.0.div_ceil(64), "a row")?;
         row.resize(size.0.div_ceil(64), 0);
-        Ok(Self::Passing { size, row, canvas })
+        Ok(Self::Streamed { size, row, canvas })
     }
 
+    /// Returns the width and height of the grid.
     pub fn size(&self) -> (usize, usize) {
         match self {
             Self::Whole(board) => (board.width(), board.height()),
-            Self::Passing { size, .. } => *size,
+            Self::Streamed { size, .. } => *size,
         }
     }
 
-    /// Lets `fill` set bits in the words of a row. Those of several calls add up.
+    /// Calls `fill` to set bits in the words of row `y`. Bits past the width are dropped. Live
+    /// cells from several calls for the same row accumulate.
     pub fn fill_row(
         &mut self,
         y: usize,
@@ -38,7 +42,7 @@ impl<'a> Grid<'a> {
     ) -> Result<()> {
         match self {
             Self::Whole(board) => board.edit_row_words(y, fill),
-            Self::Passing { size: (width, _), row, canvas } => {
+            Self::Streamed { size: (width, _), row, canvas } => {
                 row.fill(0);
                 fill(row)?;
                 if let Some(last) = row.last_mut() {
@@ -49,34 +53,39 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// Makes one cell alive.
+    /// Makes the cell at (x, y) alive.
     pub fn add_cell(&mut self, x: usize, y: usize) -> Result<()> {
         match self {
             Self::Whole(board) => board.add(x, y, 1),
-            Self::Passing { canvas: Some(canvas), .. } => canvas.add(x as i64, y as i64, 1)?,
-            Self::Passing { .. } => {}
+            Self::Streamed { canvas: Some(canvas), .. } => canvas.add(x as i64, y as i64, 1)?,
+            Self::Streamed { .. } => {}
         }
         Ok(())
     }
 }
 
-/// A grid whose size is not known until it has been read.
+/// A grid that is built by appending cells and rows, because its size is not known in advance.
 #[derive(Default)]
 pub(crate) struct Growing<'a> {
+    /// The finished words of all rows so far, or only of the current row if rows are streamed.
     words: Vec<u64>,
-    /// Cells so far in the row that is being added.
+    /// The number of cells so far in the current row.
     pub column: usize,
-    /// The cells that do not fill a word yet.
+    /// The last cells of the current row, which do not fill a word yet.
     partial: u64,
-    /// The rows so far and their canvas, if they are passed on.
+    /// The number of rows so far and the canvas that receives them, if rows are streamed rather
+    /// than stored. The canvas is `None` while the grid is only being measured.
     passing: Option<(usize, Option<Canvas<'a>>)>,
 }
 
 impl<'a> Growing<'a> {
+    /// Creates a grid that sends each finished row to `canvas` instead of storing it. With no
+    /// canvas, the rows are only counted.
     pub fn passing(canvas: Option<Canvas<'a>>) -> Self {
         Self { passing: Some((0, canvas)), ..Self::default() }
     }
 
+    /// Appends one cell to the current row.
     #[inline]
     pub fn push(&mut self, alive: bool) -> Result<()> {
         self.partial |= u64::from(alive) << (self.column % 64);
@@ -84,14 +93,16 @@ impl<'a> Growing<'a> {
         if self.column.is_multiple_of(64) { self.flush() } else { Ok(()) }
     }
 
-    /// Adds up to 64 cells at the start of a word.
+    /// Appends `cells` cells, at most 64, from the low end of `bits`. The row so far must be a
+    /// whole number of words.
     #[inline]
     pub fn push_word(&mut self, bits: u64, cells: usize) -> Result<()> {
-        (self.partial, self.column) = (bits, self.column + cells);
+        self.partial = bits;
+        self.column += cells;
         if cells == 64 { self.flush() } else { Ok(()) }
     }
 
-    /// Returns the row's width.
+    /// Ends the current row, and returns its width.
     pub fn end_row(&mut self) -> Result<usize> {
         if !self.column.is_multiple_of(64) {
             self.flush()?;
@@ -107,29 +118,30 @@ impl<'a> Growing<'a> {
         Ok(std::mem::take(&mut self.column))
     }
 
+    /// Appends the word of cells that is being built to the finished words.
     fn flush(&mut self) -> Result<()> {
         reserve(&mut self.words, 1, "the grid")?;
         self.words.push(std::mem::take(&mut self.partial));
         Ok(())
     }
 
-    /// Adds dead cells until the row is this wide.
+    /// Appends dead cells until the current row is `width` cells wide.
     pub fn pad(&mut self, width: usize) -> Result<()> {
         (self.column..width).try_for_each(|_| self.push(false))
     }
 
-    /// The canvas that the rows were passed on to.
+    /// Returns the canvas that the rows were streamed to, if there is one.
     pub fn into_canvas(self) -> Option<Canvas<'a>> {
         self.passing?.1
     }
 
-    /// Every row must have had this width.
-    pub fn finish(mut self, width: usize) -> Result<Grid<'a>> {
+    /// Returns the finished grid. Every row must have been `width` cells wide.
+    pub fn finish(mut self, width: usize) -> Result<SizedGrid<'a>> {
         match self.passing {
-            Some((rows, canvas)) if width > 0 => Grid::passing((width, rows), canvas),
+            Some((rows, canvas)) if width > 0 => SizedGrid::streamed((width, rows), canvas),
             _ => {
                 self.words.shrink_to_fit();
-                Ok(Grid::Whole(Board::from_words(width, self.words)?))
+                Ok(SizedGrid::Whole(Board::from_words(width, self.words)?))
             }
         }
     }

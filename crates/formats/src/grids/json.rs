@@ -1,21 +1,24 @@
 //! Lists of rows: JSON, and what Python, NumPy, C and MATLAB print or take as source.
 //!
-//! These differ in their brackets, in whether there are commas, and in the words for true and false.
+//! These differ in their brackets, in whether there are commas, and in the words for true and
+//! false.
 
 use super::text::{Symbols, field_symbol};
-use super::{Grid, Growing, RowWriter};
+use super::{Growing, RowWriter, SizedGrid};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::reader::Reader;
 use crate::{Error, Position};
 use std::io::{self, Write};
 
+/// The brackets that can open a list, in the same order as their partners in [`CLOSING`].
 const OPENING: &[u8] = b"[{(";
 const CLOSING: &[u8] = b"]})";
+/// The most bytes in the text of one cell, such as `1.0` or `true`.
 const LONGEST_WORD: usize = 64;
 
-/// The index of a list's first bracket, if `text` starts with a list or with code such as
-/// `grid = np.array(` before one.
+/// Returns the index of a list's first bracket, if `text` starts with a list, or with code such as
+/// `grid = np.array(` followed by one.
 pub(crate) fn list_start(text: &[u8]) -> Option<usize> {
     let next = |from: usize| text.len() - text[from..].trim_ascii_start().len();
     let start = next(0);
@@ -29,12 +32,13 @@ pub(crate) fn list_start(text: &[u8]) -> Option<usize> {
     [start].into_iter().chain(after_code).find(is_list)
 }
 
-pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
+/// Reads a whole file that holds a list of rows as a grid.
+pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
     let code = list_start(reader.scanner.lookahead()?).unwrap_or(0);
     let is_in_call = reader.scanner.lookahead()?[..code].contains(&b'(');
     reader.scanner.consume(code);
     let (grid, symbols) = (reader.growing()?, Symbols::new(reader.options)?);
-    let mut list = List { scanner: &mut reader.scanner, grid, symbols, width: None, rows: 0 };
+    let mut list = ListParser { scanner: &mut reader.scanner, grid, symbols, width: None, rows: 0 };
     let start = list.next_token().map(|_| list.scanner.position())?;
     let closing = list.open("an array of rows, such as [[0,1],[1,0]]")?;
     let is_text_row = matches!(list.next_token()?, Some(b'"' | b'\''))
@@ -47,13 +51,13 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
     match list.next_token()? {
         Some(byte) if byte == closing => return Err(start.error("expected at least one row")),
         Some(byte) if OPENING.contains(&byte) || is_text_row => {
-            list.read_items(closing, List::read_row)?
+            list.read_items(closing, ListParser::read_row)?
         }
         _ => list.read_rows_without_outer_list(closing, start)?,
     }
     list.symbols.check_unambiguous()?;
     if is_in_call {
-        // Such as `, dtype=uint8)`.
+        // Skip the call's other arguments, such as `, dtype=uint8`.
         list.scanner.skip_while(|byte| !b")[".contains(&byte))?;
     }
     list.scanner.skip_while(|byte| byte.is_ascii_whitespace() || b");".contains(&byte))?;
@@ -63,18 +67,21 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
     }
 }
 
-struct List<'a, 'b> {
+/// A parser for a list of rows, with the grid that it is building.
+struct ListParser<'a, 'b> {
     scanner: &'b mut Scanner<'a>,
     grid: Growing<'a>,
-    /// For cells in quotation marks.
+    /// The meaning of each character, for cells and rows in quotation marks.
     symbols: Symbols,
-    /// That of the first row.
+    /// The width of the first row, once it has been read. Every other row must match it.
     width: Option<usize>,
+    /// The number of rows read so far.
     rows: u64,
 }
 
-impl List<'_, '_> {
-    /// The next byte that is not blank. It is not consumed.
+impl ListParser<'_, '_> {
+    /// Skips white space, and returns the next byte without consuming it. Returns `None` at the end
+    /// of the file.
     #[inline]
     fn next_token(&mut self) -> Result<Option<u8>> {
         loop {
@@ -85,7 +92,8 @@ impl List<'_, '_> {
         }
     }
 
-    /// Moves past an opening bracket, and returns the one that will close it.
+    /// Consumes an opening bracket, and returns the bracket that will close it. If there is none,
+    /// the error says that `expected` was expected.
     fn open(&mut self, expected: &str) -> Result<u8> {
         let next = self.next_token()?;
         let Some(kind) = OPENING.iter().position(|&bracket| Some(bracket) == next) else {
@@ -95,7 +103,8 @@ impl List<'_, '_> {
         Ok(CLOSING[kind])
     }
 
-    /// Reads items, each with a comma after it or none, and then the `closing` bracket.
+    /// Calls `read_item` for each item of a list, and then consumes the `closing` bracket. The
+    /// comma after an item is optional.
     #[inline]
     fn read_items(
         &mut self,
@@ -112,6 +121,7 @@ impl List<'_, '_> {
         Ok(())
     }
 
+    /// Reads one row, which is either a list of cells or a string with a character for each cell.
     fn read_row(&mut self) -> Result<()> {
         if matches!(self.next_token()?, Some(b'"' | b'\'')) {
             let (mut text, position) = self.read_string(usize::MAX)?;
@@ -127,7 +137,8 @@ impl List<'_, '_> {
         self.end_row()
     }
 
-    /// MATLAB's `[0 1; 1 0]`, or a list on each line. The first bracket has been read.
+    /// Reads rows that have no list around them: MATLAB's `[0 1; 1 0]`, or one list on each line.
+    /// The first bracket, at `start`, has already been consumed, and `closing` is its partner.
     fn read_rows_without_outer_list(&mut self, closing: u8, start: Position) -> Result<()> {
         self.read_items(closing, |list| match list.next_token()? {
             Some(b';') => {
@@ -154,6 +165,8 @@ impl List<'_, '_> {
         }
     }
 
+    /// Reads one cell and appends it to the grid. A cell is a number, a boolean or a quoted
+    /// character.
     #[inline]
     fn read_cell(&mut self) -> Result<()> {
         let alive = match *self.scanner.peek(2)? {
@@ -172,18 +185,16 @@ impl List<'_, '_> {
         self.grid.push(alive)
     }
 
-    /// A number, or true or false.
+    /// Reads a cell written as `true`, `false` or a number equal to 0 or 1, and returns whether it
+    /// is live.
     fn read_word(&mut self) -> Result<bool> {
         let unread = self.scanner.peek(LONGEST_WORD)?;
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".+-".contains(byte);
         let word = &unread[..unread.iter().take(LONGEST_WORD).take_while(in_word).count()];
         // Without a point, `01` is more likely two cells than a number.
-        let number = || {
-            str::from_utf8(word)
-                .ok()?
-                .parse::<f64>()
-                .ok()
-                .filter(|_| !matches!(word, [b'0', b'0'..=b'9', ..]))
+        let number = || match word {
+            [b'0', b'0'..=b'9', ..] => None,
+            _ => str::from_utf8(word).ok()?.parse::<f64>().ok(),
         };
         let (length, alive) = match word {
             _ if word.eq_ignore_ascii_case(b"true") || word.eq_ignore_ascii_case(b"false") => {
@@ -206,7 +217,8 @@ impl List<'_, '_> {
         Ok(alive)
     }
 
-    /// What is between the quotation mark that is next and its partner, and where that starts.
+    /// Reads the quoted string that comes next, of at most `most` bytes. Returns the text between
+    /// the quotation marks, and the position where that text starts.
     fn read_string(&mut self, most: usize) -> Result<(Vec<u8>, Position)> {
         let mark = self.scanner.peek_byte()?;
         self.scanner.consume(1);
@@ -226,6 +238,7 @@ impl List<'_, '_> {
         Ok((text, position))
     }
 
+    /// Ends the current row. Fails if it is empty, or not as wide as the first.
     fn end_row(&mut self) -> Result<()> {
         let found = self.grid.end_row()?;
         self.rows += 1;

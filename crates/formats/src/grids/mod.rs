@@ -8,17 +8,18 @@ pub(crate) mod png;
 pub(crate) mod stack;
 pub(crate) mod text;
 
-pub(crate) use grid::{Grid, Growing};
+pub(crate) use grid::{Growing, SizedGrid};
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use swarlife_core::Board;
 
-/// A grid that is to be written.
+/// The rows of a board that is to be written, which is either in memory or fetched row by row.
 #[derive(Clone, Copy)]
 pub(crate) enum Rows<'a> {
     Board(&'a Board),
-    /// Its width and height, and what gives the words of a row.
+    /// A board that is held elsewhere: its width and height, and a function that returns the words
+    /// of row y.
     Fetched((usize, usize), &'a dyn Fn(usize) -> Vec<u64>),
 }
 
@@ -37,6 +38,7 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Returns the cells of row `y`, packed 64 to a word.
     pub fn row_words(self, y: usize) -> Cow<'a, [u64]> {
         match self {
             Self::Board(board) => board.row_words(y).into(),
@@ -45,10 +47,13 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Writes rows at a byte a cell, with an optional byte between cells.
+/// A writer of rows that uses one byte for each cell, with an optional separator byte between
+/// cells.
 pub(crate) struct RowWriter {
-    /// The bytes for each value of eight cells, each cell followed by any separator.
+    /// A lookup table from eight packed cells to their output bytes, with any separator after each
+    /// cell.
     table: Vec<[u8; 16]>,
+    /// The number of output bytes for each cell: 2 with a separator, and otherwise 1.
     cell_bytes: usize,
 }
 
@@ -65,7 +70,7 @@ impl RowWriter {
         }
     }
 
-    /// Writes the first `cells` cells of `words`.
+    /// Writes the first `cells` cells of `words` as one row, with no line ending.
     pub fn write(&self, out: &mut dyn Write, words: &[u64], cells: usize) -> io::Result<()> {
         let mut text = [0; 128];
         // No separator follows the last cell.
@@ -82,7 +87,7 @@ impl RowWriter {
         Ok(())
     }
 
-    /// Writes every row, each followed by `ending`.
+    /// Writes every row of `board`, each followed by `ending`.
     pub fn write_all(&self, out: &mut dyn Write, board: Rows<'_>, ending: &[u8]) -> io::Result<()> {
         (0..board.height()).try_for_each(|y| {
             self.write(out, &board.row_words(y), board.width()).and_then(|()| out.write_all(ending))

@@ -1,35 +1,39 @@
-//! Netpbm's pictures. In a bitmap (PBM) black is live, and in a greymap (PGM) all else is. Either
-//! way, a live pixel is one that is not 0.
+//! Netpbm's pictures. In a bitmap (PBM) black is live, and in a greymap (PGM) every shade but black
+//! is. Either way, a live pixel is one whose value is not 0.
 
-use super::{Grid, RowWriter, Rows};
+use super::{RowWriter, Rows, SizedGrid};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::reader::Reader;
 use crate::{CommentKind, Format, Position};
 use std::io::{self, Write};
 
-pub(crate) struct Header {
+/// The header of a PBM or PGM file.
+pub(crate) struct NetpbmHeader {
+    /// The width and height, in pixels.
     pub size: (usize, usize),
-    /// Whether the pixels are text.
+    /// Whether the pixels are written as text (P1 or P2) rather than in binary (P4 or P5).
     is_plain: bool,
-    /// The value of white in a greymap. None in a bitmap.
+    /// The pixel value of white in a greymap, which is the largest allowed. `None` in a bitmap.
     white: Option<usize>,
 }
 
-pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<Grid<'a>> {
+/// Reads a whole Netpbm file as a grid: a greymap if `format` is `Pgm`, and otherwise a bitmap.
+pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedGrid<'a>> {
     reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     let start = reader.scanner.position();
-    let Header { size: size @ (width, height), is_plain, white } = Header::read(reader, format)?;
+    let NetpbmHeader { size: size @ (width, height), is_plain, white } =
+        NetpbmHeader::read(reader, format)?;
     let is_inverted = reader.options.white_is_live() == Some(white.is_none());
     let mut grid = reader.grid(size, None).map_err(|error| error.at(start))?;
     for y in 0..height {
         grid.fill_row(y, |row| {
             match (white, is_plain) {
-                (None, true) => read_digits(reader, size, y, row),
+                (None, true) => read_plain_row(reader, size, y, row),
                 (None, false) => read_row(&mut reader.scanner, size, y, row),
-                (Some(white), true) => read_numbers(reader, width, white, row),
-                (Some(..=255), false) => read_greys::<1>(&mut reader.scanner, size, y, row),
-                (Some(_), false) => read_greys::<2>(&mut reader.scanner, size, y, row),
+                (Some(white), true) => read_plain_grey_row(reader, width, white, row),
+                (Some(..=255), false) => read_grey_row::<1>(&mut reader.scanner, size, y, row),
+                (Some(_), false) => read_grey_row::<2>(&mut reader.scanner, size, y, row),
             }?;
             if is_inverted {
                 row.iter_mut().for_each(|word| *word = !*word);
@@ -46,7 +50,9 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<Grid<'
     }
 }
 
-impl Header {
+impl NetpbmHeader {
+    /// Reads the header of a greymap if `format` is `Pgm`, and otherwise of a bitmap. Comments are
+    /// stored in `reader`.
     pub fn read(reader: &mut Reader<'_>, format: Format) -> Result<Self> {
         let (plain, binary) = if format == Format::Pgm { ("P2", "P5") } else { ("P1", "P4") };
         let is_at_start = reader.scanner.position() == Position::Byte(0);
@@ -66,8 +72,8 @@ impl Header {
             .then(|| read_number(reader, "the value of white", 65_535))
             .transpose()?;
         if !is_plain {
-            skip_comment(reader)?;
-            // A program that writes text on Windows ends its lines so.
+            read_comment(reader)?;
+            // A program that writes in text mode on Windows ends the header with CR LF.
             let is_crlf = white.is_some() && reader.scanner.peek(2)?.starts_with(b"\r\n");
             if !reader.scanner.peek_byte()?.is_some_and(|byte| byte.is_ascii_whitespace()) {
                 return reader.scanner.expected("one space or line end before the rows");
@@ -78,8 +84,9 @@ impl Header {
     }
 }
 
-/// Skips a comment if one starts here, up to the end of its line.
-fn skip_comment(reader: &mut Reader<'_>) -> Result<bool> {
+/// Reads a `#` comment up to the end of its line and stores it, if one starts here. Returns whether
+/// there was one.
+fn read_comment(reader: &mut Reader<'_>) -> Result<bool> {
     if reader.scanner.peek_byte()? != Some(b'#') {
         return Ok(false);
     }
@@ -91,14 +98,16 @@ fn skip_comment(reader: &mut Reader<'_>) -> Result<bool> {
     Ok(true)
 }
 
+/// Moves past white space and comments. The comments are stored in `reader`.
 fn skip_blanks(reader: &mut Reader<'_>) -> Result<()> {
     reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
-    while skip_comment(reader)? {
+    while read_comment(reader)? {
         reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     }
     Ok(())
 }
 
+/// Reads a decimal number of at most `most`, after any blanks. `what` names it in error messages.
 fn read_number(reader: &mut Reader<'_>, what: &str, most: usize) -> Result<usize> {
     skip_blanks(reader)?;
     let unread = reader.scanner.peek(32)?;
@@ -115,7 +124,8 @@ fn read_number(reader: &mut Reader<'_>, what: &str, most: usize) -> Result<usize
     }
 }
 
-fn read_numbers(
+/// Reads one row of a text greymap (P2) into `row`. `white` is the largest value allowed.
+fn read_plain_grey_row(
     reader: &mut Reader<'_>,
     width: usize,
     white: usize,
@@ -127,7 +137,8 @@ fn read_numbers(
     Ok(())
 }
 
-fn read_greys<const BYTES: usize>(
+/// Reads row `y` of a binary greymap (P5) with `BYTES` bytes for each pixel into `row`.
+fn read_grey_row<const BYTES: usize>(
     scanner: &mut Scanner<'_>,
     (width, height): (usize, usize),
     y: usize,
@@ -145,11 +156,13 @@ fn read_greys<const BYTES: usize>(
     Ok(())
 }
 
+/// Returns the error for a file that ends in row `y`, counted from 0.
 fn cut_off(scanner: &mut Scanner<'_>, y: usize, height: usize) -> crate::Error {
     scanner.position().error(format!("the file is cut off in row {} of {height}", y + 1))
 }
 
-fn read_digits(
+/// Reads row `y` of a text bitmap (P1) into `row`.
+fn read_plain_row(
     reader: &mut Reader<'_>,
     (width, height): (usize, usize),
     y: usize,
@@ -168,6 +181,7 @@ fn read_digits(
     Ok(())
 }
 
+/// Reads row `y` of a binary bitmap (P4) into `row`. The bits past the width are not cleared.
 pub(crate) fn read_row(
     scanner: &mut Scanner<'_>,
     (width, height): (usize, usize),
@@ -181,24 +195,28 @@ pub(crate) fn read_row(
     Ok(())
 }
 
-/// Words converted at a time: few enough to stay in the cache.
+/// The number of words that are converted at a time for writing: few enough to stay in the cache.
 const CHUNK_WORDS: usize = 128;
 
-/// PBM has the leftmost cell in a byte's most significant bit.
+/// Reverses the bits within each byte of `word`. PBM has the leftmost cell in a byte's most
+/// significant bit, and a board has it in the least.
 #[inline]
 fn mirror_bytes(word: u64) -> u64 {
     word.reverse_bits().swap_bytes()
 }
 
+/// Writes `board` as a binary bitmap (P4).
 pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
     write_header(out, (board.width(), board.height()))?;
     (0..board.height()).try_for_each(|y| write_row(out, board.width(), &board.row_words(y)))
 }
 
+/// Writes the header of a binary bitmap (P4).
 pub(crate) fn write_header(out: &mut dyn Write, (width, height): (usize, usize)) -> io::Result<()> {
     write!(out, "P4\n{width} {height}\n")
 }
 
+/// Writes one row of a binary bitmap (P4) from `row`, which holds `width` cells.
 pub(crate) fn write_row(out: &mut dyn Write, width: usize, row: &[u64]) -> io::Result<()> {
     let (mut buffer, mut left) = ([[0; 8]; CHUNK_WORDS], width.div_ceil(8));
     for words in row.chunks(CHUNK_WORDS) {
@@ -212,12 +230,14 @@ pub(crate) fn write_row(out: &mut dyn Write, width: usize, row: &[u64]) -> io::R
     Ok(())
 }
 
+/// Writes `board` as a binary greymap (P5), with live cells white.
 pub(crate) fn write_grey(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
     write!(out, "P5\n{} {}\n255\n", board.width(), board.height())?;
     RowWriter::new(0, 255, None).write_all(out, board, b"")
 }
 
-/// A word to a line, since lines may not exceed 70 characters.
+/// Writes `board` as a text bitmap (P1). Each line holds up to 64 cells, since lines may not exceed
+/// 70 characters.
 pub(crate) fn write_plain(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
     write!(out, "P1\n{} {}\n", board.width(), board.height())?;
     let digits = RowWriter::new(b'0', b'1', None);

@@ -1,6 +1,6 @@
-//! NumPy arrays of 0 and 1.
+//! NumPy's `.npy` files, for arrays whose elements are all 0 or 1.
 
-use super::{Grid, RowWriter, Rows};
+use super::{RowWriter, Rows, SizedGrid};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::reader::Reader;
@@ -9,18 +9,22 @@ use std::io::{self, Write};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// How an element is stored, as the little-endian integers that its bytes spell.
+/// The type of an array's elements. Its values are given as the integers that result from reading
+/// an element's bytes in little-endian order, whatever the array's own byte order.
 #[derive(Clone, Copy)]
-struct Element {
+struct ElementType {
+    /// The size of an element, in bytes.
     bytes: usize,
+    /// The bit pattern of the value 1.
     one: u64,
-    /// A float's sign bit, which a zero may have.
+    /// The bit pattern of a float's -0.0, which also counts as 0. It is 0 for other types.
     negative_zero: u64,
-    /// NumPy takes any byte but 0 for true, and Pillow stores 255.
+    /// Whether the type is `bool`, for which any byte but 0 is true. Pillow stores true as 255.
     is_bool: bool,
 }
 
-impl Element {
+impl ElementType {
+    /// Parses a NumPy type string such as `<f4`. Returns `None` for a type that is not supported.
     fn parse(description: &str) -> Option<Self> {
         let kind = description.trim_start_matches(['<', '>', '|', '=']);
         let (bytes, one, negative_zero) = match kind {
@@ -48,7 +52,8 @@ impl Element {
         })
     }
 
-    /// The cells that are alive, and those that are neither 0 nor 1.
+    /// Decodes up to 64 elements of `BYTES` bytes each. Returns two masks with a bit for each
+    /// element: those that are live, and those that are neither 0 nor 1.
     fn decode<const BYTES: usize>(self, data: &[u8]) -> (u64, u64) {
         let (mut live, mut wrong) = (0, 0);
         for (index, element) in data.as_chunks::<BYTES>().0.iter().enumerate() {
@@ -59,7 +64,8 @@ impl Element {
         if self.is_bool { (live | wrong, 0) } else { (live, wrong) }
     }
 
-    /// Reads up to 64 elements. `index_of` names one of them for a message.
+    /// Reads `count` elements, at most 64, and returns them as bits. For error messages,
+    /// `index_of(i)` returns the array index of the i-th of them.
     fn read(
         self,
         scanner: &mut Scanner<'_>,
@@ -84,23 +90,26 @@ impl Element {
     }
 }
 
-/// What a file's header says of its array.
-pub(super) struct Array {
-    element: Element,
+/// The element type, order and shape that a NumPy file's header states.
+pub(super) struct ArrayHeader {
+    element: ElementType,
     /// Whether the first index changes fastest, as in Fortran.
-    pub is_transposed: bool,
+    pub is_fortran_order: bool,
     pub shape: Vec<usize>,
+    /// The position of the header's text, for error messages.
     pub position: Position,
 }
 
-impl Array {
+impl ArrayHeader {
+    /// Reads the header at the start of a NumPy file.
     pub fn read(scanner: &mut Scanner<'_>) -> Result<Self> {
         let (header, position) = read_header(scanner)?;
-        let (element, is_transposed, shape) =
+        let (element, is_fortran_order, shape) =
             parse_header(&header).map_err(|message| position.error(message))?;
-        Ok(Self { element, is_transposed, shape, position })
+        Ok(Self { element, is_fortran_order, shape, position })
     }
 
+    /// Returns the error for an array whose shape is not the one that `expected` describes.
     pub fn wrong_dimensions(&self, expected: &str) -> Error {
         let sides: Vec<_> = self.shape.iter().map(usize::to_string).collect();
         self.position.error(format!(
@@ -109,7 +118,8 @@ impl Array {
         ))
     }
 
-    /// Reads the next `count` elements into bits. `index_of` names one of them for a message.
+    /// Reads the next `count` elements into `words`, at one bit each. For error messages,
+    /// `index_of(i)` returns the array index of the i-th of them.
     pub fn read_bits(
         &self,
         scanner: &mut Scanner<'_>,
@@ -118,14 +128,14 @@ impl Array {
         index_of: impl Fn(usize) -> Vec<usize>,
     ) -> Result<()> {
         for (word, first) in words.iter_mut().zip((0..count).step_by(64)) {
-            *word = self
-                .element
-                .read(scanner, (count - first).min(64), |index| index_of(first + index))?;
+            let length = (count - first).min(64);
+            *word = self.element.read(scanner, length, |index| index_of(first + index))?;
         }
         Ok(())
     }
 
-    /// Reads the next `count` elements, and calls `visit` with the number of each that is 1.
+    /// Reads the next `count` elements, and calls `visit(i)` if the i-th of them is 1. For error
+    /// messages, `index_of(i)` returns that element's array index.
     pub fn read_ones(
         &self,
         scanner: &mut Scanner<'_>,
@@ -134,9 +144,8 @@ impl Array {
         mut visit: impl FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         for first in (0..count).step_by(64) {
-            let mut live = self
-                .element
-                .read(scanner, (count - first).min(64), |index| index_of(first + index))?;
+            let length = (count - first).min(64);
+            let mut live = self.element.read(scanner, length, |index| index_of(first + index))?;
             while live != 0 {
                 visit(first + live.trailing_zeros() as usize)?;
                 live &= live - 1;
@@ -146,6 +155,7 @@ impl Array {
     }
 }
 
+/// Fails if anything follows the array in the file.
 pub(super) fn check_end(scanner: &mut Scanner<'_>) -> Result<()> {
     match scanner.peek_byte()? {
         Some(_) => scanner.expected("the end of the file after the array"),
@@ -153,14 +163,15 @@ pub(super) fn check_end(scanner: &mut Scanner<'_>) -> Result<()> {
     }
 }
 
-pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
-    let array = Array::read(&mut reader.scanner)?;
+/// Reads a whole NumPy file that holds a two-dimensional array as a grid.
+pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
+    let array = ArrayHeader::read(&mut reader.scanner)?;
     let [height, width] = array.shape[..] else {
         return Err(array.wrong_dimensions("two dimensions"));
     };
     let mut grid = reader.grid((width, height), None).map_err(|error| error.at(array.position))?;
     let scanner = &mut reader.scanner;
-    if array.is_transposed {
+    if array.is_fortran_order {
         for x in 0..width {
             array.read_ones(scanner, height, |y| vec![y, x], |y| grid.add_cell(x, y))?;
         }
@@ -172,6 +183,7 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<Grid<'a>> {
     check_end(scanner).map(|()| grid)
 }
 
+/// Reads the magic bytes, the version and the header. Returns the header's text and its position.
 fn read_header(scanner: &mut Scanner<'_>) -> Result<(String, Position)> {
     let (length, start) = match scanner.peek(12)?.strip_prefix(MAGIC) {
         Some(&[1, _, a, b, ..]) => (u16::from_le_bytes([a, b]).into(), 10),
@@ -195,8 +207,9 @@ fn read_header(scanner: &mut Scanner<'_>) -> Result<(String, Position)> {
     Ok((header, position))
 }
 
-/// The header is a Python dictionary with three keys. Gives the element, the order and the shape.
-fn parse_header(header: &str) -> Result<(Element, bool, Vec<usize>), String> {
+/// Parses the header's text, which is a Python dictionary with three keys. Returns the element
+/// type, whether the array is in Fortran order, and its shape.
+fn parse_header(header: &str) -> Result<(ElementType, bool, Vec<usize>), String> {
     let header = header.replace('"', "'").replace(char::is_whitespace, "");
     let value = |key: &str, opening: &str, closing: &[char]| {
         let rest = header.split_once(&format!("'{key}':{opening}")).map(|(_, rest)| rest);
@@ -204,9 +217,9 @@ fn parse_header(header: &str) -> Result<(Element, bool, Vec<usize>), String> {
             .ok_or(format!("expected a simple '{key}' in the header"))
     };
     let description = value("descr", "'", &['\''])?;
-    let element = Element::parse(description)
+    let element = ElementType::parse(description)
         .ok_or(format!("expected bool, integer or float elements, found {description:?}"))?;
-    let by_column = match value("fortran_order", "", &[',', '}'])? {
+    let is_fortran_order = match value("fortran_order", "", &[',', '}'])? {
         "True" => true,
         "False" => false,
         other => {
@@ -216,11 +229,11 @@ fn parse_header(header: &str) -> Result<(Element, bool, Vec<usize>), String> {
     let shape = value("shape", "(", &[')'])?;
     let sides = shape.split_terminator(',').map(|side| side.trim_end_matches('L').parse());
     let impossible = |_| format!("the shape ({}) is not a possible size", shape.escape_debug());
-    Ok((element, by_column, sides.collect::<Result<_, _>>().map_err(impossible)?))
+    Ok((element, is_fortran_order, sides.collect::<Result<_, _>>().map_err(impossible)?))
 }
 
-/// The start of a file of `uint8`, which sums and plots as numbers do. It has a multiple of 64 bytes,
-/// and at least `least_bytes`.
+/// Returns the header for an array of this `shape`. The type is `uint8`, which sums and plots as
+/// numbers do. The header is padded to a multiple of 64 bytes, and to at least `least_bytes`.
 pub(super) fn header(shape: &[u64], least_bytes: usize) -> Vec<u8> {
     let sides: Vec<_> = shape.iter().map(u64::to_string).collect();
     let text =
@@ -230,6 +243,7 @@ pub(super) fn header(shape: &[u64], least_bytes: usize) -> Vec<u8> {
         .concat()
 }
 
+/// Writes `board` as a two-dimensional array of `uint8`.
 pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
     out.write_all(&header(&[board.height() as u64, board.width() as u64], 0))?;
     RowWriter::new(0, 1, None).write_all(out, board, b"")

@@ -1,36 +1,40 @@
-//! Many boards of one size, as a NumPy array of shape (boards, rows, columns).
+//! Stacks: many boards of one size, stored as a NumPy array of shape (boards, rows, columns).
 
-use super::npy::{self, Array};
+use super::npy::{self, ArrayHeader};
 use super::{RowWriter, Rows};
 use crate::error::Result;
 use crate::input::{self, scanner::Scanner};
 use std::io::{self, Read, Write};
 use swarlife_core::{Board, ensure_memory};
 
-/// Reads such an array a board at a time, gzipped or not. It ends after its first error.
+/// An iterator over the boards in a NumPy array of shape (boards, rows, columns), gzipped or not.
+/// It ends after its first error.
 ///
-/// An array in Fortran's order has its boards interleaved, so it is read whole at the start, at a bit a cell.
+/// Boards are read one at a time, unless the array is in Fortran order. Its boards are then
+/// interleaved, so they are all read at the start, and stored at one bit for each cell.
 pub struct StackReader<'a> {
     scanner: Scanner<'a>,
-    array: Array,
+    array: ArrayHeader,
     size: (usize, usize),
-    /// The numbers of the boards to come.
-    left: std::ops::Range<usize>,
+    /// The indices of the boards that have yet to be returned.
+    remaining: std::ops::Range<usize>,
+    /// The boards of an array in Fortran order, which were all read at the start.
     read_ahead: std::vec::IntoIter<Board>,
 }
 
 impl<'a> StackReader<'a> {
-    /// Reads the header. `source` needs no buffer.
+    /// Reads the array's header from `source`, which needs no buffer. An array in Fortran order is
+    /// read in full.
     pub fn new(source: impl Read + 'a) -> Result<Self> {
         let mut scanner = input::unzipped(source)?;
-        let array = Array::read(&mut scanner)?;
+        let array = ArrayHeader::read(&mut scanner)?;
         let [count @ (1..), height @ (1..), width @ (1..)] = array.shape[..] else {
             return Err(
                 array.wrong_dimensions("boards, rows and columns, with at least one of each")
             );
         };
         let mut boards = Vec::new();
-        if array.is_transposed {
+        if array.is_fortran_order {
             let bytes = (height as u128)
                 .saturating_mul(8 * width.div_ceil(64) as u128)
                 .saturating_add(64)
@@ -53,21 +57,22 @@ impl<'a> StackReader<'a> {
             scanner,
             array,
             size: (width, height),
-            left: 0..count,
+            remaining: 0..count,
             read_ahead: boards.into_iter(),
         })
     }
 
-    /// The width and height of each board.
+    /// Returns the width and height of each board.
     pub fn size(&self) -> (usize, usize) {
         self.size
     }
 
-    /// The number of boards that the header promises.
+    /// Returns the number of boards that the header promises.
     pub fn boards(&self) -> usize {
-        self.left.end
+        self.remaining.end
     }
 
+    /// Reads the next board of an array in C order. `index` is its number, for error messages.
     fn read_board(&mut self, index: usize) -> Result<Board> {
         let (width, height) = self.size;
         let mut board = Board::new(width, height)?;
@@ -84,41 +89,44 @@ impl Iterator for StackReader<'_> {
     type Item = Result<Board>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let index = self.left.next()?;
+        let index = self.remaining.next()?;
         let mut board = self.read_ahead.next().map_or_else(|| self.read_board(index), Ok);
-        if self.left.is_empty() {
+        if self.remaining.is_empty() {
             board = board.and_then(|board| npy::check_end(&mut self.scanner).map(|()| board));
         }
         if board.is_err() {
-            self.left.start = self.left.end;
+            self.remaining.start = self.remaining.end;
         }
         Some(board)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left.len().min(1), Some(self.left.len()))
+        (self.remaining.len().min(1), Some(self.remaining.len()))
     }
 }
 
-/// Writes such an array, of `uint8`: first a header, and then each board.
+/// A writer of boards as a NumPy array of `uint8`, of shape (boards, rows, columns). Write the
+/// [`header`](Self::header) first, and then each board.
 pub struct StackWriter {
     size: (usize, usize),
     rows: RowWriter,
 }
 
 impl StackWriter {
-    /// For boards of this width and height.
+    /// Creates a writer for boards of this width and height.
     pub fn new(width: usize, height: usize) -> Self {
         Self { size: (width, height), rows: RowWriter::new(0, 1, None) }
     }
 
-    /// The header for this many boards. Its length does not depend on that, so it can be written again as a file grows.
+    /// Returns the file's header for this many boards. Its length does not depend on their number,
+    /// so it can be overwritten as the file grows.
     pub fn header(&self, boards: u64) -> Vec<u8> {
         let (width, height) = (self.size.0 as u64, self.size.1 as u64);
         npy::header(&[boards, height, width], npy::header(&[u64::MAX, height, width], 0).len())
     }
 
-    /// Writes a byte for each cell. `out` should have a buffer.
+    /// Writes `board` with one byte for each cell. `out` should be buffered. Fails if the board is
+    /// not of the array's size.
     pub fn write(&self, mut out: impl Write, board: &Board) -> io::Result<()> {
         if (board.width(), board.height()) != self.size {
             return Err(io::Error::new(

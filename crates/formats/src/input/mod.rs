@@ -1,7 +1,7 @@
-//! From a file's bytes to the start of its content, and to the format of that.
+//! Unwraps a file's bytes down to its content, and recognises the format of that content.
 //!
-//! [`open`] takes off these layers in turn: [`gzip`], the text's encoding, the marks that editors
-//! leave ([`tidy`]), and titles and fences ([`preamble`]). [`sniff`] recognises what is left.
+//! [`open`] removes these layers in turn: [`gzip`], the text's encoding, the marks that editors
+//! leave ([`tidy`]), and titles and code fences ([`preamble`]). [`sniff`] recognises what is left.
 
 mod gzip;
 pub(crate) mod preamble;
@@ -18,7 +18,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use scanner::Scanner;
 use std::io::Read;
 
-/// Finds the format, unless `options` give it, and returns a reader that is ready for its parser.
+/// Unwraps `source`, and returns its format and a reader that stands at the start of the content.
+/// The format is recognised from the content, unless `options` name it.
 pub(crate) fn open<'a>(
     source: impl Read + 'a,
     options: &'a ReadOptions,
@@ -38,13 +39,14 @@ pub(crate) fn open<'a>(
     Ok((format, reader))
 }
 
+/// Returns a binary scanner over `source`, which decompresses it if it is gzipped.
 pub(crate) fn unzipped<'a>(source: impl Read + 'a) -> Result<Scanner<'a>> {
     let mut bytes = Scanner::binary(source);
     let is_zipped = bytes.peek(2)?.starts_with(b"\x1F\x8B");
     Ok(if is_zipped { Scanner::binary(gzip::Unzipper::new(bytes)) } else { bytes })
 }
 
-/// The text as UTF-8, without a byte-order mark.
+/// Returns a text scanner over `bytes`. It converts UTF-16 to UTF-8, and drops any byte-order mark.
 fn decoded(mut bytes: Scanner<'_>) -> Result<Scanner<'_>> {
     let utf_16 = match bytes.peek(4)? {
         [0xFF, 0xFE, ..] | [1..=127, 0, _, 0, ..] => UTF_16LE,

@@ -1,4 +1,5 @@
-//! What people and programs put around a board: titles, and the fences of forums and Markdown.
+//! Skips what people and programs put around a board: titles, and the code fences of forums, HTML
+//! and Markdown.
 
 use super::scanner::Scanner;
 use super::sniff::is_rle_header;
@@ -12,8 +13,8 @@ use std::io::{self, Read};
 const OPENING_FENCES: [&str; 3] = ["```", "[code", "<pre"];
 const CLOSING_FENCES: [&str; 3] = ["```", "[/code]", "</pre>"];
 
-/// Moves past the lines that the options drop, and then past any titles. After an opening fence,
-/// the file seems to end at the closing one.
+/// Moves `reader` past the lines that the `skip_lines` option drops, and then past any titles.
+/// After an opening code fence, the returned reader's input ends at the closing fence.
 pub(super) fn skip(mut reader: Reader<'_>) -> Result<Reader<'_>> {
     for _ in 0..reader.options.skip_lines {
         if reader.scanner.peek_byte()?.is_none() {
@@ -25,7 +26,7 @@ pub(super) fn skip(mut reader: Reader<'_>) -> Result<Reader<'_>> {
         reader.scanner.skip_line()?;
     }
     let start = reader.scanner.lookahead()?.to_vec();
-    let (count, is_fenced) = measure(&start, reader.options);
+    let (count, is_fenced) = count_preamble_lines(&start, reader.options);
     let mut line = Vec::new();
     for _ in 0..count {
         if let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
@@ -41,8 +42,9 @@ pub(super) fn skip(mut reader: Reader<'_>) -> Result<Reader<'_>> {
     Ok(reader)
 }
 
-/// The number of lines before the content, and whether the last of them is a fence.
-fn measure(start: &[u8], options: &ReadOptions) -> (usize, bool) {
+/// Returns the number of lines in `start` that come before the content, and whether the last of
+/// them opens a code fence. `start` is the beginning of the file.
+fn count_preamble_lines(start: &[u8], options: &ReadOptions) -> (usize, bool) {
     let (mut count, mut rest) = (0, start);
     for (index, whole_line) in start.split_inclusive(|&byte| byte == b'\n').enumerate() {
         match whole_line.trim_ascii() {
@@ -52,7 +54,7 @@ fn measure(start: &[u8], options: &ReadOptions) -> (usize, bool) {
             line if is_fence(line, OPENING_FENCES) && !line.contains(&b'$') => {
                 return (index + 1, true);
             }
-            // A Markdown heading, which goes only if a title or a fence follows it.
+            // Blank lines and Markdown headings are skipped only if a title or a fence follows.
             [] => {}
             line @ ([b'#', b' ', ..] | [b'#', b'#', ..]) if is_prose(line) => {}
             line if is_title(line, options) && json::list_start(rest).is_none() => {
@@ -62,10 +64,11 @@ fn measure(start: &[u8], options: &ReadOptions) -> (usize, bool) {
         }
         rest = &rest[whole_line.len()..];
     }
-    // There is nothing but words. The parser's error will say what it expected of them.
+    // The file has nothing but words. Skip none, so that the parser's error says what it expected.
     (0, false)
 }
 
+/// Returns whether `line` starts with one of `fences`, ignoring case.
 fn is_fence(line: &[u8], fences: [&str; 3]) -> bool {
     let starts = |fence: &str| {
         line.get(..fence.len()).is_some_and(|start| start.eq_ignore_ascii_case(fence.as_bytes()))
@@ -73,7 +76,8 @@ fn is_fence(line: &[u8], fences: [&str; 3]) -> bool {
     fences.into_iter().any(starts)
 }
 
-/// Whether a line is meant for people: it is no row of cells, and no part of any format.
+/// Returns whether `line` is text for people, such as a title or a column heading, rather than a
+/// row of cells or a part of any format.
 pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
     let line = line.trim_ascii();
     let is_part_of_a_format =
@@ -99,9 +103,11 @@ pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
         && !is_column_labels(line)
 }
 
-/// Whether a line has a word: three different letters that are not commonly cells or RLE's tags.
+/// Returns whether `line` holds a word, which is a run of at least three different letters that are
+/// not all common cell characters or RLE tags.
 ///
-/// A word among many 0s and 1s does not count. That is a row with a damaged cell, and must not be skipped.
+/// A word among many 0s and 1s does not count. Such a line is a row with a damaged cell, and must
+/// not be skipped.
 pub(crate) fn is_prose(line: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&line[..line.len().min(200)]).to_lowercase();
     let is_word = |word: &str| {
@@ -119,7 +125,7 @@ pub(crate) fn is_prose(line: &[u8]) -> bool {
     !is_a_row && start.split(|character: char| !character.is_alphabetic()).any(is_word)
 }
 
-/// The text before the line that closes a fence.
+/// A reader that passes text through until the line that closes a code fence, and ends there.
 struct UntilFence<'a> {
     scanner: Scanner<'a>,
     is_at_line_start: bool,
@@ -135,7 +141,7 @@ impl Read for UntilFence<'_> {
                 break;
             }
             if self.is_at_line_start && is_fence(line.trim_ascii_start(), CLOSING_FENCES) {
-                // Gzip's checksum comes last.
+                // Read to the end all the same, so that gzip's final checksum is verified.
                 io::copy(&mut self.scanner, &mut io::sink())?;
                 break;
             }

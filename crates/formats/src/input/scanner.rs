@@ -1,4 +1,7 @@
-//! Buffered input that knows its position.
+//! Buffered input that tracks its position, for error messages.
+//!
+//! A parser looks at bytes with [`Scanner::peek`], and moves past them with [`Scanner::consume`].
+//! Lines and columns are counted only when a position is asked for or the buffer is refilled.
 
 use super::tidy;
 use crate::Position;
@@ -6,35 +9,41 @@ use crate::error::{Result, characters, describe_io};
 use std::io::{self, BufRead, ErrorKind, Read};
 use swarlife_core::ensure_memory;
 
-/// Reads ahead. It [tidies](tidy) text as it goes.
+/// A buffered reader with lookahead, which knows its position in the file. In text, it also
+/// normalises line ends and stray characters, as [`tidy`] describes.
 pub(crate) struct Scanner<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
-    /// The unread bytes are `buffer[start..end]`.
+    /// The index of the first unread byte. The bytes ready to be read are `buffer[start..end]`.
     start: usize,
     end: usize,
     /// The position of `buffer[counted]`. It is brought up to date only on demand, so that the
-    /// parsers' loops need not count.
+    /// parsers' loops need not count lines and columns.
     position: Position,
     counted: usize,
-    /// The bytes after `end` that have been read, but not yet tidied.
+    /// The number of bytes after `end` that have been read from the source, but cannot be
+    /// normalised until the next bytes arrive.
     untidied: usize,
+    /// Whether the source has reached its end.
     exhausted: bool,
 }
 
 impl<'a> Scanner<'a> {
-    /// The most that [`Scanner::peek`] can be asked for.
+    /// The most bytes that [`Scanner::peek`] can be asked for.
     pub const MOST_LOOKAHEAD: usize = 64 << 10;
 
+    /// Creates a scanner for text, which normalises its input and counts lines and columns.
     pub fn text(source: impl Read + 'a) -> Self {
         Self::new(source, Position::Text { line: 1, column: 1 })
     }
 
+    /// Creates a scanner for binary data, which leaves its input as it is and counts bytes.
     pub fn binary(source: impl Read + 'a) -> Self {
         Self::new(source, Position::Byte(0))
     }
 
-    /// For a source that is already at `position`, which tells whether it is text.
+    /// Creates a scanner for a source that is already at `position` in its file. The kind of
+    /// position decides whether the input is treated as text or as binary data.
     pub fn new(source: impl Read + 'a, position: Position) -> Self {
         let buffer = vec![0; 2 * Self::MOST_LOOKAHEAD];
         Self {
@@ -49,7 +58,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Some unread bytes: at least `least`, unless the file ends first.
+    /// Returns the buffered unread bytes without consuming them. There are at least `least` of
+    /// them, unless the file ends first.
     #[inline]
     pub fn peek(&mut self, least: usize) -> Result<&[u8]> {
         if self.end - self.start < least {
@@ -58,14 +68,14 @@ impl<'a> Scanner<'a> {
         Ok(&self.buffer[self.start..self.end])
     }
 
-    /// The next [`Scanner::MOST_LOOKAHEAD`] bytes, or all that are left. Unlike the length of what
-    /// `peek` gives, that does not depend on how the bytes arrive.
+    /// Returns the next [`Scanner::MOST_LOOKAHEAD`] bytes, or all that are left, without consuming
+    /// them. Unlike with `peek`, the length does not depend on how the bytes arrive.
     pub fn lookahead(&mut self) -> Result<&[u8]> {
         let unread = self.peek(Self::MOST_LOOKAHEAD)?;
         Ok(&unread[..unread.len().min(Self::MOST_LOOKAHEAD)])
     }
 
-    /// Moves past the end of this line.
+    /// Consumes the rest of the current line, including its line break.
     pub fn skip_line(&mut self) -> Result<()> {
         self.skip_while(|byte| byte != b'\n')?;
         let line_end = self.peek(1)?.len().min(1);
@@ -73,18 +83,19 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    /// Returns the next byte without consuming it, or `None` at the end of the file.
     #[inline]
     pub fn peek_byte(&mut self) -> Result<Option<u8>> {
         Ok(self.peek(1)?.first().copied())
     }
 
-    /// Moves past bytes that have been peeked at.
+    /// Moves past `count` bytes, which must already have been peeked at.
     #[inline]
     pub fn consume(&mut self, count: usize) {
         self.start += count;
     }
 
-    /// Reads enough to fill `bytes`. False if the file ends first.
+    /// Fills `bytes` from the input. Returns false if the file ends first.
     pub fn fill(&mut self, mut bytes: &mut [u8]) -> Result<bool> {
         while !bytes.is_empty() {
             let unread = self.peek(1)?;
@@ -99,6 +110,7 @@ impl<'a> Scanner<'a> {
         Ok(true)
     }
 
+    /// Consumes bytes for as long as `skips` is true of them.
     pub fn skip_while(&mut self, skips: impl Fn(u8) -> bool) -> Result<()> {
         loop {
             let count = self.peek(1)?.iter().take_while(|&&byte| skips(byte)).count();
@@ -109,7 +121,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The position of the next unread byte.
+    /// Returns the position of the next unread byte.
     pub fn position(&mut self) -> Position {
         let passed = &self.buffer[self.counted..self.start];
         self.counted = self.start;
@@ -123,7 +135,8 @@ impl<'a> Scanner<'a> {
         self.position
     }
 
-    /// The error for finding the next character instead of `what`.
+    /// Always fails, with the error "expected `what`, found X", where X is the next character or
+    /// the end of the file.
     pub fn expected<T>(&mut self, what: &str) -> Result<T> {
         let position = self.position();
         match self.peek(4)? {
@@ -132,8 +145,9 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Replaces `line` with the rest of this line, without its end, and returns where that began.
-    /// None at the end of the file.
+    /// Reads the rest of the current line into `line`, replacing its contents and leaving out the
+    /// line break. Returns the position where the text began, or `None` at the end of the file.
+    /// Fails if the line is longer than `most_bytes`.
     pub fn read_line(&mut self, line: &mut Vec<u8>, most_bytes: usize) -> Result<Option<Position>> {
         let position = self.position();
         line.clear();
@@ -158,14 +172,19 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Moves the unread bytes to the front of the buffer, and reads from the source until `least`
+    /// bytes are ready or the source ends.
     fn refill(&mut self, least: usize) -> Result<()> {
         self.position();
         self.buffer.copy_within(self.start..self.end + self.untidied, 0);
-        (self.start, self.counted, self.end) = (0, 0, self.end - self.start);
+        self.end -= self.start;
+        self.start = 0;
+        self.counted = 0;
         while self.end < least && !self.exhausted {
             match self.source.read(&mut self.buffer[self.end + self.untidied..]) {
                 Ok(count) if matches!(self.position, Position::Byte(_)) => {
-                    (self.end, self.exhausted) = (self.end + count, count == 0);
+                    self.end += count;
+                    self.exhausted = count == 0;
                 }
                 Ok(count) => {
                     self.exhausted = count == 0;
@@ -187,7 +206,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// For handing what is left to another layer. Errors keep their text, without a position.
+/// Lets another layer, such as a decoder, read the rest of the input. The scanner's errors become
+/// I/O errors with the same text.
 impl Read for Scanner<'_> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         if self.start == self.end && matches!(self.position, Position::Byte(_)) {
@@ -211,7 +231,8 @@ impl BufRead for Scanner<'_> {
     }
 }
 
-/// Makes room in a buffer whose final size is unknown, or fails rather than exhaust the memory.
+/// Reserves capacity for at least `more` further items in `buffer`, or fails rather than exhaust
+/// the memory. The buffer grows by at least a quarter. `what` names it in the error message.
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     if buffer.capacity() - buffer.len() < more {
         let more = more.max(buffer.len() / 4);

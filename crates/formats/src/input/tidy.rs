@@ -9,7 +9,7 @@
 const CONTROL_Z: u8 = 0x1A;
 const NO_BREAK_SPACE: [u8; 2] = [0xC2, 0xA0];
 
-/// How many bytes at the end of `text` cannot be tidied until the next ones are known.
+/// Returns how many bytes at the end of `text` cannot be normalised until the next bytes are known.
 pub(super) fn unfinished(text: &[u8]) -> usize {
     match text {
         [.., b'\r', b'\r'] => 2,
@@ -18,7 +18,8 @@ pub(super) fn unfinished(text: &[u8]) -> usize {
     }
 }
 
-/// Tidies `text` in place, and returns its new length.
+/// Normalises `text` in place, and returns its new length. Line ends become LF, no-break spaces
+/// become spaces, and Control-Z is dropped.
 pub(super) fn tidy(text: &mut [u8]) -> usize {
     let (mut read, mut written) = (0, 0);
     while read < text.len() {
@@ -27,7 +28,8 @@ pub(super) fn tidy(text: &mut [u8]) -> usize {
         if read != written {
             text.copy_within(read..read + plain, written);
         }
-        (read, written) = (read + plain, written + plain);
+        read += plain;
+        written += plain;
         let (length, replacement) = match text[read..] {
             [b'\r', b'\r', b'\n', ..] => (3, Some(b'\n')),
             [b'\r', b'\n', ..] => (2, Some(b'\n')),

@@ -1,17 +1,21 @@
-//! Catagolue's names for objects, such as `xq4_153`: a prefix, and then strips of five rows.
+//! Apgcodes, which are Catagolue's names for objects, such as `xq4_153`.
+//!
+//! After the prefix come strips five rows high. Each base-32 digit is one column of a strip, with
+//! the top cell in its lowest bit.
 
 use crate::Cells;
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::reader::Reader;
 
-/// The length of a prefix such as `xp15_`, if the line starts with one.
+/// Returns the length of the apgcode prefix, such as `xp15_`, that `line` starts with, if any.
 pub(crate) fn prefix_len(line: &[u8]) -> Option<usize> {
     let [b'x', b's' | b'p' | b'q', rest @ ..] = line else { return None };
     let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
     (digits > 0 && rest.get(digits) == Some(&b'_')).then_some(digits + 3)
 }
 
+/// Reads a file that holds one apgcode, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let mut canvas = reader.canvas(None, Placement::Unsized)?;
     let scanner = &mut reader.scanner;
@@ -34,9 +38,11 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                     canvas.cover(x + 1, y + 1);
                     canvas.add(x, y, 1).map_err(|error| error.at(start))?;
                 }
-                (x, population) = (x + 1, population + u64::from(value.count_ones()));
+                x += 1;
+                population += u64::from(value.count_ones());
             }
-            // w and x are two and three empty columns, y and a digit are four or more, and z ends a strip.
+            // `w` and `x` are two and three empty columns, `y` and a digit are four or more, and
+            // `z` ends a strip.
             32 | 33 => x += i64::from(value) - 30,
             34 => {
                 let Some(more) = digit(scanner.peek_byte()?) else {
@@ -52,7 +58,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     if scanner.peek_byte()?.is_some() {
         return scanner.expected("only one apgcode, of digits and small letters");
     }
-    // Only a still life's prefix tells whether the rest is whole.
+    // Only a still life's prefix states a population, which shows whether the code is complete.
     if stated.strip_prefix('s').map_or(population == 0, |cells| cells.parse() != Ok(population)) {
         return Err(
             start.error(format!("the apgcode starts with x{stated}, but has {population} cells"))

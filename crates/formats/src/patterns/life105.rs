@@ -1,28 +1,27 @@
-//! Life 1.05: blocks of `.` and `*`, each under a line that gives its place.
+//! Life 1.05: blocks of `.` and `*`, each under a `#P x y` line that states its position.
 
 use super::{LONGEST_LINE, parse_point};
 use crate::canvas::{Canvas, Placement};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
-use crate::live::{Listed, bounding_box, for_each_run};
+use crate::live::{ListedCells, bounding_box, for_each_run};
 use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::{Cells, Metadata, comments};
 use std::io::{self, Write};
 use swarlife_core::{AnyRule, Rule};
 
-/// The longest line that the format allows.
+/// The width of a written block in cells, which is the longest line that the format allows.
 const BLOCK_WIDTH: u64 = 80;
 
+/// Reads a Life 1.05 or Xlife file, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let mut directives = Directives::default();
     while directives.read(reader)? {}
     let mut canvas = reader.canvas(directives.rule.take().as_ref(), Placement::Absolute)?;
-    let mut rows = reader
-        .scanner
-        .lookahead()?
-        .split(|&byte| byte == b'\n')
-        .filter(|line| !line.trim_ascii().starts_with(b"#"));
+    let lines = reader.scanner.lookahead()?.split(|&byte| byte == b'\n');
+    let mut rows = lines.filter(|line| !line.trim_ascii().starts_with(b"#"));
+    // Spaces are dead cells if the first rows have no dots, and some have spaces past the margin.
     let spaces_are_dead = rows.clone().all(|row| !row.contains(&b'.'))
         && rows.any(|row| {
             row.trim_ascii_end()
@@ -34,11 +33,8 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         let is_empty_row =
             spaces_are_dead && reader.scanner.peek(1)?.get(indentation) == Some(&b'\n');
         if is_empty_row || !directives.read(reader)? {
-            reader.scanner.consume(indentation.min(if spaces_are_dead {
-                directives.indentation
-            } else {
-                usize::MAX
-            }));
+            let most_margin = if spaces_are_dead { directives.indentation } else { usize::MAX };
+            reader.scanner.consume(indentation.min(most_margin));
             let (x, y) = &mut directives.corner;
             read_dotted_row(&mut reader.scanner, &mut canvas, *x, *y, spaces_are_dead)?;
             *y += 1;
@@ -50,6 +46,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     canvas.finish()
 }
 
+/// Returns the number of spaces and tabs that come next, without consuming them.
 fn blanks_ahead(scanner: &mut Scanner<'_>) -> Result<usize> {
     if !matches!(scanner.peek_byte()?, Some(b' ' | b'\t')) {
         return Ok(0);
@@ -57,22 +54,26 @@ fn blanks_ahead(scanner: &mut Scanner<'_>) -> Result<usize> {
     Ok(scanner.lookahead()?.iter().take_while(|byte| b" \t".contains(byte)).count())
 }
 
-/// What the `#` lines have said so far. Xlife's files have these too, without the `#Life` line.
+/// The rule and the positions that a file's `#` lines have stated so far. Xlife's files have such
+/// lines too, but without the `#Life` line.
 #[derive(Default)]
 pub(super) struct Directives {
     pub rule: Option<FileRule>,
-    /// Where the next row of a block starts.
+    /// The position of the first cell in the next row of a block.
     pub corner: (i64, i64),
-    /// What Xlife adds to the coordinates in a list.
+    /// The offset that Xlife adds to the coordinates in a list of cells.
     pub origin: (i64, i64),
-    /// That of the last `#` line.
+    /// The number of blanks before the last `#` line.
     indentation: usize,
+    /// Whether a `#Life` line has been read. Without one, Xlife's own directives are recognised.
     has_life_line: bool,
+    /// A scratch buffer for the current line.
     line: Vec<u8>,
 }
 
 impl Directives {
-    /// Reads a `#` line or a blank one, if that is next. An empty row is written as a dot.
+    /// Reads and applies the next line if it is a `#` line or a blank one, and returns whether it
+    /// was. A blank line is not a row, because the format writes an empty row as a dot.
     pub fn read(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
         let indentation = blanks_ahead(&mut reader.scanner)?;
         if !matches!(reader.scanner.peek(1)?.get(indentation), Some(b'#' | b'\n') | None) {
@@ -112,8 +113,8 @@ impl Directives {
     }
 }
 
-/// Reads a line of dots and live cells, the first of which is at (x, y). Spaces are dead cells too, if
-/// `spaces_are_dead`.
+/// Reads a line of dots and live cells onto `canvas`, with its first cell at (x, y). Spaces are
+/// dead cells too if `spaces_are_dead` is set.
 fn read_dotted_row(
     scanner: &mut Scanner<'_>,
     canvas: &mut Canvas<'_>,
@@ -122,6 +123,8 @@ fn read_dotted_row(
     spaces_are_dead: bool,
 ) -> Result<()> {
     const IS_CELL: u8 = 2;
+    /// The class of each byte: 0 if it is not a cell, and otherwise `IS_CELL`, plus 1 if it is
+    /// live.
     const CLASSES: [u8; 256] = {
         let mut classes = [0; 256];
         classes[b'.' as usize] = IS_CELL;
@@ -136,7 +139,7 @@ fn read_dotted_row(
         if spaces_are_dead && byte == b' ' { IS_CELL } else { CLASSES[usize::from(byte)] }
     };
     loop {
-        // Outside the world it goes cell by cell, so that an error is at the right place.
+        // Outside the world, go cell by cell, so that an error names the right position.
         let most = canvas.room(x, y).max(1) as usize;
         let (mut bits, mut count) = (0, 0);
         for class in
@@ -164,12 +167,19 @@ fn read_dotted_row(
     Ok(())
 }
 
-pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {
+/// Writes `cells` as Life 1.05, in blocks at most 80 cells wide.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    cells: ListedCells<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
     writeln!(out, "#Life 1.05")?;
     comments::write(out, &metadata.comments, |comment| format!("#D {}", comment.label()))?;
     write_rule(out, &metadata.any_rule())?;
-    // Blocks are columns of the bounding box. One goes on for as long as its rows follow each other.
+    // The bounding box is cut into columns of `BLOCK_WIDTH` cells. A block goes on while the next
+    // live cell is in the same column and fewer than 8 rows further down.
     let left = bounding_box(cells).left;
+    // For the last cell written: the left edge of its block, its x and its y.
     let mut last: Option<(i64, i64, i64)> = None;
     for_each_run(cells, |first, y, length| -> io::Result<()> {
         for x in first..first + length as i64 {
@@ -196,7 +206,8 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
     out.write_all(if last.is_some() { b"\n" } else { b"" })
 }
 
-/// Survival comes first, without letters.
+/// Writes the rule's line: `#N` for Life, and otherwise `#R` and the rule. An outer-totalistic rule
+/// has the format's own notation, with survival first and no B or S, such as `23/36`.
 fn write_rule(out: &mut dyn Write, rule: &AnyRule) -> io::Result<()> {
     let Some(rule) = rule.as_outer_totalistic() else { return writeln!(out, "#R {rule}") };
     if rule == Rule::LIFE {
@@ -205,11 +216,6 @@ fn write_rule(out: &mut dyn Write, rule: &AnyRule) -> io::Result<()> {
     let digits = |alive| {
         (0..=8).filter(|&n| rule.next_state(alive, n)).map(|n| n.to_string()).collect::<String>()
     };
-    writeln!(
-        out,
-        "#R {}/{}{}",
-        digits(true),
-        digits(false),
-        rule.to_string().matches(['V', 'H']).collect::<String>()
-    )
+    let neighbourhood: String = rule.to_string().matches(['V', 'H']).collect();
+    writeln!(out, "#R {}/{}{neighbourhood}", digits(true), digits(false))
 }

@@ -5,11 +5,12 @@ use super::parse_point;
 use crate::Cells;
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::live::{Listed, for_each_run};
+use crate::live::{ListedCells, for_each_run};
 use crate::reader::Reader;
 use std::io::{self, Write};
 
-/// The format has no comments or rule, but some files borrow those of Life 1.05 or of Xlife.
+/// Reads a Life 1.06 file, and returns its cells in their world. The format has no comments or
+/// rule, but some files borrow the `#` lines of Life 1.05 or of Xlife, so those are accepted.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let (mut directives, mut line) = (Directives::default(), Vec::new());
     while directives.read(reader)? {}
@@ -27,7 +28,8 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>) -> io::Result<()> {
+/// Writes `cells` as Life 1.06, with a line `x y` for each live cell.
+pub(crate) fn write(out: &mut dyn Write, cells: ListedCells<'_>) -> io::Result<()> {
     writeln!(out, "#Life 1.06")?;
     for_each_run(cells, |first, y, length| {
         (first..first + length as i64).try_for_each(|x| writeln!(out, "{x} {y}"))

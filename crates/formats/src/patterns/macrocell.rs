@@ -1,7 +1,11 @@
-//! Golly's macrocell format: a quadtree, one node to a line, which is never expanded.
+//! Golly's macrocell format: a quadtree, with one node on each line.
+//!
+//! A line is either a leaf of 8x8 cells, or a level and the numbers of four earlier nodes. Nodes
+//! are numbered from 1, and 0 is an empty square. The tree is kept as a tree, unless [`place`] has
+//! to put it in a bounded world or move it.
 
 use super::LONGEST_LINE;
-use super::rle_body::States;
+use super::rle_body::StateMeaning;
 use super::rle_header::keep_comment;
 use crate::canvas::Placement;
 use crate::error::Result;
@@ -13,6 +17,7 @@ use crate::{Cells, CellsView, Error, Metadata, Position, comments};
 use std::io::{self, Write};
 use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
 
+/// Reads a whole macrocell file, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     if !reader.scanner.peek(4)?.starts_with(b"[M2]") {
@@ -20,9 +25,11 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     }
     let (mut line, mut rule, mut builder) = (Vec::new(), None, TreeBuilder::default());
     reader.scanner.read_line(&mut line, LONGEST_LINE)?;
-    // For each node of the file, its number in the builder, or its cells if it is small, and its level.
+    // For each node of the file: its number in the builder (or its cells, if it is smaller than a
+    // leaf), and its level.
     let mut nodes: Vec<(u32, u8)> = Vec::new();
-    // Nodes are written before their parents, so in a whole file the last alone is the highest.
+    // Nodes are written before their parents, so in a complete file only the last node has the
+    // highest level.
     let mut highest = 0;
     while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
         let text = |rest: &[u8]| String::from_utf8_lossy(rest).trim().to_owned();
@@ -46,18 +53,20 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 keep_comment(reader, comment);
                 continue;
             }
-            leaf @ [b'.' | b'*' | b'$', ..] => Parsed::Node(parse_leaf(leaf, position)?),
+            leaf @ [b'.' | b'*' | b'$', ..] => ParsedNode::Node(parse_leaf(leaf, position)?),
             branch => {
-                // If the file has more than two states, an error about its rule says more than one about this line.
-                parse_branch(branch, position, &nodes, States::of(rule.as_ref()))
-                    .or_else(|error| reader.options.world(rule.as_ref(), None).and(Err(error)))?
+                // If the file has more than two states, an error about its rule is more helpful
+                // than one about this line.
+                parse_branch(branch, position, &nodes, StateMeaning::of(rule.as_ref())).or_else(
+                    |error| reader.options.choose_world(rule.as_ref(), None).and(Err(error)),
+                )?
             }
         };
         let (id, level) = match node {
-            Parsed::Node(node) => {
+            ParsedNode::Node(node) => {
                 (builder.add(node).map_err(|error| Error::from(error).at(position))?, node.level())
             }
-            Parsed::Small { cells, level } => (cells, level),
+            ParsedNode::Small { cells, level } => (cells, level),
         };
         highest = level.max(highest);
         reserve(&mut nodes, 1, "the tree").map_err(|error| error.at(position))?;
@@ -69,7 +78,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         );
     }
     let root = match nodes.last() {
-        // It goes in the middle of a leaf.
+        // A root that is smaller than a leaf goes in the middle of one.
         Some(&(cells, level @ ..3)) => {
             builder.add(Node::Leaf(u64::from(cells) << (9 * (4 - level))))?
         }
@@ -79,7 +88,8 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     place(reader, tree, rule.as_ref())
 }
 
-/// Only a bounded world, or a move, needs the cells one by one.
+/// Chooses the world for `tree`, and returns its cells in that world. The tree is returned as it
+/// is, unless the world has edges or the `at` option moves it. It is then expanded, leaf by leaf.
 pub(crate) fn place(
     reader: &mut Reader<'_>,
     tree: Quadtree,
@@ -94,9 +104,9 @@ pub(crate) fn place(
     }
     canvas.reserve_blocks(tree.expanded_blocks())?;
     let (left, top) = if moved { (area.left, area.top) } else { (0, 0) };
-    let matters = canvas.matters();
+    let is_visible = canvas.visibility_test();
     tree.for_each_leaf(
-        |x, y, side| matters(x.saturating_sub(left), y.saturating_sub(top), side),
+        |x, y, side| is_visible(x.saturating_sub(left), y.saturating_sub(top), side),
         |x, y, cells| {
             (0..).zip(cells.to_le_bytes()).try_for_each(|(row, bits)| {
                 canvas.add(x.saturating_sub(left), (y + row).saturating_sub(top), bits.into())
@@ -106,13 +116,15 @@ pub(crate) fn place(
     canvas.finish()
 }
 
+/// Parses an 8x8 leaf, which is written as rows of `.` and `*`, each ended by `$`.
 fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
     let (mut cells, mut x, mut y) = (0, 0, 0);
     for (index, &byte) in line.iter().enumerate() {
         match byte {
             b'$' if y < 8 => (x, y) = (0, y + 1),
             b'.' | b'*' if x < 8 && y < 8 => {
-                (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1)
+                cells |= u64::from(byte == b'*') << (8 * y + x);
+                x += 1;
             }
             _ => {
                 return Err(position.after(line, index).expected(
@@ -125,21 +137,24 @@ fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
     Ok(Node::Leaf(cells))
 }
 
-enum Parsed {
+/// The square that one line of a macrocell file describes.
+enum ParsedNode {
+    /// An 8x8 leaf or a larger branch.
     Node(Node),
-    /// A square of 2x2 or 4x4, laid out as in a leaf. Files of more than two states build their leaves from these.
-    Small {
-        cells: u32,
-        level: u8,
-    },
+    /// A square of 2x2 or 4x4 cells, with (x, y) in bit 8y + x as in a leaf. Files of more than two
+    /// states build their leaves from these.
+    Small { cells: u32, level: u8 },
 }
 
+/// Parses a line `level nw ne sw se`. The four quarters are cell states at level 1, and otherwise
+/// the numbers of earlier `nodes`, counted from 1. A square of 8x8 or less is returned as its
+/// cells.
 fn parse_branch(
     line: &[u8],
     position: Position,
     nodes: &[(u32, u8)],
-    states: States,
-) -> Result<Parsed> {
+    states: StateMeaning,
+) -> Result<ParsedNode> {
     let numbers = String::from_utf8_lossy(line)
         .split_ascii_whitespace()
         .take(6)
@@ -170,7 +185,7 @@ fn parse_branch(
     };
     let (level, quarters) = (level as u8, [quarter(nw)?, quarter(ne)?, quarter(sw)?, quarter(se)?]);
     if level > 3 {
-        return Ok(Parsed::Node(Node::Branch { level, quarters }));
+        return Ok(ParsedNode::Node(Node::Branch { level, quarters }));
     }
     let half = 1 << (level - 1);
     let shifts = [0, half, 8 * half, 9 * half];
@@ -179,31 +194,32 @@ fn parse_branch(
         .zip(shifts)
         .fold(0, |cells, (&quarter, shift)| cells | u64::from(quarter) << shift);
     Ok(if level == 3 {
-        Parsed::Node(Node::Leaf(cells))
+        ParsedNode::Node(Node::Leaf(cells))
     } else {
-        Parsed::Small { cells: cells as u32, level }
+        ParsedNode::Small { cells: cells as u32, level }
     })
 }
 
+/// Writes `cells` as a macrocell file. A board or a pattern is first converted to a quadtree.
 pub(crate) fn write(
     out: &mut dyn Write,
     cells: CellsView<'_>,
     metadata: &Metadata,
 ) -> io::Result<()> {
     let bounds = cells.bounds(metadata.topology);
-    let made;
+    let converted;
     let tree = match cells {
         CellsView::Tree(tree) => tree,
         CellsView::Pattern(pattern) => {
-            made = Quadtree::from_pattern(pattern).map_err(io::Error::other)?;
-            &made
+            converted = Quadtree::from_pattern(pattern).map_err(io::Error::other)?;
+            &converted
         }
         CellsView::Board(board) => {
             let area = board_area(board.width(), board.height());
-            made = Pattern::from_board(board, area.left, area.top)
+            converted = Pattern::from_board(board, area.left, area.top)
                 .and_then(|pattern| Quadtree::from_pattern(&pattern))
                 .map_err(io::Error::other)?;
-            &made
+            &converted
         }
     };
     writeln!(out, "[M2] (swarlife)\n#R {}", metadata.world(bounds))?;

@@ -1,24 +1,27 @@
 //! MCell's files, for rules of its Life family: settings on `#` lines, and runs on `#L` lines.
 
 use super::LONGEST_LINE;
-use super::rle_body::{Body, States};
+use super::rle_body::{RunDecoder, StateMeaning};
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::{Cells, CommentKind, Position, Suggestion};
 
+/// The rule and the board that an MCell file's `#` lines have stated so far.
 #[derive(Default)]
-struct Settings {
+struct McellSettings {
     rule: Option<FileRule>,
-    /// As `WxH`.
+    /// The board's size as the text `WxH`, and the position of its line.
     board: Option<(String, Position)>,
+    /// Whether the board is a torus.
     wraps: bool,
 }
 
+/// Reads a whole MCell file, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    let (mut settings, mut line) = (Settings::default(), Vec::new());
-    let (mut body, mut canvas) = (Body::new(States::Ages, (0, 0)), None);
+    let (mut settings, mut line) = (McellSettings::default(), Vec::new());
+    let (mut decoder, mut canvas) = (RunDecoder::new(StateMeaning::Ages, (0, 0)), None);
     while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
         let text = line.trim_ascii();
         let (key, value) =
@@ -28,12 +31,11 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             b"#L" => {
                 let canvas = match &mut canvas {
                     Some(canvas) => canvas,
-                    None => {
-                        canvas.insert(reader.canvas(settings.world().as_ref(), Placement::Middle)?)
-                    }
+                    None => canvas
+                        .insert(reader.canvas(settings.take_rule().as_ref(), Placement::Middle)?),
                 };
                 let start = line.trim_ascii_end().len() - value.len();
-                body.read_piece(value, position.after(&line, start), canvas)?;
+                decoder.read_line_of_runs(value, position.after(&line, start), canvas)?;
             }
             b"#D" => reader.comments.push(CommentKind::Text, value),
             b"#GAME" | b"#RULE" | b"#GOLLY" | b"#BOARD" | b"#WRAP" if canvas.is_some() => {
@@ -55,7 +57,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             b"#RULE" | b"#GOLLY" => settings.rule = Some(FileRule { text: setting, position }),
             b"#BOARD" => settings.board = Some((setting, position)),
             b"#WRAP" => settings.wraps = setting == "1",
-            // The others are about speed and colours.
+            // The other settings are about speed and colours.
             [] | [b'#', ..] => {}
             _ => return Err(position.expected("a line that starts with #", text)),
         }
@@ -63,13 +65,15 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let Some(mut canvas) = canvas else {
         return reader.scanner.expected("cells on a line that starts with #L");
     };
-    body.finish(&mut reader.scanner, &mut canvas)?;
+    decoder.finish(&mut reader.scanner, &mut canvas)?;
     canvas.finish()
 }
 
-impl Settings {
-    /// The rule, with the board as its suffix.
-    fn world(&mut self) -> Option<FileRule> {
+impl McellSettings {
+    /// Removes the rule and the board from these settings, and returns them as one rule in Golly's
+    /// notation, such as `Life:T100,80`. A rule that has a suffix keeps its own. Returns `None` if
+    /// the file stated neither.
+    fn take_rule(&mut self) -> Option<FileRule> {
         let Some((size, position)) = self.board.take() else { return self.rule.take() };
         let (name, position) = self
             .rule

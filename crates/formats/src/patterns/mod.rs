@@ -1,4 +1,5 @@
-//! Formats that list a pattern's live cells, and leave its world open.
+//! Formats that describe a pattern's live cells, rather than a whole board. The world comes from
+//! the file's rule or from the options.
 
 pub(crate) mod apgcode;
 pub(crate) mod cells;
@@ -15,10 +16,10 @@ use crate::Position;
 use crate::error::Result;
 use swarlife_core::Pattern;
 
-/// The longest line of a header or comment.
+/// The most bytes in a line of a header or comment.
 const LONGEST_LINE: usize = 16 << 20;
 
-/// A coordinate within a pattern's reach.
+/// Parses a coordinate, which must be within [`Pattern::REACH`]. Any error is at `position`.
 fn parse_number(text: &str, position: Position) -> Result<i64> {
     let text = text.trim();
     let shown = || text.chars().take(30).collect::<String>();
@@ -32,7 +33,7 @@ fn parse_number(text: &str, position: Position) -> Result<i64> {
     }
 }
 
-/// Two coordinates, with spaces or a comma between them.
+/// Parses `line` as two coordinates, with spaces, tabs or a comma between them.
 fn parse_point(line: &[u8], position: Position) -> Result<(i64, i64)> {
     let fields =
         line.split(|byte| matches!(byte, b' ' | b'\t' | b',')).filter(|field| !field.is_empty());

@@ -1,16 +1,21 @@
-//! Run-length encoded patterns, with Golly's extensions.
+//! Run-length encoded patterns (RLE), with Golly's extensions.
+//!
+//! A file has `#` lines, a header such as `x = 3, y = 3, rule = B3/S23`, and then runs such as
+//! `2bo$`. A run is an optional count and a tag: `b` for dead cells, `o` for live cells, or `$` for
+//! ends of rows. A `!` ends the pattern. [`RleHeader`] and [`RunDecoder`] parse the two parts.
 
-use super::rle_body::{Body, States};
-use super::rle_header::{Header, is_runs, keep_comment};
+use super::rle_body::{RunDecoder, StateMeaning};
+use super::rle_header::{RleHeader, is_runs, keep_comment};
 use crate::error::Result;
 use crate::input::sniff::is_rle_header;
-use crate::live::{Listed, bounding_box, for_each_run};
+use crate::live::{ListedCells, bounding_box, for_each_run};
 use crate::reader::Reader;
 use crate::{Bounds, Cells, Comment, CommentKind, Format, Metadata, Suggestion, comments};
 use std::io::{self, Write};
 
+/// Reads a whole RLE file, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    let header = Header::read(reader)?;
+    let header = RleHeader::read(reader)?;
     if header.size.is_none() && reader.scanner.peek_byte()?.is_none() {
         let error = reader.scanner.expected("a pattern after the comments");
         return error.map_err(|it| {
@@ -19,30 +24,29 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     }
     let (placement, corner) = header.placement(reader.options);
     let mut canvas = reader.canvas(header.rule.as_ref(), placement)?;
-    let mut body = Body::new(States::of(header.rule.as_ref()), corner);
-    let has_end = body.read(reader, &mut canvas)?;
+    let mut decoder = RunDecoder::new(StateMeaning::of(header.rule.as_ref()), corner);
+    let has_end = decoder.read(reader, &mut canvas)?;
     // The `!` is optional, so a pattern that fills its header's size needs none.
-    if !has_end
-        && header.size
-            != Some((body.x.abs_diff(corner.0), body.y.abs_diff(corner.1).saturating_add(1)))
-    {
-        reader
-            .warnings
-            .push("the pattern does not end with !, so the file may be cut off".to_owned());
+    let reached = (decoder.x.abs_diff(corner.0), decoder.y.abs_diff(corner.1).saturating_add(1));
+    if !has_end && header.size != Some(reached) {
+        let warning = "the pattern does not end with !, so the file may be cut off";
+        reader.warnings.push(warning.to_owned());
     }
-    read_afterword(reader)?;
+    read_trailing_text(reader)?;
     canvas.finish()
 }
 
-/// Anything may follow the `!`, and old files describe themselves there.
-fn read_afterword(reader: &mut Reader<'_>) -> Result<()> {
+/// Reads the text after the final `!` and keeps it as comments, since old files describe themselves
+/// there. It warns if that text looks like a second pattern.
+fn read_trailing_text(reader: &mut Reader<'_>) -> Result<()> {
     let mut has_warned = false;
     loop {
         reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
         let (position, rest) = (reader.scanner.position(), reader.scanner.lookahead()?);
         let line = rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())].to_vec();
         let is_body = line.contains(&b'$') && is_runs(&line);
-        if (is_rle_header(&line) || is_body) && !std::mem::replace(&mut has_warned, true) {
+        if (is_rle_header(&line) || is_body) && !has_warned {
+            has_warned = true;
             let line = position.line();
             reader.warnings.push(format!(
                 "the file holds a second pattern, from line {line}; only the first was read"
@@ -57,7 +61,12 @@ fn read_afterword(reader: &mut Reader<'_>) -> Result<()> {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata) -> io::Result<()> {
+/// Writes `cells` as RLE, with a `#CXRLE` line that keeps their position and generation.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    cells: ListedCells<'_>,
+    metadata: &Metadata,
+) -> io::Result<()> {
     let area = bounding_box(cells);
     write!(out, "#CXRLE Pos={},{}", area.left, area.top)?;
     if metadata.generation > 0 {
@@ -66,7 +75,7 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
     writeln!(out)?;
     comments::write(out, &metadata.comments, comment_mark)?;
     let bounds = match cells {
-        Listed::Rows(board) => Some(Bounds {
+        ListedCells::Rows(board) => Some(Bounds {
             width: board.width(),
             height: board.height(),
             topology: metadata.topology,
@@ -75,12 +84,13 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
     };
     writeln!(out, "x = {}, y = {}, rule = {}", area.width, area.height, metadata.world(bounds))?;
 
-    let mut lines = Lines { out, line: [0; _], length: 0 };
+    let mut lines = RunWriter { out, line: [0; _], length: 0 };
     let (mut next_x, mut row) = (area.left, area.top);
     for_each_run(cells, |x, y, length| {
         if y != row {
             lines.push(y.abs_diff(row), b'$')?;
-            (next_x, row) = (area.left, y);
+            next_x = area.left;
+            row = y;
         }
         if x != next_x {
             lines.push(x.abs_diff(next_x), b'b')?;
@@ -92,6 +102,7 @@ pub(crate) fn write(out: &mut dyn Write, cells: Listed<'_>, metadata: &Metadata)
     lines.end_line(lines.length)
 }
 
+/// Returns the prefix that marks a comment of this kind in RLE and macrocell files.
 pub(super) fn comment_mark(comment: &Comment) -> String {
     let mark = match comment.kind() {
         CommentKind::Name => "#N ",
@@ -101,17 +112,20 @@ pub(super) fn comment_mark(comment: &Comment) -> String {
     mark.to_owned()
 }
 
-/// Breaks runs into lines as Golly does.
-struct Lines<'a> {
+/// A writer of RLE runs that breaks them into lines as Golly does.
+struct RunWriter<'a> {
     out: &'a mut dyn Write,
-    /// A full line, and room for the run that overfills it.
+    /// The buffer for the current line, with space for a full line and the run that overfills it.
     line: [u8; 128],
+    /// The number of bytes of `line` that are in use.
     length: usize,
 }
 
-impl Lines<'_> {
+impl RunWriter<'_> {
+    /// The most characters in a line.
     const LONGEST: usize = 70;
 
+    /// Appends a run of `count` times `tag`, on a new line if it does not fit on the current one.
     #[inline]
     fn push(&mut self, count: u64, tag: u8) -> io::Result<()> {
         let start = self.length;
@@ -119,14 +133,15 @@ impl Lines<'_> {
         let digits = if count < 10 { usize::from(count > 1) } else { count.ilog10() as usize + 1 };
         let mut rest = count;
         for digit in self.line[start..][..digits.max(1)].iter_mut().rev() {
-            (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+            *digit = b'0' + (rest % 10) as u8;
+            rest /= 10;
         }
         self.line[start + digits] = tag;
         self.length += digits + 1;
         if self.length > Self::LONGEST { self.end_line(start) } else { Ok(()) }
     }
 
-    /// Writes the first `length` bytes as a line, and keeps the rest.
+    /// Writes the first `length` buffered bytes as a line, and keeps the rest for the next line.
     fn end_line(&mut self, length: usize) -> io::Result<()> {
         self.out.write_all(&self.line[..length])?;
         self.line.copy_within(length..self.length, 0);

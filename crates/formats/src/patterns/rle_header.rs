@@ -1,4 +1,4 @@
-//! Everything in an RLE file before its cells.
+//! Parses the part of an RLE file before its cells: the `#` lines and the `x = W, y = H` line.
 
 use super::{LONGEST_LINE, parse_point};
 use crate::canvas::Placement;
@@ -8,14 +8,18 @@ use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::{CommentKind, Position, ReadOptions};
 
+/// The rule, position and size that an RLE file states before its cells. Each may be missing.
 #[derive(Default)]
-pub(super) struct Header {
+pub(super) struct RleHeader {
     pub rule: Option<FileRule>,
+    /// The position of the pattern's top left corner, from a `#CXRLE` line.
     corner: Option<(i64, i64)>,
+    /// The width and height from the `x = W, y = H` line. A negative size is stored as 0.
     pub size: Option<(u64, u64)>,
 }
 
-impl Header {
+impl RleHeader {
+    /// Reads up to the first run of cells. Comments and the generation are stored in `reader`.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let (mut header, mut line, mut at_top) = (Self::default(), Vec::new(), true);
         loop {
@@ -36,7 +40,7 @@ impl Header {
             let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? else {
                 return Ok(header);
             };
-            // Golly honours this line only at the very top.
+            // Golly honours a `#CXRLE` line only at the very top of the file.
             at_top &= line.starts_with(b"#CXRLE");
             match &line[..] {
                 _ if at_top => {
@@ -55,7 +59,7 @@ impl Header {
         }
     }
 
-    /// Where the pattern goes, and the coordinates that its first cell is to have for that.
+    /// Returns how to place the pattern, and the coordinates at which to start decoding its runs.
     pub fn placement(&self, options: &ReadOptions) -> (Placement, (i64, i64)) {
         match (self.corner, self.size) {
             // Counted from its corner, a pattern as wide as the plane would overflow.
@@ -65,7 +69,8 @@ impl Header {
         }
     }
 
-    /// `Pos=x,y Gen=n`.
+    /// Parses the text after `#CXRLE`, which has the form `Pos=x,y Gen=n`. The position is stored
+    /// in this header, and the generation in `generation`. Either may be missing.
     fn parse_extension(
         &mut self,
         text: &[u8],
@@ -87,7 +92,8 @@ impl Header {
         Ok(())
     }
 
-    /// `x = W, y = H, rule = R`, in which the rule may hold commas.
+    /// Parses the line `x = W, y = H, rule = R` into this header. The rule is optional, and may
+    /// hold commas.
     fn parse_sizes(&mut self, line: &[u8], position: Position) -> Result<()> {
         let expected = || position.error("expected a header such as x = 3, y = 3, rule = B3/S23");
         let rule_at = line.windows(4).position(|word| word.eq_ignore_ascii_case(b"rule"));
@@ -126,16 +132,18 @@ impl Header {
     }
 }
 
-/// Whether `text`, up to any `!`, has only what the runs of a pattern have.
+/// Returns whether `text`, up to any `!`, holds only characters that can occur in RLE runs.
 pub(super) fn is_runs(text: &[u8]) -> bool {
     text.iter().take_while(|&&byte| byte != b'!').all(|&byte| is_in_runs(byte))
 }
 
+/// Returns whether `byte` can occur in RLE runs, as a digit, a tag or a blank.
 fn is_in_runs(byte: u8) -> bool {
     byte.is_ascii_digit() || b"boxyz.ABCDEF$ \t".contains(&byte)
 }
 
-/// Where the runs start in a header's line, if the line breaks have been lost.
+/// Returns the index at which the runs start in a header line that has been joined to them by the
+/// loss of line breaks. Returns `None` if the line has no runs.
 fn start_of_runs(line: &[u8]) -> Option<usize> {
     let end = memchr::memchr(b'!', line).unwrap_or(line.len());
     let last_other = line[..end].iter().rposition(|&byte| !is_in_runs(byte))?;
@@ -144,7 +152,8 @@ fn start_of_runs(line: &[u8]) -> Option<usize> {
         from + line[from..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
     };
     let word = next_word(last_other + 1);
-    // After a comma may come the runs, or the height in a rule's suffix. After anything else comes the rest of a value.
+    // After a comma may come the runs, or the height in a rule's suffix. After anything else comes
+    // the rest of a value.
     let is_value =
         line[last_other] != b',' || line[word..after_word(word)].iter().all(u8::is_ascii_digit);
     let start = match line[last_other] {
@@ -155,12 +164,12 @@ fn start_of_runs(line: &[u8]) -> Option<usize> {
     line[start..].iter().any(|byte| b"o$!".contains(byte)).then_some(start)
 }
 
-/// `line` starts with `#`.
+/// Stores `line`, which starts with `#`, as a comment of the kind that its letter marks.
 pub(super) fn keep_comment(reader: &mut Reader<'_>, line: &[u8]) {
     match line {
         [_, b'N', b' ', text @ ..] => reader.comments.push(CommentKind::Name, text),
         [_, b'O', b' ', text @ ..] => reader.comments.push(CommentKind::Author, text),
-        // Old offsets, which Golly ignores too.
+        // These lines hold obsolete offsets, which Golly ignores too.
         [_, b'P' | b'R', point @ ..] if parse_point(point, Position::Byte(0)).is_ok() => {}
         [_, b'C' | b'c' | b'D'] => reader.comments.push(CommentKind::Text, b""),
         [_, b'C' | b'c' | b'D', b' ', ..] => reader.comments.push(CommentKind::Text, &line[2..]),

@@ -1,4 +1,5 @@
-//! The start of a snapshot: eight numbers, and then a JSON object for what is text.
+//! The header of a snapshot: eight 64-bit numbers, and then a JSON object with the rule, the
+//! comments and other text. Each of the two parts has a checksum.
 
 use super::records::{Records, little_endian};
 use crate::error::Result;
@@ -10,43 +11,55 @@ use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use twox_hash::XxHash3_64;
 
-/// As in PNG, these bytes do not survive a transfer that takes the file for text.
+/// The first bytes of a snapshot. As in PNG, they do not survive a transfer that treats the file as
+/// text, so such damage is detected.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89SWL\r\n\x1A\n";
-/// Version 2 differs only in that its rule may be of any family, or have a tube.
+/// The newest version of the format. Version 2 differs from version 1 only in that its rule may be
+/// of any family, or describe a tube.
 const VERSION: u64 = 2;
+/// The longest JSON object that a header may have, in 64-bit words.
 const MOST_TEXT_WORDS: u64 = 16 << 20;
 
-/// What the records are.
+/// The kind and number of the records that follow a snapshot's header.
 #[derive(Clone, Copy)]
-pub(crate) enum Body {
+pub(crate) enum SnapshotBody {
+    /// The rows of a bounded board.
     Rows { width: usize, height: usize },
+    /// This many 64x64 blocks of a pattern on the infinite plane.
     Blocks(u64),
+    /// This many nodes of a quadtree.
     Nodes(u64),
 }
 
-pub(crate) struct Header {
-    pub body: Body,
+/// The parts of a snapshot's header that are needed to read the records after it.
+pub(crate) struct SnapshotHeader {
+    pub body: SnapshotBody,
     pub rule: FileRule,
     pub records: Records,
 }
 
-/// Fields that are not known here are ignored, so that later releases can add some.
+/// The JSON object in a snapshot's header. Unknown fields are ignored, so that later releases can
+/// add some.
 #[derive(Serialize, Deserialize)]
-struct Text {
+struct HeaderJson {
     rule: String,
+    /// The comments, each as the name of its kind and its text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     comments: Vec<(String, String)>,
+    /// The name of the text format that the board came from, and the characters that it used.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     grid: Option<(String, String)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     run: Option<String>,
 }
 
+/// The name that the JSON object uses for each kind of comment.
 const COMMENT_KINDS: [(&str, CommentKind); 3] =
     [("name", CommentKind::Name), ("author", CommentKind::Author), ("text", CommentKind::Text)];
 
-impl Body {
-    /// Its kind, width and number of records.
+impl SnapshotBody {
+    /// Returns the three header words that describe the body: the code for its kind, the board's
+    /// width (0 if there is no board), and the number of records.
     fn numbers(self) -> [u64; 3] {
         match self {
             Self::Rows { width, height } => [0, width as u64, height as u64],
@@ -55,6 +68,8 @@ impl Body {
         }
     }
 
+    /// Returns the reader and writer of the body's records. `text` is the header's JSON, and `salt`
+    /// is the checksum of the header's numbers. Both go into each record's checksum.
     fn records(self, text: &[u64], salt: u64) -> Records {
         let [kind, _, count] = self.numbers();
         let salt = salt.wrapping_add(XxHash3_64::oneshot(&little_endian(text)));
@@ -62,14 +77,22 @@ impl Body {
     }
 }
 
-fn one_record(noun: &'static str, salt: u64) -> Records {
+/// Returns the reader and writer of one part of the header, which error messages call `noun`.
+fn header_part(noun: &'static str, salt: u64) -> Records {
     Records { noun, count: 0, salt }
 }
 
-impl Header {
-    pub fn write(out: &mut dyn Write, body: Body, metadata: &Metadata) -> io::Result<Records> {
+impl SnapshotHeader {
+    /// Writes a header for `body` and `metadata`, and returns the writer of the records that must
+    /// follow. It uses version 1 of the format where it can, so that older releases can read the
+    /// file.
+    pub fn write(
+        out: &mut dyn Write,
+        body: SnapshotBody,
+        metadata: &Metadata,
+    ) -> io::Result<Records> {
         let bounds = match body {
-            Body::Rows { width, height } => {
+            SnapshotBody::Rows { width, height } => {
                 Some(Bounds { width, height, topology: metadata.topology })
             }
             _ => None,
@@ -78,7 +101,7 @@ impl Header {
             let kind = COMMENT_KINDS.iter().find(|(_, kind)| *kind == comment.kind());
             (kind.map_or("text", |(name, _)| name).to_owned(), comment.text().to_owned())
         };
-        let mut json = serde_json::to_vec(&Text {
+        let mut json = serde_json::to_vec(&HeaderJson {
             rule: metadata.world(bounds).to_string(),
             comments: metadata.comments.iter().map(labelled).collect(),
             grid: metadata.style.map(|(format, style)| (format.to_string(), style.characters())),
@@ -98,24 +121,25 @@ impl Header {
         let version = if is_as_in_version_1 { 1 } else { VERSION };
         let numbers =
             [u64::from_le_bytes(MAGIC), version, kind, width, count, generation, target, length];
-        one_record("header", 0).write(out, 0, &numbers)?;
+        header_part("header", 0).write(out, 0, &numbers)?;
         let salt = XxHash3_64::oneshot(&little_endian(&numbers));
-        one_record("text", salt).write(out, 0, &text)?;
+        header_part("text", salt).write(out, 0, &text)?;
         Ok(body.records(&text, salt))
     }
 
-    /// What belongs in the metadata goes there, but for the rule, which options may override.
+    /// Reads and checks a header, and stores its metadata and comments in `reader`. The rule is
+    /// returned unparsed instead, because the options may override it.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         check_magic_and_version(reader.scanner.peek(16)?)?;
         let mut numbers = [0; 8];
-        one_record("header", 0).read(&mut reader.scanner, 0, &mut numbers)?;
+        header_part("header", 0).read(&mut reader.scanner, 0, &mut numbers)?;
         let [_, _, kind, width, count, generation, target, length] = numbers;
         let body = match kind {
             0 if width > 0 && count > 0 => {
-                Some(Body::Rows { width: width as usize, height: count as usize })
+                Some(SnapshotBody::Rows { width: width as usize, height: count as usize })
             }
-            1 => Some(Body::Blocks(count)),
-            2 => Some(Body::Nodes(count)),
+            1 => Some(SnapshotBody::Blocks(count)),
+            2 => Some(SnapshotBody::Nodes(count)),
             _ => None,
         };
         let body = body.filter(|_| length <= MOST_TEXT_WORDS && generation <= target);
@@ -124,8 +148,8 @@ impl Header {
 
         let (position, mut words) = (reader.scanner.position(), vec![0; length as usize]);
         let salt = XxHash3_64::oneshot(&little_endian(&numbers));
-        one_record("text", salt).read(&mut reader.scanner, 0, &mut words)?;
-        let text: Text = serde_json::from_slice(&little_endian(&words))
+        header_part("text", salt).read(&mut reader.scanner, 0, &mut words)?;
+        let text: HeaderJson = serde_json::from_slice(&little_endian(&words))
             .map_err(|_| position.error("expected a JSON object with the snapshot's rule"))?;
         for (name, line) in &text.comments {
             let kind = COMMENT_KINDS.iter().find(|(known, _)| known == name);
@@ -133,7 +157,9 @@ impl Header {
             reader.comments.kept.push(Comment::new(kind, line));
         }
         let metadata = &mut reader.metadata;
-        (metadata.generation, metadata.target, metadata.run) = (generation, Some(target), text.run);
+        metadata.generation = generation;
+        metadata.target = Some(target);
+        metadata.run = text.run;
         metadata.style = text.grid.and_then(|(format, characters)| {
             let format = if format == "counted" { Format::Counted } else { Format::Text };
             Some((format, Style::from_characters(&characters)?))
@@ -143,7 +169,8 @@ impl Header {
     }
 }
 
-/// These come before any checksum, since a later version may lay out the rest differently.
+/// Checks the magic bytes and the version in `start`, the first 16 bytes of a file. This comes
+/// before any checksum, since a later version may lay out the rest differently.
 fn check_magic_and_version(start: &[u8]) -> Result<()> {
     if !MAGIC.starts_with(&start[..start.len().min(8)]) {
         return Err(Position::Byte(0).error(if start.starts_with(&MAGIC[..4]) {
