@@ -32,10 +32,12 @@ pub use swarlife_universe::{
     Result, Scale, Start, Universe,
 };
 
+/// A placeholder that makes rustdoc test the examples in the README.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
+/// A placeholder that makes rustdoc test the examples in the library guide.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Guide;

@@ -1,4 +1,4 @@
-//! From the world options to cells: a file or a soup.
+//! Loading the starting cells that the world options describe, from a file or as a random soup.
 
 use crate::args::{UsageError, WorldArguments};
 use crate::report::messages::{say, say_notes};
@@ -9,25 +9,26 @@ use swarlife_core::{Soup, Topology};
 use swarlife_formats::{Bounds, Format, Metadata, ReadOptions};
 use swarlife_universe::{Builder, Universe};
 
-/// Cells that are ready to be advanced, and what came with them.
+/// A loaded simulation that is ready to be advanced, with what is known about its input.
 pub struct Input<S> {
     pub simulation: S,
     pub metadata: Metadata,
-    /// None for a soup.
+    /// The format of the input file, or `None` for a soup.
     pub format: Option<Format>,
-    /// How the file was understood.
+    /// Notes for the user on how the file was interpreted.
     pub notes: Vec<String>,
 }
 
-/// Where the world options say that the cells come from.
+/// The source of the starting cells, according to the world options.
 pub enum Source<'a> {
-    /// The bounds are those of the soup, even if it lies on the infinite plane.
+    /// A random board. The bounds are those of the soup, even if it lies on the infinite plane.
     Soup(Soup, Bounds, Metadata),
-    /// No path means standard input.
+    /// A file to read, or standard input if the path is `None`.
     File(Option<&'a Path>, ReadOptions),
 }
 
 impl<'a> Source<'a> {
+    /// Works out the source without reading it. Fails if the options conflict or name no input.
     pub fn new(arguments: &'a WorldArguments) -> Result<Self> {
         check_for_conflicts(arguments)?;
         match (arguments.soup, arguments.input.as_deref()) {
@@ -43,7 +44,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Makes the universe that the world options describe, and prints its warnings, and unless `quiet` its notes.
+/// Makes the universe that the world options describe. Prints any warnings about the input, and
+/// also the notes on it unless `quiet` is set.
 pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result<Universe> {
     let universe = match Source::new(arguments)? {
         Source::Soup(soup, ..) => builder.read_options(read_options(arguments, None)).soup(soup),
@@ -57,12 +59,14 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
     Ok(universe)
 }
 
-/// Gives a builder the world options, for soups of many seeds.
+/// Checks the world options and applies them to `builder`, without making any cells. The caller can
+/// then make soups of many seeds from it.
 pub fn for_soups(arguments: &WorldArguments, builder: Builder) -> Result<Builder> {
     Source::new(arguments)?;
     Ok(builder.read_options(read_options(arguments, None)))
 }
 
+/// Fails if `--size`, `--topology` and the rule's suffix contradict each other.
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
     let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
     let conflict = match (suffix, arguments.size, arguments.topology) {
@@ -86,6 +90,7 @@ fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
     Err(UsageError::new(conflict))
 }
 
+/// Returns the random board of this density that the options describe. Fails if they give no size.
 fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
     let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
     let size = suffix.map(|bounds| (bounds.width, bounds.height)).or(arguments.size);
@@ -103,11 +108,13 @@ fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
     Ok(Source::Soup(soup, Bounds { width, height, topology: metadata.topology }, metadata))
 }
 
+/// Converts the world options to those of the file reader. `path` only hints at the format.
 fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions {
     let mut options = ReadOptions::default();
     options.format = arguments.from;
     options.format_hint = path.and_then(Format::from_path);
-    (options.world_rule, options.takes_any_world) = (arguments.rule.clone(), true);
+    options.world_rule = arguments.rule.clone();
+    options.takes_any_world = true;
     options.size = arguments.size;
     options.topology = arguments.bounded_topology();
     options.infinite = arguments.is_infinite();

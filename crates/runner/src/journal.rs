@@ -1,11 +1,16 @@
-//! A file that grows as a run goes, and can be continued after a break: rows of CSV, or boards in an array.
+//! Journals: files that grow during a run and can be continued after an interruption.
+//!
+//! A journal holds CSV rows, or boards in a NumPy array. It keeps the length and hash of what it
+//! has written, and a checkpoint stores both. On resuming, the file is checked against them and
+//! truncated to that length, so that no row is missing or repeated.
 
 use crate::args::UsageError;
-use crate::checkpoint::record::{JournalRecord, stored_path};
 use crate::output::open_stream;
+use crate::paths::stored_path;
 use crate::report::messages::say;
 use crate::stream::Stream;
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 use std::fs::File;
 use std::hash::Hasher;
@@ -19,15 +24,29 @@ use swarlife_universe::shared::files::is_descriptor;
 use swarlife_universe::shared::words::name_of;
 use twox_hash::XxHash3_64;
 
-/// What a journal holds.
-pub enum Content {
-    /// Lines, of which this is the first.
+/// The part of a journal that had been written when a checkpoint was saved. Checkpoints store this
+/// type, so its fields must keep their names and meanings.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JournalRecord {
+    /// The file's path, in the form that [`stored_path`] returns.
+    pub path: String,
+    /// The length of the content, not counting a NumPy header.
+    pub bytes: u64,
+    /// The XXH3 hash of that content.
+    pub hash: u64,
+}
+
+/// The kind of data that a journal holds.
+pub enum JournalContent {
+    /// Lines of CSV, the first of which is `heading`.
     Rows { heading: String },
-    /// A NumPy array, whose header is written again whenever the file has grown.
+    /// A NumPy array of boards of `cells` bytes each. Its header holds the number of boards, so it
+    /// is rewritten whenever the file has grown.
     Boards { writer: StackWriter, cells: u64 },
 }
 
-impl Content {
+impl JournalContent {
+    /// Describes a NumPy array of boards of this width and height.
     pub fn boards((width, height): (usize, usize)) -> Self {
         Self::Boards {
             writer: StackWriter::new(width, height),
@@ -35,15 +54,18 @@ impl Content {
         }
     }
 
-    /// What comes before this many bytes of content, and is not counted among them.
-    fn preface(&self, bytes: u64) -> Vec<u8> {
+    /// Returns the header of a file with `bytes` bytes of content, which do not include the header.
+    /// It is empty for CSV, whose heading counts as content.
+    fn header(&self, bytes: u64) -> Vec<u8> {
         match self {
             Self::Rows { .. } => Vec::new(),
             Self::Boards { writer, cells } => writer.header(bytes / cells),
         }
     }
 
-    /// Refuses a file that another run is writing, or that `option` would never have written.
+    /// Checks that a journal of this kind may replace `path`. Fails if another run is writing the
+    /// file, if it holds a different kind of data, or if an array would go to a stream. `option` is
+    /// the command-line option to name in the error.
     pub fn check_replaceable(&self, path: &Path, option: &str) -> Result<()> {
         let (signature, what): (&[u8], _) = match self {
             Self::Rows { heading } => (
@@ -70,82 +92,95 @@ impl Content {
     }
 }
 
+/// An open file of CSV rows or boards that a run appends to.
 pub struct Journal {
-    content: Content,
-    tail: Tail,
+    content: JournalContent,
+    tail: JournalWriter,
 }
 
-/// The growing end of the file.
-struct Tail {
+/// The buffered writer of a journal, which counts and hashes the bytes that it writes out.
+struct JournalWriter {
     path: PathBuf,
-    out: Out,
+    out: Sink,
+    /// The bytes that have been added but not yet written out.
     pending: Vec<u8>,
-    /// The length and hash of the content that has been written.
+    /// The length of the content that has been written out.
     bytes: u64,
+    /// The running hash of the content that has been written out.
     hasher: XxHash3_64,
+    /// The time of the journal's last flush.
     flushed: Instant,
 }
 
-enum Out {
+/// The file or stream that a journal's bytes go to.
+enum Sink {
     File(File),
     Stream(Stream),
 }
 
+/// Returns whether `path` can only be written as a stream: it is `-`, names an open file
+/// descriptor, or exists and is not an ordinary file.
 pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
         || is_descriptor(path)
         || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
+/// Fails if another run has locked the file at `path`.
 pub fn check_unused(path: &Path) -> Result<()> {
     ensure!(!is_locked(path), "{} is being written by a run that is still going", name_of(path));
     Ok(())
 }
 
 impl Journal {
-    fn new(path: &Path, content: Content, out: Out, (bytes, hasher): (u64, XxHash3_64)) -> Self {
-        if let Out::File(file) = &out {
-            // The lock only tells other runs that the file is in use. Some file systems have no locks.
+    /// Wraps an open output that already has `bytes` bytes of content, which `hasher` has hashed.
+    fn new(
+        path: &Path,
+        content: JournalContent,
+        out: Sink,
+        (bytes, hasher): (u64, XxHash3_64),
+    ) -> Self {
+        if let Sink::File(file) = &out {
+            // The lock only tells other runs that the file is in use. Some file systems have no
+            // locks, so a failure is ignored.
             file.try_lock().ok();
         }
+        let (path, flushed) = (path.to_owned(), Instant::now());
         Self {
             content,
-            tail: Tail {
-                path: path.to_owned(),
-                out,
-                pending: Vec::new(),
-                bytes,
-                hasher,
-                flushed: Instant::now(),
-            },
+            tail: JournalWriter { path, out, pending: Vec::new(), bytes, hasher, flushed },
         }
     }
 
-    /// `-` is standard output.
-    pub fn create(path: &Path, content: Content) -> Result<Self> {
+    /// Starts an empty journal at `path`, replacing any file there. `-` means standard output.
+    pub fn create(path: &Path, content: JournalContent) -> Result<Self> {
         check_unused(path)?;
         let out = match is_stream(path) {
-            true if path == Path::new("-") => Stream::new(|| Ok(io::stdout())).map(Out::Stream),
-            true => open_stream(path).map(Out::Stream),
+            true if path == Path::new("-") => Stream::new(|| Ok(io::stdout())).map(Sink::Stream),
+            true => open_stream(path).map(Sink::Stream),
             false => File::create(path)
-                .and_then(|mut file| file.write_all(&content.preface(0)).map(|()| Out::File(file))),
+                .and_then(|mut file| file.write_all(&content.header(0)).map(|()| Sink::File(file))),
         };
         let out = out.with_context(|| format!("cannot write {}", name_of(path)))?;
         let mut journal = Self::new(path, content, out, Default::default());
-        if let Content::Rows { heading } = &journal.content {
+        if let JournalContent::Rows { heading } = &journal.content {
             writeln!(journal.tail.pending, "{heading}")?;
         }
         Ok(journal)
     }
 
-    /// Cuts the file back to where a checkpoint left it, once it has proved to be that file.
+    /// Reopens the journal that a checkpoint's `record` describes, checks its content against the
+    /// record, and truncates it to the recorded length.
+    ///
+    /// If the file is gone and has the usual extension, this warns and starts a new one. `option`
+    /// is the command-line option to name in an error.
     pub(crate) fn reopen(
         path: &Path,
-        content: Content,
+        content: JournalContent,
         record: &JournalRecord,
         option: &str,
     ) -> Result<Self> {
-        let extension = if matches!(content, Content::Rows { .. }) { "csv" } else { "npy" };
+        let extension = if matches!(content, JournalContent::Rows { .. }) { "csv" } else { "npy" };
         let name = name_of(path);
         if path.symlink_metadata().is_err() && path.extension().is_some_and(|end| end == extension)
         {
@@ -160,17 +195,19 @@ impl Journal {
         })
     }
 
-    /// Keeps this many bytes of content, which must have `hash` if that is given.
+    /// Opens an existing journal for appending after its first `bytes` bytes of content, and
+    /// discards the rest. Fails if the file is shorter, has another heading or board size, or does
+    /// not match a given `hash`.
     pub fn continue_after(
         path: &Path,
-        content: Content,
+        content: JournalContent,
         bytes: u64,
         hash: Option<u64>,
     ) -> Result<Self> {
         ensure!(!is_stream(path), "it is not an ordinary file");
         // Windows would not shorten a file that was opened for appending.
         let mut file = File::options().read(true).write(true).open(path)?;
-        let (preface, mut start) = (content.preface(bytes), Vec::new());
+        let (header, mut start) = (content.header(bytes), Vec::new());
         (&file).take(1 << 10).read_to_end(&mut start)?;
         // A header may differ in its number of boards, which is the first number in its shape.
         let after_count = |header: &[u8]| {
@@ -180,14 +217,14 @@ impl Journal {
             })
         };
         let starts_well = match &content {
-            Content::Rows { heading } => {
+            JournalContent::Rows { heading } => {
                 start.starts_with(format!("{heading}\n").as_bytes()) && bytes > 0
             }
-            Content::Boards { .. } => start
-                .get(..preface.len())
-                .is_some_and(|own| after_count(own) == after_count(&preface)),
+            JournalContent::Boards { .. } => start
+                .get(..header.len())
+                .is_some_and(|own| after_count(own) == after_count(&header)),
         };
-        file.seek(SeekFrom::Start(preface.len() as u64))?;
+        file.seek(SeekFrom::Start(header.len() as u64))?;
         let (mut rest, mut chunk, mut hasher) =
             ((&file).take(bytes), Vec::new(), XxHash3_64::new());
         while starts_well && rest.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
@@ -197,10 +234,12 @@ impl Journal {
         if !starts_well || rest.limit() > 0 || hash.is_some_and(|hash| hash != hasher.finish()) {
             bail!("it does not start with what the run had written");
         }
-        file.set_len(preface.len() as u64 + bytes)?;
-        Ok(Self::new(path, content, Out::File(file), (bytes, hasher)))
+        file.set_len(header.len() as u64 + bytes)?;
+        Ok(Self::new(path, content, Sink::File(file), (bytes, hasher)))
     }
 
+    /// Returns whether the journal goes to standard output, as `-` or by another path to the same
+    /// file.
     pub fn is_standard_output(&self) -> bool {
         let [own, standard] =
             [&self.tail.path, Path::new("/dev/stdout")].map(|path| path.metadata().ok());
@@ -208,25 +247,31 @@ impl Journal {
             || own.zip(standard).is_some_and(|(own, standard)| is_same_file(&own, &standard))
     }
 
+    /// Buffers one line of CSV, to be written at the next flush.
     pub fn add_row(&mut self, row: impl Display) -> Result<()> {
         Ok(writeln!(self.tail.pending, "{row}")?)
     }
 
+    /// Appends a board to the array. Fails if the journal holds CSV rows.
     pub fn add_board(&mut self, board: &Board) -> Result<()> {
-        let Content::Boards { writer, .. } = &self.content else { bail!("it holds no boards") };
+        let JournalContent::Boards { writer, .. } = &self.content else {
+            bail!("it holds no boards")
+        };
         writer.write(&mut self.tail, board).with_context(|| self.failure())
     }
 
-    /// Soon enough for someone who follows the file.
-    pub fn is_due(&self) -> bool {
+    /// Returns whether it is time to flush: over 32 KiB is buffered, or a second has passed. This
+    /// keeps the file fresh for someone who is following it.
+    pub fn needs_flush(&self) -> bool {
         self.tail.pending.len() > 32 << 10 || self.tail.flushed.elapsed() > Duration::from_secs(1)
     }
 
+    /// Writes out the buffered content, and updates the number of boards in a NumPy header.
     pub fn flush(&mut self) -> Result<()> {
         let flushed = self.tail.flush().and_then(|()| {
-            match (&mut self.tail.out, self.content.preface(self.tail.bytes)) {
-                (Out::File(file), preface) if !preface.is_empty() => {
-                    file.rewind().and_then(|()| file.write_all(&preface))?;
+            match (&mut self.tail.out, self.content.header(self.tail.bytes)) {
+                (Sink::File(file), header) if !header.is_empty() => {
+                    file.rewind().and_then(|()| file.write_all(&header))?;
                     file.seek(SeekFrom::End(0)).map(drop)
                 }
                 _ => Ok(()),
@@ -236,14 +281,17 @@ impl Journal {
         flushed.with_context(|| self.failure())
     }
 
+    /// Returns the message for a failed write.
     fn failure(&self) -> String {
         format!("cannot write {}", name_of(&self.tail.path))
     }
 
-    /// Puts it all on the disk, and says what a checkpoint must remember. A pipe or device cannot be continued.
-    pub(crate) fn secure(&mut self, checkpoint: &Path) -> Result<Option<JournalRecord>> {
+    /// Flushes the journal, syncs it to the disk, and returns the record to store in the checkpoint
+    /// at `checkpoint`. Returns `None` for a pipe or a device, which cannot be continued, and for a
+    /// path that cannot be stored.
+    pub(crate) fn sync_and_record(&mut self, checkpoint: &Path) -> Result<Option<JournalRecord>> {
         self.flush()?;
-        let Tail { out: Out::File(file), path, bytes, hasher, .. } = &self.tail else {
+        let JournalWriter { out: Sink::File(file), path, bytes, hasher, .. } = &self.tail else {
             return Ok(None);
         };
         file.sync_data().with_context(|| self.failure())?;
@@ -255,9 +303,9 @@ impl Journal {
     }
 }
 
-/// A large board goes out in pieces.
-impl Write for Tail {
+impl Write for JournalWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // Write a large board out in pieces, so that the buffer stays small.
         if self.pending.len() > 1 << 20 {
             self.flush()?;
         }
@@ -266,8 +314,8 @@ impl Write for Tail {
 
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.out {
-            Out::File(file) => file.write_all(&self.pending),
-            Out::Stream(stream) => stream.write_all(&self.pending),
+            Sink::File(file) => file.write_all(&self.pending),
+            Sink::Stream(stream) => stream.write_all(&self.pending),
         }?;
         self.hasher.write(&self.pending);
         self.bytes += self.pending.len() as u64;

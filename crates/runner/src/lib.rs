@@ -1,7 +1,11 @@
-//! What `swarlife` and `swarlife-mpi` share: the options, and all of a run but its cells.
+//! The code that the `swarlife` and `swarlife-mpi` programs share: their command-line options, and
+//! everything about a run except holding and advancing the cells.
 //!
-//! `run` and `resume` make a `job` of their arguments, and `execute` takes it to its end
-//! through a `Backend`.
+//! [`run()`] and [`resume()`] turn their arguments into a job, which says how far to advance and
+//! what to write. The job is then carried out on a [`Simulation`], which a [`Backend`] loads: a
+//! universe in this process, or a board that is spread over MPI ranks. Along the way the runner
+//! writes statistics and checkpoints, and saves the cells if a signal or a failure ends the run
+//! early. Start reading at `run/new.rs`, and go on to `run/execute.rs`.
 //!
 //! This crate is a part of swarlife's programs and not a library: its items change without notice.
 #![doc(hidden)]
@@ -13,9 +17,11 @@ mod checkpoint;
 pub mod input;
 pub mod journal;
 pub mod output;
+mod paths;
 pub mod report;
 mod run;
 pub mod signals;
+mod statistics;
 mod stream;
 
 pub use checkpoint::origin::Origin;

@@ -1,7 +1,7 @@
-//! Where a program writes: a file, a pipe or standard output. A signal stops the writing.
+//! Writing a result to a file, a pipe or standard output, in a way that a signal can interrupt.
 
 use crate::args::UsageError;
-use crate::checkpoint::record::stamp;
+use crate::paths::stamp;
 use crate::signals;
 use crate::stream::Stream;
 use anyhow::{Context, Result, ensure};
@@ -12,22 +12,24 @@ use std::time::Duration;
 use swarlife_universe::shared::files;
 use swarlife_universe::shared::words::name_of;
 
-/// Somewhere that was found to be writable.
+/// A place to write to that has been checked in advance: a file, a stream or standard output.
 #[derive(Clone)]
 pub struct Destination {
-    kind: Kind,
-    /// As the user gave it.
+    kind: DestinationKind,
+    /// The path as the user gave it.
     path: PathBuf,
-    /// For messages.
+    /// The name to show in messages.
     pub name: String,
-    /// The length and time of what was there when it was checked.
+    /// The length and modification time of the file that was at the path when it was checked, if
+    /// any.
     pub(crate) stamp: Option<(u64, Duration)>,
-    /// A checkpoint is written to its end in spite of a signal, and made to survive a power cut.
+    /// Whether this is a checkpoint, which is written to its end in spite of a signal, and synced
+    /// to the disk so that it survives a power cut.
     is_checkpoint: bool,
 }
 
 #[derive(Clone)]
-enum Kind {
+enum DestinationKind {
     StandardOutput,
     /// An ordinary file, which may not exist yet. Links to it have been followed.
     File(PathBuf),
@@ -36,19 +38,22 @@ enum Kind {
 }
 
 impl Destination {
-    /// Checks now, before any long computation, that `path` can be written. `-` is standard output.
+    /// Checks that `path` can be written, so that a mistake shows before any long computation. `-`
+    /// means standard output.
     pub fn check(path: &Path) -> Result<Self> {
         let (kind, name) = if path == Path::new("-") {
-            (Kind::StandardOutput, "standard output".to_owned())
+            (DestinationKind::StandardOutput, "standard output".to_owned())
         } else {
             let name = name_of(path);
             let file =
                 files::replaceable_file(path).with_context(|| format!("cannot write {name}"))?;
-            (file.map_or(Kind::Stream, Kind::File), name)
+            (file.map_or(DestinationKind::Stream, DestinationKind::File), name)
         };
         Ok(Self { kind, path: path.to_owned(), name, stamp: stamp(path), is_checkpoint: false })
     }
 
+    /// Checks `path` as the destination of checkpoints. A pipe is refused, since it cannot be read
+    /// back.
     pub(crate) fn for_checkpoint(path: &Path) -> Result<Self> {
         let checkpoint = Self { is_checkpoint: true, ..Self::check(path)? };
         ensure!(
@@ -66,41 +71,49 @@ impl Destination {
     }
 
     pub fn is_standard_output(&self) -> bool {
-        matches!(self.kind, Kind::StandardOutput)
+        matches!(self.kind, DestinationKind::StandardOutput)
     }
 
     pub fn is_gzipped(&self) -> bool {
         files::is_gzipped(&self.path)
     }
 
-    /// The ordinary file that it is, if it is one.
+    /// Returns the ordinary file that writing will create or replace, with links followed. Returns
+    /// `None` for standard output, a pipe or a device.
     pub fn replaced_file(&self) -> Option<&Path> {
         match &self.kind {
-            Kind::File(path) => Some(path),
+            DestinationKind::File(path) => Some(path),
             _ => None,
         }
     }
 
-    /// Lets `fill` write the content. If anything fails, a file that was there stays as it was.
+    /// Calls `fill` to write the content, which is gzipped if the name ends in `.gz`. If anything
+    /// fails, an existing file stays as it was.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| files::gzipped_if_named_so(&self.path, out, fill);
         match &self.kind {
-            Kind::StandardOutput if !signals::are_deferred() => fill(&mut io::stdout().lock()),
-            Kind::StandardOutput => {
+            DestinationKind::StandardOutput if !signals::are_deferred() => {
+                fill(&mut io::stdout().lock())
+            }
+            DestinationKind::StandardOutput => {
                 Stream::new(|| Ok(io::stdout())).and_then(|out| fill(&mut UntilSignal(out)))
             }
-            Kind::Stream => open_stream(&self.path).and_then(|mut out| fill(&mut out)),
-            Kind::File(_) if self.is_checkpoint => {
+            DestinationKind::Stream => open_stream(&self.path).and_then(|mut out| fill(&mut out)),
+            DestinationKind::File(_) if self.is_checkpoint => {
                 return self.replace(|mut file, _| fill(&mut file));
             }
-            Kind::File(_) => return self.replace(|file, _| fill(&mut UntilSignal(file))),
+            DestinationKind::File(_) => {
+                return self.replace(|file, _| fill(&mut UntilSignal(file)));
+            }
         }
         .with_context(|| format!("cannot write {}", self.name))
     }
 
-    /// Lets `fill` write a temporary file, which it gets with its path, and then renames that.
+    /// Replaces the file atomically: calls `fill` with a temporary file and its path, and then
+    /// renames that file into place. Fails if the destination is not an ordinary file.
     pub fn replace(&self, fill: impl FnOnce(&File, &Path) -> io::Result<()>) -> Result<()> {
-        // A signal now unwinds instead, which removes the temporary file.
+        // With signals deferred, an interruption returns an error instead of ending the process, so
+        // the temporary file is removed.
         let _deferred = signals::defer();
         let replace = |path| files::replace(path, self.is_checkpoint, fill);
         (self.replaced_file().map_or(Err(io::Error::other("it is no ordinary file")), replace))
@@ -108,7 +121,7 @@ impl Destination {
     }
 }
 
-/// A pipe, a device, or a file that the shell has opened.
+/// Opens a pipe, a device, or a file that the shell already has open, for appending.
 pub(crate) fn open_stream(path: &Path) -> io::Result<Stream> {
     let path = path.to_owned();
     Stream::new(|| File::options().append(true).open(path))
@@ -125,12 +138,7 @@ fn is_pipe(path: &Path) -> bool {
     path.starts_with(r"\\.\pipe")
 }
 
-/// Tries `named("")`, `named("+")`, `named("++")` and so on, and gives the first that does not exist.
-pub(crate) fn first_free(named: impl Fn(&str) -> PathBuf) -> Result<PathBuf> {
-    let mut paths = (0..100).map(|copy| named(&"+".repeat(copy)));
-    paths.find(|path| path.symlink_metadata().is_err()).context("no name is free")
-}
-
+/// A writer that fails once a signal has been received.
 struct UntilSignal<W>(W);
 
 impl<W: Write> Write for UntilSignal<W> {

@@ -1,4 +1,7 @@
-//! The `swarlife` command: it parses, calls the libraries and prints.
+//! The `swarlife` program, which parses its command line, calls the libraries and prints.
+//!
+//! `args` defines the command line, and `commands` has a module for each subcommand except `run`
+//! and `resume`, which are in `swarlife-runner`.
 
 mod args;
 mod commands;
@@ -10,8 +13,8 @@ use swarlife_runner::OneProcess;
 use swarlife_runner::report::{exit, messages};
 use swarlife_runner::signals;
 
-/// Runs a command line, which starts with the program's name, and gives its exit code. It takes over the
-/// process's signals, and may end the process.
+/// Runs the command line `words`, which starts with the program's name, and returns its exit code.
+/// This installs signal handlers for the whole process, and may end the process.
 pub fn run(words: Vec<OsString>) -> u8 {
     messages::set_program_name(words.first().cloned());
     let code = exit::report(dispatch(args::parse(words)));
@@ -19,6 +22,7 @@ pub fn run(words: Vec<OsString>) -> u8 {
     code
 }
 
+/// Installs the signal handlers, and runs the subcommand.
 fn dispatch(command: Command) -> anyhow::Result<()> {
     signals::install()?;
     match command {

@@ -1,11 +1,13 @@
-//! The options that the programs share, as types. The comments on them are the help text.
+//! The command-line options that the programs share.
+//!
+//! clap turns the doc comments on the fields into help text. It could do the same with a doc
+//! comment on one of the structs, so they have none.
 
 pub mod values;
 mod world;
 
 pub use world::WorldArguments;
 
-use crate::report::statistics::Column;
 use clap::{Args, Parser};
 use std::ffi::OsString;
 use std::fmt;
@@ -17,8 +19,10 @@ use swarlife_engines::Entry;
 use swarlife_formats::Format;
 use swarlife_universe::Builder;
 use swarlife_universe::shared::words::printable;
+use values::{Column, option_words};
 
-/// Like [`Parser::try_parse_from`], but its error, which quotes the words, has no control characters.
+/// Parses a command line like [`Parser::try_parse_from`], but returns an error that is safe to
+/// print: the arguments that it quotes have no control characters.
 pub fn parse<P: Parser>(words: Vec<OsString>) -> Result<P, clap::Error> {
     P::try_parse_from(&words).map_err(|error| {
         let printable = words.iter().map(|word| printable(&word.to_string_lossy()));
@@ -46,11 +50,12 @@ pub struct RunArguments {
     pub output: OutputArguments,
 
     #[command(flatten, next_help_heading = "Long runs")]
-    pub keeping: KeepingArguments,
+    pub long_run: LongRunArguments,
 }
 
 impl RunArguments {
-    /// The most generations to advance from generation `first`.
+    /// Returns the most generations to advance, for a run that starts at generation `first`.
+    /// Without `-n` this is 1, or with `--until-cycle` as many as can still be counted.
     pub fn generations(&self, first: u64) -> u64 {
         self.generations.unwrap_or(if self.until_cycle { u64::MAX - first } else { 1 })
     }
@@ -73,10 +78,11 @@ pub struct ResumeArguments {
     pub output: OutputArguments,
 
     #[command(flatten, next_help_heading = "Long runs [default: as in the first command]")]
-    pub keeping: KeepingArguments,
+    pub long_run: LongRunArguments,
 }
 
 impl ResumeArguments {
+    /// Returns the world options that load the snapshot to be resumed.
     pub fn world(&self) -> WorldArguments {
         let (input, from) = (Some(self.snapshot.clone()), Some(Format::Swl));
         WorldArguments { input, from, ..WorldArguments::default() }
@@ -84,7 +90,7 @@ impl ResumeArguments {
 }
 
 #[derive(Args)]
-pub struct KeepingArguments {
+pub struct LongRunArguments {
     /// Save the run here now and then, when a signal stops it, and at the end
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
@@ -125,14 +131,15 @@ pub struct EngineArguments {
 }
 
 impl EngineArguments {
-    /// The options that ask for the same again.
+    /// Returns the command-line arguments that reproduce these options, leaving out defaults.
     pub fn words(&self) -> Vec<String> {
         let engine =
             (self.engine != swarlife_engines::auto()).then(|| self.engine.name().to_owned());
-        [given([("--engine", engine)]), self.machine.words()].concat()
+        [option_words([("--engine", engine)]), self.machine.words()].concat()
     }
 
-    /// As [`MachineArguments::settings`], if the device suits the engine.
+    /// Returns the engine settings from [`MachineArguments::settings`], after checking that the
+    /// chosen engine can run on the chosen device.
     pub fn settings(&self) -> anyhow::Result<Settings> {
         let (engine, device) = (self.engine, self.machine.device);
         if (engine.needs_a_gpu() && device == Device::Cpu)
@@ -146,14 +153,10 @@ impl EngineArguments {
         Ok(self.machine.settings()?)
     }
 
+    /// Returns a universe builder that is set up with the chosen engine and machine settings.
     pub fn builder(&self) -> anyhow::Result<Builder> {
         Ok(Builder::default().engine(self.engine).machine(&self.settings()?))
     }
-}
-
-/// The options that have values, as words of a command.
-fn given<const COUNT: usize>(options: [(&str, Option<String>); COUNT]) -> Vec<String> {
-    options.into_iter().filter_map(|(name, value)| Some([name.into(), value?])).flatten().collect()
 }
 
 #[derive(Args)]
@@ -176,9 +179,9 @@ pub struct MachineArguments {
 }
 
 impl MachineArguments {
-    /// The options that ask for the same again.
+    /// Returns the command-line arguments that reproduce these options, leaving out defaults.
     pub fn words(&self) -> Vec<String> {
-        given([
+        option_words([
             ("--device", (self.device != Device::Auto).then(|| self.device.to_string())),
             ("--isa", (self.isa != Isa::best()).then(|| self.isa.to_string())),
             ("--threads", self.threads.map(|threads| threads.to_string())),
@@ -186,7 +189,9 @@ impl MachineArguments {
         ])
     }
 
-    /// The rule and the topology are left to the world.
+    /// Returns engine settings with the chosen device, instruction set, threads and memory limit.
+    /// The rule and the topology keep their defaults, since the world options decide them. Fails if
+    /// this processor lacks the instruction set.
     pub fn settings(&self) -> swarlife_core::Result<Settings> {
         let settings = Settings::default()
             .with_device(self.device)
@@ -224,7 +229,8 @@ pub struct OutputArguments {
     pub quiet: bool,
 }
 
-/// Options that are each valid but make no sense together. It ends the program with code 2.
+/// An error for options that are each valid but make no sense together. It ends the program with
+/// exit code 2.
 #[derive(Debug)]
 pub struct UsageError(String);
 

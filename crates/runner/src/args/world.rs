@@ -1,7 +1,6 @@
 //! The options that say which cells to start from, and in which world.
 
-use super::given;
-use super::values::{self, NamedTopology};
+use super::values::{self, NamedTopology, option_words};
 use clap::Args;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -60,9 +59,10 @@ pub struct WorldArguments {
 }
 
 impl WorldArguments {
-    /// The options that ask for the same again.
+    /// Returns the command-line arguments that reproduce these options, leaving out those not
+    /// given.
     pub fn words(&self) -> Vec<String> {
-        let options = given([
+        let options = option_words([
             ("--soup", self.soup.map(|density| density.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
@@ -78,18 +78,23 @@ impl WorldArguments {
         input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()
     }
 
+    /// Returns the seed of the soup, which is 1 unless `--seed` was given.
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
     }
 
+    /// Returns whether `--topology infinite` was given.
     pub fn is_infinite(&self) -> bool {
         self.topology.is_some_and(|named| named.0.is_none())
     }
 
+    /// Returns whether the suffix of `--rule` describes a tube: a world with a side of 0, which is
+    /// infinite in that direction.
     pub fn has_tube(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| rule.tube.is_some())
     }
 
+    /// Returns the topology that `--topology` names, or `None` if it is absent or `infinite`.
     pub fn bounded_topology(&self) -> Option<Topology> {
         self.topology.and_then(|named| named.0)
     }

@@ -1,4 +1,5 @@
-//! What a checkpoint remembers, and what protects it and the user's other files.
+//! Checkpoints: what they store about a run, and the checks that keep a command from overwriting
+//! them or the user's other files.
 
 pub mod origin;
 pub mod record;

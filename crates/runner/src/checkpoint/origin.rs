@@ -1,4 +1,4 @@
-//! The board that a search for a cycle began with. The run is repeated from it to find the exact transient.
+//! The starting board of a search for a cycle.
 
 use anyhow::{Context, Result};
 use base64::Engine;
@@ -10,19 +10,21 @@ use std::io::Cursor;
 use swarlife_core::{Board, Soup, ensure_memory};
 use swarlife_formats::{CellsView, Format, Metadata, Outline, ReadOptions};
 
-/// It is stored in checkpoints, so its forms must stay.
+/// The board that a search for a cycle began with. The run is replayed from it to find the exact
+/// transient, which is the number of generations before the cycle starts.
+///
+/// Checkpoints store this type, so its serialised form must not change.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
-    Soup {
-        seed: u64,
-        density: f64,
-    },
-    /// A gzipped PBM file, in Base64.
+    /// A random board, which is generated again from its seed and density.
+    Soup { seed: u64, density: f64 },
+    /// A copy of the board, as a gzipped PBM file in Base64.
     Cells(String),
 }
 
 impl Origin {
+    /// Makes a compressed copy of `board`. Fails if there may not be enough memory for it.
     pub(crate) fn of_board(board: &Board) -> Result<Self> {
         ensure_memory(board.width().div_ceil(2) as u128 * board.height() as u128, || {
             "a copy of the board".to_owned()
@@ -37,17 +39,19 @@ impl Origin {
         Ok(Self::Cells(STANDARD.encode(zipped.finish()?)))
     }
 
-    /// Whether a snapshot has room for it.
+    /// Returns whether this origin is small enough (100 MiB) to be stored in a snapshot.
     pub(crate) fn can_be_stored(&self) -> bool {
         !matches!(self, Self::Cells(text) if text.len() > 100 << 20)
     }
 
+    /// Returns the soup that generates the board, or `None` if the origin is a copy of the cells.
     pub fn soup(&self) -> Result<Option<Soup>> {
         let &Self::Soup { seed, density } = self else { return Ok(None) };
         Ok(Some(Soup::new(seed).with_density(density)?))
     }
 
-    /// Unless it is a soup, calls `put` as [`Outline::read_rows`] does.
+    /// Decodes the stored board, whose width and height are `size`, and calls `put(x, y, bits)` for
+    /// the live cells in `rows`, as [`Outline::read_rows`] does. Does nothing for a soup.
     pub fn read_rows(
         &self,
         size: (usize, usize),
@@ -58,7 +62,8 @@ impl Origin {
         let Self::Cells(text) = self else { return Ok(()) };
         let mut file = Cursor::new(STANDARD.decode(text).context(DAMAGED)?);
         let mut options = ReadOptions::default();
-        (options.format, options.size) = (Some(Format::Pbm), Some(size));
+        options.format = Some(Format::Pbm);
+        options.size = Some(size);
         Outline::read(&mut file, &options)
             .and_then(|outline| outline.read_rows(&mut file, rows, put))
             .context(DAMAGED)

@@ -1,52 +1,67 @@
-//! What a checkpoint remembers about its run, beside the cells and the target.
+//! What a checkpoint stores about its run, besides the cells and the target generation.
 //!
-//! It is stored, so its fields keep their names and meanings, and a new one needs a default.
+//! These types are serialised as JSON and read by later releases. Their fields must therefore keep
+//! their names and meanings, and a new field needs a default.
 
 use super::origin::Origin;
-use crate::report::statistics::Column;
+use crate::args::values::Column;
+use crate::journal::JournalRecord;
+use crate::statistics::Schedule;
 use serde::{Deserialize, Serialize};
-use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 use swarlife_pictures::trend::Point;
 
+/// The options and partial results of a run, which `resume` needs in order to finish it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct RunRecord {
     pub checkpoint_every: Option<Duration>,
-    /// The format of the run's input, or none for a soup.
+    /// The name of the format of the run's input, or `None` for a soup.
     pub input_format: Option<String>,
-    pub output: Option<Promised>,
+    /// The file that the final board goes to, if that is an ordinary file.
+    pub output: Option<PlannedFile>,
+    /// The name of the format of the final board, or `None` if no board is written.
     pub output_format: Option<String>,
+    /// Whether the final board goes to standard output.
     pub prints_board: bool,
+    /// The state of the search for a cycle, if the run has `--until-cycle`.
     pub cycle: Option<CycleRecord>,
+    /// The generations at which statistics are sampled, if the run collects any.
     pub samples: Option<Schedule>,
+    /// How much of the `--stats` file had been written when the checkpoint was saved.
     pub stats: Option<JournalRecord>,
-    pub plot: Option<Promised>,
+    /// The file that `--plot` named.
+    pub plot: Option<PlannedFile>,
+    /// The points of the population plot so far.
     pub trend: Vec<Point>,
-    /// Those of the statistics, after the first two.
+    /// The columns of the `--stats` file that follow the generation and the population.
     pub columns: Vec<Column>,
+    /// How much of the `--frames` file had been written when the checkpoint was saved.
     pub frames: Option<JournalRecord>,
-    /// Its left, top, width and height.
+    /// The rectangle of `--crop`, as its left, top, width and height.
     pub crop: Option<(i64, i64, u64, u64)>,
 }
 
+/// The state of a search for a cycle, which compares hashes of the board at chosen generations.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct CycleRecord {
     /// The generation at which the search began.
     pub first: u64,
+    /// The hashes of the board at the generations that have been sampled so far, in order.
     pub digests: Vec<u64>,
+    /// The period of the cycle, or `None` until one is found.
     pub period: Option<u64>,
-    /// The least and the most that the transient can be, counted from `first`, once there is a period.
+    /// The lower and upper bounds on the number of generations from `first` to the start of the
+    /// cycle. `None` until a period is found.
     #[serde(default)]
     pub transients: Option<(u64, u64)>,
-    /// Kept until those two are the same.
+    /// The starting board, which is kept for a replay until the two bounds in `transients` meet.
     #[serde(default)]
     pub origin: Option<Origin>,
 }
 
 impl CycleRecord {
-    /// The first generation that lies on the cycle, if it is known.
+    /// Returns the first generation that lies on the cycle, if it is known exactly.
     pub fn transient(&self) -> Option<u64> {
         self.transients
             .filter(|(least, most)| least == most)
@@ -54,47 +69,12 @@ impl CycleRecord {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Schedule {
-    pub every: NonZeroU64,
-    /// The generation of the next regular row. None if it would be past 2^64 - 1.
-    pub next: Option<u64>,
-    /// That of the last row so far.
-    pub last: Option<u64>,
-}
-
-/// How much of a growing file goes with the checkpoint.
-#[derive(Serialize, Deserialize)]
-pub struct JournalRecord {
-    pub path: String,
-    pub bytes: u64,
-    pub hash: u64,
-}
-
-/// A file that the run is to write at its end.
+/// A file that the run will write when it ends.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Promised {
+pub struct PlannedFile {
+    /// The file's path, in the form that [`crate::paths::stored_path`] returns.
     pub path: String,
-    /// The length and time of the file that the user agreed to replace, if there was one.
+    /// The length and modification time of the file that the user agreed to replace, or `None` if
+    /// there was no file at the path.
     pub replaces: Option<(u64, Duration)>,
-}
-
-pub fn stamp(path: &Path) -> Option<(u64, Duration)> {
-    let found = path.metadata().ok()?;
-    Some((found.len(), found.modified().ok()?.duration_since(UNIX_EPOCH).ok()?))
-}
-
-fn folder_of(checkpoint: &Path) -> &Path {
-    checkpoint.parent().unwrap_or(Path::new(""))
-}
-
-/// `path` as it is stored: relative if it is under the checkpoint's folder, so that they can move together.
-pub fn stored_path(path: &Path, checkpoint: &Path) -> Option<String> {
-    let [path, checkpoint] = [path, checkpoint].map(std::path::absolute);
-    let (path, checkpoint) = (path.ok()?, checkpoint.ok()?);
-    path.strip_prefix(folder_of(&checkpoint)).unwrap_or(&path).to_str().map(str::to_owned)
-}
-
-pub fn restored_path(stored: &str, checkpoint: &Path) -> PathBuf {
-    folder_of(checkpoint).join(stored)
 }

@@ -1,11 +1,11 @@
-//! Keeps a new command from destroying what is there.
+//! Checks that keep a new command from destroying existing files or unfinished work.
 
-use crate::args::{KeepingArguments, UsageError};
-use crate::journal::Content;
-use crate::output::{Destination, first_free};
-use crate::report::delivery::Delivery;
+use crate::args::{LongRunArguments, UsageError};
+use crate::journal::JournalContent;
+use crate::output::Destination;
+use crate::paths::first_free;
 use crate::report::messages::{program_name, say};
-use crate::report::statistics::table_content;
+use crate::statistics::table_content;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -14,14 +14,20 @@ use swarlife_universe::shared::claim::Claim;
 use swarlife_universe::shared::files;
 use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
 
-/// Refuses one file in two roles, where writing one would destroy the other.
+/// Checks that the checkpoint, statistics, plot and frames files can be written without destroying
+/// anything.
+///
+/// Fails if one of them is also used in another role, or if the checkpoint, statistics or frames
+/// would replace a file of a different kind. A device may be shared, and a checkpoint with a
+/// snapshot's extension may also be the input or the output.
 pub fn check_for_clashes(
     input: Option<&Path>,
     output: Option<&Path>,
-    keeping: &KeepingArguments,
+    long_run: &LongRunArguments,
 ) -> Result<()> {
     let [checkpoint, stats, plot, frames] =
-        [&keeping.checkpoint, &keeping.stats, &keeping.plot, &keeping.frames].map(Option::as_deref);
+        [&long_run.checkpoint, &long_run.stats, &long_run.plot, &long_run.frames]
+            .map(Option::as_deref);
     let roles = [
         ("the input", input),
         ("-o", output),
@@ -37,7 +43,10 @@ pub fn check_for_clashes(
         }
         let is_snapshot = index == 2 && Format::from_path(path) == Some(Format::Swl);
         let is_device = path.metadata().is_ok_and(|found| !found.is_file());
-        for (other_role, other) in roles[..index].iter().filter(|_| !is_snapshot && !is_device) {
+        if is_snapshot || is_device {
+            continue;
+        }
+        for (other_role, other) in &roles[..index] {
             if other.is_some_and(|other| are_one_file(path, other)) {
                 let name = name_of(path);
                 bail!(UsageError::new(format!("{name} cannot be both {other_role} and {role}")));
@@ -45,7 +54,9 @@ pub fn check_for_clashes(
         }
     }
     stats.map(|path| table_content(&[]).check_replaceable(path, "--stats")).transpose()?;
-    frames.map(|path| Content::boards((1, 1)).check_replaceable(path, "--frames")).transpose()?;
+    frames
+        .map(|path| JournalContent::boards((1, 1)).check_replaceable(path, "--frames"))
+        .transpose()?;
     stats.into_iter().chain(frames).try_for_each(|path| Destination::check(path).map(drop))?;
     if let Some(path) = checkpoint.filter(|path| holds_something_else(path)) {
         let name = name_of(path);
@@ -56,7 +67,8 @@ pub fn check_for_clashes(
     Ok(())
 }
 
-/// Whether they lead to the same place, even if no file is there yet.
+/// Returns whether two paths lead to the same file once links are followed, even if that file does
+/// not exist yet.
 pub fn are_one_file(one: &Path, other: &Path) -> bool {
     let identity = |path: &Path| {
         let path = std::path::absolute(files::end_of_links(path)).ok()?;
@@ -65,29 +77,8 @@ pub fn are_one_file(one: &Path, other: &Path) -> bool {
     identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
-/// The output may be the checkpoint, but only as the snapshot that it would be at the end anyway.
-pub fn check_output_spares(
-    checkpoint: Option<&Path>,
-    delivery: &Delivery,
-    format: Format,
-) -> Result<()> {
-    let is_whole_snapshot = format == Format::Swl && delivery.crop().is_none();
-    match checkpoint
-        .zip(delivery.destination.as_ref().filter(|output| output.replaced_file().is_some()))
-    {
-        Some((checkpoint, output))
-            if !is_whole_snapshot && are_one_file(checkpoint, output.path()) =>
-        {
-            bail!(UsageError::new(format!(
-                "{} cannot be both the checkpoint and an output that is cropped or in another format",
-                output.name
-            )))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Makes the checkpoint this run's own, for as long as the claim is kept.
+/// Locks the checkpoint file against other runs until the returned claim is dropped. Returns `None`
+/// if it is not an ordinary file, and fails if another run holds it.
 pub fn claim(checkpoint: &Destination) -> Result<Option<Claim>> {
     let claim = |path| Claim::take(path).ok_or_else(files::in_use);
     checkpoint
@@ -97,20 +88,26 @@ pub fn claim(checkpoint: &Destination) -> Result<Option<Claim>> {
         .with_context(|| format!("cannot write {}", checkpoint.name))
 }
 
+/// Returns whether `path` is a non-empty file that is not a snapshot, by its name or its content.
 fn holds_something_else(path: &Path) -> bool {
     Format::from_path(path) != Some(Format::Swl)
         && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
         && outline_of_snapshot(path).is_none()
 }
 
+/// Reads the header of the snapshot at `path`, or returns `None` if it cannot be read as one.
 fn outline_of_snapshot(path: &Path) -> Option<Outline> {
     let mut options = ReadOptions::default();
     options.format = Some(Format::Swl);
     Outline::read(File::open(path).ok()?, &options).ok()
 }
 
-/// Repeating the first command, as a scheduler does when it requeues a job, must not cost the work
-/// so far. `replaced` lists the other files that are about to be replaced, each with its option.
+/// Keeps an existing checkpoint under a new name if it holds an unfinished run or cannot be read,
+/// and prints a warning. Repeating the first command, as a scheduler does when it requeues a job,
+/// must not lose the work so far.
+///
+/// `replaced` lists the other files that are about to be replaced, each with its option. They are
+/// set aside with an unfinished run, and the warning shows the command that resumes it.
 pub fn set_aside_unfinished_run(
     checkpoint: &Destination,
     replaced: &[(&str, &Path)],
@@ -127,7 +124,7 @@ pub fn set_aside_unfinished_run(
         }
         Some(_) => return Ok(()),
         None => {
-            // It may be damaged in one row only, or be from a later release.
+            // The checkpoint may be damaged in one row only, or come from a later release.
             let aside = name_of(&set_aside(checkpoint, "unread", true)?);
             say(format_args!(
                 "warning: the checkpoint held something that cannot be read; it is kept as {aside}"
@@ -151,8 +148,10 @@ pub fn set_aside_unfinished_run(
     Ok(())
 }
 
-/// Gives a file a new name with `label` in it. A file that will be replaced and never changed
-/// `may_keep_its_name` as well.
+/// Renames a file to an unused name with `label` before the extension, and returns the new path.
+///
+/// With `may_keep_its_name`, a hard link is made instead where possible, so the old name stays too.
+/// That is safe only for a file that will be replaced whole, and never changed in place.
 pub fn set_aside(path: &Path, label: &str, may_keep_its_name: bool) -> Result<PathBuf> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let aside = first_free(|mark| path.with_extension(format!("{label}{mark}.{extension}")))?;

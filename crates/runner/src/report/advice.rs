@@ -1,11 +1,12 @@
-//! The libraries' errors name no options. Here they get the command line's own.
+//! Error messages for the command line. The libraries' errors name no options, so this module adds
+//! the options that would fix the problem.
 
 use swarlife_engines::Cause;
 use swarlife_formats::Suggestion;
 use swarlife_universe::Error;
 use swarlife_universe::shared::words::shell_line;
 
-/// The error with all its causes, and what to try.
+/// Formats `error` and its chain of causes as one message, with the options to try.
 pub fn describe(error: &anyhow::Error) -> String {
     let describe_one = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
         Some(Error::Read { name, cause, .. }) => format!("{name}: {}", cause.explain(options)),
@@ -16,6 +17,7 @@ pub fn describe(error: &anyhow::Error) -> String {
     error.chain().map(describe_one).collect::<Vec<_>>().join(": ")
 }
 
+/// Returns advice on what to use instead, when an engine refuses a world for this cause.
 fn alternative(cause: Cause) -> &'static str {
     match cause {
         Cause::BoundedBoard => "use --topology infinite, or another engine",
@@ -26,6 +28,7 @@ fn alternative(cause: Cause) -> &'static str {
     }
 }
 
+/// Formats a file reader's suggestions as command-line options.
 fn options(suggestions: &[Suggestion]) -> String {
     let option = |suggestion: &Suggestion| match suggestion {
         Suggestion::Format(format) => format!("--from {format}"),

@@ -1,11 +1,13 @@
-//! From an outcome to a message and an exit code.
+//! Turning the outcome of a command into an error message and an exit code.
 
 use crate::args::UsageError;
 use crate::report::messages::say;
 use crate::signals;
 use std::io::{self, ErrorKind};
 
-/// Prints the error, if there is one worth printing.
+/// Prints the error in `outcome`, if any, and returns the exit code: 0 for success, 2 for wrong
+/// usage and 1 for any other failure. A closed pipe silently counts as success, and an interruption
+/// silently returns its signal's exit code.
 pub fn report(outcome: anyhow::Result<()>) -> u8 {
     let Err(error) = outcome else { return 0 };
     match signals::received() {
@@ -18,6 +20,7 @@ pub fn report(outcome: anyhow::Result<()>) -> u8 {
     }
 }
 
+/// Returns whether `error` comes from writing to a pipe whose reader has gone.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

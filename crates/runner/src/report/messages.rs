@@ -8,18 +8,22 @@ use swarlife_core::Area;
 use swarlife_formats::Bounds;
 use swarlife_universe::shared::words::printable;
 
-/// Unlike `eprintln!`, this lets no escape code through, and does not panic when nobody is listening.
+/// Prints a message and a newline on standard error. Unlike `eprintln!`, this lets no terminal
+/// escape codes through, and does not panic if standard error is closed.
 pub fn say(message: impl Display) {
     let lines: String =
         message.to_string().split('\n').map(|line| printable(line) + "\n").collect();
     std::io::stderr().write_all(lines.as_bytes()).ok();
 }
 
-/// Tells how a file was understood.
+/// Prints each of `notes` on standard error with the prefix `note:`, unless `quiet` is set.
 pub fn say_notes(notes: &[String], quiet: bool) {
-    notes.iter().filter(|_| !quiet).for_each(|note| say(format_args!("note: {note}")));
+    if !quiet {
+        notes.iter().for_each(|note| say(format_args!("note: {note}")));
+    }
 }
 
+/// Prints a warning if `crop` reaches outside the board. `bounds` is `None` on the infinite plane.
 pub fn warn_if_outside(crop: Area, bounds: Option<Bounds>) {
     let fits = |start: i64, length: u64, most: usize| {
         start >= 0 && length <= (most as u64).saturating_sub(start as u64)
@@ -33,12 +37,15 @@ pub fn warn_if_outside(crop: Area, bounds: Option<Bounds>) {
 
 static PROGRAM_NAME: OnceLock<OsString> = OnceLock::new();
 
-/// For a program that an interpreter has started, whose first argument is the interpreter's name.
+/// Sets the program name that is shown in suggested commands. This is needed when an interpreter
+/// has started the program, since the process's first argument then names the interpreter.
 pub fn set_program_name(name: Option<OsString>) {
-    name.and_then(|name| PROGRAM_NAME.set(name).ok());
+    if let Some(name) = name {
+        PROGRAM_NAME.set(name).ok();
+    }
 }
 
-/// This program, as it was called.
+/// Returns the name by which this program was called.
 pub(crate) fn program_name() -> OsString {
     PROGRAM_NAME.get().cloned().or_else(|| std::env::args_os().next()).unwrap_or("swarlife".into())
 }

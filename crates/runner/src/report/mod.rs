@@ -1,8 +1,6 @@
-//! What a run tells its user: on the way, at the end, and when it fails.
+//! What a run tells its user: progress, notes, warnings, errors and the exit code.
 
 pub mod advice;
-pub(crate) mod delivery;
 pub mod exit;
 pub mod messages;
 pub mod progress;
-pub(crate) mod statistics;

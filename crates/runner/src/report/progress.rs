@@ -1,4 +1,4 @@
-//! How far a run has come: a bar on a terminal, and an occasional line elsewhere.
+//! Progress reports: a bar on a terminal, and an occasional line of text elsewhere.
 
 use crate::report::messages::say;
 use crate::signals;
@@ -14,30 +14,36 @@ use swarlife_core::Observer;
 use swarlife_universe::Monitor;
 use swarlife_universe::shared::words::{grouped, scaled};
 
+/// The interval at which the display thread wakes up.
 const TICK: Duration = Duration::from_millis(200);
-/// Off a terminal the wait between lines doubles from the first of these up to the second.
+/// The shortest and longest waits between lines of progress when standard error is not a terminal.
+/// The wait doubles after each line.
 const PLAIN_LINES: Range<Duration> = Duration::from_secs(10)..Duration::from_secs(600);
-/// Wrappers such as `timeout` deliver one signal twice, which must not count as a second Ctrl-C.
-const TICKS_BEFORE_IMPATIENCE: u32 = 4;
+/// The ticks after a first signal before another Ctrl-C quits at once. Wrappers such as `timeout`
+/// deliver one signal twice, which must not count as a second Ctrl-C.
+const TICKS_BEFORE_FORCED_QUIT: u32 = 4;
 
-/// Counts the generations that an engine reports, and stops it on a signal or at a deadline.
-/// Drawing is left to a thread of its own.
-pub struct Progress {
+/// An observer that counts the generations that an engine reports, and asks it to stop on a signal
+/// or at a deadline. A separate thread displays the count.
+pub struct ProgressTracker {
+    /// The amount of work that has been reported so far.
     done: Monitor,
-    /// What is counted, such as "generation".
+    /// The name of the unit that is counted, such as "generation".
     noun: &'static str,
+    /// The values of the count at the start and at the end. An end of `u64::MAX` means no limit.
     generations: Range<u64>,
     start: Instant,
-    /// In microseconds from the start.
+    /// The time at which to stop the engine, in microseconds from `start`, or `u64::MAX` for never.
     deadline: AtomicU64,
-    /// A deadline counts only once something has been done, or a short one would stall the run.
+    /// Whether any work has been done since the deadline was set. The deadline applies only then,
+    /// since a short one would otherwise stall the run.
     has_progressed: AtomicBool,
     is_saving: AtomicBool,
-    /// Made at the first tick on a terminal, so that a quick run shows none.
+    /// The terminal's progress bar. It is made at the first tick, so that a quick run shows none.
     bar: OnceLock<ProgressBar>,
 }
 
-impl Observer for Progress {
+impl Observer for ProgressTracker {
     fn progressed(&self, generations: f64) {
         self.done.progressed(generations);
         self.has_progressed.store(true, Relaxed);
@@ -55,33 +61,42 @@ impl Observer for Progress {
     }
 }
 
-impl Progress {
-    /// Shows the progress of `work`, which is to go through `generations`, unless `quiet`.
+impl ProgressTracker {
+    /// Calls `work` with a tracker, and shows its progress through `generations` on standard error
+    /// unless `quiet` is set.
     pub fn show<R>(generations: Range<u64>, quiet: bool, work: impl FnOnce(&Self) -> R) -> R {
         Self::show_counting("generation", generations, quiet, work)
     }
 
-    /// The same, for work that is not counted in generations.
+    /// Calls `work` and shows its progress like [`Self::show`], but counts in the unit `noun`, such
+    /// as "soup", over the range `generations`.
     pub fn show_counting<R>(
         noun: &'static str,
         generations: Range<u64>,
         quiet: bool,
         work: impl FnOnce(&Self) -> R,
     ) -> R {
-        let (done, has_progressed, is_saving, bar) = Default::default();
-        let (start, deadline) = (Instant::now(), u64::MAX.into());
-        let progress =
-            &Self { done, noun, generations, start, deadline, has_progressed, is_saving, bar };
+        let progress = &Self {
+            done: Monitor::default(),
+            noun,
+            generations,
+            start: Instant::now(),
+            deadline: u64::MAX.into(),
+            has_progressed: false.into(),
+            is_saving: false.into(),
+            bar: OnceLock::new(),
+        };
         std::thread::scope(|scope| {
-            // Dropping the sender is the signal to finish.
+            // Dropping the sender tells the display thread to finish.
             let (_working, finished) = channel();
-            // If no thread can be had, the run goes on unwatched.
+            // If the thread cannot be spawned, the work goes on without a display.
             let tick = move || progress.tick_until(&finished, quiet);
             std::thread::Builder::new().spawn_scoped(scope, tick).ok();
             work(progress)
         })
     }
 
+    /// Sets the deadline for stopping the engine to `wait` from now. `None` removes the deadline.
     pub(crate) fn stop_after(&self, wait: Option<Duration>) {
         let deadline = wait.map(|wait| self.start.elapsed().saturating_add(wait).as_micros());
         self.deadline
@@ -89,10 +104,13 @@ impl Progress {
         self.has_progressed.store(false, Relaxed);
     }
 
+    /// Asks the engine to stop as soon as it has made any progress, by moving the deadline into the
+    /// past.
     pub(crate) fn stop(&self) {
         self.deadline.store(0, Relaxed);
     }
 
+    /// Returns whether the deadline has passed, and some work has been done since it was set.
     pub(crate) fn is_overdue(&self) -> bool {
         let deadline = self.deadline.load(Relaxed);
         deadline != u64::MAX
@@ -100,6 +118,7 @@ impl Progress {
             && self.start.elapsed().as_micros() >= deadline.into()
     }
 
+    /// Calls `save`, and shows "saving" in place of the time left while it runs.
     pub(crate) fn while_saving<R>(&self, save: impl FnOnce() -> R) -> R {
         self.is_saving.store(true, Relaxed);
         let outcome = save();
@@ -107,6 +126,8 @@ impl Progress {
         outcome
     }
 
+    /// Updates the display at every tick until the sender of `finished` is dropped. Shortly after a
+    /// signal it also lets a second Ctrl-C quit at once, even if `quiet` is set.
     fn tick_until(&self, finished: &Receiver<()>, quiet: bool) {
         let is_terminal = std::io::stderr().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
@@ -114,8 +135,8 @@ impl Progress {
         let (mut next_line, mut wait) = (PLAIN_LINES.start, PLAIN_LINES.start);
         while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             ticks_since_signal += u32::from(signals::received().is_some());
-            if ticks_since_signal == TICKS_BEFORE_IMPATIENCE {
-                signals::allow_impatience();
+            if ticks_since_signal == TICKS_BEFORE_FORCED_QUIT {
+                signals::allow_forced_quit();
             }
             let (share, text) = self.describe();
             if !quiet && is_terminal {
@@ -128,9 +149,13 @@ impl Progress {
                 next_line += wait;
             }
         }
-        self.bar.get().inspect(|bar| bar.finish_and_clear());
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
     }
 
+    /// Returns the fraction of the work that is done, and a status text with the rate and time
+    /// left.
     fn describe(&self) -> (f64, String) {
         let Range { start, end } = self.generations;
         let total = (end - start) as f64;
@@ -153,7 +178,8 @@ impl Progress {
     }
 }
 
-/// It has no colours, so `NO_COLOR` changes nothing.
+/// Makes a progress bar of 1,000 steps on standard error. It has no colours, so `NO_COLOR` needs no
+/// handling.
 fn new_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:20} {percent:>3}% {wide_msg}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());

@@ -1,18 +1,22 @@
-//! The middle of a run: the generations, with stops for rows, for the search for a cycle, and to save.
+//! The main loop of a run. It advances the cells, and pauses to record statistics, to look for a
+//! cycle and to save checkpoints.
 
-use super::execute::Run;
+use super::active::ActiveRun;
+use super::simulation::Simulation;
 use crate::report::messages::say;
-use crate::report::progress::Progress;
-use crate::{Simulation, signals};
+use crate::report::progress::ProgressTracker;
+use crate::signals;
 use anyhow::Result;
 use swarlife_core::{Observer, Sampler};
 use swarlife_engines::{CycleFinder, find_transient};
 use swarlife_universe::Changes;
 use swarlife_universe::shared::words::grouped;
 
-impl<S: Simulation> Run<'_, S> {
-    /// Goes on to the target, or to a cycle, which then becomes the target.
-    pub fn advance(&mut self, progress: &Progress) -> Result<()> {
+impl<S: Simulation> ActiveRun<'_, S> {
+    /// Advances to the job's target generation, saving checkpoints on the way. If a cycle is found
+    /// first, the current generation becomes the target. After a signal, this saves the cells and
+    /// returns the signal as an error.
+    pub fn advance(&mut self, progress: &ProgressTracker) -> Result<()> {
         let mut finder = (self.job.cycle.as_ref().zip(self.simulation.bounds()))
             .filter(|(cycle, _)| cycle.period.is_none())
             .map(|(cycle, board)| {
@@ -42,8 +46,9 @@ impl<S: Simulation> Run<'_, S> {
         }
     }
 
-    /// It stops short of `goal` if it is asked to, or for a row that needs the cells.
-    fn advance_towards(&mut self, goal: u64, progress: &Progress) -> Result<()> {
+    /// Advances towards generation `goal`, recording statistics on the way. It stops early if
+    /// `progress` asks it to, or at a row of statistics that needs the cells.
+    fn advance_towards(&mut self, goal: u64, progress: &ProgressTracker) -> Result<()> {
         let now = self.job.metadata.generation;
         let Some(statistics) = self.job.statistics.as_ref().filter(|it| it.needs_the_cells())
         else {
@@ -51,34 +56,41 @@ impl<S: Simulation> Run<'_, S> {
         };
         let next_row = statistics.schedule.next.map(|next| next.max(now));
         let goal = goal.min(next_row.unwrap_or(u64::MAX)).max(now);
-        // Any stop may prove to be the end of the run, and so get a row.
-        let counted = u64::from(!statistics.columns.is_empty() && goal > now);
-        self.timed(|it| it.advance(goal - now - counted, &mut Sampler::never(), progress))
-            .inspect_err(|_| self.note_generation())?;
-        if counted == 1 && self.simulation.generation() == Some(goal - 1) {
-            self.changes =
-                self.timed(S::advance_counting_changes).inspect_err(|_| self.note_generation())?;
+        // Any stop may prove to be the end of the run, and so get a row. If rows show births and
+        // deaths, the last generation before each stop is therefore advanced separately, counting
+        // them.
+        let counts_changes = !statistics.columns.is_empty() && goal > now;
+        let uncounted = goal - now - u64::from(counts_changes);
+        let outcome = self.timed(|it| it.advance(uncounted, &mut Sampler::never(), progress));
+        self.sync_generation();
+        outcome?;
+        if counts_changes && self.simulation.generation() == Some(goal - 1) {
+            let changes = self.timed(S::advance_counting_changes);
+            self.sync_generation();
+            self.changes = changes?;
             progress.progressed(1.0);
         }
-        self.note_generation();
         if next_row == Some(self.job.metadata.generation) { self.add_row() } else { Ok(()) }
     }
 
-    fn note_generation(&mut self) {
+    /// Copies the simulation's generation to the job's metadata, unless the cells have been lost.
+    fn sync_generation(&mut self) {
         self.job.metadata.generation =
             self.simulation.generation().unwrap_or(self.job.metadata.generation);
     }
 
-    /// The engine counts the population on its way.
-    fn advance_with_samples(&mut self, generations: u64, progress: &Progress) -> Result<()> {
+    /// Advances by up to `generations` without stopping for rows of statistics. The engine reports
+    /// the population at each scheduled generation as it goes.
+    fn advance_with_samples(&mut self, generations: u64, progress: &ProgressTracker) -> Result<()> {
         let (mut statistics, mut failure) = (self.job.statistics.take(), None);
         let schedule = statistics.as_ref().map(|statistics| statistics.schedule);
         let mut record = |generation, population| {
-            if let Some(statistics) = statistics.as_mut().filter(|_| failure.is_none()) {
-                failure = statistics
-                    .add(generation, population, Changes::default(), None)
-                    .err()
-                    .inspect(|_| progress.stop());
+            if let Some(statistics) = &mut statistics
+                && failure.is_none()
+                && let Err(error) = statistics.add(generation, population, Changes::default(), None)
+            {
+                failure = Some(error);
+                progress.stop();
             }
         };
         let mut sampler = match schedule.and_then(|it| Some((it.next?, it.every))) {
@@ -89,39 +101,37 @@ impl<S: Simulation> Run<'_, S> {
         };
         let outcome =
             self.timed(|simulation| simulation.advance(generations, &mut sampler, progress));
-        self.note_generation();
+        self.sync_generation();
         // After a failed write the file has a gap, so a checkpoint must not offer to continue it.
         self.job.statistics = statistics.filter(|_| failure.is_none());
         failure.map_or(outcome, Err)
     }
 
+    /// Records a row of statistics for the current generation, with a frame if frames are wanted.
     fn add_row(&mut self) -> Result<()> {
-        // As above, the statistics are put back only if all goes well.
+        // The statistics are put back only on success, so that no checkpoint continues a file with
+        // a gap.
         let Some(mut statistics) = self.job.statistics.take() else { return Ok(()) };
         let area = self.job.frame_area.filter(|_| statistics.frames.is_some());
         let frame = area.map(|area| self.simulation.window(area)).transpose()?;
-        statistics.add(
-            self.job.metadata.generation,
-            self.simulation.population()?,
-            self.changes,
-            frame.as_ref(),
-        )?;
+        let population = self.simulation.population()?;
+        statistics.add(self.job.metadata.generation, population, self.changes, frame.as_ref())?;
         self.job.statistics = Some(statistics);
         Ok(())
     }
 
+    /// Records a row for the final generation if it has none yet, and flushes the statistics.
     pub fn add_last_row(&mut self) -> Result<()> {
-        if self
-            .job
-            .statistics
-            .as_ref()
-            .is_some_and(|it| it.schedule.last != Some(self.job.metadata.generation))
-        {
+        let generation = self.job.metadata.generation;
+        if self.job.statistics.as_ref().is_some_and(|it| it.schedule.last != Some(generation)) {
             self.add_row()?;
         }
         self.job.statistics.as_mut().map_or(Ok(()), |statistics| statistics.flush())
     }
 
+    /// Passes the board's hash to `finder`, `searched` generations into the search. If the hash has
+    /// been seen before and the cells really repeat, this records the period and makes the current
+    /// generation the target.
     fn look_for_cycle(&mut self, finder: &mut CycleFinder, searched: u64) -> Result<()> {
         let distance = finder.look(searched, self.timed(S::digest)?);
         let period = distance.map(|distance| self.timed(|it| it.smallest_period(distance)));
@@ -137,8 +147,12 @@ impl<S: Simulation> Run<'_, S> {
         Ok(())
     }
 
-    /// Runs the board again from its origin, if the search has left more than one transient possible.
-    pub fn find_transient(&mut self, progress: &Progress) -> Result<()> {
+    /// Finds the exact generation at which the cycle starts, by replaying the run from its first
+    /// board if the search has left several possible.
+    ///
+    /// After a signal, this saves the run and fails. Any other failure only prints a warning with
+    /// the known range.
+    pub fn find_transient(&mut self, progress: &ProgressTracker) -> Result<()> {
         let Some(cycle) = &mut self.job.cycle else { return Ok(()) };
         let origin = cycle.origin.take();
         let Some((period @ 1.., (least, most))) = cycle.period.zip(cycle.transients) else {
@@ -148,17 +162,15 @@ impl<S: Simulation> Run<'_, S> {
             let origin = origin
                 .as_ref()
                 .ok_or_else(|| anyhow::anyhow!("the first board is no longer at hand"))?;
-            let (mut again, mut at) = (self.simulation.restarted(origin)?, 0);
-            let digest_at = |&next: &u64| {
-                again.advance(
-                    next - std::mem::replace(&mut at, next),
-                    &mut Sampler::never(),
-                    &signals::StopOnSignal,
-                )?;
+            let mut replayed = self.simulation.restarted(origin)?;
+            let (mut digests, mut at) = (Vec::new(), 0);
+            for &next in generations {
+                replayed.advance(next - at, &mut Sampler::never(), &signals::StopOnSignal)?;
+                at = next;
                 signals::check()?;
-                again.digest()
-            };
-            generations.iter().map(digest_at).collect()
+                digests.push(replayed.digest()?);
+            }
+            Ok(digests)
         };
         match find_transient(least..=most.min(u64::MAX - period), period, replay) {
             Ok(transient) => cycle.transients = Some((transient, transient)),

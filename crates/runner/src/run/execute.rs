@@ -1,24 +1,29 @@
-//! Takes a job to its end: advance, save on the way, deliver. If it is cut short, it saves what it can.
+//! Carrying out a job: advancing it, saving it on the way and writing its results. If a signal or a
+//! failure cuts it short, this saves what it can and tells the user how to resume.
 
-use super::delivering::worse_of;
+use super::active::ActiveRun;
+use super::finishing::worse_of;
+use super::simulation::Simulation;
 use crate::checkpoint::safeguards::claim;
 use crate::report::advice::describe;
 use crate::report::exit;
 use crate::report::messages::say;
-use crate::report::progress::Progress;
+use crate::report::progress::ProgressTracker;
 use crate::run::job::Job;
-use crate::signals::Deferred;
-use crate::{Simulation, signals};
+use crate::signals::{self, Deferred};
 use anyhow::{Context, Result, bail};
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use swarlife_universe::shared::words::{grouped, name_of, path_word};
 use swarlife_universe::{Changes, Error};
 
-/// If a run fails after this long, its cells are saved even though no checkpoint was asked for.
+/// The engine time after which a failed run's cells are saved even if no checkpoint was asked for.
 const WORTH_RESCUING: Duration = Duration::from_secs(10);
 
-/// `open_files` makes the first changes on the disk. It is called once nothing is left that could refuse the job.
+/// Runs `job` on `simulation` to its end, and writes the results.
+///
+/// `open_files` makes the first changes on the disk, so it is called only after every check that
+/// could refuse the job has passed.
 pub fn execute(
     job: Job<'_>,
     mut simulation: impl Simulation,
@@ -41,7 +46,13 @@ pub fn execute(
         _ => error,
     };
     let first = job.metadata.generation;
-    let mut run = Run { job, simulation, first, busy: Duration::ZERO, changes: Changes::default() };
+    let mut run = ActiveRun {
+        job,
+        simulation,
+        first,
+        engine_time: Duration::ZERO,
+        changes: Changes::default(),
+    };
     run.timed(Simulation::start).map_err(explained)?;
     let deferred = signals::defer();
     let _claim = run.job.checkpoint.as_ref().map(claim).transpose()?;
@@ -49,21 +60,12 @@ pub fn execute(
     run.finish(deferred).or_else(|error| run.cut_short(explained(error)))
 }
 
-pub(super) struct Run<'a, S> {
-    pub job: Job<'a>,
-    pub simulation: S,
-    /// The generation at which this process began.
-    pub first: u64,
-    /// The time in the engine, without that of saving.
-    pub busy: Duration,
-    /// What the last generation did, if that is wanted.
-    pub changes: Changes,
-}
-
-impl<S: Simulation> Run<'_, S> {
+impl<S: Simulation> ActiveRun<'_, S> {
+    /// Advances to the target, saves the last checkpoint and writes the results. `deferred` is
+    /// released before the results are written, unless a signal would then lose much work.
     fn finish(&mut self, deferred: Deferred) -> Result<()> {
         let (generations, quiet) = (self.first..self.job.target, self.job.delivery.is_quiet());
-        let last_checkpoint = Progress::show(generations, quiet, |progress| -> Result<_> {
+        let last_checkpoint = ProgressTracker::show(generations, quiet, |progress| -> Result<_> {
             self.advance(progress)?;
             self.timed(S::stop)?;
             self.add_last_row()?;
@@ -75,47 +77,33 @@ impl<S: Simulation> Run<'_, S> {
             return last_checkpoint.and(Ok(signals::check()?));
         }
         // Until it is delivered, a long run's result must survive a signal too.
+        // Otherwise the guard is dropped here, and a signal ends the process at once again.
         let _deferred = self.has_much_to_lose().then_some(deferred);
         worse_of(self.deliver(), last_checkpoint)
     }
 
+    /// Returns whether the cells are unsaved and took longer than [`WORTH_RESCUING`] to compute.
     fn has_much_to_lose(&self) -> bool {
-        self.has_unsaved_work() && self.busy > WORTH_RESCUING
+        self.has_unsaved_work() && self.engine_time > WORTH_RESCUING
     }
 
+    /// Returns whether the cells still exist and no snapshot holds their generation.
     fn has_unsaved_work(&self) -> bool {
         let is_saved =
             self.job.saved.as_ref().is_some_and(|it| it.1 == self.job.metadata.generation);
         self.simulation.generation().is_some() && !is_saved
     }
 
-    pub fn timed<R>(&mut self, work: impl FnOnce(&mut S) -> R) -> R {
-        let start = Instant::now();
-        let result = work(&mut self.simulation);
-        self.busy += start.elapsed();
-        result
-    }
-
-    pub fn checkpoint(&mut self, progress: &Progress) -> Result<()> {
-        let Some(destination) = self.job.checkpoint.clone() else { return Ok(()) };
-        progress.while_saving(|| self.job.save(&mut self.simulation, &destination))
-    }
-
-    pub fn save_somewhere(&mut self, progress: &Progress) -> Result<()> {
-        match self.job.checkpoint {
-            Some(_) => self.checkpoint(progress),
-            None => self.job.rescue(&mut self.simulation),
-        }
-    }
-
-    /// The error that ended the run is the one to return, so a failure here is only a warning.
+    /// Saves the cells to a new snapshot. A failure is only a warning, because the error that ended
+    /// the run is the one to return.
     fn try_to_rescue(&mut self) {
         if let Err(error) = self.job.rescue(&mut self.simulation) {
             say(format_args!("warning: the cells could not be saved: {}", describe(&error)));
         }
     }
 
-    /// After a signal or a failure: saves what is worth saving, and tells how to go on.
+    /// Handles the signal or failure `error` that ended the run: saves what is worth saving, and
+    /// tells the user the command that resumes it. The result is always an error.
     fn cut_short(&mut self, error: anyhow::Error) -> Result<()> {
         if exit::is_closed_pipe(&error) && signals::received().is_none() {
             return Err(error);
@@ -157,7 +145,8 @@ impl<S: Simulation> Run<'_, S> {
     }
 }
 
-/// The system gives the same kind of error for a limit on the size of files, with a code of its own.
+/// Returns whether `error` says that the cells are too many for the output's format. The system's
+/// file size limit causes the same kind of error, but with an OS error code.
 fn is_refusal_of_format(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::FileTooLarge && error.raw_os_error().is_none()
 }

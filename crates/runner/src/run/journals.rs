@@ -1,54 +1,56 @@
-//! Opens the files that grow along a run: new ones, or those that a checkpoint remembers.
+//! Opening the `--stats` and `--frames` files of a run, as new files or to continue them.
 
 use super::job::Job;
-use crate::args::KeepingArguments;
-use crate::checkpoint::record::{JournalRecord, Record, restored_path};
+use crate::args::LongRunArguments;
+use crate::checkpoint::record::RunRecord;
 use crate::checkpoint::safeguards::{are_one_file, set_aside_unfinished_run};
-use crate::journal::{Content, Journal};
-use crate::report::statistics::table_content;
+use crate::journal::{Journal, JournalContent, JournalRecord};
+use crate::paths::restored_path;
+use crate::statistics::table_content;
 use anyhow::Result;
 use std::path::Path;
 use swarlife_universe::shared::files::is_descriptor;
 
-/// `resumed` is the snapshot that the job comes from, with its record.
+/// Opens the job's `--stats` and `--frames` files, and stores them in its statistics.
+///
+/// For a resumed job, `resumed` holds the snapshot's path and record, and the files named there are
+/// continued. Before any file is replaced, another unfinished run in the checkpoint is set aside.
 pub fn open(
     job: &mut Job<'_>,
-    given: &KeepingArguments,
-    resumed: Option<(&Path, &Record)>,
+    given: &LongRunArguments,
+    resumed: Option<(&Path, &RunRecord)>,
 ) -> Result<()> {
     let columns = job.statistics.as_ref().map(|it| it.columns.clone()).unwrap_or_default();
     let frame_size =
         job.frame_area.map_or((1, 1), |area| (area.width as usize, area.height as usize));
     let (snapshot, record) = resumed.unzip();
-    let wanted: [(_, _, Option<&JournalRecord>, &dyn Fn() -> Content); 2] = [
+    let wanted: [(_, _, Option<&JournalRecord>, &dyn Fn() -> JournalContent); 2] = [
         ("--stats", given.stats.as_deref(), record.and_then(|it| it.stats.as_ref()), &|| {
             table_content(&columns)
         }),
         ("--frames", given.frames.as_deref(), record.and_then(|it| it.frames.as_ref()), &|| {
-            Content::boards(frame_size)
+            JournalContent::boards(frame_size)
         }),
     ];
-    let (mut journals, mut started) = ([None, None], Vec::new());
+    let mut journals = [None, None];
+    let mut to_create = Vec::new();
     for (journal, (option, path, written, content)) in journals.iter_mut().zip(wanted) {
         match (path, written.zip(snapshot)) {
             (Some(path), Some((written, _))) if path.is_file() && !is_descriptor(path) => {
                 *journal = Some(Journal::reopen(path, content(), written, option)?);
             }
             (None, Some((written, snapshot))) => {
-                *journal = Some(Journal::reopen(
-                    &restored_path(&written.path, snapshot),
-                    content(),
-                    written,
-                    option,
-                )?);
+                let path = restored_path(&written.path, snapshot);
+                *journal = Some(Journal::reopen(&path, content(), written, option)?);
             }
-            (path, _) => started.extend(path.map(|path| (option, path))),
+            (Some(path), _) => to_create.push((option, path)),
+            (None, None) => {}
         }
     }
     if let Some(checkpoint) = &job.checkpoint
         && snapshot.is_none_or(|snapshot| !are_one_file(checkpoint.path(), snapshot))
     {
-        set_aside_unfinished_run(checkpoint, &started)?;
+        set_aside_unfinished_run(checkpoint, &to_create)?;
     }
     for (journal, (_, path, _, content)) in journals.iter_mut().zip(wanted) {
         if let (None, Some(path)) = (&journal, path) {

@@ -1,15 +1,17 @@
-//! Cells that are all in this process: a [`Universe`].
+//! The backend whose cells are all in this process, in a [`Universe`].
 
+use super::simulation::{Backend, Simulation};
 use crate::args::{EngineArguments, WorldArguments};
+use crate::checkpoint::origin::Origin;
 use crate::input::{self, Input};
 use crate::output::Destination;
-use crate::{Backend, Origin, Simulation};
 use anyhow::{Context, Result};
 use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 use swarlife_universe::shared::summary::Ending;
 use swarlife_universe::{Changes, Universe, shared};
 
+/// The backend that runs a simulation in this process alone, without MPI.
 pub struct OneProcess;
 
 impl Backend for OneProcess {

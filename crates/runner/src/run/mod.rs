@@ -1,9 +1,14 @@
-//! A run from start to end. [`new`] and [`mod@resume`] make a [`job`], and [`execute`] carries it out
-//! on a [`simulation`], by [`advancing`] and then [`delivering`].
+//! A run from start to end.
+//!
+//! [`new`] and [`mod@resume`] turn a command line into a [`job`], and [`execute`] carries it out on
+//! a [`simulation`]. The two together are an [`active`] run, which goes through [`advancing`] and
+//! then [`finishing`].
 
+mod active;
 mod advancing;
-mod delivering;
+mod delivery;
 mod execute;
+mod finishing;
 mod job;
 mod journals;
 mod local;

@@ -1,50 +1,54 @@
-//! `run`: a new job, from the command line.
+//! The `run` command, which makes a new job from the command line.
 
 use crate::args::{RunArguments, UsageError, WorldArguments};
-use crate::checkpoint::record::{CycleRecord, Schedule};
-use crate::checkpoint::safeguards::{check_for_clashes, check_output_spares};
+use crate::checkpoint::origin::Origin;
+use crate::checkpoint::record::CycleRecord;
+use crate::checkpoint::safeguards::check_for_clashes;
 use crate::input::Input;
 use crate::output::Destination;
-use crate::report::delivery::Delivery;
 use crate::report::messages::{say, say_notes};
-use crate::report::statistics::Statistics;
+use crate::run::delivery::{Delivery, whole_board};
 use crate::run::execute::execute;
 use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
 use crate::run::journals;
-use crate::{Backend, Origin, Simulation};
+use crate::run::simulation::{Backend, Simulation};
+use crate::statistics::{Schedule, Statistics};
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
-use swarlife_core::{AnyRule, Area, Topology};
+use swarlife_core::{AnyRule, Topology};
 use swarlife_formats::{Format, Metadata};
 use swarlife_universe::shared::words::topology_name;
 
+/// Carries out the `run` command: checks the options, loads the cells through `backend`, advances
+/// them and writes the results.
 pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
-    let RunArguments { world, engine, output, keeping, .. } = arguments;
-    if keeping.checkpoint_every.is_some() && keeping.checkpoint.is_none() {
+    let RunArguments { world, engine, output, long_run, .. } = arguments;
+    if long_run.checkpoint_every.is_some() && long_run.checkpoint.is_none() {
         bail!(UsageError::new("--checkpoint-every needs --checkpoint FILE"));
     }
-    if keeping.every.is_some()
-        && keeping.stats.is_none()
-        && keeping.plot.is_none()
-        && keeping.frames.is_none()
+    if long_run.every.is_some()
+        && long_run.stats.is_none()
+        && long_run.plot.is_none()
+        && long_run.frames.is_none()
     {
         bail!(UsageError::new(
             "--every needs --stats FILE.csv, --plot FILE.svg or --frames FILE.npy"
         ));
     }
-    if !keeping.columns.is_empty() && keeping.stats.is_none() {
+    if !long_run.columns.is_empty() && long_run.stats.is_none() {
         bail!(UsageError::new("--columns needs --stats FILE.csv"));
     }
     engine.settings()?;
-    check_for_clashes(world.input.as_deref(), output.output.as_deref(), keeping)?;
+    check_for_clashes(world.input.as_deref(), output.output.as_deref(), long_run)?;
     let delivery = Delivery::check(output.clone(), world.soup.is_none())?;
-    let checkpoint = keeping.checkpoint.as_deref().map(Destination::for_checkpoint).transpose()?;
-    let plot = keeping.plot.as_deref().map(Destination::check).transpose()?;
+    let checkpoint = long_run.checkpoint.as_deref().map(Destination::for_checkpoint).transpose()?;
+    let plot = long_run.plot.as_deref().map(Destination::check).transpose()?;
 
     let Input { mut simulation, mut metadata, format: input_format, notes } =
         backend.load(world, engine)?;
     say_notes(&notes, output.quiet);
-    (metadata.target, metadata.run) = (None, None);
+    metadata.target = None;
+    metadata.run = None;
     if arguments.until_cycle && simulation.bounds().is_none() {
         bail!(UsageError::new(
             "--until-cycle needs a bounded board; on the infinite plane, `swarlife identify` tells a pattern's period or lifespan"
@@ -56,23 +60,18 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         .context("the last generation would be beyond 2^64 - 1")?;
     let format = delivery.format(input_format, backend)?;
     if delivery.destination.is_some() {
-        tell_of_losses(format, &metadata, simulation.bounds().is_some(), arguments);
+        warn_of_lost_metadata(format, &metadata, simulation.bounds().is_some(), arguments);
     }
-    check_output_spares(keeping.checkpoint.as_deref(), &delivery, format)?;
-    let frame_area = delivery.frame_area(simulation.bounds(), keeping.frames.is_some())?;
+    delivery.check_spares(long_run.checkpoint.as_deref(), format)?;
+    let frame_area = delivery.frame_area(simulation.bounds(), long_run.frames.is_some())?;
 
     // A search for a cycle usually ends long before its limit, so that cannot set the interval.
-    let every = keeping.every.or(arguments.until_cycle.then_some(NonZeroU64::MIN));
-    let statistics =
-        (keeping.stats.is_some() || keeping.frames.is_some() || plot.is_some()).then(|| {
-            let trend = plot.as_ref().map(|_| Default::default());
-            Statistics::new(
-                Schedule::new(first..target, every),
-                keeping.columns.clone(),
-                trend,
-                plot,
-            )
-        });
+    let every = long_run.every.or(arguments.until_cycle.then_some(NonZeroU64::MIN));
+    let has_statistics = long_run.stats.is_some() || long_run.frames.is_some() || plot.is_some();
+    let statistics = has_statistics.then(|| {
+        let trend = plot.as_ref().map(|_| Default::default());
+        Statistics::new(Schedule::new(first..target, every), long_run.columns.clone(), trend, plot)
+    });
     let job = Job {
         engine,
         launch_words: backend.launch_words(),
@@ -89,25 +88,31 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         frame_area,
         statistics,
         checkpoint,
-        checkpoint_every: keeping.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
+        checkpoint_every: long_run.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: None,
     };
-    execute(job, simulation, |job| journals::open(job, keeping, None))
+    execute(job, simulation, |job| journals::open(job, long_run, None))
 }
 
-/// None if there is no room for a copy of the board.
+/// Captures the starting board so that a search for a cycle can replay it. Returns `None` if a copy
+/// is needed and cannot be made, as when there is no memory for it.
 fn origin(world: &WorldArguments, simulation: &mut impl Simulation) -> Option<Origin> {
     if let Some(density) = world.soup {
         return Some(Origin::Soup { seed: world.seed(), density });
     }
-    let bounds = simulation.bounds()?;
-    let whole = Area { left: 0, top: 0, width: bounds.width as u64, height: bounds.height as u64 };
+    let whole = whole_board(simulation.bounds()?);
     simulation.window(whole).and_then(|board| Origin::of_board(&board)).ok()
 }
 
-/// Tells if the output's format cannot hold the rule or the topology. If that came from the input
-/// file, the user may not know of it, so it is a warning. If it came from an option, it is a note.
-fn tell_of_losses(output: Format, metadata: &Metadata, is_bounded: bool, arguments: &RunArguments) {
+/// Tells the user if the `output` format cannot store the rule or the topology. If that came from
+/// the input file, the user may not know of it, so the message is a warning. If it came from an
+/// option, it is a note.
+fn warn_of_lost_metadata(
+    output: Format,
+    metadata: &Metadata,
+    is_bounded: bool,
+    arguments: &RunArguments,
+) {
     let is_pattern = match output {
         Format::Rle | Format::Macrocell | Format::Swl => return,
         other => matches!(other, Format::Cells | Format::Life105 | Format::Life106),
@@ -119,6 +124,7 @@ fn tell_of_losses(output: Format, metadata: &Metadata, is_bounded: bool, argumen
     let loses_edges = metadata.topology != Topology::Plane
         || metadata.tube.is_some()
         || (are_edges_given && is_bounded == is_pattern);
+    // Each entry holds whether the thing is lost, whether an option gave it, and its name.
     let losses = [
         (
             metadata.any_rule() != AnyRule::default() && output != Format::Life105,

@@ -1,7 +1,8 @@
-//! What a run needs from whatever holds its cells: this process, or the ranks of a cluster.
+//! The interface between a run and whatever holds its cells: this process, or the ranks of a
+//! cluster.
 
-use crate::Origin;
 use crate::args::{EngineArguments, WorldArguments};
+use crate::checkpoint::origin::Origin;
 use crate::input::Input;
 use crate::output::Destination;
 use anyhow::Result;
@@ -10,47 +11,51 @@ use swarlife_formats::{Bounds, Format, Metadata};
 use swarlife_universe::Changes;
 use swarlife_universe::shared::summary::Ending;
 
-/// Loads cells.
+/// A way of running simulations, in one process or on a cluster. It loads the cells, and says what
+/// its environment allows.
 pub trait Backend {
     type Simulation: Simulation;
 
-    /// Fails if the engine does not run this world.
+    /// Loads the cells that `world` describes. Fails if the engine does not support this world.
     fn load(
         &self,
         world: &WorldArguments,
         engine: &EngineArguments,
     ) -> Result<Input<Self::Simulation>>;
 
-    /// Refuses, before the run, an output that it could not write afterwards.
+    /// Fails if this backend cannot write `format`, so that the run is refused before it starts.
     fn check_output(&self, _format: Format) -> Result<()> {
         Ok(())
     }
 
-    /// False if a launcher puts a terminal of its own between the program and any pipe.
+    /// Returns whether the program can tell if its output goes to a terminal. It cannot if a
+    /// launcher puts a pseudo-terminal between the program and any pipe.
     fn sees_its_terminal(&self) -> bool {
         true
     }
 
-    /// What goes before the program's name, and after its options, in the command that resumes.
+    /// Returns the extra words of the command that resumes a run: those before the program's name,
+    /// such as an MPI launcher, and those after its engine options.
     fn launch_words(&self) -> [Vec<String>; 2] {
         Default::default()
     }
 }
 
-/// A world and its engine.
+/// The cells of a world, together with the engine that advances them.
 pub trait Simulation: Sized {
-    /// None on the infinite plane.
+    /// Returns the board's size and topology, or `None` on the infinite plane.
     fn bounds(&self) -> Option<Bounds>;
 
-    /// That of the cells. None once a failure has lost them.
+    /// Returns the current generation, or `None` if a failure has lost the cells.
     fn generation(&self) -> Option<u64>;
 
-    /// Gives the cells to the engine.
+    /// Starts the engine and hands the cells to it.
     fn start(&mut self) -> Result<()> {
         Ok(())
     }
 
-    /// It does fewer generations if it is asked to stop, or fails.
+    /// Advances by up to `generations`, reporting populations to `sampler` and progress to
+    /// `observer`. It does fewer if the observer asks it to stop, or if it fails.
     fn advance(
         &mut self,
         generations: u64,
@@ -58,33 +63,39 @@ pub trait Simulation: Sized {
         observer: &dyn Observer,
     ) -> Result<()>;
 
-    /// Advances by one generation.
+    /// Advances by one generation, and returns the numbers of births and deaths.
     fn advance_counting_changes(&mut self) -> Result<Changes>;
 
-    /// The same board with the cells of `origin`. This one must not be used until that is dropped.
+    /// Returns a simulation of the same world that starts from the cells of `origin`. `self` must
+    /// not be used until the returned simulation is dropped.
     fn restarted(&mut self, origin: &Origin) -> Result<Self>;
 
-    /// A copy of the cells in `area`.
+    /// Returns a copy of the cells in `area`.
     fn window(&mut self, area: Area) -> Result<Board>;
 
-    /// The smallest divisor of `multiple` that brings the same cells again. They stay as they are.
+    /// Returns the smallest divisor of `multiple` after which the cells repeat, or `None` if there
+    /// is none. The simulation itself is not advanced.
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>>;
 
-    /// Ends the advance: brings the cells to their plain form, and frees the engine.
+    /// Takes the cells back from the engine in their plain form, and frees the engine.
     fn stop(&mut self) -> Result<()> {
         Ok(())
     }
 
+    /// Returns a hash of the current cells.
     fn digest(&mut self) -> Result<Digest>;
 
     fn population(&mut self) -> Result<u128>;
 
+    /// Returns what the summary reports about the final cells and the engine that advanced them.
     fn ending(&mut self) -> Result<Ending>;
 
-    /// Fails if the cells are too many for `format`. Otherwise gives any warnings about such a file.
+    /// Checks that the cells can be written in `format`, and returns any warnings about such a
+    /// file. Fails if they are too many for the format.
     fn check_writable(&mut self, _format: Format) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
 
+    /// Writes the cells and `metadata` to `to`, in `format`.
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()>;
 }

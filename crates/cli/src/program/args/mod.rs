@@ -1,4 +1,4 @@
-//! The command line, as types. The comments on them are the help text.
+//! The definition of the command line. clap turns the doc comments on its types into help text.
 
 mod short_forms;
 
@@ -124,8 +124,10 @@ pub enum Command {
     Man,
 }
 
-/// Exits with a message if the command line is wrong, or asks only for help.
+/// Parses a command line, which may be in one of the short forms. Ends the process with a message
+/// if the line is wrong, or asks only for help or the version.
 pub fn parse(words: Vec<std::ffi::OsString>) -> Command {
-    let parsed = swarlife_runner::args::parse::<CommandLine>(short_forms::expand(words));
+    let words = short_forms::expand(words, Command::has_subcommand);
+    let parsed = swarlife_runner::args::parse::<CommandLine>(words);
     parsed.unwrap_or_else(|error| error.exit()).command
 }

@@ -1,13 +1,14 @@
-//! `swarlife < FILE` and `swarlife FILE N`, spelled out as `run` commands.
+//! The short forms `swarlife < FILE` and `swarlife FILE N`, which stand for `run` commands.
 
-use super::Command;
-use clap::Subcommand;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
 
-/// `words` starts with the program's name. Options may follow either form.
-pub fn expand(mut words: Vec<OsString>) -> Vec<OsString> {
+/// Rewrites a short form as a full `run` command, and returns any other command line unchanged.
+///
+/// `words` starts with the program's name, and options may follow either form. `is_command` says
+/// whether a word names a subcommand.
+pub fn expand(mut words: Vec<OsString>, is_command: fn(&str) -> bool) -> Vec<OsString> {
     let word = |index: usize| words.get(index).map(|word| word.to_string_lossy());
     let is_option =
         |word: &str| word.starts_with("--") || (word.starts_with('-') && word.len() > 1);
@@ -18,7 +19,7 @@ pub fn expand(mut words: Vec<OsString>) -> Vec<OsString> {
         (Some("run" | "info"), _) => {}
         // A file may have the name of one of the other commands.
         (Some(first), count)
-            if Command::has_subcommand(first)
+            if is_command(first)
                 && !(count.is_some_and(|count| is_number(count) && !Path::new(count).exists())
                     && Path::new(first).is_file()) => {}
         (Some(file), count) if !is_option(file) => match count {
@@ -29,11 +30,11 @@ pub fn expand(mut words: Vec<OsString>) -> Vec<OsString> {
                 });
                 words.insert(2, "-n".into());
                 words.insert(1, "run".into());
-                words.extend(
-                    ["-o", "out.txt"].map(OsString::from).into_iter().filter(|_| !has_output),
-                );
+                if !has_output {
+                    words.extend(["-o", "out.txt"].map(OsString::from));
+                }
             }
-            // Anything else that is not a file is more likely a mistyped command, and clap says so.
+            // A first word that is not a file is more likely a mistyped command, and clap says so.
             _ if file == "-" || Path::new(file).exists() => words.insert(1, "run".into()),
             _ => {}
         },

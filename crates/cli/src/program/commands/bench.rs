@@ -1,6 +1,6 @@
-//! `swarlife bench`: from options to a comparison, and from its report to files.
+//! `swarlife bench`: times engines and other programs against each other, and writes the report.
 
-use super::comparing::{Activity, chosen, custom_workload, own_contenders, peer};
+use super::comparing::{StatusLine, chosen, custom_workload, own_contenders, peer};
 use super::report::{ReportOutput, read_report};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
@@ -10,8 +10,10 @@ use swarlife_harness::{Bench, Contender, Sweep, Workload};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
 use swarlife_runner::signals;
 
-/// Whoever brings a workload probably wants it run to its end.
+/// The default time for one timed run of a world that the user supplies. It is longer than usual,
+/// because the user probably wants that workload run to its end.
 const CUSTOM_BUDGET: Duration = Duration::from_secs(10);
+/// The engines that take part in a `--sweep` when `--engines` is not given.
 const SWEPT_ENGINES: [&str; 4] = ["dense", "sparse", "swar", "lookup"];
 
 #[derive(Args)]
@@ -67,6 +69,7 @@ pub struct BenchArguments {
 }
 
 impl BenchArguments {
+    /// Returns the engines and external programs to time, in the order of the report.
     fn contenders(&self) -> Result<Vec<Contender>> {
         let peers = self.peer.iter().map(|(name, command)| Contender::command(name, command));
         let peers = peers.collect::<Result<Vec<_>, _>>()?;
@@ -84,9 +87,11 @@ impl BenchArguments {
         Ok(contenders)
     }
 
+    /// Builds the benchmark that the options describe, without running it.
     fn plan(&self) -> Result<Bench> {
         let mut bench = Bench::default();
-        (bench.contenders, bench.settings) = (self.contenders()?, self.machine.settings()?);
+        bench.contenders = self.contenders()?;
+        bench.settings = self.machine.settings()?;
         let custom =
             custom_workload(&self.world, self.generations, &bench.settings, self.output.quiet)?;
         bench.rounds = self.rounds.map_or(bench.rounds, usize::from);
@@ -94,7 +99,9 @@ impl BenchArguments {
             self.budget.or(custom.as_ref().map(|_| CUSTOM_BUDGET)).unwrap_or(bench.budget);
         if custom.is_some() || !self.sweep.is_empty() || !self.workloads.is_empty() {
             bench.workloads = self.workloads.clone();
-            bench.workloads.extend(custom.clone().filter(|_| self.sweep.is_empty()));
+            if self.sweep.is_empty() {
+                bench.workloads.extend(custom.clone());
+            }
         }
         if !self.points.is_empty() && self.sweep.len() > 1 {
             bail!(UsageError::new("--points is for one sweep"));
@@ -117,6 +124,7 @@ impl BenchArguments {
     }
 }
 
+/// Runs the `bench` command. After a signal, it still writes the results that are complete.
 pub fn bench(arguments: &BenchArguments) -> Result<()> {
     if arguments.generations == Some(0) {
         bail!(UsageError::new("-n 0 leaves nothing to time"));
@@ -126,13 +134,18 @@ pub fn bench(arguments: &BenchArguments) -> Result<()> {
     let baseline = arguments.baseline.as_ref().map(read).transpose()?;
     let bench = arguments.plan()?;
 
-    // A signal must first end any other program, and remove its files.
-    let (deferred, activity) = (signals::defer(), Activity::new(arguments.output.quiet));
-    let outcome = bench.report(&|text| activity.show(text), &signals::StopOnSignal);
-    drop(activity);
+    // Defer signals, so that any external program is ended and its files are removed first.
+    let deferred = signals::defer();
+    let status_line = StatusLine::new(arguments.output.quiet);
+    let outcome = bench.report(&|text| status_line.show(text), &signals::StopOnSignal);
+    drop(status_line);
     let mut report = outcome?;
-    arguments.label.iter().for_each(|label| report.set_label(label));
-    baseline.map(|json| report.compare_with(&json)).transpose()?;
+    if let Some(label) = &arguments.label {
+        report.set_label(label);
+    }
+    if let Some(json) = baseline {
+        report.compare_with(&json)?;
+    }
     if !report.is_empty() || signals::received().is_none() {
         signals::despite_received(|| arguments.output.deliver(&report))?;
     }

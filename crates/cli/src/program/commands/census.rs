@@ -1,4 +1,4 @@
-//! `swarlife census`: the objects that a world, or many soups, leave.
+//! `swarlife census`: counts the objects that remain when a world, or many soups, have settled.
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -11,7 +11,7 @@ use swarlife_core::AnyRule;
 use swarlife_runner::args::values::{self, NamedTopology};
 use swarlife_runner::args::{EngineArguments, WorldArguments};
 use swarlife_runner::report::messages::say;
-use swarlife_runner::report::progress::Progress;
+use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
 use swarlife_universe::Census;
 use swarlife_universe::shared::words::{counted, grouped};
@@ -41,46 +41,52 @@ pub struct CensusArguments {
     engine: EngineArguments,
 }
 
+/// The result of a census, as `--json` prints it.
 #[derive(Serialize)]
-struct Report<'a> {
+struct CensusReport<'a> {
     rule: String,
+    /// The number of worlds that were run.
     worlds: u64,
+    /// The number of worlds that did not settle, and whose objects are not counted.
     unsettled: u64,
     unsettled_seeds: &'a [u64],
     objects: u64,
     seconds: f64,
+    /// The number of objects of each kind, by apgcode (Catagolue's name for an object).
     census: &'a BTreeMap<String, u64>,
+    /// The first seed that produced each kind of object, by apgcode.
     seeds: &'a BTreeMap<String, u64>,
 }
 
 impl CensusArguments {
-    /// Soups lie on the infinite plane, as Catagolue's do, unless a topology or a suffix says otherwise.
+    /// Returns the world options with this command's default: soups lie on the infinite plane, as
+    /// Catagolue's do, unless `--topology` or the rule's suffix says otherwise.
     fn world(&self) -> WorldArguments {
         let mut world = self.world.clone();
-        let has_suffix =
-            world.rule.as_ref().is_some_and(|rule| rule.bounds.is_some() || rule.tube.is_some());
+        let has_suffix = world.rule.as_ref().is_some_and(|rule| rule.has_suffix());
         if world.soup.is_some() && world.topology.is_none() && !has_suffix {
             world.topology = Some(NamedTopology(None));
         }
         world
     }
 
+    /// Runs the world, or the soups of all the seeds, and returns their census and the rule. Fails
+    /// if a single world does not settle.
     fn take(&self) -> Result<(Census, AnyRule)> {
         let (world, builder, limit) = (self.world(), self.engine.builder()?, self.limit);
         if let Some((seeds, density)) = self.seeds.clone().zip(world.soup) {
-            let (builder, count) = (
-                input::for_soups(&world, builder)?,
-                (seeds.end() - seeds.start()).saturating_add(1),
-            );
+            let builder = input::for_soups(&world, builder)?;
+            let count = (seeds.end() - seeds.start()).saturating_add(1);
             // After a signal, the soups that are done are still shown.
             let _deferred = signals::defer();
-            let census = Progress::show_counting("soup", 0..count, self.quiet, |progress| {
-                builder.census_of_soups(density, seeds, limit, progress)
-            })?;
+            let census =
+                ProgressTracker::show_counting("soup", 0..count, self.quiet, |progress| {
+                    builder.census_of_soups(density, seeds, limit, progress)
+                })?;
             return Ok((census, world.rule.unwrap_or_default().rule));
         }
         let mut universe = input::load(&world, builder, self.quiet)?;
-        let census = Progress::show(0..limit.unwrap_or(u64::MAX), self.quiet, |progress| {
+        let census = ProgressTracker::show(0..limit.unwrap_or(u64::MAX), self.quiet, |progress| {
             universe.census(limit, progress)
         })?;
         if census.unsettled > 0 {
@@ -92,10 +98,11 @@ impl CensusArguments {
     }
 }
 
+/// Runs the `census` command, and prints the counts as a table or as JSON.
 pub fn census(arguments: &CensusArguments) -> Result<()> {
     let start = Instant::now();
     let (census, rule) = arguments.take()?;
-    let report = Report {
+    let report = CensusReport {
         rule: rule.to_string(),
         worlds: census.worlds,
         unsettled: census.unsettled,
@@ -136,7 +143,11 @@ pub fn census(arguments: &CensusArguments) -> Result<()> {
     Ok(signals::check()?)
 }
 
-/// A table, from the commonest object down.
+/// Writes a table of objects, with the commonest first. `counts` and `seeds` map each object's
+/// apgcode to its count and to the first seed that produced it.
+///
+/// Common names are shown only if `rule` is Life. Empty columns are left out, and nothing is
+/// written if there are no objects.
 pub fn write_counts(
     out: &mut dyn Write,
     counts: &BTreeMap<String, u64>,
@@ -157,21 +168,20 @@ pub fn write_counts(
     let mut rows: Vec<_> = objects.into_iter().map(row).collect();
     let is_used = |column: &usize| rows.iter().any(|row| !row[*column].is_empty());
     let columns: Vec<usize> = (0..4).filter(is_used).collect();
+    if columns.is_empty() {
+        return Ok(());
+    }
     rows.insert(0, ["count", "first seed", "name", "apgcode"].map(str::to_owned));
     let widths =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for (index, row) in rows.iter().enumerate().filter(|_| !columns.is_empty()) {
+    writeln!(out)?;
+    for row in &rows {
         let cell = |&column: &usize| match column {
             0 | 1 => format!("{:>1$}", row[column], widths[column]),
             2 => format!("{:1$}", row[column], widths[column]),
             _ => row[column].clone(),
         };
-        writeln!(
-            out,
-            "{}{}",
-            if index == 0 { "\n" } else { "" },
-            columns.iter().map(cell).collect::<Vec<_>>().join("  ")
-        )?;
+        writeln!(out, "{}", columns.iter().map(cell).collect::<Vec<_>>().join("  "))?;
     }
     Ok(())
 }

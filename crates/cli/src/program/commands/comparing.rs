@@ -1,4 +1,5 @@
-//! What `bench` and `verify` share.
+//! The code that `bench` and `verify` share: choosing contenders, which are the engines and
+//! external programs to compare, building a workload, and showing a status line.
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -14,22 +15,27 @@ use swarlife_universe::Builder;
 use swarlife_universe::shared::copy_of;
 use swarlife_universe::shared::words::printable;
 
+/// The generations to advance a world that the user supplies, unless `-n` is given.
 const DEFAULT_GENERATIONS: u64 = 256;
 
-/// swarlife's own engines: those of the CPU, and the GPUs that `device` allows. Drivers are loaded
-/// only if `names` asks for a GPU, or is empty and so asks for everything.
+/// Returns swarlife's own engines as contenders: those of the CPU, and the GPUs that `device`
+/// allows.
+///
+/// GPU drivers are loaded only if `names` asks for a GPU, or is empty and so asks for everything.
+/// Fails if a GPU was asked for and none can be used.
 pub fn own_contenders(device: Device, names: &[String]) -> Result<Vec<Contender>> {
     let gpu = swarlife_engines::gpu();
     let is_asked_for = names.iter().any(|name| name.split('-').next() == Some(gpu.name()));
     let gpus = if is_asked_for || names.is_empty() { Contender::gpus(device) } else { Vec::new() };
     if gpus.is_empty() && (is_asked_for || (names.is_empty() && device.names_a_gpu())) {
-        // The engine knows best why there is none.
+        // Starting the GPU engine produces the error that best explains why there is no GPU.
         gpu.start(Board::new(1, 1)?, &Settings::default().with_device(device))?;
     }
     Ok([Contender::built_in(), gpus].concat())
 }
 
-/// Those of `known` that have these names, in the order of the names.
+/// Returns the contenders in `known` that have these names, in the order of `names`. An unknown
+/// name is a usage error.
 pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
     let find = |name: &String| match known.iter().find(|contender| contender.name() == name) {
         Some(contender) => Ok(contender.clone()),
@@ -46,7 +52,7 @@ pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
     names.iter().map(find).collect()
 }
 
-/// Parses `--peer`.
+/// Parses the `NAME=COMMAND` of `--peer` into an external program's name and command line.
 pub fn peer(text: &str) -> Result<(String, String), String> {
     let is_name =
         |name: &str| !name.is_empty() && !name.contains(|it: char| it.is_whitespace() || it == ',');
@@ -56,7 +62,8 @@ pub fn peer(text: &str) -> Result<(String, String), String> {
     Ok((name.to_owned(), command.to_owned()))
 }
 
-/// The workload of the world options, if any are given.
+/// Builds a workload from the file or soup in the world options, or returns `None` if they name
+/// neither. In that case it is an error to give `generations` or any other world option.
 pub fn custom_workload(
     world: &WorldArguments,
     generations: Option<u64>,
@@ -88,13 +95,15 @@ pub fn custom_workload(
     Ok(Some(workload))
 }
 
-/// Says what is going on: in one line on a terminal, and elsewhere in a new line now and then.
-pub struct Activity {
+/// A display of the current activity on standard error: a spinner on a terminal, and elsewhere an
+/// occasional line of text.
+pub struct StatusLine {
     spinner: ProgressBar,
+    /// The earliest time for the next line of text, or `None` if no lines are printed.
     next_line: Cell<Option<Instant>>,
 }
 
-impl Activity {
+impl StatusLine {
     const BETWEEN_LINES: Duration = Duration::from_secs(2);
 
     pub fn new(quiet: bool) -> Self {
@@ -105,6 +114,8 @@ impl Activity {
         Self { spinner: spinner.with_finish(ProgressFinish::AndClear), next_line }
     }
 
+    /// Shows `text` as the current activity. Off a terminal, it is skipped if a line was printed
+    /// recently.
     pub fn show(&self, text: &str) {
         self.spinner.set_message(printable(text));
         if self.next_line.get().is_some_and(|due| Instant::now() >= due) {

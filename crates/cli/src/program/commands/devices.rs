@@ -1,4 +1,4 @@
-//! `swarlife devices`: what `--device` can name on this machine.
+//! `swarlife devices`: lists the devices that `--device` can name on this machine.
 
 use anyhow::Result;
 use clap::Args;
@@ -15,28 +15,34 @@ pub struct DevicesArguments {
     json: bool,
 }
 
+/// The result of the search for GPUs, as `--json` prints it.
 #[derive(Serialize)]
 struct Listing {
-    /// The GPUs, from the best.
-    devices: Vec<Gpu>,
-    /// Why a driver that is installed offers none.
+    /// The GPUs that were found, with the most preferred first.
+    devices: Vec<ListedGpu>,
+    /// The reasons why installed drivers offer no GPU.
     problems: Vec<String>,
 }
 
+/// One GPU in the listing.
 #[derive(Serialize)]
-struct Gpu {
+struct ListedGpu {
+    /// The value of `--device` that selects this GPU.
     device: String,
     name: String,
+    /// The API through which the GPU is reached.
     interface: String,
+    /// Whether the device is emulated on the CPU.
     is_software: bool,
     memory_bytes: Option<u64>,
 }
 
+/// Runs the `devices` command, and prints the list as text or as JSON.
 pub fn devices(arguments: &DevicesArguments) -> Result<()> {
     let mut listing = Listing { devices: Vec::new(), problems: Vec::new() };
     for survey in [Device::Cuda(None), Device::Wgpu(None)].map(swarlife_engines::survey) {
         listing.problems.extend(survey.problems.iter().map(ToString::to_string));
-        listing.devices.extend(survey.devices.into_iter().map(|info| Gpu {
+        listing.devices.extend(survey.devices.into_iter().map(|info| ListedGpu {
             device: info.device.to_string(),
             name: info.name,
             interface: info.interface,
@@ -48,7 +54,7 @@ pub fn devices(arguments: &DevicesArguments) -> Result<()> {
     if arguments.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&listing)?)?);
     }
-    for Gpu { device, name, interface, is_software, memory_bytes } in &listing.devices {
+    for ListedGpu { device, name, interface, is_software, memory_bytes } in &listing.devices {
         let memory = memory_bytes.map_or(String::new(), |bytes| {
             format!(", {:.1} GiB", bytes as f64 / f64::from(1 << 30))
         });

@@ -1,4 +1,4 @@
-//! `swarlife identify`: what a pattern is.
+//! `swarlife identify`: tells a pattern's period and speed, or its lifespan and what it leaves.
 
 use super::census::write_counts;
 use anyhow::Result;
@@ -9,7 +9,7 @@ use std::io::Write;
 use swarlife_core::AnyRule;
 use swarlife_runner::args::{EngineArguments, WorldArguments, values};
 use swarlife_runner::report::messages::say_notes;
-use swarlife_runner::report::progress::Progress;
+use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
 use swarlife_universe::shared::words::grouped;
 use swarlife_universe::{Census, Identity};
@@ -35,8 +35,10 @@ pub struct IdentifyArguments {
     engine: EngineArguments,
 }
 
+/// What was found out about a pattern, as `--json` prints it. Fields that do not apply to its kind
+/// are `None`.
 #[derive(Serialize)]
-struct Report<'a> {
+struct IdentityReport<'a> {
     kind: String,
     rule: String,
     period: Option<u64>,
@@ -49,10 +51,12 @@ struct Report<'a> {
     lifespan: Option<u64>,
     final_population: Option<u128>,
     census: Option<&'a BTreeMap<String, u64>>,
+    /// Pairs of a generation and its population, for a pattern that has neither repeated nor
+    /// settled.
     growth: Option<&'a [(u64, u128)]>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> IdentityReport<'a> {
     fn new(identity: &'a Identity, rule: &AnyRule) -> Self {
         let apgcode = identity.apgcode.as_deref();
         Self {
@@ -72,6 +76,7 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// Returns the label and text of each line of the plain-text report.
     fn lines(&self) -> impl Iterator<Item = (&'static str, String)> {
         let range = |(least, most): (u128, u128)| {
             if least == most {
@@ -83,17 +88,13 @@ impl<'a> Report<'a> {
         let moving = |(speed, (dx, dy)): (&String, (i64, i64))| {
             format!("{speed}, by ({dx}, {dy}) in a period")
         };
-        let reached = self.growth.and_then(<[_]>::last).map(|&(generation, _)| grouped(generation));
+        let mut kind = self.kind.clone();
+        if let Some(&(generation, _)) = self.growth.and_then(<[_]>::last) {
+            let at = grouped(generation);
+            kind += &format!(": it has neither repeated nor settled by generation {at}");
+        }
         let fields = [
-            (
-                "kind",
-                Some(
-                    self.kind.clone()
-                        + &reached.map_or(String::new(), |at| {
-                            format!(": it has neither repeated nor settled by generation {at}")
-                        }),
-                ),
-            ),
+            ("kind", Some(kind)),
             ("name", self.name.map(str::to_owned)),
             ("rule", Some(self.rule.clone())),
             ("period", self.period.map(grouped)),
@@ -108,30 +109,27 @@ impl<'a> Report<'a> {
         ];
         let growth =
             self.growth.into_iter().flatten().enumerate().map(|(index, &(generation, count))| {
-                (
-                    if index == 0 { "population" } else { "" },
-                    format!("{} at generation {}", grouped(count), grouped(generation)),
-                )
+                let label = if index == 0 { "population" } else { "" };
+                (label, format!("{} at generation {}", grouped(count), grouped(generation)))
             });
         fields.into_iter().filter_map(|(label, text)| Some((label, text?))).chain(growth)
     }
 }
 
+/// Runs the `identify` command, and prints the result as text or as JSON.
 pub fn identify(arguments: &IdentifyArguments) -> Result<()> {
     let mut universe = input::load(&arguments.world, arguments.engine.builder()?, arguments.quiet)?;
     let generations = 0..arguments.limit.unwrap_or(u64::MAX);
-    let identity = Progress::show(generations, arguments.quiet, |progress| {
+    let identity = ProgressTracker::show(generations, arguments.quiet, |progress| {
         universe.identify(arguments.limit, progress)
     })?;
     signals::check()?;
     if universe.bounds().is_some() {
-        say_notes(
-            &["this is what the cells do on the infinite plane, without the board's walls"
-                .to_owned()],
-            arguments.quiet,
-        );
+        let note = "this is what the cells do on the infinite plane, without the board's walls";
+        say_notes(&[note.to_owned()], arguments.quiet);
     }
-    let (report, mut out) = (Report::new(&identity, &universe.rule()), std::io::stdout().lock());
+    let report = IdentityReport::new(&identity, &universe.rule());
+    let mut out = std::io::stdout().lock();
     if arguments.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
     }

@@ -1,4 +1,4 @@
-//! `swarlife info`: what a file holds.
+//! `swarlife info`: shows a file's format, rule, size, population and comments.
 
 use anyhow::Result;
 use clap::Args;
@@ -18,26 +18,30 @@ pub struct InfoArguments {
     world: WorldArguments,
 }
 
+/// The description of a file, as `--json` prints it.
 #[derive(Serialize)]
 struct Info {
     format: &'static str,
     rule: String,
     topology: &'static str,
+    /// The rule suffix that describes the world, such as `T100,80`, or `None` on the infinite
+    /// plane.
     bounds: Option<String>,
-    /// The board's, or on the infinite plane the bounding box's.
+    /// The width of the board, or on the infinite plane of the bounding box.
     width: u64,
     height: u64,
-    /// The top left corner of that, in Golly's coordinates.
+    /// The left edge of the board or bounding box, in Golly's coordinates, as is `top`.
     left: i64,
     top: i64,
     generation: u64,
-    /// The generation that the run of a snapshot was heading for.
+    /// The generation that the run which saved this snapshot was heading for.
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<u64>,
     population: u128,
     comments: Vec<String>,
 }
 
+/// Runs the `info` command, and prints the description as text or as JSON.
 pub fn info(arguments: &InfoArguments) -> Result<()> {
     let mut universe = input::load(&arguments.world, Default::default(), false)?;
     let (area, population) = (universe.view()?.area(), universe.population()?);

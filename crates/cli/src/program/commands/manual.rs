@@ -7,20 +7,22 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use std::io::Write;
 
+/// The manual page's section on exit codes, in roff.
 const EXIT_STATUS: &str = "\
 .SH \"EXIT STATUS\"
 0 on success; 1 for bad input, a failure to read or write, or engines that disagree;
 2 for wrong usage; 130 and 143 after SIGINT and SIGTERM.
 ";
 
+/// Prints the completion script for `shell`.
 pub fn completions(shell: Shell) -> Result<()> {
-    // The generator panics if a write fails.
+    // The generator panics if a write fails, so it writes to memory first.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut CommandLine::command(), "swarlife", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
-/// One page, with a section for each command.
+/// Prints the manual as one roff page, with a section for each command.
 pub fn man_page() -> Result<()> {
     let mut program = CommandLine::command().disable_help_subcommand(true);
     program.build();
@@ -43,6 +45,7 @@ pub fn man_page() -> Result<()> {
     Ok(std::io::stdout().write_all(&page)?)
 }
 
+/// Appends the examples from the help of `command` to `page`, as preformatted roff.
 fn examples(command: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     let Some(text) = command.get_after_help() else { return Ok(()) };
     writeln!(page, ".PP\n.nf\n.in 2\n{}\n.in\n.fi", text.to_string().replace('-', "\\-"))

@@ -1,4 +1,4 @@
-//! The commands, but for `run` and `resume`, which `swarlife-runner` has.
+//! The subcommands, except for `run` and `resume`, which are in `swarlife-runner`.
 
 pub mod bench;
 pub mod census;

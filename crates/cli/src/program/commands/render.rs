@@ -1,4 +1,4 @@
-//! `swarlife render`: a picture of one generation, or an animation of many.
+//! `swarlife render`: draws a picture of one generation, or an animation of many.
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -10,14 +10,15 @@ use swarlife_pictures::raster::{Animation, Frame, span, write_png};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments, values};
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::{say, warn_if_outside};
-use swarlife_runner::report::progress::Progress;
+use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
 use swarlife_universe::shared::words::{counted, grouped};
 use swarlife_universe::{Error, Scale, Universe, shared};
 
-/// The longer side of an animation, unless a scale is given.
+/// The size in pixels that the longer side of an animation is fitted to, unless a scale is given.
 const GIF_FIT: NonZeroU64 = NonZeroU64::new(640).unwrap();
 const DEFAULT_GIF_GENERATIONS: u64 = 100;
+/// The most intervals between frames that an animation has when `--every` is not given.
 const MOST_DEFAULT_FRAMES: u64 = 500;
 const MOST_FRAMES: u64 = 100_000;
 
@@ -66,6 +67,7 @@ pub struct RenderArguments {
     engine: EngineArguments,
 }
 
+/// Parses `--scale`: pixels for each cell, such as `4`, or a reciprocal such as `1/8` or `0.125`.
 fn scale(text: &str) -> Result<Scale, String> {
     let whole = |text| values::positive(text).ok();
     let inverse = || {
@@ -78,7 +80,8 @@ fn scale(text: &str) -> Result<Scale, String> {
 }
 
 impl RenderArguments {
-    /// Whether it is an animation, and the generations of its frames, counted from the input's.
+    /// Returns whether the output is an animation, and the generations to draw, counted from the
+    /// input's generation. The list is never empty.
     fn frames(&self) -> Result<(bool, Vec<u64>), UsageError> {
         let refuse = |message: &str| Err(UsageError::new(message));
         let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
@@ -106,6 +109,8 @@ impl RenderArguments {
         Ok((true, (start..last).step_by(every as usize).chain([last]).collect()))
     }
 
+    /// Returns the picture's viewport and magnification for showing `area` at the chosen or default
+    /// scale.
     fn frame(&self, area: Area, is_animation: bool) -> Result<Frame> {
         let fitted = if is_animation { Scale::Fit(GIF_FIT) } else { Scale::default() };
         shared::frame(area, self.scale.unwrap_or(fitted)).map_err(|error| match error {
@@ -117,6 +122,7 @@ impl RenderArguments {
     }
 }
 
+/// Runs the `render` command, which writes a PNG or a GIF.
 pub fn render(arguments: &RenderArguments) -> Result<()> {
     let (is_animation, frames) = arguments.frames()?;
     let destination = Destination::check(&arguments.output)?;
@@ -134,8 +140,10 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     };
     warn_if_outside(area, universe.bounds());
     let frame = arguments.frame(area, is_animation)?;
-    let (mut last_span, mut written) = (None, 0);
-    Progress::show(universe.generation()..last, arguments.quiet, |progress| {
+    // The range of live cells in a pixel, in the latest frame that had any.
+    let mut last_span = None;
+    let mut written = 0;
+    ProgressTracker::show(universe.generation()..last, arguments.quiet, |progress| {
         let mut look = |generation: u64| {
             universe.advance_observed(generation - universe.generation(), progress)?;
             let density = universe.density(frame.view)?;
@@ -152,7 +160,8 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
                 animation.add(&look(generation).map_err(io::Error::other)?)?;
                 signals::check().map_err(io::Error::other)?;
             }
-            animation.finish().map(|frames| written = frames)
+            written = animation.finish()?;
+            Ok(())
         })
     })?;
     if last_span.is_none() {
@@ -174,15 +183,17 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     Ok(())
 }
 
+/// Formats a fraction as a percentage, in scientific notation if it is under 0.1%.
 fn percentage(share: f64) -> String {
     let percent = 100.0 * share;
     if percent < 0.1 { format!("{percent:.1e}%") } else { format!("{percent:.1}%") }
 }
 
-/// Goes through the frames, and gives an area that holds them all with a small margin.
+/// Advances `universe` through the generations in `frames`, and returns an area that holds the
+/// pattern in all of them, with a small margin. With `--core`, lone spaceships are left out.
 fn extent(universe: &mut Universe, frames: &[u64], arguments: &RenderArguments) -> Result<Area> {
     let (mut corners, last) = (Vec::new(), frames[frames.len() - 1]);
-    Progress::show(universe.generation()..last, arguments.quiet, |progress| {
+    ProgressTracker::show(universe.generation()..last, arguments.quiet, |progress| {
         frames.iter().try_for_each(|&generation| {
             universe.advance_observed(generation - universe.generation(), progress)?;
             let core = if arguments.core { universe.core()? } else { None };

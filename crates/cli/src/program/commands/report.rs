@@ -1,4 +1,5 @@
-//! `swarlife report`: saved results of `bench`, side by side. Also how both commands deliver a report.
+//! `swarlife report`: shows saved results of `bench` side by side. This module also prints and
+//! saves the report for both commands.
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -35,32 +36,25 @@ pub struct ReportOutput {
     pub quiet: bool,
 }
 
+/// Runs the `report` command, which combines the files into one report.
 pub fn report(arguments: &ReportArguments) -> Result<()> {
     arguments.output.check()?;
     let inputs: Vec<_> =
         arguments.files.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    if let Some(path) = arguments
-        .output
-        .output
-        .iter()
-        .find(|it| it.canonicalize().is_ok_and(|it| inputs.contains(&it)))
-    {
-        bail!(UsageError::new(format!(
-            "-o would replace {}, which is one of the results",
-            name_of(path)
-        )));
+    let is_input = |path: &&PathBuf| path.canonicalize().is_ok_and(|it| inputs.contains(&it));
+    if let Some(path) = arguments.output.output.iter().find(is_input) {
+        let name = name_of(path);
+        bail!(UsageError::new(format!("-o would replace {name}, which is one of the results")));
     }
     let named = |path: &PathBuf| {
-        Ok((
-            path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            read_report(path)?.1,
-        ))
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok((name, read_report(path)?.1))
     };
     let reports = arguments.files.iter().map(named).collect::<Result<Vec<_>>>()?;
     arguments.output.deliver(&Report::combine(reports).context("there are no results")?)
 }
 
-/// Its text, and what that says.
+/// Reads a JSON file that `bench` wrote, and returns both its text and the parsed report.
 pub fn read_report(path: &Path) -> Result<(String, Report)> {
     let json =
         std::fs::read_to_string(path).with_context(|| format!("cannot read {}", name_of(path)))?;
@@ -68,11 +62,13 @@ pub fn read_report(path: &Path) -> Result<(String, Report)> {
     Ok((json, report))
 }
 
+/// Returns the extension of `path` in lower case, or an empty string if it has none.
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 impl ReportOutput {
+    /// Checks that each `-o` file has a known extension and can be written.
     pub fn check(&self) -> Result<()> {
         for path in &self.output {
             if !["json", "csv", "md", "svg"].contains(&extension(path).as_str()) {
@@ -83,7 +79,8 @@ impl ReportOutput {
         Ok(())
     }
 
-    /// The files must not depend on a pipe that may close, nor the table on a disk that may be full.
+    /// Saves `report` to the `-o` files, and prints it. Each is tried even if the other fails, so a
+    /// closed pipe does not lose the files, and a full disk does not lose the table.
     pub fn deliver(&self, report: &Report) -> Result<()> {
         let saved = self.output.iter().try_for_each(|path| self.save(report, path));
         let text =
@@ -92,6 +89,8 @@ impl ReportOutput {
         Ok(saved.map(|()| printed)??)
     }
 
+    /// Writes `report` to `path`, in the format of its extension. If there are several SVG charts,
+    /// each goes to its own file, with the chart's name added to the file's.
     fn save(&self, report: &Report, path: &Path) -> Result<()> {
         let files = match extension(path).as_str() {
             "json" => vec![("", report.json())],
@@ -108,13 +107,12 @@ impl ReportOutput {
             } else {
                 format!("-{chart}-{}.svg", earlier + 1)
             });
-            let destination = Destination::check(&if files.len() == 1 {
-                path.to_owned()
-            } else {
-                path.with_file_name(name)
-            })?;
+            let target = if files.len() == 1 { path.to_owned() } else { path.with_file_name(name) };
+            let destination = Destination::check(&target)?;
             destination.write(|out| out.write_all(text.as_bytes()))?;
-            (!self.quiet).then(|| say(format_args!("wrote {}", destination.name)));
+            if !self.quiet {
+                say(format_args!("wrote {}", destination.name));
+            }
         }
         Ok(())
     }

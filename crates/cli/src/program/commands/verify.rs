@@ -1,6 +1,7 @@
-//! `swarlife verify`: every engine beside the reference, on this machine.
+//! `swarlife verify`: checks engines or external programs against the reference implementation, on
+//! this machine.
 
-use super::comparing::{Activity, chosen, custom_workload, own_contenders, peer};
+use super::comparing::{StatusLine, chosen, custom_workload, own_contenders, peer};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::io::Write;
@@ -29,10 +30,11 @@ pub struct VerifyArguments {
     machine: MachineArguments,
 }
 
+/// Runs the `verify` command, and prints a verdict for each engine or program.
 pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let VerifyArguments { engines, generations, world, machine, peer } = arguments;
     if !peer.is_empty() {
-        return conclude(&grade(arguments)?, None, true);
+        return conclude(&verify_peers(arguments)?, None, true);
     }
     let mut contenders = own_contenders(machine.device, engines)?;
     if engines.is_empty() {
@@ -42,8 +44,8 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     }
     let settings = machine.settings()?;
     let workload = custom_workload(world, *generations, &settings, false)?;
-    let activity = Activity::new(false);
-    activity.show("comparing with the reference");
+    let status_line = StatusLine::new(false);
+    status_line.show("comparing with the reference");
     let chooses_the_cpu =
         machine.isa != Isa::best() || machine.threads.is_some() || machine.max_memory.is_some();
     let verdicts = match &workload {
@@ -53,7 +55,7 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
             "the usual cases go through every instruction set and several thread counts; give a world to choose those"
         )),
     };
-    drop(activity);
+    drop(status_line);
 
     let missing: Vec<_> =
         Isa::ALL.iter().filter(|isa| !isa.is_available()).map(|isa| isa.name()).collect();
@@ -61,8 +63,9 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     conclude(&verdicts, workload.is_none().then_some(note), workload.is_none())
 }
 
-/// Other programs get one world, or else many sizes under the rule and on the topology of the options.
-fn grade(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
+/// Checks the external programs of `--peer` against the reference. They run the world that the
+/// options give, or else boards of many sizes with the options' rule and topology.
+fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     let VerifyArguments { generations, world, machine, peer, .. } = arguments;
     let peers = peer
         .iter()
@@ -77,10 +80,7 @@ fn grade(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
         return Ok(verify_on(&peers, &workload, &settings, &world.words())?);
     }
     let topology = topology.map_or(Some(Topology::Plane), |named| named.0);
-    if !matches!(topology, Some(Topology::Plane | Topology::Torus))
-        || rule.bounds.is_some()
-        || rule.tube.is_some()
-    {
+    if !matches!(topology, Some(Topology::Plane | Topology::Torus)) || rule.has_suffix() {
         bail!(UsageError::new(
             "the usual sizes are of a plane or a torus; for another world, give a file or --soup"
         ));
@@ -88,6 +88,8 @@ fn grade(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     Ok(verify_sizes(&peers, &rule.rule, topology == Some(Topology::Torus))?)
 }
 
+/// Prints the verdicts and `note`, and fails if any contender disagrees with the reference. It also
+/// fails if none could be checked, or with `must_all_run` if any could not.
 fn conclude(verdicts: &[Verdict], note: Option<String>, must_all_run: bool) -> Result<()> {
     let lines: Vec<_> = verdicts.iter().map(Verdict::to_string).chain(note).collect();
     let printed = writeln!(std::io::stdout(), "{}", lines.join("\n"));
@@ -95,7 +97,7 @@ fn conclude(verdicts: &[Verdict], note: Option<String>, must_all_run: bool) -> R
         verdicts.iter().all(|verdict| verdict.mismatch.is_none()),
         "a contender disagrees with the reference"
     );
-    // One world is not of every engine's kind.
+    // A world that the user supplies may be one that some engines do not support.
     let good = verdicts.iter().filter(|verdict| verdict.is_good()).count();
     ensure!(
         good >= if must_all_run { verdicts.len() } else { 1 },

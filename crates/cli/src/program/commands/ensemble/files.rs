@@ -1,12 +1,12 @@
-//! An ensemble's rows and boards on the disk, and going on from those of an interrupted one.
+//! The files of an ensemble's rows and final boards, and continuing those of an interrupted one.
 //!
-//! While the rows are incomplete, a small file beside them describes their ensemble. It is how the
-//! same command knows to go on, and how another knows not to overwrite them.
+//! While the rows are incomplete, a hidden marker file beside them describes their ensemble. The
+//! marker tells the same command to continue them, and a different command not to overwrite them.
 
-use super::EnsembleArguments;
-use super::plan::Plan;
-use super::rows::{HEADING, Key, Row};
-use super::tally::Tally;
+use super::args::EnsembleArguments;
+use super::plan::EnsemblePlan;
+use super::rows::{HEADING, RowKey, RowResult};
+use super::tally::EnsembleTally;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::VecDeque;
 use std::fs::{self, File};
@@ -14,27 +14,34 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use swarlife_core::Board;
 use swarlife_runner::args::UsageError;
-use swarlife_runner::journal::{Content, Journal, check_unused, is_stream};
+use swarlife_runner::journal::{Journal, JournalContent, check_unused, is_stream};
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::exit::is_closed_pipe;
 use swarlife_runner::report::messages::{say, say_notes};
 use swarlife_runner::{are_one_file, set_aside, signals};
 use swarlife_universe::shared::words::{grouped, name_of};
 
-pub struct Files {
+/// The open output files of an ensemble.
+pub struct EnsembleFiles {
+    /// The CSV file of `-o`.
     rows: Option<Journal>,
+    /// The NumPy file of `--boards`.
     boards: Option<Journal>,
-    /// The rows' path, if they are in an ordinary file.
+    /// The path of the rows, if they go to an ordinary file.
     path: Option<PathBuf>,
-    /// Whether the run is pointless once nobody reads the rows.
+    /// Whether the printed rows are the only output, so that the run should end if their reader
+    /// goes away.
     is_only_result: bool,
+    /// Whether the rows go to standard output.
     are_printed: bool,
 }
 
-fn table() -> Content {
-    Content::Rows { heading: HEADING.to_owned() }
+/// Describes the CSV file of an ensemble's rows.
+fn table() -> JournalContent {
+    JournalContent::Rows { heading: HEADING.to_owned() }
 }
 
+/// Returns the path of the hidden file that marks the CSV file `rows` as unfinished.
 fn marker_of(rows: &Path) -> PathBuf {
     rows.with_file_name(format!(
         ".{}.unfinished",
@@ -42,7 +49,7 @@ fn marker_of(rows: &Path) -> PathBuf {
     ))
 }
 
-/// Checks all that can be checked without changing anything.
+/// Checks that the output files can be written and do not clash, without changing anything.
 pub fn check(arguments: &EnsembleArguments) -> Result<()> {
     let EnsembleArguments { input, output, boards, plot, .. } = arguments;
     let roles = [("the input", input), ("-o", output), ("--boards", boards), ("--plot", plot)];
@@ -66,28 +73,35 @@ pub fn check(arguments: &EnsembleArguments) -> Result<()> {
     }
     if let Some(path) = boards {
         Destination::check(path)?;
-        Content::boards((1, 1)).check_replaceable(path, "--boards")?;
+        JournalContent::boards((1, 1)).check_replaceable(path, "--boards")?;
     }
     Ok(())
 }
 
-/// Also gives the tally of any rows that are kept.
-pub fn open(arguments: &EnsembleArguments, plan: &Plan) -> Result<(Files, Tally)> {
+/// Opens the output files, and returns them with the tally of any rows that are kept.
+///
+/// Existing rows are continued if they are marked as unfinished, or if `--resume` is given. If they
+/// cannot be continued, that is an error with `--resume`, and otherwise they are kept under another
+/// name.
+pub fn open(
+    arguments: &EnsembleArguments,
+    plan: &EnsemblePlan,
+) -> Result<(EnsembleFiles, EnsembleTally)> {
     let path = arguments.output.as_deref().filter(|path| !is_stream(path));
-    let boards = || Content::boards((plan.bounds.width, plan.bounds.height));
-    let mut files = Files {
+    let boards = || JournalContent::boards((plan.bounds.width, plan.bounds.height));
+    let mut files = EnsembleFiles {
         rows: None,
         boards: None,
         path: path.map(Path::to_owned),
         is_only_result: false,
         are_printed: false,
     };
-    let mut tally = Tally::new(plan);
+    let mut tally = EnsembleTally::new(plan);
     let marker = path.and_then(|path| fs::read_to_string(marker_of(path)).ok());
     let has_rows =
         |path: &&Path| path.metadata().is_ok_and(|found| found.len() > HEADING.len() as u64 + 1);
     if let Some(path) = path.filter(has_rows).filter(|_| arguments.resume || marker.is_some()) {
-        let mut go_on = || -> Result<Tally> {
+        let mut go_on = || -> Result<EnsembleTally> {
             ensure!(
                 marker.as_ref().is_none_or(|it| *it == plan.description()),
                 "they are of other boards, or of other generations"
@@ -106,10 +120,8 @@ pub fn open(arguments: &EnsembleArguments, plan: &Plan) -> Result<(Files, Tally)
         match go_on() {
             Ok(kept) => {
                 let [done, all] = [kept.rows, plan.rows].map(grouped);
-                say_notes(
-                    &[format!("{} has {done} of the {all} rows already", name_of(path))],
-                    arguments.quiet,
-                );
+                let note = format!("{} has {done} of the {all} rows already", name_of(path));
+                say_notes(&[note], arguments.quiet);
                 tally = kept;
             }
             Err(error) if signals::is_interruption(&error) => return Err(error),
@@ -142,24 +154,27 @@ pub fn open(arguments: &EnsembleArguments, plan: &Plan) -> Result<(Files, Tally)
     files.are_printed = files.rows.as_ref().is_some_and(Journal::is_standard_output);
     files.is_only_result =
         files.are_printed && arguments.boards.is_none() && arguments.plot.is_none();
-    // Without it, going on would only need --resume.
-    path.map(|path| fs::write(marker_of(path), plan.description()).ok());
+    if let Some(path) = path {
+        // A failure is ignored: without the marker, continuing only needs --resume.
+        fs::write(marker_of(path), plan.description()).ok();
+    }
     files.flush().map(|()| (files, tally))
 }
 
-/// The tally and the length of the whole rows in a file, which must be the first of `plan`.
-fn read_rows(path: &Path, plan: &Plan) -> Result<(Tally, u64)> {
+/// Reads the complete rows in the file at `path`, and returns their tally and their length in
+/// bytes, including the heading. Fails unless they are the first rows of `plan`.
+fn read_rows(path: &Path, plan: &EnsemblePlan) -> Result<(EnsembleTally, u64)> {
     // A row does not tell its board's size or topology, so the last few are worked out again.
     let checked = ((1 << 14) as f64 / plan.cells()).clamp(1.0, 16.0) as usize;
     let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
-    let (mut tally, mut bytes, mut last) = (Tally::new(plan), 0, VecDeque::new());
+    let (mut tally, mut bytes, mut last) = (EnsembleTally::new(plan), 0, VecDeque::new());
     // A kill may have cut the last line short.
     while file.by_ref().take(1 << 16).read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         let text = String::from_utf8_lossy(&line);
         if bytes > 0 || text.trim_end() != HEADING {
             let key =
                 (bytes > 0 && tally.rows < plan.rows).then(|| plan.key(tally.rows).to_string());
-            let row = key.and_then(|key| Row::parse(text.trim_end().strip_prefix(&key)?));
+            let row = key.and_then(|key| RowResult::parse(text.trim_end().strip_prefix(&key)?));
             let row = row.with_context(|| {
                 format!(
                     "line {} is not the row that this command has there",
@@ -170,12 +185,13 @@ fn read_rows(path: &Path, plan: &Plan) -> Result<(Tally, u64)> {
             last.push_back(row);
             last.drain(..last.len().saturating_sub(checked));
         }
-        bytes += std::mem::take(&mut line).len() as u64;
+        bytes += line.len() as u64;
+        line.clear();
     }
     ensure!(file.fill_buf()?.is_empty(), "it has a line that is far too long");
     plan.run(tally.rows - last.len() as u64..tally.rows, &signals::StopOnSignal, |fate| {
         ensure!(
-            last.pop_front() == Some(Row::of(&fate)),
+            last.pop_front() == Some(RowResult::of(&fate)),
             "its last rows are not what this command gives"
         );
         Ok(())
@@ -183,20 +199,22 @@ fn read_rows(path: &Path, plan: &Plan) -> Result<(Tally, u64)> {
     Ok((tally, bytes))
 }
 
-impl Files {
-    pub fn add(&mut self, key: &Key<'_>, row: Row, board: &Board) -> Result<()> {
+impl EnsembleFiles {
+    /// Appends one board's row and final cells to whichever files are open, and flushes them if
+    /// that is due.
+    pub fn add(&mut self, key: &RowKey<'_>, row: RowResult, board: &Board) -> Result<()> {
         self.boards.as_mut().map_or(Ok(()), |boards| boards.add_board(board))?;
         self.rows.as_mut().map_or(Ok(()), |rows| rows.add_row(format_args!("{key}{row}")))?;
-        if self.rows.as_ref().or(self.boards.as_ref()).is_some_and(Journal::is_due) {
-            self.flush()
-        } else {
-            Ok(())
+        if self.rows.as_ref().or(self.boards.as_ref()).is_some_and(Journal::needs_flush) {
+            self.flush()?;
         }
+        Ok(())
     }
 
-    /// The boards go first, so that every row on the disk has its board.
+    /// Writes out both files. The boards go first, so that every row on the disk has its board.
     fn flush(&mut self) -> Result<()> {
-        // After a failed write, more must not be added to what is there.
+        // A file is put back only if its flush succeeds, so that nothing is added after a failed
+        // write.
         let (mut boards, mut rows) = (self.boards.take(), self.rows.take());
         boards.as_mut().map_or(Ok(()), Journal::flush)?;
         self.boards = boards;
@@ -208,6 +226,7 @@ impl Files {
         Ok(())
     }
 
+    /// Flushes the files, and removes the marker of unfinished rows if `is_complete` is set.
     pub fn close(&mut self, is_complete: bool) -> Result<()> {
         self.flush()?;
         if let Some(path) = self.path.as_deref().filter(|_| is_complete) {
@@ -216,7 +235,8 @@ impl Files {
         Ok(())
     }
 
-    /// The file that the same command would go on from.
+    /// Returns the path of the rows if they are in an ordinary file, which the same command can
+    /// continue.
     pub fn continuable(&self) -> Option<&Path> {
         self.path.as_deref()
     }

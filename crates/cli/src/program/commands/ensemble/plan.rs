@@ -1,7 +1,7 @@
-//! Which board each row of an ensemble is: by rule, then by density, then by seed.
+//! The list of an ensemble's boards. Its rows are ordered by rule, then by density, then by seed.
 
-use super::EnsembleArguments;
-use super::rows::Key;
+use super::args::EnsembleArguments;
+use super::rows::RowKey;
 use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::ops::Range;
@@ -13,28 +13,33 @@ use swarlife_runner::signals;
 use swarlife_universe::shared::words::{grouped, name_of};
 use swarlife_universe::{Ensemble, Fate, Start};
 
-/// Their file would take some 30 TB.
+/// The most rows that an ensemble may have. A file of this many would take some 30 TB.
 const MOST_ROWS: u64 = 1 << 40;
 
-pub struct Plan {
+/// The checked description of an ensemble, which maps each row number to a starting board.
+pub struct EnsemblePlan {
     ensemble: Ensemble,
     pub bounds: Bounds,
-    /// None for a search with no limit.
+    /// The most generations to advance each board, or `None` for a search for cycles with no limit.
     pub generations: Option<u64>,
     pub until_cycle: bool,
-    /// Each with its name.
+    /// The rules, each with its name.
     pub rules: Vec<(AnyRule, String)>,
-    /// An array of boards has one of None.
+    /// The densities of the soups, or a single `None` if the boards come from an array.
     pub densities: Vec<Option<f64>>,
-    /// How each rule and density starts its rows.
+    /// The `rule,density` text that starts a row, for each combination of the two.
     labels: Vec<String>,
-    /// An array's boards count from 0.
+    /// The seed of the first soup. For an array it is 0, and a board's index serves as its seed.
     first_seed: u64,
+    /// The number of boards for each rule and density.
     pub seeds: u64,
+    /// The number of boards in the whole ensemble.
     pub rows: u64,
+    /// The NumPy array of starting boards, or `None` for soups.
     input: Option<PathBuf>,
 }
 
+/// Opens a NumPy array of boards. A pipe is refused, since the array is read once for each rule.
 fn open_array(path: &Path) -> Result<StackReader<'static>> {
     let name = name_of(path);
     if path == Path::new("-")
@@ -47,7 +52,7 @@ fn open_array(path: &Path) -> Result<StackReader<'static>> {
     StackReader::new(File::open(path).with_context(|| format!("cannot open {name}"))?).context(name)
 }
 
-impl Plan {
+impl EnsemblePlan {
     pub fn new(arguments: &EnsembleArguments) -> Result<Self> {
         let settings = arguments.engine.settings()?;
         let array = arguments.input.as_deref().map(open_array).transpose()?;
@@ -104,18 +109,21 @@ impl Plan {
         })
     }
 
+    /// Returns the number of cells in one board.
     pub fn cells(&self) -> f64 {
         self.bounds.width as f64 * self.bounds.height as f64
     }
 
-    pub fn key(&self, row: u64) -> Key<'_> {
-        Key {
+    /// Returns the rule, density and seed that identify row number `row`, counted from 0.
+    pub fn key(&self, row: u64) -> RowKey<'_> {
+        RowKey {
             label: &self.labels[(row / self.seeds) as usize],
             seed: self.first_seed + row % self.seeds,
         }
     }
 
-    /// All that decides a row and is not written in it.
+    /// Returns the text of the marker file for unfinished rows. It holds everything that affects a
+    /// row but is not written in it, so that a different ensemble can be told apart.
     pub fn description(&self) -> String {
         let input = self
             .input
@@ -125,7 +133,8 @@ impl Plan {
         format!("{} {:?} {} {input:?}\n", self.bounds, self.generations, self.until_cycle)
     }
 
-    /// Gives `deliver` the fates of these rows, or fails.
+    /// Runs the boards of `rows`, and calls `deliver` with each result in order. Fails if a signal
+    /// stops the run, or if a starting board cannot be read.
     pub fn run(
         &self,
         rows: Range<u64>,
@@ -140,20 +149,15 @@ impl Plan {
                 let density = self.densities[group % self.densities.len()].unwrap_or_default();
                 return Ok(Start::soup(rule, Soup::new(seed).with_density(density)?));
             };
-            let skipped = if array.is_none() || seed == 0 {
-                array
-                    .insert(open_array(path)?)
-                    .by_ref()
-                    .take(seed as usize)
-                    .try_for_each(|it| it.map(drop))
-            } else {
-                Ok(())
-            };
-            let board = skipped.and_then(|()| array.as_mut().and_then(Iterator::next).transpose());
-            Ok(Start::board(
-                rule,
-                board.with_context(|| name_of(path))?.context("the array of boards has changed")?,
-            ))
+            if array.is_none() || seed == 0 {
+                // Each rule reads the array anew, and a continued ensemble starts part of the way in.
+                for skipped in array.insert(open_array(path)?).take(seed as usize) {
+                    skipped.with_context(|| name_of(path))?;
+                }
+            }
+            let board = array.as_mut().and_then(Iterator::next).transpose();
+            let board = board.with_context(|| name_of(path))?;
+            Ok(Start::board(rule, board.context("the array of boards has changed")?))
         };
         // The boards before a damaged one still get their rows.
         let starts =
@@ -166,7 +170,8 @@ impl Plan {
     }
 }
 
-/// The one world that the options, the rules' suffixes and any array agree on.
+/// Returns the size and topology of the boards. Fails unless the options, the rules' suffixes and
+/// any array agree on one bounded world.
 fn bounds(
     arguments: &EnsembleArguments,
     array_size: Option<(usize, usize)>,

@@ -6,32 +6,37 @@ use swarlife_universe::Fate;
 
 pub const HEADING: &str = "rule,density,seed,generation,population,transient,period";
 
-/// The first three columns, which say which board it is. It is printed with the comma after them.
-pub struct Key<'a> {
-    /// The rule and the density.
+/// The first three columns of a row, which identify its board. It is displayed with a trailing
+/// comma.
+pub struct RowKey<'a> {
+    /// The rule and the density, separated by a comma.
     pub label: &'a str,
     pub seed: u64,
 }
 
-impl fmt::Display for Key<'_> {
+impl fmt::Display for RowKey<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{},", self.label, self.seed)
     }
 }
 
-/// The other four.
+/// The last four columns of a row, which hold the result of its board.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Row {
+pub struct RowResult {
+    /// The generation at which the board stopped.
     pub generation: u64,
     pub population: u64,
+    /// The transient and the period, or `None` if no cycle was found or looked for.
     pub cycle: Option<Cycle>,
 }
 
-impl Row {
+impl RowResult {
     pub fn of(fate: &Fate) -> Self {
         Self { generation: fate.generation, population: fate.population, cycle: fate.cycle }
     }
 
+    /// Parses `generation,population,transient,period`, where the last two may both be empty.
+    /// Returns `None` if the text is malformed.
     pub fn parse(text: &str) -> Option<Self> {
         let [generation, population, transient, period] = text.split(',').collect::<Vec<_>>()[..]
         else {
@@ -49,7 +54,7 @@ impl Row {
     }
 }
 
-impl fmt::Display for Row {
+impl fmt::Display for RowResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{},", self.generation, self.population)?;
         match self.cycle {

@@ -1,22 +1,22 @@
 //! The means of an ensemble's rows for each rule and density: as a table, as JSON and as a chart.
 
-use super::plan::Plan;
-use super::rows::Row;
+use super::plan::EnsemblePlan;
+use super::rows::RowResult;
 use anyhow::Result;
 use serde::Serialize;
 use swarlife_pictures::chart::{Line, LineChart, Scale};
 use swarlife_universe::shared::words::{counted, grouped, scaled, world_name};
 
-/// Welford's running mean, which stays accurate over any number of values.
+/// A running mean and variance by Welford's method, which stays accurate over any number of values.
 #[derive(Clone, Copy, Default)]
-struct Mean {
+struct RunningMean {
     count: u64,
     mean: f64,
     /// The sum of the squared distances from the mean.
     squares: f64,
 }
 
-impl Mean {
+impl RunningMean {
     fn add(&mut self, value: f64) {
         let distance = value - self.mean;
         self.count += 1;
@@ -24,6 +24,8 @@ impl Mean {
         self.squares += distance * (value - self.mean);
     }
 
+    /// Returns the mean and its standard error, both divided by `unit`, or `None` if there are no
+    /// values.
     fn estimate(self, unit: f64) -> Option<Estimate> {
         let count = self.count as f64;
         let standard_error =
@@ -32,15 +34,17 @@ impl Mean {
     }
 }
 
+/// A mean with its standard error.
 #[derive(Clone, Copy, Serialize)]
 struct Estimate {
     mean: f64,
-    /// None for a single value.
+    /// The standard error of the mean, or `None` if there was only one value.
     standard_error: Option<f64>,
 }
 
 impl Estimate {
-    /// With two digits of the error, or else with `usual_places`.
+    /// Formats the estimate as `mean ± error`, with enough decimal places for two significant
+    /// digits of the error. If the error is unknown or 0, it uses `usual_places`.
     fn text(self, usual_places: usize) -> String {
         let known = self.standard_error.filter(|&error| error > 0.0);
         let places = known
@@ -51,59 +55,72 @@ impl Estimate {
     }
 }
 
-/// One rule and density. Fields may be added, but scripts rely on those that are here.
+/// The means for one rule and density, as `--json` prints them. Fields may be added, but scripts
+/// rely on those that are here.
 #[derive(Serialize)]
-struct Group<'a> {
+struct GroupMeans<'a> {
     rule: &'a str,
     density: Option<f64>,
     boards: u64,
     population: Option<Estimate>,
     final_density: Option<Estimate>,
-    /// The boards whose cycle was found. The transient is the mean of only those.
+    /// The number of boards whose cycle was found, or `None` without `--until-cycle`.
     settled: Option<u64>,
+    /// The mean number of generations before the cycle, over the settled boards only.
     transient: Option<Estimate>,
 }
 
-pub struct Tally {
+/// The running means of an ensemble's results, for each rule and density.
+pub struct EnsembleTally {
+    /// The number of rows that have been added.
     pub rows: u64,
+    /// The number of rows that share one rule and density.
     rows_in_a_group: u64,
-    /// The population and the transient, for each rule and density so far.
-    means: Vec<[Mean; 2]>,
+    /// The means of the population and of the transient, for each rule and density so far.
+    means: Vec<[RunningMean; 2]>,
 }
 
-impl Tally {
-    pub fn new(plan: &Plan) -> Self {
+impl EnsembleTally {
+    pub fn new(plan: &EnsemblePlan) -> Self {
         Self { rows: 0, rows_in_a_group: plan.seeds, means: Vec::new() }
     }
 
-    pub fn add(&mut self, row: Row) {
+    /// Adds the next row to the means of its rule and density. Rows must come in the plan's order.
+    pub fn add(&mut self, row: RowResult) {
         let group = (self.rows / self.rows_in_a_group) as usize;
         self.means.resize(group + 1, Default::default());
         let [population, transient] = &mut self.means[group];
         population.add(row.population as f64);
-        row.cycle.inspect(|cycle| transient.add(cycle.transient as f64));
+        if let Some(cycle) = row.cycle {
+            transient.add(cycle.transient as f64);
+        }
         self.rows += 1;
     }
 
-    fn groups<'a>(&self, plan: &'a Plan) -> Vec<Group<'a>> {
+    /// Returns the means for each rule and density that has any rows.
+    fn groups<'a>(&self, plan: &'a EnsemblePlan) -> Vec<GroupMeans<'a>> {
         let keys = plan
             .rules
             .iter()
             .flat_map(|(_, rule)| plan.densities.iter().map(move |&density| (rule, density)));
         let group =
-            |((rule, density), [population, transient]): ((&'a String, _), &[Mean; 2])| Group {
-                rule,
-                density,
-                boards: population.count,
-                population: population.estimate(1.0),
-                final_density: population.estimate(plan.cells()),
-                settled: plan.until_cycle.then_some(transient.count),
-                transient: transient.estimate(1.0),
+            |((rule, density), [population, transient]): ((&'a String, _), &[RunningMean; 2])| {
+                GroupMeans {
+                    rule,
+                    density,
+                    boards: population.count,
+                    population: population.estimate(1.0),
+                    final_density: population.estimate(plan.cells()),
+                    settled: plan.until_cycle.then_some(transient.count),
+                    transient: transient.estimate(1.0),
+                }
             };
         keys.zip(&self.means).map(group).collect()
     }
 
-    pub fn json(&self, plan: &Plan, (seconds, updates): (f64, f64)) -> Result<String> {
+    /// Formats the means as JSON. `seconds` and `updates` are the time that this process took and
+    /// the cell updates that it did.
+    pub fn json(&self, plan: &EnsemblePlan, (seconds, updates): (f64, f64)) -> Result<String> {
         Ok(serde_json::to_string(&serde_json::json!({
             "width": plan.bounds.width,
             "height": plan.bounds.height,
@@ -115,7 +132,9 @@ impl Tally {
         }))?)
     }
 
-    pub fn table(&self, plan: &Plan, (seconds, updates): (f64, f64)) -> String {
+    /// Formats the means as a text table. `seconds` and `updates` are the time that this process
+    /// took and the cell updates that it did.
+    pub fn table(&self, plan: &EnsemblePlan, (seconds, updates): (f64, f64)) -> String {
         let shown = |estimate: Option<Estimate>, places| {
             estimate.map_or("-".to_owned(), |it| it.text(places))
         };
@@ -139,7 +158,7 @@ impl Tally {
         let widths = (0..if plan.until_cycle { 7 } else { 5 })
             .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
         let widths: Vec<usize> = widths.collect();
-        let mut text = format!("{}; means ± their standard errors\n\n", setting(plan));
+        let mut text = format!("{}; means ± their standard errors\n\n", describe_setup(plan));
         for line in &lines {
             let cells: String =
                 line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
@@ -152,11 +171,12 @@ impl Tally {
         )
     }
 
-    /// A line for each rule. With one density the rules stand side by side instead.
-    pub fn svg(&self, plan: &Plan) -> Result<String> {
+    /// Draws an SVG chart of the final density against the starting density, with a line for each
+    /// rule. With only one density, the rules stand side by side instead.
+    pub fn svg(&self, plan: &EnsemblePlan) -> Result<String> {
         let (groups, has_densities) = (self.groups(plan), plan.densities.len() > 1);
-        let line = |(index, groups): (usize, &[Group<'_>])| {
-            let place = |group: &Group<'_>| {
+        let line = |(index, groups): (usize, &[GroupMeans<'_>])| {
+            let place = |group: &GroupMeans<'_>| {
                 group.density.filter(|_| has_densities).unwrap_or(index as f64 + 1.0)
             };
             let mut marks: Vec<_> =
@@ -177,7 +197,7 @@ impl Tally {
             title: "Final density".to_owned(),
             subtitle: format!(
                 "{}; {} a point; the bars are one standard error",
-                setting(plan),
+                describe_setup(plan),
                 counted(plan.seeds as usize, "board")
             ),
             x: (if has_densities { "starting density" } else { "rule" }.to_owned(), Scale::Linear),
@@ -188,7 +208,8 @@ impl Tally {
     }
 }
 
-fn setting(plan: &Plan) -> String {
+/// Describes the boards' world and how long they are run, for the heading of a table or chart.
+fn describe_setup(plan: &EnsemblePlan) -> String {
     let generations = plan.generations.map(|count| counted(count as usize, "generation"));
     let length = match (generations, plan.until_cycle) {
         (Some(generations), false) => generations,

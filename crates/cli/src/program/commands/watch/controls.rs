@@ -1,26 +1,31 @@
-//! What the keys do.
+//! The view and speed that the user controls with the keyboard.
 
 use super::worker::ViewRequest;
 use ratatui::crossterm::event::KeyCode;
 use swarlife_core::{Area, Pattern, Viewport};
 
-/// A cell can be magnified to 2^2 pixels a side, and a pixel can cover up to 2^60 cells a side.
+/// The range of zoom levels. A cell can be magnified to 2^2 pixels a side, and a pixel can cover up
+/// to 2^60 cells a side.
 const ZOOMS: std::ops::RangeInclusive<i32> = -2..=60;
+/// The highest speed, as the base-2 logarithm of the generations a second.
 const FASTEST: u32 = 60;
 
+/// The state that the keys change: the position, zoom and speed of the view.
 pub struct Controls {
-    /// The board, or the latest bounding box.
+    /// The area to fit in the view: the board, or on the infinite plane the latest bounding box.
     pub area: Area,
     pub is_paused: bool,
     /// The base-2 logarithm of the generations a second.
     pub speed: u32,
-    /// The base-2 logarithm of the cells along a pixel.
+    /// The base-2 logarithm of the cells along a pixel's side. A negative zoom magnifies the cells.
     zoom: i32,
-    /// The cell in the middle.
+    /// The cell at the centre of the view.
     pub centre: (i64, i64),
-    /// Whether the view is kept wide enough for the area.
+    /// Whether the view follows `area`, so that all of it stays visible.
     is_fitting: bool,
+    /// The width and height of the display, in pixels.
     pixels: (usize, usize),
+    /// The number of single steps that the user has asked for so far.
     steps: u64,
 }
 
@@ -30,6 +35,8 @@ impl Controls {
         Self { area, is_paused, speed: 4, zoom, centre, is_fitting: true, pixels, steps }
     }
 
+    /// Sets the display's size in pixels. If the view follows the area, it is fitted again when the
+    /// size has changed or the area is no longer all visible.
     pub fn resize(&mut self, pixels: (usize, usize)) {
         let has_changed = std::mem::replace(&mut self.pixels, pixels) != pixels;
         // Fitting anew at every generation would make the picture tremble.
@@ -38,6 +45,7 @@ impl Controls {
         }
     }
 
+    /// Returns whether all of `area` is within the view.
     fn shows_area(&self) -> bool {
         let (view, area) = (self.view(), self.area);
         let covers = |start: i64, pixels: usize, area_start: i64, length: u64| {
@@ -49,6 +57,7 @@ impl Controls {
                 && covers(view.top, view.rows, area.top, area.height)
     }
 
+    /// Centres the view on `area`, zooms out until all of it is visible, and keeps following it.
     fn fit(&mut self) {
         let Area { left, top, width, height } = self.area;
         self.centre = (left + (width / 2) as i64, top + (height / 2) as i64);
@@ -61,15 +70,17 @@ impl Controls {
         }
     }
 
-    /// The pixels along one of the viewport's.
+    /// Returns the number of display pixels along one cell when zoomed in, and otherwise 1.
     pub fn magnification(&self) -> usize {
         1 << (-self.zoom).max(0)
     }
 
+    /// Returns the region of the world that is visible, before magnification.
     pub fn view(&self) -> Viewport {
         let side: u64 = 1 << self.zoom.max(0);
         let [columns, rows] = [self.pixels.0, self.pixels.1].map(|it| it / self.magnification());
-        // On the grid of pixels, so that panning does not change what shares one.
+        // The view starts at a multiple of `side`, so that panning does not change which cells
+        // share a pixel.
         let start = |centre: i64, pixels: usize| {
             let (side, pixels) = (i128::from(side), pixels as i128);
             let first = (2 * i128::from(centre) + side - pixels * side).div_euclid(2 * side);
@@ -79,6 +90,7 @@ impl Controls {
         Viewport { left, top, side, columns, rows }
     }
 
+    /// Returns the request that tells the worker thread the current view and speed.
     pub fn request(&self) -> ViewRequest {
         let rate = (!self.is_paused).then_some(1 << self.speed);
         ViewRequest {
@@ -89,10 +101,14 @@ impl Controls {
         }
     }
 
+    /// Applies a key press. Keys that have no meaning are ignored.
     pub fn press(&mut self, key: KeyCode) {
         match key {
             KeyCode::Char(' ' | 'p') => self.is_paused = !self.is_paused,
-            KeyCode::Char('n' | '.') => (self.is_paused, self.steps) = (true, self.steps + 1),
+            KeyCode::Char('n' | '.') => {
+                self.is_paused = true;
+                self.steps += 1;
+            }
             KeyCode::Char(']') => self.speed = FASTEST.min(self.speed + 1),
             KeyCode::Char('[') => self.speed = self.speed.saturating_sub(1),
             KeyCode::Char('+' | '=') => self.zoom_by(-1),
@@ -111,7 +127,7 @@ impl Controls {
         self.is_fitting = false;
     }
 
-    /// By an eighth of the view.
+    /// Moves the view by an eighth of its size. `right` and `down` are each -1, 0 or 1.
     fn pan(&mut self, right: i64, down: i64) {
         let view = self.view();
         let moved = |centre: i64, direction: i64, pixels: usize| {

@@ -18,7 +18,7 @@ use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
 use swarlife_runner::{input, signals};
 use worker::Worker;
 
-/// In a raw terminal it is a key like any other.
+/// The Ctrl-C key. In raw mode the terminal delivers it as a key press, and sends no signal.
 const CONTROL_C: (KeyModifiers, KeyCode) = (KeyModifiers::CONTROL, KeyCode::Char('c'));
 
 #[derive(Args)]
@@ -34,16 +34,17 @@ pub struct WatchArguments {
     engine: EngineArguments,
 }
 
-/// Puts the terminal back, on any way out. ratatui sees to that for a panic.
-struct Restoring(DefaultTerminal);
+/// A guard that restores the terminal when it is dropped. ratatui restores it after a panic.
+struct TerminalGuard(DefaultTerminal);
 
-impl Drop for Restoring {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
         self.0.show_cursor().ok();
         ratatui::try_restore().ok();
     }
 }
 
+/// Runs the `watch` command, until the user quits or a signal arrives.
 pub fn watch(arguments: &WatchArguments) -> Result<()> {
     if !std::io::stdout().is_terminal() {
         bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
@@ -55,13 +56,14 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
     let worker = Worker::start(universe)?;
 
     let _deferred = signals::defer();
-    let mut terminal = Restoring(ratatui::try_init().context("cannot take over the terminal")?);
+    let mut terminal = TerminalGuard(ratatui::try_init().context("cannot take over the terminal")?);
     let (mut picture, mut is_stale) = (None, true);
     loop {
         signals::check()?;
         if let Some(newer) = worker.latest()? {
             controls.area = newer.area;
-            (picture, is_stale) = (Some(newer), true);
+            picture = Some(newer);
+            is_stale = true;
         }
         if std::mem::take(&mut is_stale) {
             controls.resize(screen::pixels(terminal.0.size()?));

@@ -1,7 +1,7 @@
-//! The drawing: a line of status, the cells at two pixels to a character, and a line of keys.
+//! Drawing the screen: a status line, the cells at two pixels to a character, and a line of keys.
 
 use super::controls::Controls;
-use super::worker::Picture;
+use super::worker::RenderedView;
 use ratatui::Frame;
 use ratatui::buffer::Cell;
 use ratatui::layout::{Constraint, Layout, Size};
@@ -13,22 +13,30 @@ use swarlife_pictures::raster::{SHADES, colour};
 use swarlife_universe::shared::words::{grouped, scaled, world_name};
 
 const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pan  f fit";
-/// What is beyond the edges of a board.
+/// The RGB colour of the space beyond the edges of a board.
 const OUTSIDE: [u8; 3] = [58, 58, 58];
 
+/// The colours that the terminal can show.
 #[derive(Clone, Copy)]
 enum Colours {
+    /// No colours, because `NO_COLOR` is set.
     None,
+    /// The palette of 256 colours.
     Indexed,
+    /// 24-bit RGB colours.
     True,
 }
 
+/// The painter of the terminal, with the facts about the world and the terminal that never change.
 pub struct Screen {
+    /// The description of the world and its rule, for the status line.
     world: String,
     bounds: Option<Bounds>,
     colours: Colours,
 }
 
+/// Returns the width and height in pixels that a terminal of this size has for the cells. Each
+/// character is two pixels high, and two lines are taken by text.
 pub fn pixels(terminal: Size) -> (usize, usize) {
     (terminal.width.into(), 2 * usize::from(terminal.height.saturating_sub(2)))
 }
@@ -45,7 +53,8 @@ impl Screen {
         Self { world: format!("{world} {rule}"), bounds, colours }
     }
 
-    pub fn draw(&self, frame: &mut Frame<'_>, controls: &Controls, picture: Option<&Picture>) {
+    /// Draws the whole screen. `picture` is `None` until the worker thread has sent its first one.
+    pub fn draw(&self, frame: &mut Frame<'_>, controls: &Controls, picture: Option<&RenderedView>) {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         let mut status = self.status(controls, picture);
@@ -65,15 +74,15 @@ impl Screen {
         }
     }
 
-    fn status(&self, controls: &Controls, picture: Option<&Picture>) -> String {
+    /// Returns the status line, with the most important fields first.
+    fn status(&self, controls: &Controls, picture: Option<&RenderedView>) -> String {
         let Some(picture) = picture else { return format!(" {}", self.world) };
-        let incoming = 1u64 << controls.speed;
-        let incoming =
-            if incoming < 10_000 { incoming.to_string() } else { scaled(incoming as f64) };
+        let wanted = 1u64 << controls.speed;
+        let wanted = if wanted < 10_000 { wanted.to_string() } else { scaled(wanted as f64) };
         let speed = match picture.limited_rate {
-            _ if controls.is_paused => format!("paused, {incoming}/s"),
-            Some(rate) => format!("{}/s of {incoming}/s", scaled(rate)),
-            None => format!("{incoming}/s"),
+            _ if controls.is_paused => format!("paused, {wanted}/s"),
+            Some(rate) => format!("{}/s of {wanted}/s", scaled(rate)),
+            None => format!("{wanted}/s"),
         };
         let (generation, population) = (grouped(picture.generation), grouped(picture.population));
         let scale = format!("{}:{}", controls.magnification(), controls.view().side);
@@ -84,8 +93,9 @@ impl Screen {
         )
     }
 
-    /// None outside the board.
-    fn shade(&self, picture: &Picture, x: usize, y: usize) -> Option<u8> {
+    /// Returns the brightness of the display pixel at (`x`, `y`), or `None` if it is outside the
+    /// board.
+    fn shade(&self, picture: &RenderedView, x: usize, y: usize) -> Option<u8> {
         let view = picture.request.view;
         let [column, row] = [x, y].map(|pixel| pixel / picture.request.magnification);
         let is_within = |start: i64, pixel: usize, length: usize| {
@@ -99,6 +109,8 @@ impl Screen {
         is_inside.then(|| if is_known { picture.shades[row * view.columns + column] } else { 0 })
     }
 
+    /// Paints one character with the shades of its upper and lower pixels. A shade of `None` is
+    /// outside the board.
     fn paint(&self, cell: &mut Cell, shades: [Option<u8>; 2]) {
         let [upper, lower] = shades.map(|shade| shade.map_or(OUTSIDE, colour));
         let [upper, lower] = match self.colours {
@@ -113,7 +125,8 @@ impl Screen {
     }
 }
 
-/// The nearest of a terminal's cube of 6x6x6 colours, or of its greys for what is dark.
+/// Converts an RGB colour to the nearest in the terminal's 6x6x6 colour cube, or to one of its
+/// greys if the colour is dark.
 fn indexed(colour: [u8; 3]) -> Color {
     let [red, green, blue] = colour.map(|part| part.saturating_sub(35) / 40);
     match (red, green, blue) {
@@ -122,7 +135,8 @@ fn indexed(colour: [u8; 3]) -> Color {
     }
 }
 
-/// Without colours: half blocks for whole cells, and shaded blocks for densities.
+/// Returns the character that shows an upper and a lower pixel without colours: half blocks for
+/// whole cells, shaded blocks for densities, and a dot outside the board.
 fn glyph(shades: [Option<u8>; 2]) -> char {
     const FULL: u8 = SHADES - 1;
     match shades.map(Option::unwrap_or_default) {

@@ -8,38 +8,48 @@ use swarlife_pictures::raster::shades;
 use swarlife_universe::{Deadline, Universe};
 
 const FRAMES_A_SECOND: u64 = 32;
-/// A stretch of generations is cut to about this, since keys wait for its end to show their effect.
+/// The time limit for advancing between two pictures. It is short because a key's effect shows only
+/// after the advance has ended.
 const LONGEST_STRETCH: Duration = Duration::from_millis(250);
 
+/// The view and speed that the user interface asks of the worker thread.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ViewRequest {
     pub view: Viewport,
+    /// The number of display pixels along each pixel of `view`.
     pub magnification: usize,
-    /// Generations a second. None is a pause.
+    /// The generations to advance each second, or `None` to pause.
     pub rate: Option<u64>,
-    /// The single steps that have been asked for so far.
+    /// The total number of single steps that have been asked for so far.
     pub steps: u64,
 }
 
-pub struct Picture {
+/// A picture of the world at one generation, with the figures for the status line.
+pub struct RenderedView {
+    /// The request that the picture was made for.
     pub request: ViewRequest,
+    /// The brightness of each pixel of the viewport, row by row.
     pub shades: Vec<u8>,
     pub generation: u64,
     pub population: u128,
+    /// The whole board, or on the infinite plane the bounding box.
     pub area: Area,
-    /// The generations a second that were reached, if that is well under the request.
+    /// The generations a second that were reached, if that is well under the requested rate.
     pub limited_rate: Option<f64>,
 }
 
-/// It is never joined: quitting must not wait for a generation of a huge board.
+/// The handle of the thread that advances the world. The thread is never joined, because quitting
+/// must not wait for a generation of a huge board.
 pub struct Worker {
     requests: Sender<ViewRequest>,
-    pictures: Receiver<Result<Picture>>,
+    pictures: Receiver<Result<RenderedView>>,
 }
 
 impl Worker {
+    /// Moves `universe` to a new thread, which waits for the first request.
     pub fn start(universe: Universe) -> Result<Self> {
-        let ((requests, incoming), (made, pictures)) = (channel(), sync_channel(1));
+        let (requests, incoming) = channel();
+        let (made, pictures) = sync_channel(1);
         let work = move || {
             if let Err(error) = work(universe, &incoming, &made) {
                 made.send(Err(error)).ok();
@@ -54,17 +64,22 @@ impl Worker {
         self.requests.send(request).ok();
     }
 
-    pub fn latest(&self) -> Result<Option<Picture>> {
+    /// Returns the next picture if one is ready, without blocking. Fails with the thread's error if
+    /// it has failed.
+    pub fn latest(&self) -> Result<Option<RenderedView>> {
         self.pictures.try_recv().ok().transpose()
     }
 }
 
+/// Runs the worker thread's loop: sends a picture to `made`, waits for a new request or the next
+/// frame, and advances the world. It ends when either channel is closed.
 fn work(
     mut universe: Universe,
     requests: &Receiver<ViewRequest>,
-    made: &SyncSender<Result<Picture>>,
+    made: &SyncSender<Result<RenderedView>>,
 ) -> Result<()> {
     let mut request = requests.recv()?;
+    // `longest` caps the generations between two pictures, and adapts to the engine's speed.
     let (mut steps_done, mut longest, mut limited_rate) = (0, 1, None);
     let mut last_advance = Instant::now();
     while made.send(Ok(picture(&mut universe, request, limited_rate)?)).is_ok() {
@@ -75,17 +90,15 @@ fn work(
 
         let start = Instant::now();
         if steps_done < request.steps {
-            advance(
-                &mut universe,
-                request.steps - std::mem::replace(&mut steps_done, request.steps),
-                &(),
-            )?;
+            advance(&mut universe, request.steps - steps_done, &())?;
+            steps_done = request.steps;
         } else if let Some(rate) = request.rate.filter(|_| due.is_some_and(|due| start >= due)) {
             let done = advance(&mut universe, stretch(rate), &Deadline::after(LONGEST_STRETCH))?;
             let is_quick = start.elapsed() < LONGEST_STRETCH / 2;
             longest =
                 if is_quick { stretch(rate).saturating_mul(2) } else { done - done / 4 }.max(1);
-            let interval = (start - std::mem::replace(&mut last_advance, start)).as_secs_f64();
+            let interval = (start - last_advance).as_secs_f64();
+            last_advance = start;
             limited_rate = Some(done as f64 / interval).filter(|&it| it < 0.6 * rate as f64);
             continue;
         }
@@ -96,7 +109,8 @@ fn work(
     Ok(())
 }
 
-/// The newest request, once it differs from `current` or the time is `due`.
+/// Waits for a request that differs from `current`, and returns the newest one. Returns `current`
+/// if the time `due` comes first.
 fn wait_for_change(
     requests: &Receiver<ViewRequest>,
     current: ViewRequest,
@@ -112,12 +126,13 @@ fn wait_for_change(
     }
 }
 
+/// Makes a picture of the part of `universe` that `request` asks for.
 fn picture(
     universe: &mut Universe,
     request: ViewRequest,
     limited_rate: Option<f64>,
-) -> Result<Picture> {
-    Ok(Picture {
+) -> Result<RenderedView> {
+    Ok(RenderedView {
         request,
         shades: shades(&universe.density(request.view)?),
         generation: universe.generation(),
@@ -127,7 +142,8 @@ fn picture(
     })
 }
 
-/// It stops at the last generation that can be counted.
+/// Advances by up to `generations`, and returns how many were done. It never goes past generation
+/// 2^64 - 1.
 fn advance(universe: &mut Universe, generations: u64, observer: &dyn Observer) -> Result<u64> {
     Ok(universe.advance_observed(generations.min(u64::MAX - universe.generation()), observer)?)
 }

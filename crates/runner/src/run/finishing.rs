@@ -1,20 +1,23 @@
-//! The end of a run: its board, its plot and its summary.
+//! The end of a run: writing its board, its plot and its summary.
 
-use super::execute::Run;
+use super::active::ActiveRun;
 use super::job::Job;
-use crate::Simulation;
+use super::simulation::Simulation;
 use crate::report::exit;
 use crate::report::messages::say;
-use crate::report::statistics::Statistics;
+use crate::statistics::Statistics;
 use anyhow::{Context, Result};
 use swarlife_core::Topology;
 use swarlife_formats::CellsView;
 use swarlife_universe::shared::summary::Summary;
 use swarlife_universe::shared::words::{grouped, world_name};
 
-impl<S: Simulation> Run<'_, S> {
+impl<S: Simulation> ActiveRun<'_, S> {
+    /// Writes the plot and the final board, and then prints the summary. A closed pipe is not a
+    /// failure.
     pub fn deliver(&mut self) -> Result<()> {
-        // The plot is quick, and the board may go to a pipe that stalls or is closed.
+        // The plot goes first: it is quick, and the board may go to a pipe that stalls or is
+        // closed.
         let plot = self.write_plot();
         let board = self.write_board();
         match worse_of(board, plot) {
@@ -24,12 +27,15 @@ impl<S: Simulation> Run<'_, S> {
         }
     }
 
+    /// Writes the final board, or its cropped part, if a board is wanted.
     fn write_board(&mut self) -> Result<()> {
         let Job { delivery, metadata, format, .. } = &self.job;
         let Some(destination) = &delivery.destination else { return Ok(()) };
         if let Some(area) = delivery.crop() {
-            let (window, mut metadata) = (self.simulation.window(area)?, metadata.clone());
-            (metadata.topology, metadata.tube) = (Topology::Plane, None);
+            let window = self.simulation.window(area)?;
+            let mut metadata = metadata.clone();
+            metadata.topology = Topology::Plane;
+            metadata.tube = None;
             destination.write(|out| {
                 swarlife_formats::write(out, *format, CellsView::Board(&window), &metadata)
             })?;
@@ -57,6 +63,7 @@ impl<S: Simulation> Run<'_, S> {
         Ok(())
     }
 
+    /// Prints the result of any search for a cycle, and the run's summary.
     fn report(&mut self) -> Result<()> {
         let Job { delivery, metadata, .. } = &self.job;
         let generation = grouped(metadata.generation);
@@ -75,13 +82,14 @@ impl<S: Simulation> Run<'_, S> {
         delivery.report(|| {
             Ok(Summary {
                 transient,
-                ..Summary::new(self.simulation.ending()?, metadata, done, self.busy, period)
+                ..Summary::new(self.simulation.ending()?, metadata, done, self.engine_time, period)
             })
         })
     }
 }
 
-/// The first failure, where a closed pipe counts for less than any other.
+/// Combines two outcomes into the first failure, except that a closed pipe yields to any other
+/// failure.
 pub fn worse_of(first: Result<()>, second: Result<()>) -> Result<()> {
     match first {
         Err(error) if exit::is_closed_pipe(&error) => second.and(Err(error)),
