@@ -1,19 +1,24 @@
 //! Runs patterns on the infinite plane until they have settled.
+//!
+//! An engine advances the pattern, and the [`Analyst`] checks its population at growing intervals.
+//! When the population suggests that it has settled, [`groups()`] tries to prove that.
 
 use crate::apgcode::Symmetries;
-use crate::cells::{self, Cell, area_of, corners, ensure_room};
+use crate::cells::{self, Coord, area_of, corners, ensure_memory_for};
 use crate::census::Census;
 use crate::clusters::clusters;
-use crate::groups::{Group, groups};
+use crate::groups::{PeriodicGroup, groups};
 use crate::separation::objects;
-use crate::track::{Fate, Tracker};
+use crate::track::{TrackOutcome, Tracker};
 use swarlife_core::{Area, Observer, Pattern, Plane, PlaneEngine, Result, Settings};
 use swarlife_engines::Entry;
 
-/// Nearly every known methuselah, and every soup that settles, does so within this.
+/// The default limit on generations. Nearly every known methuselah, and every soup that settles,
+/// does so within it.
 const DEFAULT_GENERATIONS: u64 = 1 << 17;
 
-/// One rule and engine, with the objects that have been met so far.
+/// Identifies patterns and counts their objects, under one rule and with one engine. It caches the
+/// objects that it has met, so reusing it for many patterns saves time.
 pub struct Analyst {
     pub(crate) settings: Settings,
     pub(crate) engine: Entry,
@@ -21,52 +26,65 @@ pub struct Analyst {
     pub(crate) symmetries: Symmetries,
 }
 
-/// When to give up.
+/// The generation and the population at which to give up waiting for a pattern to settle.
 #[derive(Clone, Copy)]
-pub(crate) struct Limit {
+pub(crate) struct RunLimit {
     pub generations: u64,
     pub population: u128,
 }
 
-impl Limit {
-    /// Without a number of generations it also gives up on an explosion, which would otherwise fill the memory.
+impl RunLimit {
+    /// Returns a limit of `generations`, with no limit on the population. For `None` it returns the
+    /// default generations, and also limits the population to 16 times `first_population` plus
+    /// 200,000, since an exploding pattern would otherwise fill the memory.
     pub fn new(generations: Option<u64>, first_population: u128) -> Self {
         let population = first_population.saturating_mul(16).saturating_add(200_000);
-        generations.map_or(Self { generations: DEFAULT_GENERATIONS, population }, |generations| {
-            Self { generations, population: u128::MAX }
-        })
+        match generations {
+            Some(generations) => Self { generations, population: u128::MAX },
+            None => Self { generations: DEFAULT_GENERATIONS, population },
+        }
     }
 }
 
-/// A pattern on its way, and the schedule of attempts to prove that it has settled.
-pub(crate) struct Run {
+/// A pattern that an engine is advancing, and the schedule of attempts to prove that it has
+/// settled.
+pub(crate) struct SettlingRun {
     pub engine: Box<dyn PlaneEngine>,
     pub generation: u64,
     pub population: u128,
-    /// At the last two looks.
-    earlier: [u128; 2],
-    /// The greatest population at a look before the last thorough attempt, and since.
-    peaks: [u128; 2],
-    pub next_look: u64,
+    /// The populations at the last two checks, the older first.
+    recent_populations: [u128; 2],
+    /// The greatest population at any check up to the last time that a thorough attempt was due.
+    old_peak: u128,
+    /// The greatest population at any check since a thorough attempt was last due.
+    new_peak: u128,
+    /// The generation at which the population should next be checked.
+    pub next_check: u64,
+    /// The first generation at which a steady population may start another attempt at a proof.
     next_attempt: u64,
+    /// The generation at which a thorough attempt is next due. Such an attempt needs no steady
+    /// population, and looks for longer periods.
     next_thorough_attempt: u64,
 }
 
-impl Run {
-    /// False if the observer stopped it.
+impl SettlingRun {
+    /// Advances the pattern to `generation`. Returns false if `observer` stopped it before that.
     pub fn advance_to(&mut self, generation: u64, observer: &dyn Observer) -> Result<bool> {
         self.generation += self.engine.advance_observed(generation - self.generation, observer)?;
         self.population = self.engine.population()?;
         Ok(self.generation == generation)
     }
 
-    pub fn cells(&mut self) -> Result<Vec<Cell>> {
-        ensure_room(self.population)?;
+    /// Returns the live cells at the current generation, as a sorted list.
+    pub fn cells(&mut self) -> Result<Vec<Coord>> {
+        ensure_memory_for(self.population)?;
         cells::of_pattern(&self.engine.cells()?.into_pattern()?)
     }
 }
 
-/// The sparse engine's tiles and regions meet at the origin, where a small soup would start in four of each.
+/// Moves a pattern that lies within 64 cells of the origin to the middle of a tile of the sparse
+/// engine, and returns any other pattern unchanged. That engine's tiles and regions meet at the
+/// origin, where a small soup would start in four of each.
 fn away_from_seams(cells: Plane) -> Result<Plane> {
     const MIDDLE_OF_A_TILE: i64 = 182;
     let Plane::Pattern(pattern) = &cells else { return Ok(cells) };
@@ -82,6 +100,7 @@ fn away_from_seams(cells: Plane) -> Result<Plane> {
 
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
+    /// Creates an analyst that runs patterns with `engine`, under the rule of `settings`.
     pub fn new(engine: Entry, settings: &Settings) -> Self {
         let outcomes = settings.any_rule().outcomes();
         Self {
@@ -92,58 +111,80 @@ impl Analyst {
         }
     }
 
-    pub(crate) fn start(&self, cells: Plane) -> Result<Run> {
+    /// Starts the engine on `cells`, at generation 0.
+    pub(crate) fn start(&self, cells: Plane) -> Result<SettlingRun> {
         let population = cells.population();
-        Ok(Run {
+        Ok(SettlingRun {
             engine: self.engine.start_on_plane(cells, &self.settings)?,
             generation: 0,
             population,
-            earlier: [u128::MAX; 2],
-            peaks: [0; 2],
-            next_look: 0,
+            recent_populations: [u128::MAX; 2],
+            old_peak: 0,
+            new_peak: 0,
+            next_check: 0,
             next_attempt: 0,
             next_thorough_attempt: 2048,
         })
     }
 
-    /// Gives the groups if the run can now be shown to have settled. A proof costs as much as hundreds of
-    /// generations, so it is attempted only if the population has stopped changing, and now and then in any case.
-    pub(crate) fn look(&mut self, run: &mut Run, is_last: bool) -> Result<Option<Vec<Group>>> {
-        let Run { generation, population, .. } = *run;
-        // These are multiples of the commonest periods.
+    /// Schedules the next check of `run`, and returns its periodic groups if it can now be proved
+    /// to have settled. `is_last` says that the run has reached its limit on generations.
+    ///
+    /// A proof costs as much as hundreds of generations. So it is attempted only if the population
+    /// has stopped changing, or else thoroughly: each time the generation has doubled without much
+    /// growth, and at the last check.
+    pub(crate) fn try_prove_settled(
+        &mut self,
+        run: &mut SettlingRun,
+        is_last: bool,
+    ) -> Result<Option<Vec<PeriodicGroup>>> {
+        let SettlingRun { generation, population, .. } = *run;
+        // 12 and 120 are multiples of the commonest periods, so a settled pattern usually has the
+        // same population at every check.
         let spacing =
             (generation / 16).max(1).next_multiple_of(if generation < 1920 { 12 } else { 120 });
-        run.next_look = generation.saturating_add(spacing);
-        let is_steady = run.earlier == [population; 2] && generation >= run.next_attempt;
-        (run.earlier, run.peaks[1]) = ([run.earlier[1], population], run.peaks[1].max(population));
+        run.next_check = generation.saturating_add(spacing);
+        let is_steady = run.recent_populations == [population; 2] && generation >= run.next_attempt;
+        run.recent_populations = [run.recent_populations[1], population];
+        run.new_peak = run.new_peak.max(population);
         let mut is_thorough = is_last;
         if generation >= run.next_thorough_attempt {
-            // One that is still growing has not settled.
-            is_thorough |= run.peaks[1] <= run.peaks[0].saturating_add(run.peaks[0] / 8);
-            (run.peaks, run.next_thorough_attempt) =
-                ([run.peaks[0].max(run.peaks[1]), 0], generation.saturating_mul(2));
+            // A pattern whose peak has grown by more than an eighth is taken to be still growing.
+            is_thorough |= run.new_peak <= run.old_peak.saturating_add(run.old_peak / 8);
+            run.old_peak = run.old_peak.max(run.new_peak);
+            run.new_peak = 0;
+            run.next_thorough_attempt = generation.saturating_mul(2);
         }
         if !(is_steady || is_thorough) || (is_last && population > 1 << 24) {
             return Ok(None);
         }
         run.next_attempt = generation.saturating_add(generation / 8);
-        let longest_period =
-            (generation / 16).max(if is_thorough { generation / 4 } else { 0 }).max(32);
+        let longest_period = (generation / if is_thorough { 4 } else { 16 }).max(32);
         self.tracker.effort_left = (population as u64)
             .saturating_mul(64)
             .saturating_add(256 * longest_period.min(1 << 16));
         Ok(groups(&run.cells()?, longest_period, &mut self.tracker))
     }
 
-    pub(crate) fn count(&mut self, groups: &[Group], census: &mut Census, seed: Option<u64>) {
+    /// Splits each of `groups` into objects, and adds those to `census` as left by the soup `seed`.
+    pub(crate) fn count_objects(
+        &mut self,
+        groups: &[PeriodicGroup],
+        census: &mut Census,
+        seed: Option<u64>,
+    ) {
         for group in groups {
-            objects(&group.track, &self.symmetries, &mut self.tracker)
-                .iter()
-                .for_each(|code| census.add(code, 1, seed));
+            for code in objects(&group.track, &self.symmetries, &mut self.tracker) {
+                census.add(code, 1, seed);
+            }
         }
     }
 
-    /// Adds what a pattern leaves to `census`. False, with nothing added, if the observer stopped it.
+    /// Runs `cells` on the infinite plane until they settle, and adds their objects to `census`.
+    ///
+    /// A pattern that has not settled within `limit` generations is recorded as unsettled. `seed`
+    /// identifies the soup, if it is one. Returns false, with nothing added, if `observer` stopped
+    /// the run.
     pub fn add_pattern(
         &mut self,
         cells: Plane,
@@ -152,31 +193,34 @@ impl Analyst {
         observer: &dyn Observer,
     ) -> Result<bool> {
         let mut run = self.start(away_from_seams(cells)?)?;
-        let limit = Limit::new(limit, run.population);
+        let limit = RunLimit::new(limit, run.population);
         loop {
             let is_last = run.generation == limit.generations;
-            let groups = self.look(&mut run, is_last)?;
+            let groups = self.try_prove_settled(&mut run, is_last)?;
             if groups.is_some() || is_last || run.population > limit.population {
                 census.add_world(groups.is_some(), seed);
-                self.count(&groups.unwrap_or_default(), census, seed);
+                self.count_objects(&groups.unwrap_or_default(), census, seed);
                 return Ok(true);
             }
-            if !run.advance_to(run.next_look.min(limit.generations), observer)? {
+            if !run.advance_to(run.next_check.min(limit.generations), observer)? {
                 return Ok(false);
             }
         }
     }
 
-    /// The bounding box of all but the small spaceships that fly alone. None if there is nothing else.
+    /// Returns the bounding box of `pattern` without its small, isolated spaceships, such as
+    /// escaping gliders. Returns `None` if there is nothing else.
     pub fn core_of(&mut self, pattern: &Pattern) -> Result<Option<Area>> {
         const LARGEST_SHIP: usize = 64;
         const LONGEST_PERIOD: u64 = 16;
         let mut core = clusters(&cells::of_pattern(pattern)?);
         core.retain(|cells| {
             self.tracker.effort_left = u64::MAX;
-            let fate =
-                (cells.len() <= LARGEST_SHIP).then(|| self.tracker.follow(cells, LONGEST_PERIOD));
-            !matches!(fate.flatten(), Some(Fate::Periodic(track)) if track.moves())
+            if cells.len() > LARGEST_SHIP {
+                return true;
+            }
+            let outcome = self.tracker.follow(cells, LONGEST_PERIOD);
+            !matches!(outcome, Some(TrackOutcome::Periodic(track)) if track.moves())
         });
         Ok((!core.is_empty()).then(|| area_of(corners(core.into_iter().flatten()))))
     }

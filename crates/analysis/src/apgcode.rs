@@ -1,23 +1,30 @@
-//! Catagolue's name for an object, which is the same in every phase, turn and reflection.
+//! Computes apgcodes: the names that the Catagolue database gives objects, which are the same in
+//! every phase, rotation and reflection.
 //!
-//! After a prefix, it spells strips of five rows, with a character for each column.
+//! The prefix is `xs` and the population for a still life, or `xp` or `xq` and the period for an
+//! oscillator or a spaceship. The rest encodes strips of five rows, with a character for each
+//! column.
 
-use crate::cells::{Cell, Outcomes, corners};
+use crate::cells::{Coord, Outcomes, corners};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-/// The turns and reflections under which a rule stays the same. Under others, an object would be another one.
+/// The rotations and reflections that leave a rule unchanged, numbered as in [`transformed`]. Any
+/// other would turn an object into one that behaves differently.
 pub(crate) struct Symmetries(Vec<u8>);
 
-fn transformed(Cell { y, x }: Cell, symmetry: u8) -> Cell {
+/// Applies one of the eight symmetries of the square to a position. Bit 2 of `symmetry` swaps x and
+/// y, and then bit 1 negates y and bit 0 negates x.
+fn transformed(Coord { y, x }: Coord, symmetry: u8) -> Coord {
     let (y, x) = if symmetry & 4 == 0 { (y, x) } else { (x, y) };
-    Cell { y: if symmetry & 2 == 0 { y } else { -y }, x: if symmetry & 1 == 0 { x } else { -x } }
+    Coord { y: if symmetry & 2 == 0 { y } else { -y }, x: if symmetry & 1 == 0 { x } else { -x } }
 }
 
 impl Symmetries {
+    /// Finds the symmetries of the rule whose table is `outcomes`.
     pub fn of(outcomes: &Outcomes) -> Self {
         let moved = |block: usize, symmetry: u8| -> usize {
-            let cells = Cell::default().block().map(|cell| transformed(cell, symmetry));
+            let cells = Coord::default().block().map(|cell| transformed(cell, symmetry));
             cells
                 .enumerate()
                 .map(|(bit, cell)| (block >> bit & 1) << (3 * cell.y + cell.x + 4))
@@ -30,12 +37,14 @@ impl Symmetries {
     }
 }
 
-/// Of all its spellings, the shortest, and of those the first in the alphabet.
-pub(crate) fn apgcode(phases: &[Vec<Cell>], moves: bool, symmetries: &Symmetries) -> String {
-    let spellings = phases
+/// Returns the apgcode of the object that has these `phases`, and is a spaceship if it `moves`. Of
+/// the encodings of all phases and orientations it takes the shortest, and of those the first in
+/// ASCII order.
+pub(crate) fn apgcode(phases: &[Vec<Coord>], moves: bool, symmetries: &Symmetries) -> String {
+    let encodings = phases
         .iter()
-        .flat_map(|cells| symmetries.0.iter().map(|&symmetry| spelling(cells, symmetry)));
-    let best = spellings.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+        .flat_map(|cells| symmetries.0.iter().map(|&symmetry| encode(cells, symmetry)));
+    let best = encodings.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
     let prefix = match phases {
         _ if moves => format!("xq{}", phases.len()),
         [cells] => format!("xs{}", cells.len()),
@@ -44,12 +53,17 @@ pub(crate) fn apgcode(phases: &[Vec<Cell>], moves: bool, symmetries: &Symmetries
     format!("{prefix}_{}", best.unwrap_or_default())
 }
 
-fn spelling(cells: &[Cell], symmetry: u8) -> String {
+/// Encodes `cells`, transformed by `symmetry`, in the extended Wechsler format of apgcodes.
+///
+/// Each column of a strip of five rows is a digit in base 32, and `z` starts the next strip. Runs
+/// of empty columns are shortened: `w` is two, `x` is three, and `y` with a digit is 4 to 39.
+fn encode(cells: &[Coord], symmetry: u8) -> String {
     let turned = || cells.iter().map(|&cell| transformed(cell, symmetry));
     let [corner, _] = corners(turned());
     let mut bits: Vec<_> =
-        turned().map(|cell| cell - corner).map(|Cell { y, x }| (y / 5, x, 1 << (y % 5))).collect();
+        turned().map(|cell| cell - corner).map(|Coord { y, x }| (y / 5, x, 1 << (y % 5))).collect();
     bits.sort_unstable();
+    // `next` is the strip and the x that follow the last column written.
     let (mut text, mut next) = (String::new(), (0, 0));
     for column in bits.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
         let (strip, x, _) = column[0];

@@ -1,18 +1,20 @@
-//! The objects on a bounded board. It has settled once the whole board repeats.
+//! Counts the objects on a bounded board, which has settled once the whole board repeats.
 
-use crate::analyst::{Analyst, Limit};
-use crate::cells::{self, Cell, ensure_room};
+use crate::analyst::{Analyst, RunLimit};
+use crate::cells::{self, Coord, ensure_memory_for};
 use crate::census::Census;
-use crate::clusters::{CONTACT, Sets};
-use crate::groups::{Group, groups};
+use crate::clusters::{CONTACT_DISTANCE, DisjointSets};
+use crate::groups::{PeriodicGroup, groups};
 use swarlife_core::{Board, Engine, Error, Observer, Result, Topology};
 use swarlife_engines::advance_until_cycle;
 
-/// The parts of an object are taken to touch within so many generations.
-const MOST_WATCHED: u64 = 64;
+/// The most generations for which a settled board is watched to see which cells belong together.
+/// The parts of an object are assumed to touch within this time.
+const MOST_WATCHED_GENERATIONS: u64 = 64;
+/// The longest period that is looked for in one object on a board.
 const LONGEST_PERIOD: u64 = 4096;
 
-fn cells_of(board: &Board) -> Vec<Cell> {
+fn cells_of(board: &Board) -> Vec<Coord> {
     let words = |y: usize| {
         (0..).step_by(64).zip(board.row_words(y)).map(move |(x, &bits)| (x, y as i64, bits))
     };
@@ -21,7 +23,11 @@ fn cells_of(board: &Board) -> Vec<Cell> {
 
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
-    /// Adds what a board leaves to `census`. False, with nothing added, if the observer stopped it.
+    /// Runs `board` until it repeats, and adds its objects to `census`.
+    ///
+    /// A board that has not repeated within `limit` generations is recorded as unsettled. `seed`
+    /// identifies the soup, if it is one. Returns false, with nothing added, if `observer` stopped
+    /// the run. Fails on a topology other than a plane or a plain torus, and on a rule with B0.
     pub fn add_board(
         &mut self,
         board: Board,
@@ -37,42 +43,48 @@ impl Analyst {
             ));
         }
         self.settings.check_no_b0("a census")?;
-        let size = Cell { y: board.height() as i64, x: board.width() as i64 };
-        let (mut engine, limit) =
-            (self.engine.start(board, &self.settings)?, Limit::new(limit, 0).generations);
+        let size = Coord { y: board.height() as i64, x: board.width() as i64 };
+        let mut engine = self.engine.start(board, &self.settings)?;
+        let limit = RunLimit::new(limit, 0).generations;
         let search = advance_until_cycle(&mut *engine, &self.settings, limit, observer)?;
         let Some(period) = search.period else {
-            (search.generations == limit).then(|| census.add_world(false, seed));
-            return Ok(search.generations == limit);
+            let has_reached_limit = search.generations == limit;
+            if has_reached_limit {
+                census.add_world(false, seed);
+            }
+            return Ok(has_reached_limit);
         };
         census.add_world(true, seed);
-        let is_inside = |group: &Group| {
+        let is_inside = |group: &PeriodicGroup| {
             let [least, most] = group.track.corners.map(|corner| corner + group.origin);
             topology == Topology::Torus
                 || (least.x.min(least.y) >= 0 && most.x < size.x && most.y < size.y)
         };
-        for cells in self.clusters_in_time(&mut *engine, size, period.min(MOST_WATCHED))? {
+        let watched = period.min(MOST_WATCHED_GENERATIONS);
+        for cells in self.clusters_in_time(&mut *engine, size, watched)? {
             let longest_period = period.clamp(32, LONGEST_PERIOD);
             self.tracker.effort_left = 16 * longest_period * (cells.len() as u64 + 64);
             match groups(&cells, longest_period, &mut self.tracker)
                 .filter(|groups| groups.iter().all(is_inside))
             {
-                Some(groups) => self.count(&groups, census, seed),
+                Some(groups) => self.count_objects(&groups, census, seed),
                 None => census.add(Census::NOT_ALONE, 1, seed),
             }
         }
         Ok(true)
     }
 
-    /// The cells of now, in the parts that are not in contact in so many generations. A part that lies across the
-    /// edge of a torus comes in one piece.
+    /// Splits the board's current live cells into clusters whose paths do not come into contact
+    /// during `generations` generations. This advances `engine`. A cluster that lies across the
+    /// edge of a torus is returned in one piece.
     fn clusters_in_time(
         &self,
         engine: &mut dyn Engine,
-        size: Cell,
+        size: Coord,
         generations: u64,
-    ) -> Result<Vec<Vec<Cell>>> {
+    ) -> Result<Vec<Vec<Coord>>> {
         let now = engine.try_board()?.try_clone()?;
+        // The envelope is every cell that is alive in any of those generations.
         let mut envelope = now.try_clone()?;
         for _ in 1..generations {
             engine.advance(1)?;
@@ -83,49 +95,55 @@ impl Analyst {
                 });
             }
         }
-        ensure_room(envelope.population(&self.settings.workers).into())?;
+        ensure_memory_for(envelope.population(&self.settings.workers).into())?;
         let cells = cells_of(&envelope);
-        let (mut sets, is_torus) =
-            (Sets::new(cells.len()), self.settings.topology == Topology::Torus);
+        let mut sets = DisjointSets::new(cells.len());
+        let is_torus = self.settings.topology == Topology::Torus;
         let marks: Vec<_> = cells.iter().copied().zip(0..).collect();
         sets.join_in_contact(&marks);
         if is_torus {
-            let is_near_an_edge = |(cell, _): &(Cell, usize)| {
-                cell.x.min(cell.y) < CONTACT || (size.x - cell.x).min(size.y - cell.y) <= CONTACT
+            // Copies of the cells near the edges, shifted by the board's size, meet across the
+            // seams.
+            let is_near_an_edge = |(cell, _): &(Coord, usize)| {
+                cell.x.min(cell.y) < CONTACT_DISTANCE
+                    || (size.x - cell.x).min(size.y - cell.y) <= CONTACT_DISTANCE
             };
             let shifts =
-                [(0, 0), (0, size.x), (size.y, 0), (size.y, size.x)].map(|(y, x)| Cell { y, x });
-            let copies = |(cell, member): (Cell, usize)| shifts.map(|shift| (cell + shift, member));
+                [(0, 0), (0, size.x), (size.y, 0), (size.y, size.x)].map(|(y, x)| Coord { y, x });
+            let copies =
+                |(cell, member): (Coord, usize)| shifts.map(|shift| (cell + shift, member));
             let mut seams: Vec<_> =
                 marks.into_iter().filter(is_near_an_edge).flat_map(copies).collect();
             seams.sort_unstable();
             sets.join_in_contact(&seams);
         }
-        let alive = cells
-            .into_iter()
-            .enumerate()
-            .filter(|(_, cell)| now.get(cell.x as usize, cell.y as usize));
+        let is_alive = |(_, cell): &(usize, Coord)| now.get(cell.x as usize, cell.y as usize);
+        let alive = cells.into_iter().enumerate().filter(is_alive);
         let mut parts = sets.gather(alive);
-        parts.iter_mut().filter(|_| is_torus).for_each(|cells| unwrap(cells, size));
+        if is_torus {
+            parts.iter_mut().for_each(|cells| unwrap_torus(cells, size));
+        }
         Ok(parts)
     }
 }
 
-/// Cuts the torus open at the widest gap between the cells, in each direction.
-fn unwrap(cells: &mut [Cell], size: Cell) {
+/// Shifts `cells` around a torus of `size` so that they do not straddle its edges, and keeps them
+/// sorted. In each direction the torus is cut open at the widest gap between the cells.
+fn unwrap_torus(cells: &mut [Coord], size: Coord) {
     let [least, most] = cells::corners(cells.iter().copied());
     if 2 * (most.x - least.x) < size.x && 2 * (most.y - least.y) < size.y {
         return;
     }
-    let cut = |along: fn(&Cell) -> i64| {
+    let cut = |along: fn(&Coord) -> i64| {
         let mut places: Vec<i64> = cells.iter().map(along).collect();
         places.sort_unstable();
         places.insert(0, places[places.len() - 1] - along(&size));
         places.windows(2).max_by_key(|pair| pair[1] - pair[0]).map_or(0, |pair| pair[1])
     };
     let (left, top) = (cut(|cell| cell.x), cut(|cell| cell.y));
-    for Cell { y, x } in cells.iter_mut() {
-        (*x, *y) = ((*x - left).rem_euclid(size.x), (*y - top).rem_euclid(size.y));
+    for Coord { y, x } in cells.iter_mut() {
+        *x = (*x - left).rem_euclid(size.x);
+        *y = (*y - top).rem_euclid(size.y);
     }
     cells.sort_unstable();
 }

@@ -1,19 +1,22 @@
-//! Small patterns, as lists of cells. A few dozen cells step more quickly like this than an engine starts.
+//! Small patterns as sorted lists of live cells. Stepping a few dozen cells in this form takes less
+//! time than starting an engine.
 
 use std::ops::{Add, Mul, Sub};
 use swarlife_core::{Area, Error, Pattern, Result, ensure_memory};
 
-/// Lists of cells are kept in this order: by row, and then by column.
+/// The position of a cell, or an offset between two positions. Positions are ordered by row and
+/// then by column, and lists of cells are kept in that order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Cell {
+pub(crate) struct Coord {
     pub y: i64,
     pub x: i64,
 }
 
-/// The next state of the middle of each 3x3 block, whose (x, y) is bit 3y + x.
+/// A rule as a table: the next state of the middle cell of each 3x3 block. The cell at (x, y) in
+/// the block is bit 3y + x of the index.
 pub(crate) type Outcomes = [bool; 512];
 
-impl Add for Cell {
+impl Add for Coord {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -21,7 +24,7 @@ impl Add for Cell {
     }
 }
 
-impl Sub for Cell {
+impl Sub for Coord {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -29,7 +32,7 @@ impl Sub for Cell {
     }
 }
 
-impl Mul<i64> for Cell {
+impl Mul<i64> for Coord {
     type Output = Self;
 
     fn mul(self, times: i64) -> Self {
@@ -37,34 +40,38 @@ impl Mul<i64> for Cell {
     }
 }
 
-impl Cell {
-    /// The nine cells of its block, in the order of their bits.
+impl Coord {
+    /// Returns the nine positions of the 3x3 block around this one, in the order of their bits in
+    /// an index of [`Outcomes`].
     pub fn block(self) -> impl Iterator<Item = Self> {
         (0..9).map(move |bit| self + Self { y: bit / 3 - 1, x: bit % 3 - 1 })
     }
 }
 
-/// Checks that there is memory to analyse so many cells.
-pub(crate) fn ensure_room(cells: u128) -> Result<()> {
+/// Fails unless there is enough memory to analyse this number of live cells.
+pub(crate) fn ensure_memory_for(cells: u128) -> Result<()> {
     ensure_memory(cells.saturating_mul(160), || format!("the analysis of {cells} cells"))
 }
 
-/// Each word comes as the x of its lowest bit, its y and its bits, in the order of a list.
-pub(crate) fn of_words(words: impl Iterator<Item = (i64, i64, u64)>) -> Vec<Cell> {
+/// Lists the live cells in some words of 64 cells. Each word is the x of its lowest bit, its y, and
+/// its bits. The words must be in reading order for the list to be sorted.
+pub(crate) fn of_words(words: impl Iterator<Item = (i64, i64, u64)>) -> Vec<Coord> {
     let mut cells = Vec::new();
     for (left, y, mut bits) in words {
         while bits != 0 {
-            cells.push(Cell { y, x: left + i64::from(bits.trailing_zeros()) });
+            cells.push(Coord { y, x: left + i64::from(bits.trailing_zeros()) });
             bits &= bits - 1;
         }
     }
     cells
 }
 
-pub(crate) fn of_pattern(pattern: &Pattern) -> Result<Vec<Cell>> {
-    /// It leaves room for sums and differences of coordinates.
+/// Returns the live cells of `pattern` as a sorted list. Fails if there is too little memory to
+/// analyse them, or if they lie more than 2^60 cells from the origin.
+pub(crate) fn of_pattern(pattern: &Pattern) -> Result<Vec<Coord>> {
+    /// The largest coordinate allowed, which leaves room for sums and differences in an `i64`.
     const REACH: i64 = 1 << 60;
-    ensure_room(pattern.population().into())?;
+    ensure_memory_for(pattern.population().into())?;
     if pattern.blocks().any(|((column, row), _)| 64 * column.abs().max(row.abs()) > REACH) {
         return Err(Error::Invalid(
             "objects are only found within 2^60 cells of the origin".to_owned(),
@@ -73,18 +80,20 @@ pub(crate) fn of_pattern(pattern: &Pattern) -> Result<Vec<Cell>> {
     Ok(of_words(pattern.words()))
 }
 
-/// The top left and the bottom right corner of the cells' bounding box.
-pub(crate) fn corners(cells: impl IntoIterator<Item = Cell>) -> [Cell; 2] {
-    let widen = |[least, most]: [Cell; 2], [cell, _]: [Cell; 2]| {
+/// Returns the top left and bottom right corners of the bounding box of `cells`, both inclusive.
+/// Both are the origin if there are no cells.
+pub(crate) fn corners(cells: impl IntoIterator<Item = Coord>) -> [Coord; 2] {
+    let widen = |[least, most]: [Coord; 2], [cell, _]: [Coord; 2]| {
         [
-            Cell { y: least.y.min(cell.y), x: least.x.min(cell.x) },
-            Cell { y: most.y.max(cell.y), x: most.x.max(cell.x) },
+            Coord { y: least.y.min(cell.y), x: least.x.min(cell.x) },
+            Coord { y: most.y.max(cell.y), x: most.x.max(cell.x) },
         ]
     };
     cells.into_iter().map(|cell| [cell; 2]).reduce(widen).unwrap_or_default()
 }
 
-pub(crate) fn area_of([least, most]: [Cell; 2]) -> Area {
+/// Converts the inclusive corners of a bounding box to an [`Area`].
+pub(crate) fn area_of([least, most]: [Coord; 2]) -> Area {
     Area {
         left: least.x,
         top: least.y,
@@ -93,23 +102,27 @@ pub(crate) fn area_of([least, most]: [Cell; 2]) -> Area {
     }
 }
 
-/// How far `cells` are from `start`, if they are a copy of it.
-pub(crate) fn displacement(start: &[Cell], cells: &[Cell]) -> Option<Cell> {
+/// Returns the offset from `start` to `cells` if `cells` is a shifted copy of `start`, or `None` if
+/// it is not or both are empty. Both lists must be sorted.
+pub(crate) fn displacement(start: &[Coord], cells: &[Coord]) -> Option<Coord> {
     let shift = *cells.first()? - *start.first()?;
     (cells.len() == start.len() && start.iter().zip(cells).all(|(&old, &new)| old + shift == new))
         .then_some(shift)
 }
 
-/// The cells of all the lists, in order and once each.
-pub(crate) fn union(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    let mut all: Vec<Cell> = cells.into_iter().collect();
+/// Collects `cells` into a sorted list without duplicates.
+pub(crate) fn union(cells: impl IntoIterator<Item = Coord>) -> Vec<Coord> {
+    let mut all: Vec<Coord> = cells.into_iter().collect();
     all.sort();
     all.dedup();
     all
 }
 
-/// The next generation. Each row of it comes from merging three rows into a block that slides to the right.
-pub(crate) fn step(cells: &[Cell], outcomes: &Outcomes) -> Vec<Cell> {
+/// Returns the next generation of the sorted list `cells`, also sorted. The rule must not have B0.
+///
+/// Each new row comes from merging three old rows into a 3x3 block that slides to the right, and
+/// jumps over empty space.
+pub(crate) fn step(cells: &[Coord], outcomes: &Outcomes) -> Vec<Coord> {
     let (mut next, mut rest) = (Vec::with_capacity(cells.len() + 8), cells);
     let mut y = i64::MIN;
     while let Some(first) = rest.first() {
@@ -140,7 +153,7 @@ pub(crate) fn step(cells: &[Cell], outcomes: &Outcomes) -> Vec<Cell> {
                 }
             }
             if outcomes[block] {
-                next.push(Cell { y, x: x - 1 });
+                next.push(Coord { y, x: x - 1 });
             }
         }
         y += 1;

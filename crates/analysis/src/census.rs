@@ -1,10 +1,11 @@
-//! Counts of objects.
+//! The [`Census`], which counts objects by their apgcodes, and the names of common objects.
 
 use std::collections::BTreeMap;
 
+/// The most seeds that [`Census::unsettled_seeds`] keeps.
 const MOST_UNSETTLED_SEEDS: usize = 100;
 
-/// The objects that Life's soups leave most often.
+/// The apgcodes and common names of the objects that Life's soups leave most often.
 const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
     ("xp2_7", "blinker"),
@@ -38,56 +39,64 @@ const NAMES: &[(&str, &str)] = &[
     ("xp15_4r4z4r4", "pentadecathlon"),
 ];
 
-/// The objects that one world, or many soups, left.
+/// The counts of the objects that one world, or many soups, left after settling.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// How many there are of each, by apgcode.
+    /// The number of objects of each kind, keyed by apgcode (the object's name in Catagolue).
     pub counts: BTreeMap<String, u64>,
-    /// For soups, the least seed that leaves each.
+    /// The least seed whose soup leaves each object, keyed by apgcode. Empty unless soups were run.
     pub seeds: BTreeMap<String, u64>,
-    /// The worlds that were run to their end.
+    /// The number of worlds that were run until they settled or reached the limit.
     pub worlds: u64,
-    /// Those of them that had not settled by the limit. Nothing of theirs is counted.
+    /// The number of worlds that had not settled by the limit. None of their objects are counted.
     pub unsettled: u64,
-    /// The seeds of the first hundred of those.
+    /// The seeds of the first hundred soups that had not settled by the limit.
     pub unsettled_seeds: Vec<u64>,
 }
 
 impl Census {
-    /// It stands in for an apgcode, for what lasts on a board but would not alone: such as cells that lean on a wall.
+    /// The key that is used in place of an apgcode for cells that last on a board but would not
+    /// behave the same alone on the infinite plane, such as cells that lean on a wall.
     pub const NOT_ALONE: &str = "zz_NOT_ALONE";
 
-    /// The usual name of a common object in Life, such as `glider` for `xq4_153`.
+    /// Returns the usual name of a common object in Life, such as `glider` for `xq4_153`.
     pub fn name_in_life(apgcode: &str) -> Option<&'static str> {
         NAMES.iter().find(|(code, _)| *code == apgcode).map(|(_, name)| *name)
     }
 
-    /// Seeds must come in rising order.
+    /// Counts `count` more objects called `apgcode`, and records `seed` if they are the first.
+    /// Seeds must come in rising order, so that the one recorded is the least.
     pub(crate) fn add(&mut self, apgcode: &str, count: u64, seed: Option<u64>) {
         match self.counts.get_mut(apgcode) {
             Some(total) => *total += count,
             None => {
                 self.counts.insert(apgcode.to_owned(), count);
-                self.seeds.extend(seed.map(|seed| (apgcode.to_owned(), seed)));
+                if let Some(seed) = seed {
+                    self.seeds.insert(apgcode.to_owned(), seed);
+                }
             }
         }
     }
 
+    /// Counts one more world, and records it with its seed if it has not settled.
     pub(crate) fn add_world(&mut self, has_settled: bool, seed: Option<u64>) {
-        (self.worlds, self.unsettled) = (self.worlds + 1, self.unsettled + u64::from(!has_settled));
-        self.unsettled_seeds.extend(seed.filter(|_| !has_settled));
+        self.worlds += 1;
+        if !has_settled {
+            self.unsettled += 1;
+            self.unsettled_seeds.extend(seed);
+        }
         self.unsettled_seeds.truncate(MOST_UNSETTLED_SEEDS);
     }
 
-    /// Adds the census of some later seeds.
+    /// Adds the counts of `later` to this census. The seeds of `later` must all be greater than
+    /// those already counted, so that the least seed of each object is kept.
     pub fn append(&mut self, later: Self) {
-        later
-            .counts
-            .iter()
-            .for_each(|(code, &count)| self.add(code, count, later.seeds.get(code).copied()));
-        (self.worlds, self.unsettled) =
-            (self.worlds + later.worlds, self.unsettled + later.unsettled);
+        for (code, &count) in &later.counts {
+            self.add(code, count, later.seeds.get(code).copied());
+        }
+        self.worlds += later.worlds;
+        self.unsettled += later.unsettled;
         self.unsettled_seeds.extend(later.unsettled_seeds);
         self.unsettled_seeds.truncate(MOST_UNSETTLED_SEEDS);
     }

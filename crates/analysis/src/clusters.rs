@@ -1,19 +1,21 @@
-//! Which cells are close enough to affect each other.
+//! Finds clusters: sets of cells that are close enough to affect each other.
 
-use crate::cells::Cell;
+use crate::cells::Coord;
 
-/// Cells that are no further apart than this have a neighbour in common.
-pub(crate) const CONTACT: i64 = 2;
+/// The greatest distance, in both x and y, at which two cells are *in contact*: they have a
+/// neighbour in common, and so can affect the next generation together.
+pub(crate) const CONTACT_DISTANCE: i64 = 2;
 
-/// Numbers that are joined into sets: a union-find structure.
-pub(crate) struct Sets(Vec<usize>);
+/// A union-find structure over the numbers from 0. The vector holds each member's parent.
+pub(crate) struct DisjointSets(Vec<usize>);
 
-impl Sets {
+impl DisjointSets {
+    /// Creates `count` sets of one member each.
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
 
-    /// The least member of its set.
+    /// Returns the least member of the set that contains `member`.
     pub fn find(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
@@ -22,18 +24,21 @@ impl Sets {
         member
     }
 
+    /// Merges the sets that contain `one` and `other`.
     pub fn join(&mut self, one: usize, other: usize) {
         let (one, other) = (self.find(one), self.find(other));
         self.0[one.max(other)] = one.min(other);
     }
 
-    /// Joins the members whose cells are in contact. `marks` must be in the order of their cells.
-    pub fn join_in_contact(&mut self, marks: &[(Cell, usize)]) {
+    /// Merges the sets of any two members whose cells are within [`CONTACT_DISTANCE`]. Each mark is
+    /// a cell and the member that it belongs to, and `marks` must be sorted by cell.
+    pub fn join_in_contact(&mut self, marks: &[(Coord, usize)]) {
         // For this row and each above it, the first mark that is not too far left.
-        let mut starts = [0; CONTACT as usize + 1];
+        let mut starts = [0; CONTACT_DISTANCE as usize + 1];
         for (index, &(cell, member)) in marks.iter().enumerate() {
             for (up, start) in (0..).zip(&mut starts) {
-                let [left, right] = [-CONTACT, CONTACT].map(|x| cell + Cell { y: -up, x });
+                let [left, right] =
+                    [-CONTACT_DISTANCE, CONTACT_DISTANCE].map(|x| cell + Coord { y: -up, x });
                 while marks[*start].0 < left {
                     *start += 1;
                 }
@@ -44,24 +49,26 @@ impl Sets {
         }
     }
 
-    /// Sorts things, one for each member, into their sets. They keep their order.
-    pub fn gather<T>(&mut self, things: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
+    /// Groups `items` by set, where each item comes with the member that it belongs to. Items keep
+    /// their order, and the groups are in the order of their first items.
+    pub fn gather<T>(&mut self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
         let (mut places, mut sets) = (vec![usize::MAX; self.0.len()], Vec::<Vec<T>>::new());
-        for (member, thing) in things {
+        for (member, item) in items {
             let place = &mut places[self.find(member)];
             if *place == usize::MAX {
                 *place = sets.len();
                 sets.push(Vec::new());
             }
-            sets[*place].push(thing);
+            sets[*place].push(item);
         }
         sets
     }
 }
 
-/// Cuts a list into the parts that are not in contact.
-pub(crate) fn clusters(cells: &[Cell]) -> Vec<Vec<Cell>> {
-    let mut sets = Sets::new(cells.len());
+/// Splits the sorted list `cells` into clusters, so that no two clusters have cells within
+/// [`CONTACT_DISTANCE`] of each other.
+pub(crate) fn clusters(cells: &[Coord]) -> Vec<Vec<Coord>> {
+    let mut sets = DisjointSets::new(cells.len());
     sets.join_in_contact(&cells.iter().copied().zip(0..).collect::<Vec<_>>());
     sets.gather(cells.iter().copied().enumerate())
 }

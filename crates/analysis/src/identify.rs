@@ -1,36 +1,40 @@
-//! What a pattern is.
+//! Identifies a pattern as a still life, an oscillator, a spaceship, or one that settles into
+//! several objects.
 
-use crate::analyst::{Analyst, Limit, Run};
+use crate::analyst::{Analyst, RunLimit};
 use crate::apgcode::apgcode;
-use crate::cells::{self, Cell, corners, displacement, step, union};
+use crate::cells::{self, Coord, corners, displacement, step, union};
 use crate::census::Census;
-use crate::groups::Group;
+use crate::groups::PeriodicGroup;
 use crate::lifespan::since_last_meeting;
 use std::collections::BTreeMap;
 use std::fmt;
 use swarlife_core::{Observer, Pattern, Plane, Result, StopOnly};
 
-/// An apgcode is left out if its phases together would have more cells than this, or a wider bounding box.
-const MOST_SPELLED_CELLS: u128 = 1 << 23;
-const WIDEST_SPELLED: i64 = 1 << 16;
-/// The populations of so many generations show what a pattern that comes back may reach.
-const GENERATIONS_OF_A_SAMPLE: u64 = 512;
+/// The most cells that a pattern may have and still get an apgcode, counted as its greatest
+/// population times its period.
+const MOST_APGCODE_CELLS: u128 = 1 << 23;
+/// The greatest width or height that a pattern may have and still get an apgcode.
+const WIDEST_APGCODE: i64 = 1 << 16;
+/// The number of first generations whose populations are used to estimate how large the pattern
+/// could become if it is periodic.
+const SAMPLED_GENERATIONS: u64 = 512;
 
-/// What a pattern is on the infinite plane.
+/// The class of a pattern's behaviour on the infinite plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
-    /// It has no cells.
+    /// A pattern with no live cells.
     Empty,
-    /// It never changes.
+    /// A pattern that never changes.
     StillLife,
-    /// It comes back in the same place.
+    /// A pattern that repeats in the same place, with a period of 2 or more.
     Oscillator,
-    /// It comes back elsewhere.
+    /// A pattern that repeats in another place.
     Spaceship,
-    /// It does not come back, but turns into periodic objects that never meet, or into nothing.
+    /// A pattern that does not repeat, but dies out or turns into periodic objects that never meet.
     Settles,
-    /// None of these was shown within the limit.
+    /// A pattern that was not shown to be of any other kind within the limit.
     Unknown,
 }
 
@@ -47,35 +51,38 @@ impl fmt::Display for Kind {
     }
 }
 
-/// What was found out about a pattern. Generations count from its start.
+/// The result of identifying a pattern. Generations count from the pattern's start, and a field
+/// that does not apply to its kind is `None` or empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Identity {
-    /// It decides which of the other fields apply.
+    /// The class of the pattern, which decides which of the other fields apply.
     pub kind: Kind,
-    /// The smallest period of a pattern that comes back. That of an empty one is 1.
+    /// The smallest period of a pattern that repeats. An empty pattern has period 1.
     pub period: Option<u64>,
-    /// How far right and down it moves in a period.
+    /// The cells that a repeating pattern moves right and down in one period.
     pub displacement: Option<(i64, i64)>,
-    /// Its least and its greatest population in a period.
+    /// The least and the greatest population of a repeating pattern in one period.
     pub populations: Option<(u128, u128)>,
-    /// Its name in Catagolue, unless it is empty or very large.
+    /// The name of a repeating pattern in the Catagolue database, unless it is empty or very large.
     pub apgcode: Option<String>,
     /// The first generation from which only periodic objects remain, none of which will meet.
     pub lifespan: Option<u64>,
-    /// The population at that generation.
+    /// The population at generation `lifespan`.
     pub final_population: Option<u128>,
-    /// How many there are of each of those objects, by apgcode.
+    /// The number of objects of each kind that a settling pattern leaves, keyed by apgcode.
     pub census: Option<BTreeMap<String, u64>>,
-    /// For one that is unknown, some generations with their populations, up to the last that was reached.
+    /// Some generations of a pattern of unknown kind, each with its population, up to the last that
+    /// was reached.
     pub growth: Vec<(u64, u128)>,
 }
 
-fn common_divisor(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { common_divisor(other, one % other) }
+fn gcd(one: u64, other: u64) -> u64 {
+    if other == 0 { one } else { gcd(other, one % other) }
 }
 
 impl Identity {
+    /// Returns an identity of `kind` with no other field set.
     fn of_kind(kind: Kind) -> Self {
         Self {
             kind,
@@ -90,13 +97,14 @@ impl Identity {
         }
     }
 
-    /// A spaceship's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
+    /// Returns a spaceship's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or
+    /// `(2,1)c/6 oblique`. Returns `None` for any other kind of pattern.
     pub fn speed(&self) -> Option<String> {
         let ((dx, dy), period) =
             self.displacement.zip(self.period).filter(|_| self.kind == Kind::Spaceship)?;
         let (far, near) =
             (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
-        let divisor = common_divisor(common_divisor(far, near), period);
+        let divisor = gcd(gcd(far, near), period);
         let (far, near, period) = (far / divisor, near / divisor, period / divisor);
         let cells = if far == 1 { String::new() } else { far.to_string() };
         let over = if period == 1 { String::new() } else { format!("/{period}") };
@@ -108,7 +116,7 @@ impl Identity {
     }
 }
 
-fn plane_of(cells: &[Cell]) -> Result<Plane> {
+fn plane_of(cells: &[Coord]) -> Result<Plane> {
     let mut pattern = Pattern::default();
     cells.iter().try_for_each(|cell| pattern.add(cell.x, cell.y, 1))?;
     Ok(Plane::Pattern(pattern))
@@ -116,7 +124,10 @@ fn plane_of(cells: &[Cell]) -> Result<Plane> {
 
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
-    /// An observer that stops it acts as a limit does.
+    /// Runs `pattern` on the infinite plane until it repeats or settles, and returns what it is.
+    ///
+    /// The kind is [`Kind::Unknown`] if neither is shown within `limit` generations, or if
+    /// `observer` stops the run. `None` means the default limits on generations and population.
     pub fn identify(
         &mut self,
         pattern: &Pattern,
@@ -125,25 +136,28 @@ impl Analyst {
     ) -> Result<Identity> {
         let start = cells::of_pattern(pattern)?;
         if start.is_empty() {
-            return Ok(self.periodic(&start, 1, Cell::default(), (0, 0)));
+            return Ok(self.identify_periodic(&start, 1, Coord::default(), (0, 0)));
         }
         let mut run = self.start(plane_of(&start)?)?;
-        let (first, limit) = (run.population, Limit::new(limit, run.population));
-        let (mut populations, mut plausible, mut growth) =
-            ((first, first), u128::MAX, vec![(0, first)]);
+        let first = run.population;
+        let limit = RunLimit::new(limit, first);
+        let mut populations = (first, first);
+        let mut plausible_peak = u128::MAX;
+        let mut growth = vec![(0, first)];
         loop {
             let is_last = run.generation == limit.generations;
-            if (run.generation >= run.next_look || is_last)
-                && let Some(groups) = self.look(&mut run, is_last)?
+            if (run.generation >= run.next_check || is_last)
+                && let Some(groups) = self.try_prove_settled(&mut run, is_last)?
             {
-                return self.settled(&start, &groups, run.generation, observer);
+                return self.identify_settled(&start, &groups, run.generation, observer);
             }
-            // Any generation may be the one at which it comes back, until it has grown far beyond its beginnings.
-            if run.generation == GENERATIONS_OF_A_SAMPLE {
-                plausible = 2 * populations.1 + 1000;
+            // The pattern may repeat at any generation, so it takes single steps until it has grown
+            // far beyond its early populations. After that it jumps from check to check.
+            if run.generation == SAMPLED_GENERATIONS {
+                plausible_peak = 2 * populations.1 + 1000;
             }
-            let next = if populations.1 > plausible {
-                run.next_look
+            let next = if populations.1 > plausible_peak {
+                run.next_check
             } else {
                 run.generation.saturating_add(1)
             };
@@ -155,11 +169,11 @@ impl Analyst {
                 growth.push((run.generation, run.population));
                 return Ok(Identity { growth, ..Identity::of_kind(Kind::Unknown) });
             }
-            if populations.1 <= plausible
+            if populations.1 <= plausible_peak
                 && run.population == first
                 && let Some(shift) = displacement(&start, &run.cells()?)
             {
-                return Ok(self.periodic(&start, run.generation, shift, populations));
+                return Ok(self.identify_periodic(&start, run.generation, shift, populations));
             }
             populations = (populations.0.min(run.population), populations.1.max(run.population));
             if run.generation / 4 >= growth[growth.len() - 1].0.max(16) {
@@ -168,32 +182,31 @@ impl Analyst {
         }
     }
 
-    fn periodic(
+    /// Returns the identity of the pattern `start`, which is known to repeat after `period`
+    /// generations, moved by `shift`. `populations` are its least and greatest in a period.
+    fn identify_periodic(
         &self,
-        start: &[Cell],
+        start: &[Coord],
         period: u64,
-        shift: Cell,
+        shift: Coord,
         populations: (u128, u128),
     ) -> Identity {
-        let kind = match (period, shift == Cell::default()) {
+        let kind = match (period, shift == Coord::default()) {
             _ if start.is_empty() => Kind::Empty,
             (_, false) => Kind::Spaceship,
             (1, _) => Kind::StillLife,
             _ => Kind::Oscillator,
         };
         let [least, most] = corners(start.iter().copied());
-        let can_be_spelled = (1..=MOST_SPELLED_CELLS)
+        let has_apgcode = (1..=MOST_APGCODE_CELLS)
             .contains(&populations.1.saturating_mul(period.into()))
-            && (most.x - least.x).max(most.y - least.y) < WIDEST_SPELLED;
-        let apgcode = can_be_spelled.then(|| {
+            && (most.x - least.x).max(most.y - least.y) < WIDEST_APGCODE;
+        let apgcode = has_apgcode.then(|| {
             let phases = std::iter::successors(Some(start.to_vec()), |cells| {
                 Some(step(cells, &self.tracker.outcomes))
             });
-            apgcode(
-                &phases.take(period as usize).collect::<Vec<_>>(),
-                kind == Kind::Spaceship,
-                &self.symmetries,
-            )
+            let phases: Vec<_> = phases.take(period as usize).collect();
+            apgcode(&phases, kind == Kind::Spaceship, &self.symmetries)
         });
         Identity {
             period: Some(period),
@@ -204,11 +217,14 @@ impl Analyst {
         }
     }
 
-    /// `groups` are what `start` has become by generation `now`.
-    fn settled(
+    /// Returns the identity of the pattern `start`, which has become `groups` by generation `now`.
+    ///
+    /// It finds the lifespan, which is the first generation at which the pattern equals the groups
+    /// run backwards. If that is 0 and the groups move together, the pattern is itself periodic.
+    fn identify_settled(
         &mut self,
-        start: &[Cell],
-        groups: &[Group],
+        start: &[Coord],
+        groups: &[PeriodicGroup],
         now: u64,
         observer: &dyn Observer,
     ) -> Result<Identity> {
@@ -216,30 +232,32 @@ impl Analyst {
             let ago = i64::try_from(now - generation).unwrap_or(i64::MAX);
             union(groups.iter().flat_map(|group| group.cells_at(-ago)))
         };
-        // Once the groups are the whole pattern they stay so, which allows a binary search. It keeps the cells from before its range.
+        // Once the groups are the whole pattern they stay so, which allows a binary search.
+        // `earlier` is the latest known generation before the range, with its cells, from which
+        // each probe starts.
         let (mut least, mut most) = (since_last_meeting(groups, now, &self.tracker.outcomes), now);
         let mut earlier = (0, start.to_vec());
         while least < most {
-            let (middle, mut run): (_, Run) =
-                (least.midpoint(most), self.start(plane_of(&earlier.1)?)?);
+            let middle = least.midpoint(most);
+            let mut run = self.start(plane_of(&earlier.1)?)?;
             if !run.advance_to(middle - earlier.0, &StopOnly(observer))? {
-                return Ok(Identity {
-                    growth: vec![(0, start.len() as u128)],
-                    ..Identity::of_kind(Kind::Unknown)
-                });
+                let growth = vec![(0, start.len() as u128)];
+                return Ok(Identity { growth, ..Identity::of_kind(Kind::Unknown) });
             }
             let cells = run.cells()?;
             if cells == predicted(middle) {
                 most = middle;
             } else {
-                (least, earlier) = (middle + 1, (middle, cells));
+                least = middle + 1;
+                earlier = (middle, cells);
             }
         }
         if let Some((period, shift)) = common_period(groups).filter(|_| most == 0) {
-            return Ok(self.periodic(start, period, shift, range_of_populations(groups, period)));
+            let populations = range_of_populations(groups, period);
+            return Ok(self.identify_periodic(start, period, shift, populations));
         }
         let mut census = Census::default();
-        self.count(groups, &mut census, None);
+        self.count_objects(groups, &mut census, None);
         Ok(Identity {
             lifespan: Some(most),
             final_population: Some(predicted(most).len() as u128),
@@ -249,12 +267,12 @@ impl Analyst {
     }
 }
 
-/// The period and the displacement of all the groups together. None if they drift apart, or take over a million generations.
-fn common_period(groups: &[Group]) -> Option<(u64, Cell)> {
+/// Returns the period and the displacement of all the groups taken as one pattern. Returns `None`
+/// if there are no groups, if they drift apart, or if the period is over 2^20.
+fn common_period(groups: &[PeriodicGroup]) -> Option<(u64, Coord)> {
     let mut periods = groups.iter().map(|group| group.track.period() as u64);
-    let period = periods.try_fold(1, |all, one| {
-        Some(all / common_divisor(all, one) * one).filter(|&all| all <= 1 << 20)
-    })?;
+    let period = periods
+        .try_fold(1, |all, one| Some(all / gcd(all, one) * one).filter(|&all| all <= 1 << 20))?;
     let mut shifts = groups
         .iter()
         .map(|group| group.track.displacement * (period as i64 / group.track.period()));
@@ -262,7 +280,8 @@ fn common_period(groups: &[Group]) -> Option<(u64, Cell)> {
     shifts.all(|other| other == shift).then_some((period, shift))
 }
 
-fn range_of_populations(groups: &[Group], period: u64) -> (u128, u128) {
+/// Returns the least and the greatest total population of `groups` over `period` generations.
+fn range_of_populations(groups: &[PeriodicGroup], period: u64) -> (u128, u128) {
     let mut by_period = BTreeMap::<usize, Vec<u128>>::new();
     for phases in groups.iter().map(|group| &group.track.phases) {
         let sums = by_period.entry(phases.len()).or_insert_with(|| vec![0; phases.len()]);

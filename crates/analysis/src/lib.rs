@@ -1,4 +1,9 @@
-//! What a pattern is, and which objects it leaves. `docs/objects.md` in the repository explains the method.
+//! Identifies Life patterns, and counts the objects that they leave.
+//!
+//! A pattern is run until it provably consists of *groups* of cells that are each periodic on their
+//! own and will never meet. Each group is then split into objects, and each object is named by its
+//! apgcode, the name that the Catagolue database uses. `docs/objects.md` in the repository explains
+//! the method. To read the code, start with `analyst.rs`, and then `groups.rs`.
 //!
 //! Depend on the `swarlife` crate, whose `Universe` does all of this, rather than on this one.
 #![forbid(unsafe_code)]

@@ -1,25 +1,31 @@
-//! Splits a group into objects that would each run the same alone.
+//! Splits a periodic group of cells into objects that would each run the same alone.
 //!
-//! An *island* is the live cells that touch, in one generation or from one to the next. A cell's parents are all
-//! in its own island, so islands affect each other in only one way: they keep a dead cell between them from being born.
+//! An *island* is a set of live cells that touch, within one generation or from one to the next. A
+//! cell's parents are all in its own island, so islands affect each other in only one way: they
+//! keep a dead cell between them from being born. Such a cell is a *gap*. A split assigns the
+//! islands to *parts*, so that no part alone gives a birth in any gap.
 
 use crate::apgcode::{Symmetries, apgcode};
-use crate::cells::{Cell, Outcomes, union};
-use crate::clusters::Sets;
-use crate::track::{Fate, Track, Tracker};
+use crate::cells::{Coord, Outcomes, union};
+use crate::clusters::DisjointSets;
+use crate::track::{Track, TrackOutcome, Tracker};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// The choices after which a search for a split gives up, and leaves one object.
+/// The number of choices after which the search for a split gives up, and leaves one object.
 const MOST_CHOICES: usize = 1 << 20;
-/// A group that is not all separate islands is tried as up to so many parts.
+/// The most parts that the search tries, for a group whose islands cannot all stand alone.
 const MOST_PARTS: usize = 7;
-/// One that holds more islands than this together is left as one object.
+/// The most islands for which a split is searched. A larger group whose islands all depend on each
+/// other is left as one object.
 const MOST_ISLANDS: usize = 1000;
 
-/// A cell that stays dead: the islands around it in rising order, each with the cells of its block that it has.
+/// The neighbourhood of a dead cell between islands. It lists each neighbouring island's number, in
+/// rising order, with a bit mask of that island's cells in the 3x3 block.
 type Gap = Vec<(usize, usize)>;
 
+/// Returns the apgcodes of the objects in `track`, which is split as far as its parts run the same
+/// alone. The result is cached in the track.
 pub(crate) fn objects<'a>(
     track: &'a Track,
     symmetries: &Symmetries,
@@ -33,7 +39,8 @@ pub(crate) fn objects<'a>(
         let mut all = Vec::new();
         for part in parts {
             tracker.effort_left = u64::MAX;
-            let Some(Fate::Periodic(part)) = tracker.follow(&part, track.period() as u64) else {
+            let Some(TrackOutcome::Periodic(part)) = tracker.follow(&part, track.period() as u64)
+            else {
                 unreachable!("a part runs the same alone");
             };
             all.extend_from_slice(objects(&part, symmetries, tracker));
@@ -42,22 +49,24 @@ pub(crate) fn objects<'a>(
     })
 }
 
-/// The first phase of each part.
-fn split(track: &Track, outcomes: &Outcomes) -> Vec<Vec<Cell>> {
+/// Splits `track` into parts that each run the same alone, and returns the first phase of each
+/// part. There is only one part if no split is found. The parts may be divisible further.
+fn split(track: &Track, outcomes: &Outcomes) -> Vec<Vec<Coord>> {
     let (count, islands) = islands(track);
     let gaps = gaps(track, &islands, outcomes);
-    let mut linked = Sets::new(count);
+    let mut linked = DisjointSets::new(count);
     gaps.iter().for_each(|gap| gap.iter().for_each(|&(island, _)| linked.join(gap[0].0, island)));
 
+    // Sets of islands that share no gap are separate already. Search only if all are linked.
     if (0..count).all(|island| linked.find(island) == 0) {
         let apart: Vec<usize> = (0..count).collect();
         let parts = match gaps.iter().all(|gap| stays_dead(gap, &apart, outcomes)) {
             true => Some(apart),
             false if count > MOST_ISLANDS => None,
-            false => Search::new(count, &gaps, outcomes).run(),
+            false => PartitionSearch::new(count, &gaps, outcomes).run(),
         };
         if let Some(parts) = parts {
-            linked = Sets::new(count);
+            linked = DisjointSets::new(count);
             let first_of = |part: usize| parts.iter().position(|&it| it == part).unwrap_or(0);
             (0..count).for_each(|island| linked.join(island, first_of(parts[island])));
         }
@@ -65,18 +74,20 @@ fn split(track: &Track, outcomes: &Outcomes) -> Vec<Vec<Cell>> {
     linked.gather(islands[0].iter().copied().zip(track.phases[0].iter().copied()))
 }
 
-/// Their number, and the island of each cell of each phase.
+/// Finds the islands of `track`: the sets of cells that touch within a generation or from one to
+/// the next. Returns their count, and for each phase the island number of each of its cells.
 fn islands(track: &Track) -> (usize, Vec<Vec<usize>>) {
+    // The cells of all phases are numbered in one sequence, and `firsts` has each phase's first.
     let mut total = 0;
-    let number = |phase: &Vec<Cell>| {
+    let mut firsts = Vec::new();
+    for phase in &track.phases {
+        firsts.push(total);
         total += phase.len();
-        total - phase.len()
-    };
-    let firsts: Vec<usize> = track.phases.iter().map(number).collect();
-    let mut sets = Sets::new(total);
+    }
+    let mut sets = DisjointSets::new(total);
     for (now, phase) in track.phases.iter().enumerate() {
         let next = (now + 1) % track.phases.len();
-        let shift = if next == 0 { track.displacement } else { Cell::default() };
+        let shift = if next == 0 { track.displacement } else { Coord::default() };
         for (member, cell) in (firsts[now]..).zip(phase) {
             for (other, near) in cell.block().flat_map(|near| [(now, near), (next, near - shift)]) {
                 if let Ok(index) = track.phases[other].binary_search(&near) {
@@ -96,7 +107,8 @@ fn islands(track: &Track) -> (usize, Vec<Vec<usize>>) {
     (numbers.len(), islands)
 }
 
-/// Only those where some of the islands would give a birth without the others.
+/// Returns the distinct neighbourhoods, in any phase of `track`, in which some of the islands would
+/// give a birth without the others. `islands` has the island number of each cell of each phase.
 fn gaps(track: &Track, islands: &[Vec<usize>], outcomes: &Outcomes) -> Vec<Gap> {
     let mut gaps = Vec::new();
     for (phase, islands) in track.phases.iter().zip(islands) {
@@ -109,10 +121,8 @@ fn gaps(track: &Track, islands: &[Vec<usize>], outcomes: &Outcomes) -> Vec<Gap> 
             }
             let gap: Gap = around.into_iter().collect();
             let block = |subset: usize| {
-                gap.iter()
-                    .enumerate()
-                    .map(|(index, it)| it.1 * (subset >> index & 1))
-                    .sum::<usize>()
+                let masks = gap.iter().enumerate().map(|(at, it)| it.1 * (subset >> at & 1));
+                masks.sum::<usize>()
             };
             if (1..(1 << gap.len()) - 1).any(|subset| outcomes[block(subset)]) {
                 gaps.push(gap);
@@ -124,7 +134,8 @@ fn gaps(track: &Track, islands: &[Vec<usize>], outcomes: &Outcomes) -> Vec<Gap> 
     gaps
 }
 
-/// Whether the cell stays dead beside each part alone, if these are the islands' parts.
+/// Returns whether the cell in the middle of `gap` stays dead when each part is run alone. `parts`
+/// has the part number of each island.
 fn stays_dead(gap: &Gap, parts: &[usize], outcomes: &Outcomes) -> bool {
     gap.iter().all(|&(island, _)| {
         let together = gap.iter().filter(|(other, _)| parts[*other] == parts[island]);
@@ -132,27 +143,32 @@ fn stays_dead(gap: &Gap, parts: &[usize], outcomes: &Outcomes) -> bool {
     })
 }
 
-/// Puts each island in a part, and goes back when a gap would give a birth.
-struct Search<'a> {
-    /// For each island, the gaps that it is the last island of.
+/// A backtracking search that assigns each island to a part, so that no part alone gives a birth
+/// between the islands.
+struct PartitionSearch<'a> {
+    /// The gaps to check when each island is placed: those in which it has the highest number.
     gaps: Vec<Vec<&'a Gap>>,
     outcomes: &'a Outcomes,
+    /// The part number of each island that has been placed so far.
     parts: Vec<usize>,
     choices_left: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PartitionSearch<'a> {
     fn new(islands: usize, all: &'a [Gap], outcomes: &'a Outcomes) -> Self {
         let mut gaps = vec![Vec::new(); islands];
         all.iter().for_each(|gap| gaps[gap[gap.len() - 1].0].push(gap));
         Self { gaps, outcomes, parts: Vec::new(), choices_left: MOST_CHOICES }
     }
 
-    /// The part of each island, with as few parts as can be, but at least two.
+    /// Returns the part number of each island, for a split into as few parts as possible but at
+    /// least two. Returns `None` if no split is found within the limits.
     fn run(mut self) -> Option<Vec<usize>> {
         (2..=MOST_PARTS).any(|most| self.place(0, most)).then_some(self.parts)
     }
 
+    /// Tries to place the remaining islands in at most `most` parts, of which `parts_used` already
+    /// have an island. Returns true, with `self.parts` complete, if that gives two parts or more.
     fn place(&mut self, parts_used: usize, most: usize) -> bool {
         let island = self.parts.len();
         if island == self.gaps.len() {

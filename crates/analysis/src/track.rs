@@ -1,20 +1,24 @@
-//! What some cells do when they are alone.
+//! Runs a few cells on their own, to find whether they are periodic.
 
-use crate::cells::{Cell, Outcomes, corners, displacement, step, union};
+use crate::cells::{Coord, Outcomes, corners, displacement, step, union};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 
-/// With more tracks than this remembered, all are forgotten.
-const MOST_REMEMBERED: usize = 1 << 17;
+/// The capacity of the cache of tracks. When the cache is full, it is cleared.
+const MOST_CACHED_TRACKS: usize = 1 << 17;
 
-/// One period of cells that come back, perhaps elsewhere. The first cell of the first phase is at the origin.
+/// A full period of an oscillator, still life or spaceship. Coordinates are relative to the first
+/// cell of the first phase.
 pub(crate) struct Track {
-    pub phases: Vec<Vec<Cell>>,
-    pub displacement: Cell,
+    /// The sorted live cells of each generation in the period.
+    pub phases: Vec<Vec<Coord>>,
+    /// The offset by which the cells move in one period.
+    pub displacement: Coord,
     /// Every cell that is alive in some phase.
-    pub envelope: Vec<Cell>,
-    pub corners: [Cell; 2],
-    /// The apgcodes of its objects, once they have been asked for.
+    pub envelope: Vec<Coord>,
+    /// The top left and bottom right corners of the envelope's bounding box.
+    pub corners: [Coord; 2],
+    /// The apgcodes of the objects that the cells split into, cached when first needed.
     pub objects: OnceLock<Vec<Arc<str>>>,
 }
 
@@ -24,11 +28,12 @@ impl Track {
     }
 
     pub fn moves(&self) -> bool {
-        self.displacement != Cell::default()
+        self.displacement != Coord::default()
     }
 
-    /// Its cells at a generation, which may be before its first phase.
-    pub fn cells_at(&self, origin: Cell, generation: i64) -> impl Iterator<Item = Cell> {
+    /// Returns the live cells `generation` generations after the first phase, with the track placed
+    /// at `origin`. A negative `generation` runs the track backwards.
+    pub fn cells_at(&self, origin: Coord, generation: i64) -> impl Iterator<Item = Coord> {
         let shift = origin + self.displacement * generation.div_euclid(self.period());
         self.phases[generation.rem_euclid(self.period()) as usize]
             .iter()
@@ -36,35 +41,45 @@ impl Track {
     }
 }
 
-pub(crate) enum Fate {
+/// The result of running some cells alone for a limited number of generations.
+pub(crate) enum TrackOutcome {
+    /// The cells repeated, in the same place or another.
     Periodic(Arc<Track>),
-    /// With every cell that was alive on the way, counted as a track's are.
-    NotBack(Vec<Cell>),
+    /// The cells died out, or did not repeat in time. This holds every cell that was alive on the
+    /// way, relative to the first of the starting cells.
+    NotPeriodic(Vec<Coord>),
 }
 
-/// Follows cells, and remembers the tracks, since most ash is the same few objects.
+/// Runs small sets of cells alone, and caches the periodic ones, since settled soups consist mostly
+/// of the same few objects.
 pub(crate) struct Tracker {
     pub outcomes: Outcomes,
-    /// The cells that it may still step. This keeps a hopeless search short.
+    /// The remaining budget of work, in cells stepped by one generation. It keeps a hopeless search
+    /// short.
     pub effort_left: u64,
-    known: FxHashMap<Vec<Cell>, Arc<Track>>,
-    start: Vec<Cell>,
+    /// The tracks found so far, keyed by their first phase.
+    cache: FxHashMap<Vec<Coord>, Arc<Track>>,
+    /// A scratch buffer for the cells being followed, shifted so that the first is at the origin.
+    start: Vec<Coord>,
 }
 
 impl Tracker {
     pub fn new(outcomes: Outcomes) -> Self {
-        Self { outcomes, effort_left: 0, known: FxHashMap::default(), start: Vec::new() }
+        Self { outcomes, effort_left: 0, cache: FxHashMap::default(), start: Vec::new() }
     }
 
-    /// Follows `cells` for up to so many generations. None if the effort runs out first.
-    pub fn follow(&mut self, cells: &[Cell], generations: u64) -> Option<Fate> {
+    /// Runs the sorted list `cells` alone until it repeats, for at most `generations`. Returns
+    /// `None` if `effort_left` runs out first. Only a run that does not repeat is charged to
+    /// `effort_left`.
+    pub fn follow(&mut self, cells: &[Coord], generations: u64) -> Option<TrackOutcome> {
         self.start.clear();
         self.start.extend(cells.iter().map(|&cell| cell - cells[0]));
-        // A longer one is passed over, so that no result depends on what was met before.
+        // A cached track with a longer period is ignored, so that no result depends on what is in
+        // the cache.
         if let Some(track) =
-            self.known.get(&self.start).filter(|it| it.period() as u64 <= generations)
+            self.cache.get(&self.start).filter(|it| it.period() as u64 <= generations)
         {
-            return Some(Fate::Periodic(track.clone()));
+            return Some(TrackOutcome::Periodic(track.clone()));
         }
         let (mut phases, mut effort) = (vec![self.start.clone()], 0);
         let shift = loop {
@@ -84,15 +99,15 @@ impl Tracker {
         let envelope = union(phases.iter().flatten().copied());
         let Some(displacement) = shift else {
             self.effort_left -= effort;
-            return Some(Fate::NotBack(envelope));
+            return Some(TrackOutcome::NotPeriodic(envelope));
         };
         let corners = corners(envelope.iter().copied());
         let track =
             Arc::new(Track { phases, displacement, envelope, corners, objects: OnceLock::new() });
-        if self.known.len() >= MOST_REMEMBERED {
-            self.known.clear();
+        if self.cache.len() >= MOST_CACHED_TRACKS {
+            self.cache.clear();
         }
-        self.known.insert(self.start.clone(), track.clone());
-        Some(Fate::Periodic(track))
+        self.cache.insert(self.start.clone(), track.clone());
+        Some(TrackOutcome::Periodic(track))
     }
 }

@@ -1,12 +1,14 @@
-//! An engine of your own, checked against the reference and timed beside swarlife's:
-//! `cargo run --release -p swarlife-harness --example my_engine`
+//! Checks an engine of your own against the reference, and times it beside swarlife's engines.
+//!
+//! Run it with `cargo run --release -p swarlife-harness --example my_engine`.
 
 use swarlife_core::{Board, Engine, Error, Observer, Result, Rule, Settings, Topology};
 use swarlife_harness::{Bench, Contender, Workload, verify};
 
-/// Adds up columns of three cells, and then three columns.
+/// A simple engine that sums each column of three cells, and then each three neighbouring sums.
 struct Columns(Board);
 
+/// Starts the engine on `board`, or declines any rule and topology but Life on a plane.
 fn start(board: Board, settings: &Settings) -> Result<Columns> {
     if (settings.rule, settings.topology) != (Rule::LIFE, Topology::Plane) {
         return Err(Error::Unsupported("it runs only Life on a plane".to_owned()));

@@ -1,9 +1,13 @@
-//! The comparison: contenders take turns on each workload, and every answer is checked.
+//! Runs a benchmark: contenders take turns on each workload, and their answers are checked.
+//!
+//! Each pair of a contender and a workload is a [`Trial`]. After its warm-up, a trial is timed once
+//! in each round. Taking turns spreads any drift in the machine's speed over all contenders.
 
+use crate::errors::{fail_if_stopped, invalid};
 use crate::machine::Machine;
 use crate::report::{Absence, Options, Report, Row};
 use crate::trial::{Answer, Trial, run_engine};
-use crate::{Contender, Workload, invalid, unless_stopped};
+use crate::{Contender, Workload};
 use anyhow::{Context, bail, ensure};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
@@ -12,20 +16,25 @@ use swarlife_core::{Device, Isa, Observer, Result, Settings};
 use swarlife_universe::shared::summary::Summary;
 use swarlife_universe::shared::words::grouped;
 
+/// The cap on [`Bench::budget`], so that multiples of the budget cannot overflow.
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// A comparison that can be run. The default has swarlife's engines on the standard workloads.
+/// A benchmark that times some contenders on some workloads. The default has swarlife's engines on
+/// the standard workloads.
 #[non_exhaustive]
 pub struct Bench {
-    /// Ratios are to the first of them that takes part in a workload.
+    /// The engines and programs to time. Each ratio in the report is relative to the first
+    /// contender that takes part in that workload.
     pub contenders: Vec<Contender>,
-    /// Those of one sweep take turns with each other too.
+    /// The tasks to time. Consecutive workloads of one sweep are timed in the same rounds, so they
+    /// take turns with each other as the contenders do.
     pub workloads: Vec<Workload>,
     /// The threads, the instruction set and the limit on memory.
     pub settings: Settings,
-    /// The timed runs of each contender, after its warm-up.
+    /// The number of timed runs of each contender on each workload, after its warm-up. 0 counts as
+    /// 1.
     pub rounds: usize,
-    /// The time for one run. A contender that needs more is timed on fewer generations.
+    /// The time allowed for one run. A contender that needs more is timed on fewer generations.
     pub budget: Duration,
 }
 
@@ -42,24 +51,29 @@ impl Default for Bench {
 }
 
 impl Bench {
-    /// Runs it, and tells `progress` what it is about to do. Fails if any answer is wrong.
+    /// Runs the benchmark and returns its report. `progress` is called with a description of each
+    /// step before it starts. Fails if any answer is wrong.
     pub fn run(&self, progress: &dyn Fn(&str)) -> Result<Report> {
         self.run_until(progress, &())
     }
 
-    /// Like [`Bench::run`], but it fails as soon as `stop` asks it to stop.
+    /// Runs the benchmark as [`Bench::run`] does, but fails as soon as `stop` asks it to stop.
     pub fn run_until(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
         let report = self.report(progress, stop)?;
-        unless_stopped(stop).map_err(invalid)?;
-        report.check_answers().map(|()| report)
+        fail_if_stopped(stop).map_err(invalid)?;
+        report.check_answers()?;
+        Ok(report)
     }
 
-    /// Like [`Bench::run_until`], but a contender that is wrong is only marked so, and after a stop the
-    /// report has what was done. See [`Report::check_answers`].
+    /// Runs the benchmark, and returns a report even if an answer is wrong or `stop` ends it early.
+    ///
+    /// A contender that is wrong is marked so in the report: see [`Report::check_answers`]. After a
+    /// stop, the report holds the runs that were completed.
     pub fn report(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
         self.compare(progress, stop).map_err(invalid)
     }
 
+    /// Does the work of [`Bench::report`], with the crate's internal error type.
     fn compare(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> anyhow::Result<Report> {
         for (index, Contender { name, .. }) in self.contenders.iter().enumerate() {
             let is_repeat = self.contenders[..index].iter().any(|other| other.name == *name);
@@ -80,15 +94,16 @@ impl Bench {
         };
         let mut report = Report::new(Machine::measure(threads), options, &self.workloads);
         for group in self.workloads.chunk_by(Workload::is_swept_with) {
-            let mut turns =
-                Turns { checker: Checker::default(), report: &mut report, rounds, progress, stop };
+            let checker = AnswerChecker::default();
+            let mut turns = Turns { checker, report: &mut report, rounds, progress, stop };
             let mut trials = self.warm_up(group, &mut turns);
             for round in (1..rounds).take_while(|_| !stop.should_stop()) {
                 turns.report.machine.measure_ceilings();
-                // Each round goes the other way, so that nobody always follows the same neighbour.
+                // Each round runs in reverse, so that no trial always follows the same neighbour.
                 trials.reverse();
-                trials.retain_mut(|trial| turns.take(trial, round));
+                trials.retain_mut(|trial| turns.run_turn(trial, round));
             }
+            // Sorting by address restores the order of `self.workloads` and `self.contenders`.
             trials.sort_by_key(|trial| {
                 (std::ptr::from_ref(trial.workload), std::ptr::from_ref(trial.contender))
             });
@@ -98,22 +113,19 @@ impl Bench {
         Ok(report)
     }
 
-    /// Each gets its first turn at once, so that a stop loses little.
+    /// Warms up every contender on every workload of `group`, and returns the trials that can go on
+    /// to later rounds. Each trial gets its first timed run at once, so that a stop loses little.
     fn warm_up<'a>(&'a self, group: &'a [Workload], turns: &mut Turns<'a, '_>) -> Vec<Trial<'a>> {
-        let (mut trials, stop) = (Vec::new(), turns.stop);
+        let mut trials = Vec::new();
+        let stop = turns.stop;
+        let budget = self.budget.min(LONGEST_BUDGET);
         let pairs =
             group.iter().flat_map(|workload| self.contenders.iter().map(move |it| (workload, it)));
         for (workload, contender) in pairs.take_while(|_| !stop.should_stop()) {
             (turns.progress)(&format!("{}: warming up {}", workload.name, contender.name));
-            match Trial::warm_up(
-                contender,
-                workload,
-                &self.settings,
-                self.budget.min(LONGEST_BUDGET),
-                stop,
-            ) {
+            match Trial::warm_up(contender, workload, &self.settings, budget, stop) {
                 Ok(mut trial) => {
-                    if turns.take(&mut trial, 0) {
+                    if turns.run_turn(&mut trial, 0) {
                         trials.push(trial);
                     }
                 }
@@ -127,8 +139,9 @@ impl Bench {
     }
 }
 
+/// Gives trials their timed runs, checks their answers, and records the wrong ones in the report.
 struct Turns<'a, 'report> {
-    checker: Checker<'a>,
+    checker: AnswerChecker<'a>,
     report: &'report mut Report,
     rounds: usize,
     progress: &'a dyn Fn(&str),
@@ -136,8 +149,11 @@ struct Turns<'a, 'report> {
 }
 
 impl<'a> Turns<'a, '_> {
-    /// Times a trial once more, and checks it. False if it is wrong, or was stopped before its first checked time.
-    fn take(&mut self, trial: &mut Trial<'a>, round: usize) -> bool {
+    /// Times `trial` once more and checks its answers. `round` counts from 0.
+    ///
+    /// Returns false if the trial must be dropped: it failed or was wrong, or the benchmark was
+    /// stopped before the trial had a checked time.
+    fn run_turn(&mut self, trial: &mut Trial<'a>, round: usize) -> bool {
         let Trial { workload, contender, .. } = *trial;
         if self.stop.should_stop() {
             return round > 0;
@@ -160,39 +176,41 @@ impl<'a> Turns<'a, '_> {
     }
 }
 
-/// The right answers, by workload and generations.
+/// A cache of the right answers, keyed by a workload's name and a number of generations.
 ///
-/// They come from `auto` on portable words, which is quick. All contenders must match them, and so each other.
+/// The answers come from the `auto` engine on the CPU without SIMD, which is quick enough. All
+/// contenders must match them, and so each other.
 #[derive(Default)]
-struct Checker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
+struct AnswerChecker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
 
-impl<'a> Checker<'a> {
+impl<'a> AnswerChecker<'a> {
+    /// Removes the pending answers from `trial`, and fails if one differs from the right answer.
+    /// Also sets the trial's `expected_summary`.
     fn check(&mut self, trial: &mut Trial<'a>, stop: &dyn Observer) -> anyhow::Result<()> {
         for found in trial.answers.drain(..) {
             let (expected, summary) = match self.0.entry((&trial.workload.name, found.generations))
             {
                 Occupied(known) => known.into_mut(),
                 Vacant(unknown) => {
-                    let (auto, settings) = (
-                        swarlife_engines::auto().into(),
-                        trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu),
-                    );
+                    let auto = swarlife_engines::auto().into();
+                    let settings =
+                        trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu);
                     let run =
                         run_engine(&auto, trial.workload, &settings, found.generations, None, stop);
                     unknown.insert(run.context("cannot work out the right answer")?)
                 }
             };
             if found.generations == trial.generations {
-                trial.checked = Some(summary.clone());
+                trial.expected_summary = Some(summary.clone());
             }
             if found.population != expected.population
                 || (found.digest.is_some() && found.digest != expected.digest)
             {
                 let described = |answer: &Answer| {
-                    let digest =
-                        answer.digest.as_ref().map_or(", by what it printed".to_owned(), |it| {
-                            format!(" and digest {it}")
-                        });
+                    let digest = match &answer.digest {
+                        Some(digest) => format!(" and digest {digest}"),
+                        None => ", by what it printed".to_owned(),
+                    };
                     format!("population {}{digest}", grouped(answer.population))
                 };
                 bail!(

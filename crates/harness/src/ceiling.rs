@@ -1,4 +1,5 @@
-//! The logic ceiling: what one core would reach if it did nothing but the gates of Life's circuit.
+//! Measures the logic ceiling: the speed that one core would reach if it executed nothing but the
+//! logic gates of Life's circuit, with no loads, stores or shifts.
 #![cfg_attr(
     any(target_arch = "x86_64", target_arch = "aarch64"),
     expect(unsafe_code, reason = "loops that the compiler must not simplify")
@@ -7,12 +8,16 @@
 use std::time::Instant;
 use swarlife_core::Isa;
 
-const ROUNDS: u64 = 2_000_000;
-/// Independent chains, enough to fill every vector pipe.
+/// The number of times that the assembly loop repeats in one timing.
+const ITERATIONS: u64 = 2_000_000;
+/// The number of independent instructions in the loop's body, enough to keep every vector unit
+/// busy. It must match the `.irp` lists in [`run_gate_loop`].
 const CHAINS: u64 = 12;
 
-/// Cell updates a second, from the best of several short timings. None for portable words, or if the processor lacks `isa`.
+/// Returns the logic ceiling of one core with `isa`, in cell updates a second, from the best of
+/// several short timings. Returns `None` for [`Isa::Portable`], or if the processor lacks `isa`.
 pub fn measure(isa: Isa) -> Option<f64> {
+    // The cells in one vector, and the gates that Life's circuit needs for each cell.
     let (cells, gates) = match isa {
         Isa::Neon => (128.0, 16.0),
         Isa::Avx2 => (256.0, 16.0),
@@ -21,27 +26,29 @@ pub fn measure(isa: Isa) -> Option<f64> {
     };
     let timing = |_| {
         let start = Instant::now();
-        run_logic(isa).then(|| (ROUNDS * CHAINS) as f64 / start.elapsed().as_secs_f64())
+        run_gate_loop(isa).then(|| (ITERATIONS * CHAINS) as f64 / start.elapsed().as_secs_f64())
     };
     Some((0..20).map_while(timing).reduce(f64::max)? * cells / gates)
 }
 
-/// False if it cannot.
-fn run_logic(isa: Isa) -> bool {
+/// Executes `ITERATIONS * CHAINS` logic instructions of `isa`. Returns false, having done nothing,
+/// if the processor lacks `isa` or there is no loop for it.
+fn run_gate_loop(isa: Isa) -> bool {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     macro_rules! chains {
         ($gate:literal, $($rest:literal),*) => {{
-            // SAFETY: the processor was just found to have the instructions, and the loop touches only registers that it declares.
+            // SAFETY: the processor was just found to have the instructions, and the loop touches
+            // only registers that it declares.
             unsafe {
                 #[cfg(target_arch = "x86_64")]
                 std::arch::asm!(
                     "2:", ".irp chain, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11", $gate, ".endr", $($rest,)*
-                    inout("rcx") ROUNDS => _, clobber_abi("sysv64"),
+                    inout("rcx") ITERATIONS => _, clobber_abi("sysv64"),
                 );
                 #[cfg(target_arch = "aarch64")]
                 std::arch::asm!(
                     "2:", ".irp chain, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11", $gate, ".endr", $($rest,)*
-                    inout("x0") ROUNDS => _, clobber_abi("C"),
+                    inout("x0") ITERATIONS => _, clobber_abi("C"),
                 );
             }
             true

@@ -1,7 +1,8 @@
-//! Who takes part: an engine in this process, or another program.
+//! The contenders that are checked and timed: engines in this process, and other programs.
 
-use crate::invalid;
-use crate::program::Program;
+use crate::errors::invalid;
+use crate::program::ExternalProgram;
+use crate::workload::Workload;
 use std::sync::Arc;
 use swarlife_core::{
     Board, Device, DeviceInfo, Engine, Error, Plane, PlaneEngine, Result, Settings,
@@ -12,47 +13,58 @@ use swarlife_universe::{Builder, Universe};
 
 type StartOnBoard = dyn Fn(Board, &Settings) -> Result<Box<dyn Engine>>;
 type StartOnPlane = dyn Fn(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>;
-type Claim = dyn Fn(&Settings) -> bool;
+/// A predicate that says whether an engine runs the rule and topology of some settings.
+type SupportsSettings = dyn Fn(&Settings) -> bool;
 
-/// Something that can be checked and timed.
+/// An engine or an external program that can be checked and timed.
 #[derive(Clone)]
 pub struct Contender {
     pub(crate) name: String,
-    pub(crate) kind: Kind,
-    claim: Option<Arc<Claim>>,
+    pub(crate) kind: ContenderKind,
+    /// The predicate given to [`Contender::supporting`], if any.
+    supports: Option<Arc<SupportsSettings>>,
+    /// Whether [`Contender::taking_any_world`] was called.
     takes_any_world: bool,
+    /// Whether [`Contender::writing_its_board`] was called.
     pub(crate) writes_its_board: bool,
 }
 
+/// The ways in which a contender can be run.
 #[derive(Clone)]
-pub(crate) enum Kind {
-    /// With a device, it runs there whatever the settings say.
+pub(crate) enum ContenderKind {
+    /// An engine of swarlife's own. If a device is given, the engine runs there whatever the
+    /// settings say.
     BuiltIn(Entry, Option<DeviceInfo>),
+    /// A user's engine for bounded boards, as the function that starts it.
     OnBoards(Arc<StartOnBoard>),
+    /// A user's engine for the infinite plane, as the function that starts it.
     OnThePlane(Arc<StartOnPlane>),
-    Program(Program),
+    /// A program that runs in a child process.
+    Program(ExternalProgram),
 }
 
-/// A contender's word that it does not run a world. Unlike a failure, that is its right.
+/// The error with which a contender declines a rule or topology that it does not support. Unlike
+/// other errors, a refusal does not count as a fault.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Refusal(String);
 
 impl From<Entry> for Contender {
     fn from(entry: Entry) -> Self {
-        Self::new(entry.name(), Kind::BuiltIn(entry, None))
+        Self::new(entry.name(), ContenderKind::BuiltIn(entry, None))
     }
 }
 
 impl Contender {
-    /// `auto`, and then each of swarlife's engines that run on any machine.
+    /// Returns `auto`, followed by each of swarlife's engines that run on any machine.
     pub fn built_in() -> Vec<Self> {
         let engines = swarlife_engines::all().iter().copied();
         [swarlife_engines::auto()].into_iter().chain(engines).map(Self::from).collect()
     }
 
-    /// The gpu engine on each device that `allowed` allows, which loads their drivers. The best is
-    /// called `gpu`, and the others have names such as `gpu-wgpu:0`.
+    /// Returns a contender for the GPU engine on each device that `allowed` permits. Finding the
+    /// devices loads their drivers. The best device's contender is called `gpu`, and the others
+    /// have names such as `gpu-wgpu:0`.
     pub fn gpus(allowed: Device) -> Vec<Self> {
         let engine = swarlife_engines::gpu();
         let contender = |(index, info): (usize, DeviceInfo)| {
@@ -61,144 +73,168 @@ impl Contender {
             } else {
                 format!("{}-{}", engine.name(), info.device)
             };
-            Self::new(&name, Kind::BuiltIn(engine, Some(info)))
+            Self::new(&name, ContenderKind::BuiltIn(engine, Some(info)))
         };
         swarlife_engines::survey(allowed).devices.into_iter().enumerate().map(contender).collect()
     }
 
-    fn new(name: &str, kind: Kind) -> Self {
+    fn new(name: &str, kind: ContenderKind) -> Self {
         Self {
             name: name.to_owned(),
             kind,
-            claim: None,
+            supports: None,
             takes_any_world: false,
             writes_its_board: false,
         }
     }
 
-    /// An engine for bounded boards. On a rule or topology that it cannot run, `start` should fail
-    /// with [`Error::Unsupported`] or [`Error::Invalid`]. Any other error is a fault.
+    /// Makes a contender of an engine for bounded boards, which `start` creates for each run.
+    ///
+    /// On a rule or topology that the engine cannot run, `start` should fail with
+    /// [`Error::Unsupported`] or [`Error::Invalid`]. Any other error counts as a fault.
     pub fn on_boards<E: Engine + 'static>(
         name: &str,
         start: impl Fn(Board, &Settings) -> Result<E> + 'static,
     ) -> Self {
-        Self::new(
-            name,
-            Kind::OnBoards(Arc::new(move |board, settings| Ok(Box::new(start(board, settings)?)))),
-        )
+        let start: Arc<StartOnBoard> =
+            Arc::new(move |board, settings| Ok(Box::new(start(board, settings)?)));
+        Self::new(name, ContenderKind::OnBoards(start))
     }
 
-    /// An engine for the infinite plane, likewise.
+    /// Makes a contender of an engine for the infinite plane, which `start` creates for each run.
+    /// Errors from `start` are treated as in [`Contender::on_boards`].
     pub fn on_the_plane<E: PlaneEngine + 'static>(
         name: &str,
         start: impl Fn(Plane, &Settings) -> Result<E> + 'static,
     ) -> Self {
-        Self::new(
-            name,
-            Kind::OnThePlane(Arc::new(move |cells, settings| {
-                Ok(Box::new(start(cells, settings)?))
-            })),
-        )
+        let start: Arc<StartOnPlane> =
+            Arc::new(move |cells, settings| Ok(Box::new(start(cells, settings)?)));
+        Self::new(name, ContenderKind::OnThePlane(start))
     }
 
-    /// Says in advance which rules and topologies an engine runs. It is then given no others, and
-    /// any failure to start on one of them is a fault.
+    /// Declares which rules and topologies the engine runs: those for which `claim` returns true.
+    /// The engine is then given no others, and any failure to start on one of them is a fault.
     pub fn supporting(self, claim: impl Fn(&Settings) -> bool + 'static) -> Self {
-        Self { claim: Some(Arc::new(claim)), ..self }
+        Self { supports: Some(Arc::new(claim)), ..self }
     }
 
-    /// Says that an engine heeds [`Settings::any_rule`] and [`Settings::tube`]. Without this it is given
-    /// only rules that count neighbours, and no tubes.
+    /// Declares that the engine obeys [`Settings::any_rule`] and [`Settings::tube`]. Without this
+    /// it is given only outer-totalistic rules, which just count neighbours, and no tubes (worlds
+    /// that are infinite in one direction only).
     pub fn taking_any_world(self) -> Self {
         Self { takes_any_world: true, ..self }
     }
 
-    /// Another program, which must print the final population as its last number.
+    /// Makes a contender of an external program, which must print the final population as its last
+    /// number. If it prints a JSON field `population`, that is taken instead.
     ///
-    /// `template` is split into words by a shell's rules of quoting, but no shell runs it. It must have
-    /// `{generations}`, and the name of a format such as `{rle}`, which stands for the board's file. It
-    /// may have `{rule}`, `{width}`, `{height}`, `{topology}`, `{threads}`, `{ranks}` and `{memory}`, in MiB.
-    /// A JSON field `population` is taken in place of the last number.
+    /// `template` is the command line. It is split into words by a shell's rules of quoting, but no
+    /// shell runs it. It must contain `{generations}`, and the name of a format such as `{rle}`,
+    /// which stands for the input file. It may contain `{rule}`, `{width}`, `{height}`,
+    /// `{topology}`, `{threads}`, `{ranks}`, `{output}` and `{memory}`, which is in MiB.
     pub fn command(name: &str, template: &str) -> Result<Self> {
-        let program = Program::new(template).map_err(invalid)?;
-        Ok(Self::new(name, Kind::Program(program)))
+        let program = ExternalProgram::new(template).map_err(invalid)?;
+        Ok(Self::new(name, ContenderKind::Program(program)))
     }
 
-    /// Says that a [command](Self::command) writes its final board, in any format, so that it can be verified.
-    /// It goes to the file `{output}`, or without that to standard output.
+    /// Declares that a [command](Self::command) writes its final board, in any format, so that it
+    /// can be verified. The board must go to the file `{output}`, or to standard output if the
+    /// template has no `{output}`.
     pub fn writing_its_board(self) -> Self {
         Self { writes_its_board: true, ..self }
     }
 
-    pub(crate) fn program(&self) -> Option<&Program> {
-        if let Kind::Program(program) = &self.kind { Some(program) } else { None }
+    pub(crate) fn program(&self) -> Option<&ExternalProgram> {
+        if let ContenderKind::Program(program) = &self.kind { Some(program) } else { None }
     }
 
-    /// Golly's QuickLife and HashLife, as `bgolly` and `bgolly-hashlife`, if `bgolly` is on the `PATH`.
+    /// Returns Golly's QuickLife and HashLife, named `bgolly` and `bgolly-hashlife`. The list is
+    /// empty if `bgolly` is not on the `PATH`.
     pub fn golly() -> Vec<Self> {
-        let named = |(name, program)| Self::new(name, Kind::Program(program));
-        Program::golly().into_iter().map(named).collect()
+        let named = |(name, program)| Self::new(name, ContenderKind::Program(program));
+        ExternalProgram::golly().into_iter().map(named).collect()
     }
 
-    /// Its name in tables.
+    /// Returns the name that reports use for this contender.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The table's entry, if it is one of swarlife's engines.
+    /// Returns the contender's entry in swarlife's table of engines, or `None` if it is a user's
+    /// engine or an external program.
     pub fn entry(&self) -> Option<Entry> {
         match self.kind {
-            Kind::BuiltIn(entry, _) => Some(entry),
+            ContenderKind::BuiltIn(entry, _) => Some(entry),
             _ => None,
         }
     }
 
+    /// Returns the GPU that this contender is tied to, if any.
     pub(crate) fn device(&self) -> Option<&DeviceInfo> {
         match &self.kind {
-            Kind::BuiltIn(_, device) => device.as_ref(),
+            ContenderKind::BuiltIn(_, device) => device.as_ref(),
             _ => None,
         }
     }
 
-    /// For the universes that it is to run.
-    pub(crate) fn builder(&self, settings: &Settings) -> Builder {
+    /// Builds a universe with a fresh copy of the cells, rule and topology of `workload`, for this
+    /// contender to run. The engine does not start until [`Contender::start`] is called.
+    pub(crate) fn universe(
+        &self,
+        workload: &Workload,
+        settings: &Settings,
+    ) -> anyhow::Result<Universe> {
         let device = self.device().map_or(settings.device, |info| info.device);
-        let builder = Builder::default().machine(settings).device(device);
-        self.entry().into_iter().fold(builder, Builder::engine)
+        let mut builder = Builder::default().machine(settings).device(device);
+        if let Some(entry) = self.entry() {
+            builder = builder.engine(entry);
+        }
+        builder = builder.rule(workload.metadata.any_rule());
+        if let Some(tube) = workload.metadata.tube {
+            builder = builder.tube(tube);
+        }
+        if let Some(bounds) = workload.bounds() {
+            builder = builder.topology(bounds.topology);
+        }
+        Ok(builder.cells(workload.cells(&settings.workers)?)?)
     }
 
-    /// Fails with a [`Refusal`] if it does not run such a world.
+    /// Starts this contender's engine on `universe`. Fails with a [`Refusal`] if the contender does
+    /// not run that rule or topology, or is an external program.
     pub(crate) fn start(&self, universe: &mut Universe) -> anyhow::Result<()> {
         let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
-        if self.claim.as_ref().is_some_and(|claim| !claim(settings_of(universe))) {
+        if self.supports.as_ref().is_some_and(|supports| !supports(settings_of(universe))) {
             return refuse("it does not run this rule and topology");
         }
-        // An engine that was written before these existed would run another rule or world instead.
+        // An engine that reads only `Settings::rule` and `Settings::topology` would silently run
+        // the wrong rule or world.
         let settings = settings_of(universe);
         let is_plain =
             settings.any_rule().as_outer_totalistic().is_some() && settings.tube.is_none();
         if !is_plain && !self.takes_any_world && self.entry().is_none() {
             return refuse("it takes only rules that count neighbours, and no tubes");
         }
-        let (no_board, no_plane) =
-            ("it runs only on the infinite plane", "it needs a bounded board");
+        let no_board = "it runs only on the infinite plane";
+        let no_plane = "it needs a bounded board";
         let started = match &self.kind {
-            Kind::BuiltIn(entry, _) => {
+            ContenderKind::BuiltIn(entry, _) => {
                 return match universe.is_supported_by(*entry) {
                     Ok(()) => Ok(universe.start()?),
                     Err(unsupported) => refuse(&format!("it {}", unsupported.cause)),
                 };
             }
-            Kind::OnBoards(_) if universe.bounds().is_none() => return refuse(no_plane),
-            Kind::OnThePlane(_) if universe.bounds().is_some() => return refuse(no_board),
-            Kind::OnBoards(start) => start_with(universe, &**start, |_, _| Err(invalid(no_plane))),
-            Kind::OnThePlane(start) => {
+            ContenderKind::OnBoards(_) if universe.bounds().is_none() => return refuse(no_plane),
+            ContenderKind::OnThePlane(_) if universe.bounds().is_some() => return refuse(no_board),
+            ContenderKind::OnBoards(start) => {
+                start_with(universe, &**start, |_, _| Err(invalid(no_plane)))
+            }
+            ContenderKind::OnThePlane(start) => {
                 start_with(universe, |_, _| Err(invalid(no_board)), &**start)
             }
-            Kind::Program(_) => return refuse("another program does not show its cells"),
+            ContenderKind::Program(_) => return refuse("another program does not show its cells"),
         };
         match started {
-            Err(Error::Unsupported(reason) | Error::Invalid(reason)) if self.claim.is_none() => {
+            Err(Error::Unsupported(reason) | Error::Invalid(reason)) if self.supports.is_none() => {
                 refuse(&reason)
             }
             started => Ok(started.map_err(swarlife_universe::Error::from)?),

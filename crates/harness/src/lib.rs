@@ -1,8 +1,12 @@
 //! Checks and times Life engines: swarlife's, your own, and other programs.
 //!
-//! Make a [`Contender`] of your engine. [`verify()`] compares it with the reference, cell by cell,
-//! and a [`Bench`] gives it a place in the table. `examples/my_engine.rs` does both, and
-//! `docs/benchmarking.md` in the repository describes the method.
+//! Make a [`Contender`] of your engine. [`verify()`] compares it with the reference engine, cell by
+//! cell. A [`Bench`] times it beside other contenders on some [`Workload`]s, and returns a
+//! [`Report`]. `examples/my_engine.rs` does both, and `docs/benchmarking.md` in the repository
+//! describes the method.
+//!
+//! To read the code, start with `bench.rs`, which schedules the timed runs in `trial.rs`, or with
+//! `verify/mod.rs`.
 //!
 //! ```
 //! use swarlife_core::Swar;
@@ -19,12 +23,15 @@
 mod bench;
 mod ceiling;
 mod contender;
+mod errors;
 mod machine;
 mod peak_memory;
 mod program;
 mod report;
 mod sweep;
+mod sweep_workloads;
 mod trial;
+mod units;
 mod verify;
 mod workload;
 
@@ -34,13 +41,3 @@ pub use report::Report;
 pub use sweep::Sweep;
 pub use verify::{Mismatch, Verdict, verify, verify_on, verify_sizes};
 pub use workload::Workload;
-
-fn unless_stopped(observer: &dyn swarlife_core::Observer) -> anyhow::Result<()> {
-    anyhow::ensure!(!observer.should_stop(), "it was stopped");
-    Ok(())
-}
-
-/// The crate's public errors are core's.
-fn invalid(error: impl std::fmt::Display) -> swarlife_core::Error {
-    swarlife_core::Error::Invalid(format!("{error:#}"))
-}

@@ -1,4 +1,4 @@
-//! What the machine is, and what it can do at most.
+//! Describes the machine that a benchmark runs on, and measures the limits of its speed.
 
 use crate::ceiling;
 use serde::{Deserialize, Serialize};
@@ -7,26 +7,36 @@ use std::time::Instant;
 use swarlife_core::{Isa, ensure_memory};
 use sysinfo::{CpuRefreshKind, System};
 
-/// More than most caches.
+/// The number of `u64`s in the buffer that measures memory bandwidth: 256 MiB, which is larger than
+/// most caches.
 const STREAMED_WORDS: usize = 32 << 20;
 
+/// The hardware and operating system of a benchmark, as they are saved in its report.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Machine {
     pub cpu: String,
+    /// The number of threads that this process can run at once.
     pub cores: usize,
     pub memory_bytes: u64,
+    /// The operating system and architecture, such as `linux x86_64`.
     pub system: String,
     pub host: Option<String>,
-    /// In cell updates a second, on one core, with gates of two inputs.
+    /// The speed of one core that executes only the gates of Life's circuit, in cell updates a
+    /// second, for the instruction set whose gates have two inputs (AVX2 or NEON). `None` if the
+    /// processor has neither.
     pub logic_ceiling: Option<f64>,
-    /// The same for each instruction set.
+    /// The logic ceiling of one core for each SIMD instruction set, by name, in cell updates a
+    /// second.
     #[serde(default)]
     pub logic_ceilings: BTreeMap<String, f64>,
-    /// Bytes read plus bytes written, a second, by all threads together.
+    /// The bytes read plus the bytes written in a second, by all threads together. `None` if that
+    /// could not be measured.
     pub memory_bandwidth: Option<f64>,
 }
 
 impl Machine {
+    /// Describes this machine, and measures its logic ceilings and its memory bandwidth with
+    /// `threads` threads.
     pub fn measure(threads: usize) -> Self {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
@@ -40,41 +50,45 @@ impl Machine {
             host: System::host_name(),
             logic_ceiling: None,
             logic_ceilings: BTreeMap::new(),
-            memory_bandwidth: bandwidth(threads),
+            memory_bandwidth: measure_bandwidth(threads),
         };
         machine.measure_ceilings();
         machine
     }
 
-    /// Keeps the best so far, since a neighbour may have had the core before.
+    /// Measures the logic ceiling of each instruction set, and keeps the best value seen so far,
+    /// since another process may have shared the core during an earlier measurement.
     pub fn measure_ceilings(&mut self) {
-        for (isa, ceiling) in Isa::available().filter_map(|isa| Some((isa, ceiling::measure(isa)?)))
-        {
+        for isa in Isa::available() {
+            let Some(ceiling) = ceiling::measure(isa) else { continue };
             let best = self.logic_ceilings.entry(isa.name().to_owned()).or_default();
             *best = best.max(ceiling);
-            self.logic_ceiling = Some(*best).filter(|_| isa != Isa::Avx512).or(self.logic_ceiling);
+            if isa != Isa::Avx512 {
+                self.logic_ceiling = Some(*best);
+            }
         }
     }
 
-    /// Portable words are held to the ceiling of gates with two inputs.
+    /// Returns one core's logic ceiling for the instruction set named `isa`, in cell updates a
+    /// second. Portable code, which has no ceiling of its own, gets that for gates of two inputs.
     pub fn ceiling_of(&self, isa: &str) -> Option<f64> {
-        self.logic_ceilings
-            .get(isa)
-            .copied()
-            .or(self.logic_ceiling.filter(|_| isa != Isa::Avx512.name()))
+        let fallback = self.logic_ceiling.filter(|_| isa != Isa::Avx512.name());
+        self.logic_ceilings.get(isa).copied().or(fallback)
     }
 }
 
-/// Changes a large buffer in place, as a generation changes a board.
-fn bandwidth(threads: usize) -> Option<f64> {
+/// Returns the bytes read plus written in a second while `threads` threads invert a large buffer in
+/// place, as a generation updates a board. Takes the best of six passes. Returns `None` if the
+/// memory or the threads are not available.
+fn measure_bandwidth(threads: usize) -> Option<f64> {
     ensure_memory(8 * STREAMED_WORDS as u128, String::new).ok()?;
     let mut words = vec![0u64; STREAMED_WORDS];
     let mut pass = || {
         let start = Instant::now();
         std::thread::scope(|scope| {
-            words.chunks_mut(STREAMED_WORDS.div_ceil(threads)).try_for_each(|share| {
+            words.chunks_mut(STREAMED_WORDS.div_ceil(threads)).try_for_each(|chunk| {
                 let invert =
-                    || std::hint::black_box(share).iter_mut().for_each(|word| *word = !*word);
+                    || std::hint::black_box(chunk).iter_mut().for_each(|word| *word = !*word);
                 std::thread::Builder::new().spawn_scoped(scope, invert).ok().map(drop)
             })
         })?;

@@ -1,6 +1,10 @@
-//! Another program, run from a template. No shell ever sees its arguments.
+//! Runs an external program from a command template. No shell ever sees its arguments.
+//!
+//! An [`ExternalProgram`] is the parsed template. Writing a workload's input file turns it into a
+//! [`PreparedProgram`], which can be run many times.
 
-use crate::{Workload, peak_memory, unless_stopped};
+use crate::errors::fail_if_stopped;
+use crate::{Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::{self, Read};
@@ -12,35 +16,50 @@ use swarlife_core::{Observer, Settings, available_memory};
 use swarlife_formats::{Format, Metadata};
 use tempfile::TempDir;
 
-const FIELDS: [&str; 9] =
+/// The names that a template may have in braces, besides the name of one file format.
+const PLACEHOLDERS: [&str; 9] =
     ["generations", "rule", "width", "height", "topology", "threads", "ranks", "memory", "output"];
-/// The population is looked for in this much of the end of the output.
-const KEPT_BYTES: usize = 4096;
+/// The number of bytes at the end of a program's output that are searched for its population or its
+/// error message.
+const TAIL_BYTES: usize = 4096;
 
+/// The command template of an external program, and what is known about that program.
 #[derive(Clone)]
-pub(crate) struct Program {
+pub(crate) struct ExternalProgram {
+    /// The program and its arguments, with the placeholders not yet filled in.
     words: Vec<String>,
+    /// The format of the input file that the program reads.
     format: Format,
+    /// A function that returns the reason why the program should not run a workload, if there is
+    /// one.
     refusal: fn(&Workload) -> Option<&'static str>,
-    /// Whether it is known to skip cells.
+    /// Whether the program is known to skip cells, as HashLife does, instead of computing them all.
     pub skips_cells: bool,
 }
 
-/// A program with a workload's file.
-pub(crate) struct Prepared {
+/// An external program whose input file has been written, so that it is ready to run.
+pub(crate) struct PreparedProgram {
+    /// The program and its arguments, with every placeholder but `{generations}` filled in.
     words: Vec<String>,
+    /// The temporary folder of the input and output files, which is deleted on drop.
     folder: TempDir,
+    /// The file that `{output}` stands for, or `None` if the template has no `{output}`.
     output_file: Option<PathBuf>,
 }
 
-pub(crate) struct Finished {
+/// The outcome of a run of an external program that exited successfully.
+pub(crate) struct FinishedRun {
+    /// The wall-clock time of the whole process, including start-up and loading.
     pub time: Duration,
-    /// The end of its standard output.
+    /// The last bytes of the program's standard output.
     pub output: Vec<u8>,
+    /// The peak resident memory in bytes, or `None` if it could not be sampled.
     pub peak_memory: Option<u64>,
 }
 
-impl Program {
+impl ExternalProgram {
+    /// Parses a command template. Fails unless it has `{generations}` and exactly one format, and
+    /// all its other placeholders are known.
     pub fn new(template: &str) -> Result<Self> {
         let words = shlex::split(template).context("the command has an unclosed quotation")?;
         let names: Vec<_> = (words.iter().flat_map(|word| word.split('{').skip(1)))
@@ -53,69 +72,75 @@ impl Program {
         let format = format
             .context("the command needs the board's file, as {rle}, {pbm} or another format")?;
         if let Some(unknown) =
-            names.iter().find(|&&name| name != format.name() && !FIELDS.contains(&name))
+            names.iter().find(|&&name| name != format.name() && !PLACEHOLDERS.contains(&name))
         {
             bail!(
                 "the command has {{{unknown}}}, but may have only one format and {{{}}}",
-                FIELDS.join("}, {")
+                PLACEHOLDERS.join("}, {")
             );
         }
         ensure!(names.contains(&"generations"), "the command needs {{generations}}");
         Ok(Self { words, format, refusal: |_| None, skips_cells: false })
     }
 
+    /// Returns the names and commands of Golly's QuickLife and HashLife, or nothing if `bgolly` is
+    /// not on the `PATH`.
     pub fn golly() -> Vec<(&'static str, Self)> {
-        const B0: &str = "Golly only emulates rules with B0";
-        fn has_b0(workload: &Workload) -> Option<&'static str> {
-            workload.metadata.any_rule().has_b0().then_some(B0)
+        fn quicklife_refusal(workload: &Workload) -> Option<&'static str> {
+            workload.metadata.any_rule().has_b0().then_some("Golly only emulates rules with B0")
         }
-        fn is_bounded(workload: &Workload) -> Option<&'static str> {
-            workload
-                .bounds()
-                .map(|_| "on a bounded board it takes single steps")
-                .or(has_b0(workload))
+        fn hashlife_refusal(workload: &Workload) -> Option<&'static str> {
+            match workload.bounds() {
+                Some(_) => Some("on a bounded board it takes single steps"),
+                None => quicklife_refusal(workload),
+            }
         }
         let name = format!("bgolly{}", std::env::consts::EXE_SUFFIX);
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let is_installed = std::env::split_paths(&path).any(|folder| folder.join(&name).is_file());
-        let program = |options: &str, refusal| {
+        if !std::env::split_paths(&path).any(|folder| folder.join(&name).is_file()) {
+            return Vec::new();
+        }
+        let program = |name, options: &str, refusal: fn(&Workload) -> _| {
             let template =
                 format!("bgolly -m {{generations}} -i {{generations}} -M {{memory}} {options}");
-            Some(Self {
-                refusal,
-                skips_cells: true,
-                ..Self::new(&template).ok().filter(|_| is_installed)?
-            })
+            Some((name, Self { refusal, skips_cells: true, ..Self::new(&template).ok()? }))
         };
-        let quicklife = program("{rle}", has_b0 as fn(&Workload) -> _).map(|it| ("bgolly", it));
-        let hashlife = program("-a HashLife {mc}", is_bounded).map(|it| ("bgolly-hashlife", it));
+        let quicklife = program("bgolly", "{rle}", quicklife_refusal);
+        let hashlife = program("bgolly-hashlife", "-a HashLife {mc}", hashlife_refusal);
         quicklife.into_iter().chain(hashlife).collect()
     }
 
-    pub fn has_field(&self, name: &str) -> bool {
+    /// Returns whether the template contains `name` in braces.
+    pub fn has_placeholder(&self, name: &str) -> bool {
         self.words.iter().any(|word| word.contains(&format!("{{{name}}}")))
     }
 
-    pub fn check(&self, workload: &Workload) -> Result<()> {
+    /// Fails, with the reason, if the program is known to be unsuited to `workload`.
+    pub fn check_supports(&self, workload: &Workload) -> Result<()> {
         (self.refusal)(workload).map_or(Ok(()), |reason| bail!(reason))
     }
 
-    pub fn prepare(&self, workload: &Workload, settings: &Settings) -> Result<Prepared> {
+    /// Writes the cells of `workload` to a temporary file, and fills in every placeholder but
+    /// `{generations}`.
+    pub fn prepare(&self, workload: &Workload, settings: &Settings) -> Result<PreparedProgram> {
         let folder = tempfile::Builder::new().prefix("swarlife-").tempdir()?;
         let path = folder.path().join("board").with_extension(self.format.name());
-        // It starts at generation 0, so that a count and a target are the same.
+        // The file starts at generation 0, so a program may take `{generations}` either as a count
+        // or as the generation to reach.
         let mut metadata = Metadata::default();
         metadata.set_any_rule(settings.any_rule());
-        (metadata.topology, metadata.tube) = (settings.topology, settings.tube);
+        metadata.topology = settings.topology;
+        metadata.tube = settings.tube;
         let cells = workload.cells(&settings.workers)?;
         File::create(&path)
             .and_then(|file| swarlife_formats::write(file, self.format, cells.view(), &metadata))
             .context("cannot write its file")?;
         let area = cells.view().area();
-        // It is what HashLife allows itself.
+        // The default, three quarters of the available memory, is what swarlife's HashLife allows
+        // itself.
         let memory =
             settings.max_memory.or_else(|| Some(available_memory()? / 4 * 3)).unwrap_or(4 << 30);
-        let ranks = workload.variant.as_ref().and_then(|variant| variant.ranks).unwrap_or(1);
+        let ranks = workload.sweep_point.as_ref().and_then(|point| point.ranks).unwrap_or(1);
         let values = [
             ("ranks", ranks.to_string()),
             ("memory", (memory >> 20).max(1).to_string()),
@@ -132,22 +157,24 @@ impl Program {
                 word.replace(&format!("{{{name}}}"), value)
             })
         };
-        let output_file = self.has_field("output").then(|| output_path(&folder, self.format));
-        Ok(Prepared { words: self.words.iter().map(filled).collect(), folder, output_file })
+        let output_file = self.has_placeholder("output").then(|| output_path(&folder, self.format));
+        Ok(PreparedProgram { words: self.words.iter().map(filled).collect(), folder, output_file })
     }
 }
 
-/// It has the input's extension, by which many programs choose their format.
+/// Returns the path that `{output}` stands for. It has the input's extension, by which many
+/// programs choose their output format.
 fn output_path(folder: &TempDir, format: Format) -> PathBuf {
     folder.path().join("result").with_extension(format.name())
 }
 
-/// Ends the process and any that it started, on any way out.
-struct Running(Child);
+/// A guard that kills a child process when it is dropped. On Unix, if the child is still running,
+/// it also kills the processes that the child started.
+struct KillOnDrop(Child);
 
-impl Drop for Running {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
-        // Once it has been waited for, its number may be another's.
+        // Once the child has been waited for, its process ID may belong to another process.
         #[cfg(unix)]
         if matches!(self.0.try_wait(), Ok(None)) {
             use rustix::process::{Pid, Signal, kill_process_group};
@@ -157,8 +184,9 @@ impl Drop for Running {
     }
 }
 
-impl Finished {
-    /// That of a JSON summary, or else the last number.
+impl FinishedRun {
+    /// Returns the population that the program printed: the last JSON field `population`, or else
+    /// the last number in its output.
     pub fn population(&self) -> Result<u128> {
         let text = String::from_utf8_lossy(&self.output);
         let field = text
@@ -171,41 +199,48 @@ impl Finished {
     }
 }
 
-impl Prepared {
-    /// The final board, as the program wrote it to its file, or else to its standard output.
+impl PreparedProgram {
+    /// Runs the program for `generations`, and returns the bytes of the final board that it wrote
+    /// to its output file, or to standard output if it has none. Fails after two minutes.
     pub fn board_after(&self, generations: u64) -> Result<Vec<u8>> {
         const LIMIT: Duration = Duration::from_secs(120);
         const MOST_BYTES: usize = 1 << 30;
-        self.output_file.as_ref().map(std::fs::remove_file);
+        if let Some(stale) = &self.output_file {
+            std::fs::remove_file(stale).ok();
+        }
         let finished = self
-            .run_keeping(MOST_BYTES, generations, LIMIT, &())?
+            .run_and_capture(MOST_BYTES, generations, LIMIT, &())?
             .context("it did not end within two minutes")?;
-        self.output_file
-            .as_ref()
-            .map_or(Ok(finished.output), std::fs::read)
-            .context("it wrote no board")
+        match &self.output_file {
+            Some(path) => std::fs::read(path).context("it wrote no board"),
+            None => Ok(finished.output),
+        }
     }
 
-    /// None if it had to be ended at the limit.
+    /// Runs the program for `generations`. Returns `None` if it was killed for taking longer than
+    /// `limit`. Fails if it exits with an error, or if `stop` asks to stop.
     pub fn run(
         &self,
         generations: u64,
         limit: Duration,
         stop: &dyn Observer,
-    ) -> Result<Option<Finished>> {
-        self.run_keeping(KEPT_BYTES, generations, limit, stop)
+    ) -> Result<Option<FinishedRun>> {
+        self.run_and_capture(TAIL_BYTES, generations, limit, stop)
     }
 
-    fn run_keeping(
+    /// Runs the program as [`Self::run`] does, and keeps the last `max_bytes` of its standard
+    /// output.
+    fn run_and_capture(
         &self,
-        bytes: usize,
+        max_bytes: usize,
         generations: u64,
         limit: Duration,
         stop: &dyn Observer,
-    ) -> Result<Option<Finished>> {
+    ) -> Result<Option<FinishedRun>> {
         let words =
             self.words.iter().map(|word| word.replace("{generations}", &generations.to_string()));
-        let (program, errors) = (&self.words[0], self.folder.path().join("errors"));
+        let program = &self.words[0];
+        let errors = self.folder.path().join("errors");
         let mut command = Command::new(program);
         command
             .args(words.skip(1))
@@ -216,14 +251,14 @@ impl Prepared {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let start = Instant::now();
         let mut child =
-            Running(command.spawn().with_context(|| format!("cannot start {program}"))?);
-        let (output, (sender, ended)) =
-            (child.0.stdout.take().context("it has no output")?, channel());
-        std::thread::Builder::new().spawn(move || sender.send(ending_of(output, bytes)))?;
+            KillOnDrop(command.spawn().with_context(|| format!("cannot start {program}"))?);
+        let output = child.0.stdout.take().context("it has no output")?;
+        let (sender, ended) = channel();
+        std::thread::Builder::new().spawn(move || sender.send(read_tail(output, max_bytes)))?;
 
         let (mut peak_memory, mut text) = (None, None);
         let status = loop {
-            unless_stopped(stop)?;
+            fail_if_stopped(stop)?;
             if start.elapsed() > limit {
                 return Ok(None);
             }
@@ -241,29 +276,27 @@ impl Prepared {
         };
         let (time, output) = (start.elapsed(), text.unwrap_or_default());
         if !status.success() {
-            let errors = ending_of(File::open(errors)?, KEPT_BYTES)?;
+            let errors = read_tail(File::open(errors)?, TAIL_BYTES)?;
             let [errors, text] =
                 [&errors, &output].map(|bytes| String::from_utf8_lossy(bytes).trim().to_owned());
             let last = errors.lines().next_back().or(text.lines().next_back()).unwrap_or_default();
-            bail!(
-                "it failed ({status}){}{}",
-                if last.is_empty() { "" } else { ": " },
-                last.escape_debug()
-            );
+            let separator = if last.is_empty() { "" } else { ": " };
+            bail!("it failed ({status}){separator}{}", last.escape_debug());
         }
-        Ok(Some(Finished { time, output, peak_memory }))
+        Ok(Some(FinishedRun { time, output, peak_memory }))
     }
 }
 
-fn ending_of(mut source: impl Read, bytes: usize) -> io::Result<Vec<u8>> {
+/// Reads `source` to its end, and returns its last `max_bytes` bytes.
+fn read_tail(mut source: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
     let mut kept = Vec::new();
     while source.by_ref().take(1 << 16).read_to_end(&mut kept)? > 0 {
-        kept.drain(..kept.len().saturating_sub(bytes));
+        kept.drain(..kept.len().saturating_sub(max_bytes));
     }
     Ok(kept)
 }
 
-/// Commas between thousands are allowed.
+/// Returns the last whole number in `text`, which may have commas between its thousands.
 fn last_number(text: &str) -> Option<u128> {
     let mut numbers =
         text.rsplit(|it: char| !it.is_ascii_digit() && it != ',').map(|it| it.replace(',', ""));

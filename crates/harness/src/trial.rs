@@ -1,57 +1,77 @@
-//! One contender on one workload: finding what fits its budget, and timing that.
+//! Times one contender on one workload.
+//!
+//! [`Trial::warm_up`] finds how many generations fit the time budget, and each call of
+//! [`Trial::take_turn`] then adds one timing of that many.
 
-use crate::contender::Kind;
-use crate::program::Prepared;
-use crate::report::time;
-use crate::{Contender, Workload, peak_memory, unless_stopped};
+use crate::contender::ContenderKind;
+use crate::errors::fail_if_stopped;
+use crate::program::PreparedProgram;
+use crate::units::format_time;
+use crate::{Contender, Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::{Duration, Instant};
 use swarlife_core::{Observer, Settings};
 use swarlife_universe::shared::summary::{Ending, Summary};
 use swarlife_universe::{Deadline, Universe};
 
-/// A quicker run is repeated within each round, so that the clock's grain does not show.
+/// The shortest time that is measured on its own. A quicker run is repeated within each round and
+/// averaged, so that the clock's resolution does not show.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
+/// The most times that a quick run is repeated within one round.
 const MOST_REPEATS: f64 = 100.0;
-/// A program gets this many budgets to start and load its file.
+/// The time that an external program gets to start and load its file, as a multiple of the budget.
 const LOADING_BUDGETS: u32 = 4;
-/// A run that has fitted the budget once gets this many, so that noise does not end it.
+/// The time limit of an external program's timed runs, as a multiple of the budget. The run has
+/// already fitted the budget once, so the limit is generous and noise does not end it.
 const LENIENT_BUDGETS: u32 = 20;
 
-/// Cell updates a second on one thread, which hardly any engine that computes every cell exceeds.
-const TOP_SPEED: f64 = 1e11;
+/// A speed on one thread that hardly any engine exceeds if it computes every cell. It sets how many
+/// generations a warm-up asks for at first.
+const TOP_UPDATES_PER_SECOND: f64 = 1e11;
 
-/// What a run came to, which must be the same for everyone.
+/// The outcome of a run, which must be the same for every contender.
 pub(crate) struct Answer {
     pub generations: u64,
     pub population: u128,
-    /// None from another program.
+    /// The hash of the final cells, or `None` for an external program, which only prints a
+    /// population.
     pub digest: Option<String>,
 }
 
+/// A contender on one workload, with the measurements that have been taken so far.
 pub(crate) struct Trial<'a> {
     pub contender: &'a Contender,
     pub workload: &'a Workload,
     pub settings: Settings,
+    /// The time allowed for one run.
     pub budget: Duration,
     stop: &'a dyn Observer,
-    program: Option<Prepared>,
+    /// The command and its input file, if the contender is an external program.
+    program: Option<PreparedProgram>,
+    /// The number of an engine's runs that are averaged into one timing.
     repeats: u32,
-    /// Fewer than the workload's if those do not fit the budget.
+    /// The generations in each timed run: fewer than the workload's if those do not fit the budget.
     pub generations: u64,
+    /// The time of one run in each round. For an external program it includes loading.
     pub seconds: Vec<f64>,
-    /// A program's times for no generations.
+    /// An external program's time for zero generations in each round. Empty for an engine.
     pub load_seconds: Vec<f64>,
+    /// The peak memory in bytes, if it is known: how far this process grew during an engine's
+    /// warm-up, or the largest size of an external program.
     pub peak_memory: Option<u64>,
-    /// Of an engine's last run.
+    /// The summary of an engine's last timed run. `None` for an external program.
     pub summary: Option<Summary>,
-    /// That of the check, for the same generations.
-    pub checked: Option<Summary>,
-    /// Those of every run, which its owner takes and checks.
+    /// The summary of the run that worked out the right answer for `generations`.
+    pub expected_summary: Option<Summary>,
+    /// The answers that have not been checked yet. The trial's owner removes and checks them.
     pub answers: Vec<Answer>,
 }
 
-/// Times all that `run` counts in its `seconds`, and gives the generations that were done.
+/// Runs an in-process engine on a fresh copy of `workload` for `generations`, or until `limit` has
+/// passed. The answer says how many generations were done.
+///
+/// The time covers starting, advancing and stopping the engine, like the `seconds` that
+/// `swarlife run` reports. Fails if `stop` asks to stop.
 pub(crate) fn run_engine(
     contender: &Contender,
     workload: &Workload,
@@ -60,21 +80,22 @@ pub(crate) fn run_engine(
     limit: Option<Duration>,
     stop: &dyn Observer,
 ) -> Result<(Answer, Summary)> {
-    let mut universe = workload.universe(contender, settings)?;
-    let (start, deadline) =
-        (Instant::now(), Deadline::after(limit.unwrap_or(Duration::MAX)).beside(stop));
+    let mut universe = contender.universe(workload, settings)?;
+    let start = Instant::now();
+    let deadline = Deadline::after(limit.unwrap_or(Duration::MAX)).beside(stop);
     contender.start(&mut universe)?;
     let done = match limit.zip(workload.bounds()) {
         Some((limit, board)) => {
-            let updates = TOP_SPEED * settings.workers.count() as f64 * limit.as_secs_f64();
+            let updates =
+                TOP_UPDATES_PER_SECOND * settings.workers.count() as f64 * limit.as_secs_f64();
             let first = (updates / board.width as f64 / board.height as f64) as u64;
-            advance_warily(&mut universe, generations, (first.max(1), limit), &deadline)?
+            advance_in_chunks(&mut universe, generations, first.max(1), limit, &deadline)?
         }
         None => universe.advance_observed(generations, &deadline)?,
     };
     universe.stop()?;
     let time = start.elapsed();
-    unless_stopped(stop)?;
+    fail_if_stopped(stop)?;
     ensure!(
         done == generations || (done < generations && deadline.should_stop()),
         "it did {done} generations instead of {generations}"
@@ -90,28 +111,35 @@ pub(crate) fn run_engine(
     Ok((answer, summary))
 }
 
-/// An engine may be unable to stop for seconds, if it is given many generations of a large board. So it gets
-/// only `first` at a time, and more once those have taken well under `limit`.
-fn advance_warily(
+/// Advances `universe` by `generations` or until `deadline`, and returns the generations done.
+///
+/// An engine that is asked for many generations of a large board may be unable to stop for seconds.
+/// So it is asked for only `first_chunk` at a time, and for eight times as many whenever a chunk
+/// takes under an eighth of `limit`.
+fn advance_in_chunks(
     universe: &mut Universe,
     generations: u64,
-    (first, limit): (u64, Duration),
+    first_chunk: u64,
+    limit: Duration,
     deadline: &dyn Observer,
 ) -> Result<u64> {
-    let (mut done, mut at_once) = (0, first);
+    let (mut done, mut chunk) = (0, first_chunk);
     loop {
-        let (start, wanted) = (Instant::now(), at_once.min(generations - done));
+        let (start, wanted) = (Instant::now(), chunk.min(generations - done));
         let advanced = universe.advance_observed(wanted, deadline)?;
         done += advanced;
         if advanced != wanted || done == generations || deadline.should_stop() {
             return Ok(done);
         }
-        at_once = at_once.saturating_mul(if start.elapsed() < limit / 8 { 8 } else { 1 });
+        if start.elapsed() < limit / 8 {
+            chunk = chunk.saturating_mul(8);
+        }
     }
 }
 
 impl<'a> Trial<'a> {
-    /// Warms up, and settles how many generations to time. An error is the reason why it cannot take part.
+    /// Creates a trial, runs it untimed, and chooses how many generations fit `budget`. An error is
+    /// the reason why the contender cannot take part in this workload.
     pub fn warm_up(
         contender: &'a Contender,
         workload: &'a Workload,
@@ -132,57 +160,62 @@ impl<'a> Trial<'a> {
             load_seconds: Vec::new(),
             peak_memory: None,
             summary: None,
-            checked: None,
+            expected_summary: None,
             answers: Vec::new(),
         };
-        let has_ranks = contender.program().is_some_and(|program| program.has_field("ranks"));
+        let has_ranks = contender.program().is_some_and(|program| program.has_placeholder("ranks"));
         ensure!(
-            has_ranks || workload.variant.as_ref().is_none_or(|it| it.ranks.is_none()),
+            has_ranks || workload.sweep_point.as_ref().is_none_or(|it| it.ranks.is_none()),
             "it is not a command with {{ranks}}"
         );
-        if let Kind::Program(program) = &contender.kind {
-            program.check(workload)?;
-            trial.check_reach(budget * (LOADING_BUDGETS + 1), "loading the board")?;
+        if let ContenderKind::Program(program) = &contender.kind {
+            program.check_supports(workload)?;
+            trial.check_board_fits(budget * (LOADING_BUDGETS + 1), "loading the board")?;
             trial.program = Some(program.prepare(workload, &trial.settings)?);
             trial.warm_up_program()?;
         } else {
-            trial.check_reach(budget, "one generation")?;
+            trial.check_board_fits(budget, "one generation")?;
             trial.warm_up_engine()?;
         }
         Ok(trial)
     }
 
-    /// Refuses a board on which even one step would overrun `limit`, since nothing can be stopped in
-    /// the middle of one. That is estimated from ever larger corners of the board.
-    fn check_reach(&self, limit: Duration, what: &str) -> Result<()> {
+    /// Fails if the smallest piece of work on the board, which the message calls `what`, would take
+    /// longer than `limit`. An engine cannot be stopped in the middle of a generation, so the time
+    /// is extrapolated from ever larger corners of the board.
+    fn check_board_fits(&self, limit: Duration, what: &str) -> Result<()> {
         let Some(board) = self.workload.bounds() else { return Ok(()) };
         for side in (9..32).map(|power| 1usize << power) {
             let size = (board.width.min(side), board.height.min(side));
             let factor =
                 (board.width as f64 / size.0 as f64) * (board.height as f64 / size.1 as f64);
-            let seconds = match factor < 8.0 {
-                true => break,
-                false => self.seconds_for(&self.workload.corner(size)?, limit),
+            if factor < 8.0 {
+                break;
+            }
+            // If the contender fails on a corner, leave it to the real board to say why.
+            let Ok(seconds) = self.time_on_corner(&self.workload.corner(size)?, limit) else {
+                break;
             };
-            // A short time is mostly overhead. A refusal is best left to the real board.
-            match seconds.map(|seconds| (seconds, seconds * factor)) {
-                Ok((_, whole)) if whole < limit.as_secs_f64() => break,
-                Ok((seconds, whole)) if seconds > (limit.as_secs_f64() / 20.0).max(0.02) => {
-                    bail!("{what} would take about {}, which is over the budget", time(whole))
-                }
-                Ok(_) => {}
-                Err(_) => break,
+            let whole = seconds * factor;
+            if whole < limit.as_secs_f64() {
+                break;
+            }
+            // A short time is mostly overhead, and so is no ground for a refusal.
+            if seconds > (limit.as_secs_f64() / 20.0).max(0.02) {
+                bail!("{what} would take about {}, which is over the budget", format_time(whole));
             }
         }
-        unless_stopped(self.stop)
+        fail_if_stopped(self.stop)
     }
 
-    fn seconds_for(&self, corner: &Workload, limit: Duration) -> Result<f64> {
+    /// Returns the seconds that an engine takes for one generation of `corner`, or that an external
+    /// program takes to load it. A program is killed after `limit`.
+    fn time_on_corner(&self, corner: &Workload, limit: Duration) -> Result<f64> {
         let settings = &corner.settings(&self.settings);
-        let Kind::Program(program) = &self.contender.kind else {
+        let ContenderKind::Program(program) = &self.contender.kind else {
             return Ok(run_engine(self.contender, corner, settings, 1, None, self.stop)?.1.seconds);
         };
-        // Without what it takes to start at all.
+        // The time for a board of one cell is subtracted, since it is only the program's start-up.
         let seconds = |workload: &Workload| -> Result<f64> {
             let finished = program.prepare(workload, settings)?.run(0, limit, self.stop)?;
             Ok(finished.map_or(limit, |finished| finished.time).as_secs_f64())
@@ -190,19 +223,18 @@ impl<'a> Trial<'a> {
         Ok(seconds(corner)? - seconds(&corner.corner((1, 1))?).unwrap_or(0.0))
     }
 
+    /// Runs an in-process engine for the trial's generations, or until `limit` has passed.
+    fn run_once(&self, limit: Option<Duration>) -> Result<(Answer, Summary)> {
+        let Self { contender, workload, generations, stop, .. } = *self;
+        run_engine(contender, workload, &self.settings, generations, limit, stop)
+    }
+
+    /// Runs an in-process engine once within the budget, and records its peak memory. Raises
+    /// `repeats` if the run was very quick, or lowers `generations` if it did not finish.
     fn warm_up_engine(&mut self) -> Result<()> {
-        let (outcome, peak_memory) = peak_memory::during(|| {
-            run_engine(
-                self.contender,
-                self.workload,
-                &self.settings,
-                self.generations,
-                Some(self.budget),
-                self.stop,
-            )
-        });
+        let (outcome, peak_memory) = peak_memory::during(|| self.run_once(Some(self.budget)));
         let (answer, summary) = outcome?;
-        let wanted_isa = self.workload.variant.as_ref().and_then(|variant| variant.isa);
+        let wanted_isa = self.workload.sweep_point.as_ref().and_then(|point| point.isa);
         if let Some(isa) = wanted_isa.filter(|isa| Some(isa.name()) != summary.isa.as_deref()) {
             bail!("it does not use {isa}");
         }
@@ -213,13 +245,16 @@ impl<'a> Trial<'a> {
             self.answers.push(answer);
         } else {
             ensure!(answer.generations > 0, "it did not finish one generation within the budget");
-            // At least a few generations, so that starting does not dominate. A power of two, so that
-            // contenders share a few counts, for each of which the right answer must be worked out.
+            // Time at least a few generations, so that starting does not dominate. Round to a power
+            // of two, so that contenders share a few counts: the right answer must be worked out
+            // for each count.
             self.generations = 1 << (answer.generations / 4).max(answer.generations.min(4)).ilog2();
         }
         Ok(())
     }
 
+    /// Runs an external program to see whether the whole workload fits the budget. If it does not,
+    /// lowers `generations` to a power of eight that does.
     fn warm_up_program(&mut self) -> Result<()> {
         let load = self.run_program(0, self.budget * LOADING_BUDGETS)?;
         let load = load.context("loading the board takes longer than the budget allows")?;
@@ -227,7 +262,8 @@ impl<'a> Trial<'a> {
         if self.run_program(self.generations, limit)?.is_some() {
             return Ok(());
         }
-        let (all, mut next) = (std::mem::take(&mut self.generations), 1);
+        let all = std::mem::take(&mut self.generations);
+        let mut next = 1;
         while next < all
             && let Some(time) = self.run_program(next, limit)?
         {
@@ -238,6 +274,8 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
+    /// Runs the external program once, and records its answer and peak memory. Returns its time, or
+    /// `None` if it was killed at `limit`.
     fn run_program(&mut self, generations: u64, limit: Duration) -> Result<Option<Duration>> {
         let program = self.program.as_ref().context("it is no program")?;
         let Some(finished) = program.run(generations, limit, self.stop)? else { return Ok(None) };
@@ -246,7 +284,8 @@ impl<'a> Trial<'a> {
         Ok(Some(finished.time))
     }
 
-    /// Adds a timing.
+    /// Times the contender once more, and appends to `seconds` and `answers`. An external program
+    /// is also timed on zero generations, for `load_seconds`.
     pub fn take_turn(&mut self) -> Result<()> {
         if self.program.is_some() {
             let limit = self.budget * LENIENT_BUDGETS;
@@ -261,14 +300,7 @@ impl<'a> Trial<'a> {
         }
         let mut total = 0.0;
         for _ in 0..self.repeats {
-            let (answer, summary) = run_engine(
-                self.contender,
-                self.workload,
-                &self.settings,
-                self.generations,
-                None,
-                self.stop,
-            )?;
+            let (answer, summary) = self.run_once(None)?;
             total += summary.seconds;
             self.answers.push(answer);
             self.summary = Some(summary);

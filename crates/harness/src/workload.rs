@@ -1,42 +1,47 @@
-//! What is timed: some cells, a world, and a number of generations.
+//! Workloads, the tasks that are timed: some cells, a rule and topology, and a number of
+//! generations.
 
-use crate::sweep::Variant;
-use crate::{Contender, Sweep, invalid};
+use crate::errors::invalid;
+use crate::sweep::{Sweep, SweepPoint};
 use std::sync::Arc;
 use swarlife_core::{Board, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
-use swarlife_universe::Universe;
 use swarlife_universe::shared::copy_of;
 use swarlife_universe::shared::words::{grouped, world_name};
 
+/// The acorn as RLE: seven cells that take 5,206 generations to settle.
 const ACORN: &str = "x = 7, y = 3\nbo$3bo$2o2b3o!";
 /// Paul Callahan's 5x5 pattern, which becomes a switch engine that lays blocks for ever.
 const BLOCK_LAYER: &str = "x = 5, y = 5\n3obo$o$3b2o$b2obo$obobo!";
 
-/// A task that every contender gets alike.
+/// A task that every contender is given: the initial cells, the rule and topology, and the number
+/// of generations to advance.
 #[derive(Clone)]
 pub struct Workload {
     pub(crate) name: String,
-    pub(crate) start: Start,
+    pub(crate) start: InitialCells,
+    /// The rule, the topology and the number of the first generation.
     pub(crate) metadata: Metadata,
     pub(crate) generations: u64,
-    pub(crate) variant: Option<Variant>,
+    /// The workload's place in a sweep, or `None` if it is not in one.
+    pub(crate) sweep_point: Option<SweepPoint>,
 }
 
+/// The source of the cells that a workload starts from.
 #[derive(Clone)]
-pub(crate) enum Start {
-    Soup {
-        size: (usize, usize),
-        density: f64,
-        seed: u64,
-    },
-    /// A name, RLE, and the side of the board if there is one.
+pub(crate) enum InitialCells {
+    /// A random board of this width and height, which is generated anew for each run.
+    Soup { size: (usize, usize), density: f64, seed: u64 },
+    /// A built-in pattern: its name, its RLE, and the side of its square board, or `None` for the
+    /// infinite plane.
     Known(&'static str, &'static str, Option<usize>),
+    /// Cells that the caller supplied, which are copied for each run.
     Given(Arc<Cells>),
 }
 
 impl Workload {
-    /// `cache`, `ram`, `settle`, `sparse` and `future`, which between them favour every algorithm.
+    /// Returns the standard workloads: `cache`, `ram`, `settle`, `sparse` and `future`. Between
+    /// them they favour every algorithm.
     pub fn standard() -> Vec<Self> {
         let mut settle = Self::soup("settle", (2048, 2048), 0.5, 1, 16_384);
         settle.metadata.topology = Topology::Torus;
@@ -44,22 +49,23 @@ impl Workload {
             Self::soup("cache", (2048, 2048), 0.5, 1, 512),
             Self::soup("ram", (32_768, 32_768), 0.5, 1, 64),
             settle,
-            Self::new("sparse", Start::Known("an acorn", ACORN, Some(32_768)), 16_384),
-            Self::new("future", Start::Known("a block layer", BLOCK_LAYER, None), 1 << 40),
+            Self::new("sparse", InitialCells::Known("an acorn", ACORN, Some(32_768)), 16_384),
+            Self::new("future", InitialCells::Known("a block layer", BLOCK_LAYER, None), 1 << 40),
         ]
     }
 
-    pub(crate) fn new(name: &str, start: Start, generations: u64) -> Self {
+    pub(crate) fn new(name: &str, start: InitialCells, generations: u64) -> Self {
         Self {
             name: name.to_owned(),
             start,
             metadata: Metadata::default(),
             generations,
-            variant: None,
+            sweep_point: None,
         }
     }
 
-    /// A random board of this width and height, under Life on a plane.
+    /// Creates a workload of a random board, under Life on a plane. `size` is the width and height,
+    /// and `density` is the share of live cells, from 0 to 1.
     pub fn soup(
         name: &str,
         size: (usize, usize),
@@ -67,97 +73,86 @@ impl Workload {
         seed: u64,
         generations: u64,
     ) -> Self {
-        Self::new(name, Start::Soup { size, density, seed }, generations)
+        Self::new(name, InitialCells::Soup { size, density, seed }, generations)
     }
 
-    /// These cells, under Life on a plane.
+    /// Creates a workload that starts from `cells`, under Life on a plane.
     pub fn from_cells(name: &str, cells: Cells, generations: u64) -> Self {
-        Self::new(name, Start::Given(cells.into()), generations)
+        Self::new(name, InitialCells::Given(cells.into()), generations)
     }
 
-    /// The same with the rule, topology and first generation of `metadata`.
+    /// Returns this workload with the rule, topology and first generation of `metadata`.
     pub fn with_metadata(self, metadata: Metadata) -> Self {
         Self { metadata, ..self }
     }
 
-    /// Its name in tables.
+    /// Returns the name that reports use for this workload.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The generations to advance.
+    /// Returns the number of generations to advance.
     pub fn generations(&self) -> u64 {
         self.generations
     }
 
-    /// `settings` with its rule and topology, and whatever a sweep has changed.
+    /// Returns a copy of `settings` with this workload's rule and topology, and with the
+    /// instruction set or threads that its sweep sets.
     pub fn settings(&self, settings: &Settings) -> Settings {
         let mut settings = self.metadata.applied_to(settings.clone());
-        if let Some(variant) = &self.variant {
-            settings.isa = variant.isa.unwrap_or(settings.isa);
-            settings.workers = variant.workers.clone().unwrap_or(settings.workers);
+        if let Some(sweep_point) = &self.sweep_point {
+            settings.isa = sweep_point.isa.unwrap_or(settings.isa);
+            settings.workers = sweep_point.workers.clone().unwrap_or(settings.workers);
         }
         settings
     }
 
-    /// A fresh copy of the cells that it starts from.
+    /// Returns a fresh copy of the cells that this workload starts from.
     pub fn cells(&self, workers: &Workers) -> Result<Cells> {
         Ok(match &self.start {
-            &Start::Soup { size: (width, height), density, seed } => {
+            &InitialCells::Soup { size: (width, height), density, seed } => {
                 Cells::Board(Soup::new(seed).with_density(density)?.board(width, height, workers)?)
             }
-            Start::Known(_, rle, side) => {
+            InitialCells::Known(_, rle, side) => {
                 let mut options = ReadOptions::default();
                 options.size = side.map(|side| (side, side));
                 swarlife_formats::read(rle.as_bytes(), &options).map_err(invalid)?.cells
             }
-            Start::Given(cells) => copy_of(cells.view())?,
+            InitialCells::Given(cells) => copy_of(cells.view())?,
         })
     }
 
-    /// A fresh universe, whose engine has not started.
-    pub(crate) fn universe(
-        &self,
-        contender: &Contender,
-        settings: &Settings,
-    ) -> anyhow::Result<Universe> {
-        let mut builder = contender.builder(settings).rule(self.metadata.any_rule());
-        builder = self.metadata.tube.into_iter().fold(builder, |builder, tube| builder.tube(tube));
-        if let Some(bounds) = self.bounds() {
-            builder = builder.topology(bounds.topology);
-        }
-        Ok(builder.cells(self.cells(&settings.workers)?)?)
-    }
-
+    /// Returns whether both workloads are in a sweep of the same parameter.
     pub(crate) fn is_swept_with(&self, other: &Self) -> bool {
-        self.variant.as_ref().zip(other.variant.as_ref()).is_some_and(|(a, b)| a.sweep == b.sweep)
+        matches!((&self.sweep_point, &other.sweep_point), (Some(a), Some(b)) if a.sweep == b.sweep)
     }
 
+    /// Returns the size and topology of the board, or `None` if the world is unbounded.
     pub(crate) fn bounds(&self) -> Option<Bounds> {
         let topology = self.metadata.topology;
-        match self.start {
-            Start::Soup { size: (width, height), .. } => Some(Bounds { width, height, topology }),
-            Start::Known(.., side) => {
-                side.map(|side| Bounds { width: side, height: side, topology })
-            }
-            Start::Given(ref cells) => cells.view().bounds(topology),
-        }
+        let (width, height) = match self.start {
+            InitialCells::Soup { size, .. } => size,
+            InitialCells::Known(.., side) => (side?, side?),
+            InitialCells::Given(ref cells) => return cells.view().bounds(topology),
+        };
+        Some(Bounds { width, height, topology })
     }
 
-    /// One generation of a board like its top left corner, to tell whether the whole is within reach.
+    /// Returns a workload of one generation on a board of `size` that resembles this board's top
+    /// left corner. Timing it tells whether the whole board would fit the budget.
     pub(crate) fn corner(&self, size: (usize, usize)) -> Result<Self> {
         let start = match self.start {
-            Start::Soup { density, seed, .. } => Start::Soup { size, density, seed },
+            InitialCells::Soup { density, seed, .. } => InitialCells::Soup { size, density, seed },
             _ => {
                 let mut corner = Board::new(size.0, size.1)?;
-                if let Start::Given(cells) = &self.start
+                if let InitialCells::Given(cells) = &self.start
                     && let Cells::Board(board) = &**cells
                 {
-                    (0..size.1).for_each(|y| {
-                        corner.row_mut(y).copy_from_bitslice(&board.row(y)[..size.0])
-                    });
+                    for y in 0..size.1 {
+                        corner.row_mut(y).copy_from_bitslice(&board.row(y)[..size.0]);
+                    }
                 }
-                Start::Given(Cells::Board(corner).into())
+                InitialCells::Given(Cells::Board(corner).into())
             }
         };
         let mut corner = Self { start, generations: 1, ..self.clone() };
@@ -165,15 +160,15 @@ impl Workload {
         Ok(corner)
     }
 
-    /// Such as `a 50% soup on a 2048x2048 plane, B3/S23, 512 generations`.
+    /// Describes the workload, as in `a 50% soup on a 2048x2048 plane, B3/S23, 512 generations`.
     pub(crate) fn description(&self) -> String {
         self.description_without(None)
     }
 
-    /// The same without what a sweep varies.
+    /// Describes the workload, leaving out the parameter that `sweep` varies.
     pub(crate) fn description_without(&self, sweep: Option<Sweep>) -> String {
         let cells = match &self.start {
-            Start::Soup { density, seed, .. } => {
+            InitialCells::Soup { density, seed, .. } => {
                 let seed = if *seed == 1 { String::new() } else { format!(" (seed {seed})") };
                 let share = if sweep == Some(Sweep::Density) {
                     String::new()
@@ -182,8 +177,8 @@ impl Workload {
                 };
                 format!("a {share}soup{seed}")
             }
-            Start::Known(name, ..) => (*name).to_owned(),
-            Start::Given(cells) => {
+            InitialCells::Known(name, ..) => (*name).to_owned(),
+            InitialCells::Given(cells) => {
                 format!("{} live cells", grouped(cells.view().population(&Workers::one())))
             }
         };

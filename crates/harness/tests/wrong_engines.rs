@@ -3,7 +3,7 @@
 use swarlife_core::{Board, Engine, Error, Observer, Result, Settings, Swar, Topology};
 use swarlife_harness::{Bench, Contender, Workload, verify};
 
-/// Turns over one cell of a wide board at generation 17.
+/// An engine that flips one cell of a wide board at generation 17.
 struct Flawed(Swar, Settings, u64);
 
 impl Engine for Flawed {
@@ -63,7 +63,7 @@ fn a_wrong_answer_fails_the_benchmark() {
     assert!(error.starts_with("wide: flawed: the results disagree"), "{error}");
 }
 
-/// It cannot start on a torus, with this error.
+/// Returns a contender that fails to start on a torus, with the error that `error` makes.
 fn broken_on_tori(error: fn(String) -> Error) -> Contender {
     Contender::on_boards("broken", move |board, settings| match settings.topology {
         Topology::Torus => Err(error("broken on purpose".to_owned())),

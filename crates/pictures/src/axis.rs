@@ -1,49 +1,52 @@
-//! An axis that is linear or logarithmic, with ticks at round numbers.
+//! A chart's axis, which is linear or logarithmic and has ticks at round numbers.
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use std::ops::Range;
 
+/// The way in which values are spaced along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
     Linear,
     Log,
 }
 
+/// The range, scale and ticks of an axis, in a form that `plotters` can draw.
 #[derive(Clone)]
-pub(crate) struct Axis {
+pub(crate) struct ChartAxis {
     range: Range<f64>,
     scale: Scale,
-    /// Cells and generations are whole numbers, and so must their ticks be.
+    /// Whether all the values are whole numbers, as cells and generations are. The ticks must then
+    /// be whole too.
     is_whole: bool,
     ticks: Vec<f64>,
 }
 
-impl Axis {
-    /// Just wide enough for `values`.
+impl ChartAxis {
+    /// Returns an axis that is just wide enough for `values`. It ignores those that are not finite,
+    /// and on a logarithmic scale those that are not positive.
     pub fn tight(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
         let mut is_whole = true;
-        let values = values.filter(|value| value.is_finite());
-        let (low, high) = values
-            .filter(|&value| scale == Scale::Linear || value > 0.0)
-            .inspect(|value| is_whole &= value.fract() == 0.0)
-            .fold(None, |all, value| {
-                all.map_or(Some((value, value)), |(low, high)| {
-                    Some((value.min(low), value.max(high)))
-                })
-            })
-            .unwrap_or((1.0, 1.0));
-        Self::over(low..if high > low { high } else { low + low.max(1.0) }, scale, is_whole)
+        let mut bounds = None;
+        for value in values.filter(|&it| it.is_finite() && (scale == Scale::Linear || it > 0.0)) {
+            is_whole &= value.fract() == 0.0;
+            let (low, high) = bounds.unwrap_or((value, value));
+            bounds = Some((value.min(low), value.max(high)));
+        }
+        let (low, high) = bounds.unwrap_or((1.0, 1.0));
+        let high = if high > low { high } else { low + low.max(1.0) };
+        Self::with_round_ticks(low..high, scale, is_whole)
     }
 
-    /// With some room at both ends. A linear one starts at 0.
-    pub fn roomy(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
+    /// Returns an axis for `values` with a margin beyond them. A logarithmic axis has the margin at
+    /// both ends, and a linear one starts at 0.
+    pub fn padded(values: impl Iterator<Item = f64>, scale: Scale) -> Self {
         let Self { range: Range { start, end }, is_whole, .. } = Self::tight(values, scale);
         let room = (end / start).powf(0.05).max(1.1);
         let range = if scale == Scale::Log { start / room..end * room } else { 0.0..end * 1.06 };
-        Self::over(range, scale, is_whole)
+        Self::with_round_ticks(range, scale, is_whole)
     }
 
-    fn over(range: Range<f64>, scale: Scale, is_whole: bool) -> Self {
+    fn with_round_ticks(range: Range<f64>, scale: Scale, is_whole: bool) -> Self {
         let ticks = match scale {
             Scale::Log if range.end / range.start > 5.0 => log_ticks(&range),
             _ => linear_ticks(&range, if is_whole { 1.0 } else { 0.0 }),
@@ -51,12 +54,14 @@ impl Axis {
         Self { range, scale, is_whole, ticks }
     }
 
-    /// With these ticks in place of round ones.
-    pub fn ticked_at(self, ticks: Vec<f64>) -> Self {
+    /// Returns this axis with `ticks` in place of the ticks at round numbers.
+    pub fn with_ticks(self, ticks: Vec<f64>) -> Self {
         Self { ticks, ..self }
     }
 }
 
+/// Returns evenly spaced ticks that cut a range into at most eight steps. The step is 1, 2 or 5
+/// times a power of ten, and at least `least_step`.
 fn linear_ticks(&Range { start, end }: &Range<f64>, least_step: f64) -> Vec<f64> {
     let power = 10f64.powf(((end - start) / 8.0).log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
@@ -66,6 +71,8 @@ fn linear_ticks(&Range { start, end }: &Range<f64>, least_step: f64) -> Vec<f64>
     (0..10).map(|index| (first + f64::from(index)) * step).filter(|&tick| tick <= end).collect()
 }
 
+/// Returns ticks at powers of ten, with some left out if there would be over about ten. A range of
+/// under three decades also gets ticks at 2 and 5 times each power.
 fn log_ticks(range: &Range<f64>) -> Vec<f64> {
     let decades = (range.end / range.start).log10();
     let digits: &[f64] = if decades < 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
@@ -76,7 +83,7 @@ fn log_ticks(range: &Range<f64>) -> Vec<f64> {
         .collect()
 }
 
-impl Ranged for Axis {
+impl Ranged for ChartAxis {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
@@ -96,7 +103,8 @@ impl Ranged for Axis {
     }
 }
 
-impl ValueFormatter<f64> for Axis {
+impl ValueFormatter<f64> for ChartAxis {
+    /// Formats a tick's label, with an SI prefix such as `k` or `M` if the axis reaches 100,000.
     fn format_ext(&self, value: &f64) -> String {
         let thousands = match self.range.end < 1e5 {
             true => 0,
@@ -121,10 +129,10 @@ mod tests {
     #[test]
     fn ticks_are_round_and_distinct() {
         let labels = |range: Range<f64>, scale| {
-            let axis = Axis::tight([range.start, range.end].into_iter(), scale);
+            let axis = ChartAxis::tight([range.start, range.end].into_iter(), scale);
             axis.ticks.iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(", ")
         };
-        assert_eq!(Axis::roomy([0.0, 1.0].into_iter(), Scale::Linear).ticks, [0.0, 1.0]);
+        assert_eq!(ChartAxis::padded([0.0, 1.0].into_iter(), Scale::Linear).ticks, [0.0, 1.0]);
         assert_eq!(labels(0.0..2.0, Scale::Linear), "0, 1, 2");
         assert_eq!(labels(0.0..0.045, Scale::Linear), "0, 0.01, 0.02, 0.03, 0.04");
         assert_eq!(labels(3e4..6e5, Scale::Log), "50 k, 100 k, 200 k, 500 k");

@@ -1,4 +1,7 @@
-//! Pictures of cells, and charts.
+//! Draws cells as PNG and GIF pictures, and figures as SVG charts.
+//!
+//! [`raster`] turns counts of live cells into pixels. [`chart`] draws line and dot charts, and
+//! [`trend`] thins a long history of populations for a line chart.
 //!
 //! This crate is a part of swarlife's programs and not a library: its items change without notice.
 #![doc(hidden)]

@@ -1,16 +1,21 @@
-//! From densities to shades, and from shades to PNG and GIF.
+//! Turns counts of live cells into shades, and writes those as PNG and GIF.
+//!
+//! Throughout, `counts` has the number of live cells in each pixel of a viewport, row by row.
 
 use std::io::{self, Write};
 use swarlife_core::{Viewport, ensure_memory};
 
-/// Shade 0 is empty. So few keep a GIF small, and still look smooth.
+/// The number of shades, of which shade 0 means no live cells. So few keep a GIF small, and still
+/// look smooth.
 pub const SHADES: u8 = 64;
-/// Where a single cell in a large pixel starts, so that it can be seen.
+/// The least brightness, from 0 to 1, of a pixel with any live cells, so that a single cell in a
+/// large pixel can be seen.
 const FAINTEST: f32 = 0.25;
-/// From this many pixels a cell, a line is left between cells.
-const GRID_FROM: usize = 6;
+/// The smallest zoom at which a grid line is left between cells.
+const LEAST_ZOOM_WITH_GRID: usize = 6;
 
-/// From night blue through teal to pale yellow, ever lighter. The reader of PNG files knows the two ends.
+/// Returns the red, green and blue of `shade`. The colours get lighter from night blue through teal
+/// to pale yellow. The reader of PNG files recognises the first and the last colour.
 pub fn colour(shade: u8) -> [u8; 3] {
     const STOPS: [[f32; 3]; 4] =
         [[14.0, 20.0, 33.0], [38.0, 88.0, 140.0], [66.0, 186.0, 160.0], [250.0, 244.0, 190.0]];
@@ -20,22 +25,25 @@ pub fn colour(shade: u8) -> [u8; 3] {
     [0, 1, 2].map(|part| (from[part] + (to[part] - from[part]) * (place - stop as f32)) as u8)
 }
 
-/// The shade of each count, spread over their `span`. Ash is evenly 3% alive, and a fixed scale
-/// would show nothing of it.
+/// Returns the shade of each of `counts`, with the shades stretched over their [`span`]. A settled
+/// soup is evenly about 3% alive, and a fixed scale would show nothing of it.
 pub fn shades(counts: &[f32]) -> Vec<u8> {
     let span = span(counts).unwrap_or_default();
     counts.iter().map(|&count| shade(count, span)).collect()
 }
 
+/// Returns the shade of `count`: 0 for no cells, and otherwise from faint at `least` to the
+/// brightest at `most`.
 fn shade(count: f32, (least, most): (f32, f32)) -> u8 {
     let place = if count >= most { 1.0 } else { (count - least).max(0.0) / (most - least) };
     let brightness = if count > 0.0 { FAINTEST + (1.0 - FAINTEST) * place } else { 0.0 };
     (brightness * f32::from(SHADES - 1)).round() as u8
 }
 
-/// The least and the most of the counts above 0, without a few outliers at each end.
+/// Returns the least and the greatest of the counts above 0, leaving out 0.5% at each end as
+/// outliers. Returns `None` if no count is above 0.
 pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
-    /// Of more counts it takes a sample, so that it needs next to no memory.
+    /// The most counts that are examined. More are sampled, so that little memory is needed.
     const MOST_SAMPLED: usize = 1 << 18;
     let live = || counts.iter().copied().filter(|&count| count > 0.0);
     // An odd step does not keep to the same columns of a picture whose width is a power of two.
@@ -46,7 +54,8 @@ pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
     Some((nth(outliers), nth(last - outliers)))
 }
 
-/// A viewport whose pixels are each drawn as a square of `zoom` by `zoom`.
+/// The geometry of a picture: a viewport, each of whose pixels is drawn as a square of `zoom` by
+/// `zoom` pixels.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub view: Viewport,
@@ -54,14 +63,15 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Returns the width and height of the picture, in pixels.
     pub fn size(&self) -> (usize, usize) {
         (self.view.columns.saturating_mul(self.zoom), self.view.rows.saturating_mul(self.zoom))
     }
 
-    /// Writes a byte for each pixel, a row at a time.
+    /// Writes the shade of each pixel of the zoomed picture as a byte, a row at a time.
     fn write_pixels(&self, counts: &[f32], out: &mut impl Write) -> io::Result<()> {
         let (span, zoom) = (span(counts).unwrap_or_default(), self.zoom);
-        let filled = if zoom < GRID_FROM { zoom } else { zoom - 1 };
+        let filled = if zoom < LEAST_ZOOM_WITH_GRID { zoom } else { zoom - 1 };
         let (mut row, grid_line) = (vec![0; self.size().0], vec![0; self.size().0]);
         for counts in counts.chunks(self.view.columns) {
             for (pixels, &count) in row.chunks_mut(zoom).zip(counts) {
@@ -74,55 +84,64 @@ impl Frame {
     }
 }
 
+/// Returns the red, green and blue bytes of every shade, in order.
 fn palette() -> Vec<u8> {
     (0..SHADES).flat_map(colour).collect()
 }
 
+/// Writes a PNG picture of `counts`, which has the live cells in each pixel of the frame's
+/// viewport.
 pub fn write_png(out: impl Write, frame: &Frame, counts: &[f32]) -> io::Result<()> {
     let (width, height) = frame.size();
     let mut encoder = png::Encoder::new(out, width as u32, height as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette());
     encoder.set_filter(png::Filter::NoFilter);
-    let unwrapped = |error| match error {
+    let to_io_error = |error| match error {
         png::EncodingError::IoError(error) => error,
         other => io::Error::other(other),
     };
-    let mut writer = encoder.write_header().map_err(unwrapped)?;
-    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(unwrapped)?;
+    let mut writer = encoder.write_header().map_err(to_io_error)?;
+    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(to_io_error)?;
     frame.write_pixels(counts, &mut rows)?;
-    rows.finish().and_then(|()| writer.finish()).map_err(unwrapped)
+    rows.finish().and_then(|()| writer.finish()).map_err(to_io_error)
 }
 
-/// A GIF that loops, written frame by frame.
+/// A writer of a looping GIF, which takes one frame at a time.
 pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     frame: Frame,
-    hundredths: u16,
+    /// The time for which each frame is shown, in hundredths of a second.
+    delay: u16,
+    /// The counts of the first frame, once it has been added.
     first: Option<Vec<f32>>,
-    /// Whether the last frame is the same as the first, and has not been written.
+    /// Whether the latest frame equals the first, and so has not been written yet.
     is_holding_back: bool,
+    /// The number of frames written so far.
     written: usize,
 }
 
 impl<W: Write> Animation<W> {
-    /// The frame's sides must be under 65,536 pixels.
+    /// Starts a GIF in `out`. The sides of `frame` must be under 65,536 pixels.
     pub fn new(out: W, frame: Frame, frames_per_second: u8) -> io::Result<Self> {
         let (width, height) = frame.size();
         let mut encoder =
-            gif::Encoder::new(out, width as u16, height as u16, &palette()).map_err(unwrapped)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(unwrapped)?;
-        let hundredths = (100.0 / f32::from(frames_per_second)).round() as u16;
-        Ok(Self { encoder, frame, hundredths, first: None, is_holding_back: false, written: 0 })
+            gif::Encoder::new(out, width as u16, height as u16, &palette()).map_err(to_io_error)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(to_io_error)?;
+        let delay = (100.0 / f32::from(frames_per_second)).round() as u16;
+        Ok(Self { encoder, frame, delay, first: None, is_holding_back: false, written: 0 })
     }
 
-    /// A last frame that is the same as the first is left out, since the loop shows that next.
+    /// Adds a frame, given as the live cells in each pixel of the viewport. If the last frame of
+    /// the animation equals the first it is left out, since the loop shows the first next.
     pub fn add(&mut self, counts: &[f32]) -> io::Result<()> {
         let Some(first) = self.first.take() else {
             self.first = Some(counts.to_vec());
             return self.write(counts);
         };
-        if std::mem::replace(&mut self.is_holding_back, first == counts) {
+        let was_holding_back = self.is_holding_back;
+        self.is_holding_back = first == counts;
+        if was_holding_back {
             self.write(&first)?;
         }
         self.first = Some(first);
@@ -132,7 +151,8 @@ impl<W: Write> Animation<W> {
     fn write(&mut self, counts: &[f32]) -> io::Result<()> {
         self.written += 1;
         let (width, height) = self.frame.size();
-        // The pixels, and the growing buffer that they are compressed into.
+        // Memory is needed for the pixels, and for the growing buffer that they are compressed
+        // into.
         ensure_memory(4 * (width * height) as u128, || {
             format!("a frame of {width}x{height} pixels")
         })
@@ -140,17 +160,19 @@ impl<W: Write> Animation<W> {
         let mut pixels = Vec::with_capacity(width * height);
         self.frame.write_pixels(counts, &mut pixels)?;
         let mut frame = gif::Frame::from_indexed_pixels(width as u16, height as u16, pixels, None);
-        frame.delay = self.hundredths;
-        self.encoder.write_frame(&frame).map_err(unwrapped)
+        frame.delay = self.delay;
+        self.encoder.write_frame(&frame).map_err(to_io_error)
     }
 
-    /// Gives the number of frames.
+    /// Ends and flushes the GIF, and returns the number of frames in it.
     pub fn finish(self) -> io::Result<usize> {
-        self.encoder.into_inner().map_err(unwrapped)?.flush().map(|()| self.written)
+        self.encoder.into_inner().map_err(to_io_error)?.flush()?;
+        Ok(self.written)
     }
 }
 
-fn unwrapped(error: gif::EncodingError) -> io::Error {
+/// Converts an error of the GIF encoder to an I/O error, keeping the original if it wraps one.
+fn to_io_error(error: gif::EncodingError) -> io::Error {
     match error {
         gif::EncodingError::Io(error) => error,
         other => io::Error::other(other),

@@ -1,24 +1,29 @@
-//! A population over any number of generations, in a few thousand points.
+//! Thins the history of a population, over any number of generations, to a few thousand points for
+//! a chart.
 
 use crate::chart::{Line, LineChart, Scale};
 use std::io;
 
-/// Generations share a bucket if they agree in this many leading bits. So the buckets are fine
-/// enough for a linear axis and for a logarithmic one.
+/// The precision of a bucket. Generations share a bucket if their distances from the first
+/// generation agree in this many leading bits, which is fine enough for a linear axis and for a
+/// logarithmic one.
 const BUCKET_BITS: u32 = 9;
 
 /// A generation and its population.
 pub type Point = (u64, f64);
 
-/// Keeps the lowest and the highest point of each bucket, and the very last.
+/// A thinned history of a population. It sorts generations into buckets that widen with time, and
+/// keeps the lowest and highest point of each bucket, and the very last point.
 #[derive(Default)]
 pub struct Trend {
+    /// The lowest and the highest point of each bucket, in the order of the buckets.
     buckets: Vec<[Point; 2]>,
     last: Option<Point>,
 }
 
 impl Trend {
-    /// Generations must rise. Adding the `points` of another gives the same again.
+    /// Records a point, whose generation must be later than those before. Adding all the
+    /// [`points`](Self::points) of a trend to an empty one recreates that trend.
     pub fn add(&mut self, point: Point) {
         let first = self.buckets.first().map_or(point.0, |[lowest, _]| lowest.0);
         let bucket = |(generation, _): Point| {
@@ -35,6 +40,7 @@ impl Trend {
         self.last = Some(point);
     }
 
+    /// Returns the points that were kept, in the order of their generations.
     pub fn points(&self) -> Vec<Point> {
         let mut points: Vec<_> = self.buckets.iter().flatten().copied().chain(self.last).collect();
         points.sort_by_key(|&(generation, _)| generation);
@@ -42,6 +48,7 @@ impl Trend {
         points
     }
 
+    /// Draws the population against the generation, and returns the text of an SVG file.
     pub fn svg(&self, subtitle: String) -> io::Result<String> {
         let points: Vec<_> = self.points().into_iter().map(|(x, y)| (x as f64, y)).collect();
         LineChart {
@@ -55,7 +62,8 @@ impl Trend {
     }
 }
 
-/// Logarithmic if on a linear scale most of the curve would lie flat along the bottom.
+/// Chooses the scale of the population's axis. It is logarithmic if most of the curve would lie
+/// flat along the bottom of a linear one, and the population is never 0.
 fn best_scale(points: &[(f64, f64)]) -> Scale {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Scale::Linear };
     let highest = points.iter().map(|point| point.1).fold(0.0, f64::max);

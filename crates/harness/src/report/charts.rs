@@ -1,29 +1,32 @@
-//! A report as charts: one for the plain workloads, and one for each sweep.
+//! Draws a report as charts: one for the workloads that are in no sweep, and one for each sweep.
 
-use super::row::range;
-use super::{Heading, Report, Row, is_one_contender};
-use crate::{Sweep, invalid};
+use super::row::min_max;
+use super::{Report, Row, WorkloadHeading, have_one_contender};
+use crate::Sweep;
+use crate::errors::invalid;
 use swarlife_core::Result;
 use swarlife_pictures::chart::{Dot, DotChart, Line, LineChart, Mark, Scale};
 use swarlife_universe::shared::words::scaled;
 
 impl Report {
-    /// Each chart as SVG, after its name: `times`, or that of its sweep.
+    /// Returns the name and the SVG text of each chart. The chart of the workloads that are in no
+    /// sweep is called `times`, and each other chart has the name of its sweep.
     pub fn charts(&self) -> Result<Vec<(&'static str, String)>> {
         let mut charts = Vec::new();
-        let has_results = |heading: &&Heading| self.rows_of(heading).next().is_some();
+        let has_results = |heading: &&WorkloadHeading| self.rows_of(heading).next().is_some();
         let plain: Vec<_> =
             self.workloads.iter().filter(|it| it.sweep().is_none()).filter(has_results).collect();
         if !plain.is_empty() {
-            charts.push(("times", self.times(&plain).svg().map_err(invalid)?));
+            charts.push(("times", self.time_chart(&plain).svg().map_err(invalid)?));
         }
         for group in self.groups() {
-            let Some(sweep) = group.iter().find(has_results).and_then(Heading::sweep) else {
+            let Some(sweep) = group.iter().find(has_results).and_then(WorkloadHeading::sweep)
+            else {
                 continue;
             };
             let svg = match sweep.is_numeric() && group.len() > 1 {
-                true => self.curves(sweep, group).svg(),
-                false => self.rates(sweep, group).svg(),
+                true => self.rate_line_chart(sweep, group).svg(),
+                false => self.rate_dot_chart(sweep, group).svg(),
             };
             charts.push((sweep.name(), svg.map_err(invalid)?));
         }
@@ -32,40 +35,42 @@ impl Report {
 
     fn subtitle(&self) -> String {
         if self.sources.is_empty() {
-            self.setting()
+            self.hardware()
         } else {
             format!("{} sets of results", self.sources.len())
         }
     }
 
-    /// Each contender keeps its colour throughout.
+    /// Returns the palette index of the contender of `row`, which is the same in every chart.
     fn colour_of(&self, row: &Row) -> usize {
         let mut names = Vec::new();
         for name in self.results.iter().map(|row| &row.contender) {
-            names.extend((!names.contains(&name)).then_some(name));
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
         names.iter().position(|&name| *name == row.contender).unwrap_or(0)
     }
 
+    /// Returns a dot for `row` at `value`, which is hollow if only part of the workload was timed.
     fn dot(&self, row: &Row, value: f64, text: String) -> Dot {
         let mark = if row.is_complete { Mark::Solid } else { Mark::Hollow };
         Dot { label: row.contender.clone(), value, text, colour: self.colour_of(row), mark }
     }
 
-    fn times(&self, workloads: &[&Heading]) -> DotChart {
+    /// Returns a chart of each contender's time on each of `workloads`.
+    fn time_chart(&self, workloads: &[&WorkloadHeading]) -> DotChart {
         let dot = |row: &Row| match row.workload_seconds {
-            Some(seconds) => self.dot(row, seconds, self.whole_time(row)),
+            Some(seconds) => self.dot(row, seconds, self.workload_time_text(row)),
             None => Dot {
                 mark: Mark::AtLeast,
-                ..self.dot(row, row.budget_seconds, self.whole_time(row))
+                ..self.dot(row, row.budget_seconds, self.workload_time_text(row))
             },
         };
-        let group = |workload: &&Heading| {
+        let group = |workload: &&WorkloadHeading| {
             let rows = self.fastest_first(workload).into_iter();
-            (
-                format!("{}: {}", workload.name, workload.description),
-                rows.filter(|row| !row.is_too_short).map(dot).collect(),
-            )
+            let title = format!("{}: {}", workload.name, workload.description);
+            (title, rows.filter(|row| !row.is_too_short).map(dot).collect())
         };
         let groups: Vec<(_, Vec<Dot>)> = workloads.iter().map(group).collect();
         let key = [
@@ -84,12 +89,16 @@ impl Report {
         }
     }
 
-    fn rates(&self, sweep: Sweep, workloads: &[Heading]) -> DotChart {
+    /// Returns a dot chart of cell updates a second, for a sweep whose values are not numbers or
+    /// that has only one value. With one value, the chart also marks the logic ceiling.
+    fn rate_dot_chart(&self, sweep: Sweep, workloads: &[WorkloadHeading]) -> DotChart {
         let dot = |row: &Row| self.dot(row, row.rate(), scaled(row.rate()));
         let rows = |workload| self.rows_of(workload).filter(|row| !row.is_too_short);
-        let (mut title, mut x) = (format!("Speed by {}", sweep.name()), self.rate_axis(workloads));
+        let mut title = format!("Speed by {}", sweep.name());
+        let mut x = self.rate_axis(workloads);
         let groups = if let [only] = workloads {
-            (title, x.1) = ("Speed: further right is faster".to_owned(), Scale::Linear);
+            title = "Speed: further right is faster".to_owned();
+            x.1 = Scale::Linear;
             let mut dots: Vec<Dot> = rows(only).map(dot).collect();
             let limit = |value| Dot {
                 label: "logic ceiling".to_owned(),
@@ -101,9 +110,10 @@ impl Report {
             dots.extend(rows(only).filter_map(|row| row.ceiling).reduce(f64::max).map(limit));
             dots.sort_by(|one, other| other.value.total_cmp(&one.value));
             vec![(only.description.clone(), dots)]
-        } else if is_one_contender(workloads.iter().flat_map(rows)) {
-            let labelled = |it: &'_ Heading| {
-                self.rows_of(it).map(|row| Dot { label: it.point().to_owned(), ..dot(row) }).next()
+        } else if have_one_contender(workloads.iter().flat_map(rows)) {
+            let labelled = |it: &'_ WorkloadHeading| {
+                let row = self.rows_of(it).next()?;
+                Some(Dot { label: it.sweep_value().to_owned(), ..dot(row) })
             };
             let heading = workloads.iter().flat_map(rows).take(1).map(|row| row.contender.as_str());
             vec![(heading.collect(), workloads.iter().filter_map(labelled).collect())]
@@ -113,22 +123,21 @@ impl Report {
         DotChart { title, subtitle: self.subtitle(), x, groups }
     }
 
-    fn curves(&self, sweep: Sweep, workloads: &[Heading]) -> LineChart {
-        let mut points: Vec<(f64, &Heading)> =
-            workloads.iter().map(|it| (it.point().parse().unwrap_or_default(), it)).collect();
+    /// Returns a chart of cell updates a second against the value of a numeric sweep, with a line
+    /// for each contender. A sweep of threads or ranks also gets dashed lines of ideal scaling.
+    fn rate_line_chart(&self, sweep: Sweep, workloads: &[WorkloadHeading]) -> LineChart {
+        let mut points: Vec<(f64, &WorkloadHeading)> =
+            workloads.iter().map(|it| (it.sweep_value().parse().unwrap_or_default(), it)).collect();
         points.sort_by(|one, other| one.0.total_cmp(&other.0));
         let mut lines: Vec<Line> = Vec::new();
         for &(x, workload) in &points {
             for row in self.rows_of(workload).filter(|row| !row.is_too_short) {
-                let index =
-                    lines.iter().position(|line| line.name == row.contender).unwrap_or_else(|| {
-                        lines.push(Line {
-                            name: row.contender.clone(),
-                            colour: self.colour_of(row),
-                            ..Line::default()
-                        });
-                        lines.len() - 1
-                    });
+                let name = &row.contender;
+                let index = lines.iter().position(|line| line.name == *name).unwrap_or(lines.len());
+                if index == lines.len() {
+                    let colour = self.colour_of(row);
+                    lines.push(Line { name: name.clone(), colour, ..Line::default() });
+                }
                 lines[index].points.push((x, row.rate()));
                 lines[index].errors.push(row.rate() * row.spread.min(0.9));
             }
@@ -149,10 +158,9 @@ impl Report {
                 let points = line.points.iter().map(|&(x, _)| (x, rate * x / cores)).collect();
                 Line { colour: line.colour, points, is_dashed: true, ..Line::default() }
             };
-            (y.1, lines) = (
-                Scale::Log,
-                lines.iter().map(ideal).collect::<Vec<_>>().into_iter().chain(lines).collect(),
-            );
+            y.1 = Scale::Log;
+            let ideal_lines: Vec<Line> = lines.iter().map(ideal).collect();
+            lines = ideal_lines.into_iter().chain(lines).collect();
         }
         let x = (label.to_owned(), if points[0].0 > 0.0 { Scale::Log } else { Scale::Linear });
         LineChart {
@@ -164,14 +172,14 @@ impl Report {
         }
     }
 
-    fn rate_axis(&self, workloads: &[Heading]) -> (String, Scale) {
+    /// Returns the label and scale of an axis of cell updates a second. The scale is logarithmic if
+    /// the rates on `workloads` differ by more than a factor of ten.
+    fn rate_axis(&self, workloads: &[WorkloadHeading]) -> (String, Scale) {
         let rows = || workloads.iter().flat_map(|workload| self.rows_of(workload));
-        let (least, most) = range(&rows().map(Row::rate).collect::<Vec<_>>());
+        let (least, most) = min_max(&rows().map(Row::rate).collect::<Vec<_>>());
         let effective =
             if rows().any(|row| row.summary.rate_is_effective) { "effective " } else { "" };
-        (
-            format!("{effective}cell updates a second"),
-            if most > 10.0 * least { Scale::Log } else { Scale::Linear },
-        )
+        let scale = if most > 10.0 * least { Scale::Log } else { Scale::Linear };
+        (format!("{effective}cell updates a second"), scale)
     }
 }

@@ -1,4 +1,7 @@
-//! The results of a comparison, and what follows from them.
+//! The results of a benchmark.
+//!
+//! This file defines [`Report`] and writes it as JSON and CSV. `row` computes one result, `ratios`
+//! compares results, `table` and `charts` present them, and `saved` reads and merges old reports.
 
 mod charts;
 mod ratios;
@@ -7,36 +10,43 @@ mod saved;
 mod table;
 
 pub(crate) use row::{Absence, Row};
-pub(crate) use table::time;
 
+use crate::errors::invalid;
 use crate::machine::Machine;
-use crate::{Sweep, Workload, invalid};
+use crate::{Sweep, Workload};
 use serde::{Deserialize, Serialize};
 use std::time::SystemTime;
 use swarlife_core::Result;
 
-/// The results of a [`Bench`](crate::Bench). It prints as a table.
+/// The results of a [`Bench`](crate::Bench), which print as one table for each workload or sweep.
 ///
-/// Its JSON is stored, so a new field needs a default.
+/// Users keep its JSON and later releases read it, so a new field needs a default.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
+    /// The version of swarlife that took the measurements.
     version: String,
+    /// The time at which the benchmark began, in RFC 3339.
     date: Option<String>,
+    /// The name given by [`Report::set_label`].
     label: Option<String>,
     pub(crate) machine: Machine,
     options: Options,
     pub(crate) results: Vec<Row>,
+    /// The contenders that could not take part in a workload.
     pub(crate) skipped: Vec<Absence>,
+    /// The contenders that gave a wrong answer, or failed after their warm-up.
     #[serde(default)]
     pub(crate) wrong: Vec<Absence>,
     warnings: Vec<String>,
     #[serde(default)]
-    workloads: Vec<Heading>,
-    /// If it combines several reports, a line about each. The version, the machine and the options are then the first one's.
+    workloads: Vec<WorkloadHeading>,
+    /// A line about the origin of each report that was combined into this one, or empty if this is
+    /// a single report. If it is combined, the version, machine and options are the first report's.
     #[serde(default)]
     sources: Vec<String>,
 }
 
+/// The settings that a benchmark ran with, as they are saved in its report.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Options {
     pub threads: usize,
@@ -46,68 +56,68 @@ pub(crate) struct Options {
     pub budget_seconds: f64,
 }
 
-/// What a report keeps of a workload.
+/// The name, description and sweep of a workload, which are all that a report keeps of it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Heading {
+struct WorkloadHeading {
     name: String,
     description: String,
-    /// The name of its sweep, and what all of that sweep's workloads have in common.
+    /// The name of the workload's sweep, and a description of what all workloads of that sweep have
+    /// in common. `None` if it is not in a sweep.
     sweep: Option<(String, String)>,
 }
 
-impl Heading {
+impl WorkloadHeading {
     fn new(workload: &Workload) -> Self {
-        let sweep = workload.variant.as_ref().map(|variant| variant.sweep);
+        let sweep = workload.sweep_point.as_ref().map(|point| point.sweep);
         let sweep =
             sweep.map(|sweep| (sweep.name().to_owned(), workload.description_without(Some(sweep))));
         Self { name: workload.name.clone(), description: workload.description(), sweep }
     }
 
     fn sweep(&self) -> Option<Sweep> {
-        Sweep::ALL
-            .iter()
-            .copied()
-            .find(|sweep| self.sweep.as_ref().is_some_and(|(name, _)| name == sweep.name()))
+        let (name, _) = self.sweep.as_ref()?;
+        Sweep::ALL.iter().copied().find(|sweep| sweep.name() == name)
     }
 
+    /// Returns whether both workloads belong to the same sweep over the same base workload.
     fn is_swept_with(&self, other: &Self) -> bool {
         self.sweep.is_some() && self.sweep == other.sweep
     }
 
-    /// Its name within its sweep.
-    fn point(&self) -> &str {
-        self.name
-            .split_once(' ')
-            .filter(|_| self.sweep.is_some())
-            .map_or(&self.name, |(_, point)| point)
+    /// Returns the value that the sweep gives this workload, such as `1024` for `size 1024`.
+    /// Returns the whole name if the workload is not in a sweep.
+    fn sweep_value(&self) -> &str {
+        match self.name.split_once(' ') {
+            Some((_, value)) if self.sweep.is_some() => value,
+            _ => &self.name,
+        }
     }
 
-    fn has(&self, row: &Row) -> bool {
+    /// Returns whether `row` is a result for this workload.
+    fn owns(&self, row: &Row) -> bool {
         (&row.workload, &row.description) == (&self.name, &self.description)
     }
 }
 
 impl Report {
+    /// Creates a report that is dated now and has no results yet.
     pub(crate) fn new(machine: Machine, options: Options, workloads: &[Workload]) -> Self {
-        let (label, results, skipped, wrong, warnings, sources) = Default::default();
-        let (version, workloads) =
-            (env!("CARGO_PKG_VERSION").to_owned(), workloads.iter().map(Heading::new).collect());
-        let date = Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
         Self {
-            version,
-            date,
-            label,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            date: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
+            label: None,
             machine,
             options,
-            results,
-            skipped,
-            wrong,
-            warnings,
-            workloads,
-            sources,
+            results: Vec::new(),
+            skipped: Vec::new(),
+            wrong: Vec::new(),
+            warnings: Vec::new(),
+            workloads: workloads.iter().map(WorkloadHeading::new).collect(),
+            sources: Vec::new(),
         }
     }
 
+    /// Computes the ratios and adds the warnings, once all results are in.
     pub(crate) fn finish(&mut self, was_stopped: bool) {
         self.add_ratios();
         self.warnings.extend(self.noise_warnings());
@@ -117,30 +127,33 @@ impl Report {
         }
     }
 
-    /// Names it, for when it is [combined](Self::combine) with others.
+    /// Names this report, to tell its results apart when it is [combined](Self::combine) with
+    /// others.
     pub fn set_label(&mut self, label: &str) {
         self.label = Some(label.to_owned());
     }
 
     /// Fails if any contender gave a wrong answer, or failed after its warm-up.
     pub fn check_answers(&self) -> Result<()> {
-        let fault =
-            |it: &Absence| invalid(format!("{}: {}: {}", it.workload, it.contender, it.reason));
-        self.wrong.first().map(fault).map_or(Ok(()), Err)
+        let Some(first) = self.wrong.first() else { return Ok(()) };
+        Err(invalid(format!("{}: {}: {}", first.workload, first.contender, first.reason)))
     }
 
-    /// Whether no contender could run any workload.
+    /// Returns true if the report has no timed results, as when no contender could run any
+    /// workload.
     pub fn is_empty(&self) -> bool {
         self.results.is_empty()
     }
 
-    /// Everything, with the processor, the version and the options.
+    /// Returns the whole report as JSON, including the processor, the version and the options.
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
     }
 
-    /// A line for each result, and for each contender that was left out.
+    /// Returns the report as CSV: a header, a line for each result, and a line for each contender
+    /// that was skipped or wrong on a workload.
     pub fn csv(&self) -> String {
+        // Each column is a path into the JSON of a result.
         const COLUMNS: [&str; 27] = [
             "workload",
             "contender",
@@ -186,24 +199,26 @@ impl Report {
         String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into_owned()
     }
 
-    /// One workload, or all those of a sweep.
-    fn groups(&self) -> impl Iterator<Item = &[Heading]> {
-        self.workloads.chunk_by(Heading::is_swept_with)
+    /// Returns the workloads in groups that share a table: one alone, or all those of a sweep.
+    fn groups(&self) -> impl Iterator<Item = &[WorkloadHeading]> {
+        self.workloads.chunk_by(WorkloadHeading::is_swept_with)
     }
 
-    /// Those whose time is only known to be over the budget come last.
-    fn fastest_first<'a>(&'a self, workload: &'a Heading) -> Vec<&'a Row> {
+    /// Returns the results for `workload`, fastest first. Those whose time is only known to be over
+    /// the budget come last, in order of their rates.
+    fn fastest_first<'a>(&'a self, workload: &'a WorkloadHeading) -> Vec<&'a Row> {
         let mut rows: Vec<_> = self.rows_of(workload).collect();
         let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
         rows.sort_by(|a, b| time(a).total_cmp(&time(b)).then(b.rate().total_cmp(&a.rate())));
         rows
     }
 
-    fn rows_of<'a>(&'a self, workload: &'a Heading) -> impl Iterator<Item = &'a Row> {
-        self.results.iter().filter(|row| workload.has(row))
+    fn rows_of<'a>(&'a self, workload: &'a WorkloadHeading) -> impl Iterator<Item = &'a Row> {
+        self.results.iter().filter(|row| workload.owns(row))
     }
 }
 
-fn is_one_contender<'a>(mut rows: impl Iterator<Item = &'a Row>) -> bool {
+/// Returns whether there is at least one row, and all rows have the same contender.
+fn have_one_contender<'a>(mut rows: impl Iterator<Item = &'a Row>) -> bool {
     rows.next().is_some_and(|first| rows.all(|row| row.contender == first.contender))
 }

@@ -1,50 +1,57 @@
-//! How results compare with each other.
+//! Compares the results of a report with each other: ratios, parallel efficiency and noise.
 
-use super::row::range;
-use super::{Heading, Report, Row, is_one_contender};
+use super::row::min_max;
+use super::{Report, Row, WorkloadHeading, have_one_contender};
 
 impl Report {
+    /// Sets the `ratio` and `efficiency` of every result.
+    ///
+    /// A ratio compares a result with the first contender's on the same workload. In a sweep with
+    /// only one contender, it compares with that contender's first result instead.
     pub(super) fn add_ratios(&mut self) {
-        for group in self.workloads.chunk_by(Heading::is_swept_with) {
-            let mut rows: Vec<(&Heading, &mut Row)> = (self.results.iter_mut())
-                .filter_map(|row| Some((group.iter().find(|it| it.has(row))?, row)))
+        for group in self.workloads.chunk_by(WorkloadHeading::is_swept_with) {
+            let mut rows: Vec<(&WorkloadHeading, &mut Row)> = (self.results.iter_mut())
+                .filter_map(|row| Some((group.iter().find(|it| it.owns(row))?, row)))
                 .collect();
-            let is_alone = group.len() > 1 && is_one_contender(rows.iter().map(|(_, row)| &**row));
+            let is_lone_contender =
+                group.len() > 1 && have_one_contender(rows.iter().map(|(_, row)| &**row));
             for index in 0..rows.len() {
                 let (heading, row) = &rows[index];
-                let first = |is_alike: &dyn Fn(&Heading, &Row) -> bool| {
+                let first = |is_alike: &dyn Fn(&WorkloadHeading, &Row) -> bool| {
                     rows.iter().find(|(it, row)| is_alike(it, row))
                 };
-                let (own_first, reference) =
-                    (first(&|_, it| it.contender == row.contender), first(&|it, _| it == *heading));
+                let own_first = first(&|_, it| it.contender == row.contender);
+                let reference = first(&|it, _| it == *heading);
                 let speedup = own_first
                     .filter(|(_, it)| !it.is_too_short && !row.is_too_short)
                     .map(|(_, it)| row.rate() / it.rate());
                 // The reference stays the same even if it has no time, and there is then no ratio.
-                let ratio = match is_alone {
+                let ratio = match is_lone_contender {
                     true => speedup.map(f64::recip),
                     false => reference.and_then(|(_, it)| {
                         Some(row.comparable_seconds()? / it.comparable_seconds()?)
                     }),
                 };
-                let cores = |heading: &Heading| {
-                    heading
-                        .point()
-                        .parse::<f64>()
-                        .ok()
-                        .filter(|_| heading.sweep().is_some_and(|it| it.adds_cores()))
+                let cores = |heading: &WorkloadHeading| match heading.sweep() {
+                    Some(sweep) if sweep.adds_cores() => heading.sweep_value().parse::<f64>().ok(),
+                    _ => None,
                 };
                 let efficiency = own_first
                     .and_then(|(first, _)| Some(speedup? * cores(first)? / cores(heading)?));
-                (rows[index].1.ratio, rows[index].1.efficiency) = (ratio, efficiency);
+                rows[index].1.ratio = ratio;
+                rows[index].1.efficiency = efficiency;
             }
         }
     }
 
-    /// For neighbours in speed whose timings overlap. `auto` is expected to equal the engine that it chose.
+    /// Returns a warning for each two contenders that are next to each other in speed and whose
+    /// ranges of timings overlap. Two that ran the same engine are left out, since `auto` is
+    /// expected to equal the engine that it chose.
     pub(super) fn noise_warnings(&self) -> Vec<String> {
+        // The fastest and slowest samples, scaled up to the whole workload.
         let whole_range = |row: &Row| {
-            let ((least, most), seconds) = (range(&row.samples), row.comparable_seconds()?);
+            let seconds = row.comparable_seconds()?;
+            let (least, most) = min_max(&row.samples);
             Some([least, most].map(|sample| sample * seconds / row.summary.seconds))
         };
         let warning = |pair: &[&Row]| {

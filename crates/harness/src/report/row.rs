@@ -7,47 +7,65 @@ use serde::{Deserialize, Serialize};
 use swarlife_core::Rule;
 use swarlife_universe::shared::summary::Summary;
 
-/// Scripts and baselines rely on these fields, so they may only be added to.
+/// The result of one contender on one workload. Users' scripts and saved baselines rely on these
+/// fields, so fields may be added but not changed.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
     pub workload: String,
     pub description: String,
     pub contender: String,
-    /// Its `seconds` is the median, without a program's loading.
+    /// The summary of a timed run, in which `seconds` is the median of `samples`. It leaves out the
+    /// time that an external program takes to load.
     #[serde(flatten, skip_deserializing)]
     pub summary: Summary,
+    /// The generations in each timed run.
     pub timed_generations: u64,
+    /// Whether `timed_generations` is all the generations of the workload.
     pub is_complete: bool,
-    /// For the whole workload: measured, or extrapolated if the contender's speed is steady.
+    /// The time for the whole workload: measured, or extrapolated if the contender's speed is
+    /// steady. `None` if only part was timed and the speed may change.
     pub workload_seconds: Option<f64>,
+    /// The seconds of the timed run in each round, less `load_seconds`.
     pub samples: Vec<f64>,
-    /// Half the range of the samples, over their median.
+    /// The noise in the timings: half the range of the samples, divided by their median.
     pub spread: f64,
+    /// An external program's median time to start and load its file. `None` for an engine.
     pub load_seconds: Option<f64>,
-    /// Whether a program's time is lost in the variation of its loading.
+    /// Whether an external program's time is too short to tell from the variation in its loading.
     pub is_too_short: bool,
     pub peak_memory_bytes: Option<u64>,
+    /// This result's time divided by that of the reference, which is usually the first contender on
+    /// the workload. `None` if either has no usable time.
     pub ratio: Option<f64>,
+    /// The cell updates a second divided by `ceiling`.
     pub share_of_ceiling: Option<f64>,
-    /// In a sweep of threads or ranks: the speed for each, over that at the contender's first point.
+    /// The parallel efficiency in a sweep of threads or ranks: the speed per thread or rank,
+    /// divided by that at the contender's first point in the sweep.
     pub efficiency: Option<f64>,
+    /// The comparison with the same result in a baseline report, if there is one.
     pub change: Option<Change>,
-    /// The logic ceiling of its threads or its GPU, if it is a dense result for Life.
+    /// The cell updates a second that the threads or the GPU would reach if they executed only
+    /// logic gates. It is set only for Life on the dense or GPU engine, when no cells were skipped.
     pub ceiling: Option<f64>,
+    /// The time that was allowed for one run.
     #[serde(default)]
     pub budget_seconds: f64,
+    /// Whether the contender is `auto`, in which case the summary names the engine that it ended
+    /// as.
     #[serde(default)]
     pub is_auto: bool,
 }
 
+/// The change in a result's speed since a baseline report.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Change {
-    /// The new speed over the old.
+    /// The new speed divided by the old speed.
     pub speedup: f64,
+    /// Whether the change is no larger than the spreads of the two results together.
     pub is_within_noise: bool,
 }
 
-/// A contender that has no result on a workload.
+/// A record that a contender has no result on a workload, with the reason.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Absence {
     pub workload: String,
@@ -68,31 +86,34 @@ fn median(values: &[f64]) -> Option<f64> {
     Some((sorted.get(sorted.len() / 2)? + sorted[(sorted.len() - 1) / 2]) / 2.0)
 }
 
-/// The least and the most.
-pub(super) fn range(values: &[f64]) -> (f64, f64) {
+/// Returns the least and the greatest of `values`.
+pub(super) fn min_max(values: &[f64]) -> (f64, f64) {
     values.iter().fold((f64::MAX, f64::MIN), |(least, most), &it| (least.min(it), most.max(it)))
 }
 
 impl Row {
+    /// Computes the statistics of a finished trial. The fields that compare it with other results
+    /// (`ratio`, `efficiency` and `change`) are left as `None`.
     pub fn new(mut trial: Trial<'_>, machine: &Machine) -> Self {
         let Trial { workload, generations, .. } = trial;
         let load_seconds = median(&trial.load_seconds);
         let net = |seconds: &f64| (seconds - load_seconds.unwrap_or(0.0)).max(1e-9);
         let samples: Vec<f64> = trial.seconds.iter().map(net).collect();
-        let (seconds, (least, most)) = (median(&samples).unwrap_or(0.0), range(&samples));
-        let (least_load, most_load) = range(&trial.load_seconds);
+        let seconds = median(&samples).unwrap_or(0.0);
+        let (least, most) = min_max(&samples);
+        let (least_load, most_load) = min_max(&trial.load_seconds);
 
-        let mut summary = trial.summary.take().unwrap_or_else(|| program_summary(&trial));
+        let mut summary = trial.summary.take().unwrap_or_else(|| summary_of_program(&trial));
         summary.cell_updates_per_second *= summary.seconds / seconds;
         summary.seconds = seconds;
         let is_complete = generations == workload.generations;
         let is_auto = trial.contender.entry() == Some(swarlife_engines::auto());
-        // `auto` may begin to skip cells later, and nothing is known of how another program works.
+        // Only a steady speed can be extrapolated. `auto` may begin to skip cells later, and
+        // nothing is known of how an external program works.
         let is_steady =
             !summary.rate_is_effective && !is_auto && trial.contender.program().is_none();
-        let is_dense = [swarlife_engines::dense(), swarlife_engines::gpu()]
-            .iter()
-            .any(|it| it.name() == summary.engine)
+        let dense_engines = [swarlife_engines::dense(), swarlife_engines::gpu()];
+        let is_dense = dense_engines.iter().any(|it| it.name() == summary.engine)
             && trial.contender.program().is_none()
             && !summary.rate_is_effective
             && summary.rule == Rule::LIFE.to_string();
@@ -102,11 +123,10 @@ impl Row {
             Some(_) => {
                 trial.contender.device().and_then(|info| info.logic_ceiling).map(|it| it as f64)
             }
-            None => summary
-                .isa
-                .as_deref()
-                .and_then(|isa| machine.ceiling_of(isa))
-                .map(|one| one * cores),
+            None => {
+                let per_core = summary.isa.as_deref().and_then(|isa| machine.ceiling_of(isa));
+                per_core.map(|ceiling| ceiling * cores)
+            }
         };
         let scale = workload.generations as f64 / generations as f64;
         Self {
@@ -137,23 +157,25 @@ impl Row {
         }
     }
 
+    /// Returns the speed in cell updates a second.
     pub fn rate(&self) -> f64 {
         self.summary.cell_updates_per_second
     }
 
-    /// Whether even its shortened runs took well over the budget.
+    /// Returns whether the median run took over 1.5 times the budget, even after any shortening.
     pub fn is_over_budget(&self) -> bool {
         self.summary.seconds > 1.5 * self.budget_seconds
     }
 
-    /// The time to compare it by, if it has one.
+    /// Returns the time for the whole workload, or `None` if it is unknown or too short to trust.
     pub fn comparable_seconds(&self) -> Option<f64> {
         self.workload_seconds.filter(|_| !self.is_too_short)
     }
 }
 
-/// That of the check, whose population the program has matched.
-fn program_summary(trial: &Trial<'_>) -> Summary {
+/// Returns a summary for an external program, which makes none itself. It is adapted from the run
+/// that worked out the right answer, whose population the program has matched.
+fn summary_of_program(trial: &Trial<'_>) -> Summary {
     Summary {
         engine: trial.contender.name.clone(),
         isa: None,
@@ -163,6 +185,6 @@ fn program_summary(trial: &Trial<'_>) -> Summary {
             || trial.contender.program().is_some_and(|it| it.skips_cells),
         device: None,
         device_name: None,
-        ..trial.checked.clone().unwrap_or_default()
+        ..trial.expected_summary.clone().unwrap_or_default()
     }
 }

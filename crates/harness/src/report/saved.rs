@@ -1,38 +1,40 @@
-//! Reports that were saved, by any release: as a baseline, or side by side.
+//! Reads reports that any release has saved, to use one as a baseline or to combine several.
 
 use super::row::Change;
-use super::{Heading, Report};
-use crate::{Sweep, invalid};
+use super::{Report, WorkloadHeading};
+use crate::Sweep;
+use crate::errors::invalid;
 use serde::Deserialize;
 use swarlife_core::Result;
 use swarlife_universe::shared::summary::Summary;
 
-/// Serde cannot read a 128-bit population from a flattened struct, so the summaries are read on their own.
+/// The run summaries in a report's JSON. Serde cannot read a 128-bit population from a flattened
+/// struct, so the summaries are parsed in a second pass.
 #[derive(Deserialize)]
 struct Summaries {
     results: Vec<Summary>,
 }
 
 impl Report {
-    /// Reads what [`Report::json`] gave.
+    /// Parses a report that [`Report::json`] wrote, in this release or an earlier one.
     pub fn from_json(json: &str) -> Result<Self> {
         let refusal = |error| invalid(format!("expected the JSON of bench: {error}"));
         let mut report: Self = serde_json::from_str(json).map_err(refusal)?;
         let summaries: Summaries = serde_json::from_str(json).map_err(refusal)?;
         for (row, summary) in report.results.iter_mut().zip(summaries.results) {
             row.summary = summary;
-            // The first version has no more than this.
+            // The oldest reports lack these two fields and the list of workloads, so derive them.
             if row.budget_seconds == 0.0 {
-                (row.budget_seconds, row.is_auto) =
-                    (report.options.budget_seconds, row.contender == "auto");
+                row.budget_seconds = report.options.budget_seconds;
+                row.is_auto = row.contender == "auto";
             }
-            if !report.workloads.iter().any(|it| it.has(row)) {
+            if !report.workloads.iter().any(|it| it.owns(row)) {
                 let sweep = row
                     .workload
                     .split_once(' ')
                     .and_then(|(name, _)| Sweep::ALL.iter().find(|it| it.name() == name));
                 let sweep = sweep.map(|sweep| (sweep.name().to_owned(), String::new()));
-                report.workloads.push(Heading {
+                report.workloads.push(WorkloadHeading {
                     name: row.workload.clone(),
                     description: row.description.clone(),
                     sweep,
@@ -42,28 +44,35 @@ impl Report {
         Ok(report)
     }
 
-    /// One report of several, each with a name to use if it has no label. Their contenders are told apart by
-    /// their labels, and ratios are to the first. None if there are no reports.
+    /// Merges several reports into one, or returns `None` if there are none.
+    ///
+    /// Each report comes with a name, which is used if it has no label. The labels are appended to
+    /// the contenders' names to tell them apart, and ratios are relative to the first report.
     pub fn combine(reports: impl IntoIterator<Item = (String, Self)>) -> Option<Self> {
-        let (mut reports, mut labels): (Vec<_>, Vec<String>) =
-            (reports.into_iter().collect(), Vec::new());
+        let mut reports: Vec<_> = reports.into_iter().collect();
+        let mut labels: Vec<String> = Vec::new();
         if reports.len() > 1 {
             for (name, report) in &mut reports {
                 let wanted = report.label.clone().unwrap_or(name.clone());
-                let mut choices = [wanted.clone()]
-                    .into_iter()
-                    .chain((2..).map(|number| format!("{wanted} {number}")));
-                labels.extend(choices.find(|label| !labels.contains(label)));
-                report.mark_with(&labels[labels.len() - 1]);
+                let mut label = wanted.clone();
+                let mut number = 1;
+                while labels.contains(&label) {
+                    number += 1;
+                    label = format!("{wanted} {number}");
+                }
+                report.add_label(&label);
+                labels.push(label);
             }
         }
         let mut combined =
-            reports.into_iter().map(|(_, report)| report).reduce(Self::followed_by)?;
+            reports.into_iter().map(|(_, report)| report).reduce(Self::concatenate)?;
         combined.add_ratios();
         Some(combined)
     }
 
-    fn mark_with(&mut self, label: &str) {
+    /// Adds `label` to every contender's name and every warning, and records the report's origin
+    /// under it. Does nothing to a combined report, which has its labels already.
+    fn add_label(&mut self, label: &str) {
         if self.sources.is_empty() {
             let absent = self.skipped.iter_mut().chain(&mut self.wrong).map(|it| &mut it.contender);
             for name in self.results.iter_mut().map(|row| &mut row.contender).chain(absent) {
@@ -74,17 +83,18 @@ impl Report {
         }
     }
 
-    fn followed_by(mut self, other: Self) -> Self {
+    /// Returns this report with the results of `other` appended. A new workload of a known sweep is
+    /// placed after the others of that sweep.
+    fn concatenate(mut self, other: Self) -> Self {
         for heading in other.workloads {
-            let is_known =
-                |it: &Heading| (&it.name, &it.description) == (&heading.name, &heading.description);
+            let is_known = |it: &WorkloadHeading| {
+                (&it.name, &it.description) == (&heading.name, &heading.description)
+            };
             if !self.workloads.iter().any(is_known) {
                 let last_of_its_sweep =
                     self.workloads.iter().rposition(|it| it.is_swept_with(&heading));
-                self.workloads.insert(
-                    last_of_its_sweep.map_or(self.workloads.len(), |last| last + 1),
-                    heading,
-                );
+                let place = last_of_its_sweep.map_or(self.workloads.len(), |last| last + 1);
+                self.workloads.insert(place, heading);
             }
         }
         self.results.extend(other.results);
@@ -95,16 +105,19 @@ impl Report {
         self
     }
 
-    /// Fails if `json` could not be given to [`Report::compare_with`], which is best known before the run.
+    /// Fails if [`Report::compare_with`] would reject `json`. Call it before a benchmark, so that a
+    /// bad baseline does not waste the run.
     pub fn check_baseline(json: &str) -> Result<()> {
         Self::from_json(json).map(drop)
     }
 
-    /// Adds to each result its change since an earlier [`Report::json`].
+    /// Adds to each result its change in speed since the baseline `json`, which is the output of an
+    /// earlier [`Report::json`]. Adds a warning if the baseline had another processor, instruction
+    /// set or number of threads, or has no result in common with this report.
     pub fn compare_with(&mut self, json: &str) -> Result<()> {
         let old = Self::from_json(json)?;
-        if old.setting() != self.setting() {
-            self.warnings.push(format!("the baseline was measured with {}", old.setting()));
+        if old.hardware() != self.hardware() {
+            self.warnings.push(format!("the baseline was measured with {}", old.hardware()));
         }
         for row in self.results.iter_mut().filter(|row| !row.is_too_short) {
             let task = (&row.workload, &row.description, &row.contender, false);

@@ -1,60 +1,50 @@
-//! A report as tables, for a terminal and as Markdown.
+//! Formats a report as tables, for a terminal and as Markdown.
 
-use super::{Absence, Heading, Report, Row};
+use super::{Absence, Report, Row, WorkloadHeading};
+use crate::units::{format_figure, format_time};
 use std::fmt::{self, Write};
 use swarlife_universe::shared::words::{counted, grouped, printable, scaled};
 
-/// In three digits or so.
-pub(super) fn figure(value: f64) -> String {
-    match value {
-        ..9.995 => format!("{value:.2}"),
-        ..99.95 => format!("{value:.1}"),
-        _ => grouped(value.round()),
-    }
-}
-
-pub(crate) fn time(seconds: f64) -> String {
-    match seconds {
-        ..1e-3 => format!("{} µs", figure(seconds * 1e6)),
-        ..1.0 => format!("{} ms", figure(seconds * 1e3)),
-        ..1e4 => format!("{} s", figure(seconds)),
-        _ => format!("{} h", figure(seconds / 3600.0)),
-    }
-}
-
-/// The headings and the rows of a table. The first and the last column are text, and the rest numbers.
-struct Table {
+/// The table of one workload or sweep, as text that has not been aligned yet.
+struct TextTable {
     title: String,
+    /// The column headings, followed by a line for each result, or nothing if there are no results.
+    /// The first and last columns hold text, and the others hold numbers.
     lines: Vec<Vec<String>>,
-    /// Who was left out, and why.
+    /// A sentence for each contender that was wrong or did not run, with the reason.
     absent: Vec<String>,
 }
 
 impl Report {
-    pub(super) fn setting(&self) -> String {
+    /// Returns the processor, the instruction set and the number of threads, as one phrase.
+    pub(super) fn hardware(&self) -> String {
         let threads = counted(self.options.threads, "thread");
         format!("{}, {}, {threads}", self.machine.cpu, self.options.isa)
     }
 
-    /// What was measured, where and when.
+    /// Returns a sentence that says which version was measured, on what machine and on what day.
     pub(super) fn origin(&self) -> String {
         let host = self.machine.host.as_ref().map_or(String::new(), |host| format!("{host}: "));
         let date = self
             .date
             .as_ref()
             .map_or(String::new(), |date| format!(", {}", date.split('T').next().unwrap_or(date)));
-        format!("swarlife {} on {host}{}{date}.", self.version, self.setting())
+        format!("swarlife {} on {host}{}{date}.", self.version, self.hardware())
     }
 
-    pub(super) fn whole_time(&self, row: &Row) -> String {
+    /// Formats the time of `row` for its whole workload. `~` marks an extrapolated time, `>` a run
+    /// that was stopped at the budget, and `-` a time too short to measure.
+    pub(super) fn workload_time_text(&self, row: &Row) -> String {
         match row.workload_seconds {
             _ if row.is_too_short => "-".to_owned(),
-            Some(seconds) if row.is_complete => time(seconds),
-            Some(seconds) => format!("~{}", time(seconds)),
-            None => format!(">{}", time(row.budget_seconds)),
+            Some(seconds) if row.is_complete => format_time(seconds),
+            Some(seconds) => format!("~{}", format_time(seconds)),
+            None => format!(">{}", format_time(row.budget_seconds)),
         }
     }
 
+    /// Returns the lines above the tables, which describe the machine and the method. For a
+    /// combined report they list its sources instead.
     fn introduction(&self) -> Vec<String> {
         if !self.sources.is_empty() {
             return self.sources.iter().map(|source| printable(source)).collect();
@@ -72,7 +62,8 @@ impl Report {
             )
         });
         let limits: Vec<_> = ceiling.into_iter().chain(bandwidth).collect();
-        let (rounds, budget) = (counted(options.rounds, "run"), time(options.budget_seconds));
+        let (rounds, budget) =
+            (counted(options.rounds, "run"), format_time(options.budget_seconds));
         vec![
             printable(&(label + &self.origin())),
             limits.join(" "),
@@ -82,8 +73,9 @@ impl Report {
         ]
     }
 
+    /// Returns the lines below the tables: a note on each notation that is used, then the warnings.
     fn legend(&self) -> Vec<String> {
-        let has_cut = |is_steady: bool| {
+        let has_shortened_run = |is_steady: bool| {
             (self.results.iter())
                 .any(|row| !row.is_complete && row.workload_seconds.is_some() == is_steady)
         };
@@ -107,11 +99,11 @@ impl Report {
                 "The efficiency is the speed for each thread or rank, over that at the contender's first point.",
             ),
             (
-                has_cut(true),
+                has_shortened_run(true),
                 "\"~\" is extrapolated from the generations that were timed, at the same speed.",
             ),
             (
-                has_cut(false),
+                has_shortened_run(false),
                 "\">\" was stopped at the budget. Its rate is that of the generations that were timed.",
             ),
         ];
@@ -121,9 +113,10 @@ impl Report {
         used.map(|(_, text)| text.to_owned()).chain(warnings).collect()
     }
 
-    fn cells(&self, row: &Row, name: String) -> Vec<String> {
-        let (summary, shown) =
-            (&row.summary, |text: String| if row.is_too_short { String::new() } else { text });
+    /// Returns the text of each column for `row`, with `name` in the first column.
+    fn table_line(&self, row: &Row, name: String) -> Vec<String> {
+        let summary = &row.summary;
+        let shown = |text: String| if row.is_too_short { String::new() } else { text };
         let effective = if summary.rate_is_effective { " eff." } else { "" };
         let notes = [
             row.is_auto.then(|| format!("ended as {}", summary.engine)),
@@ -133,24 +126,24 @@ impl Report {
             (!row.is_complete)
                 .then(|| format!("timed to generation {}", grouped(row.timed_generations))),
             row.is_over_budget()
-                .then(|| format!("a run overran the budget, at {}", time(summary.seconds))),
+                .then(|| format!("a run overran the budget, at {}", format_time(summary.seconds))),
             row.is_too_short.then(|| "too quick to tell from its start-up".to_owned()),
-            row.load_seconds.map(|seconds| format!("plus {} to load", time(seconds))),
+            row.load_seconds.map(|seconds| format!("plus {} to load", format_time(seconds))),
         ];
         vec![
             name,
-            self.whole_time(row),
+            self.workload_time_text(row),
             shown(if row.samples.len() > 1 {
                 format!("±{:.0}%", 100.0 * row.spread)
             } else {
                 String::new()
             }),
-            row.ratio.map_or(String::new(), |ratio| format!("{}x", figure(ratio))),
+            row.ratio.map_or(String::new(), |ratio| format!("{}x", format_figure(ratio))),
             row.efficiency.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share)),
             row.change.as_ref().map_or(String::new(), |change| match change.speedup {
                 _ if change.is_within_noise => "same".to_owned(),
-                speedup @ 1.0.. => format!("{}x faster", figure(speedup)),
-                speedup => format!("{}x slower", figure(1.0 / speedup)),
+                speedup @ 1.0.. => format!("{}x faster", format_figure(speedup)),
+                speedup => format!("{}x slower", format_figure(1.0 / speedup)),
             }),
             shown(format!("{}{effective}", scaled(summary.cell_updates_per_second))),
             row.peak_memory_bytes
@@ -159,10 +152,11 @@ impl Report {
         ]
     }
 
-    /// For one workload, fastest first, or for all those of a sweep.
-    fn table(&self, group: &[Heading]) -> Table {
-        let name = |workload: &Heading, contender: &str| match workload.sweep {
-            Some(_) => format!("{}: {contender}", workload.point()),
+    /// Builds the table for one workload, or for all those of a sweep. Each workload's results come
+    /// fastest first, and numeric columns that would be empty are left out.
+    fn table(&self, group: &[WorkloadHeading]) -> TextTable {
+        let name = |workload: &WorkloadHeading, contender: &str| match workload.sweep {
+            Some(_) => format!("{}: {contender}", workload.sweep_value()),
             None => contender.to_owned(),
         };
         let headings = [
@@ -179,7 +173,7 @@ impl Report {
         let (mut lines, mut absent) = (vec![headings.map(str::to_owned).to_vec()], Vec::new());
         for workload in group {
             let rows = self.fastest_first(workload).into_iter();
-            lines.extend(rows.map(|row| self.cells(row, name(workload, &row.contender))));
+            lines.extend(rows.map(|row| self.table_line(row, name(workload, &row.contender))));
             for (list, verdict) in [(&self.wrong, "is WRONG"), (&self.skipped, "did not run")] {
                 let line = |it: &Absence| {
                     format!("{} {verdict}: {}.", name(workload, &it.contender), it.reason)
@@ -192,44 +186,50 @@ impl Report {
                 lines.iter_mut().for_each(|line| drop(line.remove(column)));
             }
         }
-        lines.truncate(if lines.len() == 1 { 0 } else { usize::MAX });
+        let has_only_headings = lines.len() == 1;
+        if has_only_headings {
+            lines.clear();
+        }
         let title = match &group[0].sweep {
             Some((sweep, common)) if common.is_empty() => format!("by {sweep}"),
             Some((sweep, common)) => format!("by {sweep}: {common}"),
             None => format!("{}: {}", group[0].name, group[0].description),
         };
         lines.iter_mut().flatten().chain(&mut absent).for_each(|text| *text = printable(text));
-        Table { title: printable(&title), lines, absent }
+        TextTable { title: printable(&title), lines, absent }
     }
 
-    fn tables(&self) -> impl Iterator<Item = Table> {
+    fn tables(&self) -> impl Iterator<Item = TextTable> {
         let tables = self.groups().map(|group| self.table(group));
         tables.filter(|table| !table.lines.is_empty() || !table.absent.is_empty())
     }
 
-    /// The tables, to paste into a page.
+    /// Returns the report's tables as Markdown, with their introduction and legend.
     pub fn markdown(&self) -> String {
-        let paragraph = |lines: &[String], mark: &str| {
-            lines.iter().map(|line| format!("{mark}{}\n", as_markdown(line))).collect::<String>()
+        let paragraph = |lines: &[String], mark: &str| -> String {
+            lines.iter().map(|line| format!("{mark}{}\n", escape_markdown(line))).collect()
         };
         let mut text = paragraph(&self.introduction(), "");
-        for Table { title, lines, absent } in self.tables() {
-            text += &format!("\n**{}**\n\n", as_markdown(&title));
+        for TextTable { title, lines, absent } in self.tables() {
+            text += &format!("\n**{}**\n\n", escape_markdown(&title));
             for (index, line) in lines.iter().enumerate() {
-                let cells: Vec<_> = line.iter().map(|cell| as_markdown(cell)).collect();
+                let cells: Vec<_> = line.iter().map(|cell| escape_markdown(cell)).collect();
                 text += &format!("| {} |\n", cells.join(" | "));
                 if index == 0 {
                     text += &format!("|---|{}---|\n", "--:|".repeat(line.len() - 2));
                 }
             }
-            text.extend((!absent.is_empty()).then(|| format!("\n{}", paragraph(&absent, ""))));
+            if !absent.is_empty() {
+                text += &format!("\n{}", paragraph(&absent, ""));
+            }
         }
         text + "\n" + &paragraph(&self.legend(), "- ")
     }
 }
 
-/// Names and messages come from files and from other programs, and must stay text in a page.
-fn as_markdown(text: &str) -> String {
+/// Escapes `text` so that Markdown shows it literally. Names and messages come from files and from
+/// other programs, and must not become markup in a page.
+fn escape_markdown(text: &str) -> String {
     let escaped = |character: char| match character {
         '<' => "&lt;".to_owned(),
         '&' => "&amp;".to_owned(),
@@ -242,7 +242,7 @@ fn as_markdown(text: &str) -> String {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.introduction().join("\n"))?;
-        for Table { title, lines, absent } in self.tables() {
+        for TextTable { title, lines, absent } in self.tables() {
             writeln!(f, "\n{title}")?;
             for line in &lines {
                 let mut text = String::new();

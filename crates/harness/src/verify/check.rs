@@ -1,7 +1,6 @@
-//! One engine on one case, and the search for where it first goes wrong.
+//! Checks one contender on one case, and searches for the first generation that it gets wrong.
 
-use super::Mismatch;
-use crate::program::Program;
+use crate::program::ExternalProgram;
 use crate::{Contender, Workload};
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
@@ -10,40 +9,62 @@ use swarlife_core::{Observer, Sampler, Settings};
 use swarlife_formats::{Cells, CellsView, ReadOptions};
 use swarlife_universe::Universe;
 
-/// Each word with live cells, as its y, its x and its bits, in reading order.
-type Words = Vec<(i64, i64, u64)>;
-/// What is wrong, and at which cell if at one.
+/// A case that a contender got wrong, and how to reproduce it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The smallest number of generations that was found to give a wrong result.
+    pub generation: u64,
+    /// The x and y of the first wrong cell at that generation, in reading order. `None` if the
+    /// fault is not a wrong cell, but for example an error or a wrong population.
+    pub cell: Option<(i64, i64)>,
+    /// A description of what is wrong.
+    pub fault: String,
+    /// The arguments of `swarlife` that reproduce the fault. For an engine of your own or an
+    /// external program, they print the right cells instead.
+    pub arguments: Vec<String>,
+}
+
+/// The live cells of a world: each nonzero run of 64 cells in a row, as its y, the x of its lowest
+/// bit, and its bits. The list is in reading order.
+type LiveWords = Vec<(i64, i64, u64)>;
+/// A description of what is wrong, and the x and y of the wrong cell if there is one.
 type Fault = (String, Option<(i64, i64)>);
 
-/// What the naive engine makes of a case.
-pub(super) struct Reference {
+/// The right result of a case after some generations, as the naive engine computes it.
+pub(super) struct ExpectedResult {
     generations: u64,
-    words: Words,
-    /// At the start, and after each third of the generations.
+    words: LiveWords,
+    /// The population at the start, and after about each third of the generations.
     populations: Vec<u128>,
 }
 
-impl Reference {
-    pub fn new(check: &Check<'_>, generations: u64) -> Result<Self> {
+impl ExpectedResult {
+    /// Runs the naive engine for `generations` on the workload of `check`.
+    pub fn new(check: &CaseCheck<'_>, generations: u64) -> Result<Self> {
         let naive = swarlife_engines::naive().into();
-        let mut engine = Check { contender: &naive, ..*check }.start()?;
-        let populations = sampled(&mut engine, generations)?;
-        Ok(Self { generations, words: words(&mut engine)?, populations })
+        let mut engine = CaseCheck { contender: &naive, ..*check }.start()?;
+        let populations = sample_populations(&mut engine, generations)?;
+        Ok(Self { generations, words: live_words(&mut engine)?, populations })
     }
 }
 
-fn sampled(engine: &mut Universe, generations: u64) -> Result<Vec<u128>> {
-    let (mut populations, every) = (Vec::new(), NonZeroU64::MIN.saturating_add(generations / 3));
+/// Advances `engine` by `generations`, and returns its population at the start and after every
+/// `generations / 3 + 1` generations.
+fn sample_populations(engine: &mut Universe, generations: u64) -> Result<Vec<u128>> {
+    let mut populations = Vec::new();
+    let every = NonZeroU64::MIN.saturating_add(generations / 3);
     let mut record = |_, population| populations.push(population);
     engine.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), &())?;
     Ok(populations)
 }
 
-fn words(engine: &mut Universe) -> Result<Words> {
-    words_of(engine.view()?)
+fn live_words(engine: &mut Universe) -> Result<LiveWords> {
+    live_words_of(engine.view()?)
 }
 
-fn words_of(cells: CellsView<'_>) -> Result<Words> {
+/// Lists the live cells of a board, pattern or quadtree in one form, so that they can be compared.
+fn live_words_of(cells: CellsView<'_>) -> Result<LiveWords> {
     let listed = |pattern: &swarlife_core::Pattern| {
         pattern.words().map(|(x, y, bits)| (y, x, bits)).collect()
     };
@@ -58,10 +79,10 @@ fn words_of(cells: CellsView<'_>) -> Result<Words> {
     }?)
 }
 
-/// Asks to stop as soon as anything has been done.
-struct Impatient(AtomicBool);
+/// An observer that asks an engine to stop as soon as the engine reports any progress.
+struct StopAtFirstProgress(AtomicBool);
 
-impl Observer for Impatient {
+impl Observer for StopAtFirstProgress {
     fn progressed(&self, _: f64) {
         self.0.store(true, Relaxed);
     }
@@ -71,27 +92,35 @@ impl Observer for Impatient {
     }
 }
 
+/// A contender on one workload with fixed settings, to be compared with the naive engine.
 #[derive(Clone, Copy)]
-pub(super) struct Check<'a> {
+pub(super) struct CaseCheck<'a> {
     pub contender: &'a Contender,
     pub workload: &'a Workload,
     pub settings: &'a Settings,
 }
 
-impl Check<'_> {
+impl CaseCheck<'_> {
+    /// Returns a fresh universe of the workload, with the contender's engine started on it.
     pub fn start(&self) -> Result<Universe> {
-        let mut universe = self.workload.universe(self.contender, self.settings)?;
-        self.contender.start(&mut universe).map(|()| universe)
+        let mut universe = self.contender.universe(self.workload, self.settings)?;
+        self.contender.start(&mut universe)?;
+        Ok(universe)
     }
 
-    /// An engine may go wrong only in a long call, so each count of generations gets a fresh start.
+    /// Returns `None` if the contender matches `reference`. Otherwise it searches for the fewest
+    /// generations that go wrong, and describes that fault. `options` are the command-line options
+    /// that recreate the workload.
+    ///
+    /// An engine may go wrong only within a long call, so each number of generations is run from a
+    /// fresh start.
     pub fn first_mismatch(
         &self,
-        reference: &Reference,
+        reference: &ExpectedResult,
         options: &[String],
     ) -> Result<Option<Mismatch>> {
-        let Some(mut fault) = self.fault(reference) else { return Ok(None) };
-        // Every count near the start is tried. Beyond that, a wrong world is taken to stay wrong.
+        let Some(mut fault) = self.find_fault(reference) else { return Ok(None) };
+        // Try every count up to 64, and then bisect, assuming that a wrong world stays wrong.
         let (mut good, mut bad) = (None, reference.generations);
         loop {
             let next = match good {
@@ -101,7 +130,7 @@ impl Check<'_> {
             if next >= bad {
                 break;
             }
-            match self.fault(&Reference::new(self, next)?) {
+            match self.find_fault(&ExpectedResult::new(self, next)?) {
                 Some(earlier) => (fault, bad) = (earlier, next),
                 None => good = Some(next),
             }
@@ -127,21 +156,29 @@ impl Check<'_> {
         }))
     }
 
-    fn fault(&self, reference: &Reference) -> Option<Fault> {
+    /// Runs the contender for the generations of `reference`, and returns what it got wrong, if
+    /// anything. An error from the contender counts as a fault.
+    fn find_fault(&self, reference: &ExpectedResult) -> Option<Fault> {
         let outcome = match self.contender.program() {
             Some(program) => self.try_program(program, reference),
-            None => self.try_each_way(reference),
+            None => self.try_engine(reference),
         };
         outcome.unwrap_or_else(|error| Some((format!("it failed: {error:#}"), None)))
     }
 
-    fn try_program(&self, program: &Program, reference: &Reference) -> Result<Option<Fault>> {
+    /// Runs an external program, and compares the board that it writes with `reference`.
+    fn try_program(
+        &self,
+        program: &ExternalProgram,
+        reference: &ExpectedResult,
+    ) -> Result<Option<Fault>> {
         let file =
             program.prepare(self.workload, self.settings)?.board_after(reference.generations)?;
         let size = self.workload.bounds().map(|bounds| (bounds.width, bounds.height));
         let read = |size| {
             let mut options = ReadOptions::default();
-            (options.size, options.takes_any_world) = (size, true);
+            options.size = size;
+            options.takes_any_world = true;
             swarlife_formats::read(&file[..], &options)
                 .map(|document| document.cells)
                 .context("its board cannot be read")
@@ -150,19 +187,20 @@ impl Check<'_> {
             (Cells::Board(board), Some((width, height)))
                 if (board.width(), board.height()) != (width, height) =>
             {
-                bail!(
-                    "its board is {}x{} instead of {width}x{height}",
-                    board.width(),
-                    board.height()
-                )
+                let (found_width, found_height) = (board.width(), board.height());
+                bail!("its board is {found_width}x{found_height} instead of {width}x{height}")
             }
+            // A pattern file has no size of its own, so read it again onto a board of the right
+            // size.
             (Cells::Pattern(_) | Cells::Tree(_), Some(_)) => read(size)?,
             (cells, _) => cells,
         };
-        Ok(difference(&words_of(cells.view())?, &reference.words, ""))
+        Ok(first_difference(&live_words_of(cells.view())?, &reference.words, ""))
     }
 
-    fn try_each_way(&self, reference: &Reference) -> Result<Option<Fault>> {
+    /// Compares an in-process engine with `reference` in three ways: advanced in one call, stopped
+    /// early and resumed, and sampling populations on the way. Returns the first fault.
+    fn try_engine(&self, reference: &ExpectedResult) -> Result<Option<Fault>> {
         let generations = reference.generations;
         let mut whole = self.start()?;
         let done = whole.advance_observed(generations, &())?;
@@ -170,27 +208,32 @@ impl Check<'_> {
         if done != generations {
             return Ok(Some((format!("it says that it did {done} generations"), None)));
         }
-        if let Some(fault) = difference(&words(&mut whole)?, &reference.words, "") {
+        if let Some(fault) = first_difference(&live_words(&mut whole)?, &reference.words, "") {
             return Ok(Some(fault));
         }
 
-        let mut broken = self.start()?;
-        let done = broken.advance_observed(generations, &Impatient(false.into()))?;
-        words(&mut broken)?;
-        broken.advance(generations.saturating_sub(done))?;
+        let mut interrupted = self.start()?;
+        let done = interrupted.advance_observed(generations, &StopAtFirstProgress(false.into()))?;
+        // Reading the cells in the middle of a run must not disturb the engine.
+        live_words(&mut interrupted)?;
+        interrupted.advance(generations.saturating_sub(done))?;
         let how = format!(", after it was stopped at generation {done} and went on");
-        if let Some(fault) = difference(&words(&mut broken)?, &reference.words, &how) {
+        let resumed = live_words(&mut interrupted)?;
+        if let Some(fault) = first_difference(&resumed, &reference.words, &how) {
             return Ok(Some(fault));
         }
 
-        let (found, expected) = (sampled(&mut self.start()?, generations)?, &reference.populations);
+        let found = sample_populations(&mut self.start()?, generations)?;
+        let expected = &reference.populations;
         Ok((found != *expected).then(|| {
             (format!("it counts the populations {found:?} instead of {expected:?}"), None)
         }))
     }
 }
 
-fn difference(found: &Words, expected: &Words, how: &str) -> Option<Fault> {
+/// Describes the first cell, in reading order, that differs between `found` and `expected`, with
+/// `how` appended to the message. Returns `None` if they are equal.
+fn first_difference(found: &LiveWords, expected: &LiveWords, how: &str) -> Option<Fault> {
     let same = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
     let both = [found, expected].map(|words| words.get(same).copied());
     let (y, x, _) = both.into_iter().flatten().min()?;

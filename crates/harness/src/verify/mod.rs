@@ -1,51 +1,46 @@
-//! The conformance checks: an engine beside the reference, on whole worlds.
+//! Checks that engines are correct, by comparing them with the naive engine cell by cell.
+//!
+//! This file chooses the test cases and collects a [`Verdict`] for each contender and instruction
+//! set. `check.rs` runs one case, and finds the first generation that goes wrong.
 
 mod check;
 
+pub use check::Mismatch;
+
 use crate::contender::Refusal;
-use crate::workload::Start;
-use crate::{Contender, Workload, invalid};
-use check::{Check, Reference};
+use crate::errors::invalid;
+use crate::workload::InitialCells;
+use crate::{Contender, Workload};
+use check::{CaseCheck, ExpectedResult};
 use std::fmt;
 use swarlife_core::{AnyRule, DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
 use swarlife_universe::shared::words::{counted, shell_line};
 
-/// What came of checking one engine on one instruction set. It prints as a line, or with a mismatch as several.
+/// The outcome of checking one contender on one instruction set. It prints as one line, or as
+/// several if there is a mismatch.
 #[non_exhaustive]
 pub struct Verdict {
     /// The contender's name.
     pub contender: String,
-    /// The instruction set.
+    /// The instruction set that the contender was checked on.
     pub isa: Isa,
     /// The GPU, for an engine that runs on one.
     pub device: Option<DeviceInfo>,
-    /// The cases that it ran correctly.
+    /// The number of cases that the contender ran correctly.
     pub passed: usize,
-    /// Those whose rule or world it says that it does not run.
+    /// The number of cases that the contender declined, because it does not run their rule or
+    /// topology.
     pub refused: usize,
-    /// The first case that it got wrong. No later ones were tried.
+    /// The first case that the contender got wrong, if any. No later cases were tried.
     pub mismatch: Option<Mismatch>,
+    /// Whether the contender is an external program, for which `isa` means nothing.
     is_program: bool,
 }
 
-/// A case that an engine got wrong.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Mismatch {
-    /// The fewest generations that go wrong.
-    pub generation: u64,
-    /// The first wrong cell then, as x and y, unless the fault is of another kind.
-    pub cell: Option<(i64, i64)>,
-    /// What is wrong.
-    pub fault: String,
-    /// The arguments of `swarlife` that show it again. For an engine of your own, they print the right cells.
-    pub arguments: Vec<String>,
-}
-
 impl Verdict {
-    /// Whether it ran some cases, and all of those correctly.
+    /// Returns whether the contender ran at least one case, and got none wrong.
     pub fn is_good(&self) -> bool {
         self.passed > 0 && self.mismatch.is_none()
     }
@@ -73,15 +68,17 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// A workload, its threads, and the options that give its cells.
-struct Case {
+/// A workload to check contenders on, with the thread pool to run it on.
+struct TestCase {
     workload: Workload,
     workers: Workers,
+    /// The command-line options that recreate the workload, for [`Mismatch::arguments`].
     options: Vec<String>,
 }
 
-/// Checks each contender, on each instruction set that it uses, with some 200 seeded soups. They cover
-/// the topologies, kinds of rule, awkward sizes and several threads.
+/// Checks each contender on about 200 seeded soups, and returns a verdict for each instruction set
+/// that the contender uses. The soups cover the topologies, the kinds of rule, awkward sizes and
+/// one to three threads.
 pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let rules = [
         "B3/S23",
@@ -93,7 +90,7 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
         "B2/S34H",
         "B13/S02V",
         "B2-a3j/S12k4q",
-        // It is different in each direction.
+        // This rule is anisotropic: it is different in each direction.
         "MAPFq3zK0d9c/X1rTb8+eJ2wLhU5mYv7QsNa4PiEoGjR6HxDkOlAyBnCfWgZuMpStIVk3b0Q9e/r1Xc8TzJ+2d5Lg",
     ];
     let worlds = [
@@ -107,7 +104,7 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
         specs.extend(worlds.iter().chain(&twisted).map(|world| (format!("{rule}:{world}"), 40)));
         specs.extend([(rule.to_owned(), 25), (rule.to_owned(), 4)]);
     }
-    // Long enough to settle, and large enough for tiles and threads.
+    // These run long enough to settle, or are large enough to be split into tiles and threads.
     let others = [
         ("B3/S23:T130,110", 1500),
         ("B3/S23", 600),
@@ -119,14 +116,16 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     specs.extend(others.map(|(world, generations)| (world.to_owned(), generations)));
     let count = specs.len() as u64;
     let cases = specs.into_iter().zip(1..).map(|((world, generations), seed): (_, u64)| {
+        // The last two cases, which are the large boards, get the most threads.
         let workers = &pools[if seed + 2 > count { 2 } else { seed as usize % 3 }];
         soup_case(&world, seed, generations, workers)
     });
     check_all(contenders, &Isa::available().collect::<Vec<_>>(), cases)
 }
 
-/// Checks each contender on boards of awkward sizes, under one rule and on a plane or a torus. That suits
-/// [another program](Contender::writing_its_board), which seldom runs more.
+/// Checks each contender on boards of awkward sizes, all under `rule`, and on a torus if `is_torus`
+/// or else on a plane. This suits [an external program](Contender::writing_its_board), which seldom
+/// supports more rules and topologies.
 pub fn verify_sizes(
     contenders: &[Contender],
     rule: &AnyRule,
@@ -139,7 +138,7 @@ pub fn verify_sizes(
         "9,1100", "1031,517",
     ];
     let (letter, workers) = (if is_torus { 'T' } else { 'P' }, Workers::all());
-    // A fault may die out within forty generations, so each is also tried for one.
+    // A fault may die out within forty generations, so each size is also run for just one.
     let cases = sizes.into_iter().zip(1..).flat_map(|(size, seed)| {
         [1, 40].map(|generations| {
             soup_case(&format!("{rule}:{letter}{size}"), seed, generations, &workers)
@@ -148,15 +147,17 @@ pub fn verify_sizes(
     check_all(contenders, &[Isa::best()], cases)
 }
 
-/// Checks each contender on one workload, with the threads and instruction set of `settings`.
-/// A mismatch names its cells by `options`, such as a file's name.
+/// Checks each contender on `workload`, with the threads and instruction set of `settings`.
+///
+/// `options` are the command-line arguments that recreate the workload, such as a file's name. They
+/// are only copied into [`Mismatch::arguments`].
 pub fn verify_on(
     contenders: &[Contender],
     workload: &Workload,
     settings: &Settings,
     options: &[String],
 ) -> Result<Vec<Verdict>> {
-    let case = Case {
+    let case = TestCase {
         workload: workload.clone(),
         workers: settings.workers.clone(),
         options: options.to_vec(),
@@ -164,34 +165,38 @@ pub fn verify_on(
     check_all(contenders, &[settings.isa], [Ok(case)].into_iter())
 }
 
-fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<Case> {
+/// Builds a case of a random soup. `world` is a rule with an optional suffix for the board, such as
+/// `B3/S23:T64,64`. If the world is unbounded, the soup is 40 cells square.
+fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<TestCase> {
     const SIDE_ON_THE_PLANE: usize = 40;
-    let (parsed, mut metadata): (WorldRule, _) =
-        (world.parse().map_err(invalid)?, Metadata::default());
+    let parsed: WorldRule = world.parse().map_err(invalid)?;
+    let mut metadata = Metadata::default();
     metadata.set_world(&parsed);
     let mut options = format!("--soup --seed {seed} --rule {world}");
     let start = match parsed.bounds {
-        Some(bounds) => Start::Soup { size: (bounds.width, bounds.height), density: 0.5, seed },
+        Some(bounds) => {
+            InitialCells::Soup { size: (bounds.width, bounds.height), density: 0.5, seed }
+        }
         None => {
             options += &format!(" --size {SIDE_ON_THE_PLANE}");
             options += if parsed.tube.is_some() { "" } else { " --topology infinite" };
             let board = Soup::new(seed).board(SIDE_ON_THE_PLANE, SIDE_ON_THE_PLANE, workers)?;
             let area = CellsView::Board(&board).area();
-            Start::Given(Cells::Pattern(Pattern::from_board(&board, area.left, area.top)?).into())
+            let pattern = Pattern::from_board(&board, area.left, area.top)?;
+            InitialCells::Given(Cells::Pattern(pattern).into())
         }
     };
     let workload = Workload::new("", start, generations).with_metadata(metadata);
-    Ok(Case {
-        workload,
-        workers: workers.clone(),
-        options: options.split(' ').map(str::to_owned).collect(),
-    })
+    let options = options.split(' ').map(str::to_owned).collect();
+    Ok(TestCase { workload, workers: workers.clone(), options })
 }
 
+/// Runs every contender on every case with each of `isas`, and returns the verdicts. A contender
+/// has a verdict for the first of `isas`, and for each other one that it really uses.
 fn check_all(
     contenders: &[Contender],
     isas: &[Isa],
-    cases: impl Iterator<Item = Result<Case>>,
+    cases: impl Iterator<Item = Result<TestCase>>,
 ) -> Result<Vec<Verdict>> {
     let verdict = |contender: &Contender, isa| Verdict {
         contender: contender.name.clone(),
@@ -210,19 +215,20 @@ fn check_all(
         let case = case?;
         let settings =
             case.workload.settings(&Settings::default().with_workers(case.workers.clone()));
+        // The expected result is computed when a contender first needs it, and then shared.
         let mut reference = None;
         for (contender, verdict) in verdicts.iter_mut().filter(|(_, it)| it.mismatch.is_none()) {
-            let check = Check {
+            let check = CaseCheck {
                 contender,
                 workload: &case.workload,
                 settings: &settings.clone().with_isa(verdict.isa),
             };
-            let is_gradable = verdict.is_program && contender.writes_its_board;
-            match if is_gradable {
-                Ok(isas[0])
-            } else {
-                check.start().map(|universe| universe.isa())
-            } {
+            let is_checkable_program = verdict.is_program && contender.writes_its_board;
+            let used_isa = match is_checkable_program {
+                true => Ok(isas[0]),
+                false => check.start().map(|universe| universe.isa()),
+            };
+            match used_isa {
                 Err(error) if error.is::<Refusal>() => {
                     verdict.refused += 1;
                     continue;
@@ -230,17 +236,19 @@ fn check_all(
                 Err(error) if matches!(error.downcast_ref(), Some(OutOfMemory { .. })) => {
                     return Err(invalid(format!("cannot check {}: {error}", contender.name)));
                 }
-                // An engine that has no choice of instruction sets is checked once, under the first.
+                // An engine that ignores the requested instruction set is checked only once, under
+                // the first.
                 Ok(isa) if isa != verdict.isa && verdict.isa != isas[0] => continue,
                 Ok(isa) if isas.len() == 1 => verdict.isa = isa,
-                // A failure to start is a fault like any other, which the check below meets again.
+                // A failure to start is a fault like any other. The check below meets it again and
+                // records it.
                 Ok(_) | Err(_) => {}
             }
             let reference = match &mut reference {
                 Some(reference) => reference,
-                none => {
-                    none.insert(Reference::new(&check, case.workload.generations).map_err(invalid)?)
-                }
+                none => none.insert(
+                    ExpectedResult::new(&check, case.workload.generations).map_err(invalid)?,
+                ),
             };
             verdict.mismatch = check.first_mismatch(reference, &case.options).map_err(invalid)?;
             verdict.passed += usize::from(verdict.mismatch.is_none());
