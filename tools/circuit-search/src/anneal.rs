@@ -4,39 +4,45 @@
 //! from other signals in any way that agrees on those inputs. Gates that nothing reads any more
 //! fall away.
 
-use crate::circuit::{AND, AND_NOT, Circuit, Gate, INPUTS, OR, Table, XOR, minterm};
-use crate::problem::Problem;
+use crate::circuit::{AND, AND_NOT, Circuit, INPUTS, OR, SearchGate, TruthTable, XOR, minterm};
+use crate::problem::RuleSpec;
 use fastrand::Rng;
 
 const BINARY_FUNCTIONS: [u8; 4] = [AND, OR, XOR, AND_NOT];
 
+/// The settings and random number generator of one annealing run.
 pub struct Annealer<'a> {
-    pub problem: &'a Problem,
+    pub problem: &'a RuleSpec,
     /// Whether a gate may be any function of three inputs.
     pub ternary: bool,
     pub rng: Rng,
 }
 
 impl Annealer<'_> {
-    /// The cheapest circuit met in a walk of `moves` moves.
+    /// Tries `moves` random moves at one random temperature, and returns the cheapest circuit seen.
     pub fn walk(&mut self, moves: u32) -> Circuit {
         let temperature = 0.6 + 1.6 * self.rng.f64();
         let mut current = self.problem.first_circuit();
         let mut best = current.clone();
-        let (mut current_cost, mut best_cost) = (current.cost(), best.cost());
+        let mut current_cost = current.cost();
+        let mut best_cost = current_cost;
         for _ in 0..moves {
             let Some(next) = self.rewire(&current) else { continue };
             let cost = next.cost();
             if self.rng.f64() < ((current_cost as f64 - cost as f64) / temperature).exp() {
-                (current, current_cost) = (next, cost);
+                current = next;
+                current_cost = cost;
                 if cost < best_cost {
-                    (best, best_cost) = (current.clone(), cost);
+                    best = current.clone();
+                    best_cost = cost;
                 }
             }
         }
         best
     }
 
+    /// Makes one move: returns a copy of `circuit`, still correct, in which a random gate has been
+    /// removed or rebuilt from other signals. Returns `None` if no replacement was found.
     fn rewire(&mut self, circuit: &Circuit) -> Option<Circuit> {
         let index = self.rng.usize(..circuit.gates.len());
         let chosen = INPUTS.len() + index;
@@ -75,35 +81,38 @@ impl Annealer<'_> {
         Some(next.pruned(output))
     }
 
-    fn random_gate(&mut self, pool: &[usize]) -> Gate {
+    /// Returns a gate with a random function, whose inputs are drawn from the signals in `pool`.
+    fn random_gate(&mut self, pool: &[usize]) -> SearchGate {
         let [x, y, z] = [(); 3].map(|()| pool[self.rng.usize(..pool.len())]);
         if self.ternary {
-            Gate { function: self.rng.u8(..), inputs: [x, y, z] }
+            SearchGate { function: self.rng.u8(..), inputs: [x, y, z] }
         } else {
-            Gate::binary(BINARY_FUNCTIONS[self.rng.usize(..4)], x, y)
+            SearchGate::binary(BINARY_FUNCTIONS[self.rng.usize(..4)], x, y)
         }
     }
 
+    /// Finds a gate on three of the `usable` signals that equals `wanted` on the input combinations
+    /// in `care`. Returns `None` if there is no such gate.
     fn ternary_match(
         &mut self,
-        signals: &[Table],
+        signals: &[TruthTable],
         usable: &[usize],
-        wanted: Table,
-        care: Table,
-    ) -> Option<Gate> {
+        wanted: TruthTable,
+        care: TruthTable,
+    ) -> Option<SearchGate> {
         let (ones, zeros) = (wanted & care, !wanted & care);
         for (i, &x) in usable.iter().enumerate() {
             for (j, &y) in usable[..i].iter().enumerate() {
                 for &z in &usable[..j] {
                     let case = |row: u8| minterm([signals[x], signals[y], signals[z]], row);
                     if (0..8).all(|row| case(row) & ones == 0 || case(row) & zeros == 0) {
-                        let meets = |table: Table| {
+                        let meets = |table: TruthTable| {
                             (0..8)
                                 .fold(0, |rows, row| rows | u8::from(case(row) & table != 0) << row)
                         };
                         // Rows that never matter are set at random.
                         let function = (meets(ones) | self.rng.u8(..)) & !meets(zeros);
-                        return Some(Gate { function, inputs: [x, y, z] });
+                        return Some(SearchGate { function, inputs: [x, y, z] });
                     }
                 }
             }
@@ -112,13 +121,20 @@ impl Annealer<'_> {
     }
 }
 
-fn binary_match(signals: &[Table], usable: &[usize], wanted: Table, care: Table) -> Option<Gate> {
+/// Finds a gate on two of the `usable` signals that equals `wanted` on the input combinations in
+/// `care`. Returns `None` if there is no such gate.
+fn binary_match(
+    signals: &[TruthTable],
+    usable: &[usize],
+    wanted: TruthTable,
+    care: TruthTable,
+) -> Option<SearchGate> {
     for &first in usable {
         for &second in usable {
             let (x, y) = (signals[first], signals[second]);
             let outputs = [x & y, x | y, x ^ y, x & !y];
             if let Some(found) = outputs.iter().position(|output| (output ^ wanted) & care == 0) {
-                return Some(Gate::binary(BINARY_FUNCTIONS[found], first, second));
+                return Some(SearchGate::binary(BINARY_FUNCTIONS[found], first, second));
             }
         }
     }

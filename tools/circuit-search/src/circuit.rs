@@ -1,31 +1,35 @@
 //! A logic circuit over the seven signals that decide a cell, simulated on all inputs at once.
 
-/// One bit for each of the 128 combinations of the seven inputs.
-pub type Table = u128;
+/// A signal's truth table: one bit for each of the 128 combinations of the seven inputs.
+pub type TruthTable = u128;
 
-/// The inputs, in the order of their signal numbers. `a` is the outer line of three cells,
-/// and `b` and `c` are the two lines that a pair of adjacent cells has in common.
+/// The names of the inputs, in the order of their signal numbers. `a` is the outer line of three
+/// cells, and `b` and `c` are the two lines that a pair of adjacent cells has in common. `ones` and
+/// `twos` are the binary digits of a line's sum, and `me` is the cell itself.
 pub const INPUTS: [&str; 7] = ["a.ones", "a.twos", "b.ones", "b.twos", "c.ones", "c.twos", "me"];
 
-/// Gate functions as truth tables: bit `4x + 2y + z` is the output for the inputs x, y, z.
+/// The function of an AND gate. Like the constants below it, this is a truth table in which bit
+/// `4x + 2y + z` is the output for the inputs x, y and z.
 pub const AND: u8 = 0xC0;
 pub const OR: u8 = 0xFC;
 pub const XOR: u8 = 0x3C;
 pub const AND_NOT: u8 = 0x30;
 
-/// A gate. One with two inputs repeats the second as its third.
+/// A gate, as its function and the numbers of the signals that it reads. A gate of two inputs
+/// repeats the second as its third.
 #[derive(Clone, Copy)]
-pub struct Gate {
+pub struct SearchGate {
     pub function: u8,
     pub inputs: [usize; 3],
 }
 
-impl Gate {
+impl SearchGate {
     pub fn binary(function: u8, x: usize, y: usize) -> Self {
         Self { function, inputs: [x, y, y] }
     }
 
-    pub fn evaluate(self, signals: &[Table]) -> Table {
+    /// Returns the truth table of the gate's output, given those of all earlier signals.
+    pub fn evaluate(self, signals: &[TruthTable]) -> TruthTable {
         let [x, y, z] = self.inputs.map(|input| signals[input]);
         match self.function {
             AND => x & y,
@@ -39,32 +43,36 @@ impl Gate {
     }
 }
 
-/// Where the three signals spell `row` in binary.
-pub fn minterm([x, y, z]: [Table; 3], row: u8) -> Table {
-    let literal = |signal: Table, bit: u8| if row & bit == 0 { !signal } else { signal };
+/// Returns the input combinations for which the signals x, y and z are the binary digits of `row`,
+/// with x the highest.
+pub fn minterm([x, y, z]: [TruthTable; 3], row: u8) -> TruthTable {
+    let literal = |signal: TruthTable, bit: u8| if row & bit == 0 { !signal } else { signal };
     literal(x, 4) & literal(y, 2) & literal(z, 1)
 }
 
-/// The table of a predicate on the input combination.
-pub fn table_of(predicate: impl Fn(u32) -> bool) -> Table {
+/// Returns the truth table of `predicate`, which is called with each input combination from 0 to
+/// 127.
+pub fn table_of(predicate: impl Fn(u32) -> bool) -> TruthTable {
     (0..128).filter(|&row| predicate(row)).fold(0, |table, row| table | 1 << row)
 }
 
-/// Gates in order of evaluation. Gate `i` is signal `7 + i`, and the last is the output.
+/// A circuit, as its gates in order of evaluation. Gate `i` is signal `7 + i`, and the last gate is
+/// the output.
 #[derive(Clone, Default)]
 pub struct Circuit {
-    pub gates: Vec<Gate>,
+    pub gates: Vec<SearchGate>,
 }
 
 impl Circuit {
     /// Appends a gate and returns its signal.
-    pub fn push(&mut self, gate: Gate) -> usize {
+    pub fn push(&mut self, gate: SearchGate) -> usize {
         self.gates.push(gate);
         INPUTS.len() + self.gates.len() - 1
     }
 
-    /// Every signal's table, with the gate `inverted` giving the opposite of its answer.
-    pub fn simulate(&self, inputs: &[Table], inverted: Option<usize>) -> Vec<Table> {
+    /// Returns the truth table of every signal. If `inverted` is the index of a gate, that gate's
+    /// output is flipped, which shows where it affects later signals.
+    pub fn simulate(&self, inputs: &[TruthTable], inverted: Option<usize>) -> Vec<TruthTable> {
         let mut signals = Vec::with_capacity(128);
         signals.extend_from_slice(inputs);
         for (index, gate) in self.gates.iter().enumerate() {
@@ -74,7 +82,7 @@ impl Circuit {
         signals
     }
 
-    /// Which signals depend on any of `sources`, the sources included.
+    /// Returns, for each signal, whether it is one of `sources` or depends on one.
     pub fn downstream(&self, sources: &[usize]) -> Vec<bool> {
         let mut reached = vec![false; INPUTS.len() + self.gates.len()];
         for &source in sources {
@@ -86,13 +94,15 @@ impl Circuit {
         reached
     }
 
-    /// Gates for two adjacent cells: one that reads only `b` and `c` serves both.
+    /// Returns the number of gates that two adjacent cells need. A gate that depends only on the
+    /// lines `b` and `c` serves both cells, and every other gate counts twice.
     pub fn cost(&self) -> usize {
         let unshared = self.downstream(&[0, 1, 6]);
         unshared[INPUTS.len()..].iter().map(|&own| 1 + usize::from(own)).sum()
     }
 
-    /// The gates that `output` needs, back in order of evaluation.
+    /// Returns a circuit of only the gates that the signal `output` needs, sorted back into order
+    /// of evaluation.
     pub fn pruned(&self, output: usize) -> Self {
         let mut renamed = vec![None; self.gates.len()];
         let mut pruned = Self::default();
@@ -100,6 +110,8 @@ impl Circuit {
         pruned
     }
 
+    /// Appends the gates that `signal` needs to `copy`, and returns its signal number there.
+    /// `renamed` holds the new signal number of each gate that has been copied already.
     fn copy_into(&self, copy: &mut Self, signal: usize, renamed: &mut [Option<usize>]) -> usize {
         let Some(index) = signal.checked_sub(INPUTS.len()) else { return signal };
         if let Some(name) = renamed[index] {
@@ -107,10 +119,10 @@ impl Circuit {
         }
         let gate = self.gates[index];
         let inputs = gate.inputs.map(|input| self.copy_into(copy, input, renamed));
-        *renamed[index].insert(copy.push(Gate { inputs, ..gate }))
+        *renamed[index].insert(copy.push(SearchGate { inputs, ..gate }))
     }
 
-    /// The circuit as the body of a Rust function.
+    /// Formats the circuit as the body of a Rust function.
     pub fn to_rust(&self) -> String {
         let name = |signal: usize| match signal.checked_sub(INPUTS.len()) {
             Some(index) => format!("g{index}"),

@@ -8,16 +8,16 @@ mod problem;
 
 use anneal::Annealer;
 use clap::Parser;
-use problem::Problem;
+use problem::RuleSpec;
 
 /// Searches for a small circuit for a Life-like rule, and prints it as Rust.
 #[derive(Parser)]
 struct Arguments {
     /// The neighbour counts that give birth, such as 36.
-    #[arg(value_parser = counts)]
+    #[arg(value_parser = parse_counts)]
     birth: u16,
     /// The neighbour counts that a cell survives, such as 23.
-    #[arg(value_parser = counts, default_value = "")]
+    #[arg(value_parser = parse_counts, default_value = "")]
     survival: u16,
     /// Allow any gate of three inputs, as AVX-512 does.
     #[arg(long)]
@@ -30,7 +30,8 @@ struct Arguments {
     moves: u32,
 }
 
-fn counts(digits: &str) -> Result<u16, String> {
+/// Parses neighbour counts such as "23" into a bit set, in which bit n stands for n neighbours.
+fn parse_counts(digits: &str) -> Result<u16, String> {
     digits.chars().try_fold(0, |set, digit| match digit.to_digit(9) {
         Some(count) => Ok(set | 1 << count),
         None => Err(format!("expected a digit from 0 to 8, found {digit:?}")),
@@ -42,7 +43,7 @@ fn main() -> Result<(), &'static str> {
     if arguments.birth & 1 == 1 {
         return Err("B0 needs a gate that turns all zeros into a one, which this search lacks");
     }
-    let problem = Problem::new(arguments.birth, arguments.survival);
+    let problem = RuleSpec::new(arguments.birth, arguments.survival);
     let circuits = (0..arguments.walks).map(|seed| {
         let rng = fastrand::Rng::with_seed(seed);
         let circuit =
@@ -64,7 +65,7 @@ mod tests {
 
     #[test]
     fn a_short_walk_shrinks_life_and_keeps_it_right() {
-        let problem = Problem::new(1 << 3, 1 << 2 | 1 << 3);
+        let problem = RuleSpec::new(1 << 3, 1 << 2 | 1 << 3);
         for ternary in [false, true] {
             let rng = fastrand::Rng::with_seed(1);
             let found = Annealer { problem: &problem, ternary, rng }.walk(2_000);

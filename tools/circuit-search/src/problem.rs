@@ -1,25 +1,28 @@
-//! What a rule's circuit must compute, and a plain first circuit that does.
+//! The function that a rule's circuit must compute, and an unoptimised circuit to start from.
 
-use crate::circuit::{AND, AND_NOT, Circuit, Gate, INPUTS, OR, Table, XOR, table_of};
+use crate::circuit::{AND, AND_NOT, Circuit, INPUTS, OR, SearchGate, TruthTable, XOR, table_of};
 
+/// The signal number of the cell's own state.
 const ME: usize = 6;
 
 /// A rule as a function of the seven inputs.
-pub struct Problem {
-    pub inputs: Vec<Table>,
+pub struct RuleSpec {
+    /// The truth table of each input.
+    pub inputs: Vec<TruthTable>,
     /// The cell's next state.
-    pub target: Table,
-    /// The input combinations that can occur.
-    pub possible: Table,
+    pub target: TruthTable,
+    /// The input combinations that can occur. The circuit's output for the others does not matter.
+    pub possible: TruthTable,
 }
 
-/// The live cells in line 0, 1 or 2 of an input combination.
+/// Returns the number of live cells in line 0, 1 or 2 of the input combination `row`.
 fn line_sum(row: u32, line: u32) -> u32 {
     row >> (2 * line) & 3
 }
 
-impl Problem {
-    /// `birth` and `survival` have bit n set where n neighbours give a live cell.
+impl RuleSpec {
+    /// Describes the rule in which bit n of `birth` is set if a dead cell with n neighbours is
+    /// born, and bit n of `survival` is set if a live cell with n neighbours survives.
     pub fn new(birth: u16, survival: u16) -> Self {
         let alive = |row: u32| row >> ME == 1;
         let total = |row: u32| (0..3).map(|line| line_sum(row, line)).sum::<u32>();
@@ -34,15 +37,17 @@ impl Problem {
         }
     }
 
+    /// Returns whether `circuit` computes the rule on every input combination that can occur.
     pub fn is_solved_by(&self, circuit: &Circuit) -> bool {
         let signals = circuit.simulate(&self.inputs, None);
         signals.last().is_some_and(|output| (output ^ self.target) & self.possible == 0)
     }
 
-    /// Adds the lines in binary, then lists the cases that give a live cell.
+    /// Returns a correct but large circuit, from which the search starts. It adds the lines in
+    /// binary, and then ORs together the cases that give a live cell.
     pub fn first_circuit(&self) -> Circuit {
         let mut circuit = Circuit::default();
-        let mut gate = |function, x, y| circuit.push(Gate::binary(function, x, y));
+        let mut gate = |function, x, y| circuit.push(SearchGate::binary(function, x, y));
         let twos = [1, 3, 5];
         let mut add = |x, y, z| {
             let half = gate(XOR, y, z);
@@ -67,13 +72,16 @@ impl Problem {
             let row = uncovered.trailing_zeros();
             let is_set = |signal: usize| signals[signal] >> row & 1 == 1;
             let mut case = bits.into_iter().find(|&bit| is_set(bit)).unwrap_or(ME);
-            let mut covered = Table::MAX;
+            let mut covered = TruthTable::MAX;
             for bit in bits {
-                case =
-                    circuit.push(Gate::binary(if is_set(bit) { AND } else { AND_NOT }, case, bit));
+                case = circuit.push(SearchGate::binary(
+                    if is_set(bit) { AND } else { AND_NOT },
+                    case,
+                    bit,
+                ));
                 covered &= if is_set(bit) { signals[bit] } else { !signals[bit] };
             }
-            output = circuit.push(Gate::binary(OR, output, case));
+            output = circuit.push(SearchGate::binary(OR, output, case));
             uncovered &= !covered;
         }
         circuit.pruned(output)

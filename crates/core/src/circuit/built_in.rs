@@ -1,16 +1,21 @@
 //! Circuits for popular rules, as `tools/circuit-search` printed them.
 //!
-//! They have no meaning gate by gate. The tests prove each one on all of its inputs.
+//! The individual gates have no meaning. The tests prove each circuit on all of its inputs.
 
 use super::{Circuit, CircuitJob, Line, Logic};
 use crate::Rule;
 
-/// Each body decides the cell `me`, which is the centre of `b` or `c`. `a` is its third line.
+/// Defines a circuit type for each `Name "rule" { body }`, along with `BUILT_IN_RULES` and
+/// `try_run`.
+///
+/// Each body returns the next state of the cell `me`, which is the centre of line `b` or line `c`.
+/// The cell's third line is `a`.
 macro_rules! circuits {
     (|$a:ident, $b:ident, $c:ident, $me:ident| $($name:ident $rule:literal $body:block)*) => {
+        /// The rules that have a circuit in this module, in their canonical spelling.
         pub(crate) const BUILT_IN_RULES: &[&str] = &[$($rule),*];
 
-        /// Runs `job` with the circuit for `rule`, or gives it back if there is none.
+        /// Runs `job` with the circuit for `rule`. Returns the job as `Err` if there is none.
         pub(super) fn try_run<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> Result<J::Output, J> {
             match rule.to_string().as_str() {
                 $($rule => Ok(job.run($name)),)*

@@ -1,14 +1,18 @@
-//! Rules on four or six neighbours.
+//! The circuit for rules that count four (von Neumann) or six (hexagonal) neighbours.
 
-use super::table::Table;
-use super::{Circuit, Line, Logic, add};
+use super::table::OutcomeTable;
+use super::{Circuit, Line, Logic, full_adder};
 
-/// These neighbourhoods take different cells from a line according to its side, so a line is not
-/// summed: `ones` is simply the cell before its centre, and `twos` the cell after.
+/// A circuit that counts six neighbours if `HEXAGONAL`, and otherwise four, and looks up the
+/// outcome in its table.
 ///
-/// Both are symmetric about the diagonal, so it still does not matter which way the lines run.
+/// These neighbourhoods take different cells from a line according to which side it is on, so lines
+/// are not summed: `ones` is simply the cell before the centre, and `twos` the cell after.
+///
+/// Both neighbourhoods are symmetric about the diagonal, so it still does not matter whether the
+/// lines are rows or columns.
 #[derive(Clone)]
-pub(super) struct FourOrSix<W, const HEXAGONAL: bool>(pub Table<W>);
+pub(super) struct FourOrSix<W, const HEXAGONAL: bool>(pub OutcomeTable<W>);
 
 impl<W: Logic, const HEXAGONAL: bool> Circuit<W> for FourOrSix<W, HEXAGONAL> {
     #[inline(always)]
@@ -23,10 +27,10 @@ impl<W: Logic, const HEXAGONAL: bool> Circuit<W> for FourOrSix<W, HEXAGONAL> {
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
         let none = W::filled(false);
         let (north_west, south_east) = if HEXAGONAL { (a.ones, c.twos) } else { (none, none) };
-        let own = add(b.ones, b.twos, me);
-        let sides = add(a.centre, c.centre, own.0);
-        let (ones, carry) = add(sides.0, north_west, south_east);
-        let (twos, fours) = add(own.1, sides.1, carry);
+        let own = full_adder(b.ones, b.twos, me);
+        let sides = full_adder(a.centre, c.centre, own.0);
+        let (ones, carry) = full_adder(sides.0, north_west, south_east);
+        let (twos, fours) = full_adder(own.1, sides.1, carry);
         self.0.look_up([ones, twos, fours, none], me)
     }
 

@@ -1,15 +1,13 @@
 //! Circuits as data, for programs that print or compile them.
 
-use super::recorder;
-use crate::AnyRule;
-
-/// Any function of up to three signals.
+/// A logic gate that computes any Boolean function of up to three signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Gate {
-    /// The output is bit `4x + 2y + z` of this, where x, y and z are the inputs.
+    /// The gate's truth table: bit `4x + 2y + z` is the output for the inputs x, y and z.
     pub table: u8,
-    /// The numbers of the signals x, y and z. The table ignores any that the gate does not need.
+    /// The numbers of the signals that are the inputs x, y and z. If the gate needs fewer than
+    /// three, its table ignores the rest.
     pub inputs: [usize; 3],
 }
 
@@ -18,20 +16,23 @@ pub struct Gate {
 /// Signals are numbered from 0: first the list's inputs, and then the result of each gate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GateList {
+    /// The number of input signals.
     pub(super) inputs: usize,
     pub(super) gates: Vec<Gate>,
+    /// The signal number of each output.
     pub(super) outputs: Vec<usize>,
 }
 
 impl GateList {
-    /// The gates.
+    /// Returns the gates, in order of evaluation.
     pub fn gates(&self) -> &[Gate] {
         &self.gates
     }
 
-    /// The outputs for these inputs, where `gate(table, [x, y, z])` gives the result of one gate.
+    /// Evaluates the gates on `inputs`, and returns the list's outputs. The callback
+    /// `gate(table, [x, y, z])` computes the result of one gate.
     ///
-    /// Panics unless there are as many inputs as the list has.
+    /// Panics if the length of `inputs` is not the list's number of inputs.
     pub fn evaluate<T: Copy>(&self, inputs: &[T], mut gate: impl FnMut(u8, [T; 3]) -> T) -> Vec<T> {
         assert_eq!(inputs.len(), self.inputs, "the number of a gate list's inputs");
         let mut signals = inputs.to_vec();
@@ -39,48 +40,5 @@ impl GateList {
             signals.push(gate(*table, inputs.map(|input| signals[input])));
         }
         self.outputs.iter().map(|&output| signals[output]).collect()
-    }
-}
-
-/// A rule as two lists of gates. They come from the circuits that the engines of the CPU run.
-///
-/// A *line* is three cells side by side. [`line`](Self::line) turns a line into a few signals, and
-/// [`pair`](Self::pair) turns the signals of four lines, one below another, into the next states
-/// of the two cells in the middle. A later release may have other gates and other signals.
-///
-/// ```
-/// use swarlife_core::{AnyRule, RuleCircuit};
-///
-/// let life = RuleCircuit::with_three_inputs(&AnyRule::default());
-/// let gate = |table: u8, [x, y, z]: [u8; 3]| table >> (4 * x + 2 * y + z) & 1;
-/// let blinker = [[0, 0, 0], [0, 0, 0], [1, 1, 1], [0, 0, 0]];
-/// let signals = blinker.map(|cells| life.line().evaluate(&cells, gate)).concat();
-/// assert_eq!(life.pair().evaluate(&signals, gate), [1, 1]);
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RuleCircuit {
-    pub(super) line: GateList,
-    pub(super) pair: GateList,
-}
-
-impl RuleCircuit {
-    /// The circuit for hardware whose gates have two inputs.
-    pub fn with_two_inputs(rule: &AnyRule) -> Self {
-        recorder::record::<false>(rule)
-    }
-
-    /// The circuit for hardware on which a gate of three inputs costs no more than one of two.
-    pub fn with_three_inputs(rule: &AnyRule) -> Self {
-        recorder::record::<true>(rule)
-    }
-
-    /// From three cells, left to right, to the signals of their line.
-    pub fn line(&self) -> &GateList {
-        &self.line
-    }
-
-    /// From the signals of four lines, top to bottom, to the middle cells of the second and the third.
-    pub fn pair(&self) -> &GateList {
-        &self.pair
     }
 }

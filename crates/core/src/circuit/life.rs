@@ -1,7 +1,9 @@
-//! Conway's rule, as `tools/circuit-search` printed it. The tests prove it on all inputs.
+//! The circuits for Conway's rule, as `tools/circuit-search` printed them. The tests prove them on
+//! all inputs.
 
 use super::{Circuit, Line, Logic};
 
+/// The circuit for Conway's rule, B3/S23.
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 
@@ -14,10 +16,11 @@ impl<W: Logic> Circuit<W> for Life {
     }
 }
 
-/// 16 gates a cell: 4 for its line, and 24 for a pair of cells.
+/// Returns the next state of `me` under Conway's rule, using gates of two inputs.
 ///
-/// Of 60 circuits of this size, it was among the fastest. Smaller ones exist, but keep a third
-/// word for each line, and so spill registers: see `docs/architecture.md`.
+/// The cost is 16 gates a cell: 4 to sum its line, and half of the 24 that a pair of cells needs.
+/// This circuit was among the fastest of 60 of the same size. Smaller circuits exist, but they keep
+/// a third word for each line, and so spill registers: see `docs/architecture.md`.
 #[inline(always)]
 fn two_inputs<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
     let g0 = b.ones ^ c.ones;
@@ -37,7 +40,10 @@ fn two_inputs<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
     g9 & g13
 }
 
-/// 7.5 gates a cell: 2 for its line, and 11 for a pair of cells, which share `g0`, `g1` and `g4`.
+/// Returns the next state of `me` under Conway's rule, using gates of three inputs.
+///
+/// The cost is 7.5 gates a cell: 2 to sum its line, and half of the 11 that a pair of cells needs.
+/// The pair shares `g0`, `g1` and `g4`.
 #[inline(always)]
 fn three_inputs<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
     let g0 = W::ternary::<0xD4>(b.twos, c.twos, c.ones);

@@ -3,7 +3,8 @@
 use crate::simd::Word;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// A value that can go through gates. The methods mean what [`Word`]'s do.
+/// A value that logic gates can operate on: a machine [`Word`], or a wire that records the gates
+/// applied to it. The methods mean the same as those of [`Word`].
 pub(crate) trait Logic:
     Copy + Send + Sync + 'static + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {

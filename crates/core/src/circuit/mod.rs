@@ -13,11 +13,13 @@
 //! A circuit does not know whether its lines are columns or rows. Gates that two cells share are
 //! simply written twice, and the compiler merges them.
 //!
-//! Each circuit is written once, over [`Logic`]. Run on a machine word, it computes cells. Run on
-//! the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU's kernel is printed.
+//! Each circuit is written once, generic over [`Logic`]. Run on a machine word, it computes cells.
+//! Run on the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU kernel is printed.
 //!
-//! Those are the circuits that are compiled into the program. For any other rule, [`synthesis`] finds one
-//! at run time, which is then [`compiled`] or interpreted.
+//! Such circuits are compiled into the program. For any other rule, [`synthesis`] finds a circuit
+//! at run time, which is then [`compiled`] to machine code or interpreted.
+//!
+//! Start reading at [`Circuit`], and then see [`life`] for an example.
 
 mod built_in;
 mod compiled;
@@ -34,43 +36,52 @@ mod tests;
 
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
-pub(crate) use compiled::{Across, Blocks, MachineKernel, Vectors};
-pub use gates::{Gate, GateList, RuleCircuit};
+pub(crate) use compiled::{Across, Blocks, MachineKernel};
+pub use gates::{Gate, GateList};
+pub use recorder::RuleCircuit;
 pub(crate) use synthesis::{Effort, Truth, truth_of};
 
 use crate::{Neighbourhood, Rule};
 use logic::Logic;
+use table::OutcomeTable;
 
-/// The sum of three cells in a line, from 0 to 3. What a circuit does not read is never computed.
+/// Three adjacent cells, summarised as the two binary digits of their sum (0 to 3) and the middle
+/// cell. Each bit position of `W` holds a separate line.
+///
+/// A field that a circuit does not read is optimised away, and so is never computed.
 #[derive(Clone, Copy)]
 pub(crate) struct Line<W> {
-    /// The sum is 1 or 3.
+    /// The low digit of the sum, which is set if the sum is 1 or 3.
     pub ones: W,
-    /// The sum is 2 or 3.
+    /// The high digit of the sum, which is set if the sum is 2 or 3.
     pub twos: W,
     /// The middle cell.
     pub centre: W,
 }
 
 impl<W: crate::simd::Word> Line<W> {
-    /// The lines that run along each part of `row`, with dead cells beyond its ends.
+    /// Returns the horizontal line that is centred on each cell of `row`, in the form that circuit
+    /// `C` reads. Each 64-bit part of `row` is a separate row, with dead cells beyond its ends.
     #[inline(always)]
     pub fn along<C: Circuit<W>>(row: W) -> Self {
         C::lines([row.shift_left(1), row, row.shift_right(1), row])[0]
     }
 }
 
-/// The cells of a row within each part, between their neighbours to the west and the east.
+/// Returns `[west, row, east]`, where `west` and `east` hold each cell's neighbours in that cell's
+/// own bit position. Each 64-bit part of `row` is a separate row, with dead cells beyond its ends.
 #[inline(always)]
 pub(crate) fn lined_up<W: crate::simd::Word>(row: W) -> [W; 3] {
     [row.shift_left(1), row, row.shift_right(1)]
 }
 
 impl<W: Logic> Line<W> {
-    /// The two lines in four cells, by full adders that share their first half: eight gates.
+    /// Sums the first three and the last three of four adjacent cells. The two full adders share
+    /// their first half, so this takes eight gates.
     #[inline(always)]
     fn sums([first, second, third, fourth]: [W; 4]) -> [Self; 2] {
-        let (upper, lower) = (add(first, second, third), add(fourth, second, third));
+        let upper = full_adder(first, second, third);
+        let lower = full_adder(fourth, second, third);
         [
             Self { ones: upper.0, twos: upper.1, centre: second },
             Self { ones: lower.0, twos: lower.1, centre: third },
@@ -78,11 +89,15 @@ impl<W: Logic> Line<W> {
     }
 }
 
-/// A full adder: the sum and the carry. Two of its five gates read only `y` and `z`.
+/// Adds three bits, and returns the sum and the carry.
+///
+/// Without three-input gates this takes five gates. Two of them read only `y` and `z`, so calls
+/// that have those arguments in common share them.
 #[inline(always)]
-fn add<W: Logic>(x: W, y: W, z: W) -> (W, W) {
+fn full_adder<W: Logic>(x: W, y: W, z: W) -> (W, W) {
     if W::HAS_TERNARY {
-        // The carry reads the sum instead of `x`. A gate overwrites one of its inputs, so that spares a copy of `x`.
+        // The carry reads the sum instead of `x`. A three-input instruction overwrites one of its
+        // inputs, so this saves a copy of `x`.
         let sum = W::ternary::<0x96>(x, y, z);
         (sum, W::ternary::<0x8E>(sum, y, z))
     } else {
@@ -90,53 +105,64 @@ fn add<W: Logic>(x: W, y: W, z: W) -> (W, W) {
     }
 }
 
-/// A rule, in gates.
+/// A rule expressed as logic gates, which computes the next state of every bit of a `W` at once.
 pub(crate) trait Circuit<W: Logic>: Clone + Send + Sync + 'static {
-    /// Pairs of cells for each round of the kernel's loop. Two gain 2%, and take longer to compile.
+    /// How many pairs of cells the dense kernel computes in each iteration of its loop. Unrolling
+    /// by two gains 2%, but takes longer to compile.
     const UNROLL: usize = 1;
 
-    /// The two lines in four cells.
+    /// Summarises four adjacent cells as two overlapping lines: the first three cells, and the last
+    /// three.
     #[inline(always)]
     fn lines(cells: [W; 4]) -> [Line<W>; 2] {
         Line::sums(cells)
     }
 
-    /// The next state of `me`, the centre of `b`.
+    /// Returns the next state of `me`, the centre cell of line `b`, which lies between the lines
+    /// `a` and `c`.
     ///
-    /// `me` is passed apart so that the kernel can load it again, rather than hold it in a register.
+    /// `me` is a separate argument so that the kernel can load it again, rather than hold it in a
+    /// register.
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W;
 
-    /// The next state of `me`, the centre of `c`.
+    /// Returns the next state of `me`, the centre cell of line `c`, which lies between the lines
+    /// `b` and `d`.
+    ///
+    /// By default this mirrors [`first`](Self::first), so that the two cells of a pair share the
+    /// gates that read only `b` and `c`.
     #[inline(always)]
     fn second(&mut self, b: Line<W>, c: Line<W>, d: Line<W>, me: W) -> W {
         self.first(d, b, c, me)
     }
 }
 
-/// Code to be run with whichever circuit suits a rule.
+/// A callback that is generic over the circuit's type, which a closure cannot be. [`with_circuit`]
+/// calls it with the circuit that suits a rule.
 pub(crate) trait CircuitJob<W: Logic> {
     type Output;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output;
 }
 
-/// Whether the rule has a circuit of its own in the program, which no search at run time would beat.
+/// Returns whether a circuit for exactly this rule is compiled into the program. No search at run
+/// time would beat such a circuit.
 pub(crate) fn is_built_in(rule: Rule) -> bool {
     rule == Rule::LIFE || built_in::BUILT_IN_RULES.contains(&rule.to_string().as_str())
 }
 
-/// Runs `job` with the smallest circuit there is for `rule`.
+/// Runs `job` with the smallest circuit in the program that computes `rule`: the rule's own if it
+/// has one, and otherwise a general circuit that looks up the neighbour count in a table.
 pub(crate) fn with_circuit<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> J::Output {
     match rule.neighbourhood() {
         Neighbourhood::Moore if rule == Rule::LIFE => job.run(life::Life),
         Neighbourhood::Moore => {
-            built_in::try_run(rule, job).unwrap_or_else(|job| job.run(table::Table::new(rule)))
+            built_in::try_run(rule, job).unwrap_or_else(|job| job.run(OutcomeTable::new(rule)))
         }
         Neighbourhood::VonNeumann => {
-            job.run(four_or_six::FourOrSix::<W, false>(table::Table::new(rule)))
+            job.run(four_or_six::FourOrSix::<W, false>(OutcomeTable::new(rule)))
         }
         Neighbourhood::Hexagonal => {
-            job.run(four_or_six::FourOrSix::<W, true>(table::Table::new(rule)))
+            job.run(four_or_six::FourOrSix::<W, true>(OutcomeTable::new(rule)))
         }
     }
 }

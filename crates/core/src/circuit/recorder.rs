@@ -1,63 +1,119 @@
-//! Turns a circuit into a list of gates, by running it on wires that note what is done to them.
+//! Turns a circuit into a list of gates, by running it on [`Probe`]s: symbolic wires that record
+//! each operation applied to them.
 
 use super::simplify::{X, Y, Z, apply, merge_gates, only_needed_gates};
-use super::synthesis::{Effort, Node, Synthesis, synthesis_of};
-use super::{Circuit, CircuitJob, Gate, GateList, Line, Logic, RuleCircuit, with_circuit};
+use super::synthesis::{Effort, NetworkNode, Synthesis, Wire, synthesis_of};
+use super::{Circuit, CircuitJob, Gate, GateList, Line, Logic, with_circuit};
 use crate::AnyRule;
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor};
 
+/// A rule as two lists of gates. The gates come from the circuits that the CPU engines run.
+///
+/// A *line* is three cells side by side. [`line`](Self::line) turns a line into a few signals, and
+/// [`pair`](Self::pair) turns the signals of four lines, one below another, into the next states
+/// of the two cells in the middle. A later release may have other gates and other signals.
+///
+/// ```
+/// use swarlife_core::{AnyRule, RuleCircuit};
+///
+/// let life = RuleCircuit::with_three_inputs(&AnyRule::default());
+/// let gate = |table: u8, [x, y, z]: [u8; 3]| table >> (4 * x + 2 * y + z) & 1;
+/// let blinker = [[0, 0, 0], [0, 0, 0], [1, 1, 1], [0, 0, 0]];
+/// let signals = blinker.map(|cells| life.line().evaluate(&cells, gate)).concat();
+/// assert_eq!(life.pair().evaluate(&signals, gate), [1, 1]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RuleCircuit {
+    line: GateList,
+    pair: GateList,
+}
+
+impl RuleCircuit {
+    /// Returns the circuit for `rule` on hardware whose gates have two inputs.
+    pub fn with_two_inputs(rule: &AnyRule) -> Self {
+        record::<false>(rule)
+    }
+
+    /// Returns the circuit for `rule` on hardware where a gate of three inputs costs no more than a
+    /// gate of two.
+    pub fn with_three_inputs(rule: &AnyRule) -> Self {
+        record::<true>(rule)
+    }
+
+    /// Returns the gates that turn three cells, from left to right, into the signals of their line.
+    pub fn line(&self) -> &GateList {
+        &self.line
+    }
+
+    /// Returns the gates that turn the signals of four lines, from top to bottom, into the next
+    /// states of the middle cells of the second and third lines.
+    pub fn pair(&self) -> &GateList {
+        &self.pair
+    }
+}
+
 thread_local! {
-    /// The list that is being recorded. Operators have no argument through which to pass it.
-    static LIST: RefCell<GateList> =
+    /// The gate list that is being recorded. It is thread-local because operators such as `&` have
+    /// no argument through which to pass it.
+    static RECORDING: RefCell<GateList> =
         const { RefCell::new(GateList { inputs: 0, gates: Vec::new(), outputs: Vec::new() }) };
 }
 
-pub(super) fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
+/// Returns the gate lists for `rule`. Gates have up to three inputs if `TERNARY`, and otherwise
+/// two.
+///
+/// An outer-totalistic rule uses a circuit that is in the program, and any other is synthesised.
+fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
     if let Some(rule) = rule.as_outer_totalistic() {
-        return with_circuit::<Wire<TERNARY>, _>(rule, Record);
+        return with_circuit::<Probe<TERNARY>, _>(rule, RecordCircuit);
     }
     let synthesis = synthesis_of(&rule.table(), Effort::Thorough);
-    let pair = list_of::<TERNARY, 12, 2>(|cells| [0, 3].map(|top| run(&synthesis, &cells[top..])));
-    // Its lines are not summed, but passed on as they are.
-    RuleCircuit { line: list_of::<TERNARY, 3, 3>(|cells| cells), pair }
+    let pair =
+        record_list::<TERNARY, 12, 2>(|cells| [0, 3].map(|top| replay(&synthesis, &cells[top..])));
+    // A synthesised circuit reads cells, not sums, so its lines are passed on unchanged.
+    RuleCircuit { line: record_list::<TERNARY, 3, 3>(|cells| cells), pair }
 }
 
-fn run<const TERNARY: bool>(
+/// Records the gates of a synthesised circuit whose inputs are the first nine of `cells`, and
+/// returns its output.
+fn replay<const TERNARY: bool>(
     Synthesis { network, output }: &Synthesis,
-    cells: &[Wire<TERNARY>],
-) -> Wire<TERNARY> {
-    let mut wires: Vec<Wire<TERNARY>> = Vec::new();
+    cells: &[Probe<TERNARY>],
+) -> Probe<TERNARY> {
+    let mut wires: Vec<Probe<TERNARY>> = Vec::new();
     for (number, node) in network.nodes.iter().enumerate() {
         // No other gate reads the output, so it can take on the output's inversion.
         let is_inverted = number == output.node() && output.is_inverted();
-        let gate = |combine: fn(u8, u8) -> u8,
-                    one: super::synthesis::Wire,
-                    other: super::synthesis::Wire| {
-            let table = combine(X ^ filled(one.is_inverted()), Y ^ filled(other.is_inverted()));
-            Wire::gate(table ^ filled(is_inverted), [one, other, other].map(|it| wires[it.node()]))
+        let gate = |combine: fn(u8, u8) -> u8, one: Wire, other: Wire| {
+            let table = combine(X ^ table_of(one.is_inverted()), Y ^ table_of(other.is_inverted()));
+            Probe::gate(
+                table ^ table_of(is_inverted),
+                [one, other, other].map(|it| wires[it.node()]),
+            )
         };
         wires.push(match *node {
-            Node::False => Wire::Constant(is_inverted),
-            Node::Input(cell) => cells[cell] ^ Wire::Constant(is_inverted),
-            Node::And(one, other) => gate(|x, y| x & y, one, other),
-            Node::Xor(one, other) => gate(|x, y| x ^ y, one, other),
+            NetworkNode::False => Probe::Constant(is_inverted),
+            NetworkNode::Input(cell) => cells[cell] ^ Probe::Constant(is_inverted),
+            NetworkNode::And(one, other) => gate(|x, y| x & y, one, other),
+            NetworkNode::Xor(one, other) => gate(|x, y| x ^ y, one, other),
         });
     }
     wires[output.node()]
 }
 
-struct Record;
+/// The job that records whichever circuit it is given, as a [`RuleCircuit`].
+struct RecordCircuit;
 
-impl<const TERNARY: bool> CircuitJob<Wire<TERNARY>> for Record {
+impl<const TERNARY: bool> CircuitJob<Probe<TERNARY>> for RecordCircuit {
     type Output = RuleCircuit;
 
-    fn run<C: Circuit<Wire<TERNARY>>>(self, mut circuit: C) -> RuleCircuit {
-        let line = list_of(|[left, middle, right]| {
+    fn run<C: Circuit<Probe<TERNARY>>>(self, mut circuit: C) -> RuleCircuit {
+        let line = record_list(|[left, middle, right]| {
             let [line, _] = C::lines([left, middle, right, middle]);
             [line.ones, line.twos, line.centre]
         });
-        let pair = list_of(|signals: [_; 12]| {
+        let pair = record_list(|signals: [_; 12]| {
             let [a, b, c, d] = [0, 3, 6, 9].map(|at| Line {
                 ones: signals[at],
                 twos: signals[at + 1],
@@ -69,27 +125,30 @@ impl<const TERNARY: bool> CircuitJob<Wire<TERNARY>> for Record {
     }
 }
 
-fn list_of<const TERNARY: bool, const INPUTS: usize, const OUTPUTS: usize>(
-    function: impl FnOnce([Wire<TERNARY>; INPUTS]) -> [Wire<TERNARY>; OUTPUTS],
+/// Runs `function` on fresh inputs, and returns the gates that it applied, simplified.
+fn record_list<const TERNARY: bool, const INPUTS: usize, const OUTPUTS: usize>(
+    function: impl FnOnce([Probe<TERNARY>; INPUTS]) -> [Probe<TERNARY>; OUTPUTS],
 ) -> GateList {
-    LIST.set(GateList { inputs: INPUTS, gates: Vec::new(), outputs: Vec::new() });
-    let outputs = function(std::array::from_fn(Wire::Signal)).map(|wire| match wire {
-        Wire::Signal(signal) => signal,
-        Wire::Constant(bit) => signal_of(Gate { table: filled(bit), inputs: [0; 3] }),
+    RECORDING.set(GateList { inputs: INPUTS, gates: Vec::new(), outputs: Vec::new() });
+    let outputs = function(std::array::from_fn(Probe::Signal)).map(|wire| match wire {
+        Probe::Signal(signal) => signal,
+        Probe::Constant(bit) => add_gate(Gate { table: table_of(bit), inputs: [0; 3] }),
     });
-    let list = LIST.with_borrow(|list| {
+    let list = RECORDING.with_borrow(|list| {
         only_needed_gates(&GateList { outputs: outputs.into(), ..list.clone() })
     });
     if TERNARY { merge_gates(list) } else { list }
 }
 
-fn filled(bit: bool) -> u8 {
+/// Returns the truth table of a gate whose output is always `bit`.
+fn table_of(bit: bool) -> u8 {
     if bit { u8::MAX } else { 0 }
 }
 
-/// Adds a gate to the list, unless it is there already.
-fn signal_of(gate: Gate) -> usize {
-    LIST.with_borrow_mut(|list| {
+/// Adds `gate` to the list that is being recorded, unless an equal gate is there already, and
+/// returns the number of its signal.
+fn add_gate(gate: Gate) -> usize {
+    RECORDING.with_borrow_mut(|list| {
         let index = list.gates.iter().position(|known| *known == gate).unwrap_or_else(|| {
             list.gates.push(gate);
             list.gates.len() - 1
@@ -98,14 +157,17 @@ fn signal_of(gate: Gate) -> usize {
     })
 }
 
+/// A symbolic wire, which is a constant or a signal of the list that is being recorded. Operating
+/// on it records a gate. `TERNARY` is whether gates may have three inputs.
 #[derive(Clone, Copy)]
-enum Wire<const TERNARY: bool> {
+enum Probe<const TERNARY: bool> {
     Constant(bool),
     Signal(usize),
 }
 
-impl<const TERNARY: bool> Wire<TERNARY> {
-    /// Records a gate in its simplest form: with no constant or repeated inputs, and the rest in order.
+impl<const TERNARY: bool> Probe<TERNARY> {
+    /// Records the gate `table` on `wires`, and returns its output. The gate is put in its simplest
+    /// form: constant and repeated inputs are folded into the table, and the rest are sorted.
     fn gate(table: u8, wires: [Self; 3]) -> Self {
         let mut signals: Vec<usize> = (wires.iter())
             .filter_map(|wire| match *wire {
@@ -116,7 +178,7 @@ impl<const TERNARY: bool> Wire<TERNARY> {
         signals.sort_unstable();
         signals.dedup();
         let tables = wires.map(|wire| match wire {
-            Self::Constant(bit) => filled(bit),
+            Self::Constant(bit) => table_of(bit),
             Self::Signal(signal) => [X, Y, Z][signals.partition_point(|&other| other < signal)],
         });
         match apply(table, tables) {
@@ -125,13 +187,13 @@ impl<const TERNARY: bool> Wire<TERNARY> {
             X => Self::Signal(signals[0]),
             table => {
                 let inputs = [0, 1, 2].map(|index| *signals.get(index).unwrap_or(&signals[0]));
-                Self::Signal(signal_of(Gate { table, inputs }))
+                Self::Signal(add_gate(Gate { table, inputs }))
             }
         }
     }
 }
 
-impl<const TERNARY: bool> Logic for Wire<TERNARY> {
+impl<const TERNARY: bool> Logic for Probe<TERNARY> {
     const HAS_TERNARY: bool = TERNARY;
 
     fn filled(bit: bool) -> Self {
@@ -149,7 +211,7 @@ impl<const TERNARY: bool> Logic for Wire<TERNARY> {
 
 macro_rules! operator {
     ($operator:ident, $method:ident) => {
-        impl<const TERNARY: bool> $operator for Wire<TERNARY> {
+        impl<const TERNARY: bool> $operator for Probe<TERNARY> {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {

@@ -1,27 +1,31 @@
-//! Any rule at all, given at run time.
+//! A general circuit for any outer-totalistic rule, which takes the rule as data at run time.
 //!
 //! The next state is a function of the cell and the four binary digits of its 3x3 block's sum.
 //! Any such function is an XOR of products of the digits, each times a coefficient that is one of
 //! four things: 0, 1, the cell, or its opposite. Picking a coefficient from an array of those four
 //! costs a load instead of gates, and loads have capacity to spare.
 
-use super::{Circuit, Line, Logic, add};
+use super::{Circuit, Line, Logic, full_adder};
 use crate::Rule;
 
-/// The sums are 0 to 9.
+/// The number of possible sums of a 3x3 block, which are 0 to 9.
 const SUMS: usize = 10;
 
+/// A rule's outcome for each sum of a cell and its neighbours, stored as the coefficients of a
+/// polynomial in the sum's binary digits. It is also the general circuit for eight neighbours.
 #[derive(Clone)]
-pub(super) struct Table<W> {
-    /// 0, the opposite of the cell, the cell, and 1. They must be in memory to be indexed, and
-    /// the box keeps them from dragging the coefficients out of their registers too.
+pub(super) struct OutcomeTable<W> {
+    /// The four values that a coefficient can have: 0, the opposite of the cell, the cell, and 1.
+    /// They must be in memory to be indexed. The box keeps the compiler from moving `coefficients`
+    /// out of registers along with them.
     choices: Box<[W; 4]>,
-    /// For the product of the digits that are set in each index: bit 0 is the coefficient's value
-    /// for a dead cell, and bit 1 for a live one.
+    /// The coefficient of each product of digits, as an index into `choices`. Entry i is for the
+    /// product of the digits that are set in i. Its bit 0 is the coefficient's value for a dead
+    /// cell, and its bit 1 the value for a live cell.
     coefficients: [u8; SUMS],
 }
 
-impl<W: Logic> Table<W> {
+impl<W: Logic> OutcomeTable<W> {
     pub fn new(rule: Rule) -> Self {
         let outcome = |sum: usize| {
             u8::from(rule.next_state(false, sum))
@@ -37,30 +41,33 @@ impl<W: Logic> Table<W> {
         }
     }
 
-    /// The terms `digits` and `digits + 1`, without the digits that they have in common.
+    /// Returns the XOR of the polynomial's terms number `digits` and `digits + 1`, where `digits`
+    /// is even. The caller multiplies in the higher digits, which the two terms have in common.
     #[inline(always)]
     fn two_terms(&self, digits: usize, ones: W) -> W {
         self.choices[usize::from(self.coefficients[digits] & 3)]
             ^ (ones & self.choices[usize::from(self.coefficients[digits + 1] & 3)])
     }
 
-    /// The outcome for the sum with these binary digits.
+    /// Returns the next state of the cell `me`, given the binary digits of the sum of that cell and
+    /// its neighbours.
     #[inline(always)]
     pub fn look_up(&mut self, [ones, twos, fours, eights]: [W; 4], me: W) -> W {
-        (self.choices[1], self.choices[2]) = (me ^ W::filled(true), me);
+        self.choices[1] = me ^ W::filled(true);
+        self.choices[2] = me;
         let below_four = self.two_terms(0, ones) ^ (twos & self.two_terms(2, ones));
         let from_four = self.two_terms(4, ones) ^ (twos & self.two_terms(6, ones));
         below_four ^ (fours & from_four) ^ (eights & self.two_terms(8, ones))
     }
 }
 
-impl<W: Logic> Circuit<W> for Table<W> {
+impl<W: Logic> Circuit<W> for OutcomeTable<W> {
     #[inline(always)]
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
         // `b + c` comes first, because two cells share it.
         let (common_ones, carry) = (b.ones ^ c.ones, b.ones & c.ones);
-        let (common_twos, common_fours) = add(carry, b.twos, c.twos);
-        let (twos, carry) = add(common_ones & a.ones, a.twos, common_twos);
+        let (common_twos, common_fours) = full_adder(carry, b.twos, c.twos);
+        let (twos, carry) = full_adder(common_ones & a.ones, a.twos, common_twos);
         self.look_up([common_ones ^ a.ones, twos, common_fours ^ carry, common_fours & carry], me)
     }
 }

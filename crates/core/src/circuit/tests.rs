@@ -5,12 +5,13 @@ use crate::simd::{Word, WordJob, on_every_word};
 use crate::testing::rule_from_bits;
 use crate::{Neighbourhood, Rule};
 
+/// The job that checks the circuit for `rule` on every 4x4 block.
 #[derive(Clone)]
-struct Prove {
+struct ProveCircuit {
     rule: Rule,
 }
 
-impl WordJob for Prove {
+impl WordJob for ProveCircuit {
     type Output = ();
 
     fn run<W: Word>(self) {
@@ -18,7 +19,8 @@ impl WordJob for Prove {
     }
 }
 
-/// Bit `4 * line + place` of a block is the cell at that place in that line.
+/// Returns the next state of one cell of a 4x4 `block`, by counting its neighbours. Bit
+/// `4 * line + place` of `block` is the cell at that place in that line.
 fn expected(rule: Rule, block: usize, line: usize, place: usize) -> bool {
     let around = block >> (4 * (line - 1) + place - 1);
     let neighbours = match rule.neighbourhood() {
@@ -29,7 +31,7 @@ fn expected(rule: Rule, block: usize, line: usize, place: usize) -> bool {
     rule.next_state(around & 0x020 != 0, (around & neighbours).count_ones() as usize)
 }
 
-impl<W: Word> CircuitJob<W> for Prove {
+impl<W: Word> CircuitJob<W> for ProveCircuit {
     type Output = ();
 
     fn run<C: Circuit<W>>(self, mut circuit: C) {
@@ -54,12 +56,15 @@ impl<W: Word> CircuitJob<W> for Prove {
     }
 }
 
+/// Checks the circuit for `rule` on every word type, and both forms of its gate lists.
 fn prove(rule: Rule) {
-    on_every_word(Prove { rule });
+    on_every_word(ProveCircuit { rule });
     prove_gate_lists(rule, &RuleCircuit::with_two_inputs(&rule.into()));
     prove_gate_lists(rule, &RuleCircuit::with_three_inputs(&rule.into()));
 }
 
+/// Checks that the gate lists in `circuit` compute `rule` on every block of four lines of three
+/// cells.
 fn prove_gate_lists(rule: Rule, circuit: &RuleCircuit) {
     let gate = |table: u8, [x, y, z]: [u8; 3]| table >> (4 * x + 2 * y + z) & 1;
     for block in (0..1usize << 16).filter(|block| block & 0x8888 == 0) {

@@ -2,8 +2,7 @@
 #![expect(unsafe_code, reason = "intrinsics and volatile access")]
 
 use super::macros::{logic_operators, transpose_by_unpacking};
-use super::{Word, WordJob};
-use crate::circuit::Vectors;
+use super::{Vectors, Word, WordJob};
 use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
@@ -11,12 +10,15 @@ pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
 }
 
-/// Runs `job`, or gives it back if the processor lacks AVX2.
+/// Runs `job` with the AVX2 word. Returns the job as `Err` if the processor lacks AVX2.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Avx2>()) } else { Err(job) }
 }
 
-/// Only [`try_run`] lets this type out, which is what "checked" means below.
+/// A 256-bit AVX2 register.
+///
+/// Other code can get at this type only through [`try_run`], which first checks for AVX2. The
+/// safety comments below rely on that check.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 struct Avx2(__m256i);
@@ -78,7 +80,8 @@ impl Word for Avx2 {
         unsafe { std::ptr::write_volatile(word, value) }
     }
 
-    /// AVX2 can only permute 32-bit halves by an order that is not a constant.
+    /// Returns the indices of the part's two 32-bit halves, because those are all that AVX2 can
+    /// permute by an order that is not a constant.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         let low_half = 2 * part as u64;

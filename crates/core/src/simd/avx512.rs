@@ -2,8 +2,7 @@
 #![expect(unsafe_code, reason = "intrinsics")]
 
 use super::macros::{logic_operators, transpose_by_unpacking};
-use super::{Word, WordJob};
-use crate::circuit::Vectors;
+use super::{Vectors, Word, WordJob};
 use bytemuck::{Pod, Zeroable};
 use std::arch::x86_64::*;
 
@@ -13,12 +12,15 @@ pub(super) fn is_available() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// Runs `job`, or gives it back if the processor lacks AVX-512.
+/// Runs `job` with the AVX-512 word. Returns the job as `Err` if the processor lacks AVX-512.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Avx512>()) } else { Err(job) }
 }
 
-/// Only [`try_run`] lets this type out, which is what "checked" means below.
+/// A 512-bit AVX-512 register.
+///
+/// Other code can get at this type only through [`try_run`], which first checks for AVX-512. The
+/// safety comments below rely on that check.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 struct Avx512(__m512i);

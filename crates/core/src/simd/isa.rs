@@ -1,4 +1,4 @@
-//! The instruction sets, by name.
+//! The vector instruction sets, their detection, and the dispatch to each one's word type.
 
 use super::WordJob;
 use super::portable::Portable;
@@ -10,29 +10,29 @@ use std::fmt;
 pub enum Isa {
     /// Plain Rust, for any processor.
     Portable,
-    /// 128 bits, on 64-bit Arm.
+    /// NEON, with 128-bit vectors, on 64-bit Arm.
     Neon,
-    /// 256 bits, on x86-64.
+    /// AVX2, with 256-bit vectors, on x86-64.
     Avx2,
-    /// 512 bits and gates of three inputs, on x86-64 with AVX-512 F and BW.
+    /// AVX-512 F and BW, with 512-bit vectors and gates of three inputs, on x86-64.
     Avx512,
 }
 
 impl Isa {
-    /// Every instruction set, whether or not this processor has it, from the slowest.
+    /// Every instruction set, whether or not this processor has it, from slowest to fastest.
     pub const ALL: &[Self] = &[Self::Portable, Self::Neon, Self::Avx2, Self::Avx512];
 
-    /// Those that this processor has, from the slowest.
+    /// Returns the instruction sets that this processor has, from slowest to fastest.
     pub fn available() -> impl Iterator<Item = Self> {
         Self::ALL.iter().copied().filter(|isa| isa.is_available())
     }
 
-    /// The fastest that this processor has.
+    /// Returns the fastest instruction set that this processor has.
     pub fn best() -> Self {
         Self::available().last().unwrap_or(Self::Portable)
     }
 
-    /// Whether this processor has it.
+    /// Returns whether this processor has the instruction set.
     pub fn is_available(self) -> bool {
         match self {
             Self::Portable => true,
@@ -46,7 +46,7 @@ impl Isa {
         }
     }
 
-    /// The name on the command line and in summaries.
+    /// Returns the instruction set's name, as it is written on the command line and in summaries.
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
@@ -56,7 +56,8 @@ impl Isa {
         }
     }
 
-    /// Runs `job` with this instruction set's word, or with the portable one if the processor lacks it.
+    /// Runs `job` with this instruction set's word type, or with the portable word if the processor
+    /// lacks the instructions.
     pub(crate) fn run<J: WordJob>(self, job: J) -> J::Output {
         let outcome = match self {
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]

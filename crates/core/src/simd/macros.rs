@@ -1,4 +1,4 @@
-//! What the words that wrap a register have in common.
+//! Macros that are shared by the word types that wrap a vector register.
 
 /// Implements `&`, `|` and `^` for a word that wraps one register, given the three intrinsics.
 macro_rules! logic_operators {
@@ -13,7 +13,8 @@ macro_rules! logic_operators {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                // SAFETY: the word's type is only ever used on a processor that has its instructions.
+                // SAFETY: the word's type is only ever used on a processor that has its
+                // instructions.
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
         }
@@ -21,11 +22,12 @@ macro_rules! logic_operators {
 }
 pub(super) use logic_operators;
 
-/// [`Word::transpose_bytes`](super::Word::transpose_bytes) in 32 instructions rather than 72, given
-/// those that interleave the bytes, and the parts, of the low or high halves of two 128-bit lanes.
+/// Implements [`Word::transpose_bytes`](super::Word::transpose_bytes) in 32 instructions rather
+/// than 72. It takes the four intrinsics that interleave the bytes, and the 64-bit parts, of the
+/// low or high halves of two 128-bit lanes.
 ///
-/// Three perfect shuffles transpose the 8x16 bytes of each lane. The last round sorts the two
-/// 8x8 matrices back into their own parts.
+/// Three perfect shuffles transpose the 8x16 bytes of each lane. The last round sorts the two 8x8
+/// matrices back into their own parts.
 macro_rules! transpose_by_unpacking {
     ($words:expr, $low_bytes:ident, $high_bytes:ident, $low_parts:ident, $high_parts:ident) => {{
         let mut words = $words;

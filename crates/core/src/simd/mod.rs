@@ -25,59 +25,73 @@ pub(crate) use portable::Portable;
 pub(crate) use tests::on_every_word;
 pub(crate) use transpose::{swap_blocks, transpose_bits, transpose_parts};
 
-use crate::circuit::Vectors;
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// The most [`Word::PARTS`] of any word.
+/// The largest number of 64-bit parts in any word type: the maximum of [`Word::PARTS`].
 pub(crate) const MOST_PARTS: usize = 8;
 
-/// Code to be run with whichever word the processor has.
+/// The vector register sets for which machine code can be generated at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "no word names them there"))]
+pub(crate) enum Vectors {
+    /// AVX2's sixteen registers of 256 bits.
+    Avx2,
+    /// AVX-512's thirty-two registers of 512 bits, with gates of three inputs.
+    Avx512,
+}
+
+/// A callback that is generic over the word type, which a closure cannot be. [`Isa::run`] calls it
+/// with a word that the processor supports.
 pub(crate) trait WordJob {
     type Output;
 
     fn run<W: Word>(self) -> Self::Output;
 }
 
-/// A vector of 64-bit *parts*.
+/// A SIMD vector of 64-bit integers, which are called its *parts*.
 ///
 /// The operations become single instructions only where they are inlined into [`Word::enabled`].
-/// That is why everything between the two is `#[inline(always)]`.
+/// That is why every function between the two is `#[inline(always)]`.
 pub(crate) trait Word:
     Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
+    /// The number of 64-bit parts in the word.
     const PARTS: usize = size_of::<Self>() / 8;
     /// Whether [`Word::ternary`] costs no more than a gate of two inputs.
     const HAS_TERNARY: bool = false;
 
-    /// The registers that hold it, if machine code can be made for them.
+    /// The register set that holds this word, or `None` if machine code cannot be generated for it
+    /// at run time.
     const VECTORS: Option<Vectors> = None;
 
     /// Runs `code` in a function that is compiled with this word's instructions.
     fn enabled<R>(code: impl FnOnce() -> R) -> R;
 
-    /// `part` in every part.
+    /// Returns a word that has `part` in every part.
     fn splat(part: u64) -> Self;
 
-    /// `self & !other`.
+    /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
 
-    /// Shifts each part on its own, by less than 64.
+    /// Shifts each part left on its own. `bits` must be less than 64.
     fn shift_left(self, bits: u32) -> Self;
 
-    /// Shifts each part on its own, by less than 64.
+    /// Shifts each part right on its own. `bits` must be less than 64.
     fn shift_right(self, bits: u32) -> Self;
 
-    /// Part i of the result is the part that part i of `order` names, in the form of [`Word::part_name`].
+    /// Rearranges the parts: part i of the result is the part of `self` that part i of `order`
+    /// selects. Each selector must come from [`Word::part_name`].
     fn permute(self, order: Self) -> Self;
 
-    /// How [`Word::permute`] names a part.
+    /// Returns the selector that makes [`Word::permute`] pick part number `part`.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         part as u64
     }
 
-    /// Any gate of three inputs: the output is bit `4x + 2y + z` of `TABLE`.
+    /// Applies any gate of three inputs to each bit position: the output is bit `4x + 2y + z` of
+    /// the truth table `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(x: Self, y: Self, z: Self) -> Self {
         let mut output = Self::splat(0);
@@ -92,39 +106,43 @@ pub(crate) trait Word:
         output
     }
 
-    /// In each part, swaps byte j of word i with byte i of word j.
+    /// Transposes the 8x8 matrix of bytes in each part: swaps byte j of word i with byte i of word
+    /// j.
     #[inline(always)]
     fn transpose_bytes(mut words: [Self; 8]) -> [Self; 8] {
         swap_blocks(&mut words, 8);
         words
     }
 
-    /// A load that stays where it is written, on processors that are short of registers. Left
-    /// alone, the compiler would keep an earlier load of the same word, and then spill it.
+    /// Loads `word`. On processors that are short of registers the load is volatile, so that it
+    /// stays where it is written. Otherwise the compiler would keep an earlier load of the same
+    /// word, and then spill it.
     #[inline(always)]
     fn load_now(word: &Self) -> Self {
         *word
     }
 
-    /// A store that stays where it is written, likewise, and so frees its register.
+    /// Stores `value` in `word`. On processors that are short of registers the store is volatile,
+    /// so that it stays where it is written and frees its register.
     #[inline(always)]
     fn store_now(word: &mut Self, value: Self) {
         *word = value;
     }
 
-    /// All ones in each part that is 0, and 0 in the others.
+    /// Returns a mask that is all ones in each part where `self` is 0, and 0 in the other parts.
     #[inline(always)]
     fn zero_parts(self) -> Self {
         Self::from_fn(|part| u64::from(self.parts()[part % Self::PARTS] == 0).wrapping_neg())
     }
 
-    /// All ones or all zeros.
+    /// Returns a word in which every bit is `bit`.
     #[inline(always)]
     fn filled(bit: bool) -> Self {
         Self::splat(u64::from(bit).wrapping_neg())
     }
 
-    /// The word at the start of `parts`, which need not be aligned.
+    /// Loads a word from the start of `parts`, which need not be aligned. Panics if `parts` is
+    /// shorter than a word.
     #[inline(always)]
     fn load(parts: &[u64]) -> Self {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&parts[..Self::PARTS]))
@@ -135,6 +153,8 @@ pub(crate) trait Word:
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
 
+    /// Returns the word whose part i is `part(i)`. The function is called for every index below
+    /// [`MOST_PARTS`], even if the word has fewer parts.
     #[inline(always)]
     fn from_fn(part: impl Fn(usize) -> u64) -> Self {
         let mut parts = [0; MOST_PARTS];

@@ -6,17 +6,21 @@ use super::{Word, WordJob};
 use bytemuck::{Pod, Zeroable};
 use std::arch::aarch64::*;
 
-/// NEON is part of every ordinary aarch64 target, so there is nothing to enable at run time.
+/// Returns whether the target has NEON. Every ordinary aarch64 target does, so there is nothing to
+/// detect or enable at run time.
 pub(super) fn is_available() -> bool {
     cfg!(target_feature = "neon")
 }
 
-/// Runs `job`, or gives it back if the target lacks NEON.
+/// Runs `job` with the NEON word. Returns the job as `Err` if the target lacks NEON.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Neon>()) } else { Err(job) }
 }
 
-/// Only [`try_run`] lets this type out, which is what "checked" means below.
+/// A 128-bit NEON register.
+///
+/// Other code can get at this type only through [`try_run`], which first checks for NEON. The
+/// safety comments below rely on that check.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 struct Neon(uint8x16_t);
@@ -24,7 +28,7 @@ struct Neon(uint8x16_t);
 logic_operators!(Neon, vandq_u8, vorrq_u8, veorq_u8);
 
 impl Neon {
-    /// A negative count shifts right.
+    /// Shifts each part left by `bits`, or right if `bits` is negative.
     #[inline(always)]
     fn shift(self, bits: i64) -> Self {
         // SAFETY: NEON was checked.
@@ -67,7 +71,7 @@ impl Word for Neon {
         Self(unsafe { vqtbl1q_u8(self.0, order.0) })
     }
 
-    /// NEON permutes bytes, so a part is named by the numbers of its eight.
+    /// Returns the indices of the part's eight bytes, because NEON permutes bytes.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         0x0706_0504_0302_0100 + 0x0808_0808_0808_0808 * part as u64

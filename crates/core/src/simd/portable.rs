@@ -4,14 +4,17 @@ use super::Word;
 use bytemuck::{Pod, Zeroable};
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// `PARTS` ordinary integers. Two of them fill the vector register that most processors have.
+/// A word made of `PARTS` ordinary integers. Two parts fill the vector register that most
+/// processors have.
 ///
-/// The tests also use eight parts with `TERNARY`, to run the AVX-512 circuit and shapes anywhere.
+/// `TERNARY` sets [`Word::HAS_TERNARY`]. The tests use it with eight parts, to run the AVX-512
+/// circuits and layouts on any machine.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Portable<const PARTS: usize, const TERNARY: bool = false>([u64; PARTS]);
 
 impl<const PARTS: usize, const TERNARY: bool> Portable<PARTS, TERNARY> {
+    /// Applies `operation` to each part of `self` and the matching part of `other`.
     #[inline(always)]
     fn combine(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         for part in 0..PARTS {

@@ -1,4 +1,4 @@
-//! Each word's operations against plain integers.
+//! Checks each word type's operations against plain integers.
 
 use super::{Isa, Portable, Word, WordJob};
 use crate::cells::soup::mix;

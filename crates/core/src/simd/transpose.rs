@@ -12,6 +12,8 @@ pub(crate) fn swap_blocks<W: Word>(words: &mut [W; 8], unit: u32) {
     swap_across::<W>(words, 1, unit, [0, 2, 4, 6]);
 }
 
+/// Performs one stage of [`swap_blocks`]: swaps the off-diagonal blocks of `distance` elements
+/// between each of `upper_rows` and the row that is `distance` below it.
 #[inline(always)]
 fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_rows: [usize; 4]) {
     let bits = unit * distance as u32;
@@ -23,9 +25,9 @@ fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_ro
     }
 }
 
-/// In each part, swaps bit j of word i with bit i of word j.
+/// Transposes the 64x64 matrix of bits in each part: swaps bit j of word i with bit i of word j.
 ///
-/// That is a transposition of 8x8 bytes, and then one of 8x8 bits within each byte.
+/// It transposes 8x8 bytes, and then 8x8 bits within each byte.
 #[inline(always)]
 pub(crate) fn transpose_bits<W: Word>(words: &mut [W; 64]) {
     for first in 0..8 {
@@ -48,6 +50,9 @@ pub(crate) fn transpose_parts<W: Word>(words: [W; MOST_PARTS]) -> [W; MOST_PARTS
     swap_parts(swap_parts(swap_parts(words, 1), 2), 4)
 }
 
+/// Performs one stage of [`transpose_parts`]: swaps the off-diagonal blocks of `distance` parts
+/// between words that are `distance` apart.
+///
 /// Everything here but the words is constant, so the compiler reduces it to one shuffle a word.
 #[inline(always)]
 fn swap_parts<W: Word>(mut words: [W; MOST_PARTS], distance: usize) -> [W; MOST_PARTS] {

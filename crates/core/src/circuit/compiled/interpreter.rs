@@ -1,70 +1,80 @@
-//! Applies a circuit's gates one at a time, each to a strip of words, which spreads the cost of looking it up.
+//! Interprets a circuit where machine code is unavailable. Each gate is applied to a whole *strip*
+//! of consecutive words, which spreads the cost of dispatching on it.
 
-use super::plan::{Base, Plan};
+use super::plan::{Base, LoopPlan};
 use crate::circuit::simplify::{X, Y};
 use crate::simd::Word;
 use std::cell::{Cell, RefCell};
 
-/// With some dozens of signals alive, their strips stay in the first-level cache.
+/// The number of words in a strip. At this length, the strips of some dozens of live signals stay
+/// in the first-level cache.
 const STRIP: usize = 16;
-/// For the end of a row, and for HashLife's few words.
+/// The length of the shorter strips that are used at the end of a row, and for HashLife's few
+/// words.
 const SHORT_STRIP: usize = 4;
 
-/// Room for one word of any width.
+/// Storage that is large enough, and aligned enough, for one word of any width.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct Slot([u64; 8]);
+struct WordStorage([u64; 8]);
 
 thread_local! {
-    /// It is kept between calls, since making it takes as long as a call.
-    static SIGNALS: RefCell<Vec<Slot>> = const { RefCell::new(Vec::new()) };
+    /// The scratch buffer that holds the strips. It is kept between calls, because allocating it
+    /// takes as long as a call.
+    static SIGNALS: RefCell<Vec<WordStorage>> = const { RefCell::new(Vec::new()) };
 }
 
-/// A gate of two inputs, and its three strips.
+/// A gate of two inputs, which reads the strips numbered `x` and `y`, and writes the strip `to`.
 #[derive(Clone, Copy)]
-struct Step {
+struct StripGate {
     table: u8,
     x: usize,
     y: usize,
     to: usize,
 }
 
+/// A circuit for one cell, as a sequence of gates on strips of words.
 pub(crate) struct Interpreter {
-    /// What the first strips start with: one of the nine cells, or else all ones.
+    /// The initial contents of the first strips: one of the nine cells, or all ones for `None`.
     reads: Vec<Option<usize>>,
-    steps: Vec<Step>,
+    steps: Vec<StripGate>,
+    /// The number of strips that the gates need.
     strips: usize,
+    /// The strip that holds the next states after the last gate.
     output: usize,
 }
 
 impl Interpreter {
-    /// For a plan from `plan::for_one_cell`.
-    pub(super) fn new(Plan { reads, list, .. }: &Plan) -> Self {
+    /// Assigns a strip to each signal of a plan, which must come from `plan::for_one_cell`.
+    pub(super) fn new(LoopPlan { reads, list, .. }: &LoopPlan) -> Self {
         let last_use =
             |signal: usize| list.gates.iter().rposition(|gate| gate.inputs.contains(&signal));
         // A signal's strip is used again once nothing reads it any more.
-        let (mut strip_of, mut free, mut strips): (Vec<usize>, Vec<usize>, _) =
-            ((0..reads.len()).collect(), Vec::new(), reads.len());
+        let mut strip_of: Vec<usize> = (0..reads.len()).collect();
+        let mut free = Vec::new();
+        let mut strips = reads.len();
         let mut steps = Vec::new();
         for (index, gate) in list.gates.iter().enumerate() {
             let [x, y, _] = gate.inputs;
-            let ended = [x, y]
-                .into_iter()
-                .take(if x == y { 1 } else { 2 })
-                .filter(|&it| last_use(it) == Some(index));
-            free.extend(ended.map(|signal| strip_of[signal]));
+            if last_use(x) == Some(index) {
+                free.push(strip_of[x]);
+            }
+            if y != x && last_use(y) == Some(index) {
+                free.push(strip_of[y]);
+            }
             let to = free.pop().unwrap_or(strips);
             strips = strips.max(to + 1);
-            steps.push(Step { table: gate.table, x: strip_of[x], y: strip_of[y], to });
+            steps.push(StripGate { table: gate.table, x: strip_of[x], y: strip_of[y], to });
             strip_of.push(to);
         }
         let reads = reads.iter().map(|&(base, cell)| (base == Base::First).then_some(cell));
         Self { reads: reads.collect(), steps, strips, output: strip_of[list.outputs[0]] }
     }
 
+    /// Sets each `next[i]` to the next state of the middle cell of `lines[i + 1]`.
     pub fn run<W: Word>(&self, lines: &[[W; 3]], next: &mut [W]) {
         SIGNALS.with_borrow_mut(|slots| {
-            slots.resize(slots.len().max(self.strips * STRIP), Slot([0; 8]));
+            slots.resize(slots.len().max(self.strips * STRIP), WordStorage([0; 8]));
             let signals: &mut [W] = bytemuck::cast_slice_mut(slots);
             W::enabled(
                 #[inline(always)]
@@ -77,6 +87,7 @@ impl Interpreter {
         });
     }
 
+    /// Fills `next` from `lines`, `LEN` words at a time, with `signals` as the scratch buffer.
     #[inline(always)]
     fn run_strips<W: Word, const LEN: usize>(
         &self,
@@ -94,7 +105,7 @@ impl Interpreter {
                     None => strip.iter().for_each(|word| word.set(W::filled(true))),
                 }
             }
-            for &Step { table, x, y, to } in &self.steps {
+            for &StripGate { table, x, y, to } in &self.steps {
                 let strips = [&signals[x], &signals[y], &signals[to]];
                 match table {
                     _ if table == X ^ Y => apply(strips, W::bitxor),
@@ -109,6 +120,7 @@ impl Interpreter {
     }
 }
 
+/// Sets each word of the strip `to` to `gate` of the matching words of `x` and `y`.
 #[inline(always)]
 fn apply<W: Word, const LEN: usize>([x, y, to]: [&[Cell<W>; LEN]; 3], gate: impl Fn(W, W) -> W) {
     for index in 0..LEN {

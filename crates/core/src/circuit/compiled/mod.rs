@@ -1,8 +1,10 @@
-//! Runs a synthesised circuit at the speed of vectors.
+//! Runs a synthesised circuit on vector registers.
 //!
-//! On x86 it becomes machine code in three steps: a [`plan`] lays it out as the body of a loop, [`registers`]
-//! gives each value a place, and [`x86`] spells the instructions. The code is tried on every neighbourhood
-//! before it is used. On other processors, or if the system denies executable memory, an [`interpreter`] runs.
+//! On x86 the circuit becomes machine code in three steps: [`plan`] lays it out as the body of a
+//! loop, [`registers`] allocates registers for its values, and [`x86`] encodes the instructions.
+//! [`executable`] maps the code and calls it. The code is tested on every neighbourhood before it
+//! is used. On other processors, or if the system denies executable memory, the [`interpreter`]
+//! runs instead.
 
 mod executable;
 mod interpreter;
@@ -12,15 +14,13 @@ mod registers;
 mod tests;
 mod x86;
 
-pub(crate) use x86::Vectors;
-
 use super::synthesis::{Effort, Truth, synthesis_of, truth_of};
-use crate::simd::Word;
+use crate::simd::{Vectors, Word};
 use executable::Executable;
 use interpreter::Interpreter;
 use std::marker::PhantomData;
 
-/// Which way the three cells of a line lie.
+/// Whether the three cells of each line lie along a row or along a column of the board.
 #[derive(Clone, Copy)]
 pub(crate) enum Across {
     Row,
@@ -28,7 +28,8 @@ pub(crate) enum Across {
 }
 
 impl Across {
-    /// The table for cells that are numbered line by line.
+    /// Converts a truth table whose cells are numbered row by row into one whose cells are numbered
+    /// line by line.
     fn table(self, by_rows: &Truth) -> Truth {
         match self {
             Self::Row => *by_rows,
@@ -37,7 +38,8 @@ impl Across {
     }
 }
 
-/// The table of a rule that reads cell `source(line, place)` where `table` reads cell `3 * line + place`.
+/// Permutes the inputs of a truth table. The result reads cell `source(line, place)` where `table`
+/// reads cell `3 * line + place`.
 fn rearranged(table: &Truth, source: fn(usize, usize) -> usize) -> Truth {
     truth_of(|cells| {
         let block: usize =
@@ -46,46 +48,57 @@ fn rearranged(table: &Truth, source: fn(usize, usize) -> usize) -> Truth {
     })
 }
 
-/// Part `index` of the 512 neighbourhoods, as a word for one of their cells, or for their outcomes.
-fn cases<W: Word>(truth: &Truth, index: usize) -> W {
+/// Returns word number `index` of the 512 bits of `truth`. Each bit position is one test case.
+fn cases_word<W: Word>(truth: &Truth, index: usize) -> W {
     W::load(&truth[index * W::PARTS..])
 }
 
-fn cell_of_cases<W: Word>(cell: usize, index: usize) -> W {
-    cases(&truth_of(|cells| cells >> cell & 1 == 1), index)
+/// Returns the state of input `cell` (0 to 8) in each of the neighbourhoods that word number
+/// `index` of a truth table covers.
+fn cell_word<W: Word>(cell: usize, index: usize) -> W {
+    cases_word(&truth_of(|cells| cells >> cell & 1 == 1), index)
 }
 
-/// A rule for cells whose neighbours have been lined up in words.
+/// A synthesised circuit that computes next states from 3x3 blocks of words, in which the caller
+/// has lined up each cell with its neighbours. It runs as machine code where possible, and is
+/// otherwise interpreted.
 pub(crate) enum Blocks<W> {
     Code(Executable),
     Interpreted(Interpreter, PhantomData<W>),
 }
 
 impl<W: Word> Blocks<W> {
+    /// Synthesises and compiles the rule whose truth table, numbered row by row, is `table`.
+    /// `across` says which way the lines passed to [`run`](Self::run) lie.
     pub fn new(table: &Truth, across: Across, effort: Effort) -> Self {
         Self::with_vectors(&across.table(table), effort, W::VECTORS)
     }
 
+    /// Synthesises `table`, numbered line by line, and compiles it for `vectors`. Falls back to the
+    /// interpreter if `vectors` is `None`, or if the code is unavailable or fails its test.
     fn with_vectors(table: &Truth, effort: Effort, vectors: Option<Vectors>) -> Self {
         let plans = [plan::for_one_cell(&synthesis_of(table, effort))];
-        let code = vectors.and_then(|vectors| Executable::new(vectors, &plans));
-        let compiled = code.map(Self::Code).filter(|blocks| blocks.computes(table));
-        compiled.unwrap_or_else(|| Self::Interpreted(Interpreter::new(&plans[0]), PhantomData))
+        if let Some(code) = vectors.and_then(|vectors| Executable::new(vectors, &plans)) {
+            let blocks = Self::Code(code);
+            if blocks.computes(table) {
+                return blocks;
+            }
+        }
+        Self::Interpreted(Interpreter::new(&plans[0]), PhantomData)
     }
 
+    /// Returns whether the circuit agrees with `table` on all 512 neighbourhoods.
     fn computes(&self, table: &Truth) -> bool {
         (0..8 / W::PARTS).all(|index| {
-            let (lines, mut next) = (
-                [0, 3, 6]
-                    .map(|line| [0, 1, 2].map(|place| cell_of_cases::<W>(line + place, index))),
-                [W::splat(0)],
-            );
-            self.run(&lines, &mut next);
-            next[0].parts() == cases::<W>(table, index).parts()
+            let line = |line: usize| [0, 1, 2].map(|at| cell_word::<W>(3 * line + at, index));
+            let mut next = [W::splat(0)];
+            self.run(&[0, 1, 2].map(line), &mut next);
+            next[0].parts() == cases_word::<W>(table, index).parts()
         })
     }
 
-    /// Sets `next[i]` to the next state of the middle of `lines[i + 1]`. There must be two more lines than that.
+    /// Sets each `next[i]` to the next state of the middle cell of `lines[i + 1]`. Panics unless
+    /// `lines` has exactly two more elements than `next`.
     #[inline]
     pub fn run(&self, lines: &[[W; 3]], next: &mut [W]) {
         assert_eq!(lines.len(), next.len() + 2);
@@ -100,34 +113,43 @@ impl<W: Word> Blocks<W> {
 pub(crate) struct MachineKernel<W>(Executable, PhantomData<W>);
 
 impl<W: Word> MachineKernel<W> {
-    /// None where machine code cannot be had.
+    /// Synthesises and compiles the rule whose truth table, numbered row by row, is `by_rows`.
+    /// Returns `None` if machine code is unavailable for `W` or on this system, if the circuit is
+    /// too large, or if the code fails its test.
     pub fn new(by_rows: &Truth, effort: Effort) -> Option<Self> {
-        let (vectors, table) = (W::VECTORS?, Across::Column.table(by_rows));
+        let vectors = W::VECTORS?;
+        let table = Across::Column.table(by_rows);
         let mirrors = [|line, place| 3 * (2 - line) + place, |line, place| 3 * line + 2 - place];
         let symmetries =
             mirrors.map(|mirror: fn(usize, usize) -> usize| rearranged(&table, mirror) == table);
         let plans = plan::for_pairs(&synthesis_of(&table, effort), symmetries);
-        Some(Self(Executable::new(vectors, &plans)?, PhantomData))
-            .filter(|kernel| kernel.computes(&table))
+        let kernel = Self(Executable::new(vectors, &plans)?, PhantomData);
+        kernel.computes(&table).then_some(kernel)
     }
 
-    /// Puts every neighbourhood in each place that the loop treats in a way of its own.
+    /// Returns whether the code agrees with `table` on every neighbourhood, in each row and column
+    /// position that the loops treat differently.
     fn computes(&self, table: &Truth) -> bool {
         const COLUMNS: usize = 7;
-        let places = (0..COLUMNS - 2).flat_map(|x| [(x, 0), (x, 1)]);
-        places.flat_map(|place| (0..8 / W::PARTS).map(move |index| (place, index))).all(
-            |((left, top), index)| {
+        let mut corners = (0..COLUMNS - 2).flat_map(|x| [(x, 0), (x, 1)]);
+        corners.all(|(left, top)| {
+            (0..8 / W::PARTS).all(|index| {
                 let mut pairs = [[W::splat(0x9E37_79B9_7F4A_7C15); 2]; 2 * COLUMNS];
-                for (cell, (x, y)) in (0..9).map(|cell| (cell, (left + cell / 3, top + cell % 3))) {
-                    pairs[y / 2 * COLUMNS + x][y % 2] = cell_of_cases(cell, index);
+                for cell in 0..9 {
+                    let (x, y) = (left + cell / 3, top + cell % 3);
+                    pairs[y / 2 * COLUMNS + x][y % 2] = cell_word(cell, index);
                 }
                 self.step_pairs(&mut pairs, COLUMNS);
-                pairs[left + 1][top].parts() == cases::<W>(table, index).parts()
-            },
-        )
+                pairs[left + 1][top].parts() == cases_word::<W>(table, index).parts()
+            })
+        })
     }
 
-    /// As the dense engine's `Kernel::step_pairs`.
+    /// Advances rows by one generation in place, as the dense engine's `Kernel::step_pairs` does.
+    ///
+    /// `pairs` holds pairs of rows, each `pair_len` columns long. Every pair but the last is
+    /// overwritten with the next generation of its own lower row and of the row below that. The
+    /// first and last columns are only read.
     #[inline]
     pub fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize) {
         self.0.run_pairs(pairs, pair_len);

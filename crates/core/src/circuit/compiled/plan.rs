@@ -1,60 +1,70 @@
 //! Lays a circuit out as the body of a loop: what it reads, its gates, and what it writes.
 //!
-//! The dense engine's loop decides 2x2 cells from four columns `a b c d`, and moves on by two. Whatever
-//! depends only on `a` and `b` was worked out in the round before, when they were `c` and `d`, and is
-//! *carried* from there.
+//! Each iteration, or *round*, of the dense engine's loop computes 2x2 cells from four columns
+//! `a b c d`, and then moves on by two columns. Any value that depends only on `a` and `b` was
+//! computed in the round before, when they were `c` and `d`, and is *carried* from there through
+//! memory.
 
 use crate::circuit::simplify::{X, Y};
-use crate::circuit::synthesis::{Network, Node, Synthesis, Wire};
+use crate::circuit::synthesis::{Network, NetworkNode, Synthesis, Wire};
 use crate::circuit::{Gate, GateList};
 use rustc_hash::FxHashMap;
 
-/// The pointers that a loop is given.
+/// The five pointer arguments of a generated loop, in the order in which they are passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Base {
-    /// The upper pair of rows, or the lines.
+    /// The pointer to the upper pair of rows, or in the one-cell loop to the input lines.
     First,
-    /// The lower pair of rows, or the results.
+    /// The pointer to the lower pair of rows, or in the one-cell loop to the results.
     Second,
-    /// These two change places after each round.
+    /// The pointer to the values that the previous round carried into this round.
     CarriedIn,
+    /// The pointer to the values that this round carries into the next. It is swapped with
+    /// `CarriedIn` after each round.
     CarriedOut,
-    /// Its first word is all ones.
+    /// The pointer to the scratch buffer for spilled registers. Its first word is all ones.
     Scratch,
 }
 
-/// A word in memory, by its index from a pointer.
-pub(super) type Place = (Base, usize);
+/// The address of a word in memory: a base pointer, and an offset from it in words.
+pub(super) type Address = (Base, usize);
 
-pub(super) const ONES: Place = (Base::Scratch, 0);
+/// The address of the constant word of all ones.
+pub(super) const ONES: Address = (Base::Scratch, 0);
 
-pub(super) struct Plan {
-    /// Where each of the list's inputs is.
-    pub reads: Vec<Place>,
+/// The body of one loop before register allocation: its gates, and the memory that they read and
+/// write.
+pub(super) struct LoopPlan {
+    /// The address from which each input of `list` is read.
+    pub reads: Vec<Address>,
     pub list: GateList,
-    /// Where each of its outputs goes.
-    pub writes: Vec<Place>,
-    /// The words by which the first two pointers move on after a round.
+    /// The address to which each output of `list` is written.
+    pub writes: Vec<Address>,
+    /// The number of words by which the `First` and `Second` pointers advance after each round.
     pub strides: [usize; 2],
 }
 
-/// One cell a round, from three lines of three words.
-pub(super) fn for_one_cell(Synthesis { network, output }: &Synthesis) -> Plan {
-    let place = |node: usize| {
-        if let Node::Input(cell) = network.nodes[node] { Some((Base::First, cell)) } else { None }
+/// Plans a loop that computes one word of cells in each round, from three consecutive lines of
+/// three words, and then moves on by one line.
+pub(super) fn for_one_cell(Synthesis { network, output }: &Synthesis) -> LoopPlan {
+    let place = |node: usize| match network.nodes[node] {
+        NetworkNode::Input(cell) => Some((Base::First, cell)),
+        _ => None,
     };
     Lowering::new(network, &place).finish(&[(*output, (Base::Second, 0))], &[], [3, 1])
 }
 
-/// Three loops: one that only fills what is carried, from the first two columns; the main one; and one for a
-/// last odd column. The input in row y of column x is `4x + y`.
+/// Plans the three loops that advance a pair of rows: a prologue that only computes the carried
+/// values from the first two columns, the main loop, and an epilogue for a last odd column.
 ///
-/// If the rule is the same in a mirror, half of the cells use the mirrored circuit. Gates that read only the
-/// middle two columns or rows are then the same for both halves.
+/// The flags say whether the rule is unchanged when its columns, or its rows, are mirrored. If so,
+/// half of the cells use the mirrored circuit, and the two halves share the gates that read only
+/// the middle two columns or rows.
 pub(super) fn for_pairs(
     synthesis: &Synthesis,
     [mirrors_columns, mirrors_rows]: [bool; 2],
-) -> [Plan; 3] {
+) -> [LoopPlan; 3] {
+    // The network's input `4x + y` is the cell in row y of column x.
     let mut network = Network::new();
     let mut cell = |right: usize, lower: usize| {
         let along = |offset: usize, index: usize, mirrors: bool| {
@@ -63,33 +73,34 @@ pub(super) fn for_pairs(
         let place = |cell: usize| {
             4 * along(right, cell / 3, mirrors_columns) + along(lower, cell % 3, mirrors_rows)
         };
-        (
-            network.copy(&synthesis.network, synthesis.output, &place, &mut FxHashMap::default()),
-            (Base::First, 2 * (right + 1) + lower),
-        )
+        let next_state =
+            network.copy(&synthesis.network, synthesis.output, &place, &mut FxHashMap::default());
+        (next_state, (Base::First, 2 * (right + 1) + lower))
     };
     let cells = [cell(0, 0), cell(1, 0), cell(0, 1), cell(1, 1)];
 
-    // A bit for each column that a node depends on.
+    // The columns that each node depends on, as a bit mask.
     let mut columns: Vec<u8> = Vec::new();
     for node in &network.nodes {
         columns.push(match *node {
-            Node::False => 0,
-            Node::Input(cell) => 1 << (cell / 4),
-            Node::And(one, other) | Node::Xor(one, other) => {
+            NetworkNode::False => 0,
+            NetworkNode::Input(cell) => 1 << (cell / 4),
+            NetworkNode::And(one, other) | NetworkNode::Xor(one, other) => {
                 columns[one.node()] | columns[other.node()]
             }
         });
     }
-    // Of the cells themselves, only the upper two of `a` have been overwritten.
+    // An input cell is carried only if the previous round overwrote it: the upper two of column
+    // `a`.
     let can_be_carried = |node: usize| match network.nodes[node] {
-        Node::Input(cell) => cell < 2,
+        NetworkNode::Input(cell) => cell < 2,
         _ => (1..=0b11).contains(&columns[node]),
     };
     let mut carried: Vec<usize> = cells.iter().map(|(wire, _)| wire.node()).collect();
-    for (_, node) in network.nodes.iter().enumerate().filter(|(number, _)| !can_be_carried(*number))
-    {
-        if let Node::And(one, other) | Node::Xor(one, other) = node {
+    for (number, node) in network.nodes.iter().enumerate() {
+        if !can_be_carried(number)
+            && let NetworkNode::And(one, other) | NetworkNode::Xor(one, other) = node
+        {
             carried.extend([one.node(), other.node()]);
         }
     }
@@ -97,13 +108,15 @@ pub(super) fn for_pairs(
     carried.sort_unstable();
     carried.dedup();
 
-    let (before, mut copies) = (network.clone(), FxHashMap::default());
+    // The values to carry into the next round are the same nodes, two columns further right.
+    let before = network.clone();
+    let mut copies = FxHashMap::default();
     let next: Vec<usize> = carried
         .iter()
         .map(|&node| network.copy(&before, Wire::of(node), &|cell| cell + 8, &mut copies).node())
         .collect();
     let in_rows = |node: usize| match network.nodes[node] {
-        Node::Input(cell) => {
+        NetworkNode::Input(cell) => {
             Some((if cell % 4 < 2 { Base::First } else { Base::Second }, cell / 4 * 2 + cell % 2))
         }
         _ => None,
@@ -118,32 +131,39 @@ pub(super) fn for_pairs(
     ]
 }
 
-/// Turns nodes into the gates that a processor has: AND, OR, XOR and AND NOT.
+/// The state for turning a network's nodes into the gates that a processor has: AND, OR, XOR and
+/// AND NOT.
 ///
-/// There is no gate for `!x & !y`. So such a node is computed *inverted*, as `x | y`, and its readers allow for that.
+/// No gate computes `!x & !y`. Such a node is computed *inverted*, as `x | y`, and the gates that
+/// read it allow for that.
 struct Lowering<'a> {
     network: &'a Network,
-    in_memory: &'a dyn Fn(usize) -> Option<Place>,
+    /// A function that returns the address of a node that is read from memory, or `None` for a node
+    /// that must be computed.
+    in_memory: &'a dyn Fn(usize) -> Option<Address>,
+    /// Whether each node is computed as its inverse.
     is_inverted: Vec<bool>,
-    /// The signal of each node so far. Reads are numbered from `READS`, until their count is known.
+    /// The signal of each node that has been lowered: an index into `gates`, or `FIRST_READ` plus
+    /// an index into `reads`. Signals get their final numbers once the number of reads is known.
     signals: FxHashMap<usize, usize>,
-    reads: Vec<Place>,
+    reads: Vec<Address>,
     gates: Vec<Gate>,
 }
 
-const READS: usize = 1 << 20;
+/// The provisional signal number of the first read, which is higher than that of any gate.
+const FIRST_READ: usize = 1 << 20;
 
 impl<'a> Lowering<'a> {
-    fn new(network: &'a Network, in_memory: &'a dyn Fn(usize) -> Option<Place>) -> Self {
+    fn new(network: &'a Network, in_memory: &'a dyn Fn(usize) -> Option<Address>) -> Self {
         let mut is_inverted: Vec<bool> = Vec::new();
         for node in &network.nodes {
             let needs_not = |wire: &Wire| is_inverted[wire.node()] != wire.is_inverted();
             is_inverted.push(match node {
-                // It is read as the word of ones.
-                Node::False => true,
-                Node::Input(_) => false,
-                Node::And(one, other) => needs_not(one) && needs_not(other),
-                Node::Xor(one, other) => needs_not(one) != needs_not(other),
+                // The constant 0 is read from the word of all ones.
+                NetworkNode::False => true,
+                NetworkNode::Input(_) => false,
+                NetworkNode::And(one, other) => needs_not(one) && needs_not(other),
+                NetworkNode::Xor(one, other) => needs_not(one) != needs_not(other),
             });
         }
         Self {
@@ -156,25 +176,28 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Returns whether the value that is computed for `wire`'s node is the inverse of `wire`.
     fn needs_not(&self, wire: Wire) -> bool {
         self.is_inverted[wire.node()] != wire.is_inverted()
     }
 
+    /// Appends a gate of two inputs, and returns its signal.
     fn gate(&mut self, table: u8, x: usize, y: usize) -> usize {
         self.gates.push(Gate { table, inputs: [x, y, y] });
         self.gates.len() - 1
     }
 
-    /// Gates come out depth first, which keeps few values waiting.
+    /// Returns the signal of `node`, after emitting any gates and reads that it still needs. Gates
+    /// are emitted depth first, which keeps few values live at once.
     fn signal(&mut self, node: usize) -> usize {
         if let Some(&signal) = self.signals.get(&node) {
             return signal;
         }
         let signal = match ((self.in_memory)(node), self.network.nodes[node]) {
-            (None, kind @ (Node::And(one, other) | Node::Xor(one, other))) => {
+            (None, kind @ (NetworkNode::And(one, other) | NetworkNode::Xor(one, other))) => {
                 let (x, y) = (self.signal(one.node()), self.signal(other.node()));
                 match (kind, self.needs_not(one), self.needs_not(other)) {
-                    (Node::Xor(..), ..) => self.gate(X ^ Y, x, y),
+                    (NetworkNode::Xor(..), ..) => self.gate(X ^ Y, x, y),
                     (_, false, false) => self.gate(X & Y, x, y),
                     (_, true, true) => self.gate(X | Y, x, y),
                     (_, true, false) => self.gate(!X & Y, x, y),
@@ -183,38 +206,45 @@ impl<'a> Lowering<'a> {
             }
             (place, _) => {
                 self.reads.push(place.unwrap_or(ONES));
-                READS + self.reads.len() - 1
+                FIRST_READ + self.reads.len() - 1
             }
         };
         self.signals.insert(node, signal);
         signal
     }
 
-    /// A carried node is stored as it is computed, inverted or not. Its reader has the same shape, and so expects the same.
-    fn finish(mut self, cells: &[(Wire, Place)], carried: &[usize], strides: [usize; 2]) -> Plan {
+    /// Builds the plan that writes each wire in `cells` to its address, and the nodes in `carried`
+    /// to consecutive `CarriedOut` slots.
+    ///
+    /// A carried node is stored as it is computed, even if that is inverted. The node that stands
+    /// for it in the next round has the same structure, and so expects the same inversion.
+    fn finish(
+        mut self,
+        cells: &[(Wire, Address)],
+        carried: &[usize],
+        strides: [usize; 2],
+    ) -> LoopPlan {
         let mut outputs = Vec::new();
         for &(wire, _) in cells {
-            let signal = self.signal(wire.node());
-            // A cell that is only copied goes through a gate too, so that it is read before it is overwritten.
-            let table = if self.needs_not(wire) { X ^ Y } else { X & Y };
-            let needs_a_gate =
-                self.needs_not(wire) || (signal >= READS && wire.node() != Wire::FALSE.node());
-            let ones = needs_a_gate.then(|| self.signal(Wire::FALSE.node()));
-            outputs.push(ones.map_or(signal, |ones| self.gate(table, signal, ones)));
+            let mut signal = self.signal(wire.node());
+            // A cell that is only copied goes through a gate too, so that it is read before it is
+            // overwritten.
+            let is_copy = signal >= FIRST_READ && wire.node() != Wire::FALSE.node();
+            if self.needs_not(wire) || is_copy {
+                let table = if self.needs_not(wire) { X ^ Y } else { X & Y };
+                let ones = self.signal(Wire::FALSE.node());
+                signal = self.gate(table, signal, ones);
+            }
+            outputs.push(signal);
         }
-        outputs.extend(carried.iter().map(|&node| self.signal(node)).collect::<Vec<_>>());
-        let writes = cells
-            .iter()
-            .map(|(_, place)| *place)
-            .chain((0..carried.len()).map(|slot| (Base::CarriedOut, slot)));
+        outputs.extend(carried.iter().map(|&node| self.signal(node)));
+        let mut writes: Vec<Address> = cells.iter().map(|&(_, address)| address).collect();
+        writes.extend((0..carried.len()).map(|slot| (Base::CarriedOut, slot)));
         let inputs = self.reads.len();
-        let numbered = |signal: usize| signal.checked_sub(READS).unwrap_or(inputs + signal);
-        let gates = self
-            .gates
-            .iter()
-            .map(|gate| Gate { inputs: gate.inputs.map(numbered), ..*gate })
-            .collect();
+        let numbered = |signal: usize| signal.checked_sub(FIRST_READ).unwrap_or(inputs + signal);
+        let renumber = |gate: &Gate| Gate { inputs: gate.inputs.map(numbered), ..*gate };
+        let gates = self.gates.iter().map(renumber).collect();
         let list = GateList { inputs, gates, outputs: outputs.into_iter().map(numbered).collect() };
-        Plan { reads: self.reads, list, writes: writes.collect(), strides }
+        LoopPlan { reads: self.reads, list, writes, strides }
     }
 }

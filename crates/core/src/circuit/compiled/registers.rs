@@ -1,118 +1,123 @@
-//! Gives each value of a plan a register, and sends to memory those that do not fit.
+//! Register allocation: turns a plan's gates into instructions on registers, and spills the values
+//! that do not fit to scratch memory.
 //!
-//! When a register is needed, the value whose next use is furthest off gives up its own (Belady's rule).
+//! When a register is needed, the value whose next use is furthest away is evicted (Belady's rule).
+//! Start reading at [`allocate`].
 
-use super::plan::{Base, Place, Plan};
+use super::plan::{Address, Base, LoopPlan};
 use crate::circuit::simplify::{X, Y, Z, apply};
 use crate::circuit::{Gate, GateList};
 
-/// A value in memory is loaded if it is needed again within this many gates. Otherwise a gate reads it where it is.
-const SOON: usize = 8;
+/// How many steps ahead a use counts as near. A value in memory is loaded into a register if it is
+/// needed again within this many steps. Otherwise the gate reads it straight from memory.
+const NEAR_STEPS: usize = 8;
 
+/// An operand that is either a vector register or a word in memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operand {
+pub(super) enum Location {
     Register(u8),
-    Memory(Place),
+    Memory(Address),
 }
 
+/// A vector instruction, before it is encoded. Each `u8` but `table` is a register's number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Instruction {
-    Load(u8, Operand),
-    Store(Place, u8),
-    /// `to` becomes AND, OR, XOR or AND NOT of x and y, as `table` says.
-    Binary {
-        table: u8,
-        to: u8,
-        x: u8,
-        y: Operand,
-    },
-    /// `x` becomes any function of itself, y and z.
-    Ternary {
-        table: u8,
-        x: u8,
-        y: u8,
-        z: Operand,
-    },
+    /// Copies a word from memory, or from another register, into a register.
+    Load(u8, Location),
+    /// Copies a register to memory.
+    Store(Address, u8),
+    /// Sets `to` to the AND, OR, XOR or AND NOT of `x` and `y`, as the truth table `table` says.
+    Binary { table: u8, to: u8, x: u8, y: Location },
+    /// Overwrites `x` with the function of `x`, `y` and `z` whose truth table is `table`.
+    Ternary { table: u8, x: u8, y: u8, z: Location },
 }
 
+/// The result of register allocation for the body of one loop.
 pub(super) struct Allocation {
     pub instructions: Vec<Instruction>,
-    /// The words of scratch memory that it uses.
+    /// The number of scratch words that the instructions need, counting the first word, of all
+    /// ones.
     pub scratch: usize,
 }
 
+/// The state of register allocation. A *value* is a signal number of the gate list.
 struct Allocator {
-    /// The value in each register.
-    holders: Vec<Option<usize>>,
-    /// For each value: a copy of it in memory, and the steps that will read it, from the last.
-    homes: Vec<Option<Place>>,
+    /// The value in each register, or `None` if the register is free.
+    registers: Vec<Option<usize>>,
+    /// The address of each value's copy in memory, if it has one.
+    addresses: Vec<Option<Address>>,
+    /// The steps that have yet to read each value, with the next one last.
     uses: Vec<Vec<usize>>,
+    /// The scratch slots whose values are dead, and that can be used again.
     free_scratch: Vec<usize>,
     allocation: Allocation,
 }
 
+/// One action in the body of a loop.
 #[derive(Clone, Copy)]
-enum Step {
+enum LoopStep {
+    /// Computes the gate with this index.
     Gate(usize),
-    Write(usize, Place),
+    /// Stores this value at this address.
+    Write(usize, Address),
 }
 
-/// `list` is the plan's, perhaps with its gates merged into ones of three inputs.
-pub(super) fn allocate(plan: &Plan, list: &GateList, registers: usize) -> Allocation {
+/// Returns the instructions that carry out `plan` in `register_count` registers. `list` is the
+/// plan's own gate list, or a version of it that has been merged into gates of three inputs.
+pub(super) fn allocate(plan: &LoopPlan, list: &GateList, register_count: usize) -> Allocation {
     let steps = schedule(plan, list);
     let values = list.inputs + list.gates.len();
-    let mut homes: Vec<_> = plan.reads.iter().copied().map(Some).collect();
-    homes.resize(values, None);
+    let mut addresses: Vec<_> = plan.reads.iter().copied().map(Some).collect();
+    addresses.resize(values, None);
     let mut uses = vec![Vec::new(); values];
     for (index, step) in steps.iter().enumerate().rev() {
         match *step {
-            Step::Gate(gate) => {
-                distinct(&list.gates[gate]).into_iter().for_each(|value| uses[value].push(index))
-            }
-            Step::Write(value, _) => uses[value].push(index),
+            LoopStep::Gate(gate) => distinct_inputs(&list.gates[gate])
+                .into_iter()
+                .for_each(|value| uses[value].push(index)),
+            LoopStep::Write(value, _) => uses[value].push(index),
         }
     }
     let allocation = Allocation { instructions: Vec::new(), scratch: 1 };
     let mut allocator = Allocator {
-        holders: vec![None; registers],
-        homes,
+        registers: vec![None; register_count],
+        addresses,
         uses,
         free_scratch: Vec::new(),
         allocation,
     };
     for (index, step) in steps.into_iter().enumerate() {
         match step {
-            Step::Gate(gate) => allocator.gate(index, &list.gates[gate], list.inputs + gate),
-            Step::Write(value, place) => allocator.write(value, place),
+            LoopStep::Gate(gate) => allocator.gate(index, &list.gates[gate], list.inputs + gate),
+            LoopStep::Write(value, address) => allocator.write(value, address),
         }
     }
     allocator.allocation
 }
 
-fn distinct(gate: &Gate) -> Vec<usize> {
+fn distinct_inputs(gate: &Gate) -> Vec<usize> {
     let mut inputs = gate.inputs.to_vec();
     inputs.sort_unstable();
     inputs.dedup();
     inputs
 }
 
-/// Each write comes as early as it can: once its value is known, and what it overwrites has been read for the last time.
-fn schedule(plan: &Plan, list: &GateList) -> Vec<Step> {
+/// Orders the gates and writes of a plan. Each write comes as early as it can: once its value is
+/// known, and the word that it overwrites has been read for the last time.
+fn schedule(plan: &LoopPlan, list: &GateList) -> Vec<LoopStep> {
     let ready = |value: usize| (value + 1).saturating_sub(list.inputs);
     let last_read = |value: usize| {
         list.gates.iter().rposition(|gate| gate.inputs.contains(&value)).map_or(0, |gate| gate + 1)
     };
     let mut steps: Vec<_> =
-        (0..list.gates.len()).map(|gate| ((gate, 3), Step::Gate(gate))).collect();
-    for (&value, &place) in list.outputs.iter().zip(&plan.writes) {
-        let overwritten = plan.reads.iter().position(|&read| read == place);
-        // What is only passed on is read by a write, so those writes go first.
-        let rank =
-            if place.0 == Base::CarriedOut { 0 } else { 1 + usize::from(value >= list.inputs) };
-        steps.push((
-            (ready(value).max(overwritten.map_or(0, last_read)), rank),
-            Step::Write(value, place),
-        ));
+        (0..list.gates.len()).map(|gate| ((gate, 3), LoopStep::Gate(gate))).collect();
+    for (&value, &address) in list.outputs.iter().zip(&plan.writes) {
+        let overwritten = plan.reads.iter().position(|&read| read == address);
+        // A value that is only passed on is read by its write, so those writes go first.
+        let priority =
+            if address.0 == Base::CarriedOut { 0 } else { 1 + usize::from(value >= list.inputs) };
+        let time = ready(value).max(overwritten.map_or(0, last_read));
+        steps.push(((time, priority), LoopStep::Write(value, address)));
     }
     steps.sort_by_key(|(time, _)| *time);
     steps.into_iter().map(|(_, step)| step).collect()
@@ -124,112 +129,117 @@ impl Allocator {
     }
 
     fn register_of(&self, value: usize) -> Option<u8> {
-        self.holders.iter().position(|&holder| holder == Some(value)).map(|register| register as u8)
+        self.registers.iter().position(|&held| held == Some(value)).map(|register| register as u8)
     }
 
-    fn operand(&self, value: usize) -> Operand {
-        let in_memory = || {
-            Operand::Memory(self.homes[value].expect("a value that is still needed is somewhere"))
-        };
-        self.register_of(value).map_or_else(in_memory, Operand::Register)
+    /// Returns where `value` can be read: in its register if it has one, and otherwise in memory.
+    fn operand(&self, value: usize) -> Location {
+        if let Some(register) = self.register_of(value) {
+            return Location::Register(register);
+        }
+        Location::Memory(self.addresses[value].expect("a value that is still needed is somewhere"))
     }
 
-    /// Frees a register that holds none of `kept`.
+    /// Returns an empty register. If there is none, it evicts a value that is not in `kept`, and
+    /// spills that value to scratch unless it is in memory already.
     fn free_register(&mut self, kept: &[usize]) -> u8 {
-        let distance = |holder: Option<usize>| match holder {
+        let eviction_score = |held: Option<usize>| match held {
             None => usize::MAX,
             Some(value) if kept.contains(&value) => 0,
-            // One that is in memory already costs no store.
+            // Prefer a value that is in memory already, since evicting it needs no store.
             Some(value) => {
                 1 + self.uses[value].last().unwrap_or(&0)
-                    + if self.homes[value].is_some() { 2 * SOON } else { 0 }
+                    + if self.addresses[value].is_some() { 2 * NEAR_STEPS } else { 0 }
             }
         };
-        let register = (0..self.holders.len())
-            .max_by_key(|&register| distance(self.holders[register]))
+        let register = (0..self.registers.len())
+            .max_by_key(|&register| eviction_score(self.registers[register]))
             .unwrap_or(0);
-        if let Some(value) =
-            self.holders[register].take().filter(|&value| self.homes[value].is_none())
+        if let Some(value) = self.registers[register].take()
+            && self.addresses[value].is_none()
         {
             let slot = self.free_scratch.pop().unwrap_or(self.allocation.scratch);
             self.allocation.scratch = self.allocation.scratch.max(slot + 1);
-            self.homes[value] = Some((Base::Scratch, slot));
+            self.addresses[value] = Some((Base::Scratch, slot));
             self.emit(Instruction::Store((Base::Scratch, slot), register as u8));
         }
         register as u8
     }
 
-    fn loaded(&mut self, value: usize, kept: &[usize]) -> u8 {
+    /// Returns the register that holds `value`, loading it first if necessary. No value in `kept`
+    /// is evicted.
+    fn ensure_loaded(&mut self, value: usize, kept: &[usize]) -> u8 {
         self.register_of(value).unwrap_or_else(|| {
             let register = self.free_register(kept);
             self.emit(Instruction::Load(register, self.operand(value)));
-            self.holders[usize::from(register)] = Some(value);
+            self.registers[usize::from(register)] = Some(value);
             register
         })
     }
 
-    /// Notes a use of each value, and lets go of those that have no more.
-    fn used(&mut self, values: &[usize]) {
+    /// Records one use of each of `values`, and frees the register and scratch slot of any that has
+    /// no uses left.
+    fn consume(&mut self, values: &[usize]) {
         for &value in values {
             self.uses[value].pop();
             if self.uses[value].is_empty() {
-                self.holders
-                    .iter_mut()
-                    .filter(|holder| **holder == Some(value))
-                    .for_each(|holder| *holder = None);
-                if let Some((Base::Scratch, slot @ 1..)) = self.homes[value] {
+                for held in &mut self.registers {
+                    held.take_if(|held| *held == value);
+                }
+                if let Some((Base::Scratch, slot @ 1..)) = self.addresses[value] {
                     self.free_scratch.push(slot);
                 }
             }
         }
     }
 
-    fn write(&mut self, value: usize, place: Place) {
-        let register = self.loaded(value, &[]);
-        self.emit(Instruction::Store(place, register));
-        self.homes[value].get_or_insert(place);
-        self.used(&[value]);
+    /// Emits the instructions that store `value` at `address`.
+    fn write(&mut self, value: usize, address: Address) {
+        let register = self.ensure_loaded(value, &[]);
+        self.emit(Instruction::Store(address, register));
+        self.addresses[value].get_or_insert(address);
+        self.consume(&[value]);
     }
 
+    /// Emits the instructions for `gate`, which is step number `step` of the schedule, and leaves
+    /// the value `result` in a register.
     fn gate(&mut self, step: usize, gate: &Gate, result: usize) {
-        let inputs = distinct(gate);
+        let inputs = distinct_inputs(gate);
         // Only the last operand can be in memory, and with three inputs the first is overwritten.
         let is_last_use = |value: usize| self.uses[value].len() == 1;
         let mut order = inputs.clone();
         order.sort_by_key(|&value| {
-            (
-                self.register_of(value).is_none(),
-                is_last_use(value) == self.register_of(value).is_none(),
-            )
+            let is_in_memory = self.register_of(value).is_none();
+            (is_in_memory, is_last_use(value) == is_in_memory)
         });
         let table_for = |order: &[usize]| {
-            apply(
-                gate.table,
-                gate.inputs
-                    .map(|input| [X, Y, Z][order.iter().position(|&it| it == input).unwrap_or(0)]),
-            )
+            let position = |input| order.iter().position(|&it| it == input).unwrap_or(0);
+            apply(gate.table, gate.inputs.map(|input| [X, Y, Z][position(input)]))
         };
         if table_for(&order) == X & !Y {
             order.reverse();
         }
-        let (table, last) = (table_for(&order), order[order.len() - 1]);
+        let table = table_for(&order);
+        let last = order[order.len() - 1];
         let is_binary = (table == 0 && order.len() == 1)
             || order.len() == 2 && [X & Y, X | Y, X ^ Y, !X & Y].contains(&table);
         // A rule under which all cells die has a gate that XORs a value with itself.
         let table = if table == 0 && order.len() == 1 { X ^ Y } else { table };
         let is_needed_soon =
-            self.uses[last].iter().rev().nth(1).is_some_and(|&next| next < step + SOON);
+            self.uses[last].iter().rev().nth(1).is_some_and(|&next| next < step + NEAR_STEPS);
         let in_registers =
             if is_needed_soon || order.len() == 1 { &order[..] } else { &order[..order.len() - 1] };
         let registers: Vec<u8> =
-            in_registers.iter().map(|&value| self.loaded(value, &inputs)).collect();
+            in_registers.iter().map(|&value| self.ensure_loaded(value, &inputs)).collect();
         let last = self.operand(last);
         let to = if is_binary {
-            self.used(&inputs);
-            // A slot that has just been freed is still to be read, so nothing may be stored there yet.
+            self.consume(&inputs);
+            // A slot that has just been freed is still to be read, so nothing may be stored there
+            // yet.
             let freed = std::mem::take(&mut self.free_scratch);
-            let (in_use, free): (Vec<_>, Vec<_>) =
-                freed.into_iter().partition(|&slot| last == Operand::Memory((Base::Scratch, slot)));
+            let (in_use, free): (Vec<_>, Vec<_>) = freed
+                .into_iter()
+                .partition(|&slot| last == Location::Memory((Base::Scratch, slot)));
             self.free_scratch = free;
             let to = self.free_register(&[]);
             self.free_scratch.extend(in_use);
@@ -242,19 +252,15 @@ impl Allocator {
                 self.free_register(&inputs)
             };
             if x != registers[0] {
-                self.emit(Instruction::Load(x, Operand::Register(registers[0])));
+                self.emit(Instruction::Load(x, Location::Register(registers[0])));
             }
-            // With fewer than three inputs, the last one takes the place of z.
+            // With fewer than three inputs, the last input takes the place of z.
             let table = if order.len() == 2 { apply(table, [X, Z, Z]) } else { table };
-            self.emit(Instruction::Ternary {
-                table,
-                x,
-                y: registers[usize::from(order.len() == 3)],
-                z: last,
-            });
-            self.used(&inputs);
+            let y = registers[usize::from(order.len() == 3)];
+            self.emit(Instruction::Ternary { table, x, y, z: last });
+            self.consume(&inputs);
             x
         };
-        self.holders[usize::from(to)] = Some(result);
+        self.registers[usize::from(to)] = Some(result);
     }
 }

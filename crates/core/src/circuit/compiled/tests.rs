@@ -1,31 +1,32 @@
-//! Code that fails its proof is quietly replaced by the interpreter, so these tests check that none does.
+//! Tests of the compiler and the interpreter. Machine code that computes the wrong result is
+//! silently replaced by the interpreter, so these tests check that this never happens.
 
-use super::plan::{Base, Place, Plan};
-use super::registers::{Instruction, Operand, allocate};
+use super::plan::{Address, Base, LoopPlan};
+use super::registers::{Instruction, Location, allocate};
 use super::*;
 use crate::circuit::simplify::merge_gates;
 use crate::simd::{WordJob, on_every_word};
 use crate::testing;
 use proptest::prelude::*;
 
+/// The job that checks that the interpreter, and machine code if the word has any, compute a table.
 #[derive(Clone)]
-struct Prove(Truth);
+struct ProveCompiled(Truth);
 
-impl WordJob for Prove {
+impl WordJob for ProveCompiled {
     type Output = ();
 
     fn run<W: Word>(self) {
         assert!(Blocks::<W>::with_vectors(&self.0, Effort::Quick, None).computes(&self.0));
         if W::VECTORS.is_some() {
-            assert!(matches!(
-                Blocks::<W>::new(&self.0, Across::Row, Effort::Quick),
-                Blocks::Code(_)
-            ));
+            let blocks = Blocks::<W>::new(&self.0, Across::Row, Effort::Quick);
+            assert!(matches!(blocks, Blocks::Code(_)));
             assert!(MachineKernel::<W>::new(&self.0, Effort::Quick).is_some());
         }
     }
 }
 
+/// Applies the gate with the truth table `table` to each bit of three words.
 fn gate(table: u8, [x, y, z]: [u64; 3]) -> u64 {
     let bit = |at: u32| {
         u64::from(table >> (4 * (x >> at & 1) + 2 * (y >> at & 1) + (z >> at & 1)) & 1) << at
@@ -33,21 +34,20 @@ fn gate(table: u8, [x, y, z]: [u64; 3]) -> u64 {
     (0..64).map(bit).sum()
 }
 
-/// Runs instructions on memory that is full of noise, and compares what they write with the plan's gates.
-fn simulate(plan: &Plan, instructions: &[Instruction]) {
-    let address = |(base, index): Place| 1000 * base as usize + index;
+/// Runs `instructions` on simulated memory that is full of noise, and checks that they write what
+/// the plan's gates compute.
+fn simulate(plan: &LoopPlan, instructions: &[Instruction]) {
+    let address = |(base, index): Address| 1000 * base as usize + index;
     let mut memory: Vec<u64> = (1..=5000).map(crate::cells::soup::mix).collect();
-    let expected = plan.list.evaluate(
-        &plan.reads.iter().map(|&place| memory[address(place)]).collect::<Vec<_>>(),
-        gate,
-    );
+    let inputs: Vec<_> = plan.reads.iter().map(|&place| memory[address(place)]).collect();
+    let expected = plan.list.evaluate(&inputs, gate);
     let mut registers = [0; 32];
     for &instruction in instructions {
         let value = |operand| match operand {
-            Operand::Register(register) => registers[usize::from(register)],
-            Operand::Memory(place) => memory[address(place)],
+            Location::Register(register) => registers[usize::from(register)],
+            Location::Memory(place) => memory[address(place)],
         };
-        let held = |register| value(Operand::Register(register));
+        let held = |register| value(Location::Register(register));
         match instruction {
             Instruction::Load(to, from) => registers[usize::from(to)] = value(from),
             Instruction::Store(to, from) => memory[address(to)] = held(from),
@@ -59,16 +59,16 @@ fn simulate(plan: &Plan, instructions: &[Instruction]) {
             }
         }
     }
-    assert_eq!(
-        plan.writes.iter().map(|&place| memory[address(place)]).collect::<Vec<_>>(),
-        expected
-    );
+    let written: Vec<_> = plan.writes.iter().map(|&place| memory[address(place)]).collect();
+    assert_eq!(written, expected);
 }
 
+/// Checks the interpreter, the machine code and the register allocator on the rule `table`.
 fn check(table: Truth) {
-    on_every_word(Prove(table));
+    on_every_word(ProveCompiled(table));
     let synthesis = synthesis_of(&table, Effort::Quick);
-    // This covers AVX-512's registers and gates on any machine, and forces many values out to memory.
+    // Simulation covers AVX-512's registers and gates on any machine, and the small register counts
+    // force many spills.
     for plan in
         plan::for_pairs(&synthesis, [false; 2]).into_iter().chain([plan::for_one_cell(&synthesis)])
     {
@@ -104,18 +104,14 @@ fn so_they_do_for_rules_that_need_no_gates() {
 fn avx512_is_spelled_as_an_assembler_spells_it() {
     let instructions = [
         // vmovdqu32 zmm17, [r8 + 200 * 64]; vmovdqu32 [rcx + 3 * 64], zmm9
-        Instruction::Load(17, Operand::Memory((Base::Scratch, 200))),
+        Instruction::Load(17, Location::Memory((Base::Scratch, 200))),
         Instruction::Store((Base::CarriedOut, 3), 9),
         // vpandnd zmm1, zmm26, zmm31; vpternlogd zmm30, zmm2, [rdi + 64], 0x96
-        Instruction::Binary { table: 0x0C, to: 1, x: 26, y: Operand::Register(31) },
-        Instruction::Ternary { table: 0x96, x: 30, y: 2, z: Operand::Memory((Base::First, 1)) },
+        Instruction::Binary { table: 0x0C, to: 1, x: 26, y: Location::Register(31) },
+        Instruction::Ternary { table: 0x96, x: 30, y: 2, z: Location::Memory((Base::First, 1)) },
     ];
-    let bytes: String = Vectors::Avx512
-        .assemble(&instructions, [0, 0])
-        .unwrap()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let code = Vectors::Avx512.assemble(&instructions, [0, 0]).unwrap();
+    let bytes: String = code.iter().map(|byte| format!("{byte:02x}")).collect();
     assert!(
         bytes.starts_with("62c17e486f880032000062717e487f490362912d40dfcf62636d4825770196"),
         "{bytes}"

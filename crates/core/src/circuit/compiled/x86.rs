@@ -1,22 +1,16 @@
-//! The bytes of x86-64 for a loop. It has only these few instructions, in the VEX and EVEX encodings.
+//! Assembles a loop into x86-64 machine code. Only the few vector instructions that circuits need
+//! are supported, in the VEX and EVEX encodings.
 //!
-//! A loop is a function in the System V convention: five pointers, and a number of rounds that is at least 1.
+//! A loop is a function in the System V calling convention. Its arguments are five pointers, and a
+//! number of rounds that must be at least 1.
 
-use super::plan::{Base, Plan};
-use super::registers::{Allocation, Instruction, Operand, allocate};
+use super::plan::{Base, LoopPlan};
+use super::registers::{Allocation, Instruction, Location, allocate};
 use crate::circuit::simplify::{X, Y, merge_gates};
+use crate::simd::Vectors;
 
-/// The registers that code is made for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "no word names them there"))]
-pub(crate) enum Vectors {
-    /// Sixteen of 256 bits.
-    Avx2,
-    /// Thirty-two of 512 bits, with gates of three inputs.
-    Avx512,
-}
-
-/// An opcode with its table and its prefix, as VEX and EVEX number those.
+/// An opcode byte, its opcode map and its mandatory prefix, the last two as VEX and EVEX number
+/// them.
 type Opcode = (u8, u8, u8);
 
 const VMOVDQU_LOAD: Opcode = (0x6F, 1, 2);
@@ -24,18 +18,23 @@ const VMOVDQU_STORE: Opcode = (0x7F, 1, 2);
 const VPTERNLOG: Opcode = (0x25, 3, 1);
 
 impl Vectors {
+    /// Returns the width of one register in bytes.
     pub(super) fn bytes(self) -> usize {
         if self == Self::Avx2 { 32 } else { 64 }
     }
 
-    pub(super) fn allocate(self, plan: &Plan) -> Allocation {
+    /// Allocates this set's registers for `plan`. For AVX-512, gates are first merged into gates of
+    /// three inputs.
+    pub(super) fn allocate(self, plan: &LoopPlan) -> Allocation {
         match self {
             Self::Avx2 => allocate(plan, &plan.list, 16),
             Self::Avx512 => allocate(plan, &merge_gates(plan.list.clone()), 32),
         }
     }
 
-    /// None if it has an instruction that these vectors lack.
+    /// Returns the machine code of a loop whose body is `instructions`, and whose first two
+    /// pointers advance by `strides` words in each round. Returns `None` if this register set lacks
+    /// one of the instructions.
     pub(super) fn assemble(
         self,
         instructions: &[Instruction],
@@ -46,18 +45,13 @@ impl Vectors {
             match instruction {
                 Instruction::Load(to, from) => self.encode(&mut code, VMOVDQU_LOAD, to, 0, from),
                 Instruction::Store(to, from) => {
-                    self.encode(&mut code, VMOVDQU_STORE, from, 0, Operand::Memory(to))
+                    self.encode(&mut code, VMOVDQU_STORE, from, 0, Location::Memory(to))
                 }
                 Instruction::Binary { table, to, x, y } => {
                     // vpand, vpor, vpxor and vpandn.
                     let opcodes = [(X & Y, 0xDB), (X | Y, 0xEB), (X ^ Y, 0xEF), (!X & Y, 0xDF)];
-                    self.encode(
-                        &mut code,
-                        (opcodes.iter().find(|it| it.0 == table)?.1, 1, 1),
-                        to,
-                        x,
-                        y,
-                    );
+                    let &(_, opcode) = opcodes.iter().find(|it| it.0 == table)?;
+                    self.encode(&mut code, (opcode, 1, 1), to, x, y);
                 }
                 Instruction::Ternary { .. } if self == Self::Avx2 => return None,
                 Instruction::Ternary { table, x, y, z } => {
@@ -68,11 +62,8 @@ impl Vectors {
         }
         // add rdi, ...; add rsi, ...
         for (register, stride) in [0xC7, 0xC6].into_iter().zip(strides) {
-            code.extend(
-                [0x48, 0x81, register]
-                    .into_iter()
-                    .chain(((stride * self.bytes()) as u32).to_le_bytes()),
-            );
+            code.extend([0x48, 0x81, register]);
+            code.extend(((stride * self.bytes()) as u32).to_le_bytes());
         }
         // xchg rdx, rcx; dec r9; jnz to the start; ret
         code.extend([0x48, 0x87, 0xCA, 0x49, 0xFF, 0xC9, 0x0F, 0x85]);
@@ -81,19 +72,20 @@ impl Vectors {
         Some(code)
     }
 
-    /// The first operand goes in the `reg` field, the second in `vvvv`, and the last in `r/m`.
+    /// Appends one vector instruction to `code`. The operand `first` goes in the `reg` field,
+    /// `second` in `vvvv`, and `last` in `r/m`.
     fn encode(
         self,
         code: &mut Vec<u8>,
-        (opcode, table, prefix): Opcode,
+        (opcode, map, prefix): Opcode,
         first: u8,
         second: u8,
-        last: Operand,
+        last: Location,
     ) {
         let (last, offset) = match last {
-            Operand::Register(register) => (register, None),
+            Location::Register(register) => (register, None),
             // rdi, rsi, rdx, rcx and r8 hold the arguments.
-            Operand::Memory((base, index)) => {
+            Location::Memory((base, index)) => {
                 let register = match base {
                     Base::First => 7,
                     Base::Second => 6,
@@ -109,11 +101,11 @@ impl Vectors {
         let sources = (!second & 15) << 3 | 1 << 2 | prefix;
         match self {
             Self::Avx2 if last < 8 => code.extend([0xC5, not(first, 3) << 7 | sources]),
-            Self::Avx2 => code.extend([0xC4, not(first, 3) << 7 | 1 << 6 | table, sources]),
+            Self::Avx2 => code.extend([0xC4, not(first, 3) << 7 | 1 << 6 | map, sources]),
             Self::Avx512 => {
                 let high_bits =
                     not(first, 3) << 7 | not(last, 4) << 6 | not(last, 3) << 5 | not(first, 4) << 4;
-                code.extend([0x62, high_bits | table, sources, 0x40 | not(second, 4) << 3]);
+                code.extend([0x62, high_bits | map, sources, 0x40 | not(second, 4) << 3]);
             }
         }
         let registers = (first & 7) << 3 | last & 7;
@@ -123,11 +115,10 @@ impl Vectors {
         match offset.map(|index| (index, short(index))) {
             None => code.extend([opcode, 0xC0 | registers]),
             Some((_, Some(short))) => code.extend([opcode, 0x40 | registers, short as u8]),
-            Some((index, None)) => code.extend(
-                [opcode, 0x80 | registers]
-                    .into_iter()
-                    .chain(((index * self.bytes()) as u32).to_le_bytes()),
-            ),
+            Some((index, None)) => {
+                code.extend([opcode, 0x80 | registers]);
+                code.extend(((index * self.bytes()) as u32).to_le_bytes());
+            }
         }
     }
 }

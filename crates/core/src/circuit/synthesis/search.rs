@@ -1,42 +1,48 @@
-//! Builds one circuit for a function of nine cells, greedily and with a little chance.
+//! Builds one circuit for a function of nine cells, by a randomised greedy search.
 //!
-//! A *goal* is two sets of neighbourhoods: those that must give 1, and those that must give 0. The rest
-//! do not matter. Each step takes what has been built so far, and leaves an easier goal:
+//! A *goal* is two sets of neighbourhoods: those that must give 1, and those that must give 0. The
+//! rest are don't-cares. Each step uses the gates built so far to leave an easier goal:
 //!
-//! - a wire, or a gate of two, that is 1 only where the goal allows it *covers* those ones, with an OR;
-//! - a wire that is mostly right leaves only its mistakes, with an XOR;
-//! - failing both, a wire *splits* the goal into halves that are built in turn.
+//! - A wire, or a gate on two wires, that is 1 only where the goal has a single value *covers*
+//!   those neighbourhoods, at the price of an OR or an AND.
+//! - A wire that is mostly right leaves only its mistakes, at the price of an XOR.
+//! - Failing both, a wire *splits* the goal into halves that are built in turn.
 //!
-//! How hard a goal is, is measured by the bits that it would take to write down.
+//! A goal's difficulty is the number of bits that it would take to write it down. Start reading at
+//! [`GreedySearch::solve`].
 
-use super::network::{Network, Node, Wire};
+use super::network::{Network, NetworkNode, Wire};
 use std::array::from_fn;
 use std::sync::LazyLock;
 
-/// A bit for each of the 512 neighbourhoods. Input i is bit i of a neighbourhood's number.
+/// A truth table over nine cells, or equally a set of neighbourhoods: one bit for each of the 512
+/// neighbourhoods. Input i is bit i of a neighbourhood's number.
 pub(crate) type Truth = [u64; 8];
 
-fn both(one: &Truth, other: &Truth) -> Truth {
+fn and(one: &Truth, other: &Truth) -> Truth {
     from_fn(|word| one[word] & other[word])
 }
 
-fn only(one: &Truth, other: &Truth) -> Truth {
+fn and_not(one: &Truth, other: &Truth) -> Truth {
     from_fn(|word| one[word] & !other[word])
 }
 
-fn either(one: &Truth, other: &Truth) -> Truth {
+fn xor(one: &Truth, other: &Truth) -> Truth {
     from_fn(|word| one[word] ^ other[word])
 }
 
+/// Returns the number of neighbourhoods for which `truth` is 1.
 fn count(truth: &Truth) -> usize {
     truth.iter().map(|word| word.count_ones() as usize).sum()
 }
 
+/// Returns the truth table of `function`, which is called with each neighbourhood from 0 to 511.
 pub(crate) fn truth_of(function: impl Fn(usize) -> bool) -> Truth {
     from_fn(|word| (0..64).fold(0, |bits, bit| bits | u64::from(function(64 * word + bit)) << bit))
 }
 
-/// The base 2 logarithm of the number of ways to arrange so many ones and zeros.
+/// Returns the bits of information in a goal with this many ones and zeros: the base 2 logarithm of
+/// the number of ways to arrange them.
 fn difficulty(ones: usize, zeros: usize) -> f32 {
     static LOG_FACTORIALS: LazyLock<[f32; 513]> = LazyLock::new(|| {
         let mut sum = 0.0;
@@ -48,9 +54,11 @@ fn difficulty(ones: usize, zeros: usize) -> f32 {
     LOG_FACTORIALS[ones + zeros] - LOG_FACTORIALS[ones] - LOG_FACTORIALS[zeros]
 }
 
-/// The neighbourhoods that must give 0, and those that must give 1.
+/// A partial function to be built: the set of neighbourhoods that must give 0, and then the set
+/// that must give 1.
 type Goal = [Truth; 2];
 
+/// An existing wire, or a candidate gate on two wires that has not been added to the network yet.
 #[derive(Clone, Copy)]
 enum Term {
     Wire(Wire),
@@ -58,97 +66,117 @@ enum Term {
     Xor(Wire, Wire),
 }
 
+/// A step that replaces a goal with an easier goal.
 #[derive(Clone, Copy)]
 enum Move {
-    /// Where the term is 1, the goal has this value.
+    /// Settles the neighbourhoods where the term is 1, in all of which the goal has the given
+    /// value.
     Cover(Term, bool),
+    /// Takes the wire as a first guess, and leaves its mistakes as the new goal.
     Correct(Wire),
 }
 
-/// A wire's values on up to 64 of the goal's zeros, and on up to 64 of its ones.
-type Sample = (Wire, [u64; 2]);
+/// A wire with its values, one a bit, on up to 64 of the neighbourhoods where the goal is 0, and on
+/// up to 64 of those where it is 1.
+type WireSample = (Wire, [u64; 2]);
 
-pub(super) struct Search {
+/// The state of one seeded attempt to build a circuit.
+pub(super) struct GreedySearch {
+    /// The gates that the search started with, followed by those that it has built.
     pub network: Network,
-    /// That of each node.
+    /// The cached truth table of each node of `network`. The newest nodes may not have one yet.
     truths: Vec<Truth>,
-    /// For the first nodes, whether they are to be left out.
+    /// Whether the search is barred from using each node. Nodes past the end are usable.
     unusable: Vec<bool>,
+    /// The state of the random number generator.
     random: u64,
-    /// A move must save this many bits a gate, or this share of the goal's.
-    least_gain: (f32, f32),
-    /// The pairs of wires that have been looked at, as a measure of time that is the same on every machine.
-    pub effort: usize,
+    /// Two thresholds for the difficulty that a move removes per gate: a number of bits, and a
+    /// fraction of the goal's difficulty. A move must beat the lower of the two.
+    min_gain: (f32, f32),
+    /// The work done so far, roughly in pairs of wires examined. It serves as a measure of time
+    /// that is the same on every machine.
+    pub work: usize,
 }
 
-impl Search {
-    /// It may use any of the gates in `network`.
+impl GreedySearch {
+    /// Starts a search that may use any of the gates in `network`.
     pub fn new(network: Network, seed: u64) -> Self {
         let mut search = Self {
             network,
             truths: Vec::new(),
             unusable: Vec::new(),
             random: seed,
-            least_gain: (0.0, 0.0),
-            effort: 0,
+            min_gain: (0.0, 0.0),
+            work: 0,
         };
-        search.least_gain = (3.0 + 4.0 * search.chance(), 0.05 + 0.2 * search.chance());
+        search.min_gain =
+            (3.0 + 4.0 * search.random_fraction(), 0.05 + 0.2 * search.random_fraction());
         search
     }
 
-    /// From 0 to 1.
-    fn chance(&mut self) -> f32 {
+    /// Returns a pseudo-random number that is at least 0 and less than 1.
+    fn random_fraction(&mut self) -> f32 {
         self.random =
             self.random.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(0x1405_7B7E_F767_814F);
         ((self.random ^ self.random >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as f32
             / (1 << 24) as f32
     }
 
-    fn known_truth(&self, wire: Wire) -> Truth {
+    /// Returns the truth table of `wire`, whose node must already be in the cache.
+    fn cached_truth(&self, wire: Wire) -> Truth {
         self.truths[wire.node()].map(|word| if wire.is_inverted() { !word } else { word })
     }
 
+    /// Returns the truth table of `wire`, after caching the tables of all new nodes.
     fn truth(&mut self, wire: Wire) -> Truth {
         while let Some(&node) = self.network.nodes.get(self.truths.len()) {
             self.truths.push(match node {
-                Node::False => [0; 8],
-                Node::Input(number) => truth_of(|cells| cells >> number & 1 == 1),
-                Node::And(one, other) => self.term_truth(Term::And(one, other)),
-                Node::Xor(one, other) => self.term_truth(Term::Xor(one, other)),
+                NetworkNode::False => [0; 8],
+                NetworkNode::Input(number) => truth_of(|cells| cells >> number & 1 == 1),
+                NetworkNode::And(one, other) => self.term_truth(Term::And(one, other)),
+                NetworkNode::Xor(one, other) => self.term_truth(Term::Xor(one, other)),
             });
         }
-        self.known_truth(wire)
+        self.cached_truth(wire)
     }
 
     fn term_truth(&self, term: Term) -> Truth {
         match term {
-            Term::Wire(wire) => self.known_truth(wire),
-            Term::And(one, other) => both(&self.known_truth(one), &self.known_truth(other)),
-            Term::Xor(one, other) => either(&self.known_truth(one), &self.known_truth(other)),
+            Term::Wire(wire) => self.cached_truth(wire),
+            Term::And(one, other) => and(&self.cached_truth(one), &self.cached_truth(other)),
+            Term::Xor(one, other) => xor(&self.cached_truth(one), &self.cached_truth(other)),
         }
     }
 
+    /// Adds gates that compute `function` to the network, and returns their output.
     pub fn build(&mut self, function: &Truth) -> Wire {
-        self.reach([function.map(|word| !word), *function])
+        self.solve([function.map(|word| !word), *function])
     }
 
-    /// Like `build`, for a function that `inputs` decide. It uses only those, and so has few cases to tell apart.
+    /// Adds gates that compute `function` from the wires `inputs` alone, and returns their output.
+    ///
+    /// The values of `inputs` must determine the function. There are then far fewer cases to tell
+    /// apart than in [`build`](Self::build).
     pub fn build_from(&mut self, inputs: &[Wire], function: &Truth) -> Wire {
         let truths: Vec<Truth> = inputs.iter().map(|&wire| self.truth(wire)).collect();
-        let (mut cases, mut seen) = ([0; 8], vec![false; 1 << inputs.len()]);
+        // One neighbourhood stands for all those in which `inputs` have the same values.
+        let mut cases = [0; 8];
+        let mut seen = vec![false; 1 << inputs.len()];
         for (word, bit) in (0..512).map(|point| (point / 64, point % 64)) {
             let case = truths.iter().fold(0, |case, truth| case << 1 | truth[word] >> bit & 1);
-            cases[word] |= u64::from(!std::mem::replace(&mut seen[case as usize], true)) << bit;
+            cases[word] |= u64::from(!seen[case as usize]) << bit;
+            seen[case as usize] = true;
         }
         self.unusable = (0..self.truths.len())
             .map(|node| inputs.iter().all(|wire| wire.node() != node))
             .collect();
-        let output = self.reach([only(&cases, function), both(&cases, function)]);
+        let output = self.solve([and_not(&cases, function), and(&cases, function)]);
         self.unusable.clear();
         output
     }
 
-    fn reach(&mut self, goal @ [zeros, ones]: Goal) -> Wire {
+    /// Builds and returns a wire that meets `goal`, by making one move or split and then recursing.
+    fn solve(&mut self, goal @ [zeros, ones]: Goal) -> Wire {
         if count(&zeros) == 0 || count(&ones) == 0 {
             return Wire::FALSE.inverted_if(count(&ones) > 0);
         }
@@ -161,32 +189,34 @@ impl Search {
                     Term::And(one, other) => self.network.and(one, other),
                     Term::Xor(one, other) => self.network.xor(one, other),
                 };
-                let rest = self.reach(goal.map(|set| only(&set, &covered)));
+                let rest = self.solve(goal.map(|set| and_not(&set, &covered)));
                 if value { self.network.or(cover, rest) } else { self.network.and(!cover, rest) }
             }
             Some(Move::Correct(wire)) => {
-                let mistakes = self.reach_mistakes(goal, wire);
+                let mistakes = self.solve_mistakes(goal, wire);
                 self.network.xor(wire, mistakes)
             }
             None => {
                 let switch = self.best_split(&goal, &samples);
-                let half = self.known_truth(switch);
-                let first = self.reach(goal.map(|set| only(&set, &half)));
-                let mistakes = self.reach_mistakes(goal.map(|set| both(&set, &half)), first);
+                let half = self.cached_truth(switch);
+                let first = self.solve(goal.map(|set| and_not(&set, &half)));
+                let mistakes = self.solve_mistakes(goal.map(|set| and(&set, &half)), first);
                 let correction = self.network.and(switch, mistakes);
                 self.network.xor(first, correction)
             }
         }
     }
 
-    /// A wire that is 1 where `wire` misses the goal.
-    fn reach_mistakes(&mut self, [zeros, ones]: Goal, wire: Wire) -> Wire {
-        let flipped = both(&self.truth(wire), &either(&zeros, &ones));
-        self.reach([either(&zeros, &flipped), either(&ones, &flipped)])
+    /// Builds and returns a wire that is 1 where `wire` gets the goal wrong, and 0 where `wire`
+    /// gets it right.
+    fn solve_mistakes(&mut self, [zeros, ones]: Goal, wire: Wire) -> Wire {
+        let flipped = and(&self.truth(wire), &xor(&zeros, &ones));
+        self.solve([xor(&zeros, &flipped), xor(&ones, &flipped)])
     }
 
-    /// Of each wire and its opposite. Those that do not vary over the goal, or equal another there, are left out.
-    fn samples(&mut self, goal: &Goal) -> Vec<Sample> {
+    /// Samples the values of each usable wire on `goal`, each followed by its inverse. Wires that
+    /// are constant over the goal, or that equal an earlier wire there, are left out.
+    fn samples(&mut self, goal: &Goal) -> Vec<WireSample> {
         self.truth(Wire::FALSE);
         let points = goal.map(|set| {
             let mut points = Vec::new();
@@ -199,43 +229,42 @@ impl Search {
             let taken = points.len().min(64);
             (0..taken).map(|index| points[index * points.len() / taken]).collect::<Vec<_>>()
         });
-        let (cares, mut seen) = (either(&goal[0], &goal[1]), rustc_hash::FxHashSet::default());
+        let cares = xor(&goal[0], &goal[1]);
+        let mut seen = rustc_hash::FxHashSet::default();
         let mut samples = Vec::new();
         for (node, truth) in self.truths.iter().enumerate() {
-            if self.unusable.get(node).is_none_or(|unusable| !unusable || node == 0)
-                && seen.insert(both(&cares, truth).min(only(&cares, truth)))
-                && node > 0
-            {
-                let sample = |points: &Vec<usize>| {
-                    points
-                        .iter()
-                        .fold(0, |bits, point| bits << 1 | truth[point / 64] >> (point % 64) & 1)
-                };
-                let bits = points.each_ref().map(sample);
-                samples.extend([
-                    (Wire::of(node), bits),
-                    (
-                        !Wire::of(node),
-                        from_fn(|side| bits[side] ^ u64::MAX >> (64 - points[side].len())),
-                    ),
-                ]);
+            if node > 0 && self.unusable.get(node) == Some(&true) {
+                continue;
+            }
+            // Node 0 is the constant. It is only entered in `seen`, which rules out its equals.
+            let is_new = seen.insert(and(&cares, truth).min(and_not(&cares, truth)));
+            if is_new && node > 0 {
+                let bit_at = |point: &usize| truth[point / 64] >> (point % 64) & 1;
+                let bits: [u64; 2] =
+                    from_fn(|side| points[side].iter().fold(0, |bits, at| bits << 1 | bit_at(at)));
+                let inverse = from_fn(|side| bits[side] ^ u64::MAX >> (64 - points[side].len()));
+                samples.extend([(Wire::of(node), bits), (!Wire::of(node), inverse)]);
             }
         }
-        self.effort += 500 + samples.len() * (samples.len() / 2 + 60);
+        self.work += 500 + samples.len() * (samples.len() / 2 + 60);
         samples
     }
 
-    fn best_move(&mut self, goal: &Goal, samples: &[Sample]) -> Option<Move> {
+    /// Returns the move that removes the most difficulty per gate, with some random noise. Returns
+    /// `None` if no move beats `min_gain`.
+    fn best_move(&mut self, goal: &Goal, samples: &[WireSample]) -> Option<Move> {
         let sizes = goal.each_ref().map(count);
-        let (bits, is_sampled_whole) =
-            (difficulty(sizes[1], sizes[0]), sizes[0].max(sizes[1]) <= 64);
-        let mut best = (self.least_gain.0.min(self.least_gain.1 * bits), None);
+        let bits = difficulty(sizes[1], sizes[0]);
+        let is_sampled_whole = sizes[0].max(sizes[1]) <= 64;
+        let mut best = (self.min_gain.0.min(self.min_gain.1 * bits), None);
         let mut consider = |search: &mut Self, left: f32, gates: f32, candidate: Move| {
-            // A goal that is reached needs no gate to join the rest to it.
+            // A move that meets the whole goal needs no gate to join a remainder to it.
             let gain = if left < 0.01 { 1e6 / gates } else { (bits - left) / gates };
             if 1.3 * gain > best.0 {
-                let gain = gain * (1.0 + 0.3 * search.chance());
-                best = if gain > best.0 { (gain, Some(candidate)) } else { best };
+                let gain = gain * (1.0 + 0.3 * search.random_fraction());
+                if gain > best.0 {
+                    best = (gain, Some(candidate));
+                }
             }
         };
         let mut try_cover = |search: &mut Self, term: Term, sample: [u64; 2]| {
@@ -244,21 +273,17 @@ impl Search {
             let covered = if is_sampled_whole {
                 sample[side].count_ones() as usize
             } else {
-                search.effort += 20;
+                search.work += 20;
                 let truth = search.term_truth(term);
-                if both(&truth, &goal[other_side]) == [0; 8] {
-                    count(&both(&truth, &goal[side]))
+                if and(&truth, &goal[other_side]) == [0; 8] {
+                    count(&and(&truth, &goal[side]))
                 } else {
                     0
                 }
             };
             let gates = if matches!(term, Term::Wire(_)) { 1.0 } else { 2.0 };
-            consider(
-                search,
-                difficulty(sizes[side] - covered, sizes[other_side]),
-                gates,
-                Move::Cover(term, value),
-            );
+            let left = difficulty(sizes[side] - covered, sizes[other_side]);
+            consider(search, left, gates, Move::Cover(term, value));
         };
         for (index, &(one, first)) in samples.iter().enumerate() {
             let is_one_sided = |sample: [u64; 2]| (sample[0] == 0) != (sample[1] == 0);
@@ -266,10 +291,8 @@ impl Search {
                 try_cover(self, Term::Wire(one), first);
             }
             for &(other, second) in &samples[..index / 2 * 2] {
-                let (and, xor) = (
-                    from_fn(|side| first[side] & second[side]),
-                    from_fn(|side| first[side] ^ second[side]),
-                );
+                let and = from_fn(|side| first[side] & second[side]);
+                let xor = from_fn(|side| first[side] ^ second[side]);
                 if is_one_sided(and) {
                     try_cover(self, Term::And(one, other), and);
                 }
@@ -279,27 +302,27 @@ impl Search {
             }
         }
         for &(wire, _) in samples.iter().step_by(2) {
-            let set = goal.map(|set| count(&both(&set, &self.known_truth(wire))));
+            let set = goal.map(|set| count(&and(&set, &self.cached_truth(wire))));
             let mistakes = set[0] + sizes[1] - set[1];
-            consider(
-                self,
-                difficulty(mistakes, sizes[0] + sizes[1] - mistakes).max(0.02),
-                1.5,
-                Move::Correct(wire),
-            );
+            let left = difficulty(mistakes, sizes[0] + sizes[1] - mistakes).max(0.02);
+            consider(self, left, 1.5, Move::Correct(wire));
         }
         best.1
     }
 
-    /// A wire that tells much about the goal, and otherwise one that halves it.
-    fn best_split(&mut self, goal: &Goal, samples: &[Sample]) -> Wire {
-        let (sizes, mut best) = (goal.each_ref().map(count), (f32::MAX, Wire::FALSE));
+    /// Chooses the wire on which to split `goal` in two. It prefers a wire that tells much about
+    /// the goal, and otherwise a wire that divides the goal evenly.
+    fn best_split(&mut self, goal: &Goal, samples: &[WireSample]) -> Wire {
+        let sizes = goal.each_ref().map(count);
+        let mut best = (f32::MAX, Wire::FALSE);
         for &(wire, _) in samples.iter().step_by(2) {
-            let set = goal.map(|set| count(&both(&set, &self.known_truth(wire))));
+            let set = goal.map(|set| count(&and(&set, &self.cached_truth(wire))));
             let halves =
                 [difficulty(set[1], set[0]), difficulty(sizes[1] - set[1], sizes[0] - set[0])];
-            let cost =
-                halves[0] + halves[1] + 0.1 * (halves[0] - halves[1]).abs() + 3.0 * self.chance();
+            let cost = halves[0]
+                + halves[1]
+                + 0.1 * (halves[0] - halves[1]).abs()
+                + 3.0 * self.random_fraction();
             if cost < best.0 {
                 // The harder half goes first, since the other then has its gates to draw on.
                 best = (cost, wire.inverted_if(halves[0] > halves[1]));
