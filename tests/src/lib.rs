@@ -25,14 +25,11 @@ pub fn skip(test: &str, reason: &str) {
 
 /// Returns the folder of pattern files that `SWARLIFE_PATTERNS` names.
 ///
-/// If the variable is not set, it reports `test` as skipped and returns `None`. That is never a
-/// failure, because even CI may lack the folder.
+/// If the variable is not set, `test` is [skipped](skip), and the result is `None`.
 pub fn real_patterns(test: &str) -> Option<std::path::PathBuf> {
     let folder = std::env::var_os("SWARLIFE_PATTERNS");
     if folder.is_none() {
-        let notice =
-            format!("SKIPPED {test}: SWARLIFE_PATTERNS does not name a folder of patterns\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+        skip(test, "SWARLIFE_PATTERNS does not name a folder of patterns");
     }
     folder.map(Into::into)
 }

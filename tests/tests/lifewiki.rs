@@ -8,7 +8,7 @@ use swarlife_core::{Plane, Settings};
 use swarlife_formats::{Cells, Format, ReadOptions};
 
 #[test]
-fn every_pattern_has_its_known_populations() {
+fn real_patterns_have_their_known_populations() {
     let Some(folder) = swarlife_tests::real_patterns("the LifeWiki patterns") else { return };
     let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
     assert!(table.lines().count() > 1);
@@ -18,6 +18,7 @@ fn every_pattern_has_its_known_populations() {
         };
         let path = folder.join(name);
         let mut options = ReadOptions::default();
+        options.takes_any_world = true;
         options.format_hint = Format::from_path(&path);
         for entry in swarlife_engines::all().iter().filter(|entry| entry.takes_the_plane()) {
             let document = swarlife_formats::read(File::open(&path).unwrap(), &options)
@@ -25,7 +26,7 @@ fn every_pattern_has_its_known_populations() {
             let Cells::Pattern(pattern) = document.cells else {
                 panic!("{name} is not on the infinite plane")
             };
-            let settings = Settings::default().with_rule(document.metadata.rule);
+            let settings = document.metadata.applied_to(Settings::default());
             let mut engine = entry.start_on_plane(Plane::Pattern(pattern), &settings).unwrap();
             assert_eq!(engine.population().unwrap().to_string(), at_start, "{name}");
             engine.advance(100).unwrap();

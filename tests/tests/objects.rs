@@ -88,7 +88,7 @@ fn soups_settle_when_the_reference_does_and_their_objects_are_periodic() {
 }
 
 #[test]
-fn real_oscillators_and_spaceships_have_the_references_periods() {
+fn real_patterns_have_the_references_periods() {
     const LIMIT: u64 = 400;
     let Some(folder) = swarlife_tests::real_patterns("the periods of real patterns") else {
         return;

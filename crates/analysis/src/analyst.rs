@@ -10,7 +10,9 @@ use crate::clusters::clusters;
 use crate::groups::{PeriodicGroup, groups};
 use crate::separation::objects;
 use crate::track::{TrackOutcome, Tracker};
-use swarlife_core::{Area, Observer, Pattern, Plane, PlaneEngine, Result, Settings};
+use swarlife_core::{
+    Area, Error, Observer, Pattern, Plane, PlaneEngine, Result, Settings, SparsePlane,
+};
 use swarlife_engines::Entry;
 
 /// The default limit on generations. Nearly every known methuselah, and every soup that settles,
@@ -68,11 +70,12 @@ pub(crate) struct SettlingRun {
 }
 
 impl SettlingRun {
-    /// Advances the pattern to `generation`. Returns false if `observer` stopped it before that.
-    pub fn advance_to(&mut self, generation: u64, observer: &dyn Observer) -> Result<bool> {
+    /// Advances the pattern to `generation`. Fails with [`Error::Stopped`] if `observer` stops it
+    /// before that.
+    pub fn advance_to(&mut self, generation: u64, observer: &dyn Observer) -> Result<()> {
         self.generation += self.engine.advance_observed(generation - self.generation, observer)?;
         self.population = self.engine.population()?;
-        Ok(self.generation == generation)
+        Error::stopped_unless(self.generation == generation)
     }
 
     /// Returns the live cells at the current generation, as a sorted list.
@@ -86,7 +89,7 @@ impl SettlingRun {
 /// engine, and returns any other pattern unchanged. That engine's tiles and regions meet at the
 /// origin, where a small soup would start in four of each.
 fn away_from_seams(cells: Plane) -> Result<Plane> {
-    const MIDDLE_OF_A_TILE: i64 = 182;
+    const MIDDLE_OF_A_TILE: i64 = SparsePlane::MIDDLE_OF_A_TILE;
     let Plane::Pattern(pattern) = &cells else { return Ok(cells) };
     if pattern.blocks().any(|(place, _)| !matches!(place, (-1 | 0, -1 | 0))) {
         return Ok(cells);
@@ -101,14 +104,14 @@ fn away_from_seams(cells: Plane) -> Result<Plane> {
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
     /// Creates an analyst that runs patterns with `engine`, under the rule of `settings`.
-    pub fn new(engine: Entry, settings: &Settings) -> Self {
-        let outcomes = settings.any_rule().outcomes();
-        Self {
+    pub fn new(engine: Entry, settings: &Settings) -> Result<Self> {
+        let outcomes = settings.any_rule().two_state_table()?;
+        Ok(Self {
             settings: settings.clone(),
             engine,
             symmetries: Symmetries::of(&outcomes),
             tracker: Tracker::new(outcomes),
-        }
+        })
     }
 
     /// Starts the engine on `cells`, at generation 0.
@@ -183,15 +186,15 @@ impl Analyst {
     /// Runs `cells` on the infinite plane until they settle, and adds their objects to `census`.
     ///
     /// A pattern that has not settled within `limit` generations is recorded as unsettled. `seed`
-    /// identifies the soup, if it is one. Returns false, with nothing added, if `observer` stopped
-    /// the run.
+    /// identifies the soup, if it is one. Fails with [`Error::Stopped`], with nothing added, if
+    /// `observer` stops the run.
     pub fn add_pattern(
         &mut self,
         cells: Plane,
         limit: Option<u64>,
         (census, seed): (&mut Census, Option<u64>),
         observer: &dyn Observer,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let mut run = self.start(away_from_seams(cells)?)?;
         let limit = RunLimit::new(limit, run.population);
         loop {
@@ -200,11 +203,9 @@ impl Analyst {
             if groups.is_some() || is_last || run.population > limit.population {
                 census.add_world(groups.is_some(), seed);
                 self.count_objects(&groups.unwrap_or_default(), census, seed);
-                return Ok(true);
+                return Ok(());
             }
-            if !run.advance_to(run.next_check.min(limit.generations), observer)? {
-                return Ok(false);
-            }
+            run.advance_to(run.next_check.min(limit.generations), observer)?;
         }
     }
 

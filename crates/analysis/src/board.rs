@@ -14,27 +14,20 @@ const MOST_WATCHED_GENERATIONS: u64 = 64;
 /// The longest period that is looked for in one object on a board.
 const LONGEST_PERIOD: u64 = 4096;
 
-fn cells_of(board: &Board) -> Vec<Coord> {
-    let words = |y: usize| {
-        (0..).step_by(64).zip(board.row_words(y)).map(move |(x, &bits)| (x, y as i64, bits))
-    };
-    cells::of_words((0..board.height()).flat_map(words))
-}
-
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
     /// Runs `board` until it repeats, and adds its objects to `census`.
     ///
     /// A board that has not repeated within `limit` generations is recorded as unsettled. `seed`
-    /// identifies the soup, if it is one. Returns false, with nothing added, if `observer` stopped
-    /// the run. Fails on a topology other than a plane or a plain torus, and on a rule with B0.
+    /// identifies the soup, if it is one. Fails with [`Error::Stopped`], with nothing added, if
+    /// `observer` stops the run. It also fails on a topology other than a plane or a plain torus, and on a rule with B0.
     pub fn add_board(
         &mut self,
         board: Board,
         limit: Option<u64>,
         (census, seed): (&mut Census, Option<u64>),
         observer: &dyn Observer,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let topology = self.settings.topology;
         if !matches!(topology, Topology::Plane | Topology::Torus) {
             return Err(Error::Invalid(
@@ -48,11 +41,9 @@ impl Analyst {
         let limit = RunLimit::new(limit, 0).generations;
         let search = advance_until_cycle(&mut *engine, &self.settings, limit, observer)?;
         let Some(period) = search.period else {
-            let has_reached_limit = search.generations == limit;
-            if has_reached_limit {
-                census.add_world(false, seed);
-            }
-            return Ok(has_reached_limit);
+            Error::stopped_unless(search.generations == limit)?;
+            census.add_world(false, seed);
+            return Ok(());
         };
         census.add_world(true, seed);
         let is_inside = |group: &PeriodicGroup| {
@@ -71,7 +62,7 @@ impl Analyst {
                 None => census.add(Census::NOT_ALONE, 1, seed),
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Splits the board's current live cells into clusters whose paths do not come into contact
@@ -96,7 +87,7 @@ impl Analyst {
             }
         }
         ensure_memory_for(envelope.population(&self.settings.workers).into())?;
-        let cells = cells_of(&envelope);
+        let cells = cells::of_words(envelope.live_words());
         let mut sets = DisjointSets::new(cells.len());
         let is_torus = self.settings.topology == Topology::Torus;
         let marks: Vec<_> = cells.iter().copied().zip(0..).collect();

@@ -9,7 +9,7 @@ use crate::groups::PeriodicGroup;
 use crate::lifespan::since_last_meeting;
 use std::collections::BTreeMap;
 use std::fmt;
-use swarlife_core::{Observer, Pattern, Plane, Result, StopOnly};
+use swarlife_core::{Error, Observer, Pattern, Plane, Relay, Result};
 
 /// The most cells that a pattern may have and still get an apgcode, counted as its greatest
 /// population times its period.
@@ -163,7 +163,8 @@ impl Analyst {
             };
             if is_last
                 || run.population > limit.population
-                || !run.advance_to(next.min(limit.generations), observer)?
+                || Error::unless_stopped(run.advance_to(next.min(limit.generations), observer))?
+                    .is_none()
             {
                 growth.retain(|&(generation, _)| generation < run.generation);
                 growth.push((run.generation, run.population));
@@ -240,7 +241,9 @@ impl Analyst {
         while least < most {
             let middle = least.midpoint(most);
             let mut run = self.start(plane_of(&earlier.1)?)?;
-            if !run.advance_to(middle - earlier.0, &StopOnly(observer))? {
+            let advanced =
+                run.advance_to(middle - earlier.0, &Relay::to(observer).without_progress());
+            if Error::unless_stopped(advanced)?.is_none() {
                 let growth = vec![(0, start.len() as u128)];
                 return Ok(Identity { growth, ..Identity::of_kind(Kind::Unknown) });
             }

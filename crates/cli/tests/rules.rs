@@ -41,6 +41,26 @@ fn without_machine_code_the_cells_are_the_same() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn machine_code_is_mapped_unless_the_variable_forbids_it() {
+    if !is_x86_feature_detected!("avx2") {
+        return swarlife_tests::skip("mapping machine code", "the processor lacks AVX2");
+    }
+    let has_machine_code = |variables: &[(&str, &str)]| {
+        let folder = Folder::new();
+        let run = "run --soup --size 700x300 --rule B2-a3j/S12k4q -n 1e12 --engine dense --checkpoint a.swl --checkpoint-every 1ms";
+        let mut child = folder.command(run).envs(variables.iter().copied()).spawn().unwrap();
+        common::wait_until(|| folder.path("a.swl").exists());
+        let maps = std::fs::read_to_string(format!("/proc/{}/maps", child.id())).unwrap();
+        child.kill().and_then(|()| child.wait()).unwrap();
+        // Generated code is executable, and comes from no file.
+        maps.lines().any(|line| line.contains(" r-xp ") && line.trim_end().ends_with(" 0"))
+    };
+    assert!(has_machine_code(&[]));
+    assert!(!has_machine_code(&[("SWARLIFE_NO_MACHINE_CODE", "1")]));
+}
+
+#[test]
 fn an_engine_that_cannot_run_a_tube_says_so() {
     let folder = Folder::new().with("a.rle", "x = 3, y = 1, rule = B3/S23:T0,9\n3o!");
     folder.run("run a.rle --engine hashlife").fails(1, &["hashlife", "only one direction"]);

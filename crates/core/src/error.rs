@@ -53,9 +53,29 @@ pub enum Error {
     /// A GPU driver is installed, but the GPU is missing, cannot be used, or has failed.
     #[error("{0}")]
     Device(String),
+    /// An observer asked for the work to stop. This is how a stop travels inside the project.
+    /// Public functions report it in their own ways, through [`Error::unless_stopped`].
+    #[doc(hidden)]
+    #[error("it was stopped")]
+    Stopped,
 }
 
 impl Error {
+    /// Turns a public function's report that its work `is_whole` into `Ok`, or else [`Error::Stopped`].
+    #[doc(hidden)]
+    pub fn stopped_unless(is_whole: bool) -> Result<()> {
+        if is_whole { Ok(()) } else { Err(Self::Stopped) }
+    }
+
+    /// Turns [`Error::Stopped`] into `Ok(None)`, for a public function to report.
+    #[doc(hidden)]
+    pub fn unless_stopped<T>(outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(Self::Stopped) => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
     /// Creates an [`Error::OutOfMemory`], which code outside this crate cannot construct directly.
     /// `needed` and `available` are in bytes.
     pub fn out_of_memory(purpose: impl Into<String>, needed: u128, available: Option<u64>) -> Self {

@@ -36,10 +36,11 @@ mod system;
 #[cfg(test)]
 mod testing;
 
+pub use cells::area::Area;
 pub use cells::board::Board;
 pub use cells::density::{Density, Viewport};
 pub use cells::digest::Digest;
-pub use cells::pattern::{Area, Block, Pattern};
+pub use cells::pattern::{Block, Pattern};
 pub use cells::plane::Plane;
 pub use cells::quadtree::{Node, Quadtree, TreeBuilder};
 pub use cells::soup::Soup;
@@ -56,13 +57,13 @@ pub use engines::sparse::{Activity, Sparse, SparsePlane};
 pub use engines::square::{Square, SquareStepper};
 pub use engines::{Engine, Halt, Observer, PlaneEngine, Settings};
 pub use error::{Error, Result};
-pub use rule::{AnyRule, MapRule, Neighbourhood, Rule};
+pub use rule::{AnyRule, Family, MapRule, Neighbourhood, Rule};
 pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
 pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]
 pub use {
-    cells::quadtree::Part, engines::RowEngine, engines::StopOnly, engines::band::StartRowEngine,
-    system::prefetch::prefetch,
+    cells::area::Window, cells::quadtree::Part, cells::sorted, engines::Relay, engines::RowEngine,
+    engines::band::StartRowEngine, system::prefetch::prefetch,
 };

@@ -1,9 +1,10 @@
 //! Runs a bounded board until it repeats.
 
+use crate::Entry;
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
-use swarlife_core::{Board, Cycle, Digest, Engine, Observer, Result, Settings};
+use swarlife_core::{Board, Cycle, Digest, Engine, Error, Observer, Result, Settings};
 
 /// At first every generation is looked at, for this many cell updates or generations. A repeat
 /// within that is seen at its very first occurrence.
@@ -31,6 +32,18 @@ pub fn advance_until_cycle(
     limit: u64,
     observer: &dyn Observer,
 ) -> Result<CycleSearch> {
+    let (generations, repeat) = search(engine, settings, limit, observer)?;
+    Ok(CycleSearch { generations, period: repeat.map(|repeat| repeat.period) })
+}
+
+/// Advances `engine` until its board repeats, it has done `limit` generations, or `observer` stops
+/// it. Returns the generations that it did, and the repeat if there was one.
+fn search(
+    engine: &mut dyn Engine,
+    settings: &Settings,
+    limit: u64,
+    observer: &dyn Observer,
+) -> Result<(u64, Option<Repeat>)> {
     let board = engine.try_board()?;
     let mut finder = CycleFinder::new(board.width(), board.height(), &[]);
     let mut done = 0;
@@ -38,15 +51,56 @@ pub fn advance_until_cycle(
         let wanted = finder.next_look().min(limit) - done;
         let advanced = engine.advance_observed(wanted, observer)?;
         done += advanced;
-        if let Some(multiple) = finder.look(done, engine.try_board()?.digest(&settings.workers))
-            && let Some(period) = smallest_period(engine.try_board()?, settings, multiple)?
-        {
-            return Ok(CycleSearch { generations: done, period: Some(period) });
-        }
-        if done == limit || advanced < wanted {
-            return Ok(CycleSearch { generations: done, period: None });
+        let board = engine.try_board()?;
+        let confirm = |multiple| smallest_period(board, settings, multiple);
+        let repeat = finder.look_and_confirm(done, board.digest(&settings.workers), confirm)?;
+        if repeat.is_some() || done == limit || advanced < wanted {
+            return Ok((done, repeat));
         }
     }
+}
+
+/// Runs a copy of `start` as [`advance_until_cycle`] does, and then finds the exact transient too.
+///
+/// Returns the last board, its generation, and the cycle if one was seen by `limit`. Fails with
+/// [`Error::Stopped`] if `observer` stops it.
+pub fn find_cycle(
+    entry: Entry,
+    start: &Board,
+    settings: &Settings,
+    limit: u64,
+    observer: &dyn Observer,
+) -> Result<(Board, u64, Option<Cycle>)> {
+    let restart = || entry.start(start.try_clone()?, settings);
+    let mut engine = restart()?;
+    let (generation, repeat) = search(&mut *engine, settings, limit, observer)?;
+    let board = engine.try_into_board()?;
+    let Some(Repeat { period, transients }) = repeat else {
+        Error::stopped_unless(generation == limit)?;
+        return Ok((board, limit, None));
+    };
+    let transient = find_transient(transients, period, |generations| {
+        let mut engine = restart()?;
+        let digest_after = |count| {
+            Error::stopped_unless(engine.advance_observed(count, observer)? == count)?;
+            Ok::<_, Error>(engine.try_board()?.digest(&settings.workers))
+        };
+        gaps(generations).map(digest_after).collect()
+    })?;
+    Ok((board, generation, Some(Cycle::new(transient, period))))
+}
+
+/// Returns the distance to each of some rising `generations` from the one before, starting from 0.
+pub fn gaps(generations: &[u64]) -> impl Iterator<Item = u64> {
+    generations.iter().zip([0].iter().chain(generations)).map(|(next, last)| next - last)
+}
+
+/// A repeat that has been confirmed on the cells.
+pub struct Repeat {
+    /// The smallest period.
+    pub period: u64,
+    /// The generations at which the cycle may have started, as far as the search can tell.
+    pub transients: RangeInclusive<u64>,
 }
 
 /// The bookkeeping of [`advance_until_cycle`], for a search that is saved and taken up again.
@@ -84,6 +138,23 @@ impl CycleFinder {
             self.seen.insert(digest.to_bits(), generation);
         }
         generation.checked_sub(earlier?).filter(|&distance| distance > 0)
+    }
+
+    /// Takes a digest as [`CycleFinder::look`] does. If it has been seen before, `confirm(multiple)`
+    /// must return the smallest divisor of `multiple` after which the cells really repeat, if any.
+    #[doc(hidden)]
+    pub fn look_and_confirm<E>(
+        &mut self,
+        generation: u64,
+        digest: Digest,
+        confirm: impl FnOnce(u64) -> Result<Option<u64>, E>,
+    ) -> Result<Option<Repeat>, E> {
+        let Some(distance) = self.look(generation, digest) else { return Ok(None) };
+        let repeat = |period| Repeat {
+            period,
+            transients: self.possible_transients(generation, distance, period),
+        };
+        Ok(confirm(distance)?.map(repeat))
     }
 
     /// The digests so far.
@@ -181,11 +252,23 @@ pub fn find_transient<E>(
 /// The smallest divisor of `multiple` after which a copy of `board` has the same cells again.
 pub fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Result<Option<u64>> {
     let mut copy = crate::auto().start(board.try_clone()?, settings)?;
-    let mut done = 0;
-    for divisor in CycleFinder::possible_periods(multiple) {
-        copy.advance(divisor - done)?;
-        done = divisor;
-        if copy.try_board()? == board {
+    first_period_of(multiple, |generations| {
+        copy.advance(generations)?;
+        Ok(copy.try_board()? == board)
+    })
+}
+
+/// Returns the smallest divisor of `multiple` that is a period, if there is one.
+///
+/// `repeats_after(n)` must advance a copy of the board by `n` more generations, and return whether
+/// it now equals the original.
+pub fn first_period_of<E>(
+    multiple: u64,
+    mut repeats_after: impl FnMut(u64) -> Result<bool, E>,
+) -> Result<Option<u64>, E> {
+    let divisors = CycleFinder::possible_periods(multiple);
+    for (&divisor, gap) in divisors.iter().zip(gaps(&divisors)) {
+        if repeats_after(gap)? {
             return Ok(Some(divisor));
         }
     }

@@ -1,7 +1,7 @@
 //! One line of the table of engines.
 
 use crate::support::{Cause, Unsupported};
-use swarlife_core::{Board, Engine, Error, Plane, PlaneEngine, Result, Settings, Topology};
+use swarlife_core::{Board, Engine, Error, Family, Plane, PlaneEngine, Result, Settings, Topology};
 
 type StartOnBoard = fn(Board, &Settings) -> Result<Box<dyn Engine>>;
 type StartOnPlane = fn(Plane, &Settings) -> Result<Box<dyn PlaneEngine>>;
@@ -13,6 +13,8 @@ pub struct Entry {
     pub(crate) description: &'static str,
     pub(crate) on_board: Option<StartOnBoard>,
     pub(crate) on_plane: Option<StartOnPlane>,
+    /// The families of rule that the engine runs.
+    pub(crate) families: &'static [Family],
     /// Whether it runs the bounded worlds other than the plane and the plain torus.
     pub(crate) runs_twisted_worlds: bool,
     /// Whether it runs rules with B0 on a board. On the infinite plane nothing can.
@@ -90,6 +92,7 @@ impl Entry {
     pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
         let is_twisted = !matches!(settings.topology, Topology::Plane | Topology::Torus);
         self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
+        self.supports_the_family(settings)?;
         self.refuse_if(
             is_twisted && !self.runs_twisted_worlds,
             Cause::Topology(settings.topology),
@@ -100,8 +103,14 @@ impl Entry {
     /// Checks that it runs the infinite plane with the rule of `settings`, likewise.
     pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
+        self.supports_the_family(settings)?;
         self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
         self.refuse_if(settings.any_rule().has_b0(), Cause::B0OnTheInfinitePlane)
+    }
+
+    fn supports_the_family(&self, settings: &Settings) -> Result<(), Unsupported> {
+        let family = settings.any_rule().family();
+        self.refuse_if(!self.families.contains(&family), Cause::Family(family))
     }
 
     fn refuse_if(&self, is_refused: bool, cause: Cause) -> Result<(), Unsupported> {
@@ -115,6 +124,7 @@ impl Entry {
 
     /// Starts it on `board`. Fails if it cannot run with `settings`, or there is too little memory.
     pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
+        self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
         self.on_board.ok_or_else(|| self.invalid(Cause::BoundedBoard))?(board, settings)
     }
 
@@ -124,6 +134,7 @@ impl Entry {
         cells: Plane,
         settings: &Settings,
     ) -> Result<Box<dyn PlaneEngine>> {
+        self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
         self.on_plane.ok_or_else(|| self.invalid(Cause::InfinitePlane))?(cells, settings)
     }
 }

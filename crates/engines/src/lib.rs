@@ -25,7 +25,10 @@ mod table;
 pub use cycle::{CycleFinder, CycleSearch, advance_until_cycle, find_transient, smallest_period};
 pub use entry::Entry;
 pub use support::{Cause, Unsupported};
-#[doc(hidden)]
-pub use swarlife_gpu::ensure_not_forked;
 pub use swarlife_gpu::{Survey, survey};
 pub use table::{all, auto, by_name, choices, dense, gpu, naive, sparse};
+#[doc(hidden)]
+pub use {
+    cycle::{Repeat, find_cycle, first_period_of, gaps},
+    swarlife_gpu::ensure_not_forked,
+};

@@ -1,7 +1,7 @@
 //! Why an engine does not run a world.
 
 use std::fmt;
-use swarlife_core::Topology;
+use swarlife_core::{Family, Topology};
 
 /// An engine's answer to a world that it does not run. Another engine may run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub enum Cause {
     B0OnTheInfinitePlane,
     /// A world that is infinite in only one direction.
     Tube,
+    /// Any rule of this family.
+    Family(Family),
 }
 
 impl fmt::Display for Cause {
@@ -50,6 +52,7 @@ impl fmt::Display for Cause {
             Self::Tube => {
                 f.write_str("does not run a world that is infinite in only one direction")
             }
+            Self::Family(family) => write!(f, "does not run {family}"),
             Self::B0 => f.write_str("cannot run a rule with B0, which fills empty space"),
             Self::B0OnTheInfinitePlane => {
                 f.write_str("cannot run a rule with B0 on the infinite plane, which it would fill")

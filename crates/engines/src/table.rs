@@ -3,9 +3,22 @@
 use crate::auto::{AutoBoard, AutoPlane};
 use crate::entry::{Entry, GpuUse};
 use swarlife_core::{
-    Dense, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane, Swar,
+    Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane, Swar,
 };
 use swarlife_hashlife::HashLife;
+
+/// What an engine runs unless its entry says more: the two-state families, and no kind of world.
+const BASE: Entry = Entry {
+    name: "",
+    description: "",
+    on_board: None,
+    on_plane: None,
+    families: Family::TWO_STATE,
+    runs_twisted_worlds: false,
+    runs_b0: false,
+    runs_tubes: false,
+    gpu: GpuUse::Never,
+};
 
 const AUTO: Entry = Entry {
     name: "auto",
@@ -19,6 +32,7 @@ const AUTO: Entry = Entry {
     runs_b0: true,
     runs_tubes: true,
     gpu: GpuUse::IfItPays,
+    ..BASE
 };
 
 const NAIVE: Entry = Entry {
@@ -29,7 +43,7 @@ const NAIVE: Entry = Entry {
     runs_twisted_worlds: true,
     runs_b0: true,
     runs_tubes: true,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const SET: Entry = Entry {
@@ -39,43 +53,34 @@ const SET: Entry = Entry {
     on_plane: Some(|cells, settings| {
         Ok(Box::new(LiveSetPlane::new(&cells.into_pattern()?, settings)?))
     }),
-    runs_twisted_worlds: false,
-    runs_b0: false,
-    runs_tubes: false,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const LOOKUP: Entry = Entry {
     name: "lookup",
     description: "A classic: a table from 4x4 cells to their middle 2x2",
     on_board: Some(|board, settings| Ok(Box::new(Lookup::new(board, settings)?))),
-    on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
-    runs_tubes: false,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const SWAR: Entry = Entry {
     name: "swar",
     description: "The baseline: 64 cells at a time, in plain integers",
     on_board: Some(|board, settings| Ok(Box::new(Swar::new(board, settings)?))),
-    on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
-    runs_tubes: false,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const DENSE: Entry = Entry {
     name: "dense",
     description: "Every cell, with vector instructions: for busy boards",
     on_board: Some(|board, settings| Ok(Box::new(Dense::new(board, settings)?))),
-    on_plane: None,
     runs_twisted_worlds: true,
     runs_b0: true,
-    runs_tubes: false,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const SPARSE: Entry = Entry {
@@ -85,32 +90,24 @@ const SPARSE: Entry = Entry {
     on_plane: Some(|cells, settings| {
         Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?))
     }),
-    runs_twisted_worlds: false,
-    runs_b0: false,
     runs_tubes: true,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const HASHLIFE: Entry = Entry {
     name: "hashlife",
     description: "Remembers squares: for regular patterns on the infinite plane",
-    on_board: None,
     on_plane: Some(|cells, settings| Ok(Box::new(HashLife::new(&cells, settings)?))),
-    runs_twisted_worlds: false,
-    runs_b0: false,
-    runs_tubes: false,
-    gpu: GpuUse::Never,
+    ..BASE
 };
 
 const GPU: Entry = Entry {
     name: "gpu",
     description: "Every cell, on a graphics processor: for long runs of large, busy boards",
     on_board: Some(swarlife_gpu::start),
-    on_plane: None,
-    runs_twisted_worlds: false,
     runs_b0: true,
-    runs_tubes: false,
     gpu: GpuUse::Always,
+    ..BASE
 };
 
 /// Every engine that runs on any machine, from the simplest. That leaves out [`gpu()`].
@@ -198,6 +195,23 @@ mod tests {
         for entry in choices() {
             assert_eq!(broken_claims(entry), [""; 0], "{}", entry.name());
         }
+    }
+
+    #[test]
+    fn an_engine_is_never_started_on_a_family_that_it_did_not_declare() {
+        let entry = Entry { families: &[Family::OuterTotalistic], ..NAIVE };
+        let settings = Settings::default().with_any_rule("B2-a/S12".parse().unwrap());
+        let refusals = [
+            entry.supports(&settings).unwrap_err().to_string(),
+            entry.supports_the_plane(&settings).unwrap_err().to_string(),
+            entry.start(Board::new(4, 4).unwrap(), &settings).err().unwrap().to_string(),
+            entry
+                .start_on_plane(Plane::Pattern(Default::default()), &settings)
+                .err()
+                .unwrap()
+                .to_string(),
+        ];
+        assert_eq!(refusals, ["the naive engine does not run isotropic and MAP rules"; 4]);
     }
 
     #[test]

@@ -1,11 +1,8 @@
 //! The contents of a file: its cells and its metadata.
 
 use crate::grids::text::Style;
-use crate::live::board_area;
-use crate::{Bounds, Comment, Format, WorldRule};
-use swarlife_core::{
-    AnyRule, Area, Board, Digest, Pattern, Plane, Quadtree, Rule, Settings, Topology, Tube, Workers,
-};
+use crate::{Bounds, Cells, Comment, Format, WorldRule};
+use swarlife_core::{AnyRule, Rule, Settings, Topology, Tube};
 
 /// The contents of a file that has been read, with any remarks for the user.
 #[derive(Debug)]
@@ -22,94 +19,6 @@ pub struct Document {
     /// Messages that say how the file was interpreted where that is not obvious, such as that a
     /// title was skipped.
     pub notes: Vec<String>,
-}
-
-/// The cells of a world.
-#[derive(Debug)]
-pub enum Cells {
-    /// A bounded board.
-    Board(Board),
-    /// A pattern on the infinite plane.
-    Pattern(Pattern),
-    /// A quadtree on the infinite plane, from a macrocell file or HashLife.
-    Tree(Quadtree),
-}
-
-/// A borrowed view of [`Cells`], which is what the writers take.
-#[derive(Clone, Copy, Debug)]
-pub enum CellsView<'a> {
-    /// A bounded board.
-    Board(&'a Board),
-    /// A pattern on the infinite plane.
-    Pattern(&'a Pattern),
-    /// A quadtree on the infinite plane, from a macrocell file or HashLife.
-    Tree(&'a Quadtree),
-}
-
-impl Cells {
-    /// Returns a borrowed view of these cells.
-    pub fn view(&self) -> CellsView<'_> {
-        match self {
-            Self::Board(board) => CellsView::Board(board),
-            Self::Pattern(pattern) => CellsView::Pattern(pattern),
-            Self::Tree(tree) => CellsView::Tree(tree),
-        }
-    }
-}
-
-impl<'a> From<&'a Plane> for CellsView<'a> {
-    fn from(plane: &'a Plane) -> Self {
-        match plane {
-            Plane::Pattern(pattern) => Self::Pattern(pattern),
-            Plane::Tree(tree) => Self::Tree(tree),
-        }
-    }
-}
-
-impl From<Plane> for Cells {
-    fn from(plane: Plane) -> Self {
-        match plane {
-            Plane::Pattern(pattern) => Self::Pattern(pattern),
-            Plane::Tree(tree) => Self::Tree(tree),
-        }
-    }
-}
-
-impl CellsView<'_> {
-    /// Returns the board's size together with `topology`, or `None` on the infinite plane.
-    pub fn bounds(self, topology: Topology) -> Option<Bounds> {
-        let Self::Board(board) = self else { return None };
-        Some(Bounds { width: board.width(), height: board.height(), topology })
-    }
-
-    /// Returns the number of live cells.
-    pub fn population(self, workers: &Workers) -> u128 {
-        match self {
-            Self::Board(board) => board.population(workers).into(),
-            Self::Pattern(pattern) => pattern.population().into(),
-            Self::Tree(tree) => tree.population(),
-        }
-    }
-
-    /// Returns a hash of the cells. For a pattern this builds a quadtree, so it can fail for lack
-    /// of memory.
-    pub fn digest(self, workers: &Workers) -> swarlife_core::Result<Digest> {
-        Ok(match self {
-            Self::Board(board) => board.digest(workers),
-            Self::Pattern(pattern) => pattern.digest()?,
-            Self::Tree(tree) => tree.digest(),
-        })
-    }
-
-    /// Returns the area of the whole board, or the bounding box of a pattern or tree. It is in
-    /// Golly's coordinates, which put the middle of a board at the origin.
-    pub fn area(self) -> Area {
-        match self {
-            Self::Board(board) => board_area(board.width(), board.height()),
-            Self::Pattern(pattern) => pattern.bounding_box().unwrap_or_default(),
-            Self::Tree(tree) => tree.bounding_box().unwrap_or_default(),
-        }
-    }
 }
 
 /// The data that a file holds besides its cells. Each format stores only the fields that it can

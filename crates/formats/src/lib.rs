@@ -29,6 +29,7 @@
 
 mod bands;
 mod canvas;
+mod cells;
 mod comments;
 mod document;
 mod error;
@@ -47,8 +48,9 @@ mod snapshot;
 mod write;
 
 pub use bands::{BandWriter, Outline};
+pub use cells::{Cells, CellsView};
 pub use comments::{Comment, CommentKind};
-pub use document::{Cells, CellsView, Document, Metadata};
+pub use document::{Document, Metadata};
 pub use error::{Error, Position};
 pub use format::Format;
 pub use grids::stack::{StackReader, StackWriter};

@@ -58,6 +58,9 @@ pub(crate) fn start_on_the_first_that_works(
         let message = "the gpu engine runs only a plane or a plain torus";
         return Err((board, Error::Unsupported(message.to_owned())));
     }
+    if let Err(error) = settings.any_rule().two_state_table() {
+        return Err((board, error));
+    }
     let mut first_error = None;
     // A card that will not open is probably reserved for another process, so no other driver may take it.
     let mut refused_addresses = Vec::new();

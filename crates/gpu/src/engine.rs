@@ -13,8 +13,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use swarlife_core::{
-    AnyRule, Board, DeviceInfo, Engine, Error, Observer, Result, RowEngine, Sampler, Settings,
-    Topology,
+    AnyRule, Board, DeviceInfo, Engine, Error, Halt, Observer, Result, RowEngine, Sampler,
+    Settings, Topology,
 };
 
 pub struct Gpu<D: Driver> {
@@ -186,17 +186,17 @@ impl<D: Driver> Engine for Gpu<D> {
         "gpu"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        self.advance_sampled(generations, &mut Sampler::never(), observer)
-    }
+    swarlife_core::advance_through_try_advance!();
 
-    fn advance_sampled(
+    /// A GPU that fails takes the cells with it, so an error never says how far they had come.
+    fn try_advance(
         &mut self,
         generations: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
-    ) -> Result<u64> {
+    ) -> Result<u64, Halt> {
         self.advance_counting(0..self.board.height(), generations, sampler, observer)
+            .map_err(Halt::at_an_unknown_generation)
     }
 
     fn try_board(&mut self) -> Result<&Board> {

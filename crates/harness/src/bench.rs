@@ -13,8 +13,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::time::Duration;
 use swarlife_core::{Device, Isa, Observer, Result, Settings};
-use swarlife_universe::shared::summary::Summary;
-use swarlife_universe::shared::words::grouped;
+use swarlife_universe::printing::grouped;
+use swarlife_universe::summary::Summary;
 
 /// The cap on [`Bench::budget`], so that multiples of the budget cannot overflow.
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);

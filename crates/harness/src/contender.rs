@@ -4,11 +4,11 @@ use crate::errors::invalid;
 use crate::program::ExternalProgram;
 use crate::workload::Workload;
 use std::sync::Arc;
+use swarlife_core::Family;
 use swarlife_core::{
     Board, Device, DeviceInfo, Engine, Error, Plane, PlaneEngine, Result, Settings,
 };
 use swarlife_engines::Entry;
-use swarlife_universe::shared::{settings_of, start_with};
 use swarlife_universe::{Builder, Universe};
 
 type StartOnBoard = dyn Fn(Board, &Settings) -> Result<Box<dyn Engine>>;
@@ -118,7 +118,8 @@ impl Contender {
         Self { supports: Some(Arc::new(claim)), ..self }
     }
 
-    /// Declares that the engine obeys [`Settings::any_rule`] and [`Settings::tube`]. Without this
+    /// Declares that the engine obeys [`Settings::any_rule`], for rules with two states and a 3x3
+    /// neighbourhood, and [`Settings::tube`]. Without this
     /// it is given only outer-totalistic rules, which just count neighbours, and no tubes (worlds
     /// that are infinite in one direction only).
     pub fn taking_any_world(self) -> Self {
@@ -203,16 +204,20 @@ impl Contender {
     /// not run that rule or topology, or is an external program.
     pub(crate) fn start(&self, universe: &mut Universe) -> anyhow::Result<()> {
         let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
-        if self.supports.as_ref().is_some_and(|supports| !supports(settings_of(universe))) {
+        if self.supports.as_ref().is_some_and(|supports| !supports(universe.settings())) {
             return refuse("it does not run this rule and topology");
         }
-        // An engine that reads only `Settings::rule` and `Settings::topology` would silently run
-        // the wrong rule or world.
-        let settings = settings_of(universe);
-        let is_plain =
-            settings.any_rule().as_outer_totalistic().is_some() && settings.tube.is_none();
-        if !is_plain && !self.takes_any_world && self.entry().is_none() {
-            return refuse("it takes only rules that count neighbours, and no tubes");
+        // An engine from outside would silently run a family or a world that it does not know as
+        // one that it does.
+        let family = universe.rule().family();
+        if self.entry().is_none() {
+            let is_plain = family == Family::OuterTotalistic && universe.settings().tube.is_none();
+            if !is_plain && !self.takes_any_world {
+                return refuse("it takes only rules that count neighbours, and no tubes");
+            }
+            if !Family::TWO_STATE.contains(&family) {
+                return refuse(&format!("it does not take {family}"));
+            }
         }
         let no_board = "it runs only on the infinite plane";
         let no_plane = "it needs a bounded board";
@@ -226,10 +231,10 @@ impl Contender {
             ContenderKind::OnBoards(_) if universe.bounds().is_none() => return refuse(no_plane),
             ContenderKind::OnThePlane(_) if universe.bounds().is_some() => return refuse(no_board),
             ContenderKind::OnBoards(start) => {
-                start_with(universe, &**start, |_, _| Err(invalid(no_plane)))
+                universe.start_with(&**start, |_, _| Err(invalid(no_plane)))
             }
             ContenderKind::OnThePlane(start) => {
-                start_with(universe, |_, _| Err(invalid(no_board)), &**start)
+                universe.start_with(|_, _| Err(invalid(no_board)), &**start)
             }
             ContenderKind::Program(_) => return refuse("another program does not show its cells"),
         };

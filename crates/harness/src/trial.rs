@@ -11,7 +11,7 @@ use crate::{Contender, Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::{Duration, Instant};
 use swarlife_core::{Observer, Settings};
-use swarlife_universe::shared::summary::{Ending, Summary};
+use swarlife_universe::summary::{Ending, Summary};
 use swarlife_universe::{Deadline, Universe};
 
 /// The shortest time that is measured on its own. A quicker run is repeated within each round and

@@ -1,6 +1,6 @@
 //! Formats numbers and times for tables and messages.
 
-use swarlife_universe::shared::words::grouped;
+use swarlife_universe::printing::grouped;
 
 /// Formats `value` with three significant digits, or as a whole number from 100 up.
 pub(crate) fn format_figure(value: f64) -> String {

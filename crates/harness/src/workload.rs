@@ -6,8 +6,8 @@ use crate::sweep::{Sweep, SweepPoint};
 use std::sync::Arc;
 use swarlife_core::{Board, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
-use swarlife_universe::shared::copy_of;
-use swarlife_universe::shared::words::{grouped, world_name};
+use swarlife_universe::printing::grouped;
+use swarlife_universe::world_names::world_name;
 
 /// The acorn as RLE: seven cells that take 5,206 generations to settle.
 const ACORN: &str = "x = 7, y = 3\nbo$3bo$2o2b3o!";
@@ -118,7 +118,7 @@ impl Workload {
                 options.size = side.map(|side| (side, side));
                 swarlife_formats::read(rle.as_bytes(), &options).map_err(invalid)?.cells
             }
-            InitialCells::Given(cells) => copy_of(cells.view())?,
+            InitialCells::Given(cells) => cells.view().try_clone()?,
         })
     }
 

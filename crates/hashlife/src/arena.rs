@@ -1,44 +1,56 @@
-//! The memory behind a [`Table`]. It grows and shrinks only while no thread is using it.
+//! The memory behind an [`InternTable`]. It is grown and compacted only while no thread is using
+//! the table.
 
-use crate::table::Table;
+use crate::table::InternTable;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use swarlife_core::{Pages, Workers, ensure_memory};
 use zerocopy::FromBytes;
 
-const LEAST_CAPACITY: usize = 1 << 10;
-/// Pages cost nothing until they are touched, so the entries get room for this many times their number,
-/// and seldom have to be moved.
-const SPARE_ROOM: usize = 8;
+/// The number of entries that a new arena can hold.
+const MIN_CAPACITY: usize = 1 << 10;
+/// The factor by which the allocation for entries exceeds their capacity, if memory allows. Pages
+/// cost nothing until they are touched, and the entries then seldom have to be moved.
+const OVERALLOCATION: usize = 8;
 
+/// The owner of a hash table's entries and slots. An entry has `WORDS` words, of which the first
+/// `KEY` are its key.
 pub(crate) struct Arena<const KEY: usize, const WORDS: usize> {
     entries: Pages,
     slots: Pages,
+    /// The number of entries that the table may use. `entries` may have space for more.
     capacity: usize,
-    taken: AtomicUsize,
+    /// The count of entry numbers that threads have reserved, including entry 0. It may exceed
+    /// `capacity`.
+    reserved: AtomicUsize,
 }
 
 impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
+    /// The bytes of hash slots for each entry. Two slots an entry keep the table at most half full.
     const SLOT_BYTES: usize = 2 * size_of::<u32>();
-    const BYTES_EACH: usize = 8 * WORDS + Self::SLOT_BYTES;
+    const BYTES_PER_ENTRY: usize = 8 * WORDS + Self::SLOT_BYTES;
 
+    /// Returns an empty arena of the minimum capacity, or `None` if its memory cannot be allocated.
     pub fn new() -> Option<Self> {
-        let capacity = LEAST_CAPACITY;
-        let (entries, slots) =
-            (Pages::zeroed(capacity * 8 * WORDS)?, Pages::zeroed(capacity * Self::SLOT_BYTES)?);
-        Some(Self { entries, slots, capacity, taken: 1.into() })
+        let capacity = MIN_CAPACITY;
+        let entries = Pages::zeroed(capacity * 8 * WORDS)?;
+        let slots = Pages::zeroed(capacity * Self::SLOT_BYTES)?;
+        Some(Self { entries, slots, capacity, reserved: 1.into() })
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
     }
 
+    /// Returns the number of entries in use, including entry 0 and those that threads have reserved
+    /// but not yet filled.
     pub fn len(&mut self) -> usize {
-        self.capacity.min(*self.taken.get_mut())
+        self.capacity.min(*self.reserved.get_mut())
     }
 
+    /// Returns the memory that the arena takes when it is filled to its present capacity.
     pub fn bytes(&self) -> usize {
-        self.capacity * Self::BYTES_EACH
+        self.capacity * Self::BYTES_PER_ENTRY
     }
 
     pub fn entries(&self) -> &[[u64; WORDS]] {
@@ -49,45 +61,56 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
         bytemuck::cast_slice_mut(&mut self.entries).as_chunks_mut().0
     }
 
-    pub fn table(&mut self) -> Table<'_, KEY, WORDS> {
+    /// Returns a view of the arena as a hash table that many threads can share.
+    pub fn table(&mut self) -> InternTable<'_, KEY, WORDS> {
         const FITS: &str = "pages are aligned, and hold whole entries and slots";
         let entries = &mut self.entries[..self.capacity * 8 * WORDS];
-        Table {
+        InternTable {
             entries: <[_]>::mut_from_bytes(entries).expect(FITS),
             slots: <[_]>::mut_from_bytes(&mut self.slots).expect(FITS),
-            number_bits: (self.capacity.next_power_of_two() - 1) as u32,
-            taken: &self.taken,
+            number_mask: (self.capacity.next_power_of_two() - 1) as u32,
+            reserved: &self.reserved,
         }
     }
 
-    /// Makes room for `wanted` entries, or as many as fit in `most_bytes`. False, with nothing changed, if that
-    /// would be hardly more than it has.
-    pub fn grow(&mut self, wanted: usize, most_bytes: usize, workers: &Workers) -> bool {
-        // While it grows, its old and new slots both exist.
-        let room = most_bytes.saturating_sub(self.slots.len()) / Self::BYTES_EACH;
-        let capacity = wanted.min(room).min(i32::MAX as usize);
+    /// Grows the capacity to `wanted` entries, or to as many as fit in `max_bytes`. Entries keep
+    /// their numbers.
+    ///
+    /// Returns false, with nothing changed, if that would add less than an eighth to the capacity,
+    /// or if the memory is not available.
+    pub fn grow(&mut self, wanted: usize, max_bytes: usize, workers: &Workers) -> bool {
+        // The old and the new slots both exist while the arena grows.
+        let max_capacity = max_bytes.saturating_sub(self.slots.len()) / Self::BYTES_PER_ENTRY;
+        let capacity = wanted.min(max_capacity).min(i32::MAX as usize);
         let is_granted = |bytes: usize| ensure_memory(bytes as u128, String::new).is_ok();
         let added = capacity.saturating_sub(self.capacity);
-        if added < self.capacity / 8 || !is_granted(added * Self::BYTES_EACH) {
+        if added < self.capacity / 8 || !is_granted(added * Self::BYTES_PER_ENTRY) {
             return false;
         }
         let Some(slots) = Pages::zeroed(capacity * Self::SLOT_BYTES) else { return false };
-        let (len, least) = (self.len(), capacity * 8 * WORDS);
-        if self.entries.len() < least {
-            // A limit on the address space counts untouched pages too, so much is left over for others.
-            let generous = Some((SPARE_ROOM * capacity).min(room) * 8 * WORDS)
-                .filter(|&bytes| is_granted(3 * bytes));
-            let Some(mut entries) = Pages::zeroed(generous.unwrap_or(least)) else { return false };
+        let len = self.len();
+        let needed = capacity * 8 * WORDS;
+        if self.entries.len() < needed {
+            // A limit on the address space counts untouched pages too, so overallocate only if that
+            // leaves plenty for the rest of the process.
+            let generous = (OVERALLOCATION * capacity).min(max_capacity) * 8 * WORDS;
+            let bytes = if is_granted(3 * generous) { generous } else { needed };
+            let Some(mut entries) = Pages::zeroed(bytes) else { return false };
             entries[..len * 8 * WORDS].copy_from_slice(&self.entries[..len * 8 * WORDS]);
             self.entries = entries;
         }
-        (self.slots, self.capacity, self.taken) = (slots, capacity, len.into());
-        index(&self.table(), 1..len, workers);
+        self.slots = slots;
+        self.capacity = capacity;
+        self.reserved = len.into();
+        rehash(&self.table(), 1..len, workers);
         true
     }
 
-    /// Keeps the entries for which `keep(number, entry)`, which may also change them. Numbers that threads
-    /// have taken and not yet used are no longer theirs.
+    /// Keeps only the entries for which `keep(number, entry)` returns true, and renumbers them
+    /// consecutively in the same order. `keep` may also change the entry.
+    ///
+    /// Numbers that threads have reserved and not yet used become invalid, so every
+    /// [`InternQueue`](crate::table::InternQueue) must be discarded.
     pub fn retain(
         &mut self,
         workers: &Workers,
@@ -98,60 +121,66 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
         for old in 1..old_len {
             let mut entry = entries[old];
             if keep(old, &mut entry) {
-                (entries[len], len) = (entry, len + 1);
+                entries[len] = entry;
+                len += 1;
             }
         }
         entries[len..old_len].fill([0; WORDS]);
         self.slots.fill(0);
-        self.taken = len.into();
-        index(&self.table(), 1..len, workers);
+        self.reserved = len.into();
+        rehash(&self.table(), 1..len, workers);
     }
 }
 
-fn index<const KEY: usize, const WORDS: usize>(
-    table: &Table<'_, KEY, WORDS>,
+/// Inserts the entries in `numbers` into the hash slots of `table`, on several threads if there are
+/// many.
+fn rehash<const KEY: usize, const WORDS: usize>(
+    table: &InternTable<'_, KEY, WORDS>,
     numbers: Range<usize>,
     workers: &Workers,
 ) {
-    const MOST_FOR_ONE_THREAD: usize = 1 << 16;
-    if numbers.len() <= MOST_FOR_ONE_THREAD {
-        return table.index(numbers);
+    const MAX_FOR_ONE_THREAD: usize = 1 << 16;
+    if numbers.len() <= MAX_FOR_ONE_THREAD {
+        return table.rehash(numbers);
     }
     let middle = numbers.start.midpoint(numbers.end);
     workers.join(
-        || index(table, numbers.start..middle, workers),
-        || index(table, middle..numbers.end, workers),
+        || rehash(table, numbers.start..middle, workers),
+        || rehash(table, middle..numbers.end, workers),
     );
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::Client;
+    use crate::table::InternQueue;
 
-    fn intern(table: &Table<'_, 2, 3>, client: &mut Client<2>, value: u64) -> Option<u32> {
+    /// Returns the number of the entry for a key made from `value`, or `None` if the table is full.
+    fn intern(
+        table: &InternTable<'_, 2, 3>,
+        queue: &mut InternQueue<2>,
+        value: u64,
+    ) -> Option<u32> {
         let mut found = None;
-        table.want(client, [value, 7]);
-        table.intern(client, |number| found = Some(number)).ok().and(found)
+        table.enqueue(queue, [value, 7]);
+        table.intern(queue, |number| found = Some(number)).ok().and(found)
     }
 
     #[test]
     fn entries_are_found_again_after_growing_and_after_a_collection() {
-        let (mut arena, client, workers) =
-            (Arena::<2, 3>::new().unwrap(), &mut Client::default(), &Workers::one());
+        let (mut arena, queue, workers) =
+            (Arena::<2, 3>::new().unwrap(), &mut InternQueue::default(), &Workers::one());
         let full = arena.capacity() as u64;
-        assert!((1..full).all(|value| intern(&arena.table(), client, value) == Some(value as u32)));
-        assert_eq!([full, 7].map(|value| intern(&arena.table(), client, value)), [None, Some(7)]);
+        assert!((1..full).all(|value| intern(&arena.table(), queue, value) == Some(value as u32)));
+        assert_eq!([full, 7].map(|value| intern(&arena.table(), queue, value)), [None, Some(7)]);
 
         assert!(arena.grow(3000, usize::MAX, workers));
-        assert!((1..2000).all(|value| intern(&arena.table(), client, value) == Some(value as u32)));
+        assert!((1..2000).all(|value| intern(&arena.table(), queue, value) == Some(value as u32)));
 
         arena.retain(workers, |number, _| number % 2 == 0 && number < 2000);
-        let client = &mut Client::default();
-        assert!(
-            (1..1000).all(|half| intern(&arena.table(), client, 2 * half) == Some(half as u32))
-        );
-        assert_eq!(intern(&arena.table(), client, 7), Some(1000));
+        let queue = &mut InternQueue::default();
+        assert!((1..1000).all(|half| intern(&arena.table(), queue, 2 * half) == Some(half as u32)));
+        assert_eq!(intern(&arena.table(), queue, 7), Some(1000));
     }
 
     #[test]
@@ -161,11 +190,11 @@ mod tests {
         assert!(arena.grow(KEYS as usize + 1000, usize::MAX, &Workers::one()));
         let table = &arena.table();
         let add_all = || {
-            let client = &mut Client::default();
-            (0..KEYS).map(|value| intern(table, client, value).unwrap()).collect::<Vec<_>>()
+            let queue = &mut InternQueue::default();
+            (0..KEYS).map(|value| intern(table, queue, value).unwrap()).collect::<Vec<_>>()
         };
         let numbers = std::thread::scope(|scope| {
-            [(); 7].map(|()| scope.spawn(add_all)).map(|it| it.join().unwrap())
+            [(); 7].map(|()| scope.spawn(add_all)).map(|thread| thread.join().unwrap())
         });
         assert!(numbers.iter().all(|found| *found == numbers[0]));
         assert!((0..).zip(&numbers[0]).all(|(value, &number)| table.key(number) == [value, 7]));

@@ -1,46 +1,58 @@
-//! HashLife as an engine: steps that are powers of two, within a limit on memory.
+//! The HashLife engine, which advances in steps that are powers of two, within a memory limit.
+//!
+//! When the store fills up during a step, the recursion unwinds, the store is grown or garbage is
+//! collected, and the step is tried again. Cached results make the retry cheap.
 
 use crate::collect::collect;
 use crate::convert::{NotImported, export, export_pattern, import, out_of_reach};
-use crate::evolve::{Breadth, Step, Unfinished};
-use crate::store::{Desk, Id, Store};
+use crate::evolve::{Batching, StepAttempt, Unfinished};
+use crate::store::{Id, NodeScratch, Store};
 use swarlife_core::{
     Error, Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Quadtree, Result, Sampler, Settings,
     SquareStepper, Workers, available_memory,
 };
 
-/// Larger batches measured no faster, since they push each other's nodes out of the cache.
-const WIDE: Breadth = Breadth { batch: 32, split_from: (16, 9) };
-/// One node at a time, which holds the fewest.
-const NARROW: Breadth = Breadth { batch: 1, split_from: (usize::MAX, 0) };
-/// A batch holds some nodes at every level. This much of the limit on memory allows it one more.
-const BYTES_FOR_A_BATCHED_NODE: usize = 256 << 10;
-/// A store with fewer nodes is quicker to work on than threads are to start.
+/// The default batching. Larger batches measured no faster, since they evict each other's nodes
+/// from the cache.
+const WIDE: Batching = Batching { batch: 32, split_from: (16, 9) };
+/// The batching for when memory is short: one node at a time on one thread, which keeps the fewest
+/// nodes alive.
+const NARROW: Batching = Batching { batch: 1, split_from: (usize::MAX, 0) };
+/// The bytes of the memory limit that allow one more node in a batch. A batch keeps nodes alive at
+/// every level, so a small limit needs small batches.
+const BYTES_PER_BATCHED_NODE: usize = 256 << 10;
+/// The number of branches from which a step uses several threads. With fewer, the work takes less
+/// time than starting the threads.
 const BRANCHES_FOR_THREADS: usize = 1 << 16;
 
 /// The engine for regular patterns and vast numbers of generations.
 ///
-/// Any `u64` count will do while the pattern stays within 2^62 cells of the origin. One that
-/// starts within 2^61 stays there for 2^61 generations, whatever it does.
+/// It can advance by any `u64` number of generations while the pattern stays within 2^62 cells of
+/// the origin. A pattern that starts within 2^61 cells cannot pass that limit in 2^61 generations,
+/// whatever it does.
 pub struct HashLife {
     store: Store,
+    /// The base case of the recursion, which advances four leaves.
     stepper: SquareStepper,
     isa: Isa,
     workers: Workers,
-    breadth: Breadth,
-    /// Tests make it small.
+    batching: Batching,
+    /// The number of branches from which a step uses several threads. Tests lower it.
     branches_for_threads: usize,
-    /// It is centred as a [`Quadtree`]'s root is, and its level is at least 6.
+    /// The node that holds all live cells. It is centred as the root of a [`Quadtree`] is.
     root: Id,
+    /// The level of `root`, which is 2^`level` cells wide. It is at least 6.
     level: u8,
-    /// Generations since the cells were given.
+    /// The number of generations since the cells were last set.
     age: u64,
 }
 
 impl HashLife {
-    /// Copies `cells`. Fails on a rule with B0. The topology in `settings` is not used.
+    /// Creates an engine with a copy of `cells`. Fails on a rule with B0, on a tube, or if the
+    /// cells do not fit in memory. The topology in `settings` is ignored.
     ///
-    /// Without a limit in `settings`, its nodes may take three quarters of the available memory.
+    /// If `settings` has no memory limit, the nodes may take three quarters of the available
+    /// memory.
     pub fn new(cells: &Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         settings.check_no_tube("HashLife")?;
@@ -51,14 +63,14 @@ impl HashLife {
             .map_or(usize::MAX, |bytes| bytes as usize);
         let store =
             Store::new(limit).ok_or_else(|| Error::out_of_memory("HashLife", 1 << 20, None))?;
-        let batch = (limit / BYTES_FOR_A_BATCHED_NODE).clamp(1, WIDE.batch);
-        let breadth = Breadth { batch, ..WIDE };
+        let batch = (limit / BYTES_PER_BATCHED_NODE).clamp(1, WIDE.batch);
+        let batching = Batching { batch, ..WIDE };
         let mut engine = Self {
             store,
             stepper,
             isa: settings.isa,
             workers: settings.workers.clone(),
-            breadth,
+            batching,
             branches_for_threads: BRANCHES_FOR_THREADS,
             root: 0,
             level: 6,
@@ -68,10 +80,14 @@ impl HashLife {
         Ok(engine)
     }
 
-    /// Goes on from other cells, and keeps what it has learnt. After an error it has no cells.
+    /// Replaces the pattern with `cells`, and keeps the cached results, which may speed up the new
+    /// one. After an error the plane is empty.
     pub fn replace_cells(&mut self, cells: &Plane) -> Result<()> {
-        (self.root, self.level, self.age) = (0, 6, 0);
-        let likely = match cells {
+        (self.root, self.level) = (0, 6);
+        self.age = 0;
+        // Estimate the numbers of branches and leaves, so that the import seldom has to start
+        // again.
+        let estimate = match cells {
             Plane::Tree(tree) => {
                 let leaves = tree.nodes().iter().filter(|node| node.level() == 4).count();
                 [tree.nodes().iter().filter(|node| node.level() > 4).count(), leaves]
@@ -80,12 +96,13 @@ impl HashLife {
                 [3, 6].map(|each| (each * pattern.blocks().len()).min(1 << 20))
             }
         };
-        self.store.reserve(likely, &self.workers);
+        self.store.reserve(estimate, &self.workers);
         let mut may_collect = true;
         loop {
             let nodes = self.store.nodes();
-            let outcome = nodes.desks.with_one(|desk| import(nodes, desk, cells));
-            self.store.desks.take_held();
+            let outcome = nodes.pool.with_scratch(|scratch| import(nodes, scratch, cells));
+            // Discard whatever an unfinished import left on the stack.
+            self.store.pool.take_held();
             match outcome {
                 Ok(root) => {
                     (self.root, self.level) = root;
@@ -95,20 +112,25 @@ impl HashLife {
                 Err(NotImported::Full) => {}
             }
             if !self.store.reserve([1, 1], &self.workers) {
-                if !std::mem::take(&mut may_collect) {
+                if !may_collect {
                     return Err(self.out_of_memory());
                 }
+                may_collect = false;
                 collect(&mut self.store, &mut self.root, Vec::new(), &self.workers);
             }
         }
     }
 
-    /// The cells block by block, if they take no more blocks of 64x64 than this, and fit in memory.
+    /// Returns the live cells as a [`Pattern`], or `None` if they take more than `most_blocks`
+    /// blocks of 64x64 cells or do not fit in memory.
     pub fn to_pattern(&mut self, most_blocks: usize) -> Option<Pattern> {
         export_pattern(self.store.nodes(), self.root, self.level, most_blocks)
     }
 
-    /// [`PlaneEngine::try_advance`] without samples, as a count and an outcome.
+    /// Advances by `generations`, or until `observer` asks to stop or an error occurs. Returns the
+    /// number of generations done, with the error if there was one.
+    ///
+    /// This is [`PlaneEngine::try_advance`] without population samples.
     pub fn advance_while_able(
         &mut self,
         generations: u64,
@@ -117,13 +139,13 @@ impl HashLife {
         let mut done = 0;
         while done < generations && !observer.should_stop() {
             // Steps grow with the age, which shows progress early and costs little, since each
-            // reuses what the last one learnt. The odd bits of the count go first: a short step
-            // costs nearly as much as a long one once the pattern has grown.
-            let power =
-                self.age.clamp(8, 1 << 61).ilog2().min((generations - done).trailing_zeros()) as u8;
+            // reuses the results of the last. The low bits of the count go first, because a short
+            // step costs nearly as much as a long one once the pattern has grown.
+            let max_power = self.age.clamp(8, 1 << 61).ilog2();
+            let power = max_power.min((generations - done).trailing_zeros()) as u8;
             match self.step(power, observer) {
-                Ok(true) => done += 1 << power,
-                Ok(false) => break,
+                Ok(()) => done += 1 << power,
+                Err(Error::Stopped) => break,
                 Err(error) => return (done, Err(error)),
             }
             observer.progressed(2f64.powi(power.into()));
@@ -132,30 +154,36 @@ impl HashLife {
         (done, Ok(()))
     }
 
-    /// False if the observer stopped it, and the cells are as they were.
-    fn step(&mut self, power: u8, observer: &dyn Observer) -> Result<bool> {
-        /// A step that needs this many collections is all but certain never to end.
-        const MOST_COLLECTIONS: u32 = 1000;
-        let (mut breadth, mut collections) = (self.breadth, 0);
-        while collections < MOST_COLLECTIONS {
-            let outcome = self.attempt(power, breadth, observer);
-            let held = self.store.desks.take_held();
+    /// Advances by 2^`power` generations, growing the store or collecting garbage as needed.
+    /// Fails with [`Error::Stopped`] if `observer` stops the step. After any error, the cells are
+    /// unchanged.
+    fn step(&mut self, power: u8, observer: &dyn Observer) -> Result<()> {
+        /// The limit on garbage collections in one step. A step that needs this many is all but
+        /// certain never to end.
+        const MAX_COLLECTIONS: u32 = 1000;
+        let (mut batching, mut collections) = (self.batching, 0);
+        while collections < MAX_COLLECTIONS {
+            let branches_before = self.store.branches.len();
+            let outcome = self.attempt(power, batching, observer);
+            // Each new branch has cost about one run of the base case.
+            self.stepper.add_work(self.store.branches.len() - branches_before);
+            let held = self.store.pool.take_held();
             match outcome {
                 Ok((_, level)) if level > Quadtree::HIGHEST_LEVEL => return Err(out_of_reach()),
                 Ok(root) => {
                     (self.root, self.level) = root;
-                    return Ok(true);
+                    return Ok(());
                 }
-                Err(Unfinished::Stopped | Unfinished::Abandoned) => return Ok(false),
+                Err(Unfinished::Stopped | Unfinished::Abandoned) => return Err(Error::Stopped),
                 Err(Unfinished::Full) if self.store.reserve([1, 1], &self.workers) => {}
                 Err(Unfinished::Full) => {
                     collections += 1;
                     let has_room = collect(&mut self.store, &mut self.root, held, &self.workers);
-                    if !has_room && breadth == NARROW {
+                    if !has_room && batching == NARROW {
                         break;
                     }
-                    if !has_room || collections == MOST_COLLECTIONS / 10 {
-                        breadth = NARROW;
+                    if !has_room || collections == MAX_COLLECTIONS / 10 {
+                        batching = NARROW;
                     }
                 }
             }
@@ -163,35 +191,41 @@ impl HashLife {
         Err(self.out_of_memory())
     }
 
-    /// Gives the new root and its level.
+    /// Tries once to advance by 2^`power` generations without growing the store. Returns the new
+    /// root and its level, and leaves `self.root` unchanged.
     fn attempt(
         &mut self,
         power: u8,
-        breadth: Breadth,
+        batching: Batching,
         observer: &dyn Observer,
     ) -> Result<(Id, u8), Unfinished> {
-        let is_shared =
+        let is_parallel =
             self.store.branches.len() >= self.branches_for_threads && self.workers.count() > 1;
-        let step = Step {
+        let step = StepAttempt {
             nodes: self.store.nodes(),
             stepper: &self.stepper,
             observer,
             workers: &self.workers,
-            breadth: if is_shared {
-                breadth
+            batching: if is_parallel {
+                batching
             } else {
-                Breadth { split_from: NARROW.split_from, ..breadth }
+                Batching { split_from: NARROW.split_from, ..batching }
             },
             power,
             is_abandoned: false.into(),
         };
-        let work =
-            || step.nodes.desks.with_one(|desk| advance_root(&step, desk, self.root, self.level));
-        if is_shared { self.workers.enter(work) } else { work() }
+        let work = || {
+            step.nodes
+                .pool
+                .with_scratch(|scratch| advance_root(&step, scratch, self.root, self.level))
+        };
+        if is_parallel { self.workers.enter(work) } else { work() }
     }
 
+    /// Returns the error for a store that is full and cannot grow.
     fn out_of_memory(&self) -> Error {
         let used = self.store.branches.bytes() + self.store.leaves.bytes();
+        // A store that is far below its limit was refused memory by the system.
         let limit = if used < self.store.limit / 4 { used } else { self.store.limit };
         Error::out_of_memory(
             "HashLife, to go on with this pattern,",
@@ -201,23 +235,25 @@ impl HashLife {
     }
 }
 
-/// The new root and its level, with no more empty margin than it must have.
+/// Advances `root`, whose level is `level`, by the generations of `step`. Returns the new root and
+/// its level, with no more empty margin than it must have.
 fn advance_root(
-    step: &Step<'_>,
-    desk: &mut Desk,
+    step: &StepAttempt<'_>,
+    scratch: &mut NodeScratch,
     mut root: Id,
     mut level: u8,
 ) -> Result<(Id, u8), Unfinished> {
-    // The result is the middle half, and must have room for growth at the speed of light.
+    // A node's result is only its middle half, which must have space for growth at the speed of
+    // light.
     while level < step.power + 2 || !step.nodes.has_empty_margin(root) {
-        (root, level) = (step.nodes.with_margin(desk, root)?, level + 1);
+        (root, level) = (step.nodes.with_margin(scratch, root)?, level + 1);
     }
-    let widened = step.nodes.with_margin(desk, root)?;
-    root = step.result(desk, widened, level + 1)?;
+    let widened = step.nodes.with_margin(scratch, root)?;
+    root = step.result(scratch, widened, level + 1)?;
     while level > 6 && step.nodes.has_empty_margin(root) {
         let grid = step.nodes.grid(root);
-        (root, level) =
-            (step.nodes.branch(desk, [grid[1][1], grid[1][2], grid[2][1], grid[2][2]])?, level - 1);
+        root = step.nodes.branch(scratch, [grid[1][1], grid[1][2], grid[2][1], grid[2][2]])?;
+        level -= 1;
     }
     Ok((root, level))
 }
@@ -227,9 +263,7 @@ impl PlaneEngine for HashLife {
         "hashlife"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
-    }
+    swarlife_core::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,
@@ -287,10 +321,10 @@ mod tests {
         );
     }
 
-    /// Asks to stop at moments that a seed chooses.
-    struct Fitful(AtomicU64);
+    /// An observer that asks to stop at pseudo-random moments, which its seed determines.
+    struct RandomStopper(AtomicU64);
 
-    impl Observer for Fitful {
+    impl Observer for RandomStopper {
         fn should_stop(&self) -> bool {
             self.0.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 61 == 0
         }
@@ -310,8 +344,9 @@ mod tests {
             let workers = Workers::new(threads.try_into().unwrap());
             let settings = Settings::default().with_workers(workers).with_max_memory(limit);
             let mut engine = HashLife::new(&Plane::Pattern(soup()), &settings).unwrap();
-            (engine.breadth.split_from, engine.branches_for_threads) = ((2, 6), 0);
-            let (mut done, mut calls, observer) = (0, 0, Fitful((seed << 32).into()));
+            engine.batching.split_from = (2, 6);
+            engine.branches_for_threads = 0;
+            let (mut done, mut calls, observer) = (0, 0, RandomStopper((seed << 32).into()));
             while done < LAST {
                 done += engine.advance_observed(LAST - done, &observer).unwrap();
                 calls += 1;

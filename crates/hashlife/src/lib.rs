@@ -1,7 +1,7 @@
 //! Gosper's HashLife, for the infinite plane.
 //!
-//! The plane is a quadtree in which equal squares are one node. Each node remembers what its
-//! middle becomes, so a pattern that repeats itself in space and time is computed only once.
+//! The plane is a quadtree in which equal squares are one node. Each node caches what its middle
+//! becomes, so a pattern that repeats itself in space and time is computed only once.
 //!
 //! ```
 //! use swarlife_core::{Pattern, Plane, PlaneEngine, Settings};
@@ -14,6 +14,11 @@
 //! assert_eq!(engine.population()?, 116);
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
+//!
+//! To read the source, start with `store`, which defines the nodes, and then `evolve`, which is the
+//! recursion. `engine` chooses the steps and retries one when memory runs out. `table` is the
+//! concurrent hash table of nodes, `arena` owns its memory, `collect` is the garbage collector, and
+//! `convert` copies cells in and out.
 #![forbid(unsafe_code)]
 
 mod arena;

@@ -1,98 +1,123 @@
-//! The nodes: each square of cells, held once.
+//! The nodes of the quadtree, in which each distinct square of cells is stored once.
+//!
+//! A node of *level* n is a square of 2^n cells a side. A *leaf* holds 16x16 cells. A *branch*
+//! holds the identifiers of its four quarters and a [`Memo`] of its *result*, which is its middle
+//! half some generations later.
+//!
+//! Nodes are made in batches: the caller queues several, and then has all their identifiers pushed
+//! on the stack of its [`NodeScratch`].
 
 use crate::arena::Arena;
-use crate::table::{Client, Full, Table};
+use crate::table::{Full, InternQueue, InternTable};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use swarlife_core::{Square, Workers};
 
-/// A square of 2^level cells a side. 0 is an empty one of any level. Leaves have [`LEAF`] set.
+/// The identifier of a node, which is a square of 2^level cells a side. 0 is the empty square of
+/// any level. The identifiers of leaves have the bit [`LEAF`] set.
 pub(crate) type Id = u32;
 
+/// The bit of an [`Id`] that marks a leaf. The other bits are the node's number in its table.
 pub(crate) const LEAF: Id = 1 << 31;
-/// Leaves are 16x16, so that four of them fill the vector registers.
+/// The level of a leaf. Leaves are 16x16 cells, so that four of them fill the vector registers.
 pub(crate) const LEAF_LEVEL: u8 = 4;
 
-/// What a branch remembers, in the word after its quarters: north-west, north-east, south-west and south-east.
+/// The cached result of a branch. It is stored in the word after the branch's four quarters.
 #[derive(Clone, Copy)]
 pub(crate) struct Memo {
-    /// The middle of the square, one level down, after 2^(`known_for` - 1) generations.
+    /// The middle of the square, one level down, after 2^(`step_tag` - 1) generations.
     pub result: Id,
-    /// 0 if there is no result yet.
-    pub known_for: u32,
+    /// The length of the step for which `result` holds, as its base-2 logarithm plus 1. It is 0 if
+    /// there is no result yet.
+    pub step_tag: u32,
 }
 
 impl Memo {
-    pub const NONE: Self = Self { result: 0, known_for: 0 };
-    /// Some thread means to work it out. That is only a hint, since the thread may have been stopped.
-    pub const CLAIMED: Self = Self { result: 0, known_for: u32::MAX };
+    /// The memo of a branch whose result has not been computed.
+    pub const NONE: Self = Self { result: 0, step_tag: 0 };
+    /// The memo of a branch whose result some thread intends to compute. That is only a hint, since
+    /// the thread may have been stopped.
+    pub const CLAIMED: Self = Self { result: 0, step_tag: u32::MAX };
 
     #[inline(always)]
     pub fn from_word(word: u64) -> Self {
-        Self { result: word as u32, known_for: (word >> 32) as u32 }
+        Self { result: word as u32, step_tag: (word >> 32) as u32 }
     }
 
     #[inline(always)]
     pub fn to_word(self) -> u64 {
-        u64::from(self.result) | u64::from(self.known_for) << 32
+        u64::from(self.result) | u64::from(self.step_tag) << 32
     }
 }
 
-/// What one thread needs to make nodes.
+/// The scratch space that one thread needs to make nodes. It is aligned so that two threads never
+/// write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Desk {
-    /// The nodes that its recursion is holding.
+pub(crate) struct NodeScratch {
+    /// The nodes that the thread's recursion is working on.
     pub stack: Vec<Id>,
-    /// Results that it has computed since it last asked whether to stop.
+    /// The number of results that the thread has computed since it last asked whether to stop.
     pub computed: usize,
-    branches: Client<2>,
-    leaves: Client<4>,
+    /// The branches that are queued to be found or added.
+    branches: InternQueue<2>,
+    /// The leaves that are queued to be found or added.
+    leaves: InternQueue<4>,
 }
 
-/// The desks that no thread is using.
+/// The pool of scratch spaces that no thread is using.
 #[derive(Default)]
-pub(crate) struct Desks(Mutex<Vec<Desk>>);
+pub(crate) struct ScratchPool(Mutex<Vec<NodeScratch>>);
 
-impl Desks {
-    pub fn with_one<R>(&self, work: impl FnOnce(&mut Desk) -> R) -> R {
-        let mut desk = self.0.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
-        let outcome = work(&mut desk);
+impl ScratchPool {
+    /// Runs `work` with a scratch space from the pool, or a new one, and then returns that to the
+    /// pool.
+    pub fn with_scratch<R>(&self, work: impl FnOnce(&mut NodeScratch) -> R) -> R {
+        let mut scratch = self.0.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+        let outcome = work(&mut scratch);
         if let Ok(mut idle) = self.0.lock() {
-            idle.push(desk);
+            idle.push(scratch);
         }
         outcome
     }
 
-    /// What the recursion was holding when it was left unfinished.
+    /// Empties all the stacks, and returns the nodes that an unfinished recursion left on them.
     pub fn take_held(&mut self) -> Vec<Id> {
-        self.0.get_mut().into_iter().flatten().flat_map(|desk| desk.stack.drain(..)).collect()
+        self.0.get_mut().into_iter().flatten().flat_map(|scratch| scratch.stack.drain(..)).collect()
     }
 }
 
+/// The owner of all nodes. Threads use it through [`Nodes`], and it can grow only between such
+/// uses.
 pub(crate) struct Store {
+    /// The branches. Each has two words of quarters, which are its key, and one word of [`Memo`].
     pub branches: Arena<2, 3>,
+    /// The leaves. Each has four words of cells, which are its key.
     pub leaves: Arena<4, 4>,
-    pub desks: Desks,
-    /// The most bytes for both arenas together.
+    pub pool: ScratchPool,
+    /// The memory limit for both arenas together, in bytes.
     pub limit: usize,
 }
 
 impl Store {
+    /// Returns an empty store that may grow to `limit` bytes, or `None` if it cannot be allocated.
     pub fn new(limit: usize) -> Option<Self> {
         Some(Self {
             branches: Arena::new()?,
             leaves: Arena::new()?,
-            desks: Desks::default(),
+            pool: ScratchPool::default(),
             limit,
         })
     }
 
+    /// Returns a view of the store through which many threads can read and add nodes.
     pub fn nodes(&mut self) -> Nodes<'_> {
-        Nodes { branches: self.branches.table(), leaves: self.leaves.table(), desks: &self.desks }
+        Nodes { branches: self.branches.table(), leaves: self.leaves.table(), pool: &self.pool }
     }
 
-    /// Tries to make room for so many more branches and leaves. False if either has too little, and cannot grow.
+    /// Tries to make space for the given numbers of additional branches and leaves. Returns false
+    /// if either arena has too little space and cannot grow. An arena that is near the limit may
+    /// grow by less than was asked.
     pub fn reserve(&mut self, [branches, leaves]: [usize; 2], workers: &Workers) -> bool {
         let has_room =
             reserve(&mut self.branches, branches, self.limit, self.leaves.bytes(), workers);
@@ -100,6 +125,8 @@ impl Store {
     }
 }
 
+/// Grows `arena` unless it has space for `more` entries, and returns false if it needed to grow and
+/// could not. It shares `limit` bytes with another arena, which takes `other_bytes`.
 fn reserve<const KEY: usize, const WORDS: usize>(
     arena: &mut Arena<KEY, WORDS>,
     more: usize,
@@ -110,39 +137,44 @@ fn reserve<const KEY: usize, const WORDS: usize>(
     let (needed, capacity) = (arena.len() + more, arena.capacity());
     let factor = if capacity < 1 << 18 { 4 } else { 2 };
     // Each arena must leave the other room to grow.
-    let most_bytes = limit.saturating_sub(other_bytes).min(limit / 4 * 3);
-    needed <= capacity || arena.grow(needed.max(factor * capacity), most_bytes, workers)
+    let max_bytes = limit.saturating_sub(other_bytes).min(limit / 4 * 3);
+    needed <= capacity || arena.grow(needed.max(factor * capacity), max_bytes, workers)
 }
 
-/// The store, as all threads share it.
+/// A view of the [`Store`] through which many threads can read and add nodes at once.
 #[derive(Clone, Copy)]
 pub(crate) struct Nodes<'a> {
-    branches: Table<'a, 2, 3>,
-    leaves: Table<'a, 4, 4>,
-    pub desks: &'a Desks,
+    branches: InternTable<'a, 2, 3>,
+    leaves: InternTable<'a, 4, 4>,
+    pub pool: &'a ScratchPool,
 }
 
 impl Nodes<'_> {
+    /// Returns the quarters of the branch `id`: north-west, north-east, south-west and south-east.
     #[inline(always)]
     pub fn quarters(&self, id: Id) -> [Id; 4] {
         bytemuck::cast(self.branches.key(id))
     }
 
+    /// Returns the cells of the leaf `id`.
     #[inline(always)]
     pub fn rows(&self, id: Id) -> Square {
         bytemuck::cast(self.leaves.key(id & !LEAF))
     }
 
+    /// Returns the cached result of the branch `id`.
     #[inline(always)]
     pub fn memo(&self, id: Id) -> Memo {
         Memo::from_word(self.branches.entries[id as usize][2].load(Acquire))
     }
 
+    /// Replaces the cached result of the branch `id`.
     #[inline(always)]
-    pub fn remember(&self, id: Id, memo: Memo) {
+    pub fn set_memo(&self, id: Id, memo: Memo) {
         self.branches.entries[id as usize][2].store(memo.to_word(), Release);
     }
 
+    /// Prefetches the four quarters of the branch `id`, whose level is `level`.
     #[inline(always)]
     pub fn prefetch_quarters(&self, id: Id, level: u8) {
         if level == LEAF_LEVEL + 1 {
@@ -152,40 +184,46 @@ impl Nodes<'_> {
         }
     }
 
-    /// Notes a node for [`Nodes::push_branches`].
+    /// Queues the branch with these quarters for the next call of [`Nodes::push_branches`].
     #[inline(always)]
-    pub fn want_branch(&self, desk: &mut Desk, quarters: [Id; 4]) {
-        self.branches.want(&mut desk.branches, bytemuck::cast(quarters));
+    pub fn queue_branch(&self, scratch: &mut NodeScratch, quarters: [Id; 4]) {
+        self.branches.enqueue(&mut scratch.branches, bytemuck::cast(quarters));
     }
 
-    /// Notes one for [`Nodes::push_leaves`].
+    /// Queues the leaf with these cells for the next call of [`Nodes::push_leaves`].
     #[inline(always)]
-    pub fn want_leaf(&self, desk: &mut Desk, rows: Square) {
-        self.leaves.want(&mut desk.leaves, bytemuck::cast(rows));
+    pub fn queue_leaf(&self, scratch: &mut NodeScratch, rows: Square) {
+        self.leaves.enqueue(&mut scratch.leaves, bytemuck::cast(rows));
     }
 
-    /// Puts on the desk's stack the branches that were wanted.
+    /// Finds or adds the queued branches, and pushes their identifiers on the scratch stack in
+    /// order.
     #[inline(never)]
-    pub fn push_branches(&self, Desk { stack, branches, .. }: &mut Desk) -> Result<(), Full> {
-        self.branches.intern(branches, |number| stack.push(number))
+    pub fn push_branches(&self, scratch: &mut NodeScratch) -> Result<(), Full> {
+        self.branches.intern(&mut scratch.branches, |number| scratch.stack.push(number))
     }
 
+    /// Finds or adds the queued leaves, and pushes their identifiers on the scratch stack in order.
     #[inline(never)]
-    pub fn push_leaves(&self, Desk { stack, leaves, .. }: &mut Desk) -> Result<(), Full> {
-        self.leaves.intern(leaves, |number| stack.push(if number == 0 { 0 } else { number | LEAF }))
+    pub fn push_leaves(&self, scratch: &mut NodeScratch) -> Result<(), Full> {
+        let leaf_id = |number: u32| if number == 0 { 0 } else { number | LEAF };
+        self.leaves.intern(&mut scratch.leaves, |number| scratch.stack.push(leaf_id(number)))
     }
 
-    pub fn branch(&self, desk: &mut Desk, quarters: [Id; 4]) -> Result<Id, Full> {
-        self.want_branch(desk, quarters);
-        self.push_branches(desk).map(|()| desk.stack.pop().unwrap_or(0))
+    /// Returns the branch with these quarters, and adds it if it is new.
+    pub fn branch(&self, scratch: &mut NodeScratch, quarters: [Id; 4]) -> Result<Id, Full> {
+        self.queue_branch(scratch, quarters);
+        self.push_branches(scratch).map(|()| scratch.stack.pop().unwrap_or(0))
     }
 
-    pub fn leaf(&self, desk: &mut Desk, rows: Square) -> Result<Id, Full> {
-        self.want_leaf(desk, rows);
-        self.push_leaves(desk).map(|()| desk.stack.pop().unwrap_or(0))
+    /// Returns the leaf with these cells, and adds it if it is new.
+    pub fn leaf(&self, scratch: &mut NodeScratch, rows: Square) -> Result<Id, Full> {
+        self.queue_leaf(scratch, rows);
+        self.push_leaves(scratch).map(|()| scratch.stack.pop().unwrap_or(0))
     }
 
-    /// The quarters of the quarters of a node of level 6 or more, as a 4x4 grid.
+    /// Returns the 16 quarters of the quarters of `id`, as four rows of four. Its level must be 6
+    /// or more.
     #[inline(always)]
     pub fn grid(&self, id: Id) -> [[Id; 4]; 4] {
         let [nw, ne, sw, se] = self.quarters(id);
@@ -199,21 +237,23 @@ impl Nodes<'_> {
         ]
     }
 
-    /// Whether a node of level 6 or more has cells only in its middle.
+    /// Returns whether all live cells of `id` are in its middle, which is the centred square of
+    /// half its width. Its level must be 6 or more.
     pub fn has_empty_margin(&self, id: Id) -> bool {
         let grid = self.grid(id);
         (0..16).all(|index| matches!(index, 5 | 6 | 9 | 10) || grid[index / 4][index % 4] == 0)
     }
 
-    /// The node one level up that has this one in its middle.
-    pub fn with_margin(&self, desk: &mut Desk, id: Id) -> Result<Id, Full> {
+    /// Returns the node, one level up, that has the branch `id` in its middle and is otherwise
+    /// empty.
+    pub fn with_margin(&self, scratch: &mut NodeScratch, id: Id) -> Result<Id, Full> {
         let [nw, ne, sw, se] = self.quarters(id);
         let quarters = [
-            self.branch(desk, [0, 0, 0, nw])?,
-            self.branch(desk, [0, 0, ne, 0])?,
-            self.branch(desk, [0, sw, 0, 0])?,
-            self.branch(desk, [se, 0, 0, 0])?,
+            self.branch(scratch, [0, 0, 0, nw])?,
+            self.branch(scratch, [0, 0, ne, 0])?,
+            self.branch(scratch, [0, sw, 0, 0])?,
+            self.branch(scratch, [se, 0, 0, 0])?,
         ];
-        self.branch(desk, quarters)
+        self.branch(scratch, quarters)
     }
 }

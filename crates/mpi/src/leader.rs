@@ -8,6 +8,7 @@ use crate::rank::Rank;
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::io;
+use swarlife_core::Window;
 use swarlife_core::{Area, Band, Board, Digest, Isa, Observer, Sampler, Workers};
 use swarlife_formats::{BandWriter, Bounds, Format, Metadata, write_rows};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
@@ -16,9 +17,8 @@ use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
 use swarlife_runner::{Backend, Origin, Simulation};
 use swarlife_universe::Changes;
-use swarlife_universe::shared::Window;
-use swarlife_universe::shared::summary::Ending;
-use swarlife_universe::shared::words::counted;
+use swarlife_universe::printing::counted;
+use swarlife_universe::summary::Ending;
 
 pub struct Leader<'a>(RefCell<Rank<'a>>);
 

@@ -11,7 +11,7 @@ use swarlife_formats::{Bounds, Format, Metadata, Outline};
 use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::input::Source;
 use swarlife_runner::report::messages::say;
-use swarlife_universe::shared::words::{counted, name_of};
+use swarlife_universe::printing::{counted, name_of};
 
 /// One rank's part of the world.
 pub struct Part {

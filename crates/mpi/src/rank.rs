@@ -10,7 +10,7 @@ use anyhow::Result;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
 use swarlife_core::{Band, Observer, Sampler, Settings, Workers};
-use swarlife_engines::CycleFinder;
+use swarlife_engines::first_period_of;
 use swarlife_formats::{BandWriter, Format};
 use swarlife_runner::signals;
 use swarlife_universe::Changes;
@@ -175,22 +175,18 @@ fn find_period(
     let copy = copy_on_the_cpu(cluster, band)?;
     let mut copy =
         cluster.agree_naming_any_rank(copy.map(|copy| partition.place(copy)).transpose())?;
-    let mut done = 0;
-    for period in CycleFinder::possible_periods(multiple) {
-        while done < period {
-            let generations = (period - done).min(partition.depth as u64);
-            round(cluster, partition, &mut copy, generations, None, &())?;
-            done += generations;
+    let period = first_period_of(multiple, |generations| {
+        for done in (0..generations).step_by(partition.depth) {
+            let count = (generations - done).min(partition.depth as u64);
+            round(cluster, partition, &mut copy, count, None, &())?;
         }
         fetch(cluster, &mut copy)?;
         let differs = band.as_ref().zip(copy.as_ref()).is_some_and(|(band, copy)| {
             band.rows().any(|y| band.row_words(y) != copy.row_words(y))
         });
-        if cluster.sum(&[differs.into()]) == [0] {
-            return Ok(vec![period.into()]);
-        }
-    }
-    Ok(Vec::new())
+        anyhow::Ok(cluster.sum(&[differs.into()]) == [0])
+    })?;
+    Ok(period.into_iter().map(u128::from).collect())
 }
 
 /// Brings some rows from `first` on to the leader.

@@ -10,7 +10,6 @@ use std::sync::{LazyLock, Mutex};
 use swarlife::engines::Entry;
 use swarlife::formats::WorldRule;
 use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers};
-use swarlife_universe::shared::NAMED_TOPOLOGIES;
 
 /// The engine, the device, the threads and the limit on memory.
 #[derive(FromPyObject, Default)]
@@ -60,7 +59,7 @@ pub fn format(name: &str) -> Result<Format> {
 
 /// None is the infinite plane.
 fn topology(name: &str) -> Result<Option<Topology>> {
-    let [a, b, c, d, e] = NAMED_TOPOLOGIES.map(Some);
+    let [a, b, c, d, e] = Topology::NAMED.map(Some);
     named("topology", name, &[a, b, c, d, e, None], |it| it.map_or("infinite", Topology::name))
 }
 

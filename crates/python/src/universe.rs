@@ -2,7 +2,7 @@
 
 use crate::arrays::Boards;
 use crate::choices::{self, Machine, WorldChoices};
-use crate::errors::{Failure, Result, invalid};
+use crate::errors::{Result, invalid};
 use crate::objects::IdentityFields;
 use crate::waiting::{Progress, Watch, warn, watched};
 use numpy::PyUntypedArray;
@@ -11,11 +11,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use swarlife::{
-    Area, Builder, Cells, CellsView, Ensemble, Observer, Sampler, Scale, Soup, Start, Universe,
-};
+use swarlife::{Area, Builder, Cells, CellsView, Observer, Sampler, Scale, Soup, Universe};
 use swarlife_pictures::raster::Animation;
-use swarlife_universe::shared;
+use swarlife_universe::world_names::topology_name;
 
 /// x, y, width and height.
 type Rectangle = (i64, i64, u64, u64);
@@ -58,7 +56,7 @@ impl World {
         make: impl FnOnce(Builder) -> Result<Universe> + Send,
     ) -> Result<Self> {
         let universe = py.detach(|| make(builder))?;
-        universe.is_supported_by(shared::engine_of(&universe)).map_err(swarlife::Error::from)?;
+        universe.is_supported_by(universe.entry()).map_err(swarlife::Error::from)?;
         warn(py, universe.warnings())?;
         Ok(universe.into())
     }
@@ -144,7 +142,7 @@ impl World {
     ) -> Result<(String, &'static str, Option<(usize, usize)>, String, Option<String>)> {
         let it = self.get()?;
         let (bounds, device) = (it.bounds(), it.device().map(|info| info.device.to_string()));
-        let topology = shared::words::topology_name(bounds, it.metadata());
+        let topology = topology_name(bounds, it.metadata());
         Ok((
             it.rule().to_string(),
             topology,
@@ -202,28 +200,14 @@ impl World {
     /// The generation at which a search would end, and the transient and period that it finds. The cells stay as they are.
     fn find_cycle(&mut self, py: Python<'_>, limit: u64) -> Result<(u64, Option<(u64, u64)>)> {
         self.advancing(py, u64::MAX, &None, |it, watch| {
-            let (rule, settings, first) =
-                (it.rule(), shared::settings_of(it).clone(), it.generation());
+            let settings = it.settings().clone();
+            let first = it.generation();
             let CellsView::Board(board) = it.view()? else {
                 return Err(invalid("a search for a cycle needs a bounded board; on the infinite plane, use identify()"));
             };
-            let ensemble =
-                Ensemble::new(board.width(), board.height(), limit.min(u64::MAX - first))
-                    .topology(settings.topology)
-                    .machine(&settings);
-            let mut found = (0, None);
-            ensemble.until_cycle().run(
-                [Start::board(rule, board.try_clone()?)],
-                watch,
-                |fate| {
-                    found = (
-                        fate.generation,
-                        fate.cycle.map(|cycle| (first + cycle.transient, cycle.period)),
-                    );
-                    Ok::<(), Failure>(())
-                },
-            )?;
-            Ok(found)
+            let (auto, limit) = (swarlife::engines::auto(), limit.min(u64::MAX - first));
+            let (_, generation, cycle) = swarlife::engines::find_cycle(auto, board, &settings, limit, watch)?;
+            Ok((generation, cycle.map(|cycle| (first + cycle.transient, cycle.period))))
         })
     }
 
@@ -300,7 +284,6 @@ impl World {
         Ok(content.0)
     }
 
-    /// Draws a frame after each of `steps`, which are numbers of generations.
     fn identify(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<IdentityFields> {
         self.advancing(py, u64::MAX, &None, |it, watch| {
             Ok(IdentityFields::new(it.identify(limit, watch)?, &it.rule()))
@@ -319,6 +302,7 @@ impl World {
         Ok(self.with(py, Universe::core)?.map(|it| (it.left, it.top, it.width, it.height)))
     }
 
+    /// Draws a frame after each of `steps`, which are numbers of generations.
     fn gif(
         &mut self,
         py: Python<'_>,
@@ -328,7 +312,7 @@ impl World {
         steps: Vec<u64>,
         fps: u8,
     ) -> Result<Vec<u8>> {
-        let frame = shared::frame(area(window), scale(ratio, pixels))?;
+        let frame = scale(ratio, pixels).frame(area(window))?;
         self.advancing(py, u64::MAX, &None, |it, watch| {
             let mut content = Buffer::default();
             let mut animation = Animation::new(&mut content, frame, fps)?;

@@ -19,9 +19,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use swarlife_core::Board;
 use swarlife_formats::StackWriter;
-use swarlife_universe::shared::claim::{is_locked, is_same_file};
-use swarlife_universe::shared::files::is_descriptor;
-use swarlife_universe::shared::words::name_of;
+use swarlife_universe::file_claims::{is_locked, is_same_file};
+use swarlife_universe::printing::name_of;
+use swarlife_universe::safe_files::is_descriptor;
 use twox_hash::XxHash3_64;
 
 /// The part of a journal that had been written when a checkpoint was saved. Checkpoints store this

@@ -9,8 +9,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use swarlife_universe::shared::files;
-use swarlife_universe::shared::words::name_of;
+use swarlife_universe::printing::name_of;
+use swarlife_universe::safe_files;
 
 /// A place to write to that has been checked in advance: a file, a stream or standard output.
 #[derive(Clone)]
@@ -45,8 +45,8 @@ impl Destination {
             (DestinationKind::StandardOutput, "standard output".to_owned())
         } else {
             let name = name_of(path);
-            let file =
-                files::replaceable_file(path).with_context(|| format!("cannot write {name}"))?;
+            let file = safe_files::replaceable_file(path)
+                .with_context(|| format!("cannot write {name}"))?;
             (file.map_or(DestinationKind::Stream, DestinationKind::File), name)
         };
         Ok(Self { kind, path: path.to_owned(), name, stamp: stamp(path), is_checkpoint: false })
@@ -75,7 +75,7 @@ impl Destination {
     }
 
     pub fn is_gzipped(&self) -> bool {
-        files::is_gzipped(&self.path)
+        safe_files::is_gzipped(&self.path)
     }
 
     /// Returns the ordinary file that writing will create or replace, with links followed. Returns
@@ -90,7 +90,7 @@ impl Destination {
     /// Calls `fill` to write the content, which is gzipped if the name ends in `.gz`. If anything
     /// fails, an existing file stays as it was.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let fill = |out: &mut dyn Write| files::gzipped_if_named_so(&self.path, out, fill);
+        let fill = |out: &mut dyn Write| safe_files::gzipped_if_named_so(&self.path, out, fill);
         match &self.kind {
             DestinationKind::StandardOutput if !signals::are_deferred() => {
                 fill(&mut io::stdout().lock())
@@ -115,7 +115,7 @@ impl Destination {
         // With signals deferred, an interruption returns an error instead of ending the process, so
         // the temporary file is removed.
         let _deferred = signals::defer();
-        let replace = |path| files::replace(path, self.is_checkpoint, fill);
+        let replace = |path| safe_files::replace(path, self.is_checkpoint, fill);
         (self.replaced_file().map_or(Err(io::Error::other("it is no ordinary file")), replace))
             .with_context(|| format!("cannot write {}", self.name))
     }

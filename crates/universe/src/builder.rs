@@ -1,6 +1,7 @@
 //! The choices that are made before there are cells.
 
-use crate::shared::words::name_of;
+use crate::printing::name_of;
+use crate::universe::check_tube;
 use crate::{Error, Result, Universe};
 use std::fs::File;
 use std::io::Read;
@@ -28,10 +29,16 @@ pub struct Builder {
     pub(crate) settings: Settings,
 }
 
-/// Checks that the cells lie between the edges of any tube.
-pub(crate) fn check_tube(metadata: &Metadata, cells: &Cells) -> Result<()> {
-    let area = || Some(cells.view().area()).filter(|area| area.width > 0);
-    Ok(metadata.tube.map_or(Ok(()), |tube| tube.check_holds(area()))?)
+impl Universe {
+    /// For choosing a rule, a world, an engine or a device, and for cells that are not in a file.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Reads a file in any format, with the rule and the world that it gives.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::builder().open(path)
+    }
 }
 
 impl Default for Builder {
@@ -161,7 +168,7 @@ impl Builder {
             points
                 .into_iter()
                 .try_for_each(|(x, y)| pattern.add(x, y, 1))
-                .map_err(crate::universe::on_the_plane)?;
+                .map_err(crate::error::on_the_plane)?;
             return self.cells(Cells::Pattern(pattern));
         };
         let mut board = Board::new(width, height)?;

@@ -1,6 +1,5 @@
 //! The cells that one generation changes.
 
-use crate::looking::copy_of;
 use crate::{Result, Universe};
 use std::collections::HashMap;
 use swarlife_core::Pattern;
@@ -25,13 +24,21 @@ impl Changes {
         self.births += u128::from(only_in(after, before));
         self.deaths += u128::from(only_in(before, after));
     }
+
+    fn count_in_patterns(&mut self, before: &Pattern, after: &Pattern) {
+        let mut before: HashMap<_, _> = before.blocks().collect();
+        for (place, block) in after.blocks() {
+            self.count(before.remove(&place).unwrap_or(&[0; 64]), block);
+        }
+        before.into_values().for_each(|block| self.count(block, &[0; 64]));
+    }
 }
 
 impl Universe {
     /// Advances by one generation, and counts the births and deaths. That takes a copy of the cells,
     /// and on the infinite plane room to list them.
     pub fn advance_counting_changes(&mut self) -> Result<Changes> {
-        let before = copy_of(self.view()?)?;
+        let before = self.view()?.try_clone()?;
         self.advance(1)?;
         let mut changes = Changes::default();
         match (before.view(), self.view()?) {
@@ -39,25 +46,10 @@ impl Universe {
                 (0..before.height())
                     .for_each(|y| changes.count(before.row_words(y), after.row_words(y)));
             }
-            (before, after) => {
-                let (mut expanded_before, mut expanded_after) = Default::default();
-                let mut before: HashMap<_, _> =
-                    as_pattern(before, &mut expanded_before)?.blocks().collect();
-                for (place, block) in as_pattern(after, &mut expanded_after)?.blocks() {
-                    changes.count(before.remove(&place).unwrap_or(&[0; 64]), block);
-                }
-                before.into_values().for_each(|block| changes.count(block, &[0; 64]));
-            }
+            (before, after) => before.with_pattern(|before| {
+                after.with_pattern(|after| changes.count_in_patterns(before, after))
+            })??,
         }
         Ok(changes)
     }
-}
-
-fn as_pattern<'a>(cells: CellsView<'a>, expanded: &'a mut Pattern) -> Result<&'a Pattern> {
-    *expanded = match cells {
-        CellsView::Pattern(pattern) => return Ok(pattern),
-        CellsView::Tree(tree) => tree.to_pattern()?,
-        CellsView::Board(board) => Pattern::from_board(board, 0, 0)?,
-    };
-    Ok(expanded)
 }

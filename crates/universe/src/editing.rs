@@ -1,7 +1,6 @@
 //! New universes from old: moved, turned, flipped and pasted together.
 
-use crate::looking::copy_of;
-use crate::universe::on_the_plane;
+use crate::error::on_the_plane;
 use crate::{Error, Result, Universe};
 use swarlife_core::{Area, Board, Pattern, Topology};
 use swarlife_formats::{Cells, CellsView};
@@ -40,7 +39,7 @@ impl Universe {
 
     /// With the live cells of `other` added, each moved right by `dx` and down by `dy`.
     pub fn pasted(&mut self, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
-        let cells = match copy_of(self.view()?)? {
+        let cells = match self.view()?.try_clone()? {
             Cells::Tree(tree) => Cells::Pattern(tree.to_pattern()?),
             cells => cells,
         };
@@ -85,7 +84,7 @@ impl Universe {
         if let Cells::Board(board) = &cells {
             topology.check_size(board.width(), board.height())?;
         }
-        crate::builder::check_tube(&self.metadata, &cells)?;
+        crate::universe::check_tube(&self.metadata, &cells)?;
         Ok(self.with_other_cells(cells))
     }
 }
@@ -105,21 +104,13 @@ fn for_each_live_cell(
     cells: CellsView<'_>,
     mut visit: impl FnMut(i64, i64) -> Result<()>,
 ) -> Result<()> {
-    let mut visit_word = |(x, y, mut bits): (i64, i64, u64)| {
-        while bits != 0 {
-            visit(x + i64::from(bits.trailing_zeros()), y)?;
-            bits &= bits - 1;
+    cells.with_live_words(|words| {
+        for (x, y, mut bits) in words {
+            while bits != 0 {
+                visit(x + i64::from(bits.trailing_zeros()), y)?;
+                bits &= bits - 1;
+            }
         }
         Ok(())
-    };
-    match cells {
-        CellsView::Board(board) => (0..board.height()).try_for_each(|y| {
-            (0..)
-                .step_by(64)
-                .zip(board.row_words(y))
-                .try_for_each(|(x, &bits)| visit_word((x, y as i64, bits)))
-        }),
-        CellsView::Pattern(pattern) => pattern.words().try_for_each(visit_word),
-        CellsView::Tree(tree) => tree.to_pattern()?.words().try_for_each(visit_word),
-    }
+    })?
 }

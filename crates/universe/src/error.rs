@@ -1,6 +1,6 @@
 //! Everything that can go wrong with a universe.
 
-use crate::shared::words::name_of;
+use crate::printing::name_of;
 use std::io;
 use std::path::PathBuf;
 use swarlife_engines::Unsupported;
@@ -65,6 +65,10 @@ pub enum Error {
     /// An argument is outside what the function accepts.
     #[error("{0}")]
     Invalid(String),
+    /// An observer asked for the work to stop. No public function returns this.
+    #[doc(hidden)]
+    #[error("it was stopped")]
+    Stopped,
 }
 
 impl From<swarlife_core::Error> for Error {
@@ -75,7 +79,16 @@ impl From<swarlife_core::Error> for Error {
                 Self::OutOfMemory { purpose, needed, available }
             }
             Core::NoGpu(message) | Core::Device(message) => Self::Device(message),
+            Core::Stopped => Self::Stopped,
             other => Self::Invalid(other.to_string()),
         }
+    }
+}
+
+/// Once they have started, engines of the infinite plane find nothing invalid but a pattern's reach.
+pub(crate) fn on_the_plane(error: swarlife_core::Error) -> Error {
+    match error {
+        swarlife_core::Error::Invalid(message) => Error::OutOfReach(message),
+        other => other.into(),
     }
 }

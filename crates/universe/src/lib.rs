@@ -13,9 +13,21 @@ mod objects;
 mod observers;
 mod picture;
 mod saving;
-#[doc(hidden)]
-pub mod shared;
 mod universe;
+
+// These modules serve the project's own programs, and may change in any release.
+#[doc(hidden)]
+pub mod file_claims;
+#[doc(hidden)]
+pub mod printing;
+#[doc(hidden)]
+pub mod safe_files;
+#[doc(hidden)]
+pub mod shell_quoting;
+#[doc(hidden)]
+pub mod summary;
+#[doc(hidden)]
+pub mod world_names;
 
 pub use builder::Builder;
 pub use changes::Changes;

@@ -1,13 +1,12 @@
 //! What a universe's pattern is, and the objects that it, or many soups, leave.
 
-use crate::universe::on_the_plane;
+use crate::error::on_the_plane;
 use crate::{Builder, Census, Error, Identity, Result, Universe};
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use swarlife_analysis::Analyst;
-use swarlife_core::{Area, Observer, Pattern, Plane, Soup, StopOnly, Topology, Workers};
+use swarlife_core::{Area, Observer, Relay, Soup, Topology};
 use swarlife_engines::Entry;
-use swarlife_formats::{Cells, CellsView};
 
 /// The cells of soups that a thread takes at a time.
 const CELLS_IN_A_SHARE: u64 = 1 << 15;
@@ -19,20 +18,7 @@ impl Universe {
         if let Some(tube) = self.metadata.tube {
             return Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())));
         }
-        Ok(Analyst::new(engine, &self.settings))
-    }
-
-    /// Calls `work` with the cells, which on a board count from its top left.
-    fn with_pattern<R>(
-        &mut self,
-        work: impl FnOnce(&Pattern) -> swarlife_core::Result<R>,
-    ) -> Result<R> {
-        match self.view()? {
-            CellsView::Board(board) => work(&Pattern::from_board(board, 0, 0)?),
-            CellsView::Pattern(pattern) => work(pattern),
-            CellsView::Tree(tree) => work(&tree.to_pattern()?),
-        }
-        .map_err(on_the_plane)
+        Ok(Analyst::new(engine, &self.settings)?)
     }
 
     /// Tells what the cells are on the infinite plane, and leaves them as they are. A board's walls are taken
@@ -49,15 +35,20 @@ impl Universe {
         }
         self.entry.supports_the_plane(&self.settings)?;
         let mut analyst = self.analyst(self.entry)?;
-        self.with_pattern(|pattern| analyst.identify(pattern, limit, observer))
+        self.view()?
+            .with_pattern(|pattern| analyst.identify(pattern, limit, observer))
+            .flatten()
+            .map_err(on_the_plane)
     }
 
     /// Counts the objects that a copy of it leaves in its own world, once that has settled. `limit` is as for
     /// [`Universe::identify`]. If `observer` stops it, the census has no worlds.
     pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
         let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
-        self.add_to_census(&mut analyst, limit, (&mut census, None), observer)?;
-        Ok(census)
+        match self.add_to_census(&mut analyst, limit, (&mut census, None), observer) {
+            Ok(()) | Err(Error::Stopped) => Ok(census),
+            Err(error) => Err(error),
+        }
     }
 
     fn add_to_census(
@@ -66,24 +57,22 @@ impl Universe {
         limit: Option<u64>,
         tally: (&mut Census, Option<u64>),
         observer: &dyn Observer,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         self.is_supported_by(self.entry)?;
-        match crate::looking::copy_of(self.view()?)? {
-            Cells::Board(board) => Ok(analyst.add_board(board, limit, tally, observer)?),
-            Cells::Pattern(pattern) => analyst
-                .add_pattern(Plane::Pattern(pattern), limit, tally, observer)
-                .map_err(on_the_plane),
-            Cells::Tree(tree) => {
-                analyst.add_pattern(Plane::Tree(tree), limit, tally, observer).map_err(on_the_plane)
-            }
+        match self.view()?.try_clone()?.into_plane() {
+            Ok(plane) => analyst.add_pattern(plane, limit, tally, observer).map_err(on_the_plane),
+            Err(board) => Ok(analyst.add_board(board, limit, tally, observer)?),
         }
     }
 
     /// The bounding box without the gliders and other small spaceships that fly alone. None if there is nothing else.
     pub fn core(&mut self) -> Result<Option<Area>> {
         self.settings.check_no_b0("a search for spaceships")?;
-        let mut analyst = Analyst::new(self.entry, &self.settings);
-        self.with_pattern(|pattern| analyst.core_of(pattern))
+        let mut analyst = Analyst::new(self.entry, &self.settings)?;
+        self.view()?
+            .with_pattern(|pattern| analyst.core_of(pattern))
+            .flatten()
+            .map_err(on_the_plane)
     }
 }
 
@@ -114,44 +103,42 @@ impl Builder {
         drop(first);
 
         // An analyst remembers the objects that it has met, so each is used again and again.
-        let (idle, share) =
-            (Mutex::new(&mut idle), (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256));
-        let work = |start: u64| -> Result<(Census, bool)> {
+        let idle = Mutex::new(&mut idle);
+        let share = (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256);
+        let relay = Relay::to(observer).without_progress();
+        let add_share = |start: u64, census: &mut Census| -> Result<()> {
             let kept = idle.lock().ok().and_then(|mut idle| idle.pop());
-            let mut analyst = kept.unwrap_or_else(|| Analyst::new(engine, &settings));
-            let (mut census, mut is_whole) = (Census::default(), true);
+            let mut analyst = kept.map_or_else(|| Analyst::new(engine, &settings), Ok)?;
             for seed in start..=last.min(start.saturating_add(share - 1)) {
-                is_whole = is_whole
-                    && soup(seed)?.add_to_census(
-                        &mut analyst,
-                        limit,
-                        (&mut census, Some(seed)),
-                        &StopOnly(observer),
-                    )?;
+                soup(seed)?.add_to_census(&mut analyst, limit, (census, Some(seed)), &relay)?;
             }
             if let Ok(mut idle) = idle.lock() {
                 idle.push(analyst);
             }
-            Ok((census, is_whole))
+            Ok(())
         };
-        add_up(&workers, seeds.step_by(share as usize), work, observer)
+        // The soups that a share finished before it was stopped still count.
+        let work = |start: u64| {
+            let mut census = Census::default();
+            let outcome = add_share(start, &mut census);
+            (census, outcome)
+        };
+        let mut total = Census::default();
+        // A soup that never settles takes as long as thousands that do, so threads may get far ahead of it.
+        let most_ahead = 64 * workers.count();
+        let outcome = workers.for_each_in_order(
+            seeds.step_by(share as usize),
+            most_ahead,
+            work,
+            |(census, outcome)| {
+                observer.progressed(census.worlds as f64);
+                total.append(census);
+                outcome
+            },
+        );
+        match outcome {
+            Ok(()) | Err(Error::Stopped) => Ok(total),
+            Err(error) => Err(error),
+        }
     }
-}
-
-/// `work` also says whether it did its whole share.
-fn add_up(
-    workers: &Workers,
-    shares: impl Iterator<Item = u64>,
-    work: impl Fn(u64) -> Result<(Census, bool)> + Sync,
-    observer: &dyn Observer,
-) -> Result<Census> {
-    let mut total = Census::default();
-    // A soup that never settles takes as long as thousands that do, so threads may get far ahead of it.
-    let outcome = workers.for_each_in_order(shares, 64 * workers.count(), work, |share| {
-        let (census, is_whole) = share.map_err(Some)?;
-        observer.progressed(census.worlds as f64);
-        total.append(census);
-        if is_whole { Ok(()) } else { Err(None) }
-    });
-    outcome.err().flatten().map_or(Ok(total), Err)
 }

@@ -56,6 +56,7 @@ impl Deadline<'_> {
     }
 }
 
+#[deny(clippy::missing_trait_methods, reason = "a new method must be passed on too")]
 impl Observer for Deadline<'_> {
     fn progressed(&self, generations: f64) {
         self.also.progressed(generations);

@@ -31,40 +31,37 @@ impl Default for Scale {
     }
 }
 
-/// The pixels of a picture of `area`, if there can be so many.
-pub fn frame(area: Area, scale: Scale) -> Result<Frame> {
-    if area.width == 0 || area.height == 0 {
-        return Err(Error::Invalid("a picture needs an area of at least 1x1".to_owned()));
-    }
-    let longer = area.width.max(area.height);
-    let (zoom, side) = match scale {
-        Scale::Fit(fit) => {
-            ((fit.get() / longer).clamp(1, LARGEST_FITTED_CELL), longer.div_ceil(fit.get()))
+impl Scale {
+    /// Returns the pixels of a picture of `area` at this scale. Fails if there would be too many.
+    #[doc(hidden)]
+    pub fn frame(self, area: Area) -> Result<Frame> {
+        if area.width == 0 || area.height == 0 {
+            return Err(Error::Invalid("a picture needs an area of at least 1x1".to_owned()));
         }
-        Scale::PixelsPerCell(pixels) => (pixels.get(), 1),
-        Scale::CellsPerPixel(cells) => (1, cells.get()),
-    };
-    let [columns, rows] = [area.width, area.height].map(|length| length.div_ceil(side) as usize);
-    let frame = Frame {
-        view: Viewport { left: area.left, top: area.top, side, columns, rows },
-        zoom: zoom as usize,
-    };
-    let (width, height) = frame.size();
-    if width.max(height) > MOST_PIXELS_A_SIDE {
-        return Err(Error::Invalid(format!(
-            "that would be {width}x{height} pixels, and the most is {MOST_PIXELS_A_SIDE} a side"
-        )));
+        let longer = area.width.max(area.height);
+        let (zoom, side) = match self {
+            Scale::Fit(fit) => {
+                ((fit.get() / longer).clamp(1, LARGEST_FITTED_CELL), longer.div_ceil(fit.get()))
+            }
+            Scale::PixelsPerCell(pixels) => (pixels.get(), 1),
+            Scale::CellsPerPixel(cells) => (1, cells.get()),
+        };
+        let [columns, rows] =
+            [area.width, area.height].map(|length| length.div_ceil(side) as usize);
+        let frame = Frame {
+            view: Viewport { left: area.left, top: area.top, side, columns, rows },
+            zoom: zoom as usize,
+        };
+        let (width, height) = frame.size();
+        if width.max(height) > MOST_PIXELS_A_SIDE {
+            return Err(Error::Invalid(format!(
+                "that would be {width}x{height} pixels, and the most is {MOST_PIXELS_A_SIDE} a side"
+            )));
+        }
+        let bytes = size_of::<f32>() * columns * rows;
+        ensure_memory(bytes as u128, || format!("a picture of {width}x{height} pixels"))?;
+        Ok(frame)
     }
-    let bytes = size_of::<f32>() * columns * rows;
-    ensure_memory(bytes as u128, || format!("a picture of {width}x{height} pixels"))?;
-    Ok(frame)
-}
-
-/// `area` with a little empty space around it.
-pub fn with_margin(Area { left, top, width, height }: Area) -> Area {
-    let margin = 2 + width.max(height) / 50;
-    let [left, top] = [left, top].map(|start| start.saturating_sub_unsigned(margin));
-    Area { left, top, width: width + 2 * margin, height: height + 2 * margin }
 }
 
 /// Some cells at one generation, ready to be written as PNG.
@@ -79,14 +76,14 @@ impl Universe {
     pub fn picture(&mut self) -> Result<Picture> {
         let area = self.area()?;
         self.picture_of(
-            if self.bounds().is_some() { area } else { with_margin(area) },
+            if self.bounds().is_some() { area } else { area.with_margin() },
             Scale::default(),
         )
     }
 
     /// A picture of `area`. It can have at most 65,535 pixels a side.
     pub fn picture_of(&mut self, area: Area, scale: Scale) -> Result<Picture> {
-        let frame = frame(area, scale)?;
+        let frame = scale.frame(area)?;
         Ok(Picture { counts: self.density(frame.view)?, frame })
     }
 }

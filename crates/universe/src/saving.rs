@@ -1,7 +1,7 @@
 //! A universe as a file.
 
-use crate::shared::files;
-use crate::shared::words::name_of;
+use crate::printing::name_of;
+use crate::safe_files;
 use crate::{Error, Result, Universe};
 use std::fs::File;
 use std::io::{self, Write};
@@ -44,9 +44,9 @@ pub(crate) fn replace_file(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let fill = |mut out: &File| files::gzipped_if_named_so(path, &mut out, fill);
-    let written = files::replaceable_file(path).and_then(|file| match file {
-        Some(file) => files::replace(&file, false, |out, _| fill(out)),
+    let fill = |mut out: &File| safe_files::gzipped_if_named_so(path, &mut out, fill);
+    let written = safe_files::replaceable_file(path).and_then(|file| match file {
+        Some(file) => safe_files::replace(&file, false, |out, _| fill(out)),
         None => fill(&File::options().append(true).open(path)?),
     });
     written.map_err(|cause| Error::Write { name: name_of(path), cause })

@@ -1,8 +1,8 @@
 //! The universe itself, and the life of its engine.
 
-use crate::{Builder, Error, Result};
+use crate::error::on_the_plane;
+use crate::{Error, Result};
 use std::fmt;
-use std::path::Path;
 use swarlife_core::{
     AnyRule, Board, DeviceInfo, Engine, Isa, Observer, Plane, PlaneEngine, Sampler, Settings,
 };
@@ -46,25 +46,13 @@ pub(crate) struct EngineFacts {
     pub has_skipped_cells: bool,
 }
 
-/// Once they have started, engines of the infinite plane find nothing invalid but a pattern's reach.
-pub(crate) fn on_the_plane(error: swarlife_core::Error) -> Error {
-    match error {
-        swarlife_core::Error::Invalid(message) => Error::OutOfReach(message),
-        other => other.into(),
-    }
+/// Checks that the cells lie between the edges of any tube.
+pub(crate) fn check_tube(metadata: &Metadata, cells: &Cells) -> Result<()> {
+    let area = || Some(cells.view().area()).filter(|area| area.width > 0);
+    Ok(metadata.tube.map_or(Ok(()), |tube| tube.check_holds(area()))?)
 }
 
 impl Universe {
-    /// For choosing a rule, a world, an engine or a device, and for cells that are not in a file.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
-    /// Reads a file in any format, with the rule and the world that it gives.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::builder().open(path)
-    }
-
     pub(crate) fn new(
         cells: Cells,
         metadata: Metadata,
@@ -100,7 +88,22 @@ impl Universe {
         universe
     }
 
-    pub(crate) fn with_other_cells(&self, cells: Cells) -> Self {
+    /// Returns the entry of the engine that was asked for, which may be `auto`.
+    #[doc(hidden)]
+    pub fn entry(&self) -> Entry {
+        self.entry
+    }
+
+    /// Returns the settings that its engine is given.
+    #[doc(hidden)]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Returns a universe with the same rule, generation and engine, but with `cells`, which must
+    /// suit its topology.
+    #[doc(hidden)]
+    pub fn with_other_cells(&self, cells: Cells) -> Self {
         Self::new(cells, self.metadata.clone(), self.format, self.entry, self.settings.clone())
     }
 
@@ -236,21 +239,20 @@ impl Universe {
         )?)
     }
 
-    /// Starts whichever of two engines suits the world, if none is running.
-    pub(crate) fn start_with(
+    /// Starts whichever of two engines suits the world, if none is running. They need not be in the
+    /// table of engines.
+    #[doc(hidden)]
+    pub fn start_with(
         &mut self,
         on_board: impl FnOnce(Board, &Settings) -> swarlife_core::Result<Box<dyn Engine>>,
         on_plane: impl FnOnce(Plane, &Settings) -> swarlife_core::Result<Box<dyn PlaneEngine>>,
     ) -> swarlife_core::Result<()> {
         let settings = &self.settings;
         self.state = match std::mem::replace(&mut self.state, State::Lost) {
-            State::Plain(Cells::Board(board)) => State::OnBoard(on_board(board, settings)?),
-            State::Plain(Cells::Pattern(cells)) => {
-                State::OnPlane(on_plane(Plane::Pattern(cells), settings)?, None)
-            }
-            State::Plain(Cells::Tree(cells)) => {
-                State::OnPlane(on_plane(Plane::Tree(cells), settings)?, None)
-            }
+            State::Plain(cells) => match cells.into_plane() {
+                Ok(plane) => State::OnPlane(on_plane(plane, settings)?, None),
+                Err(board) => State::OnBoard(on_board(board, settings)?),
+            },
             other => other,
         };
         self.note_the_engine();
@@ -314,7 +316,7 @@ impl Universe {
 
 impl fmt::Debug for Universe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let world = crate::shared::words::world_name(self.bounds);
+        let world = crate::world_names::world_name(self.bounds);
         write!(f, "Universe({world}, {}, generation {})", self.rule(), self.generation())
     }
 }

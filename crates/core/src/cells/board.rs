@@ -110,6 +110,16 @@ impl Board {
         &mut self.row_words_mut(y).view_bits_mut()[..width]
     }
 
+    /// Returns the words that hold live cells, in reading order. Each item is `(x, y, bits)`, in
+    /// which bit i is the cell at (x + i, y), as in [`Pattern::words`](crate::Pattern::words).
+    #[doc(hidden)]
+    pub fn live_words(&self) -> impl Iterator<Item = (i64, i64, u64)> {
+        let rows = (0..).zip(self.words().chunks(self.stride()));
+        let words =
+            rows.flat_map(|(y, row)| (0..).zip(row).map(move |(at, &bits)| (64 * at, y, bits)));
+        words.filter(|&(_, _, bits)| bits != 0)
+    }
+
     /// Returns row `y` as packed words, with the leftmost cell in the lowest bit of the first.
     #[inline]
     pub fn row_words(&self, y: usize) -> &[u64] {

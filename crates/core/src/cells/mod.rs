@@ -3,14 +3,16 @@
 //! Start with `board`, which stores a bounded world. The infinite plane is stored either as a
 //! `pattern` (a hash map of 64x64 blocks) or as a `quadtree`, and `plane` holds one or the other.
 //! `topology` and `tube` describe a world's edges, `soup` makes random boards, and `digest` and
-//! `density` measure cells. Nothing here advances a generation.
+//! `density` measure cells. `sorted` is the simplest form of all, a list of positions.
 
+pub mod area;
 pub mod board;
 pub mod density;
 pub mod digest;
 pub mod pattern;
 pub mod plane;
 pub mod quadtree;
+pub mod sorted;
 pub mod soup;
 pub mod topology;
 pub mod tube;

@@ -1,6 +1,6 @@
 //! [`Pattern`], which stores the live cells of the infinite plane in a hash map of 64x64 blocks.
 
-use crate::{Board, Error, Result, ensure_memory};
+use crate::{Area, Board, Error, Result, Window, ensure_memory};
 use rustc_hash::FxHashMap;
 
 /// A square of 64 rows of 64 cells. Each row has its leftmost cell in the least significant bit.
@@ -15,34 +15,6 @@ pub struct Pattern {
     blocks: Vec<((i64, i64), Block)>,
     /// A map from a block's column and row to its index in `blocks`.
     index: FxHashMap<(i64, i64), usize>,
-}
-
-/// The position and size of a rectangle of cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Area {
-    /// The x coordinate of the leftmost cells.
-    pub left: i64,
-    /// The y coordinate of the topmost cells.
-    pub top: i64,
-    /// The width, in cells.
-    pub width: u64,
-    /// The height, in cells.
-    pub height: u64,
-}
-
-impl Area {
-    /// Returns the bounding box of the live cells in `words`, or `None` if there are none.
-    ///
-    /// Each item is `(x, y, bits)`, in which bit i of `bits` is the cell at (x + i, y).
-    pub fn around(words: impl IntoIterator<Item = (i64, i64, u64)>) -> Option<Self> {
-        let spans = words.into_iter().filter(|&(_, _, bits)| bits != 0);
-        let corners = spans.map(|(x, y, bits)| {
-            (x + i64::from(bits.trailing_zeros()), y, x + i64::from(bits.ilog2()), y)
-        });
-        let (left, top, right, bottom) =
-            corners.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1), a.2.max(b.2), a.3.max(b.3)))?;
-        Some(Self { left, top, width: right.abs_diff(left) + 1, height: bottom.abs_diff(top) + 1 })
-    }
 }
 
 impl Pattern {
@@ -74,18 +46,11 @@ impl Pattern {
 
     /// Copies the cells in `area` to a new board of that size. Cells outside `area` are left out.
     pub fn to_board(&self, area: Area) -> Result<Board> {
-        let mut board = Board::new(area.width as usize, area.height as usize)?;
+        let mut window = Window::new(area)?;
         for ((column, row), block) in self.blocks() {
-            let x = (64 * column).saturating_sub(area.left);
-            for (y, &bits) in (64 * row..).zip(block).filter(|(_, bits)| **bits != 0) {
-                if (-63..area.width as i64).contains(&x)
-                    && (0..area.height as i64).contains(&y.saturating_sub(area.top))
-                {
-                    board.add(x.max(0) as usize, (y - area.top) as usize, bits >> (-x).max(0));
-                }
-            }
+            (64 * row..).zip(block).for_each(|(y, &bits)| window.add(64 * column, y, bits));
         }
-        Ok(board)
+        Ok(window.into_board())
     }
 
     /// Returns whether the cell at (`x`, `y`) is alive.

@@ -47,6 +47,16 @@ pub enum Edges {
 }
 
 impl Topology {
+    /// The topologies that a user can choose by [`Topology::name`]. The others need a rule's suffix.
+    #[doc(hidden)]
+    pub const NAMED: [Self; 5] = [
+        Self::Plane,
+        Self::Torus,
+        Self::Klein { twisted: Edges::TopBottom, shifted: false },
+        Self::CrossSurface,
+        Self::Sphere,
+    ];
+
     /// Returns the topology's name on the command line and in summaries. The name does not include
     /// the shift, or which edges are twisted.
     pub fn name(self) -> &'static str {

@@ -17,12 +17,14 @@
 //! Run on the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU kernel is printed.
 //!
 //! Such circuits are compiled into the program. For any other rule, [`synthesis`] finds a circuit
-//! at run time, which is then [`compiled`] to machine code or interpreted.
+//! at run time, which is then [`compiled`] to machine code or interpreted. [`compiled_rule`] chooses
+//! between the two kinds for every engine.
 //!
 //! Start reading at [`Circuit`], and then see [`life`] for an example.
 
 mod built_in;
 mod compiled;
+mod compiled_rule;
 mod four_or_six;
 mod gates;
 mod life;
@@ -37,9 +39,10 @@ mod tests;
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
 pub(crate) use compiled::{Across, Blocks, MachineKernel};
+pub(crate) use compiled_rule::{CompiledRule, KernelCache};
 pub use gates::{Gate, GateList};
 pub use recorder::RuleCircuit;
-pub(crate) use synthesis::{Effort, Truth, truth_of};
+pub(crate) use synthesis::{Truth, truth_of};
 
 use crate::{Neighbourhood, Rule};
 use logic::Logic;
@@ -146,7 +149,7 @@ pub(crate) trait CircuitJob<W: Logic> {
 
 /// Returns whether a circuit for exactly this rule is compiled into the program. No search at run
 /// time would beat such a circuit.
-pub(crate) fn is_built_in(rule: Rule) -> bool {
+fn is_built_in(rule: Rule) -> bool {
     rule == Rule::LIFE || built_in::BUILT_IN_RULES.contains(&rule.to_string().as_str())
 }
 

@@ -1,8 +1,9 @@
 //! Turns a circuit into a list of gates, by running it on [`Probe`]s: symbolic wires that record
 //! each operation applied to them.
 
+use super::compiled_rule::CompiledRule;
 use super::simplify::{X, Y, Z, apply, merge_gates, only_needed_gates};
-use super::synthesis::{Effort, NetworkNode, Synthesis, Wire, synthesis_of};
+use super::synthesis::{NetworkNode, Synthesis, Wire};
 use super::{Circuit, CircuitJob, Gate, GateList, Line, Logic, with_circuit};
 use crate::AnyRule;
 use std::cell::RefCell;
@@ -63,16 +64,27 @@ thread_local! {
 /// Returns the gate lists for `rule`. Gates have up to three inputs if `TERNARY`, and otherwise
 /// two.
 ///
-/// An outer-totalistic rule uses a circuit that is in the program, and any other is synthesised.
-fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
-    if let Some(rule) = rule.as_outer_totalistic() {
-        return with_circuit::<Probe<TERNARY>, _>(rule, RecordCircuit);
-    }
-    let synthesis = synthesis_of(&rule.table(), Effort::Thorough);
-    let pair =
-        record_list::<TERNARY, 12, 2>(|cells| [0, 3].map(|top| replay(&synthesis, &cells[top..])));
-    // A synthesised circuit reads cells, not sums, so its lines are passed on unchanged.
-    RuleCircuit { line: record_list::<TERNARY, 3, 3>(|cells| cells), pair }
+/// The lists are for jobs long enough to repay a GPU, so the search is thorough. If the rule has
+/// both a precompiled and a synthesised circuit, the one with fewer gates is returned.
+pub(super) fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
+    let mut rule = CompiledRule::new(rule).expect("only a two-state rule has a circuit");
+    rule.add_work(f64::INFINITY);
+    let precompiled =
+        rule.precompiled.map(|rule| with_circuit::<Probe<TERNARY>, _>(rule, RecordCircuit));
+    let synthesised = rule.synthesis().map(|synthesis| RuleCircuit {
+        // A synthesised circuit reads cells, not sums, so its lines are passed on unchanged.
+        line: record_list::<TERNARY, 3, 3>(|cells| cells),
+        pair: record_list::<TERNARY, 12, 2>(|cells| {
+            [0, 3].map(|top| replay(&synthesis, &cells[top..]))
+        }),
+    });
+    let gates_for_two_cells =
+        |circuit: &RuleCircuit| 2 * circuit.line.gates.len() + circuit.pair.gates.len();
+    precompiled
+        .into_iter()
+        .chain(synthesised)
+        .min_by_key(gates_for_two_cells)
+        .expect("every rule has one of them")
 }
 
 /// Records the gates of a synthesised circuit whose inputs are the first nine of `cells`, and

@@ -21,6 +21,6 @@ mod traits;
 
 pub use halt::Halt;
 use observer::repeat;
-pub use observer::{Observer, StopOnly};
+pub use observer::{Observer, Relay};
 pub use settings::Settings;
 pub use traits::{Engine, PlaneEngine, RowEngine};

@@ -28,13 +28,46 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
-/// An observer that forwards another's requests to stop, but drops progress and warnings. It is for
-/// side work, whose generations do not count towards the run.
-pub struct StopOnly<'a>(pub &'a dyn Observer);
+/// An observer that stands between an engine and another observer. It passes everything on, except
+/// what it has been told to change. Using it means that no wrapper can forget a method.
+pub struct Relay<'a> {
+    observer: &'a dyn Observer,
+    passes_progress: bool,
+    /// The function that decides when to stop, if `observer` does not.
+    should_stop: Option<&'a (dyn Fn() -> bool + Sync)>,
+}
 
-impl Observer for StopOnly<'_> {
+impl<'a> Relay<'a> {
+    /// Creates a relay that passes everything on to `observer`.
+    pub fn to(observer: &'a dyn Observer) -> Self {
+        Self { observer, passes_progress: true, should_stop: None }
+    }
+
+    /// Drops reports of progress. That suits side work, whose generations are not those of the run.
+    pub fn without_progress(self) -> Self {
+        Self { passes_progress: false, ..self }
+    }
+
+    /// Lets `should_stop` alone decide when the engine stops.
+    pub fn stopping_when(self, should_stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { should_stop: Some(should_stop), ..self }
+    }
+}
+
+#[deny(clippy::missing_trait_methods, reason = "a new method must be passed on too")]
+impl Observer for Relay<'_> {
+    fn progressed(&self, generations: f64) {
+        if self.passes_progress {
+            self.observer.progressed(generations);
+        }
+    }
+
     fn should_stop(&self) -> bool {
-        self.0.should_stop()
+        self.should_stop.map_or_else(|| self.observer.should_stop(), |should_stop| should_stop())
+    }
+
+    fn warned(&self, message: &str) {
+        self.observer.warned(message);
     }
 }
 

@@ -4,7 +4,9 @@
 //! Start at [`SquareStepper::centre_after`]. The function `advance` explains how the rows are laid
 //! out in vector registers.
 
-use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
+use crate::circuit::{
+    Across, Blocks, Circuit, CircuitJob, CompiledRule, KernelCache, Line, lined_up, with_circuit,
+};
 use crate::simd::{Word, WordJob};
 use crate::{Result, Settings};
 
@@ -12,7 +14,7 @@ use crate::{Result, Settings};
 pub type Square = [u16; 16];
 
 /// A kernel that advances 32x32 cells entirely in vector registers, and returns the middle 16x16.
-pub struct SquareStepper(Box<AdvanceSquareFn>);
+pub struct SquareStepper(KernelCache<Box<AdvanceSquareFn>>);
 
 /// A function that advances 32 rows of 32 cells by some generations. Only the middle 16x16 cells of
 /// its result are valid.
@@ -23,7 +25,13 @@ impl SquareStepper {
     /// processor lacks that instruction set.
     pub fn new(settings: &Settings) -> Result<Self> {
         settings.check_isa()?;
-        Ok(settings.isa.run(BuildStepper(settings)))
+        settings.isa.run(NewKernelCache(settings)).map(Self)
+    }
+
+    /// Counts some more squares as advanced. Enough of them earn the rule a better circuit.
+    #[doc(hidden)]
+    pub fn add_work(&mut self, squares: usize) {
+        self.0.add_work(256.0 * squares as f64);
     }
 
     /// Returns the middle 16x16 cells of four adjacent squares after `generations`. The squares are
@@ -39,45 +47,52 @@ impl SquareStepper {
             rows[y + 16] = u32::from(sw[y]) | u32::from(se[y]) << 16;
         }
         if generations > 0 {
-            self.0(&mut rows, generations);
+            self.0.get()(&mut rows, generations);
         }
         std::array::from_fn(|y| (rows[y + 8] >> 8) as u16)
     }
 }
 
-/// A job that creates a [`SquareStepper`] once the word type and the rule's circuit are chosen.
-struct BuildStepper<'a>(&'a Settings);
+/// A job that creates the cache of kernels once the word type is chosen.
+struct NewKernelCache<'a>(&'a Settings);
 
-impl WordJob for BuildStepper<'_> {
-    type Output = SquareStepper;
+impl WordJob for NewKernelCache<'_> {
+    type Output = Result<KernelCache<Box<AdvanceSquareFn>>>;
 
-    fn run<W: Word>(self) -> SquareStepper {
-        let rule = self.0.any_rule();
-        if let Some(rule) = rule.as_outer_totalistic() {
-            return with_circuit::<W, _>(rule, self);
-        }
-        let blocks = Blocks::<W>::new(&rule.table(), Across::Row, Effort::Quick);
-        SquareStepper(Box::new(move |rows, generations| {
-            W::enabled(
-                #[inline(always)]
-                || {
-                    advance(
-                        rows,
-                        generations,
-                        #[inline(always)]
-                        |above, words, below| step_any_rule(&blocks, above, words, below),
-                    )
-                },
-            );
-        }))
+    fn run<W: Word>(self) -> Self::Output {
+        KernelCache::new(&self.0.any_rule(), build_kernel::<W>)
     }
 }
 
-impl<W: Word> CircuitJob<W> for BuildStepper<'_> {
-    type Output = SquareStepper;
+/// Builds the function that advances a square under `rule`, on words of type `W`.
+fn build_kernel<W: Word>(rule: &CompiledRule) -> Box<AdvanceSquareFn> {
+    if let Some(rule) = rule.precompiled {
+        return with_circuit::<W, _>(rule, BuildKernel);
+    }
+    let blocks = rule.blocks::<W>(Across::Row);
+    Box::new(move |rows, generations| {
+        W::enabled(
+            #[inline(always)]
+            || {
+                advance(
+                    rows,
+                    generations,
+                    #[inline(always)]
+                    |above, words, below| step_any_rule(&blocks, above, words, below),
+                )
+            },
+        );
+    })
+}
 
-    fn run<C: Circuit<W>>(self, circuit: C) -> SquareStepper {
-        SquareStepper(Box::new(move |rows, generations| {
+/// A job that builds the function that advances a square, once a precompiled circuit is chosen.
+struct BuildKernel;
+
+impl<W: Word> CircuitJob<W> for BuildKernel {
+    type Output = Box<AdvanceSquareFn>;
+
+    fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output {
+        Box::new(move |rows, generations| {
             W::enabled(
                 #[inline(always)]
                 || {
@@ -90,7 +105,7 @@ impl<W: Word> CircuitJob<W> for BuildStepper<'_> {
                     )
                 },
             );
-        }))
+        })
     }
 }
 

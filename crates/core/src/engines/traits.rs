@@ -220,3 +220,30 @@ pub trait PlaneEngine: Send {
         1
     }
 }
+
+/// Writes `advance_observed` and `advance_sampled` in terms of `try_advance`, so that an [`Engine`]
+/// or a [`PlaneEngine`] needs to write only that one method.
+///
+/// The traits' own defaults lead the other way, and engines outside the project rely on that.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! advance_through_try_advance {
+    () => {
+        fn advance_observed(
+            &mut self,
+            generations: u64,
+            observer: &dyn $crate::Observer,
+        ) -> $crate::Result<u64> {
+            self.advance_sampled(generations, &mut $crate::Sampler::never(), observer)
+        }
+
+        fn advance_sampled(
+            &mut self,
+            generations: u64,
+            sampler: &mut $crate::Sampler<'_>,
+            observer: &dyn $crate::Observer,
+        ) -> $crate::Result<u64> {
+            Ok(self.try_advance(generations, sampler, observer)?)
+        }
+    };
+}

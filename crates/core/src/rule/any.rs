@@ -1,7 +1,6 @@
 //! [`AnyRule`], which holds a rule of any family, and the parser that chooses the family.
 
 use super::{MapRule, Neighbourhood, hensel, parse};
-use crate::circuit::{Truth, truth_of};
 use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
@@ -26,6 +25,32 @@ pub enum AnyRule {
     OuterTotalistic(Rule),
     /// A two-state rule that also depends on the positions of the live neighbours.
     Map(MapRule),
+}
+
+/// A kind of rule. Each engine declares the families that it runs, and is given no others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Family {
+    /// The rules of [`AnyRule::OuterTotalistic`].
+    OuterTotalistic,
+    /// The rules of [`AnyRule::Map`].
+    Map,
+}
+
+impl Family {
+    /// The families with two states and a 3x3 neighbourhood. No family is ever added to this list.
+    #[doc(hidden)]
+    pub const TWO_STATE: &[Self] = &[Self::OuterTotalistic, Self::Map];
+}
+
+/// A family prints as a plural noun phrase, such as `outer-totalistic rules`.
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OuterTotalistic => "outer-totalistic rules",
+            Self::Map => "isotropic and MAP rules",
+        })
+    }
 }
 
 impl AnyRule {
@@ -55,20 +80,25 @@ impl AnyRule {
         }
     }
 
-    /// Returns the centre cell's next state for each of the 512 blocks of 3x3 cells. The cell at
-    /// (x, y) of a block is bit 3y + x of its index.
-    #[doc(hidden)]
-    pub fn outcomes(&self) -> [bool; 512] {
+    /// Returns the family that the rule belongs to.
+    pub fn family(&self) -> Family {
         match self {
-            Self::OuterTotalistic(rule) => rule.outcomes(),
-            Self::Map(rule) => std::array::from_fn(|block| rule.outcome(block)),
+            Self::OuterTotalistic(_) => Family::OuterTotalistic,
+            Self::Map(_) => Family::Map,
         }
     }
 
-    /// Returns the rule's truth table: [`AnyRule::outcomes`], packed into 512 bits.
-    pub(crate) fn table(&self) -> Truth {
-        let outcomes = self.outcomes();
-        truth_of(|block| outcomes[block])
+    /// Returns the centre cell's next state for each of the 512 blocks of 3x3 cells. The cell at
+    /// (x, y) of a block is bit 3y + x of its index.
+    ///
+    /// A family that such a table cannot describe must fail here with [`Error::Unsupported`]. Every
+    /// two-state engine gets its rule through this method, and so refuses that family.
+    #[doc(hidden)]
+    pub fn two_state_table(&self) -> Result<[bool; 512], Error> {
+        match self {
+            Self::OuterTotalistic(rule) => Ok(rule.outcomes()),
+            Self::Map(rule) => Ok(std::array::from_fn(|block| rule.outcome(block))),
+        }
     }
 }
 
@@ -97,7 +127,7 @@ impl FromStr for AnyRule {
         let parsed = match trimmed.split_at_checked(3) {
             Some((word, digits)) if word.eq_ignore_ascii_case("MAP") => MapRule::parse(digits)
                 .map_err(|(at, reason)| (indentation + word.len() + at, reason)),
-            _ if parse::may_be_hensel(text) => hensel::parse(text),
+            _ if parse::may_be_hensel(text) => hensel::parse(text).map(MapRule),
             _ => return Err(totalistic_error),
         };
         let rule = parsed.map_err(|(at, reason)| {
@@ -180,7 +210,7 @@ mod tests {
             if let Ok(rule) = format!("B{count}{letter}/S{count}{letter}").parse::<AnyRule>() {
                 blocks
                     .iter_mut()
-                    .zip(rule.outcomes())
+                    .zip(rule.two_state_table().unwrap())
                     .for_each(|(times, is_named)| *times += u8::from(is_named));
             }
         }
@@ -194,7 +224,7 @@ mod tests {
 
         #[test]
         fn a_rule_is_read_back_from_its_name(rule in crate::testing::rules()) {
-            prop_assert_eq!(rule.to_string().parse::<AnyRule>().unwrap().outcomes(), rule.outcomes());
+            prop_assert_eq!(rule.to_string().parse::<AnyRule>().unwrap().two_state_table().unwrap(), rule.two_state_table().unwrap());
         }
     }
 }

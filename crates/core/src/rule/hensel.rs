@@ -5,8 +5,7 @@
 //! keep only those arrangements, and letters after a minus leave them out. Start at [`SHAPES`],
 //! which defines the letters.
 
-use super::map::MapRule;
-use crate::circuit::truth_of;
+use crate::circuit::{Truth, truth_of};
 use std::sync::LazyLock;
 
 /// The arrangement that each letter names, for one to four live neighbours.
@@ -103,17 +102,17 @@ fn state_and_count(block: usize) -> (usize, usize) {
 }
 
 /// Expands sets of letters to a rule's table of all 512 blocks.
-fn rule_of(conditions: &LetterSets) -> MapRule {
-    MapRule(truth_of(|block| {
+fn rule_of(conditions: &LetterSets) -> Truth {
+    truth_of(|block| {
         let (half, count) = state_and_count(block);
         conditions[half][count] >> LETTER_OF_BLOCK[block] & 1 == 1
-    }))
+    })
 }
 
-/// Parses a rule in Hensel's notation, ignoring case and white space.
+/// Parses a rule in Hensel's notation to its truth table, ignoring case and white space.
 ///
 /// An error is the byte index in `text` of what is wrong, and an explanation.
-pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
+pub(super) fn parse(text: &str) -> Result<Truth, (usize, String)> {
     let characters: Vec<_> = text
         .char_indices()
         .filter(|(_, it)| !it.is_whitespace())
@@ -180,9 +179,9 @@ pub(super) fn parse(text: &str) -> Result<MapRule, (usize, String)> {
 
 /// Returns `rule` in Hensel's notation, spelled as Golly spells it, or `None` if the rule is not
 /// isotropic.
-pub(super) fn name_of(rule: &MapRule) -> Option<String> {
+pub(super) fn name_of(rule: &Truth) -> Option<String> {
     let mut conditions = LetterSets::default();
-    for block in (0..512).filter(|&block| rule.outcome(block)) {
+    for block in (0..512).filter(|&block| rule[block / 64] >> (block % 64) & 1 == 1) {
         let (half, count) = state_and_count(block);
         conditions[half][count] |= 1 << LETTER_OF_BLOCK[block];
     }

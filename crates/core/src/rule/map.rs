@@ -95,7 +95,7 @@ fn entry_of(block: usize, neighbourhood: Neighbourhood) -> usize {
 
 impl fmt::Display for MapRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(name) = hensel::name_of(self) {
+        if let Some(name) = hensel::name_of(&self.0) {
             return f.write_str(&name);
         }
         let determines_outcome = |neighbourhood: &Neighbourhood| {

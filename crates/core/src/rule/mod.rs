@@ -13,7 +13,7 @@ mod map;
 mod names;
 mod parse;
 
-pub use any::AnyRule;
+pub use any::{AnyRule, Family};
 pub use map::MapRule;
 
 use std::fmt;

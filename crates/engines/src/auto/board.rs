@@ -268,18 +268,7 @@ impl Engine for AutoBoard {
         self.state().engine().name()
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        self.advance_sampled(generations, &mut Sampler::never(), observer)
-    }
-
-    fn advance_sampled(
-        &mut self,
-        generations: u64,
-        sampler: &mut Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        Ok(self.try_advance(generations, sampler, observer)?)
-    }
+    swarlife_core::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,

@@ -6,7 +6,7 @@ use super::trials::{LEAST_SLICE, Trials};
 use std::sync::Arc;
 use std::time::Instant;
 use swarlife_core::{
-    Error, Halt, Isa, Observer, Plane, PlaneEngine, Result, Sampler, Settings, SparsePlane,
+    Error, Halt, Isa, Observer, Plane, PlaneEngine, Relay, Result, Sampler, Settings, SparsePlane,
 };
 use swarlife_hashlife::HashLife;
 
@@ -38,32 +38,20 @@ pub(crate) struct AutoPlane {
     trials: Trials,
 }
 
-/// Stops an engine at a time, as well as when the user's observer does.
-struct Slice<'a> {
-    clock: Clock,
-    start: f64,
-    seconds: f64,
-    observer: &'a dyn Observer,
-}
-
-impl<'a> Slice<'a> {
-    fn new(clock: &Clock, seconds: f64, observer: &'a dyn Observer) -> Self {
-        Self { clock: clock.clone(), start: clock(), seconds: seconds.max(LEAST_SLICE), observer }
-    }
-
-    fn elapsed(&self) -> f64 {
-        (self.clock)() - self.start
-    }
-}
-
-impl Observer for Slice<'_> {
-    fn progressed(&self, generations: f64) {
-        self.observer.progressed(generations);
-    }
-
-    fn should_stop(&self) -> bool {
-        self.elapsed() >= self.seconds || self.observer.should_stop()
-    }
+/// Advances `engine` for about `seconds` by `clock`, but by at most `generations`, and returns the
+/// outcome and the seconds that it took.
+fn run_for_a_time(
+    engine: &mut dyn PlaneEngine,
+    (clock, seconds): (&Clock, f64),
+    generations: u64,
+    sampler: &mut Sampler<'_>,
+    observer: &dyn Observer,
+) -> (Result<u64, Halt>, f64) {
+    let start = clock();
+    let is_over = || clock() - start >= seconds.max(LEAST_SLICE) || observer.should_stop();
+    let outcome =
+        engine.try_advance(generations, sampler, &Relay::to(observer).stopping_when(&is_over));
+    (outcome, clock() - start)
 }
 
 /// Whether the cells would take more than this many blocks of 64x64, given a tree's nodes.
@@ -120,8 +108,9 @@ impl AutoPlane {
             State::Sparse(sparse) => {
                 let seconds =
                     if self.may_try_hashlife { self.trials.sparse_slice() } else { f64::MAX };
-                let slice = Slice::new(&self.clock, seconds, observer);
-                let done = match sparse.try_advance(left, sampler, &slice) {
+                let (outcome, seconds) =
+                    run_for_a_time(&mut **sparse, (&self.clock, seconds), left, sampler, observer);
+                let done = match outcome {
                     Ok(done) => done,
                     // HashLife may hold in little memory what tiles cannot.
                     Err(halt) => {
@@ -132,17 +121,19 @@ impl AutoPlane {
                 };
                 let population = || sparse.population().unwrap_or(u128::MAX);
                 if self.may_try_hashlife
-                    && self.trials.after_sparse(done, slice.elapsed(), left - done, population)
+                    && self.trials.after_sparse(done, seconds, left - done, population)
                 {
                     self.may_try_hashlife = self.move_to_hashlife().is_ok();
                 }
                 Ok(done)
             }
             State::HashLife(hashlife) => {
-                let slice = Slice::new(&self.clock, self.trials.hashlife_slice(), observer);
-                match hashlife.try_advance(left, sampler, &slice) {
+                let time = (&self.clock, self.trials.hashlife_slice());
+                let (outcome, seconds) =
+                    run_for_a_time(&mut **hashlife, time, left, sampler, observer);
+                match outcome {
                     Ok(done) => {
-                        if self.trials.after_hashlife(done, slice.elapsed()) && done < left {
+                        if self.trials.after_hashlife(done, seconds) && done < left {
                             self.move_to_sparse();
                         }
                         Ok(done)
@@ -217,18 +208,7 @@ impl PlaneEngine for AutoPlane {
         }
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        self.advance_sampled(generations, &mut Sampler::never(), observer)
-    }
-
-    fn advance_sampled(
-        &mut self,
-        generations: u64,
-        sampler: &mut Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        Ok(self.try_advance(generations, sampler, observer)?)
-    }
+    swarlife_core::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,

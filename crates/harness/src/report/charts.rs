@@ -6,7 +6,7 @@ use crate::Sweep;
 use crate::errors::invalid;
 use swarlife_core::Result;
 use swarlife_pictures::chart::{Dot, DotChart, Line, LineChart, Mark, Scale};
-use swarlife_universe::shared::words::scaled;
+use swarlife_universe::printing::scaled;
 
 impl Report {
     /// Returns the name and the SVG text of each chart. The chart of the workloads that are in no

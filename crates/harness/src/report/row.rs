@@ -5,7 +5,7 @@ use crate::trial::Trial;
 use crate::{Contender, Workload};
 use serde::{Deserialize, Serialize};
 use swarlife_core::Rule;
-use swarlife_universe::shared::summary::Summary;
+use swarlife_universe::summary::Summary;
 
 /// The result of one contender on one workload. Users' scripts and saved baselines rely on these
 /// fields, so fields may be added but not changed.

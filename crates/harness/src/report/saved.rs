@@ -6,7 +6,7 @@ use crate::Sweep;
 use crate::errors::invalid;
 use serde::Deserialize;
 use swarlife_core::Result;
-use swarlife_universe::shared::summary::Summary;
+use swarlife_universe::summary::Summary;
 
 /// The run summaries in a report's JSON. Serde cannot read a 128-bit population from a flattened
 /// struct, so the summaries are parsed in a second pass.

@@ -3,7 +3,7 @@
 use super::{Absence, Report, Row, WorkloadHeading};
 use crate::units::{format_figure, format_time};
 use std::fmt::{self, Write};
-use swarlife_universe::shared::words::{counted, grouped, printable, scaled};
+use swarlife_universe::printing::{counted, grouped, printable, scaled};
 
 /// The table of one workload or sweep, as text that has not been aligned yet.
 struct TextTable {

@@ -65,18 +65,7 @@ fn live_words(engine: &mut Universe) -> Result<LiveWords> {
 
 /// Lists the live cells of a board, pattern or quadtree in one form, so that they can be compared.
 fn live_words_of(cells: CellsView<'_>) -> Result<LiveWords> {
-    let listed = |pattern: &swarlife_core::Pattern| {
-        pattern.words().map(|(x, y, bits)| (y, x, bits)).collect()
-    };
-    Ok(match cells {
-        CellsView::Pattern(pattern) => Ok(listed(pattern)),
-        CellsView::Tree(tree) => tree.to_pattern().map(|pattern| listed(&pattern)),
-        CellsView::Board(board) => {
-            let row =
-                |y| (0..).zip(board.row_words(y)).map(move |(at, &bits)| (y as i64, 64 * at, bits));
-            Ok((0..board.height()).flat_map(row).filter(|word| word.2 != 0).collect())
-        }
-    }?)
+    Ok(cells.with_live_words(|words| words.map(|(x, y, bits)| (y, x, bits)).collect())?)
 }
 
 /// An observer that asks an engine to stop as soon as the engine reports any progress.

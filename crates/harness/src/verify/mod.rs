@@ -16,7 +16,8 @@ use std::fmt;
 use swarlife_core::{AnyRule, DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
-use swarlife_universe::shared::words::{counted, shell_line};
+use swarlife_universe::printing::counted;
+use swarlife_universe::shell_quoting::shell_line;
 
 /// The outcome of checking one contender on one instruction set. It prints as one line, or as
 /// several if there is a mismatch.

@@ -18,7 +18,7 @@ use swarlife_core::{Area, Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
 use swarlife_universe::Builder;
-use swarlife_universe::shared::words::printable;
+use swarlife_universe::printing::printable;
 use values::{Column, option_words};
 
 /// Parses a command line like [`Parser::try_parse_from`], but returns an error that is safe to

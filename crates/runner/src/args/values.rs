@@ -9,7 +9,6 @@ use std::time::Duration;
 use swarlife_core::{Area, Device, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::{Format, WorldRule};
-use swarlife_universe::shared::NAMED_TOPOLOGIES;
 
 /// The largest value of `--threads`. It is far more than any machine has, but small enough that a
 /// typing slip does not stall the machine.
@@ -238,7 +237,7 @@ impl NamedTopology {
 
 /// Returns a parser for the names of the bounded topologies and `infinite`.
 pub fn topology() -> impl TypedValueParser<Value = NamedTopology> {
-    let all = NAMED_TOPOLOGIES.map(Some).map(NamedTopology);
+    let all = Topology::NAMED.map(Some).map(NamedTopology);
     one_of(
         all.into_iter()
             .chain([NamedTopology(None)])

@@ -10,9 +10,10 @@ use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use swarlife_formats::{Format, Metadata, Outline, ReadOptions};
-use swarlife_universe::shared::claim::Claim;
-use swarlife_universe::shared::files;
-use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
+use swarlife_universe::file_claims::Claim;
+use swarlife_universe::printing::{grouped, name_of};
+use swarlife_universe::safe_files;
+use swarlife_universe::shell_quoting::{path_word, shell_line};
 
 /// Checks that the checkpoint, statistics, plot and frames files can be written without destroying
 /// anything.
@@ -71,7 +72,7 @@ pub fn check_for_clashes(
 /// not exist yet.
 pub fn are_one_file(one: &Path, other: &Path) -> bool {
     let identity = |path: &Path| {
-        let path = std::path::absolute(files::end_of_links(path)).ok()?;
+        let path = std::path::absolute(safe_files::end_of_links(path)).ok()?;
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     identity(one).is_some_and(|one| Some(one) == identity(other))
@@ -80,7 +81,7 @@ pub fn are_one_file(one: &Path, other: &Path) -> bool {
 /// Locks the checkpoint file against other runs until the returned claim is dropped. Returns `None`
 /// if it is not an ordinary file, and fails if another run holds it.
 pub fn claim(checkpoint: &Destination) -> Result<Option<Claim>> {
-    let claim = |path| Claim::take(path).ok_or_else(files::in_use);
+    let claim = |path| Claim::take(path).ok_or_else(safe_files::in_use);
     checkpoint
         .replaced_file()
         .map(claim)
@@ -136,7 +137,7 @@ pub fn set_aside_unfinished_run(
     let mut words =
         vec![program_name(), "resume".into(), path_word(&set_aside(checkpoint, &label, true)?)];
     for (option, path) in
-        replaced.iter().filter(|(_, path)| has_content(path) && !files::is_descriptor(path))
+        replaced.iter().filter(|(_, path)| has_content(path) && !safe_files::is_descriptor(path))
     {
         words.extend([option.into(), path_word(&set_aside(path, &label, false)?)]);
     }

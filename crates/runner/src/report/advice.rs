@@ -4,7 +4,7 @@
 use swarlife_engines::Cause;
 use swarlife_formats::Suggestion;
 use swarlife_universe::Error;
-use swarlife_universe::shared::words::shell_line;
+use swarlife_universe::shell_quoting::shell_line;
 
 /// Formats `error` and its chain of causes as one message, with the options to try.
 pub fn describe(error: &anyhow::Error) -> String {

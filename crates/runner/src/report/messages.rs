@@ -6,7 +6,7 @@ use std::io::Write;
 use std::sync::OnceLock;
 use swarlife_core::Area;
 use swarlife_formats::Bounds;
-use swarlife_universe::shared::words::printable;
+use swarlife_universe::printing::printable;
 
 /// Prints a message and a newline on standard error. Unlike `eprintln!`, this lets no terminal
 /// escape codes through, and does not panic if standard error is closed.

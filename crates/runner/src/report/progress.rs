@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 use swarlife_core::Observer;
 use swarlife_universe::Monitor;
-use swarlife_universe::shared::words::{grouped, scaled};
+use swarlife_universe::printing::{grouped, scaled};
 
 /// The interval at which the display thread wakes up.
 const TICK: Duration = Duration::from_millis(200);

@@ -8,9 +8,9 @@ use crate::report::progress::ProgressTracker;
 use crate::signals;
 use anyhow::Result;
 use swarlife_core::{Observer, Sampler};
-use swarlife_engines::{CycleFinder, find_transient};
+use swarlife_engines::{CycleFinder, find_transient, gaps};
 use swarlife_universe::Changes;
-use swarlife_universe::shared::words::grouped;
+use swarlife_universe::printing::grouped;
 
 impl<S: Simulation> ActiveRun<'_, S> {
     /// Advances to the job's target generation, saving checkpoints on the way. If a cycle is found
@@ -133,14 +133,14 @@ impl<S: Simulation> ActiveRun<'_, S> {
     /// been seen before and the cells really repeat, this records the period and makes the current
     /// generation the target.
     fn look_for_cycle(&mut self, finder: &mut CycleFinder, searched: u64) -> Result<()> {
-        let distance = finder.look(searched, self.timed(S::digest)?);
-        let period = distance.map(|distance| self.timed(|it| it.smallest_period(distance)));
+        let digest = self.timed(S::digest)?;
+        let confirm = |multiple| self.timed(|it| it.smallest_period(multiple));
+        let repeat = finder.look_and_confirm(searched, digest, confirm);
         if let Some(cycle) = &mut self.job.cycle {
             cycle.digests.extend(&finder.history()[cycle.digests.len()..]);
-            cycle.period = period.transpose()?.flatten();
-            if let Some((distance, period)) = distance.zip(cycle.period) {
-                cycle.transients =
-                    Some(finder.possible_transients(searched, distance, period).into_inner());
+            if let Some(repeat) = repeat? {
+                cycle.period = Some(repeat.period);
+                cycle.transients = Some(repeat.transients.into_inner());
                 self.job.target = self.job.metadata.generation;
             }
         }
@@ -163,14 +163,12 @@ impl<S: Simulation> ActiveRun<'_, S> {
                 .as_ref()
                 .ok_or_else(|| anyhow::anyhow!("the first board is no longer at hand"))?;
             let mut replayed = self.simulation.restarted(origin)?;
-            let (mut digests, mut at) = (Vec::new(), 0);
-            for &next in generations {
-                replayed.advance(next - at, &mut Sampler::never(), &signals::StopOnSignal)?;
-                at = next;
+            let digest_after = |count| {
+                replayed.advance(count, &mut Sampler::never(), &signals::StopOnSignal)?;
                 signals::check()?;
-                digests.push(replayed.digest()?);
-            }
-            Ok(digests)
+                replayed.digest()
+            };
+            gaps(generations).map(digest_after).collect()
         };
         match find_transient(least..=most.min(u64::MAX - period), period, replay) {
             Ok(transient) => cycle.transients = Some((transient, transient)),

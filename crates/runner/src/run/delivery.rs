@@ -12,8 +12,8 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use swarlife_core::{Area, ensure_memory};
 use swarlife_formats::{Bounds, Format};
-use swarlife_universe::shared::summary::Summary;
-use swarlife_universe::shared::words::path_word;
+use swarlife_universe::shell_quoting::path_word;
+use swarlife_universe::summary::Summary;
 
 /// The extensions of pictures, which `run` refuses because a board written under one would mislead.
 const PICTURES: [&str; 13] =

@@ -14,7 +14,8 @@ use crate::signals::{self, Deferred};
 use anyhow::{Context, Result, bail};
 use std::io;
 use std::time::Duration;
-use swarlife_universe::shared::words::{grouped, name_of, path_word};
+use swarlife_universe::printing::{grouped, name_of};
+use swarlife_universe::shell_quoting::path_word;
 use swarlife_universe::{Changes, Error};
 
 /// The engine time after which a failed run's cells are saved even if no checkpoint was asked for.

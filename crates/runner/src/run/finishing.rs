@@ -9,8 +9,9 @@ use crate::statistics::Statistics;
 use anyhow::{Context, Result};
 use swarlife_core::Topology;
 use swarlife_formats::CellsView;
-use swarlife_universe::shared::summary::Summary;
-use swarlife_universe::shared::words::{grouped, world_name};
+use swarlife_universe::printing::grouped;
+use swarlife_universe::summary::Summary;
+use swarlife_universe::world_names::world_name;
 
 impl<S: Simulation> ActiveRun<'_, S> {
     /// Writes the plot and the final board, and then prints the summary. A closed pipe is not a

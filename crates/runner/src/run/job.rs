@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_core::Area;
 use swarlife_formats::{Format, Metadata};
-use swarlife_universe::shared::words::{path_word, shell_line};
+use swarlife_universe::shell_quoting::{path_word, shell_line};
 
 pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(600);
 

@@ -9,7 +9,7 @@ use crate::paths::restored_path;
 use crate::statistics::table_content;
 use anyhow::Result;
 use std::path::Path;
-use swarlife_universe::shared::files::is_descriptor;
+use swarlife_universe::safe_files::is_descriptor;
 
 /// Opens the job's `--stats` and `--frames` files, and stores them in its statistics.
 ///

@@ -8,8 +8,8 @@ use crate::output::Destination;
 use anyhow::{Context, Result};
 use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
-use swarlife_universe::shared::summary::Ending;
-use swarlife_universe::{Changes, Universe, shared};
+use swarlife_universe::summary::Ending;
+use swarlife_universe::{Changes, Universe};
 
 /// The backend that runs a simulation in this process alone, without MPI.
 pub struct OneProcess;
@@ -58,11 +58,11 @@ impl Simulation for Universe {
     fn restarted(&mut self, origin: &Origin) -> Result<Self> {
         let Bounds { width, height, .. } = self.bounds().context("it has no board")?;
         let mut board = match origin.soup()? {
-            Some(soup) => soup.board(width, height, &shared::settings_of(self).workers)?,
+            Some(soup) => soup.board(width, height, &self.settings().workers)?,
             None => Board::new(width, height)?,
         };
         origin.read_rows((width, height), 0..height, |x, y, bits| board.add(x, y, bits))?;
-        Ok(shared::with_other_cells(self, Cells::Board(board)))
+        Ok(self.with_other_cells(Cells::Board(board)))
     }
 
     fn window(&mut self, area: Area) -> Result<Board> {
@@ -70,7 +70,7 @@ impl Simulation for Universe {
     }
 
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
-        let settings = shared::settings_of(self).clone();
+        let settings = self.settings().clone();
         let CellsView::Board(board) = self.view()? else { return Ok(None) };
         Ok(swarlife_engines::smallest_period(board, &settings, multiple)?)
     }

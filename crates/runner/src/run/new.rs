@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
 use swarlife_core::{AnyRule, Topology};
 use swarlife_formats::{Format, Metadata};
-use swarlife_universe::shared::words::topology_name;
+use swarlife_universe::world_names::topology_name;
 
 /// Carries out the `run` command: checks the options, loads the cells through `backend`, advances
 /// them and writes the results.

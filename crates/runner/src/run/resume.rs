@@ -19,9 +19,10 @@ use std::path::{Path, PathBuf};
 use swarlife_core::Area;
 use swarlife_formats::Format;
 use swarlife_pictures::trend::Trend;
-use swarlife_universe::shared::claim::Claim;
-use swarlife_universe::shared::files;
-use swarlife_universe::shared::words::{grouped, name_of, path_word, shell_line};
+use swarlife_universe::file_claims::Claim;
+use swarlife_universe::printing::{grouped, name_of};
+use swarlife_universe::safe_files;
+use swarlife_universe::shell_quoting::{path_word, shell_line};
 
 /// Carries out the `resume` command: loads a snapshot through `backend`, and finishes the run that
 /// saved it. Output and long-run options that are not given are taken from the snapshot.
@@ -34,8 +35,8 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     }
     check_for_clashes(Some(snapshot), output.output.as_deref(), long_run)?;
     let checkpoint = long_run.checkpoint.as_deref();
-    if checkpoint.is_none() && Claim::exists(&files::end_of_links(snapshot)) {
-        bail!("cannot resume {}: {}", name_of(snapshot), files::in_use());
+    if checkpoint.is_none() && Claim::exists(&safe_files::end_of_links(snapshot)) {
+        bail!("cannot resume {}: {}", name_of(snapshot), safe_files::in_use());
     }
     let Input { simulation, mut metadata, .. } = backend.load(&arguments.world(), engine)?;
     let name = name_of(snapshot);

@@ -9,7 +9,7 @@ use anyhow::Result;
 use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Format, Metadata};
 use swarlife_universe::Changes;
-use swarlife_universe::shared::summary::Ending;
+use swarlife_universe::summary::Ending;
 
 /// A way of running simulations, in one process or on a cluster. It loads the cells, and says what
 /// its environment allows.

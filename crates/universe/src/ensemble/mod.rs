@@ -7,7 +7,7 @@ use share::Share;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use swarlife_core::{
-    AnyRule, Batch, Board, Cycle, Device, Observer, Settings, Soup, Topology, Workers,
+    AnyRule, Batch, Board, Cycle, Device, Observer, Relay, Settings, Soup, Topology, Workers,
     available_memory,
 };
 use swarlife_engines::Entry;
@@ -76,23 +76,6 @@ pub struct Fate {
     pub population: u64,
     /// Its cycle, if one was sought and found.
     pub cycle: Option<Cycle>,
-}
-
-/// Stops the boards that are under way once the run has ended for any reason. It passes on no
-/// progress, since the generations of different boards do not add up.
-struct Stopper<'a> {
-    observer: &'a dyn Observer,
-    has_ended: AtomicBool,
-}
-
-impl Observer for Stopper<'_> {
-    fn should_stop(&self) -> bool {
-        self.has_ended.load(Relaxed) || self.observer.should_stop()
-    }
-
-    fn warned(&self, message: &str) {
-        self.observer.warned(message);
-    }
 }
 
 impl Ensemble {
@@ -167,21 +150,28 @@ impl Ensemble {
         });
         // Threads that have no board of their own can help with another's.
         let inner = if count < workers.count() { workers.clone() } else { Workers::one() };
-        let stopper = Stopper { observer, has_ended: false.into() };
+        // Boards that are under way stop once the run has ended for any reason. The generations of
+        // different boards do not add up, so no progress is passed on.
+        let has_ended = AtomicBool::new(false);
+        let should_stop = || has_ended.load(Relaxed) || observer.should_stop();
+        let relay = Relay::to(observer).without_progress().stopping_when(&should_stop);
         let work = |(rule, cells): (AnyRule, Vec<Source>)| {
             let settings = self.settings_for(&rule)?.with_workers(inner.clone());
-            Share { ensemble: self, settings, observer: &stopper }.run(cells)
+            Share { ensemble: self, settings, observer: &relay }.run(cells)
         };
-        let outcome =
+        let mut deliver_share = |fates: Result<Vec<Fate>>| match fates {
+            Ok(fates) => fates.into_iter().try_for_each(&mut deliver).map_err(Err),
+            Err(Error::Stopped) => Err(Ok(false)),
+            Err(error) => Err(Err(error.into())),
+        };
+        // An early end carries what this function is to return.
+        let early_end =
             workers.for_each_in_order(shares, self.most_shares_ahead(share_size), work, |fates| {
-                let delivered = match fates {
-                    Ok(Some(fates)) => fates.into_iter().try_for_each(&mut deliver).map_err(Some),
-                    Ok(None) => Err(None),
-                    Err(error) => Err(Some(error.into())),
-                };
-                delivered.inspect_err(|_| stopper.has_ended.store(true, Relaxed))
+                let delivered = deliver_share(fates);
+                has_ended.store(delivered.is_err(), Relaxed);
+                delivered
             });
-        outcome.map_or_else(|error| error.map_or(Ok(false), Err), |()| Ok(true))
+        early_end.err().unwrap_or(Ok(true))
     }
 
     fn board_bytes(&self) -> usize {

@@ -14,7 +14,7 @@ use swarlife_runner::report::messages::say;
 use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
 use swarlife_universe::Census;
-use swarlife_universe::shared::words::{counted, grouped};
+use swarlife_universe::printing::{counted, grouped};
 
 #[derive(Args)]
 pub struct CensusArguments {

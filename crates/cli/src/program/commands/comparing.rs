@@ -12,8 +12,7 @@ use swarlife_runner::args::{UsageError, WorldArguments};
 use swarlife_runner::input::{self, Source};
 use swarlife_runner::report::messages::say;
 use swarlife_universe::Builder;
-use swarlife_universe::shared::copy_of;
-use swarlife_universe::shared::words::printable;
+use swarlife_universe::printing::printable;
 
 /// The generations to advance a world that the user supplies, unless `-n` is given.
 const DEFAULT_GENERATIONS: u64 = 256;
@@ -86,7 +85,7 @@ pub fn custom_workload(
         }
         _ => {
             let mut universe = input::load(world, Builder::default().machine(settings), quiet)?;
-            Workload::from_cells("custom", copy_of(universe.view()?)?, generations)
+            Workload::from_cells("custom", universe.view()?.try_clone()?, generations)
                 .with_metadata(universe.metadata().clone())
         }
     };

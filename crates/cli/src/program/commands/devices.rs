@@ -6,7 +6,7 @@ use serde::Serialize;
 use std::io::Write;
 use swarlife_core::{Device, Isa, Workers};
 use swarlife_runner::report::messages::say;
-use swarlife_universe::shared::words::counted;
+use swarlife_universe::printing::counted;
 
 #[derive(Args)]
 pub struct DevicesArguments {

@@ -11,7 +11,7 @@ use swarlife_runner::args::{EngineArguments, WorldArguments, values};
 use swarlife_runner::report::messages::say_notes;
 use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
-use swarlife_universe::shared::words::grouped;
+use swarlife_universe::printing::grouped;
 use swarlife_universe::{Census, Identity};
 
 #[derive(Args)]

@@ -6,7 +6,8 @@ use serde::Serialize;
 use std::io::Write;
 use swarlife_runner::args::WorldArguments;
 use swarlife_runner::input;
-use swarlife_universe::shared::words::{grouped, suffix, topology_name};
+use swarlife_universe::printing::grouped;
+use swarlife_universe::world_names::{suffix, topology_name};
 
 #[derive(Args)]
 pub struct InfoArguments {

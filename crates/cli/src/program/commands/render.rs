@@ -12,8 +12,8 @@ use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::{say, warn_if_outside};
 use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::{input, signals};
-use swarlife_universe::shared::words::{counted, grouped};
-use swarlife_universe::{Error, Scale, Universe, shared};
+use swarlife_universe::printing::{counted, grouped};
+use swarlife_universe::{Error, Scale, Universe};
 
 /// The size in pixels that the longer side of an animation is fitted to, unless a scale is given.
 const GIF_FIT: NonZeroU64 = NonZeroU64::new(640).unwrap();
@@ -113,7 +113,7 @@ impl RenderArguments {
     /// scale.
     fn frame(&self, area: Area, is_animation: bool) -> Result<Frame> {
         let fitted = if is_animation { Scale::Fit(GIF_FIT) } else { Scale::default() };
-        shared::frame(area, self.scale.unwrap_or(fitted)).map_err(|error| match error {
+        self.scale.unwrap_or(fitted).frame(area).map_err(|error| match error {
             Error::Invalid(message) => {
                 UsageError::new(format!("{message}; use a smaller --scale, or --crop")).into()
             }
@@ -205,5 +205,5 @@ fn extent(universe: &mut Universe, frames: &[u64], arguments: &RenderArguments) 
             anyhow::Ok(())
         })
     })?;
-    Ok(shared::with_margin(Area::around(corners).unwrap_or_default()))
+    Ok(Area::around(corners).unwrap_or_default().with_margin())
 }

@@ -9,7 +9,7 @@ use swarlife_harness::Report;
 use swarlife_runner::args::UsageError;
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
-use swarlife_universe::shared::words::name_of;
+use swarlife_universe::printing::name_of;
 
 #[derive(Args)]
 pub struct ReportArguments {

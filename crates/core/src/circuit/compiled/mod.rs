@@ -145,7 +145,7 @@ impl<W: Word> MachineKernel<W> {
         })
     }
 
-    /// Advances rows by one generation in place, as the dense engine's `Kernel::step_pairs` does.
+    /// Advances rows by one generation in place, as the dense engine's `DenseKernel::step_pairs` does.
     ///
     /// `pairs` holds pairs of rows, each `pair_len` columns long. Every pair but the last is
     /// overwritten with the next generation of its own lower row and of the row below that. The

@@ -9,8 +9,8 @@ mod ends;
 mod tests;
 
 use crate::{
-    Board, Dense, DeviceInfo, Digest, Error, Observer, Result, RowEngine, Sampler, Settings, Soup,
-    Topology,
+    Board, Dense, DeviceInfo, Digest, Error, Observer, Relay, Result, RowEngine, Sampler, Settings,
+    Soup, Topology,
 };
 use ends::BandEnds;
 use std::num::NonZeroU64;
@@ -164,7 +164,14 @@ impl Band {
     ) -> Result<()> {
         self.check_halo_depth(generations)?;
         let own = self.local_rows();
-        self.engine.advance_counting(own, generations, sampler, &Unstoppable(observer)).map(drop)
+        self.engine
+            .advance_counting(
+                own,
+                generations,
+                sampler,
+                &Relay::to(observer).stopping_when(&|| false),
+            )
+            .map(drop)
     }
 
     /// Checks that the halos are deep enough to advance by `generations` without an exchange.
@@ -245,7 +252,7 @@ impl Band {
         let own = self.local_rows();
         let depth_check = self.check_halo_depth(generations);
         if let (Some(ends), Ok(())) = (&mut self.ends, depth_check) {
-            let observer = Unstoppable(observer);
+            let observer = Relay::to(observer).stopping_when(&|| false);
             return ends.exchange_and_advance(
                 &mut *self.engine,
                 own,
@@ -263,18 +270,5 @@ impl Band {
         self.engine.send_rows(0..above)?;
         self.engine.send_rows(own.end..own.end + below)?;
         self.advance(generations, sampler, observer)
-    }
-}
-
-/// An observer that forwards progress and warnings to another, but never asks to stop.
-struct Unstoppable<'a>(&'a dyn Observer);
-
-impl Observer for Unstoppable<'_> {
-    fn progressed(&self, generations: f64) {
-        self.0.progressed(generations);
-    }
-
-    fn warned(&self, message: &str) {
-        self.0.warned(message);
     }
 }

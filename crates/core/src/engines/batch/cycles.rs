@@ -8,9 +8,9 @@
 //! past the start of the cycle: usually the start of the round before the match. They first agree
 //! where the cycle begins. Cells are compared throughout, and never hashes.
 
+use super::Batch;
 use super::group::SheetId;
-use super::{Batch, EarlyExit, unless_stopped};
-use crate::{Board, Observer, Result};
+use crate::{Board, Error, Observer, Result};
 
 /// The fewest generations in a round, unless the limit cuts it short. A shorter round would not
 /// repay moving the boards in and out.
@@ -73,7 +73,7 @@ impl Batch {
         self.check_sizes(boards.iter())?;
         let periods = self.find_periods(boards, limit, observer);
         let cycles = periods.and_then(|found| self.find_transients(boards, found, limit, observer));
-        unless_stopped(cycles)
+        Error::unless_stopped(cycles)
     }
 
     /// Finds the period of every board that is on a cycle by generation `limit`, with a period of
@@ -84,7 +84,7 @@ impl Batch {
         boards: &mut [Board],
         limit: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<PeriodicBoard>, EarlyExit> {
+    ) -> Result<Vec<PeriodicBoard>> {
         // Each board without a period yet: its index, its generation 0, and its cells at the start
         // of the previous round.
         let mut remaining = Vec::new();
@@ -160,7 +160,7 @@ impl Batch {
         mut found: Vec<PeriodicBoard>,
         limit: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<Option<Cycle>>, EarlyExit> {
+    ) -> Result<Vec<Option<Cycle>>> {
         // Boards that have about as far to go share a group.
         found.sort_by_key(|it| it.generation - it.earlier_generation);
         let mut ahead: Vec<Board> =
@@ -202,7 +202,7 @@ impl Batch {
         moving: &[SheetId],
         most: u64,
         observer: &dyn Observer,
-    ) -> Result<Vec<Option<u64>>, EarlyExit> {
+    ) -> Result<Vec<Option<u64>>> {
         let mut agreements = vec![None; lanes];
         // A bit for each board that has not yet been equal.
         let mut open: Vec<u64> = (0..lanes)

@@ -4,7 +4,7 @@
 //! or to store later. Board i of a group is in *lane* i: bit `i % 64` of part `i / 64` of a word.
 
 use super::sheet::{Ghosts, Sheet, SheetShape};
-use crate::engines::dense::kernels::KernelCache;
+use crate::engines::dense::kernels::{DenseKernelCache, build_kernel};
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
 use crate::{Board, Isa, Result, Settings};
 use std::ops::Range;
@@ -74,7 +74,7 @@ impl WordJob for NewGroup<'_> {
             sheets: vec![Sheet::new(shape)?],
             shape,
             ghosts: Ghosts::new(shape, settings.topology),
-            kernels: KernelCache::new(settings.any_rule()),
+            kernels: DenseKernelCache::new(&settings.any_rule(), build_kernel)?,
         }))
     }
 }
@@ -85,7 +85,7 @@ struct Sheets<W> {
     sheets: Vec<Sheet<W>>,
     shape: SheetShape,
     ghosts: Ghosts,
-    kernels: KernelCache<W>,
+    kernels: DenseKernelCache<W>,
 }
 
 impl<W: Word> Sheets<W> {
@@ -161,7 +161,8 @@ impl<W: Word> BoardGroup for Sheets<W> {
     fn step(&mut self, sheet_id: SheetId, generations: u64) {
         let cells = self.shape.width * self.shape.height * self.capacity();
         let sheet = &mut self.sheets[sheet_id as usize];
-        let kernel = self.kernels.for_updates(cells as f64 * generations as f64);
+        self.kernels.add_work(cells as f64 * generations as f64);
+        let kernel = &**self.kernels.get();
         W::enabled(
             #[inline(always)]
             || {

@@ -46,28 +46,6 @@ pub struct Batch {
     size: (usize, usize),
 }
 
-/// The reason why work on a batch ended early.
-enum EarlyExit {
-    /// The observer asked to stop.
-    Stopped,
-    Failed(Error),
-}
-
-impl From<Error> for EarlyExit {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-/// Converts `outcome` to the public form, in which a stop by the observer is `Ok(None)`.
-fn unless_stopped<T>(outcome: Result<T, EarlyExit>) -> Result<Option<T>> {
-    match outcome {
-        Ok(value) => Ok(Some(value)),
-        Err(EarlyExit::Stopped) => Ok(None),
-        Err(EarlyExit::Failed(error)) => Err(error),
-    }
-}
-
 impl Batch {
     /// Creates an engine for boards of `width` by `height` cells, under the rule, topology and
     /// instruction set in `settings`.
@@ -113,7 +91,7 @@ impl Batch {
     ) -> Result<bool> {
         let jobs: Vec<_> = boards.into_iter().collect();
         self.check_sizes(jobs.iter().map(|(board, _)| &**board))?;
-        Ok(unless_stopped(self.run_jobs(jobs, observer))?.is_some())
+        Ok(Error::unless_stopped(self.run_jobs(jobs, observer))?.is_some())
     }
 
     /// Returns an error that names the first board whose size is not the batch's, if there is one.
@@ -135,7 +113,7 @@ impl Batch {
         &mut self,
         mut jobs: Vec<(&mut Board, u64)>,
         observer: &dyn Observer,
-    ) -> Result<(), EarlyExit> {
+    ) -> Result<()> {
         jobs.retain(|&(_, generations)| generations > 0);
         jobs.sort_by_key(|&(_, generations)| generations);
         for jobs in jobs.chunks_mut(self.group.capacity()) {
@@ -165,13 +143,13 @@ impl Batch {
         sheets: &[SheetId],
         generations: u64,
         observer: &dyn Observer,
-    ) -> Result<(), EarlyExit> {
+    ) -> Result<()> {
         let between_polls =
             (UPDATES_BETWEEN_POLLS / (self.size.0 * self.size.1 * self.group.capacity())).max(1);
         let mut left = generations;
         while left > 0 {
             if observer.should_stop() {
-                return Err(EarlyExit::Stopped);
+                return Err(Error::Stopped);
             }
             let count = left.min(between_polls as u64);
             for &sheet in sheets {

@@ -3,7 +3,7 @@
 use crate::cells::board::clear_padding;
 use crate::engines::frame::Frame;
 use crate::engines::repeat;
-use crate::{AnyRule, Board, Engine, Observer, Result, Settings};
+use crate::{Board, Engine, Observer, Result, Settings};
 
 /// The next state of the middle 2x2 cells of every 4x4 block. An index has cell (x, y) in bit 4y +
 /// x. An entry has the upper two cells in bits 0 and 1, and the lower two in bits 4 and 5.
@@ -27,7 +27,7 @@ impl Lookup {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
         let next = Board::new(board.width(), board.height())?;
-        let table = build_table(&settings.any_rule());
+        let table = build_table(&settings.any_rule().two_state_table()?);
         Ok(Self { board, next, table, settings: settings.clone() })
     }
 
@@ -95,8 +95,7 @@ fn eight_blocks(table: &BlockTable, rows: [u64; 4], shift: u32) -> u64 {
 }
 
 /// Builds the table of the next state of every 4x4 block under `rule`.
-fn build_table(rule: &AnyRule) -> Box<BlockTable> {
-    let outcomes = rule.outcomes();
+fn build_table(outcomes: &[bool; 512]) -> Box<BlockTable> {
     let mut table = Box::new([0; _]);
     for (block, middle) in table.iter_mut().enumerate() {
         for corner in [0, 1, 4, 5] {

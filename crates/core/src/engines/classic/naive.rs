@@ -28,28 +28,28 @@ impl Naive {
         })?;
         Ok(Self {
             board,
-            rule: reference_rule(&settings.any_rule()),
+            rule: reference_rule(&settings.any_rule())?,
             edges: reference_edges(settings.topology),
         })
     }
 }
 
 /// Translates `rule` into the reference simulator's type.
-fn reference_rule(rule: &AnyRule) -> reference::Rule {
+fn reference_rule(rule: &AnyRule) -> Result<reference::Rule> {
     let Some(rule) = rule.as_outer_totalistic() else {
-        let outcomes = rule.outcomes();
+        let outcomes = rule.two_state_table()?;
         let number = |block: reference::Block| {
             block.as_flattened().iter().rfold(0, |number, &cell| number << 1 | usize::from(cell))
         };
-        return reference::Rule::from_fn(|block| outcomes[number(block)]);
+        return Ok(reference::Rule::from_fn(|block| outcomes[number(block)]));
     };
     let counts = |alive| (0..=8).filter(|&n| rule.next_state(alive, n)).collect::<Vec<_>>();
     let on_eight = reference::Rule::new(&counts(false), &counts(true));
-    match rule.neighbourhood() {
+    Ok(match rule.neighbourhood() {
         Neighbourhood::Moore => on_eight,
         Neighbourhood::VonNeumann => on_eight.on_four_neighbours(),
         Neighbourhood::Hexagonal => on_eight.on_six_neighbours(),
-    }
+    })
 }
 
 /// Translates `topology` into the reference simulator's type.
@@ -117,7 +117,7 @@ impl NaivePlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         check_memory(cells.population(), settings.max_memory)?;
-        let rule = reference_rule(&settings.any_rule());
+        let rule = reference_rule(&settings.any_rule())?;
         let cells_of = |(x, y, bits): (i64, i64, u64)| {
             (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
         };
@@ -162,9 +162,7 @@ impl PlaneEngine for NaivePlane {
         "naive"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
-    }
+    crate::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,

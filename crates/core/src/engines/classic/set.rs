@@ -1,21 +1,17 @@
 //! The classic set of live cells. It is kept sorted, so that a generation is a merge of adjacent
 //! rows and needs no hashing.
 
+use crate::cells::sorted::{Coord, Outcomes, append_words, step_into};
 use crate::engines::repeat;
 use crate::{Board, Engine, Error, Halt, Observer, Pattern, Plane, PlaneEngine, Result, Sampler};
 use crate::{Settings, Topology, ensure_memory};
 
-/// The position of a live cell as `(y, x)`, so that positions sort row by row.
-type CellYx = (i64, i64);
-
 /// The live cells of a pattern in sorted order, with the rule that advances them.
 struct SortedCells {
-    cells: Vec<CellYx>,
+    cells: Vec<Coord>,
     /// The scratch buffer in which the next list of cells is built.
-    next: Vec<CellYx>,
-    /// The next state of the centre of each 3x3 block. An index has cell (x, y) in bit 3x + y, so
-    /// that a shift by three bits moves the block along a row.
-    outcomes: [bool; 512],
+    next: Vec<Coord>,
+    outcomes: Outcomes,
     max_memory: Option<u64>,
 }
 
@@ -29,19 +25,10 @@ impl SortedCells {
         settings: &Settings,
     ) -> Result<Self> {
         settings.check_no_b0("the set engine")?;
-        let by_rows = settings.any_rule().outcomes();
+        let outcomes = settings.any_rule().two_state_table()?;
         let mut cells = Vec::new();
         reserve(&mut cells, population, settings.max_memory)?;
-        for (x, y, mut bits) in words {
-            while bits != 0 {
-                cells.push((y, x + i64::from(bits.trailing_zeros())));
-                bits &= bits - 1;
-            }
-        }
-        let transposed = |block: usize| -> usize {
-            (0..9).map(|bit| (block >> bit & 1) << (bit % 3 * 3 + bit / 3)).sum()
-        };
-        let outcomes = std::array::from_fn(|block| by_rows[transposed(block)]);
+        append_words(&mut cells, words);
         Ok(Self { cells, next: Vec::new(), outcomes, max_memory: settings.max_memory })
     }
 
@@ -49,23 +36,9 @@ impl SortedCells {
     /// are left as they were.
     fn step(&mut self) -> Result<()> {
         self.next.clear();
-        let mut rest = &self.cells[..];
-        // The live cells of the rows `y - 1`, `y` and `y + 1`.
-        let mut rows = [&[][..]; 3];
-        let mut y = 0;
-        loop {
-            y = match rest.first() {
-                _ if !(rows[1].is_empty() && rows[2].is_empty()) => y + 1,
-                Some(&(next, _)) => next - 1,
-                None => break,
-            };
-            let below;
-            (below, rest) = rest.split_at(rest.iter().take_while(|cell| cell.0 == y + 1).count());
-            rows = [rows[1], rows[2], below];
-            let most = 3 * rows.iter().map(|row| row.len()).sum::<usize>();
-            reserve(&mut self.next, most as u128, self.max_memory)?;
-            step_row(rows, y, &self.outcomes, &mut self.next);
-        }
+        step_into(&self.cells, &self.outcomes, &mut self.next, |next, count| {
+            reserve(next, count as u128, self.max_memory)
+        })?;
         std::mem::swap(&mut self.cells, &mut self.next);
         Ok(())
     }
@@ -73,18 +46,18 @@ impl SortedCells {
     /// Adds a border of cells around a torus of this size, copied from the opposite edges, so that
     /// a step on the infinite plane computes the torus correctly.
     fn add_torus_border(&mut self, width: i64, height: i64) -> Result<()> {
-        let rows = || self.cells.chunk_by(|a, b| a.0 == b.0).map(|row| (row[0].0, row));
+        let rows = || self.cells.chunk_by(|a, b| a.y == b.y).map(|row| (row[0].y, row));
         let above = rows().next_back().filter(|&(y, _)| y == height - 1).map(|(_, row)| (-1, row));
         let below = rows().next().filter(|&(y, _)| y == 0).map(|(_, row)| (height, row));
         self.next.clear();
         for (y, row) in above.into_iter().chain(rows()).chain(below) {
             reserve(&mut self.next, row.len() as u128 + 2, self.max_memory)?;
-            if row[row.len() - 1].1 == width - 1 {
-                self.next.push((y, -1));
+            if row[row.len() - 1].x == width - 1 {
+                self.next.push(Coord { y, x: -1 });
             }
-            self.next.extend(row.iter().map(|&(_, x)| (y, x)));
-            if row[0].1 == 0 {
-                self.next.push((y, width));
+            self.next.extend(row.iter().map(|&cell| Coord { y, ..cell }));
+            if row[0].x == 0 {
+                self.next.push(Coord { y, x: width });
             }
         }
         std::mem::swap(&mut self.cells, &mut self.next);
@@ -92,38 +65,15 @@ impl SortedCells {
     }
 }
 
-/// Appends to `next` the live cells of row `y` in the next generation, given the live cells of the
-/// rows above, at and below it. A 3x3 block slides along the rows, and jumps ahead whenever it is
-/// empty.
-fn step_row(mut rows: [&[CellYx]; 3], y: i64, outcomes: &[bool; 512], next: &mut Vec<CellYx>) {
-    let head = |row: &[CellYx]| row.first().map_or(i64::MAX, |&(_, x)| x);
-    let (mut block, mut x) = (0, 0);
-    loop {
-        block >>= 3;
-        x = if block == 0 { head(rows[0]).min(head(rows[1])).min(head(rows[2])) } else { x + 1 };
-        if x == i64::MAX {
-            return;
-        }
-        for (bit, row) in (6..).zip(&mut rows) {
-            let is_live = usize::from(head(row) == x);
-            (block, *row) = (block | is_live << bit, &row[is_live..]);
-        }
-        // Every cell is pushed, and a dead one is taken off again. That is quicker than a branch,
-        // which the processor could not predict.
-        next.push((y, x - 1));
-        next.truncate(next.len() - usize::from(!outcomes[block % 512]));
-    }
-}
-
 /// Makes space in `cells` for `more` further cells. Fails if two lists of the new size would exceed
 /// `max_memory` bytes, or the allocation fails.
-fn reserve(cells: &mut Vec<CellYx>, more: u128, max_memory: Option<u64>) -> Result<()> {
+fn reserve(cells: &mut Vec<Coord>, more: u128, max_memory: Option<u64>) -> Result<()> {
     if more <= (cells.capacity() - cells.len()) as u128 {
         return Ok(());
     }
     let more = more.max(cells.len() as u128 / 2);
     let purpose = "the set of live cells";
-    let bytes = |count: u128| count.saturating_mul(size_of::<CellYx>() as u128);
+    let bytes = |count: u128| count.saturating_mul(size_of::<Coord>() as u128);
     // The old and the new generation each have a list, so each may take half of the limit.
     let needed = bytes(more.saturating_add(cells.len() as u128)).saturating_mul(2);
     if max_memory.is_some_and(|limit| needed > limit.into()) {
@@ -140,7 +90,7 @@ pub struct LiveSet {
     /// The cells as a board, which is brought up to date only when it is asked for.
     board: Board,
     /// The live cells of `board`, if `set` has advanced past it. `None` if `board` is up to date.
-    stale: Option<Vec<CellYx>>,
+    stale: Option<Vec<Coord>>,
     wraps: bool,
 }
 
@@ -152,10 +102,11 @@ impl LiveSet {
             let message = "the set engine runs only on a plane or a plain torus";
             return Err(Error::Invalid(message.to_owned()));
         }
-        let rows = (0..).zip(board.words().chunks(board.stride()));
-        let words =
-            rows.flat_map(|(y, row)| (0..).zip(row).map(move |(at, &bits)| (64 * at, y, bits)));
-        let set = SortedCells::new(words, board.population(&settings.workers).into(), settings)?;
+        let set = SortedCells::new(
+            board.live_words(),
+            board.population(&settings.workers).into(),
+            settings,
+        )?;
         Ok(Self { set, board, stale: None, wraps: settings.topology == Topology::Torus })
     }
 
@@ -177,7 +128,7 @@ impl LiveSet {
             }
             let wrapped = if self.wraps { set.add_torus_border(width, height) } else { Ok(()) };
             let outcome = wrapped.and_then(|()| set.step());
-            set.cells.retain(|(y, x)| (0..width).contains(x) && (0..height).contains(y));
+            set.cells.retain(|Coord { y, x }| (0..width).contains(x) && (0..height).contains(y));
             outcome
         })
     }
@@ -188,9 +139,7 @@ impl Engine for LiveSet {
         "set"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
-    }
+    crate::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,
@@ -208,10 +157,13 @@ impl Engine for LiveSet {
     fn board(&mut self) -> &Board {
         // Clearing a huge board cell by cell leaves most of its pages untouched.
         if let Some(stale) = self.stale.take() {
-            for &(y, x) in &stale {
+            for &Coord { y, x } in &stale {
                 self.board.edit_row_words(y as usize, |row| row[x as usize / 64] = 0);
             }
-            self.set.cells.iter().for_each(|&(y, x)| self.board.add(x as usize, y as usize, 1));
+            self.set
+                .cells
+                .iter()
+                .for_each(|&Coord { y, x }| self.board.add(x as usize, y as usize, 1));
         }
         &self.board
     }
@@ -248,9 +200,7 @@ impl PlaneEngine for LiveSetPlane {
         "set"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
-    }
+    crate::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,
@@ -269,7 +219,7 @@ impl PlaneEngine for LiveSetPlane {
 
     fn cells(&mut self) -> Result<Plane> {
         let mut pattern = Pattern::default();
-        self.0.cells.iter().try_for_each(|&(y, x)| pattern.add(x, y, 1))?;
+        self.0.cells.iter().try_for_each(|&Coord { y, x }| pattern.add(x, y, 1))?;
         Ok(Plane::Pattern(pattern))
     }
 }

@@ -37,7 +37,8 @@ impl Engine for Swar {
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
         let rule = self.settings.any_rule();
-        let table = rule.as_outer_totalistic().is_none().then(|| rule.outcomes());
+        let table =
+            rule.as_outer_totalistic().is_none().then(|| rule.two_state_table()).transpose()?;
         let stepper = SwarStepper { rule: self.settings.rule, table };
         Ok(self.bands.advance(&mut self.board, &stepper, &self.settings, generations, observer))
     }

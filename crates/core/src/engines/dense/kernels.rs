@@ -1,81 +1,32 @@
-//! Chooses and builds the kernel for a rule.
-//!
-//! A rule starts with a kernel that is quick to build. Once a job has proved long enough to repay
-//! a thorough search for a smaller circuit, the kernel is built again.
+//! Builds the dense engine's kernel from a rule's circuit.
 
 use super::kernel::{BoxKernel, DenseKernel};
 use super::row_kernel::{TwoRows, with_sides};
-use crate::AnyRule;
-use crate::circuit::{Across, Blocks, Effort, MachineKernel, is_built_in, with_circuit};
+use crate::circuit::{Across, Blocks, CompiledRule, KernelCache, MachineKernel, with_circuit};
 use crate::simd::Word;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
-/// The number of cell updates that repays a thorough circuit search, for a rule that is not
-/// outer-totalistic.
-const UPDATES_WORTH_A_SEARCH: f64 = 1e9;
-/// The number of cell updates that repays a thorough circuit search for an outer-totalistic rule.
-/// It is higher because such a rule has a fair table-driven circuit without any search.
-const UPDATES_WORTH_REPLACING_TABLE: f64 = 5e9;
+/// The dense kernel for one rule on words of type `W`.
+pub(crate) type DenseKernelCache<W> = KernelCache<Box<dyn DenseKernel<W>>>;
 
-/// The kernel for one rule, built on first use and replaced by a faster one after enough work.
-pub(crate) struct KernelCache<W> {
-    rule: AnyRule,
-    kernel: Option<Box<dyn DenseKernel<W>>>,
-    /// The cell updates that remain until the kernel is rebuilt with a thorough search. Infinite if
-    /// that has been done, or would gain nothing.
-    updates_until_search: f64,
-    pub time_spent_compiling: Duration,
-}
-
-impl<W: Word> KernelCache<W> {
-    pub fn new(rule: AnyRule) -> Self {
-        let updates_until_search = match rule.as_outer_totalistic() {
-            Some(rule) if is_built_in(rule) || W::VECTORS.is_none() => f64::INFINITY,
-            Some(_) => UPDATES_WORTH_REPLACING_TABLE,
-            None => UPDATES_WORTH_A_SEARCH,
-        };
-        Self { rule, kernel: None, updates_until_search, time_spent_compiling: Duration::ZERO }
-    }
-
-    /// Records that `updates` more cell updates are about to be done, and returns the kernel to do
-    /// them with. Builds the kernel if there is none yet, or if the total now repays a better one.
-    pub fn for_updates(&mut self, updates: f64) -> &dyn DenseKernel<W> {
-        self.updates_until_search -= updates;
-        let effort = if self.updates_until_search < 0.0 { Effort::Thorough } else { Effort::Quick };
-        if effort == Effort::Thorough {
-            self.kernel = None;
-            self.updates_until_search = f64::INFINITY;
-        }
-        &**self.kernel.get_or_insert_with(|| {
-            let start = Instant::now();
-            let kernel = build_kernel(&self.rule, effort);
-            self.time_spent_compiling += start.elapsed();
-            kernel
-        })
-    }
-}
-
-/// Builds a kernel for `rule`. An outer-totalistic rule uses a circuit that is compiled into the
-/// program, unless `effort` is thorough and machine code can be generated. Any other rule gets a
-/// circuit that is synthesised now.
-fn build_kernel<W: Word>(rule: &AnyRule, effort: Effort) -> Box<dyn DenseKernel<W>> {
-    let precompiled = rule.as_outer_totalistic().map(|rule| with_circuit::<W, _>(rule, BoxKernel));
-    let wants_code = precompiled.is_none() || effort == Effort::Thorough;
-    let code = if wants_code { MachineKernel::new(&rule.table(), effort) } else { None };
-    match (code, precompiled) {
+/// Builds a kernel that runs `rule` as generated machine code if it has any, and otherwise as a
+/// precompiled or interpreted circuit.
+pub(crate) fn build_kernel<W: Word>(rule: &CompiledRule) -> Box<dyn DenseKernel<W>> {
+    let precompiled = rule.precompiled.map(|rule| with_circuit::<W, _>(rule, BoxKernel));
+    match (rule.machine_kernel(), precompiled) {
         (None, Some(kernel)) => kernel,
-        (code, for_rows) => {
-            let blocks = Default::default();
-            Box::new(SynthesisedKernel { rule: rule.clone(), effort, code, for_rows, blocks })
-        }
+        (code, for_rows) => Box::new(SynthesisedKernel {
+            rule: rule.clone(),
+            code,
+            for_rows,
+            blocks: Default::default(),
+        }),
     }
 }
 
 /// A kernel whose circuit is synthesised at run time.
 struct SynthesisedKernel<W> {
-    rule: AnyRule,
-    effort: Effort,
+    rule: CompiledRule,
     /// The generated machine code for `step_pairs`, or `None` if it cannot be generated here.
     code: Option<MachineKernel<W>>,
     /// The precompiled kernel that `step_two_rows` uses, if the rule has one. Row by row, it is
@@ -94,8 +45,7 @@ impl<W: Word> SynthesisedKernel<W> {
     /// Returns the fallback circuit for lines that lie in the direction `across`, building it on
     /// first use.
     fn blocks(&self, across: Across) -> &Blocks<W> {
-        self.blocks[across as usize]
-            .get_or_init(|| Blocks::new(&self.rule.table(), across, self.effort))
+        self.blocks[across as usize].get_or_init(|| self.rule.blocks(across))
     }
 
     /// Overwrites the pair of rows `upper` with the next generation of the middle two of the four

@@ -40,7 +40,7 @@ mod window;
 use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, RowEngine, Sampler, Settings};
-use kernels::KernelCache;
+use kernels::{DenseKernelCache, build_kernel};
 use plan::{PlanInput, StepMethod, TilingPlan};
 use request::AdvanceRequest;
 use rows::KernelStepper;
@@ -65,7 +65,7 @@ impl Dense {
         Ok(Self {
             board,
             settings: settings.clone(),
-            stepper: settings.isa.run(NewStepper(settings)),
+            stepper: settings.isa.run(NewStepper(settings))?,
         })
     }
 }
@@ -118,18 +118,7 @@ impl Engine for Dense {
         "dense"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        self.advance_sampled(generations, &mut Sampler::never(), observer)
-    }
-
-    fn advance_sampled(
-        &mut self,
-        generations: u64,
-        sampler: &mut Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        self.advance_counting(0..self.board.height(), generations, sampler, observer)
-    }
+    crate::advance_through_try_advance!();
 
     /// Advances like [`Engine::advance_sampled`]. The only possible failure is an allocation before
     /// the first generation, so a [`Halt`] always reports 0 generations done.
@@ -139,7 +128,8 @@ impl Engine for Dense {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
-        self.advance_sampled(generations, sampler, observer).map_err(|error| Halt::after(0, error))
+        self.advance_counting(0..self.board.height(), generations, sampler, observer)
+            .map_err(|error| Halt::after(0, error))
     }
 
     fn board(&mut self) -> &Board {
@@ -186,17 +176,18 @@ trait AnyStepper: Send {
 struct NewStepper<'a>(&'a Settings);
 
 impl WordJob for NewStepper<'_> {
-    type Output = Box<dyn AnyStepper>;
+    type Output = Result<Box<dyn AnyStepper>>;
 
     fn run<W: Word>(self) -> Self::Output {
-        Box::new(Stepper { kernels: KernelCache::<W>::new(self.0.any_rule()), prepared: None })
+        let kernels = DenseKernelCache::<W>::new(&self.0.any_rule(), build_kernel)?;
+        Ok(Box::new(Stepper { kernels, prepared: None }))
     }
 }
 
 /// The state that the engine keeps between calls: the rule's kernel, and the buffers for running it
 /// on words of type `W`.
 struct Stepper<W: Word> {
-    kernels: KernelCache<W>,
+    kernels: DenseKernelCache<W>,
     /// The number of generations in the last call, and the method that was prepared for it. The
     /// method is reused if the next call asks for the same number, as callers tend to.
     prepared: Option<(u64, PreparedMethod<W>)>,
@@ -228,7 +219,7 @@ impl<W: Word> PreparedMethod<W> {
 
 impl<W: Word> AnyStepper for Stepper<W> {
     fn time_spent_compiling(&self) -> Duration {
-        self.kernels.time_spent_compiling
+        self.kernels.time_spent_compiling()
     }
 
     fn advance(
@@ -253,7 +244,8 @@ impl<W: Word> AnyStepper for Stepper<W> {
             None => (generations, PreparedMethod::new(board, request)?),
         };
         let updates = board.width() as f64 * board.height() as f64 * generations as f64;
-        let kernel = self.kernels.for_updates(updates);
+        self.kernels.add_work(updates);
+        let kernel = &**self.kernels.get();
         match &mut self.prepared.insert(prepared).1 {
             PreparedMethod::Rows(bands) => {
                 let stepper = KernelStepper(kernel);

@@ -31,9 +31,9 @@ impl WordJob for Forced<'_> {
 
     fn run<W: Word>(self) {
         let (case, settings, mut board) = (self.case, self.case.settings(), self.case.start());
-        let mut kernels = KernelCache::<W>::new(case.rule.clone());
+        let mut kernels = DenseKernelCache::<W>::new(&case.rule, build_kernel).unwrap();
         // Some cases get the kernel of a long job.
-        kernels.for_updates(if case.first_share % 16 == 1 { 1e12 } else { 0.0 });
+        kernels.add_work(if case.first_share % 16 == 1 { 1e12 } else { 0.0 });
         let method = match self.method {
             Method::Tiles(plan) => {
                 let pieces = plan.pieces.min(W::PARTS);

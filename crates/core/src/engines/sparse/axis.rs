@@ -1,89 +1,100 @@
-//! How one direction of the world is cut into tiles.
+//! How one direction of the world, horizontal or vertical, is cut into tiles.
 
-use super::SIDE;
-use super::region::REGION;
+use super::{REGION, SIDE, STEP};
 
+/// The length and the kind of edges of the world in one direction, which fix where tiles lie.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Axis {
+pub(super) enum TileAxis {
+    /// An axis without ends. Every tile has [`SIDE`] cells, and tile 0 starts at cell 0.
     Infinite,
-    /// This many cells, and dead ones beyond.
+    /// An axis of this many cells between two *walls*, beyond which all cells are dead.
     Walled(usize),
-    /// This many cells, in a circle. The tiles share them evenly, since each must be deep enough
-    /// to be its neighbours' halo.
+    /// An axis of this many cells whose ends are joined. The tiles share the cells evenly, since
+    /// each must be deep enough to supply its neighbours' halos.
     Wrapped(usize),
 }
 
-impl Axis {
-    /// The least length of a wrapped axis: the rows that are read from a tile at once.
-    const LEAST_WRAPPED: usize = 8;
+impl TileAxis {
+    /// The minimum length of a wrapped axis, in cells. The kernel reads this many rows of a
+    /// neighbouring tile at once.
+    const MIN_WRAPPED: usize = 8;
 
-    /// A torus that is too small for a tile is repeated several times over. The copies all stay alike.
+    /// Returns a wrapped axis for a torus that is `cells` long. A torus that is too short for a
+    /// tile is repeated several times along the axis, and the copies all evolve alike.
     pub fn wrapped(cells: usize) -> Self {
-        Self::Wrapped(cells * Self::LEAST_WRAPPED.div_ceil(cells))
+        Self::Wrapped(cells * Self::MIN_WRAPPED.div_ceil(cells))
     }
 
-    /// The number of tiles, unless it is infinite.
-    pub fn tiles(self) -> Option<i64> {
+    /// Returns the number of tiles along the axis, or `None` if the axis is infinite.
+    pub fn tile_count(self) -> Option<i64> {
         match self {
             Self::Infinite => None,
             Self::Walled(cells) | Self::Wrapped(cells) => Some(cells.div_ceil(SIDE) as i64),
         }
     }
 
-    /// A tile's first cell, and how many it has.
-    pub fn span(self, tile: i64) -> (i64, usize) {
+    /// Returns the coordinate of the first cell of `tile`, and the tile's length in cells.
+    pub fn cell_range(self, tile: i64) -> (i64, usize) {
         match self {
             Self::Infinite => (tile * SIDE as i64, SIDE),
             Self::Walled(cells) => (tile * SIDE as i64, SIDE.min(cells - tile as usize * SIDE)),
             Self::Wrapped(cells) => {
-                let (least, longer) = (cells / cells.div_ceil(SIDE), cells % cells.div_ceil(SIDE));
-                (
-                    tile * least as i64 + tile.min(longer as i64),
-                    least + usize::from(tile < longer as i64),
-                )
+                // The first `extra` tiles have one cell more than the others.
+                let count = cells.div_ceil(SIDE);
+                let (length, extra) = (cells / count, (cells % count) as i64);
+                (tile * length as i64 + tile.min(extra), length + usize::from(tile < extra))
             }
         }
     }
 
-    /// The tile that has a cell, and the cell's place in it.
+    /// Returns the tile that contains `cell`, and the cell's offset in that tile.
     pub fn locate(self, cell: i64) -> (i64, usize) {
-        // Tiles that share a circle evenly have at most `SIDE` cells, so this is never past the right one.
-        let (mut least, mut most) =
-            (cell.div_euclid(SIDE as i64), self.tiles().map_or(i64::MIN, |tiles| tiles - 1));
-        while least < most {
-            let middle = (least + most + 1) / 2;
-            (least, most) =
-                if self.span(middle).0 <= cell { (middle, most) } else { (least, middle - 1) };
+        // This is a binary search. No tile is longer than `SIDE`, so `low` never starts past the
+        // answer. On an infinite axis it starts at the answer.
+        let mut low = cell.div_euclid(SIDE as i64);
+        let mut high = self.tile_count().map_or(i64::MIN, |tiles| tiles - 1);
+        while low < high {
+            let middle = (low + high + 1) / 2;
+            (low, high) =
+                if self.cell_range(middle).0 <= cell { (middle, high) } else { (low, middle - 1) };
         }
-        (least, (cell - self.span(least).0) as usize)
+        (low, (cell - self.cell_range(low).0) as usize)
     }
 
-    /// The tile `step` tiles on, if there is one.
-    pub fn neighbour(self, tile: i64, step: i64) -> Option<i64> {
-        self.within(tile + step, self.tiles())
+    /// Returns the tile that is `offset` tiles from `tile`, or `None` if that is beyond a wall.
+    pub fn neighbour(self, tile: i64, offset: i64) -> Option<i64> {
+        self.wrap_or_clip(tile + offset, self.tile_count())
     }
 
-    /// The same for regions.
-    pub fn region_beside(self, region: i64, step: i64) -> Option<i64> {
-        self.within(region + step, self.tiles().map(|tiles| (tiles - 1) / REGION as i64 + 1))
+    /// Returns the region that is `offset` regions from `region`, or `None` if that is beyond a
+    /// wall.
+    pub fn region_beside(self, region: i64, offset: i64) -> Option<i64> {
+        let regions = self.tile_count().map(|tiles| (tiles - 1) / REGION as i64 + 1);
+        self.wrap_or_clip(region + offset, regions)
     }
 
+    /// Returns how many tiles `region` has along this axis: [`REGION`], or fewer in the last
+    /// region.
     pub fn tiles_in_region(self, region: i64) -> usize {
-        self.tiles().map_or(REGION, |tiles| REGION.min((tiles - region * REGION as i64) as usize))
+        self.tile_count()
+            .map_or(REGION, |tiles| REGION.min((tiles - region * REGION as i64) as usize))
     }
 
-    fn within(self, place: i64, count: Option<i64>) -> Option<i64> {
+    /// Brings `index` into `0..count` on a wrapped axis, and returns `None` if it is outside that
+    /// range on a walled one. `count` is `None` for an infinite axis, where every index is valid.
+    fn wrap_or_clip(self, index: i64, count: Option<i64>) -> Option<i64> {
         match (self, count) {
-            (Self::Wrapped(_), Some(count)) => Some(place.rem_euclid(count)),
-            (_, Some(count)) => Some(place).filter(|place| (0..count).contains(place)),
-            (_, None) => Some(place),
+            (Self::Wrapped(_), Some(count)) => Some(index.rem_euclid(count)),
+            (_, Some(count)) => Some(index).filter(|index| (0..count).contains(index)),
+            (_, None) => Some(index),
         }
     }
 
-    /// Of the 64 cells from the start of a tile's halo, those that are within the walls.
-    pub fn inside(self, tile: i64) -> u64 {
+    /// Returns a mask of the cells that lie between the walls, among the 64 that begin [`STEP`]
+    /// cells before `tile`, where its halo starts. On an axis without walls, all bits are set.
+    pub fn wall_mask(self, tile: i64) -> u64 {
         let Self::Walled(cells) = self else { return u64::MAX };
-        let to_wall = (super::STEP + cells - tile as usize * SIDE).min(64);
-        (u64::MAX >> (64 - to_wall)) & (u64::MAX << if tile == 0 { super::STEP } else { 0 })
+        let to_wall = (STEP + cells - tile as usize * SIDE).min(64);
+        (u64::MAX >> (64 - to_wall)) & (u64::MAX << if tile == 0 { STEP } else { 0 })
     }
 }

@@ -1,48 +1,59 @@
-//! Notices when all the tiles are as they were some steps ago.
+//! Detects when all the tiles are as they were some steps ago, so that whole periods can be
+//! skipped.
 //!
-//! This is Brent's method: compare with a mark, which moves up after twice as many steps each
-//! time. A tile's rows are saved when it first changes after the mark, so a world that is nearly
-//! all asleep costs nearly nothing to watch. It compares cells, not hashes.
+//! This is Brent's method: each step is compared with an earlier one, the *mark*, which is moved to
+//! the present at doubling intervals. A tile's rows are saved when it first changes after the mark,
+//! so a world that is nearly all asleep costs nearly nothing to watch. Cells are compared, not
+//! hashes.
 
-use super::region::{Rows, TileId};
-use super::tiles::Tiles;
+use super::region::{TileId, TileRows};
+use super::tiles::TileMap;
 
-/// Short runs would gain less than the watching costs.
-const LEAST_STEPS_LEFT: u64 = 1 << 13;
-/// A world that changes in more tiles than this is not watched, which bounds the memory to 30 MB.
-const MOST_SAVED: usize = 1 << 16;
+/// The minimum number of remaining steps for which a mark is set. Shorter runs would gain less than
+/// the detection costs.
+const MIN_STEPS_LEFT: u64 = 1 << 13;
+/// The limit on the number of saved tiles, which bounds their memory to 30 MB. A world that changes
+/// in more tiles is not watched.
+const MAX_SAVED: usize = 1 << 16;
 
-/// A tile's rows at the mark.
-pub(super) type Saved = (TileId, Option<Box<Rows>>);
+/// A tile, and its rows as they were at the mark. `None` means that it was empty.
+pub(super) type SavedTile = (TileId, Option<Box<TileRows>>);
 
+/// The cycle detector, which compares the tiles with an earlier state that is called the mark.
 #[derive(Default)]
 pub(super) struct CycleWatch {
     is_marked: bool,
-    saved: Vec<Saved>,
+    /// The tiles that have changed since the mark, with their old rows.
+    saved: Vec<SavedTile>,
     steps_since_mark: u64,
+    /// The value of `steps_since_mark` at which the mark moves.
     steps_until_next_mark: u64,
-    /// The index of the saved tile that differed last time, and probably still does.
+    /// The index in `saved` of the tile that differed last time. It probably still does, so it is
+    /// compared first.
     suspect: usize,
 }
 
 impl CycleWatch {
-    /// Whether tiles are to be saved before they change.
+    /// Returns whether a mark is set, in which case tiles must be saved before they first change.
     pub fn is_marked(&self) -> bool {
         self.is_marked
     }
 
-    pub fn keep(&mut self, saved: &mut Vec<Saved>) {
+    /// Takes over the old rows in `saved`, and stops watching if that makes too many.
+    pub fn add_saved(&mut self, saved: &mut Vec<SavedTile>) {
         self.saved.append(saved);
-        self.is_marked &= self.saved.len() < MOST_SAVED;
+        self.is_marked &= self.saved.len() < MAX_SAVED;
     }
 
-    /// A period, in steps, once there is one.
-    pub fn after_step(&mut self, tiles: &mut Tiles, steps_left: u64, awake: usize) -> Option<u64> {
+    /// Records that a step was taken, and returns a period in steps if the world is as it was at
+    /// the mark. Otherwise it moves the mark when that is due. `awake` is the number of awake
+    /// tiles.
+    pub fn on_step(&mut self, tiles: &mut TileMap, steps_left: u64, awake: usize) -> Option<u64> {
         self.steps_since_mark += 1;
         if self.is_marked {
             let differs = |&index: &usize| {
                 let (tile, rows) = &self.saved[index];
-                tiles.rows(*tile) != rows.as_deref().unwrap_or(&Rows::EMPTY)
+                tiles.rows(*tile) != rows.as_deref().unwrap_or(&TileRows::EMPTY)
             };
             match (self.suspect..self.saved.len()).chain(0..self.suspect).find(differs) {
                 Some(index) => self.suspect = index,
@@ -50,18 +61,20 @@ impl CycleWatch {
             }
         }
         if self.steps_since_mark >= self.steps_until_next_mark {
-            self.forget(tiles);
-            self.is_marked = steps_left >= LEAST_STEPS_LEFT && awake < MOST_SAVED;
-            (self.steps_since_mark, self.steps_until_next_mark) = (0, 2 * self.steps_since_mark);
+            self.unmark(tiles);
+            self.is_marked = steps_left >= MIN_STEPS_LEFT && awake < MAX_SAVED;
+            self.steps_until_next_mark = 2 * self.steps_since_mark;
+            self.steps_since_mark = 0;
         }
         None
     }
 
-    /// Stops watching until the next mark.
-    pub fn forget(&mut self, tiles: &mut Tiles) {
+    /// Drops the saved tiles, and stops watching until the next mark is set.
+    pub fn unmark(&mut self, tiles: &mut TileMap) {
         for (tile, _) in self.saved.drain(..) {
             tiles.regions[tile.region()].saved = 0;
         }
-        (self.is_marked, self.suspect) = (false, 0);
+        self.is_marked = false;
+        self.suspect = 0;
     }
 }

@@ -1,56 +1,66 @@
-//! Tiles that step, sleep and wake.
+//! The main loop of the sparse engine, which advances tiles in steps of six generations.
+//!
+//! [`Field::step`] divides the awake regions into shares, computes the shares in parallel, creates
+//! any missing regions on one thread, and then commits the shares in parallel.
 //!
 //! Once a field has begun to advance, every region within a step's reach of a live cell exists.
 
-use super::STEP;
 use super::cycle::CycleWatch;
-use super::kernel::Kernel;
+use super::kernel::TileKernelCache;
 use super::populations::Populations;
 use super::region::TileId;
-use super::share::{Listed, Share};
-use super::tiles::{Reach, Tiles};
+use super::share::{AwakeRegion, StepShare};
+use super::tiles::{ReachedRows, TileMap};
+use super::{SIDE, STEP};
 use crate::{Observer, Result, Workers};
 
-/// Fewer tiles than this take less time than handing them to another thread does.
-const LEAST_SHARE: usize = 96;
-/// Several shares a thread even out tiles, and cores, that differ in speed.
+/// The minimum number of awake tiles for each share of a step. Fewer take less time to compute than
+/// to hand to another thread.
+const MIN_SHARE: usize = 96;
+/// The greatest number of shares for each thread. Having several balances the load when tiles or
+/// cores differ in speed.
 const SHARES_PER_THREAD: usize = 4;
 
+/// A world of tiles, with everything needed to advance it. Both sparse engines are built on it.
 pub(super) struct Field {
-    pub tiles: Tiles,
-    pub kernel: Box<dyn Kernel>,
+    pub tiles: TileMap,
+    pub kernel: TileKernelCache,
     pub workers: Workers,
-    /// In the order of their numbers.
-    awake: Vec<Listed>,
+    /// The regions that the next step must compute, sorted by number.
+    awake: Vec<AwakeRegion>,
+    /// The number of awake tiles in all those regions.
     awake_tiles: usize,
-    /// Whether nothing is known about what changed, so that everything alive must wake.
-    is_fresh: bool,
-    /// Only meaningful during a step. They are kept so that their buffers need not be made again.
-    shares: Vec<Share>,
-    /// Tests make it small, so that small worlds have many shares.
-    pub least_share: usize,
-    /// The generations, fewer than a step, that the tiles are behind. Only whole steps are ever
-    /// stored, since any other would wake every oscillator.
+    /// Whether every row near a live cell must be woken, because what last changed is unknown. That
+    /// is so at the start, and after a step that failed to create a region.
+    must_wake_all: bool,
+    /// The threads' shares of the current step. They are kept between steps only to reuse their
+    /// buffers.
+    shares: Vec<StepShare>,
+    /// The minimum number of awake tiles for each share. It is [`MIN_SHARE`] except in tests, which
+    /// lower it so that small worlds have many shares.
+    pub min_share: usize,
+    /// The number of generations, from 0 to 5, by which the stored tiles lag behind the present.
+    /// Only whole steps are stored, since any other count would wake every oscillator.
     pub behind: usize,
-    /// The rows that the last step read, as a measure of its cost.
+    /// The number of rows that the last step read, as a measure of its cost.
     pub rows_read: usize,
-    /// The number of regions at which the idle ones are next removed.
+    /// The number of regions at which idle regions are next removed.
     next_sweep: usize,
-    /// None until the population is first asked for.
+    /// The cache of tile populations. It is `None` until the population is first asked for.
     pub populations: Option<Populations>,
 }
 
 impl Field {
-    pub fn new(tiles: Tiles, kernel: Box<dyn Kernel>, workers: Workers) -> Self {
+    pub fn new(tiles: TileMap, kernel: TileKernelCache, workers: Workers) -> Self {
         Self {
             tiles,
             kernel,
             workers,
             awake: Vec::new(),
             awake_tiles: 0,
-            is_fresh: true,
+            must_wake_all: true,
             shares: Vec::new(),
-            least_share: LEAST_SHARE,
+            min_share: MIN_SHARE,
             behind: 0,
             rows_read: 0,
             next_sweep: 0,
@@ -58,88 +68,98 @@ impl Field {
         }
     }
 
-    /// Returns the generations that were done, with the error that ended them early if one did.
+    /// Advances by `generations`, or until `observer` asks to stop or memory runs out. Returns the
+    /// number of generations done, with the error that ended the run early if there was one.
     pub fn advance(&mut self, generations: u64, observer: &dyn Observer) -> (u64, Result<()>) {
-        if let Err(error) = self.wake_if_fresh() {
+        if let Err(error) = self.wake_all_if_needed() {
             return (0, Err(error));
         }
         let total = u128::from(generations) + self.behind as u128;
-        let wanted = (total / STEP as u128) as u64;
-        let mut left = wanted;
+        let wanted_steps = (total / STEP as u128) as u64;
+        let mut steps_left = wanted_steps;
         let mut watch = CycleWatch::default();
         let mut outcome = Ok(());
-        while outcome.is_ok() && left > 0 && !observer.should_stop() {
-            // The pool is entered only when there is work for it, so small patterns never start it.
-            let enough = 2 * self.least_share;
+        while outcome.is_ok() && steps_left > 0 && !observer.should_stop() {
+            // The thread pool is entered only when there is work for it, so small patterns never
+            // start it.
+            let enough = 2 * self.min_share;
             outcome = if self.awake_tiles >= enough {
-                self.workers
-                    .clone()
-                    .enter(|| self.take_steps(&mut left, usize::MAX, &mut watch, observer))
+                let workers = self.workers.clone();
+                workers.enter(|| self.take_steps(&mut steps_left, usize::MAX, &mut watch, observer))
             } else {
-                self.take_steps(&mut left, enough, &mut watch, observer)
+                self.take_steps(&mut steps_left, enough, &mut watch, observer)
             };
         }
-        watch.forget(&mut self.tiles);
+        watch.unmark(&mut self.tiles);
         if outcome.is_err() {
-            // Memory is short, and saving the cells needs some.
+            // Free the shares' buffers: memory is short, and saving the cells needs some.
             self.shares = Vec::new();
         }
-        if left == 0 && outcome.is_ok() {
+        if steps_left == 0 && outcome.is_ok() {
             self.behind = (total % STEP as u128) as usize;
             return (generations, outcome);
         }
-        let behind = if left == wanted { 0 } else { std::mem::take(&mut self.behind) };
-        (
-            ((u128::from(wanted - left) * STEP as u128).saturating_sub(behind as u128)) as u64,
-            outcome,
-        )
+        // The run ended early. If it took any step, it ends on that step, and the generations by
+        // which the tiles lagged were counted by an earlier call.
+        let behind = if steps_left == wanted_steps { 0 } else { std::mem::take(&mut self.behind) };
+        let stepped = u128::from(wanted_steps - steps_left) * STEP as u128;
+        (stepped.saturating_sub(behind as u128) as u64, outcome)
     }
 
-    /// Steps until none are `left`, or `most_awake` tiles are awake.
+    /// Takes steps until `steps_left` is 0, at least `max_awake` tiles are awake, or `observer`
+    /// asks to stop. It skips steps once the world is asleep or repeats.
     fn take_steps(
         &mut self,
-        left: &mut u64,
-        most_awake: usize,
+        steps_left: &mut u64,
+        max_awake: usize,
         watch: &mut CycleWatch,
         observer: &dyn Observer,
     ) -> Result<()> {
-        while *left > 0 && self.awake_tiles < most_awake && !observer.should_stop() {
-            let before = *left;
+        while *steps_left > 0 && self.awake_tiles < max_awake && !observer.should_stop() {
+            let before = *steps_left;
             self.step(watch)?;
-            *left -= 1;
+            *steps_left -= 1;
             if self.awake.is_empty() {
-                (*left, self.rows_read) = (0, 0);
-            } else if let Some(period) = watch.after_step(&mut self.tiles, *left, self.awake_tiles)
+                *steps_left = 0;
+                self.rows_read = 0;
+            } else if let Some(period) =
+                watch.on_step(&mut self.tiles, *steps_left, self.awake_tiles)
             {
-                *left %= period;
+                *steps_left %= period;
             }
-            observer.progressed((before - *left) as f64 * STEP as f64);
+            observer.progressed((before - *steps_left) as f64 * STEP as f64);
         }
         Ok(())
     }
 
-    /// If it fails, the cells are as they were.
+    /// Advances the awake tiles by one step of six generations. If it fails, the cells are
+    /// unchanged.
     fn step(&mut self, watch: &mut CycleWatch) -> Result<()> {
-        // An awake tile's new rows wait in its share, and it may have had none before.
-        self.tiles.ensure_room(2 * self.awake_tiles)?;
-        let count = self.share_out();
-        let (tiles, kernel, shares) = (&mut self.tiles, &*self.kernel, &mut self.shares[..count]);
+        // An awake tile may need memory twice: for its new rows while they wait in its share, and
+        // for its own rows if it was empty.
+        self.tiles.check_memory(2 * self.awake_tiles)?;
+        let count = self.assign_shares();
+        self.kernel.add_work((self.rows_read * SIDE * STEP) as f64);
+        let kernel = &**self.kernel.get();
+        let (tiles, shares) = (&mut self.tiles, &mut self.shares[..count]);
         self.workers.for_each(shares, |share| share.compute(tiles, kernel));
 
         let woken = hand_over_woken_regions(tiles, shares);
         if woken.is_err() {
             shares.iter_mut().for_each(|share| share.changes.clear());
         }
-        let (mut rest, is_watched) = (&mut tiles.regions[..], watch.is_marked());
+        let mut rest = &mut tiles.regions[..];
+        let is_watched = watch.is_marked();
         if let [share] = shares {
             share.commit(rest, is_watched);
         } else {
             let with_regions = shares.iter_mut().map(|share| {
-                let count = share.numbers.len().min(rest.len());
+                let count = share.owned_regions.len().min(rest.len());
                 (share, rest.split_off_mut(..count).unwrap_or_default())
             });
-            let commit =
-                |(share, regions): &mut (&mut Share, &mut [_])| share.commit(regions, is_watched);
+            let commit = |(share, regions): &mut (&mut StepShare, &mut [_])| {
+                share.commit(regions, is_watched)
+            };
             self.workers.for_each(&mut with_regions.collect::<Vec<_>>(), commit);
         }
 
@@ -148,25 +168,26 @@ impl Field {
         for share in shares {
             self.awake.append(&mut share.awake);
             self.rows_read += share.rows_read;
-            tiles.stored = tiles.stored.wrapping_add_signed(share.gained);
-            watch.keep(&mut share.saved);
+            tiles.allocated = tiles.allocated.wrapping_add_signed(share.net_allocated);
+            watch.add_saved(&mut share.saved);
         }
-        self.note_awake_tiles();
-        self.is_fresh = woken.is_err();
+        self.count_awake_tiles();
+        self.must_wake_all = woken.is_err();
         self.sweep_if_due(watch);
         woken
     }
 
-    /// Gives each share about as many awake tiles, and returns the number of shares.
-    fn share_out(&mut self) -> usize {
-        let count = match self.awake_tiles / self.least_share {
-            wanted @ 2.. if self.workers.count() > 1 => wanted.min(self.most_shares()),
+    /// Divides the awake regions into shares with about equal numbers of awake tiles, and returns
+    /// the number of shares.
+    fn assign_shares(&mut self) -> usize {
+        let count = match self.awake_tiles / self.min_share {
+            count @ 2.. if self.workers.count() > 1 => count.min(self.max_shares()),
             _ => 1,
         };
-        self.shares.resize_with(self.shares.len().max(count), Share::default);
+        self.shares.resize_with(self.shares.len().max(count), StepShare::default);
         let (mut rest, mut given, mut start) = (&self.awake[..], 0, 0);
-        for (place, share) in (1..).zip(&mut self.shares[..count]) {
-            let due = self.awake_tiles * place / count;
+        for (ordinal, share) in (1..).zip(&mut self.shares[..count]) {
+            let due = self.awake_tiles * ordinal / count;
             while given < due
                 && let Some(listed) = rest.split_off_first()
             {
@@ -174,81 +195,97 @@ impl Field {
                 share.awake.push(*listed);
             }
             let end = rest.first().map_or(usize::MAX, |next| next.region as usize);
-            (share.numbers, start) = (start..end, end);
+            share.owned_regions = start..end;
+            start = end;
         }
         count
     }
 
-    fn most_shares(&self) -> usize {
-        // Each share may wake a thread, and steps are too short for threads to take turns at a core.
-        let for_scarce_cores =
-            self.workers.scarce_cores().filter(|_| self.least_share == LEAST_SHARE);
+    /// Returns the greatest number of shares into which a step may be divided.
+    fn max_shares(&self) -> usize {
+        // With more threads than cores, there is one share a core: each share may wake a thread,
+        // and steps are too short for threads to take turns. Tests that lower `min_share` are
+        // exempt.
+        let for_scarce_cores = self.workers.scarce_cores().filter(|_| self.min_share == MIN_SHARE);
         for_scarce_cores.unwrap_or(SHARES_PER_THREAD * self.workers.count())
     }
 
-    fn note_awake_tiles(&mut self) {
+    /// Updates `awake_tiles` from the list of awake regions, and invalidates those tiles' cached
+    /// populations.
+    fn count_awake_tiles(&mut self) {
         self.awake_tiles = self.awake.iter().map(|listed| listed.tiles.count_ones() as usize).sum();
-        // Only awake tiles need counting again. One that sleeps has the same six populations as before.
+        // Only awake tiles need counting again. A sleeping tile keeps its six populations.
         if let Some(populations) = &mut self.populations {
-            self.awake
-                .iter()
-                .for_each(|listed| populations.mark_stale(listed.region, listed.tiles));
+            for listed in &self.awake {
+                populations.mark_stale(listed.region, listed.tiles);
+            }
         }
     }
 
+    /// Removes the idle regions of an unbounded world, if enough have been created since the last
+    /// sweep.
     fn sweep_if_due(&mut self, watch: &mut CycleWatch) {
         let tiles = &mut self.tiles;
         if tiles.is_unbounded() && tiles.region_count() >= self.next_sweep {
-            watch.forget(tiles);
+            watch.unmark(tiles);
             tiles.remove_idle_regions();
-            // A sweep looks at every region that was ever made, so the next waits for an eighth more of them.
+            // A sweep visits every region slot, even removed ones, so the next waits until the
+            // regions in use have grown by an eighth of that number.
             self.next_sweep = tiles.region_count() + tiles.regions.len() / 8 + 8;
         }
     }
 
-    /// Wakes every row that is within reach of a live cell.
-    fn wake_if_fresh(&mut self) -> Result<()> {
-        if !self.is_fresh {
+    /// Wakes every row that is within a step's reach of a live cell, if `must_wake_all` is set.
+    fn wake_all_if_needed(&mut self) -> Result<()> {
+        if !self.must_wake_all {
             return Ok(());
         }
         let (tiles, mut reaches) = (&mut self.tiles, Vec::new());
         for tile in tiles.occupied().collect::<Vec<TileId>>() {
-            tiles.for_each_in_reach(tile, tiles.rows(tile).outline(), |_, reach| {
+            tiles.for_each_in_reach(tile, tiles.rows(tile).live_masks(), |_, reach| {
                 reaches.push(reach)
             });
             reaches.drain(..).try_for_each(|reach| wake(tiles, reach).map(drop))?;
         }
-        let listed = (0..)
-            .zip(&mut tiles.regions)
-            .map(|(region, it)| Listed { region, tiles: *it.awake.tiles.get_mut() });
+        let listed = (0..).zip(&mut tiles.regions).map(|(number, region)| AwakeRegion {
+            region: number,
+            tiles: *region.awake.tiles.get_mut(),
+        });
         self.awake = listed.filter(|listed| listed.tiles != 0).collect();
-        self.note_awake_tiles();
-        self.is_fresh = false;
+        self.count_awake_tiles();
+        self.must_wake_all = false;
         Ok(())
     }
 }
 
-/// Makes the region if need be, and returns its number if it was asleep.
-fn wake(tiles: &mut Tiles, reach: Reach) -> Result<Option<u32>> {
-    let tile = tiles.make(reach)?;
+/// Wakes the rows in `reach`, and creates their region if it is missing. Returns the region's
+/// number if it was asleep until now.
+fn wake(tiles: &mut TileMap, reach: ReachedRows) -> Result<Option<u32>> {
+    let tile = tiles.ensure_reached_tile(reach)?;
     let region = &mut tiles.regions[tile.region()];
     region.awake.add(tile.index(), reach.rows);
-    Ok((!std::mem::replace(region.is_listed.get_mut(), true)).then_some(tile.region() as u32))
+    let was_listed = std::mem::replace(region.is_listed.get_mut(), true);
+    Ok((!was_listed).then_some(tile.region() as u32))
 }
 
-/// Between the halves of a step, makes the regions that were missing, and gives those that woke to their shares.
-/// It is seldom much work, since a glider takes hundreds of steps to cross a region.
-fn hand_over_woken_regions(tiles: &mut Tiles, shares: &mut [Share]) -> Result<()> {
+/// Creates the regions that `shares` found missing, and adds each newly woken region to the share
+/// that owns it. If a region cannot be created, the others that woke are still handed over.
+///
+/// This runs on one thread, between the two halves of a step. It is seldom much work, since a
+/// glider takes hundreds of steps to cross a region.
+fn hand_over_woken_regions(tiles: &mut TileMap, shares: &mut [StepShare]) -> Result<()> {
     let mut outcome = Ok(());
     for index in 0..shares.len() {
         while let Some(reach) = shares[index].missing.pop() {
-            outcome = outcome
-                .and_then(|()| wake(tiles, reach))
-                .map(|woken| shares[index].woken.extend(woken));
+            // After an error, the remaining entries are only discarded.
+            outcome = outcome.and_then(|()| {
+                shares[index].woken.extend(wake(tiles, reach)?);
+                Ok(())
+            });
         }
         while let Some(region) = shares[index].woken.pop() {
-            let owner = shares.partition_point(|share| share.numbers.end <= region as usize);
-            shares[owner].awake.push(Listed { region, tiles: 0 });
+            let owner = shares.partition_point(|share| share.owned_regions.end <= region as usize);
+            shares[owner].awake.push(AwakeRegion { region, tiles: 0 });
         }
     }
     outcome

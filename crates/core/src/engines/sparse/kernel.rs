@@ -1,50 +1,68 @@
-//! Advances the awake rows of tiles, one tile in each part of a word.
+//! The kernel, which advances the awake rows of tiles.
+//!
+//! Tiles are computed in *batches*, with one tile in each 64-bit part of a SIMD word. For each
+//! batch, the kernel joins the tiles' rows with their halos, transposes them so that a word holds
+//! one row of every tile, runs the rule's circuit, and records the rows that changed. Start reading
+//! at the `run` method of [`BatchKernel`].
 
 use super::STEP;
-use super::region::{Rank, Region, Rows};
-use super::task::{Change, Changes, Task};
-use super::tiles::Tiles;
-use crate::circuit::{Across, Blocks, Circuit, CircuitJob, Effort, Line, lined_up, with_circuit};
+use super::region::{Region, TileRows, TileSpan};
+use super::task::{ChangeList, Task, TileChange};
+use super::tiles::TileMap;
+use crate::circuit::{
+    Across, Blocks, Circuit, CircuitJob, KernelCache, Line, lined_up, with_circuit,
+};
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_parts};
-use crate::{Settings, prefetch};
+use crate::{Result, Settings, prefetch};
 use bytemuck::{Pod, Zeroable};
 use std::cell::Cell;
 
-/// The kernel for one rule and instruction set.
-pub(super) trait Kernel: Send + Sync {
-    /// Adds to `changes` what one to six generations do to the rows of `tasks`.
-    fn run(&self, tiles: &Tiles, tasks: &[Task], generations: usize, changes: &mut Changes);
+/// The code that advances tiles, specialised for one rule and one instruction set.
+pub(super) trait TileKernel: Send + Sync {
+    /// Advances the rows of `tasks` by `generations`, from 1 to 6, and appends the differences to
+    /// `changes`. The tiles themselves are only read.
+    fn run(&self, tiles: &TileMap, tasks: &[Task], generations: usize, changes: &mut ChangeList);
 }
 
-pub(super) fn for_settings(settings: &Settings) -> Box<dyn Kernel> {
-    settings.isa.run(Build(settings))
+/// The sparse kernel for one rule.
+pub(super) type TileKernelCache = KernelCache<Box<dyn TileKernel>>;
+
+/// Returns the kernel for the rule and the instruction set in `settings`. Fails if the rule is not a
+/// two-state rule.
+pub(super) fn for_settings(settings: &Settings) -> Result<TileKernelCache> {
+    settings.isa.run(KernelBuilder(settings))
 }
 
-pub(super) struct Build<'a>(pub &'a Settings);
+/// A job that prepares the kernel for some settings, once the word type is chosen.
+pub(super) struct KernelBuilder<'a>(pub &'a Settings);
 
-impl WordJob for Build<'_> {
-    type Output = Box<dyn Kernel>;
+impl WordJob for KernelBuilder<'_> {
+    type Output = Result<TileKernelCache>;
 
     fn run<W: Word>(self) -> Self::Output {
-        let rule = self.0.any_rule();
-        if let Some(rule) = rule.as_outer_totalistic() {
-            return with_circuit::<W, _>(rule, self);
-        }
-        let blocks = Blocks::new(&rule.table(), Across::Row, Effort::Quick);
-        Box::new(Batches::<W>(Box::new(move |rows, generations| {
-            W::enabled(
-                #[inline(always)]
-                || step_rows_of_any_rule(&blocks, rows.as_flattened_mut(), generations),
-            );
-        })))
+        KernelCache::new(&self.0.any_rule(), |rule| {
+            if let Some(rule) = rule.precompiled {
+                return with_circuit::<W, _>(rule, WithCircuit);
+            }
+            let blocks = rule.blocks(Across::Row);
+            Box::new(BatchKernel::<W>(Box::new(move |rows, generations| {
+                W::enabled(
+                    #[inline(always)]
+                    || step_rows_of_any_rule(&blocks, rows.as_flattened_mut(), generations),
+                );
+            })))
+        })
     }
 }
 
-impl<W: Word> CircuitJob<W> for Build<'_> {
-    type Output = Box<dyn Kernel>;
+/// A job that builds the kernel once a precompiled circuit is chosen.
+struct WithCircuit;
+
+impl<W: Word> CircuitJob<W> for WithCircuit {
+    type Output = Box<dyn TileKernel>;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output {
-        Box::new(Batches::<W>(Box::new(move |rows, generations| {
+        Box::new(BatchKernel::<W>(Box::new(move |rows, generations| {
             W::enabled(
                 #[inline(always)]
                 || step_rows(circuit.clone(), rows, generations),
@@ -53,7 +71,8 @@ impl<W: Word> CircuitJob<W> for Build<'_> {
     }
 }
 
-/// Each generation is two rows shorter than the last, and is written one row higher.
+/// Advances `rows`, which come in pairs, in place with `circuit`. Each generation is two rows
+/// shorter than the last, and is written one row higher.
 #[inline(always)]
 fn step_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [[W; 2]], generations: usize) {
     for generation in 0..generations {
@@ -68,6 +87,8 @@ fn step_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [[W; 2]], genera
     }
 }
 
+/// Advances `rows` in place under a rule that need not be outer-totalistic. Each generation is two
+/// rows shorter than the last, and is written one row higher.
 #[inline(always)]
 fn step_rows_of_any_rule<W: Word>(blocks: &Blocks<W>, rows: &mut [W], generations: usize) {
     let mut lines = [[W::splat(0); 3]; 64];
@@ -80,100 +101,113 @@ fn step_rows_of_any_rule<W: Word>(blocks: &Blocks<W>, rows: &mut [W], generation
     }
 }
 
-/// Everything around [`step_rows`], which does not depend on the rule.
-struct Batches<W>(Box<StepRows<W>>);
+/// The kernel for words of type `W`. Only the boxed function depends on the rule, so the code that
+/// loads and compares rows is compiled once for each word type.
+struct BatchKernel<W>(Box<StepRows<W>>);
 
+/// A function that advances pairs of rows in place by some generations, as [`step_rows`] does.
 type StepRows<W> = dyn Fn(&mut [[W; 2]], usize) + Send + Sync;
 
-/// One tile's rows with their halos. The tile's row 0 is at [`ORIGIN`].
+/// One tile's rows, with a halo on all four sides. The tile's row 0 is at index [`ORIGIN`], and its
+/// column 0 is in bit [`STEP`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Haloed([u64; 80]);
+struct HaloedRows([u64; 80]);
 
+/// The index in [`HaloedRows`] of the tile's row 0. The rows before it come from the tile above.
 const ORIGIN: usize = 8;
 
-/// The memory of a [`Bench`], for words of any width.
+/// The scratch buffers that a [`TileBatch`] borrows, large enough for words of any width.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Room {
-    haloed: [Haloed; MOST_PARTS],
+struct TileScratch {
+    haloed: [HaloedRows; MOST_PARTS],
     words: [[u64; 64 * MOST_PARTS]; 2],
 }
 
 thread_local! {
-    /// It is kept between calls, since clearing it takes as long as a few tiles do.
-    static ROOM: Cell<Option<Box<Room>>> = const { Cell::new(None) };
+    /// This thread's scratch buffers. They are kept between calls, since zeroing new ones takes as
+    /// long as computing a few tiles.
+    static SCRATCH: Cell<Option<Box<TileScratch>>> = const { Cell::new(None) };
 }
 
-/// One batch, which has a tile in each part of a word.
-struct Bench<'a, W> {
-    haloed: &'a mut [Haloed; MOST_PARTS],
-    /// The rows as they were, and as they are advanced.
+/// The working state for the tiles that are advanced together, one in each 64-bit part of a word.
+struct TileBatch<'a, W> {
+    /// The rows of each part's tile with their halos, before they are transposed.
+    haloed: &'a mut [HaloedRows; MOST_PARTS],
+    /// The rows before the step. Each word holds one row of every tile.
     old: &'a mut [W; 64],
+    /// The rows that are advanced in place. They start as a copy of `old`.
     new: &'a mut [W; 64],
-    /// All parts go through as many rows as the tallest needs, each from its own first row.
+    /// The number of words in use in `old` and `new`. All parts go through as many rows as the
+    /// tallest task needs.
     len: usize,
-    firsts: [usize; MOST_PARTS],
-    /// A bit for each column of a part's tile, and for each row.
+    /// For each part, the first row of its tile that is computed.
+    first_rows: [usize; MOST_PARTS],
+    /// For each part, a mask of all the columns that its tile has.
     columns: [u64; MOST_PARTS],
+    /// For each part, a mask of all the rows that its tile has.
     rows: [u64; MOST_PARTS],
 }
 
-impl<W: Word> Kernel for Batches<W> {
-    fn run(&self, tiles: &Tiles, tasks: &[Task], generations: usize, changes: &mut Changes) {
-        let mut room = ROOM.take().unwrap_or_else(|| Box::new(Room::zeroed()));
-        let Room { haloed, words } = &mut *room;
+impl<W: Word> TileKernel for BatchKernel<W> {
+    fn run(&self, tiles: &TileMap, tasks: &[Task], generations: usize, changes: &mut ChangeList) {
+        let mut scratch = SCRATCH.take().unwrap_or_else(|| Box::new(TileScratch::zeroed()));
+        let TileScratch { haloed, words } = &mut *scratch;
         let [old, new] =
             words.each_mut().map(|words| &mut bytemuck::cast_slice_mut(words).as_chunks_mut().0[0]);
         W::enabled(
             #[inline(always)]
             || {
-                let mut bench = Bench {
+                let mut batch = TileBatch {
                     haloed,
                     old,
                     new,
                     len: 0,
-                    firsts: [0; _],
+                    first_rows: [0; _],
                     columns: [0; _],
                     rows: [0; _],
                 };
-                for (index, batch) in tasks.chunks(W::PARTS).enumerate() {
-                    // A few tiles' rows are not worth it, since they are in the cache already.
+                for (index, chunk) in tasks.chunks(W::PARTS).enumerate() {
+                    // Prefetching does not pay for a few tiles, which are in the cache already.
                     if tasks.len() > 64 {
                         for task in tasks.iter().skip((index + 2) * W::PARTS).take(W::PARTS) {
                             prefetch_rows(tiles, task);
                         }
                     }
-                    if bench.load(tiles, batch) {
-                        self.step_within_walls(tiles, batch, &mut bench, generations);
+                    if batch.load(tiles, chunk) {
+                        self.step_within_walls(tiles, chunk, &mut batch, generations);
                     } else {
-                        self.0(bench.new[..bench.len].as_chunks_mut().0, generations);
+                        self.0(batch.new[..batch.len].as_chunks_mut().0, generations);
                     }
+                    // Each generation moves the rows up by one. Move them the rest of the way to
+                    // where a whole step would leave them.
                     if generations < STEP {
-                        bench.new.copy_within(STEP - generations.., 0);
+                        batch.new.copy_within(STEP - generations.., 0);
                     }
-                    bench.record(batch, changes);
+                    batch.record_changes(chunk, changes);
                 }
             },
         );
-        ROOM.set(Some(room));
+        SCRATCH.set(Some(scratch));
     }
 }
 
-impl<W: Word> Batches<W> {
-    /// Kills whatever is born beyond the edge of a plane, after each generation.
+impl<W: Word> BatchKernel<W> {
+    /// Advances `batch` one generation at a time, and after each clears the cells that were born
+    /// beyond the edge of a walled world.
     #[inline(always)]
     fn step_within_walls(
         &self,
-        tiles: &Tiles,
+        tiles: &TileMap,
         tasks: &[Task],
-        bench: &mut Bench<'_, W>,
+        batch: &mut TileBatch<'_, W>,
         generations: usize,
     ) {
-        let (firsts, words) = (bench.firsts, &mut bench.new[..bench.len]);
-        let place = |part: usize| tiles.place(tasks.get(part).unwrap_or(&tasks[0]).tile);
-        let columns = W::from_fn(|part| tiles.across.inside(place(part).0));
-        let rows = W::from_fn(|part| tiles.down.inside(place(part).1) >> firsts[part]);
+        let (first_rows, words) = (batch.first_rows, &mut batch.new[..batch.len]);
+        let position = |part: usize| tiles.position(tasks.get(part).unwrap_or(&tasks[0]).tile);
+        let columns = W::from_fn(|part| tiles.across.wall_mask(position(part).0));
+        let rows = W::from_fn(|part| tiles.down.wall_mask(position(part).1) >> first_rows[part]);
         let mut masks = [columns; 64];
         for (row, mask) in masks[..words.len()].iter_mut().enumerate() {
             *mask = columns.and_not((rows.shift_right(row as u32) & W::splat(1)).zero_parts());
@@ -188,25 +222,28 @@ impl<W: Word> Batches<W> {
     }
 }
 
-impl<W: Word> Bench<'_, W> {
-    /// Returns whether any of the tiles is at a wall.
+impl<W: Word> TileBatch<'_, W> {
+    /// Loads the rows of `tasks` and their halos into `old` and `new`. Returns whether any tile's
+    /// halo crosses the edge of a walled world.
     #[inline(always)]
-    fn load(&mut self, tiles: &Tiles, tasks: &[Task]) -> bool {
+    fn load(&mut self, tiles: &TileMap, tasks: &[Task]) -> bool {
         let tallest = tasks.iter().fold(0, |most, task| most.max(usize::from(task.window)));
-        let (len, mut walled) = (tallest.next_multiple_of(W::PARTS).min(64), 0);
+        let len = tallest.next_multiple_of(W::PARTS).min(64);
+        let mut at_wall = 0;
         for (part, task) in tasks.iter().enumerate().take(W::PARTS) {
             let region = &tiles.regions[task.tile.region()];
-            let ranks @ [columns, rows] = region.ranks_around(task.tile.index());
+            let spans @ [columns, rows] = region.spans_around(task.tile.index());
             let first = usize::from(task.first).min(64 - len);
-            walled |= region.walled >> task.tile.index();
-            gather::<W>(tiles, region, ranks, first, len, &mut self.haloed[part]);
-            (self.firsts[part], self.columns[part], self.rows[part]) =
-                (first, (1 << columns[1].cells) - 1, (1 << rows[1].cells) - 1);
+            at_wall |= region.at_wall >> task.tile.index();
+            gather::<W>(tiles, region, spans, first, len, &mut self.haloed[part]);
+            self.first_rows[part] = first;
+            self.columns[part] = (1 << columns[1].cells) - 1;
+            self.rows[part] = (1 << rows[1].cells) - 1;
         }
         for start in (0..len).step_by(W::PARTS) {
             let mut square = [W::splat(0); MOST_PARTS];
             for (part, word) in square[..W::PARTS].iter_mut().enumerate() {
-                let row = ORIGIN - STEP + (self.firsts[part] + start) % 64;
+                let row = ORIGIN - STEP + (self.first_rows[part] + start) % 64;
                 *word = W::load(&self.haloed[part].0[row..]);
             }
             let words = &transpose_parts(square)[..W::PARTS];
@@ -214,34 +251,38 @@ impl<W: Word> Bench<'_, W> {
             self.new[start..][..W::PARTS].copy_from_slice(words);
         }
         self.len = len;
-        walled & 1 == 1
+        at_wall & 1 == 1
     }
 
-    /// Compares the new rows with the old, and keeps those of the tiles that differ.
+    /// Compares the new rows with the old, and appends the tiles that differ to `changes`.
     #[inline(always)]
-    fn record(&self, tasks: &[Task], changes: &mut Changes) {
+    fn record_changes(&self, tasks: &[Task], changes: &mut ChangeList) {
         let finished = (self.len - 2 * STEP).next_multiple_of(W::PARTS).min(56);
         if changes.words.len() < changes.words_used + W::PARTS * 56 {
             changes.words.resize(changes.words_used + 8 * W::PARTS * 56, 0);
         }
+        // Find the rows and the columns that changed in each part.
         let inside = W::load(&self.columns).shift_left(STEP as u32);
         let (mut rows, mut columns, mut bit) = (W::splat(0), W::splat(0), W::splat(1));
         for (&new, &old) in self.new.iter().zip(&self.old[STEP..self.len - STEP]) {
             let difference = (new ^ old) & inside;
-            (rows, columns) = (rows | bit.and_not(difference.zero_parts()), columns | difference);
+            rows = rows | bit.and_not(difference.zero_parts());
+            columns = columns | difference;
             bit = bit.shift_left(1);
         }
 
-        // A part without changes is written where the next one will overwrite it, which spares a branch.
-        let (mut starts, mut found, mut count) =
-            ([0; MOST_PARTS], [Change::default(); MOST_PARTS], 0);
+        // A part without changes is written where the next will overwrite it, which avoids a
+        // branch.
+        let mut starts = [0; MOST_PARTS];
+        let mut found = [TileChange::default(); MOST_PARTS];
+        let mut count = 0;
         for (part, start) in starts[..W::PARTS].iter_mut().enumerate() {
             *start = changes.words_used;
             let Some(&Task { tile, .. }) = tasks.get(part) else { continue };
-            let changed = rows.parts()[part] & self.rows[part] >> self.firsts[part];
-            found[count % MOST_PARTS] = Change {
+            let changed = rows.parts()[part] & self.rows[part] >> self.first_rows[part];
+            found[count % MOST_PARTS] = TileChange {
                 tile,
-                rows: changed << self.firsts[part],
+                rows: changed << self.first_rows[part],
                 columns: columns.parts()[part] >> STEP,
                 start: *start + changed.trailing_zeros() as usize,
             };
@@ -251,6 +292,7 @@ impl<W: Word> Bench<'_, W> {
         let listed = changes.list.len() + count;
         changes.list.extend_from_slice(&found[..W::PARTS]);
         changes.list.truncate(listed);
+        // Strip the halo from the new rows, and transpose them back to one run of rows a tile.
         for row in (0..finished).step_by(W::PARTS) {
             let mut square = [W::splat(0); MOST_PARTS];
             for (word, &new) in square.iter_mut().zip(&self.new[row..][..W::PARTS]) {
@@ -263,65 +305,67 @@ impl<W: Word> Bench<'_, W> {
     }
 }
 
+/// Prefetches the rows that `task` will read from its tile and from the tiles left and right of it.
 #[inline(always)]
-fn prefetch_rows(tiles: &Tiles, task: &Task) {
+fn prefetch_rows(tiles: &TileMap, task: &Task) {
     let region = &tiles.regions[task.tile.region()];
-    let [columns, rows] = region.ranks_around(task.tile.index());
-    let beside = Beside { tiles, region, columns };
-    let starts = [beside.rows(0, rows[1]), beside.rows(1, rows[1]), beside.rows(2, rows[1])];
+    let [columns, rows] = region.spans_around(task.tile.index());
+    let triple = ColumnTriple { tiles, region, columns };
+    let starts = [triple.rows(0, rows[1]), triple.rows(1, rows[1]), triple.rows(2, rows[1])];
     let first = usize::from(task.first).saturating_sub(STEP);
     for row in (first..=first + usize::from(task.window)).step_by(8) {
         starts.iter().for_each(|rows| prefetch(rows.as_ptr().wrapping_add(row.min(55))));
     }
 }
 
-/// Joins a tile's rows with the edges of its neighbours', for the `len` rows from `first - STEP`.
+/// Fills `haloed` with `len` rows from row `first - STEP`, for the tile in the middle of `columns`
+/// and `rows`. The halo's cells come from the eight neighbouring tiles.
 #[inline(always)]
 fn gather<W: Word>(
-    tiles: &Tiles,
+    tiles: &TileMap,
     region: &Region,
-    [columns, rows]: [[Rank; 3]; 2],
+    [columns, rows]: [[TileSpan; 3]; 2],
     first: usize,
     len: usize,
-    haloed: &mut Haloed,
+    haloed: &mut HaloedRows,
 ) {
-    const STORED: usize = Rows::EMPTY.0.len();
-    let beside = Beside { tiles, region, columns };
-    // The number of rows is the same throughout a batch, so the end of the loop is predicted.
+    const STORED: usize = TileRows::EMPTY.0.len();
+    let triple = ColumnTriple { tiles, region, columns };
+    // `count` is the same throughout a batch, so the branch that ends the loop is predicted.
     let count = len.min(STORED);
-    let (start, height) =
-        (first.saturating_sub(STEP).min(STORED - count), usize::from(rows[1].cells));
-    beside.join::<W>(rows[1], start, &mut haloed.0[ORIGIN + start..][..count]);
+    let start = first.saturating_sub(STEP).min(STORED - count);
+    let height = usize::from(rows[1].cells);
+    triple.join_rows::<W>(rows[1], start, &mut haloed.0[ORIGIN + start..][..count]);
     if first < STEP {
-        beside.join::<W>(rows[0], usize::from(rows[0].cells) - 8, &mut haloed.0[..8]);
+        triple.join_rows::<W>(rows[0], usize::from(rows[0].cells) - 8, &mut haloed.0[..8]);
     }
     if first + len - STEP > height {
-        beside.join::<W>(rows[2], 0, &mut haloed.0[ORIGIN + height..][..8]);
+        triple.join_rows::<W>(rows[2], 0, &mut haloed.0[ORIGIN + height..][..8]);
     }
 }
 
-/// Three neighbouring columns of tiles.
-struct Beside<'a> {
-    tiles: &'a Tiles,
+/// Three adjacent columns of tiles. The outer two supply the middle one's left and right halos.
+struct ColumnTriple<'a> {
+    tiles: &'a TileMap,
     region: &'a Region,
-    columns: [Rank; 3],
+    columns: [TileSpan; 3],
 }
 
-impl Beside<'_> {
+impl ColumnTriple<'_> {
+    /// Returns the cells of the tile in `row` and in the left (`side` 0), middle (1) or right (2)
+    /// column.
     #[inline(always)]
-    fn rows(&self, side: usize, row: Rank) -> &[u64] {
+    fn rows(&self, side: usize, row: TileSpan) -> &[u64] {
         &self.tiles.rows(self.region.tile_at(self.columns[side], row)).0
     }
 
-    /// Fills `output` with rows of the middle tile from `start` on, each between the edges of the other two.
+    /// Fills `output` with the rows of the middle tile of `row`, from row `start` on. Each has the
+    /// halo from the left and right tiles joined to it.
     #[inline(always)]
-    fn join<W: Word>(&self, row: Rank, start: usize, output: &mut [u64]) {
+    fn join_rows<W: Word>(&self, row: TileSpan, start: usize, output: &mut [u64]) {
         let range = start..start + output.len();
-        let (left, middle, right) = (
-            self.rows(0, row)[range.clone()].chunks_exact(W::PARTS),
-            self.rows(1, row)[range.clone()].chunks_exact(W::PARTS),
-            self.rows(2, row)[range].chunks_exact(W::PARTS),
-        );
+        let chunks = |side: usize| self.rows(side, row)[range.clone()].chunks_exact(W::PARTS);
+        let (left, middle, right) = (chunks(0), chunks(1), chunks(2));
         let [left_width, width, _] = self.columns.map(|column| u32::from(column.cells));
         for (((output, left), middle), right) in
             output.chunks_exact_mut(W::PARTS).zip(left).zip(middle).zip(right)

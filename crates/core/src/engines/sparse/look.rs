@@ -1,58 +1,65 @@
-//! The cells of a field as they are now, which may be up to five generations after its last step.
+//! Reads the cells of a field at the present generation, which may be up to five after its last
+//! step. Those generations are computed on demand, and are never stored.
 
 use super::field::Field;
 use super::populations::Populations;
-use super::region::{Rows, TileId, VOID};
-use super::task::{Changes, Task};
-use super::tiles::Tiles;
+use super::region::{TileId, TileRows, VOID};
+use super::task::{ChangeList, Task};
+use super::tiles::TileMap;
 use crate::cells::digest::CountOnes;
 use crate::{Isa, Result};
 
-/// Tiles that are advanced to the present at a time: enough to share out, and too few for their memory to matter.
-const BATCH: usize = 2048;
-const SHARE: usize = 128;
+/// The number of tiles that are advanced to the present at a time. It is enough to divide among
+/// threads, and too few for their memory to matter.
+const TILES_PER_BATCH: usize = 2048;
+/// The number of tiles in one job for the thread pool.
+const TILES_PER_JOB: usize = 128;
 
 impl Field {
-    /// For each region, the tiles that may have cells by the next whole step.
+    /// Returns, for each region, a mask of the tiles that may have live cells at any generation up
+    /// to the next whole step.
     pub fn tiles_in_reach(&self) -> Vec<u64> {
-        let mut sets = vec![0; self.tiles.regions.len()];
+        let mut masks = vec![0; self.tiles.regions.len()];
         for tile in self.tiles.occupied() {
-            let outline = self.tiles.rows(tile).outline();
-            self.tiles.for_each_in_reach(tile, outline, |tile, _| {
-                sets[tile.region()] |= 1 << tile.index()
+            let live_masks = self.tiles.rows(tile).live_masks();
+            self.tiles.for_each_in_reach(tile, live_masks, |tile, _| {
+                masks[tile.region()] |= 1 << tile.index()
             });
         }
-        sets[VOID as usize] = 0;
-        sets
+        masks[VOID as usize] = 0;
+        masks
     }
 
-    /// Calls `visit` with the rows of each of the tiles that `sets` gives for each region.
+    /// Calls `visit` with the present cells of each tile in `masks`, which has a mask of tiles for
+    /// each region. Stops at the first error that `visit` returns.
     pub fn for_each_tile(
         &self,
-        sets: &[u64],
-        visit: impl FnMut(&Tiles, TileId, &Rows) -> Result<()>,
+        masks: &[u64],
+        visit: impl FnMut(&TileMap, TileId, &TileRows) -> Result<()>,
     ) -> Result<()> {
-        let tiles = (0..).zip(sets).flat_map(|(region, &set)| TileId::each(region, set));
-        self.look_at(&tiles.collect::<Vec<_>>(), visit)
+        let tiles = (0..).zip(masks).flat_map(|(region, &mask)| TileId::each(region, mask));
+        self.visit_tiles(&tiles.collect::<Vec<_>>(), visit)
     }
 
-    fn look_at(
+    /// Calls `visit` with the present cells of each tile in `wanted`, in order. If the stored tiles
+    /// lag behind the present, it advances copies of them.
+    fn visit_tiles(
         &self,
         wanted: &[TileId],
-        mut visit: impl FnMut(&Tiles, TileId, &Rows) -> Result<()>,
+        mut visit: impl FnMut(&TileMap, TileId, &TileRows) -> Result<()>,
     ) -> Result<()> {
         let tiles = &self.tiles;
         if self.behind == 0 {
             return wanted.iter().try_for_each(|&tile| visit(tiles, tile, tiles.rows(tile)));
         }
-        for batch in wanted.chunks(BATCH) {
-            let found = self.workers.map(batch.chunks(SHARE), |share| {
-                let (tasks, mut changes): (Vec<Task>, _) =
-                    (share.iter().copied().map(Task::whole).collect(), Changes::default());
-                self.kernel.run(tiles, &tasks, self.behind, &mut changes);
+        for batch in wanted.chunks(TILES_PER_BATCH) {
+            let found = self.workers.map(batch.chunks(TILES_PER_JOB), |share| {
+                let tasks: Vec<Task> = share.iter().copied().map(Task::whole).collect();
+                let mut changes = ChangeList::default();
+                self.kernel.get().run(tiles, &tasks, self.behind, &mut changes);
                 changes
             });
-            for (share, changes) in batch.chunks(SHARE).zip(&found) {
+            for (share, changes) in batch.chunks(TILES_PER_JOB).zip(&found) {
                 let mut list = changes.list.iter().peekable();
                 for &tile in share {
                     let mut rows = tiles.rows(tile).clone();
@@ -66,17 +73,19 @@ impl Field {
         Ok(())
     }
 
-    /// It counts only the tiles that have been awake since it last counted them at this phase.
+    /// Returns the number of live cells at the present generation. It counts only the tiles that
+    /// have been awake since they were last counted at this generation of a step.
     pub fn population(&mut self) -> Result<u64> {
         let mut populations = self.populations.take().unwrap_or_else(|| {
             let mut populations = Populations::default();
-            (0..)
-                .zip(self.tiles_in_reach())
-                .for_each(|(region, set)| populations.mark_stale(region, set));
+            for (region, mask) in (0..).zip(self.tiles_in_reach()) {
+                populations.mark_stale(region, mask);
+            }
             populations
         });
         let (phase, isa) = (self.behind, Isa::best());
         let mut stale = populations.take_stale(phase);
+        // A stale tile that was removed, or that lies outside the world, counts as empty.
         stale.retain(|&tile| {
             let region = &self.tiles.regions[tile.region()];
             let exists = region.is_in_use() && region.existing >> tile.index() & 1 == 1;
@@ -85,7 +94,7 @@ impl Field {
             }
             exists
         });
-        self.look_at(&stale, |_, tile, rows| {
+        self.visit_tiles(&stale, |_, tile, rows| {
             populations.record(tile, phase, isa.run(CountOnes(&rows.0)) as u16);
             Ok(())
         })?;

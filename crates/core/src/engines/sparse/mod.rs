@@ -1,23 +1,30 @@
-//! The engine that lets settled regions sleep. `docs/engines.md` explains it.
+//! The sparse engine, which skips the parts of the world that have settled. `docs/engines.md`
+//! explains it.
 //!
-//! The world is cut into tiles of 52x52 cells, which with a halo of 6 fill 64 rows of one
-//! `u64`. A *step* is six generations. A cell that is more than six cells from anything that changed
-//! in the last step cannot change in the next, so it is left alone. That covers still lifes and
-//! the periods 2, 3 and 6 in one comparison.
+//! The world is cut into tiles of 52x52 cells, which with a halo of 6 fill 64 rows of one `u64`. A
+//! *step* is six generations. A cell that is more than six cells from anything that changed in the
+//! last step cannot change in the next, so it *sleeps*: it is not computed. That one comparison
+//! covers still lifes and oscillators of periods 2, 3 and 6. A change *wakes* the rows within its
+//! *reach*, which is six cells in every direction.
 //!
-//! - [`axis`] says where tiles lie, on a plane, a torus or the infinite plane;
-//! - a [`region`] holds 8x8 tiles, and [`tiles`] holds the regions;
-//! - [`kernel`] advances the rows of a tile that are awake, which are a [`task`];
-//! - [`field`] takes the steps, and in each thread's [`share`] wakes the neighbours of what changed;
-//! - [`look`] gives the cells between two steps, and [`populations`] remembers their number;
-//! - [`cycle`] notices when the whole world repeats;
-//! - [`bounded`] and [`plane`] are the engines, which move cells in and out.
+//! Start reading at [`field`], which takes the steps.
+//!
+//! - [`axis`] says where tiles lie, on a plane, a torus or the infinite plane.
+//! - A [`region`] holds 8x8 tiles, and [`tiles`] holds the regions.
+//! - [`kernel`] advances the awake rows of tiles, and [`task`] defines its input and output.
+//! - [`share`] is one thread's part of a step.
+//! - [`look`] computes the cells between two steps, and [`populations`] caches their counts.
+//! - [`cycle`] detects when the whole world repeats.
+//! - [`bounded`] and [`plane`] are the public engines, which copy cells in and out with the help of
+//!   [`import`] and [`tube`].
+//! - [`activity`] estimates whether a board is quiet enough for this engine.
 
 mod activity;
 mod axis;
 mod bounded;
 mod cycle;
 mod field;
+mod import;
 mod kernel;
 mod look;
 mod plane;
@@ -34,7 +41,10 @@ pub use activity::Activity;
 pub use bounded::Sparse;
 pub use plane::SparsePlane;
 
-/// Generations in a step, and so the depth of the halo.
+/// The number of generations in a step, which is also the depth of a tile's halo in cells.
 const STEP: usize = 6;
-/// The most cells along a tile's side.
+/// The greatest width and height of a tile, in cells.
 const SIDE: usize = 64 - 2 * STEP;
+/// The number of tiles along a region's side. A set of a region's tiles is therefore a `u64` mask,
+/// with tile (x, y) in bit 8y + x.
+const REGION: usize = 8;

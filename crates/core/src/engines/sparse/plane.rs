@@ -1,37 +1,51 @@
-//! Sleeping tiles on the infinite plane.
+//! The sparse engine for the infinite plane and for tubes.
 
 use super::SIDE;
-use super::axis::Axis;
+use super::axis::TileAxis;
 use super::field::Field;
 use super::kernel;
-use super::tiles::Tiles;
+use super::tiles::TileMap;
 use super::tube::TubeTiling;
 use crate::{Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, Settings};
 
-/// [`Sparse`](crate::Sparse) on the infinite plane. Tiles come and go with the pattern, so its
-/// memory follows the live cells and not their bounding box.
+/// The [`Sparse`](crate::Sparse) engine for the infinite plane. Tiles are allocated and freed as
+/// the pattern moves, so its memory follows the live cells and not their bounding box.
 pub struct SparsePlane {
     pub(super) field: Field,
     isa: Isa,
+    /// The layout of the tiles if the world is a tube, or `None` on the whole plane.
     tube: Option<TubeTiling>,
 }
 
 impl SparsePlane {
-    /// Copies `pattern`. Fails on a rule with B0. Of the world in `settings`, only a tube is used.
+    /// The x and the y of a cell in the middle of a tile that lies well inside its region. A small
+    /// pattern is cheapest to run there, since tiles and regions meet at the origin.
+    #[doc(hidden)]
+    pub const MIDDLE_OF_A_TILE: i64 = ((super::REGION - 1) * super::SIDE / 2) as i64;
+
+    /// Creates an engine with a copy of `pattern`. The topology in `settings` is ignored, but its
+    /// tube is used if it has one.
+    ///
+    /// Fails on a rule with B0, on a pattern that does not fit in the tube, or if memory is short.
     pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {
         settings.check_isa()?;
         settings.check_no_b0("the infinite plane")?;
-        settings.tube.map(|tube| tube.check_holds(pattern.bounding_box())).transpose()?;
+        if let Some(tube) = settings.tube {
+            tube.check_holds(pattern.bounding_box())?;
+        }
         let tube = settings.tube.map(TubeTiling::new);
         let tiles = match tube {
             Some(tube) => tube.import(pattern, settings.max_memory)?,
             None => import(pattern, settings.max_memory)?,
         };
-        let field = Field::new(tiles, kernel::for_settings(settings), settings.workers.clone());
+        let field = Field::new(tiles, kernel::for_settings(settings)?, settings.workers.clone());
         Ok(Self { field, isa: settings.isa, tube })
     }
 
-    /// [`PlaneEngine::try_advance`] without samples, as a count and an outcome.
+    /// Advances by `generations`, or until `observer` asks to stop or an error occurs. Returns the
+    /// number of generations done, with the error if there was one.
+    ///
+    /// This is [`PlaneEngine::try_advance`] without population samples.
     pub fn advance_while_able(
         &mut self,
         generations: u64,
@@ -41,23 +55,27 @@ impl SparsePlane {
     }
 }
 
-fn import(pattern: &Pattern, max_memory: Option<u64>) -> Result<Tiles> {
+/// Returns tiles on the infinite plane that hold the cells of `pattern`, by cutting its 64x64
+/// blocks along the tiles' edges. Fails if they need more than `max_memory` bytes, or more than is
+/// available.
+fn import(pattern: &Pattern, max_memory: Option<u64>) -> Result<TileMap> {
     const SIDE_CELLS: i64 = SIDE as i64;
-    let mut tiles = Tiles::new(Axis::Infinite, Axis::Infinite, max_memory);
+    let mut tiles = TileMap::new(TileAxis::Infinite, TileAxis::Infinite, max_memory);
     for ((block_column, block_row), block) in pattern.blocks() {
         let (left, top) = (64 * block_column, 64 * block_row);
         for row in top.div_euclid(SIDE_CELLS)..=(top + 63).div_euclid(SIDE_CELLS) {
-            let (first, end) = (top.max(row * SIDE_CELLS), (top + 64).min((row + 1) * SIDE_CELLS));
+            let first = top.max(row * SIDE_CELLS);
+            let end = (top + 64).min((row + 1) * SIDE_CELLS);
             let words = &block[(first - top) as usize..(end - top) as usize];
             for column in left.div_euclid(SIDE_CELLS)..=(left + 63).div_euclid(SIDE_CELLS) {
-                let part = |word: u64| {
+                let in_tile = |word: u64| {
                     (u128::from(word) << 64 >> (64 + column * SIDE_CELLS - left)) as u64
                         & ((1 << SIDE) - 1)
                 };
-                if words.iter().any(|&word| part(word) != 0) {
-                    let tile = tiles.at((column, row))?;
+                if words.iter().any(|&word| in_tile(word) != 0) {
+                    let tile = tiles.ensure_tile((column, row))?;
                     let rows = &mut tiles.rows_mut(tile)?.0[(first - row * SIDE_CELLS) as usize..];
-                    rows.iter_mut().zip(words).for_each(|(row, &word)| *row |= part(word));
+                    rows.iter_mut().zip(words).for_each(|(row, &word)| *row |= in_tile(word));
                 }
             }
         }
@@ -70,9 +88,7 @@ impl PlaneEngine for SparsePlane {
         "sparse"
     }
 
-    fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
-        Ok(self.try_advance(generations, &mut Sampler::never(), observer)?)
-    }
+    crate::advance_through_try_advance!();
 
     fn try_advance(
         &mut self,
@@ -87,10 +103,11 @@ impl PlaneEngine for SparsePlane {
 
     fn cells(&mut self) -> Result<Plane> {
         let mut pattern = Pattern::default();
-        // A block has half as many cells again as a tile. Growing to that many would for a moment take twice the memory.
-        pattern.reserve_blocks(self.field.tiles.stored as u64 * 3 / 4)?;
+        // A block has 1.5 times the cells of a tile. Reserving the blocks first avoids a
+        // reallocation, which would briefly take twice the memory.
+        pattern.reserve_blocks(self.field.tiles.allocated as u64 * 3 / 4)?;
         self.field.for_each_tile(&self.field.tiles_in_reach(), |tiles, tile, rows| {
-            let [(left, _), (top, _)] = tiles.spans(tile);
+            let [(left, _), (top, _)] = tiles.cell_ranges(tile);
             match self.tube {
                 Some(tube) => tube.export((left, top), rows, &mut pattern),
                 None => pattern.add_rows(left, top, &rows.0[..SIDE]),

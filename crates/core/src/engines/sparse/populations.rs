@@ -1,4 +1,4 @@
-//! Remembers each tile's population, so that a sleeping tile is counted only once.
+//! Caches each tile's population, so that a sleeping tile need not be counted again.
 //!
 //! A sleeping tile repeats every six generations, so it has six populations: one for each *phase*,
 //! which is the number of generations since the last whole step.
@@ -6,31 +6,35 @@
 use super::STEP;
 use super::region::{TILES, TileId};
 
+/// A cache of the population of every tile, at each of the six generations of a step.
 #[derive(Default)]
 pub(super) struct Populations {
-    /// By the number of the region.
-    records: Vec<Record>,
+    /// The cached counts of each region, indexed by its number.
+    regions: Vec<RegionCounts>,
+    /// For each phase, the sum of all cached counts, including stale ones.
     totals: [u64; STEP],
-    /// For each phase, the regions that have stale tiles.
+    /// For each phase, the numbers of the regions that have stale counts.
     stale: [Vec<u32>; STEP],
 }
 
+/// The cached populations of one region's tiles.
 #[derive(Clone, Copy)]
-struct Record {
-    /// For each phase, the tiles that must be counted again.
+struct RegionCounts {
+    /// For each phase, a mask of the tiles that must be counted again.
     stale: [u64; STEP],
     populations: [[u16; TILES]; STEP],
 }
 
 impl Populations {
-    /// Notes that the populations of some of a region's tiles may no longer hold.
+    /// Invalidates, at every phase, the counts of the tiles of `region` that are in the mask
+    /// `tiles`.
     #[inline]
     pub fn mark_stale(&mut self, region: u32, tiles: u64) {
-        if self.records.len() <= region as usize {
-            self.records
-                .resize(region as usize + 1, Record { stale: [0; _], populations: [[0; _]; _] });
+        if self.regions.len() <= region as usize {
+            let empty = RegionCounts { stale: [0; _], populations: [[0; _]; _] };
+            self.regions.resize(region as usize + 1, empty);
         }
-        for (stale, list) in self.records[region as usize].stale.iter_mut().zip(&mut self.stale) {
+        for (stale, list) in self.regions[region as usize].stale.iter_mut().zip(&mut self.stale) {
             if *stale == 0 && tiles != 0 {
                 list.push(region);
             }
@@ -38,20 +42,24 @@ impl Populations {
         }
     }
 
-    /// The tiles whose counts at `phase` are stale. Each must then be given to [`Populations::record`].
+    /// Returns the tiles whose counts at `phase` are stale, and clears their stale flags. The
+    /// caller must then pass each one's count to [`Populations::record`].
     pub fn take_stale(&mut self, phase: usize) -> Vec<TileId> {
         let tiles = |region: u32| {
-            TileId::each(region, std::mem::take(&mut self.records[region as usize].stale[phase]))
+            TileId::each(region, std::mem::take(&mut self.regions[region as usize].stale[phase]))
         };
         self.stale[phase].drain(..).flat_map(tiles).collect()
     }
 
+    /// Stores the population of `tile` at `phase`, and updates the total.
     pub fn record(&mut self, tile: TileId, phase: usize, population: u16) {
-        let known = &mut self.records[tile.region()].populations[phase][tile.index()];
+        let known = &mut self.regions[tile.region()].populations[phase][tile.index()];
         let old = std::mem::replace(known, population);
         self.totals[phase] = self.totals[phase] + u64::from(population) - u64::from(old);
     }
 
+    /// Returns the population of all tiles at `phase`. It is correct only once the stale tiles have
+    /// been counted again.
     pub fn total(&self, phase: usize) -> u64 {
         self.totals[phase]
     }

@@ -1,136 +1,154 @@
-//! A square of up to 8x8 tiles. One thread has it for a step, so its tiles come and go without locks.
+//! A *region* is a square of up to 8x8 tiles. One thread owns it for a step, so its tiles can be
+//! allocated and freed without locks.
 
-use super::SIDE;
-use super::axis::Axis;
+use super::axis::TileAxis;
+use super::{REGION, SIDE};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// Tiles along a region's side. A set of a region's tiles is then a `u64`, with (x, y) in bit 8y + x.
-pub(super) const REGION: usize = 8;
+/// The number of tiles in a full region.
 pub(super) const TILES: usize = REGION * REGION;
 
-/// The number of the region that stands for all that do not exist. It is always empty.
+/// The number of the placeholder region, which stands for every region that does not exist. It is
+/// always empty.
 pub(super) const VOID: u32 = 0;
-/// The place of a region itself among [`Region::around`].
+/// The index in [`Region::neighbours`] of the region itself.
 pub(super) const MIDDLE: usize = 4;
 
-/// A tile's rows, from bit 0. Everything beyond its width and height is 0.
+/// The cells of one tile, as one `u64` a row with the leftmost cell in bit 0. All bits beyond the
+/// tile's width and height are 0.
 #[derive(Clone, PartialEq)]
 #[repr(align(64))]
-pub(super) struct Rows(pub [u64; SIDE.next_multiple_of(8)]);
+pub(super) struct TileRows(pub [u64; SIDE.next_multiple_of(8)]);
 
-impl Rows {
+impl TileRows {
     pub const EMPTY: Self = Self([0; _]);
 
-    /// The rows and the columns that have live cells.
-    pub fn outline(&self) -> (u64, u64) {
+    /// Returns a bit mask of the rows that have live cells, and a bit mask of the columns that do.
+    pub fn live_masks(&self) -> (u64, u64) {
         let rows = self.0.iter().rev().fold(0, |live, &row| live << 1 | u64::from(row != 0));
         (rows, self.0.iter().fold(0, |any, row| any | row))
     }
 }
 
-/// A region's number, and a tile's index in it.
+/// The identifier of a tile, which packs its region's number and its index in that region.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct TileId(u32);
 
 impl TileId {
-    pub const MOST_REGIONS: usize = u32::MAX as usize / TILES;
+    /// The greatest number of regions whose tiles can all have identifiers.
+    pub const MAX_REGIONS: usize = u32::MAX as usize / TILES;
 
     #[inline(always)]
     pub fn new(region: u32, index: usize) -> Self {
         Self(region * TILES as u32 + index as u32)
     }
 
-    /// Those of a set of a region's tiles.
+    /// Returns the identifiers of the tiles of `region` whose bits are set in `tile_mask`.
     #[inline(always)]
-    pub fn each(region: u32, set: u64) -> impl Iterator<Item = Self> {
-        ones(set).map(move |index| Self::new(region, index))
+    pub fn each(region: u32, tile_mask: u64) -> impl Iterator<Item = Self> {
+        set_bits(tile_mask).map(move |index| Self::new(region, index))
     }
 
+    /// Returns the number of the tile's region, which is its index in the list of all regions.
     #[inline(always)]
     pub fn region(self) -> usize {
         self.0 as usize / TILES
     }
 
+    /// Returns the tile's index in its region, which is 8y + x.
     #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize % TILES
     }
 }
 
-/// The places of the bits that are set.
+/// Returns the positions of the set bits of `bits`, from the lowest.
 #[inline(always)]
-pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        place
+        lowest
     })
 }
 
-/// A column or a row of tiles, as a region sees it.
+/// A column or a row of tiles, described relative to a region that it is in or next to.
 #[derive(Clone, Copy)]
 #[repr(align(4))]
-pub(super) struct Rank {
-    /// The region that has it: 0 for the one before, 1 for this, 2 for the next.
+pub(super) struct TileSpan {
+    /// The region that contains the span: 0 for the previous one, 1 for this one, 2 for the next.
     pub side: u8,
-    /// Its place in that region.
+    /// The span's column or row number in the region that contains it.
     pub index: u8,
-    /// Its width or height.
+    /// The width of the column or the height of the row, in cells.
     pub cells: u8,
+    /// Whether the span lies outside a walled world, so that its tiles do not exist.
     pub is_beyond_wall: bool,
 }
 
-/// A region's columns or rows, with one more at each end.
-fn ranks(axis: Axis, region: i64) -> [Rank; REGION + 2] {
+/// Returns the columns or rows of tiles that `region` has along `axis`, preceded by the last of the
+/// previous region and followed by the first of the next.
+fn tile_spans(axis: TileAxis, region: i64) -> [TileSpan; REGION + 2] {
     let (first, count) = (region * REGION as i64, axis.tiles_in_region(region));
-    std::array::from_fn(|place| {
-        let tile = axis.neighbour(first, place as i64 - 1);
-        Rank {
-            side: u8::from(place > 0) + u8::from(place > count),
+    std::array::from_fn(|slot| {
+        let tile = axis.neighbour(first, slot as i64 - 1);
+        TileSpan {
+            side: u8::from(slot > 0) + u8::from(slot > count),
             index: tile.unwrap_or(0).rem_euclid(REGION as i64) as u8,
-            cells: tile.map_or(SIDE, |tile| axis.span(tile).1) as u8,
+            cells: tile.map_or(SIDE, |tile| axis.cell_range(tile).1) as u8,
             is_beyond_wall: tile.is_none(),
         }
     })
 }
 
-/// While tiles are computed, all threads read every region, and wake tiles through its atomic fields.
+/// A square of up to 8x8 tiles, with links to its neighbours and a record of which rows are awake.
+///
+/// While tiles are computed, all threads read every region, and wake tiles through its atomic
+/// fields.
 #[repr(C, align(64))]
 pub(super) struct Region {
-    /// The region itself and its neighbours, row by row from the north-west.
-    pub around: [u32; 9],
-    pub columns: [Rank; REGION + 2],
-    pub rows: [Rank; REGION + 2],
-    /// The tiles whose halos cross the edge of a plane.
-    pub walled: u64,
-    /// None for an empty tile.
-    pub tiles: [Option<Box<Rows>>; TILES],
-    /// The tiles that are not empty.
+    /// The numbers of the 3x3 regions centred on this one, row by row from the north-west. A
+    /// missing region is [`VOID`].
+    pub neighbours: [u32; 9],
+    /// The region's columns of tiles, with a neighbour's column at each end.
+    pub columns: [TileSpan; REGION + 2],
+    /// The region's rows of tiles, with a neighbour's row at each end.
+    pub rows: [TileSpan; REGION + 2],
+    /// A mask of the tiles whose halos cross the edge of a walled world.
+    pub at_wall: u64,
+    /// The cells of each tile. `None` is an empty tile, which takes no memory.
+    pub tiles: [Option<Box<TileRows>>; TILES],
+    /// A mask of the tiles that are not empty.
     pub occupied: u64,
-    /// Those whose old rows the cycle watch has.
+    /// A mask of the tiles whose old rows have been saved for cycle detection.
     pub saved: u64,
-    /// Those that lie within the world.
+    /// A mask of the tiles that lie within the world.
     pub existing: u64,
-    pub place: (i64, i64),
-    /// Whether it is in the field's list of awake regions, or on its way there.
+    /// The region's column and row in the world, counted in regions.
+    pub position: (i64, i64),
+    /// Whether the region is in the field's list of awake regions, or is about to be added to it.
     pub is_listed: AtomicBool,
-    /// What the next step must compute. Only the thread that has the region writes this.
-    pub awake: Awake,
-    /// What other threads have woken, until the end of the step.
-    pub called: Awake,
+    /// The rows that the next step must compute. Only the thread that owns the region writes this.
+    pub awake: AwakeRows,
+    /// The rows that other threads have woken. They are merged into `awake` at the end of the step.
+    pub remote_wakes: AwakeRows,
 }
 
+/// A set of rows of a region's tiles that must be computed.
 #[repr(C)]
-pub(super) struct Awake {
+pub(super) struct AwakeRows {
+    /// A mask of the tiles that have any awake rows.
     pub tiles: AtomicU64,
+    /// A mask of the awake rows of each tile.
     pub rows: [AtomicU64; TILES],
 }
 
-impl Awake {
-    fn none() -> Self {
+impl AwakeRows {
+    fn new() -> Self {
         Self { tiles: 0.into(), rows: [const { AtomicU64::new(0) }; _] }
     }
 
+    /// Wakes the rows in the mask `rows` of the tile at `index`.
     pub fn add(&mut self, index: usize, rows: u64) {
         *self.tiles.get_mut() |= 1 << index;
         *self.rows[index].get_mut() |= rows;
@@ -138,52 +156,58 @@ impl Awake {
 }
 
 impl Region {
-    /// It is empty, and has no neighbours yet.
-    pub fn new(across: Axis, down: Axis, place: (i64, i64)) -> Self {
-        let set = |is_in: &dyn Fn(Axis, i64, usize) -> bool| {
-            let line = |axis: Axis, region: i64, spacing: usize| -> u64 {
+    /// Returns an empty region at `position`, which is counted in regions. It is not yet linked to
+    /// any neighbours.
+    pub fn new(across: TileAxis, down: TileAxis, position: (i64, i64)) -> Self {
+        // The product of a mask of columns and a mask of rows, whose bits are spaced 8 apart, is
+        // the mask of the tiles where they cross.
+        let tile_mask = |is_in: &dyn Fn(TileAxis, i64, usize) -> bool| {
+            let line = |axis: TileAxis, region: i64, spacing: usize| -> u64 {
                 let indices = (0..REGION).filter(|&index| is_in(axis, region, index));
                 indices.map(|index| 1 << (spacing * index)).sum()
             };
-            line(across, place.0, 1) * line(down, place.1, REGION)
+            line(across, position.0, 1) * line(down, position.1, REGION)
         };
-        let exists = |axis: Axis, region, index| index < axis.tiles_in_region(region);
-        let is_clear = |axis: Axis, region, index| {
+        let exists = |axis: TileAxis, region, index| index < axis.tiles_in_region(region);
+        let is_clear = |axis: TileAxis, region, index| {
             exists(axis, region, index)
-                && axis.inside(region * REGION as i64 + index as i64) == u64::MAX
+                && axis.wall_mask(region * REGION as i64 + index as i64) == u64::MAX
         };
         Self {
-            around: [VOID; 9],
-            columns: ranks(across, place.0),
-            rows: ranks(down, place.1),
-            walled: !set(&is_clear),
+            neighbours: [VOID; 9],
+            columns: tile_spans(across, position.0),
+            rows: tile_spans(down, position.1),
+            at_wall: !tile_mask(&is_clear),
             tiles: [const { None }; _],
             occupied: 0,
             saved: 0,
-            existing: set(&exists),
-            place,
+            existing: tile_mask(&exists),
+            position,
             is_listed: false.into(),
-            awake: Awake::none(),
-            called: Awake::none(),
+            awake: AwakeRows::new(),
+            remote_wakes: AwakeRows::new(),
         }
     }
 
+    /// Returns whether the region is part of the world, rather than removed or the placeholder.
     pub fn is_in_use(&self) -> bool {
-        self.around[MIDDLE] != VOID
+        self.neighbours[MIDDLE] != VOID
     }
 
-    /// The three columns and the three rows that a tile is in the middle of.
+    /// Returns the three columns and the three rows of tiles that are centred on the tile at
+    /// `index`.
     #[inline(always)]
-    pub fn ranks_around(&self, index: usize) -> [[Rank; 3]; 2] {
+    pub fn spans_around(&self, index: usize) -> [[TileSpan; 3]; 2] {
         let (x, y) = (index % REGION, index / REGION % REGION);
         let (columns, rows) = (&self.columns, &self.rows);
         [[columns[x], columns[x + 1], columns[x + 2]], [rows[y], rows[y + 1], rows[y + 2]]]
     }
 
-    /// Its region is [`VOID`] if there is none there.
+    /// Returns the tile where `column` and `row` cross, which may be in a neighbouring region. If
+    /// that region does not exist, the tile is one of [`VOID`]'s.
     #[inline(always)]
-    pub fn tile_at(&self, column: Rank, row: Rank) -> TileId {
-        let region = self.around[usize::from(3 * row.side + column.side)];
+    pub fn tile_at(&self, column: TileSpan, row: TileSpan) -> TileId {
+        let region = self.neighbours[usize::from(3 * row.side + column.side)];
         TileId::new(region, REGION * usize::from(row.index) + usize::from(column.index))
     }
 }

@@ -1,72 +1,86 @@
-//! One thread's share of a step: the awake regions within a range of numbers.
+//! One thread's share of a step: the awake regions whose numbers are in some range.
 //!
-//! A step has two halves, and all threads finish the first before any begins the second. In the first,
-//! every tile is only read. In the second, each share writes only its own.
+//! A step has two halves, and all threads finish the first before any begins the second. In
+//! [`StepShare::compute`], tiles are only read. In [`StepShare::commit`], each share writes only
+//! the tiles that it owns.
 
 use super::STEP;
-use super::cycle::Saved;
-use super::kernel::Kernel;
-use super::region::{Region, Rows, TileId, VOID, ones};
-use super::task::{Changes, Task};
-use super::tiles::{Reach, Tiles};
+use super::cycle::SavedTile;
+use super::kernel::TileKernel;
+use super::region::{Region, TileId, TileRows, VOID, set_bits};
+use super::task::{ChangeList, Task};
+use super::tiles::{ReachedRows, TileMap};
 use crate::prefetch;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Tiles go through the kernel side by side, so those of like height are put together. That is done this many
-/// at a time, which keeps neighbours close in the list and in the cache.
-const SORTED_AT_ONCE: usize = 128;
-/// The changes that are sent for before they are needed.
-const COMMITTED_AHEAD: usize = 8;
-const MOST_SPARE_TILES: usize = 64;
+/// The number of tasks that are sorted by height at a time. The kernel computes several tiles side
+/// by side, so tasks of similar height belong together. Sorting in chunks keeps neighbouring tiles
+/// close in the list and in the cache.
+const SORT_CHUNK: usize = 128;
+/// How many changes ahead a commit prefetches rows.
+const PREFETCH_DISTANCE: usize = 8;
+/// The greatest number of empty tile buffers that a share keeps for reuse.
+const MAX_SPARE_TILES: usize = 64;
 
-/// An awake region.
+/// An entry in a list of the regions that have rows to compute.
 #[derive(Clone, Copy)]
-pub(super) struct Listed {
+pub(super) struct AwakeRegion {
+    /// The region's number.
     pub region: u32,
+    /// A mask of the region's awake tiles.
     pub tiles: u64,
 }
 
-/// It is aligned so that two threads never write to one cache line.
+/// The part of a step that one thread does, with its buffers and results. It is aligned so that two
+/// threads never write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Share {
-    pub numbers: Range<usize>,
-    pub awake: Vec<Listed>,
-    /// The sleeping regions, in any share, that this one was the first to wake.
+pub(super) struct StepShare {
+    /// The numbers of the regions that this share owns during the step.
+    pub owned_regions: Range<usize>,
+    /// The owned regions that are awake.
+    pub awake: Vec<AwakeRegion>,
+    /// The numbers of the sleeping regions, owned by any share, that this share was the first to
+    /// wake.
     pub woken: Vec<u32>,
-    /// What it would have woken if the region had existed.
-    pub missing: Vec<Reach>,
-    pub changes: Changes,
-    /// For the cycle watch.
-    pub saved: Vec<Saved>,
+    /// The rows that this share could not wake, because their regions do not exist yet.
+    pub missing: Vec<ReachedRows>,
+    /// The new rows, which wait here between the two halves of the step.
+    pub changes: ChangeList,
+    /// The old rows of the tiles that changed for the first time since the cycle detector's mark.
+    pub saved: Vec<SavedTile>,
+    /// The number of rows that the kernel read for this share, including halos.
     pub rows_read: usize,
-    /// The tiles that have gained rows, less those that have lost them.
-    pub gained: isize,
+    /// The number of tiles that the last commit filled, minus the number that it emptied.
+    pub net_allocated: isize,
     tasks: Vec<Task>,
-    /// Empty, and kept because tiles come and go all the time.
+    /// A pool of empty tile buffers, which saves allocations, since tiles fill and empty all the
+    /// time.
     #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
-    spare: Vec<Box<Rows>>,
+    spare: Vec<Box<TileRows>>,
 }
 
-/// Much quicker than `swap`, for a value that no other thread writes.
-fn take(value: &AtomicU64) -> u64 {
+/// Reads `value` and sets it to zero. This is much faster than `swap` but is not atomic, so no
+/// other thread may write the value.
+fn take_unshared(value: &AtomicU64) -> u64 {
     let old = value.load(Relaxed);
     value.store(0, Relaxed);
     old
 }
 
-impl Share {
-    /// The first half: computes the awake rows, and wakes what is within reach of their changes.
-    pub fn compute(&mut self, tiles: &Tiles, kernel: &dyn Kernel) {
+impl StepShare {
+    /// Does the first half of a step: computes the awake rows into `changes`, and wakes the rows
+    /// that those changes can affect.
+    pub fn compute(&mut self, tiles: &TileMap, kernel: &dyn TileKernel) {
         self.tasks.clear();
-        for &Listed { region, .. } in &self.awake {
+        for &AwakeRegion { region, .. } in &self.awake {
             let awake = &tiles.regions[region as usize].awake;
-            let task = |tile: TileId| Task::new(tile, take(&awake.rows[tile.index()]));
-            self.tasks.extend(TileId::each(region, take(&awake.tiles)).map(task));
+            let task = |tile: TileId| Task::new(tile, take_unshared(&awake.rows[tile.index()]));
+            self.tasks.extend(TileId::each(region, take_unshared(&awake.tiles)).map(task));
         }
-        self.rows_read = self.tasks.chunks_mut(SORTED_AT_ONCE).map(sort_by_window).sum();
+        self.rows_read = self.tasks.chunks_mut(SORT_CHUNK).map(sort_by_window).sum();
         self.changes.clear();
         kernel.run(tiles, &self.tasks, STEP, &mut self.changes);
 
@@ -80,13 +94,14 @@ impl Share {
                     if number == VOID as usize {
                         return self.missing.push(reach);
                     }
-                    let Region { awake, called, is_listed, .. } = &tiles.regions[number];
-                    if self.numbers.contains(&number) {
-                        awake.rows[index]
-                            .store(awake.rows[index].load(Relaxed) | reach.rows, Relaxed);
+                    let Region { awake, remote_wakes, is_listed, .. } = &tiles.regions[number];
+                    // Only the owner writes `awake`, so it needs no atomic read-modify-write.
+                    if self.owned_regions.contains(&number) {
+                        let rows = &awake.rows[index];
+                        rows.store(rows.load(Relaxed) | reach.rows, Relaxed);
                         awake.tiles.store(awake.tiles.load(Relaxed) | 1 << index, Relaxed);
-                    } else if called.rows[index].fetch_or(reach.rows, Relaxed) == 0 {
-                        called.tiles.fetch_or(1 << index, Relaxed);
+                    } else if remote_wakes.rows[index].fetch_or(reach.rows, Relaxed) == 0 {
+                        remote_wakes.tiles.fetch_or(1 << index, Relaxed);
                     }
                     if !is_listed.load(Relaxed) && !is_listed.swap(true, Relaxed) {
                         self.woken.push(number as u32);
@@ -96,12 +111,16 @@ impl Share {
         }
     }
 
-    /// The second half: gives its tiles their new rows, and lists the regions that are still awake.
+    /// Does the second half of a step: writes the new rows into the tiles, and leaves in `awake`
+    /// the regions that the next step must compute.
+    ///
+    /// `regions` starts at the first region that this share owns. If `is_watched`, a tile's old
+    /// rows are saved for cycle detection before it first changes.
     pub fn commit(&mut self, regions: &mut [Region], is_watched: bool) {
-        let first = self.numbers.start;
-        self.gained = 0;
-        for (place, change) in self.changes.list.iter().enumerate() {
-            if let Some(later) = self.changes.list.get(place + COMMITTED_AHEAD)
+        let first = self.owned_regions.start;
+        self.net_allocated = 0;
+        for (position, change) in self.changes.list.iter().enumerate() {
+            if let Some(later) = self.changes.list.get(position + PREFETCH_DISTANCE)
                 && let Some(rows) = &regions[later.tile.region() - first].tiles[later.tile.index()]
             {
                 prefetch(&rows.0[later.rows.trailing_zeros() as usize]);
@@ -114,21 +133,26 @@ impl Share {
                 self.saved.push((change.tile, region.tiles[index].clone()));
             }
             let rows = region.tiles[index].get_or_insert_with(|| {
-                (region.occupied, self.gained) = (region.occupied | 1 << index, self.gained + 1);
-                self.spare.pop().unwrap_or_else(|| Box::new(Rows::EMPTY))
+                region.occupied |= 1 << index;
+                self.net_allocated += 1;
+                self.spare.pop().unwrap_or_else(|| Box::new(TileRows::EMPTY))
             });
             if self.changes.apply(change, rows) {
-                (region.occupied, self.gained) = (region.occupied ^ 1 << index, self.gained - 1);
-                let has_room = self.spare.len() < MOST_SPARE_TILES;
-                self.spare.extend(region.tiles[index].take().filter(|_| has_room));
+                region.occupied ^= 1 << index;
+                self.net_allocated -= 1;
+                if let Some(empty) = region.tiles[index].take()
+                    && self.spare.len() < MAX_SPARE_TILES
+                {
+                    self.spare.push(empty);
+                }
             }
         }
         self.awake.retain_mut(|listed| {
-            let Region { awake, called, is_listed, .. } =
+            let Region { awake, remote_wakes, is_listed, .. } =
                 &mut regions[listed.region as usize - first];
-            if *called.tiles.get_mut() != 0 {
-                for index in ones(take(&called.tiles)) {
-                    awake.add(index, take(&called.rows[index]));
+            if *remote_wakes.tiles.get_mut() != 0 {
+                for index in set_bits(take_unshared(&remote_wakes.tiles)) {
+                    awake.add(index, take_unshared(&remote_wakes.rows[index]));
                 }
             }
             listed.tiles = *awake.tiles.get_mut();
@@ -139,24 +163,28 @@ impl Share {
     }
 }
 
-/// A counting sort. It returns the sum of the windows.
+/// Sorts up to [`SORT_CHUNK`] tasks by the number of rows that they read, with a counting sort.
+/// Returns the total number of those rows.
 fn sort_by_window(tasks: &mut [Task]) -> usize {
-    // So few go through the kernel in one batch anyway.
+    // So few tasks go through the kernel in one batch anyway, so they are left unsorted.
     if tasks.len() <= 4 {
         return tasks.iter().map(|task| usize::from(task.window)).sum();
     }
-    let (mut unsorted, mut next_place, mut total) =
-        ([Task::default(); SORTED_AT_ONCE], [0u8; 32], 0);
-    let class = |task: &Task| usize::from(task.window) / 4 % 32;
+    let mut unsorted = [Task::default(); SORT_CHUNK];
+    let mut next_slot = [0u8; 32];
+    let mut total = 0;
+    let bucket = |task: &Task| usize::from(task.window) / 4 % 32;
     for (copy, task) in unsorted.iter_mut().zip(&*tasks) {
-        (*copy, total) = (*task, total + usize::from(task.window));
-        next_place[class(task)] += 1;
+        *copy = *task;
+        total += usize::from(task.window);
+        next_slot[bucket(task)] += 1;
     }
+    // Turn each bucket's count into the index of its first slot.
     let mut before = 0;
-    next_place[..=16].iter_mut().for_each(|count| before += std::mem::replace(count, before));
+    next_slot[..=16].iter_mut().for_each(|count| before += std::mem::replace(count, before));
     for task in &unsorted[..tasks.len()] {
-        tasks[usize::from(next_place[class(task)])] = *task;
-        next_place[class(task)] += 1;
+        tasks[usize::from(next_slot[bucket(task)])] = *task;
+        next_slot[bucket(task)] += 1;
     }
     total
 }

@@ -1,6 +1,6 @@
-//! Sleeping and waking, against the reference.
+//! Tests that sleeping and waking leave the same cells as the reference and the dense engine.
 
-use super::kernel::Build;
+use super::kernel::KernelBuilder;
 use super::*;
 use crate::simd::{Word, WordJob, on_every_word};
 use crate::testing::{self, Case, around_multiples, cases};
@@ -9,24 +9,26 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Advances a board in the given stages on one word, and compares it after each.
+/// A job that advances a board in stages with one word type, and checks its cells after each stage.
 #[derive(Clone)]
-struct Check<'a> {
+struct StagedCheck<'a> {
     settings: Settings,
     start: &'a Board,
+    /// The number of generations in each stage, and the board that is expected after it.
     stages: &'a [(u64, Board)],
 }
 
-impl WordJob for Check<'_> {
+impl WordJob for StagedCheck<'_> {
     type Output = ();
 
     fn run<W: Word>(self) {
-        let kernel = WordJob::run::<W>(Build(&self.settings));
+        let kernel = WordJob::run::<W>(KernelBuilder(&self.settings)).unwrap();
         let mut engine =
             Sparse::with_kernel(self.start.try_clone().unwrap(), &self.settings, kernel).unwrap();
-        engine.field.least_share = 1;
+        engine.field.min_share = 1;
         for (generations, expected) in self.stages {
-            // Counting at every phase on the way leaves figures that must not be used once stale.
+            // Sampling every fifth generation fills the population cache at every phase, which
+            // shows whether stale counts are ever used.
             let mut ignore = |_, _| {};
             let mut sampler = crate::Sampler::new(0, 0, 5.try_into().unwrap(), &mut ignore);
             engine.advance_sampled(*generations, &mut sampler, &()).unwrap();
@@ -36,6 +38,8 @@ impl WordJob for Check<'_> {
     }
 }
 
+/// Checks the sparse engine against the reference with every word type. `stages` holds the numbers
+/// of generations to advance between comparisons.
 fn check(case: &Case, start: &Board, stages: &[u64]) {
     let mut expected: Vec<(u64, Board)> = Vec::new();
     for &generations in stages {
@@ -43,12 +47,12 @@ fn check(case: &Case, start: &Board, stages: &[u64]) {
             .reference_after(expected.last().map_or(start, |(_, board)| board));
         expected.push((generations, next));
     }
-    on_every_word(Check { settings: case.settings(), start, stages: &expected });
+    on_every_word(StagedCheck { settings: case.settings(), start, stages: &expected });
 }
 
-/// Ships, and things that sleep or never can: a block, a blinker, a pulsar's seed, a mold (period 4),
-/// an octagon (5) and a row that becomes a pentadecathlon (15).
-const THINGS: &[&str] = &[
+/// Pictures of spaceships, and of objects that sleep or never can: a block, a blinker, a pulsar's
+/// seed, a mold (period 4), an octagon (5) and a row that becomes a pentadecathlon (15).
+const OBJECTS: &[&str] = &[
     ".*./..*/***",
     ".*./..*/***",
     ".*./..*/***",
@@ -62,8 +66,9 @@ const THINGS: &[&str] = &[
     "**********",
 ];
 
-/// Things in any orientation, many of them close to the corners of tiles.
-fn things() -> impl Strategy<Value = Vec<(usize, usize)>> {
+/// Returns a strategy for the live cells of a few objects in any orientation, many of them close to
+/// the corners of tiles.
+fn objects() -> impl Strategy<Value = Vec<(usize, usize)>> {
     let place = || {
         prop_oneof![
             0..200usize,
@@ -71,7 +76,7 @@ fn things() -> impl Strategy<Value = Vec<(usize, usize)>> {
                 .prop_map(|(tile, near)| (SIDE * tile + near).saturating_sub(14))
         ]
     };
-    let thing = (select(THINGS), place(), place(), any::<[bool; 3]>()).prop_map(
+    let object = (select(OBJECTS), place(), place(), any::<[bool; 3]>()).prop_map(
         |(picture, left, top, [flip_x, flip_y, turn])| {
             let cells = picture
                 .split('/')
@@ -84,7 +89,7 @@ fn things() -> impl Strategy<Value = Vec<(usize, usize)>> {
                 .collect::<Vec<_>>()
         },
     );
-    prop::collection::vec(thing, 1..12).prop_map(|things| things.concat())
+    prop::collection::vec(object, 1..12).prop_map(|objects| objects.concat())
 }
 
 proptest! {
@@ -107,14 +112,14 @@ proptest! {
     #![proptest_config(testing::config(40))]
 
     #[test]
-    fn ships_wake_what_they_run_into(case in cases(50..170usize, 50..170usize, Just(0)), cells in things(), stages in [0..150u64, 0..7u64, 0..150u64]) {
+    fn ships_wake_what_they_run_into(case in cases(50..170usize, 50..170usize, Just(0)), cells in objects(), stages in [0..150u64, 0..7u64, 0..150u64]) {
         let mut start = Board::new(case.width, case.height).unwrap();
         cells.into_iter().for_each(|(x, y)| start.set(x % case.width, y % case.height, true));
         check(&Case { rule: Rule::LIFE.into(), ..case }, &start, &stages);
     }
 
     #[test]
-    fn the_infinite_plane_matches_the_reference(cells in things(), corner in select(&[0, -104, -77, 300, 1 << 50]), stages in [0..900u64, 0..7u64, 0..900u64]) {
+    fn the_infinite_plane_matches_the_reference(cells in objects(), corner in select(&[0, -104, -77, 300, 1 << 50]), stages in [0..900u64, 0..7u64, 0..900u64]) {
         let as_pattern = |plane: &swarlife_reference::Plane| {
             let mut pattern = Pattern::default();
             plane.live_cells().for_each(|(x, y)| pattern.add(x, y, 1).unwrap());
@@ -122,7 +127,7 @@ proptest! {
         };
         let mut plane: swarlife_reference::Plane = cells.into_iter().map(|(x, y)| (x as i64 + corner, y as i64 - corner)).collect();
         let mut engine = SparsePlane::new(&as_pattern(&plane), &Settings::default().with_workers(testing::workers(3))).unwrap();
-        engine.field.least_share = 1;
+        engine.field.min_share = 1;
         for generations in stages {
             (0..generations).for_each(|_| plane = plane.next(&swarlife_reference::Rule::new(&[3], &[2, 3])));
             engine.advance(generations).unwrap();
@@ -131,10 +136,10 @@ proptest! {
     }
 }
 
-/// Asks to stop at moments that a seed chooses.
-struct Fitful(AtomicU64);
+/// An observer that asks to stop at pseudo-random moments, which its seed determines.
+struct RandomStopper(AtomicU64);
 
-impl Observer for Fitful {
+impl Observer for RandomStopper {
     fn should_stop(&self) -> bool {
         crate::cells::soup::mix(self.0.fetch_add(1, Relaxed)).is_multiple_of(16)
     }
@@ -143,14 +148,15 @@ impl Observer for Fitful {
 proptest! {
     #![proptest_config(testing::config(30))]
 
-    /// These have several regions, and are too large for the reference. So they go by the dense engine.
+    /// These boards have several regions and are too large for the reference, so they are compared
+    /// with the dense engine.
     #[test]
     fn threads_stops_and_limits_do_not_change_the_cells(
         case in cases(around_multiples(8 * SIDE, 3), around_multiples(8 * SIDE, 3), 1..200u64),
         limit in prop::option::of(50_000..500_000u64), is_infinite: bool, seed: u64,
     ) {
         prop_assume!(!case.rule.has_b0());
-        let (settings, observer) = (case.settings().with_max_memory(limit), Fitful(seed.into()));
+        let (settings, observer) = (case.settings().with_max_memory(limit), RandomStopper(seed.into()));
         // A patch of soup where four regions meet, or where the edges do.
         let (patch, corner) = (case.soup.board(60, 60, &settings.workers).unwrap(), 8 * SIDE - 30);
         let (width, height) = if is_infinite { (2 * corner + 60, 2 * corner + 60) } else { (case.width, case.height) };
@@ -159,7 +165,7 @@ proptest! {
         let pattern = Pattern::from_board(&start, 0, 0).unwrap();
 
         let run = |field: &mut super::field::Field| {
-            field.least_share = 1;
+            field.min_share = 1;
             let (mut total, mut outcome) = (0, Ok(()));
             while total < case.generations && outcome.is_ok() {
                 let done;

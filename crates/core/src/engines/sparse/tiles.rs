@@ -1,50 +1,61 @@
-//! The regions that exist, how they find each other, and the memory that their tiles take.
+//! The map of all tiles: it allocates regions, links them to their neighbours, and accounts for
+//! their memory.
 
-use super::STEP;
-use super::axis::Axis;
-use super::region::{REGION, Rank, Region, Rows, TileId, VOID, ones};
+use super::axis::TileAxis;
+use super::region::{Region, TileId, TileRows, TileSpan, VOID, set_bits};
+use super::{REGION, STEP};
 use crate::{Error, Result, ensure_memory};
 use rustc_hash::FxHashMap;
 
-/// With what the allocator adds.
-const TILE_BYTES: u64 = size_of::<Rows>() as u64 + 64;
+/// The memory that one non-empty tile takes, including the allocator's overhead.
+const TILE_BYTES: u64 = size_of::<TileRows>() as u64 + 64;
+/// The memory that one region takes without its tiles' rows, including an allowance for overhead.
 const REGION_BYTES: u64 = size_of::<Region>() as u64 + 64;
 
-pub(super) struct Tiles {
-    pub across: Axis,
-    pub down: Axis,
+/// All the tiles of a world, grouped in regions that are created on demand.
+pub(super) struct TileMap {
+    /// The horizontal axis.
+    pub across: TileAxis,
+    /// The vertical axis.
+    pub down: TileAxis,
+    /// The regions, indexed by number. This includes the placeholder [`VOID`] and removed regions.
     pub regions: Vec<Region>,
-    /// The tiles that have rows.
-    pub stored: usize,
+    /// The number of tiles whose rows are allocated.
+    pub allocated: usize,
+    /// The number of the region at each position, which is a column and a row of regions.
     numbers: FxHashMap<(i64, i64), u32>,
-    /// Regions that were removed, to be used again.
+    /// The numbers of removed regions, which are reused before `regions` grows.
     free: Vec<u32>,
+    /// The limit on the memory of tiles and regions, in bytes. `None` means no limit.
     max_memory: Option<u64>,
-    /// The machine is known to have room for this much.
+    /// The number of bytes that the system is known to have available for tiles and regions.
     granted_bytes: u64,
 }
 
-/// Some rows of a tile that is next to another, or is that one itself.
+/// The rows of one tile that a change can affect within a step. The change is in that tile or in a
+/// neighbour. The tile is named relative to the change's region, since its own may not exist yet.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
-    /// The other's region, and the tile's column and row as that sees them.
+pub(super) struct ReachedRows {
+    /// The number of the region in which the change is. `column` and `row` are relative to it.
     from: u32,
-    column: Rank,
-    row: Rank,
+    column: TileSpan,
+    row: TileSpan,
+    /// A mask of the affected rows.
     pub rows: u64,
 }
 
+/// Returns the words that an out-of-memory error uses for what needed the memory.
 fn purpose() -> String {
     "the growing pattern".to_owned()
 }
 
-impl Tiles {
-    pub fn new(across: Axis, down: Axis, max_memory: Option<u64>) -> Self {
+impl TileMap {
+    pub fn new(across: TileAxis, down: TileAxis, max_memory: Option<u64>) -> Self {
         Self {
             across,
             down,
             regions: vec![Region::new(across, down, (0, 0))],
-            stored: 0,
+            allocated: 0,
             numbers: FxHashMap::default(),
             free: Vec::new(),
             max_memory,
@@ -53,116 +64,129 @@ impl Tiles {
     }
 
     pub fn is_unbounded(&self) -> bool {
-        self.across.tiles().is_none() || self.down.tiles().is_none()
+        self.across.tile_count().is_none() || self.down.tile_count().is_none()
     }
 
+    /// Returns the number of regions that are in use.
     pub fn region_count(&self) -> usize {
         self.numbers.len()
     }
 
-    /// The tiles that have cells.
+    /// Returns the tiles that have live cells.
     pub fn occupied(&self) -> impl Iterator<Item = TileId> {
         (0..).zip(&self.regions).flat_map(|(number, region)| TileId::each(number, region.occupied))
     }
 
+    /// Returns the cells of `tile`, which are all dead if it has no rows allocated.
     #[inline(always)]
-    pub fn rows(&self, tile: TileId) -> &Rows {
-        self.regions[tile.region()].tiles[tile.index()].as_deref().unwrap_or(&Rows::EMPTY)
+    pub fn rows(&self, tile: TileId) -> &TileRows {
+        self.regions[tile.region()].tiles[tile.index()].as_deref().unwrap_or(&TileRows::EMPTY)
     }
 
-    /// Makes them if the tile has none.
-    pub fn rows_mut(&mut self, tile: TileId) -> Result<&mut Rows> {
+    /// Returns the cells of `tile` for writing, and marks it as occupied. Allocates the rows if the
+    /// tile has none, which fails if memory is short.
+    pub fn rows_mut(&mut self, tile: TileId) -> Result<&mut TileRows> {
         if self.regions[tile.region()].tiles[tile.index()].is_none() {
-            self.ensure_room(1)?;
-            self.stored += 1;
+            self.check_memory(1)?;
+            self.allocated += 1;
         }
         let region = &mut self.regions[tile.region()];
         region.occupied |= 1 << tile.index();
-        Ok(region.tiles[tile.index()].get_or_insert_with(|| Box::new(Rows::EMPTY)))
+        Ok(region.tiles[tile.index()].get_or_insert_with(|| Box::new(TileRows::EMPTY)))
     }
 
-    /// A tile's column and row.
-    pub fn place(&self, tile: TileId) -> (i64, i64) {
-        let ((column, row), index) = (self.regions[tile.region()].place, tile.index());
+    /// Returns the column and the row of `tile` in the world, counted in tiles.
+    pub fn position(&self, tile: TileId) -> (i64, i64) {
+        let ((column, row), index) = (self.regions[tile.region()].position, tile.index());
         let side = REGION as i64;
         (side * column + index as i64 % side, side * row + index as i64 / side)
     }
 
-    /// Its left cell and its width, and its top cell and its height.
-    pub fn spans(&self, tile: TileId) -> [(i64, usize); 2] {
-        let (column, row) = self.place(tile);
-        [self.across.span(column), self.down.span(row)]
+    /// Returns the cells that `tile` covers, as `[(left, width), (top, height)]`.
+    pub fn cell_ranges(&self, tile: TileId) -> [(i64, usize); 2] {
+        let (column, row) = self.position(tile);
+        [self.across.cell_range(column), self.down.cell_range(row)]
     }
 
-    /// The tile in a column and a row. Its region is made if need be.
-    pub fn at(&mut self, (column, row): (i64, i64)) -> Result<TileId> {
+    /// Returns the tile at a column and a row of the world, and creates its region if that is
+    /// missing.
+    pub fn ensure_tile(&mut self, (column, row): (i64, i64)) -> Result<TileId> {
         let side = REGION as i64;
-        let region = self.region_at((column.div_euclid(side), row.div_euclid(side)))?;
+        let region = self.ensure_region((column.div_euclid(side), row.div_euclid(side)))?;
         Ok(TileId::new(region, (side * row.rem_euclid(side) + column.rem_euclid(side)) as usize))
     }
 
-    /// Calls `visit` with all that is within a step's reach of some rows and columns of a tile, and with the
-    /// tile that it lies in, whose region is [`VOID`] if that has not been made.
+    /// Calls `visit` for each tile that a change in `tile` can affect within a step, including
+    /// `tile` itself. `rows` and `columns` are masks of where the change is.
+    ///
+    /// `visit` receives the affected tile and its affected rows. The tile's region is [`VOID`] if
+    /// the real one has not been created.
     #[inline(always)]
     pub fn for_each_in_reach(
         &self,
         tile: TileId,
         (rows, columns): (u64, u64),
-        mut visit: impl FnMut(TileId, Reach),
+        mut visit: impl FnMut(TileId, ReachedRows),
     ) {
         const EDGE: u64 = (1 << STEP) - 1;
         if rows == 0 {
             return;
         }
         let (from, region) = (tile.region() as u32, &self.regions[tile.region()]);
-        let [across, down] = region.ranks_around(tile.index());
-        // Row r is bit r + STEP here. Only the first and last awake rows matter to the kernel.
+        let [across, down] = region.spans_around(tile.index());
+        // In `reach`, row r is bit r + STEP. It has no gaps, since only the first and last awake
+        // rows matter to the kernel.
         let reach = (u64::MAX << rows.trailing_zeros())
             & (u64::MAX >> (rows.leading_zeros() - 2 * STEP as u32));
-        let all_of = |rank: Rank| u64::MAX >> (64 - rank.cells);
+        let all_of = |span: TileSpan| u64::MAX >> (64 - span.cells);
         let by_row = [
             (reach & EDGE) << down[0].cells.saturating_sub(STEP as u8),
             reach >> STEP & all_of(down[1]),
             reach >> STEP >> down[1].cells & all_of(down[2]),
         ];
         let by_column = [columns & EDGE, 1, columns >> across[1].cells.saturating_sub(STEP as u8)];
-        // The directions go in one set, since a branch for each would often be mispredicted.
-        let set = |reached: [u64; 3], ranks: [Rank; 3], spacing: usize| -> u64 {
-            let is_in = |side: usize| (reached[side] != 0) & !ranks[side].is_beyond_wall;
+        // All directions go in one mask, since a branch for each would often be mispredicted.
+        let side_mask = |reached: [u64; 3], spans: [TileSpan; 3], spacing: usize| -> u64 {
+            let is_in = |side: usize| (reached[side] != 0) & !spans[side].is_beyond_wall;
             (0..3).map(|side| u64::from(is_in(side)) << (spacing * side)).sum()
         };
-        for direction in ones(set(by_column, across, 1) * set(by_row, down, 4)) {
+        for direction in set_bits(side_mask(by_column, across, 1) * side_mask(by_row, down, 4)) {
             let (column, row) = (across[direction % 4], down[direction / 4]);
             visit(
                 region.tile_at(column, row),
-                Reach { from, column, row, rows: by_row[direction / 4] },
+                ReachedRows { from, column, row, rows: by_row[direction / 4] },
             );
         }
     }
 
-    /// The tile that `reach` lies in. Its region is made if need be.
-    pub fn make(&mut self, Reach { from, column, row, .. }: Reach) -> Result<TileId> {
-        let (region, direction) =
-            (&self.regions[from as usize], usize::from(3 * row.side + column.side));
-        if region.around[direction] == VOID
-            && let Some(place) = self.place_beside(region.place, direction)
+    /// Returns the tile that the rows in `reach` lie in, and creates its region if that is missing.
+    pub fn ensure_reached_tile(&mut self, reach: ReachedRows) -> Result<TileId> {
+        let ReachedRows { from, column, row, .. } = reach;
+        let region = &self.regions[from as usize];
+        let direction = usize::from(3 * row.side + column.side);
+        if region.neighbours[direction] == VOID
+            && let Some(position) = self.position_beside(region.position, direction)
         {
-            self.region_at(place)?;
+            self.ensure_region(position)?;
         }
         Ok(self.regions[from as usize].tile_at(column, row))
     }
 
-    fn place_beside(&self, (column, row): (i64, i64), direction: usize) -> Option<(i64, i64)> {
+    /// Returns the position of the region next to the given one, or `None` beyond a wall.
+    /// `direction` is an index into [`Region::neighbours`].
+    fn position_beside(&self, (column, row): (i64, i64), direction: usize) -> Option<(i64, i64)> {
         self.across
             .region_beside(column, direction as i64 % 3 - 1)
             .zip(self.down.region_beside(row, direction as i64 / 3 - 1))
     }
 
-    fn region_at(&mut self, place: (i64, i64)) -> Result<u32> {
-        if let Some(&number) = self.numbers.get(&place) {
+    /// Returns the number of the region at `position`. If there is none, it creates one and links
+    /// it to its neighbours.
+    fn ensure_region(&mut self, position: (i64, i64)) -> Result<u32> {
+        if let Some(&number) = self.numbers.get(&position) {
             return Ok(number);
         }
-        let region = Region::new(self.across, self.down, place);
+        let region = Region::new(self.across, self.down, position);
         let number = match self.free.pop() {
             Some(number) => {
                 self.regions[number as usize] = region;
@@ -174,24 +198,26 @@ impl Tiles {
                 self.regions.len() as u32 - 1
             }
         };
-        self.numbers.insert(place, number);
+        self.numbers.insert(position, number);
         for direction in 0..9 {
-            if let Some(&other) =
-                self.place_beside(place, direction).and_then(|place| self.numbers.get(&place))
+            if let Some(&other) = self
+                .position_beside(position, direction)
+                .and_then(|position| self.numbers.get(&position))
             {
-                self.regions[number as usize].around[direction] = other;
-                self.regions[other as usize].around[8 - direction] = number;
+                self.regions[number as usize].neighbours[direction] = other;
+                self.regions[other as usize].neighbours[8 - direction] = number;
             }
         }
         Ok(number)
     }
 
+    /// Makes sure that one more region can be added, or fails if memory or region numbers run out.
     fn reserve_region(&mut self) -> Result<()> {
-        self.ensure_room(0)?;
+        self.check_memory(0)?;
         let count = self.regions.len();
         if count == self.regions.capacity() {
-            let more = (count / 2 + 1).min(TileId::MOST_REGIONS - count);
-            // For a moment the regions are in memory twice.
+            let more = (count / 2 + 1).min(TileId::MAX_REGIONS - count);
+            // While the vector is reallocated, the regions are in memory twice.
             let bytes = (count + more) as u128 * u128::from(REGION_BYTES);
             ensure_memory(bytes, purpose)?;
             let reserved = self.regions.try_reserve_exact(more).and(self.numbers.try_reserve(more));
@@ -202,41 +228,41 @@ impl Tiles {
         Ok(())
     }
 
-    /// Checks that there is room for the rows of so many more tiles. The machine is asked only now and then.
-    pub fn ensure_room(&mut self, tiles: usize) -> Result<()> {
+    /// Checks that the rows of `tiles` more tiles would fit in the memory limit and in the system's
+    /// memory. The system is asked for a quarter more than is needed, so that it is seldom asked.
+    pub fn check_memory(&mut self, tiles: usize) -> Result<()> {
         let needed =
-            (self.stored + tiles) as u64 * TILE_BYTES + self.regions.len() as u64 * REGION_BYTES;
+            (self.allocated + tiles) as u64 * TILE_BYTES + self.regions.len() as u64 * REGION_BYTES;
+        let with_headroom = needed / 4 * 5;
         if self.max_memory.is_some_and(|limit| needed > limit) {
-            return Err(Error::out_of_memory(
-                purpose(),
-                u128::from(needed / 4 * 5),
-                self.max_memory,
-            ));
+            return Err(Error::out_of_memory(purpose(), with_headroom.into(), self.max_memory));
         }
         if needed > self.granted_bytes {
-            // A run that has no board must always be able to copy its cells out, to end or to be saved.
+            // An unbounded world has no board to write to, so memory must be left for copying its
+            // cells out when the run ends or is saved.
             let copy =
-                if self.is_unbounded() { self.stored as u64 * TILE_BYTES / 4 * 5 } else { 0 };
-            ensure_memory((needed / 4 * 5 - self.granted_bytes + copy).into(), purpose)?;
-            self.granted_bytes = needed / 4 * 5;
+                if self.is_unbounded() { self.allocated as u64 * TILE_BYTES / 4 * 5 } else { 0 };
+            ensure_memory((with_headroom - self.granted_bytes + copy).into(), purpose)?;
+            self.granted_bytes = with_headroom;
         }
         Ok(())
     }
 
-    /// Removes the regions that are asleep, and have no cells in them or next to them.
+    /// Removes the regions that are asleep and have no live cells in them or in any neighbouring
+    /// region.
     pub fn remove_idle_regions(&mut self) {
         for number in 1..self.regions.len() {
             let region = &mut self.regions[number];
-            let (around, is_asleep) = (region.around, !*region.is_listed.get_mut());
+            let (neighbours, is_asleep) = (region.neighbours, !*region.is_listed.get_mut());
             if region.is_in_use()
                 && is_asleep
-                && around.iter().all(|&other| self.regions[other as usize].occupied == 0)
+                && neighbours.iter().all(|&other| self.regions[other as usize].occupied == 0)
             {
-                for (direction, other) in around.into_iter().enumerate() {
-                    self.regions[other as usize].around[8 - direction] = VOID;
+                for (direction, other) in neighbours.into_iter().enumerate() {
+                    self.regions[other as usize].neighbours[8 - direction] = VOID;
                 }
-                self.regions[number].around = [VOID; 9];
-                self.numbers.remove(&self.regions[number].place);
+                self.regions[number].neighbours = [VOID; 9];
+                self.numbers.remove(&self.regions[number].position);
                 self.free.push(number as u32);
             }
         }

@@ -1,60 +1,70 @@
-//! Tiles on a tube. Its bounded axis counts from its edge, and the pattern from its middle.
+//! Copies cells between a pattern and the tiles of a *tube*: a world that is infinite in one
+//! direction, and walled or wrapped in the other.
+//!
+//! The tiles count the bounded direction from its edge, and the pattern counts it from its middle.
 
-use super::axis::Axis;
-use super::region::Rows;
-use super::tiles::Tiles;
+use super::axis::TileAxis;
+use super::region::TileRows;
+use super::tiles::TileMap;
 use crate::{Pattern, Result, Tube};
 
+/// One direction of a tube, with the mapping between the pattern's coordinates and the tiles'.
 #[derive(Clone, Copy)]
-struct Direction {
-    axis: Axis,
-    /// The pattern's coordinate for the axis's cell 0.
+struct TubeAxis {
+    axis: TileAxis,
+    /// The pattern's coordinate for cell 0 of `axis`.
     first: i64,
-    /// That of the world, which a wrapped axis may repeat several times.
+    /// The length of the world in cells, or `i64::MAX` if it is infinite. A wrapped `axis` may hold
+    /// several copies of that length.
     length: i64,
 }
 
-impl Direction {
+impl TubeAxis {
+    /// Returns how many copies of the world lie along the axis. Only a short wrapped axis has more
+    /// than one.
     fn copies(self) -> i64 {
-        if let Axis::Wrapped(cells) = self.axis { cells as i64 / self.length } else { 1 }
+        if let TileAxis::Wrapped(cells) = self.axis { cells as i64 / self.length } else { 1 }
     }
 }
 
+/// The layout of tiles on a tube: its horizontal direction, and then its vertical one.
 #[derive(Clone, Copy)]
-pub(super) struct TubeTiling([Direction; 2]);
+pub(super) struct TubeTiling([TubeAxis; 2]);
 
 impl TubeTiling {
     pub fn new(tube: Tube) -> Self {
         let girth = tube.girth.get() as usize;
         Self(tube.extents().map(|extent| match extent {
-            None => Direction { axis: Axis::Infinite, first: 0, length: i64::MAX },
+            None => TubeAxis { axis: TileAxis::Infinite, first: 0, length: i64::MAX },
             Some(extent) => {
-                let axis = if tube.is_joined { Axis::wrapped(girth) } else { Axis::Walled(girth) };
-                Direction { axis, first: *extent.start(), length: girth as i64 }
+                let axis =
+                    if tube.is_joined { TileAxis::wrapped(girth) } else { TileAxis::Walled(girth) };
+                TubeAxis { axis, first: *extent.start(), length: girth as i64 }
             }
         }))
     }
 
-    /// How many times the tiles hold each cell.
+    /// Returns how many times the tiles hold each cell. A very narrow joined tube is stored several
+    /// times side by side.
     pub fn copies(self) -> u64 {
         (self.0[0].copies() * self.0[1].copies()) as u64
     }
 
-    /// The pattern must fit.
-    pub fn import(self, pattern: &Pattern, max_memory: Option<u64>) -> Result<Tiles> {
+    /// Returns tiles that hold the cells of `pattern`, which must fit between the tube's edges.
+    /// Fails if they need more than `max_memory` bytes, or more than is available.
+    pub fn import(self, pattern: &Pattern, max_memory: Option<u64>) -> Result<TileMap> {
         let [across, down] = self.0;
-        let mut tiles = Tiles::new(across.axis, down.axis, max_memory);
-        let places = |direction: Direction, place: i64| {
-            (0..direction.copies()).map(move |copy| {
-                direction.axis.locate(place - direction.first + copy * direction.length)
-            })
+        let mut tiles = TileMap::new(across.axis, down.axis, max_memory);
+        let locate_copies = |side: TubeAxis, coordinate: i64| {
+            (0..side.copies())
+                .map(move |copy| side.axis.locate(coordinate - side.first + copy * side.length))
         };
         for (left, y, bits) in pattern.words() {
             for x in (0..64).filter(|bit| bits >> bit & 1 == 1).map(|bit| left + bit) {
-                for ((column, x), (row, y)) in
-                    places(across, x).flat_map(|x| places(down, y).map(move |y| (x, y)))
+                for ((column, x), (row, y)) in locate_copies(across, x)
+                    .flat_map(|x| locate_copies(down, y).map(move |y| (x, y)))
                 {
-                    let tile = tiles.at((column, row))?;
+                    let tile = tiles.ensure_tile((column, row))?;
                     tiles.rows_mut(tile)?.0[y] |= 1 << x;
                 }
             }
@@ -62,13 +72,21 @@ impl TubeTiling {
         Ok(tiles)
     }
 
-    /// Adds the cells of a tile whose corner is at these of the axes' cells, without any repeats.
-    pub fn export(self, (left, top): (i64, i64), rows: &Rows, pattern: &mut Pattern) -> Result<()> {
+    /// Adds one tile's `rows` to `pattern`, without the extra copies that a very narrow tube has.
+    /// `left` and `top` locate the tile's corner in the tiles' coordinates.
+    pub fn export(
+        self,
+        (left, top): (i64, i64),
+        rows: &TileRows,
+        pattern: &mut Pattern,
+    ) -> Result<()> {
         let [across, down] = self.0;
-        let within = |direction: Direction, start: i64| {
-            direction.length.saturating_sub(start).clamp(0, super::SIDE as i64)
+        // `kept` is the number of the tile's columns or rows that lie in the first copy of the
+        // world.
+        let kept = |side: TubeAxis, start: i64| {
+            side.length.saturating_sub(start).clamp(0, super::SIDE as i64)
         };
-        let rows = rows.0.map(|row| row & ((1 << within(across, left)) - 1));
-        pattern.add_rows(left + across.first, top + down.first, &rows[..within(down, top) as usize])
+        let rows = rows.0.map(|row| row & ((1 << kept(across, left)) - 1));
+        pattern.add_rows(left + across.first, top + down.first, &rows[..kept(down, top) as usize])
     }
 }

@@ -19,7 +19,7 @@ use swarlife_runner::output::Destination;
 use swarlife_runner::report::exit::is_closed_pipe;
 use swarlife_runner::report::messages::{say, say_notes};
 use swarlife_runner::{are_one_file, set_aside, signals};
-use swarlife_universe::shared::words::{grouped, name_of};
+use swarlife_universe::printing::{grouped, name_of};
 
 /// The open output files of an ensemble.
 pub struct EnsembleFiles {

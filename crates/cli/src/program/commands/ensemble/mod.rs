@@ -23,7 +23,7 @@ use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
 use swarlife_runner::report::progress::ProgressTracker;
 use swarlife_runner::signals;
-use swarlife_universe::shared::words::{grouped, name_of};
+use swarlife_universe::printing::{grouped, name_of};
 
 /// Runs the `ensemble` command: runs the boards that have no row yet, writes the files, and prints
 /// the means.

@@ -10,7 +10,7 @@ use swarlife_core::{AnyRule, Observer, Soup, Topology};
 use swarlife_formats::{Bounds, StackReader};
 use swarlife_runner::args::UsageError;
 use swarlife_runner::signals;
-use swarlife_universe::shared::words::{grouped, name_of};
+use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::{Ensemble, Fate, Start};
 
 /// The most rows that an ensemble may have. A file of this many would take some 30 TB.

@@ -5,7 +5,8 @@ use super::rows::RowResult;
 use anyhow::Result;
 use serde::Serialize;
 use swarlife_pictures::chart::{Line, LineChart, Scale};
-use swarlife_universe::shared::words::{counted, grouped, scaled, world_name};
+use swarlife_universe::printing::{counted, grouped, scaled};
+use swarlife_universe::world_names::world_name;
 
 /// A running mean and variance by Welford's method, which stays accurate over any number of values.
 #[derive(Clone, Copy, Default)]

@@ -10,7 +10,8 @@ use ratatui::widgets::Paragraph;
 use swarlife_formats::Bounds;
 use swarlife_formats::WorldRule;
 use swarlife_pictures::raster::{SHADES, colour};
-use swarlife_universe::shared::words::{grouped, scaled, world_name};
+use swarlife_universe::printing::{grouped, scaled};
+use swarlife_universe::world_names::world_name;
 
 const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pan  f fit";
 /// The RGB colour of the space beyond the edges of a board.

@@ -1,7 +1,7 @@
 //! Files that are replaced whole or not at all: written under a temporary name, and then renamed.
 
-use super::claim::{Claim, MARKER_SUFFIX};
-use super::words::name_of;
+use crate::file_claims::{Claim, MARKER_SUFFIX};
+use crate::printing::name_of;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::fs::{self, File};

@@ -1,6 +1,7 @@
 //! What a run reports, to people and as JSON.
 
-use crate::shared::words::{counted, grouped, scaled, suffix, topology_name};
+use crate::printing::{counted, grouped, scaled};
+use crate::world_names::{suffix, topology_name};
 use crate::{Result, Universe};
 use serde::{Deserialize, Serialize};
 use std::fmt;

@@ -8,7 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-pub(super) const MARKER_SUFFIX: &str = ".lock";
+pub(crate) const MARKER_SUFFIX: &str = ".lock";
 /// With its dot and suffix, a marker's name must keep to 255 bytes.
 const LONGEST_NAME: usize = 245;
 

@@ -1,0 +1,158 @@
+//! Decides which circuit computes a rule, and how hard to search for a smaller one. Every engine
+//! that runs circuits gets them from here.
+//!
+//! | rule | at first | after enough work |
+//! |---|---|---|
+//! | Life, or another with a built-in circuit | that circuit | the same |
+//! | any other outer-totalistic rule | a general circuit with a table of outcomes | a thorough search |
+//! | any other two-state rule | a quick search | a thorough search |
+
+use super::compiled::{Across, Blocks, MachineKernel};
+use super::is_built_in;
+use super::synthesis::{Effort, Synthesis, Truth, synthesis_of, truth_of};
+use crate::simd::Word;
+use crate::{AnyRule, Result, Rule};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// The number of cell updates that repays a thorough search, for a rule that is not
+/// outer-totalistic.
+const UPDATES_WORTH_A_SEARCH: f64 = 1e9;
+/// The number of cell updates that repays a thorough search for an outer-totalistic rule. It is
+/// higher because such a rule has a fair circuit without any search.
+const UPDATES_WORTH_REPLACING_TABLE: f64 = 5e9;
+
+/// A two-state rule, with the effort that its circuit has earned so far.
+#[derive(Clone)]
+pub(crate) struct CompiledRule {
+    /// The rule, if the program has a circuit for it, which
+    /// [`with_circuit`](super::with_circuit) supplies.
+    pub precompiled: Option<Rule>,
+    /// The truth table to synthesise, or `None` if no search could beat the precompiled circuit.
+    table: Option<Truth>,
+    effort: Effort,
+    /// The cell updates that remain until a thorough search is due.
+    updates_until_search: f64,
+}
+
+impl CompiledRule {
+    /// Prepares `rule` for a job that has done no work yet. Fails if it is not a two-state rule.
+    pub fn new(rule: &AnyRule) -> Result<Self> {
+        let precompiled = rule.as_outer_totalistic();
+        let mut table = None;
+        if !precompiled.is_some_and(is_built_in) {
+            let outcomes = rule.two_state_table()?;
+            table = Some(truth_of(|block| outcomes[block]));
+        }
+        let updates_until_search = if precompiled.is_some() {
+            UPDATES_WORTH_REPLACING_TABLE
+        } else {
+            UPDATES_WORTH_A_SEARCH
+        };
+        Ok(Self { precompiled, table, effort: Effort::Quick, updates_until_search })
+    }
+
+    /// Counts `updates` more cell updates. Returns true if they have just earned a thorough search.
+    pub fn add_work(&mut self, updates: f64) -> bool {
+        self.updates_until_search -= updates;
+        let is_due =
+            self.updates_until_search < 0.0 && self.effort == Effort::Quick && self.table.is_some();
+        if is_due {
+            self.effort = Effort::Thorough;
+        }
+        is_due
+    }
+
+    /// Returns the truth table, if a search at the present effort should beat the precompiled circuit.
+    fn table_to_search(&self) -> Option<&Truth> {
+        self.table
+            .as_ref()
+            .filter(|_| self.precompiled.is_none() || self.effort == Effort::Thorough)
+    }
+
+    /// Returns the synthesised circuit, or `None` if the precompiled one should be used.
+    pub(super) fn synthesis(&self) -> Option<Arc<Synthesis>> {
+        Some(synthesis_of(self.table_to_search()?, self.effort))
+    }
+
+    /// Returns the dense engine's loop as machine code. Returns `None` if the precompiled circuit
+    /// should be used, or if no code can be generated here.
+    pub fn machine_kernel<W: Word>(&self) -> Option<MachineKernel<W>> {
+        MachineKernel::new(self.table_to_search()?, self.effort)
+    }
+
+    /// Returns the synthesised circuit for 3x3 blocks of words whose lines lie `across`. This is for
+    /// rules with no precompiled circuit, since that is always faster in this form.
+    pub fn blocks<W: Word>(&self, across: Across) -> Blocks<W> {
+        Blocks::new(
+            self.table.as_ref().expect("a rule with no circuit has a table"),
+            across,
+            self.effort,
+        )
+    }
+}
+
+/// An engine's kernel for one rule. It is built on first use, and built again when the work done has
+/// earned the rule a better circuit.
+pub(crate) struct KernelCache<K> {
+    rule: CompiledRule,
+    build: fn(&CompiledRule) -> K,
+    /// The kernel, and the time that it took to build.
+    kernel: OnceLock<(K, Duration)>,
+    /// The time that it took to build the kernel that has been replaced, if any.
+    earlier_time: Duration,
+}
+
+impl<K> KernelCache<K> {
+    /// Creates a cache whose kernels `build` makes. Fails if `rule` is not a two-state rule.
+    pub fn new(rule: &AnyRule, build: fn(&CompiledRule) -> K) -> Result<Self> {
+        Ok(Self {
+            rule: CompiledRule::new(rule)?,
+            build,
+            kernel: OnceLock::new(),
+            earlier_time: Duration::ZERO,
+        })
+    }
+
+    /// Counts `updates` more cell updates, and drops the kernel if they have earned a better one.
+    pub fn add_work(&mut self, updates: f64) {
+        if self.rule.add_work(updates) {
+            self.earlier_time = self.time_spent_compiling();
+            self.kernel.take();
+        }
+    }
+
+    /// Returns the kernel, building it if necessary.
+    #[inline]
+    pub fn get(&self) -> &K {
+        let build = || {
+            let start = Instant::now();
+            ((self.build)(&self.rule), start.elapsed())
+        };
+        &self.kernel.get_or_init(build).0
+    }
+
+    /// Returns the time that has gone into building kernels so far.
+    pub fn time_spent_compiling(&self) -> Duration {
+        self.earlier_time + self.kernel.get().map_or(Duration::ZERO, |(_, time)| *time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_is_built_again_once_and_only_if_a_search_can_help() {
+        let efforts = |rule: &str| {
+            let mut cache = KernelCache::new(&rule.parse().unwrap(), |rule| rule.effort).unwrap();
+            [0.0, 2e9, 1e10].map(|updates| {
+                cache.add_work(updates);
+                *cache.get() == Effort::Thorough
+            })
+        };
+        assert_eq!(efforts("B3/S23"), [false; 3]);
+        assert_eq!(efforts("B2478/S0356"), [false, false, true]);
+        assert_eq!(efforts("B2-a/S12"), [false, true, true]);
+    }
+}

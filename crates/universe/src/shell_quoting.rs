@@ -1,0 +1,35 @@
+//! Quotes the words of a command, so that a message can offer it for pasting into a shell.
+
+use crate::printing::is_unsafe_to_print;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+/// A command that is fit to print, and that gives these very words when it is pasted into a shell.
+pub fn shell_line(words: &[impl AsRef<OsStr>]) -> String {
+    words.iter().map(|word| shell_word(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+fn shell_word(word: &OsStr) -> String {
+    let plain = word.to_str().filter(|word| !word.contains(is_unsafe_to_print));
+    if let Some(quoted) = plain.and_then(|word| shlex::try_quote(word).ok()) {
+        return quoted.into_owned();
+    }
+    let bytes = word.as_encoded_bytes();
+    let spell = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"./_".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("\\{byte:03o}"),
+    };
+    let spelled: String = bytes.iter().map(spell).collect();
+    // Every shell has the second form, but it loses a final line break.
+    if bytes.ends_with(b"\n") {
+        format!("$'{spelled}'")
+    } else {
+        format!("\"$(printf '{spelled}')\"")
+    }
+}
+
+/// A path as a word of a command, where it must not pass for an option.
+pub fn path_word(path: &Path) -> OsString {
+    let is_like_an_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
+    if is_like_an_option { Path::new(".").join(path).into() } else { path.into() }
+}
