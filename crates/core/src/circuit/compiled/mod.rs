@@ -7,6 +7,7 @@
 //! runs instead.
 
 mod executable;
+mod footprint;
 mod interpreter;
 mod plan;
 mod registers;

@@ -32,14 +32,6 @@ pub(super) enum Instruction {
     Ternary { table: u8, x: u8, y: u8, z: Location },
 }
 
-/// The result of register allocation for the body of one loop.
-pub(super) struct Allocation {
-    pub instructions: Vec<Instruction>,
-    /// The number of scratch words that the instructions need, counting the first word, of all
-    /// ones.
-    pub scratch: usize,
-}
-
 /// The state of register allocation. A *value* is a signal number of the gate list.
 struct Allocator {
     /// The value in each register, or `None` if the register is free.
@@ -50,7 +42,9 @@ struct Allocator {
     uses: Vec<Vec<usize>>,
     /// The scratch slots whose values are dead, and that can be used again.
     free_scratch: Vec<usize>,
-    allocation: Allocation,
+    /// The number of scratch words used so far, counting the first word, of all ones.
+    scratch: usize,
+    instructions: Vec<Instruction>,
 }
 
 /// One action in the body of a loop.
@@ -64,7 +58,11 @@ enum LoopStep {
 
 /// Returns the instructions that carry out `plan` in `register_count` registers. `list` is the
 /// plan's own gate list, or a version of it that has been merged into gates of three inputs.
-pub(super) fn allocate(plan: &LoopPlan, list: &GateList, register_count: usize) -> Allocation {
+pub(super) fn allocate(
+    plan: &LoopPlan,
+    list: &GateList,
+    register_count: usize,
+) -> Vec<Instruction> {
     let steps = schedule(plan, list);
     let values = list.inputs + list.gates.len();
     let mut addresses: Vec<_> = plan.reads.iter().copied().map(Some).collect();
@@ -78,13 +76,13 @@ pub(super) fn allocate(plan: &LoopPlan, list: &GateList, register_count: usize) 
             LoopStep::Write(value, _) => uses[value].push(index),
         }
     }
-    let allocation = Allocation { instructions: Vec::new(), scratch: 1 };
     let mut allocator = Allocator {
         registers: vec![None; register_count],
         addresses,
         uses,
         free_scratch: Vec::new(),
-        allocation,
+        scratch: 1,
+        instructions: Vec::new(),
     };
     for (index, step) in steps.into_iter().enumerate() {
         match step {
@@ -92,7 +90,7 @@ pub(super) fn allocate(plan: &LoopPlan, list: &GateList, register_count: usize) 
             LoopStep::Write(value, address) => allocator.write(value, address),
         }
     }
-    allocator.allocation
+    allocator.instructions
 }
 
 fn distinct_inputs(gate: &Gate) -> Vec<usize> {
@@ -125,7 +123,7 @@ fn schedule(plan: &LoopPlan, list: &GateList) -> Vec<LoopStep> {
 
 impl Allocator {
     fn emit(&mut self, instruction: Instruction) {
-        self.allocation.instructions.push(instruction);
+        self.instructions.push(instruction);
     }
 
     fn register_of(&self, value: usize) -> Option<u8> {
@@ -158,8 +156,8 @@ impl Allocator {
         if let Some(value) = self.registers[register].take()
             && self.addresses[value].is_none()
         {
-            let slot = self.free_scratch.pop().unwrap_or(self.allocation.scratch);
-            self.allocation.scratch = self.allocation.scratch.max(slot + 1);
+            let slot = self.free_scratch.pop().unwrap_or(self.scratch);
+            self.scratch = self.scratch.max(slot + 1);
             self.addresses[value] = Some((Base::Scratch, slot));
             self.emit(Instruction::Store((Base::Scratch, slot), register as u8));
         }

@@ -8,6 +8,7 @@ use crate::circuit::simplify::merge_gates;
 use crate::simd::{WordJob, on_every_word};
 use crate::testing;
 use proptest::prelude::*;
+use std::panic::catch_unwind;
 
 /// The job that checks that the interpreter, and machine code if the word has any, compute a table.
 #[derive(Clone)]
@@ -77,7 +78,7 @@ fn check(table: Truth) {
             (merge_gates(plan.list.clone()), 5),
             (merge_gates(plan.list.clone()), 32),
         ] {
-            simulate(&plan, &allocate(&plan, &list, registers).instructions);
+            simulate(&plan, &allocate(&plan, &list, registers));
         }
     }
 }
@@ -97,6 +98,46 @@ fn so_they_do_for_rules_that_need_no_gates() {
         check(truth_of(|_| is_inverted));
         (0..9).for_each(|cell| check(truth_of(|cells| (cells >> cell & 1 == 1) != is_inverted)));
     }
+}
+
+/// The job that spoils good plans in one way at a time, and checks that their code is not run.
+#[derive(Clone)]
+struct RefuseMisfits;
+
+impl WordJob for RefuseMisfits {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let Some(vectors) = W::VECTORS else { return };
+        let parity = synthesis_of(&truth_of(|cells| cells.count_ones() % 2 == 1), Effort::Quick);
+        // Each returns `None` if compiling refuses, and otherwise whether the call went ahead.
+        let one_cell = |spoil: fn(&mut LoopPlan), lines: usize| {
+            let mut plans = [plan::for_one_cell(&parity)];
+            spoil(&mut plans[0]);
+            let code = Executable::new(vectors, &plans)?;
+            let run = || code.run_one_cell(&vec![[W::splat(0); 3]; lines], &mut [W::splat(0); 2]);
+            Some(catch_unwind(run).is_ok())
+        };
+        let pairs = |spoil: fn(&mut [LoopPlan; 3])| {
+            let mut plans = plan::for_pairs(&parity, [false; 2]);
+            spoil(&mut plans);
+            let code = Executable::new(vectors, &plans)?;
+            Some(catch_unwind(|| code.run_pairs(&mut [[W::splat(0); 2]; 14], 7)).is_ok())
+        };
+        assert_eq!([one_cell(|_| (), 4), pairs(|_| ())], [Some(true); 2]);
+        assert_eq!(one_cell(|_| (), 3), Some(false), "a short buffer");
+        assert_eq!(one_cell(|plan| plan.strides[1] = 2, 4), Some(false));
+        assert_eq!(one_cell(|plan| plan.writes[0].0 = Base::First, 4), Some(false));
+        assert_eq!(one_cell(|plan| plan.reads[0] = (Base::Scratch, 9), 4), None);
+        assert_eq!(one_cell(|plan| plan.reads[0].1 = 1 << 40, 4), None);
+        assert_eq!(pairs(|plans| plans[1].reads[0] = (Base::CarriedIn, 99)), Some(false));
+        assert_eq!(pairs(|plans| plans[2].writes[0].1 = 6), Some(false));
+    }
+}
+
+#[test]
+fn a_bad_plan_or_a_short_buffer_is_refused() {
+    on_every_word(RefuseMisfits);
 }
 
 /// The bytes are those that GNU as gives for the instructions in the comments.

@@ -5,7 +5,7 @@
 //! number of rounds that must be at least 1.
 
 use super::plan::{Base, LoopPlan};
-use super::registers::{Allocation, Instruction, Location, allocate};
+use super::registers::{Instruction, Location, allocate};
 use crate::circuit::simplify::{X, Y, merge_gates};
 use crate::simd::Vectors;
 
@@ -25,7 +25,7 @@ impl Vectors {
 
     /// Allocates this set's registers for `plan`. For AVX-512, gates are first merged into gates of
     /// three inputs.
-    pub(super) fn allocate(self, plan: &LoopPlan) -> Allocation {
+    pub(super) fn allocate(self, plan: &LoopPlan) -> Vec<Instruction> {
         match self {
             Self::Avx2 => allocate(plan, &plan.list, 16),
             Self::Avx512 => allocate(plan, &merge_gates(plan.list.clone()), 32),
