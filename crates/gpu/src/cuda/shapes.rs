@@ -33,13 +33,16 @@ pub struct Properties {
     pub cache_bytes: f64,
 }
 
-/// The shapes that do not run out of registers with this rule.
-pub fn for_rule(rule: &AnyRule) -> [Shape; SHAPES.len()] {
-    let is_small = gates_a_cell(rule) <= gates_a_cell(&AnyRule::default()) && !rule.has_b0();
-    SHAPES.map(|(words, depth)| Shape {
-        words,
-        depth: if is_small { depth } else { depth / 4 * 3 },
-        sides: Sides::Shuffled,
+/// Returns the shapes that do not run out of registers with this rule, on a GPU whose compute
+/// capability has the major number `generation`.
+pub fn for_rule(rule: &AnyRule, generation: u32) -> [Shape; SHAPES.len()] {
+    let is_large = gates_a_cell(rule) > gates_a_cell(&AnyRule::default()) || rule.has_b0();
+    SHAPES.map(|(words, depth)| {
+        // The compilers for Maxwell and Pascal need more registers for every shape, and the one for
+        // sm_120 needs more for the deepest.
+        let is_tight = generation < 7 || (generation >= 12 && depth == 16);
+        let quarters = 4 - u32::from(is_large) - u32::from(is_tight);
+        Shape { words, depth: depth / 4 * quarters, sides: Sides::Shuffled }
     })
 }
 
@@ -62,7 +65,7 @@ impl Properties {
     pub fn best_shape(self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         let gates = gates_a_cell(rule);
         let seconds = |shape| self.seconds_a_generation(shape, gates, size);
-        let [first, others @ ..] = for_rule(rule);
+        let [first, others @ ..] = for_rule(rule, self.generation);
         others.into_iter().fold(first, |best, shape| {
             if seconds(shape) < CLEAR_GAIN * seconds(best) { shape } else { best }
         })

@@ -51,8 +51,8 @@ fn first_loop(folder: &tempfile::TempDir) -> usize {
     panic!("there is no loop");
 }
 
-fn step_kernels(rule: AnyRule) -> impl Iterator<Item = StepKernel> {
-    shapes::for_rule(&rule).into_iter().map(move |shape| StepKernel {
+fn step_kernels(rule: AnyRule, generation: u32) -> impl Iterator<Item = StepKernel> {
+    shapes::for_rule(&rule, generation).into_iter().map(move |shape| StepKernel {
         circuit: RuleCircuit::with_three_inputs(&rule),
         shape,
         generations: shape.depth,
@@ -66,7 +66,7 @@ fn lifes_main_loop_is_no_longer_than_the_prototypes() {
     if !has_tools("counting the kernel's instructions") {
         return;
     }
-    let kernel = step_kernels(AnyRule::default()).next().unwrap();
+    let kernel = step_kernels(AnyRule::default(), 9).next().unwrap();
     // A width that is not a whole number of units needs one word masked.
     for (architecture, masked_words) in
         ARCHITECTURES.into_iter().flat_map(|it| [(it, 0), (it, 0b10)])
@@ -87,12 +87,20 @@ fn no_kernel_spills_registers() {
     if !has_tools("compiling the kernels") {
         return;
     }
+    for (generation, architecture) in [(6, "sm_61"), (7, "sm_75"), (9, "sm_90"), (12, "sm_120")] {
+        for kernel in largest_kernels(generation) {
+            compile(&kernel, architecture);
+        }
+    }
+}
+
+/// Returns the kernels that need the most registers on a GPU of this generation, and the copying ones.
+fn largest_kernels(generation: u32) -> Vec<Kernel> {
     let mut kernels = Vec::new();
     for (rule, masked_words) in
         [("B3/S23", 1), ("B36/S23", 1), ("B02478/S0356", 0b1111), ("B2-a/S12", 1)]
     {
-        // The two largest shapes need the most registers.
-        for kernel in step_kernels(rule.parse().unwrap()).take(2) {
+        for kernel in step_kernels(rule.parse().unwrap(), generation).take(2) {
             let counting =
                 StepKernel { generations: kernel.counting_depth(), counts: true, ..kernel.clone() };
             kernels.extend(
@@ -101,12 +109,9 @@ fn no_kernel_spills_registers() {
             );
         }
     }
-    let (plain, tile) = (Packing::PLAIN, shapes::for_rule(&AnyRule::default())[0].packing());
+    let (plain, tile) =
+        (Packing::PLAIN, shapes::for_rule(&AnyRule::default(), generation)[0].packing());
     let copies = [(Some(plain), tile), (Some(tile), plain), (None, tile)];
     kernels.extend(copies.map(|(from, to)| Kernel::Copy(CopyKernel { from, to })));
-    for (kernel, architecture) in
-        kernels.iter().flat_map(|kernel| ARCHITECTURES.map(|it| (kernel, it)))
-    {
-        compile(kernel, architecture);
-    }
+    kernels
 }

@@ -61,12 +61,18 @@ pub fn describe((index, adapter): (usize, &Adapter)) -> Listed {
     Listed { info, class: class(device_type), is_nvidia: vendor == NVIDIA, pci_address }
 }
 
-pub fn shape(info: &AdapterInfo, rule: &AnyRule) -> Shape {
-    let gates = |rule| RuleCircuit::with_two_inputs(rule).pair().gates().len();
-    let (words, depth) = match [NVIDIA, AMD].contains(&info.vendor) {
-        true if gates(rule) <= gates(&AnyRule::default()) => (4, 8),
-        true => (4, 6),
-        false => (2, 4),
+/// Returns the largest shape that keeps a rule's circuit in registers, on a GPU with this PCI vendor id.
+/// The limits were found with Mesa's compiler for AMD's Navi 21.
+pub fn shape(vendor: u32, rule: &AnyRule) -> Shape {
+    let has_many_registers = [NVIDIA, AMD].contains(&vendor);
+    let gates_for_two_cells = RuleCircuit::with_two_inputs(rule).pair().gates().len();
+    let (words, depth) = match (has_many_registers, gates_for_two_cells) {
+        (true, ..=24) => (4, 8),
+        (true, 25..=56) => (4, 6),
+        (true, 57..=128) => (4, 4),
+        (true, _) => (2, 6),
+        (false, ..=56) => (2, 4),
+        (false, _) => (2, 2),
     };
     Shape { words, depth, sides: Sides::Overlapped }
 }
@@ -83,4 +89,19 @@ pub fn block_counts(info: &AdapterInfo) -> Vec<usize> {
     std::iter::successors(Some(most), |blocks| Some(blocks * 4 / 5))
         .take_while(|&blocks| blocks >= least)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The next larger shape of each of the last two spills registers on Navi 21.
+    #[test]
+    fn a_larger_circuit_gets_a_smaller_shape() {
+        let rules =
+            ["B3/S23", "B36/S23", "B2-a/S12", "B2ce3aiy4ikq5cjn6ak/S1e2-ak3cnqy4ejtw5-ar6c"];
+        let shapes =
+            rules.map(|rule| shape(AMD, &rule.parse().unwrap())).map(|it| (it.words, it.depth));
+        assert_eq!(shapes, [(4, 8), (4, 6), (4, 4), (2, 6)]);
+    }
 }

@@ -198,7 +198,7 @@ impl Driver for Wgpu {
     }
 
     fn shape(&self, rule: &AnyRule, _: (usize, usize)) -> Shape {
-        adapters::shape(&self.info, rule)
+        adapters::shape(self.info.vendor, rule)
     }
 
     fn largest_buffer(&self) -> usize {
