@@ -14,7 +14,7 @@ fn identify(cells: &LiveCells, analyst: &mut Analyst, limit: u64) -> Identity {
 }
 
 fn analyst(rule: Rule) -> Analyst {
-    Analyst::new(swarlife_engines::sparse(), &Settings::default().with_rule(rule))
+    Analyst::new(swarlife_engines::sparse(), &Settings::default().with_rule(rule)).unwrap()
 }
 
 /// From generation 0 on.

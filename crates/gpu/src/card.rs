@@ -1,14 +1,23 @@
 //! An open GPU with its compiled kernels. Both are slow to get, so the process keeps and shares them.
 
-use crate::check::Checked;
 use crate::driver::{Driver, Outcome};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, StepKernel};
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use swarlife_core::{Device, DeviceInfo, Error, Result};
 
 static OPEN: Mutex<Vec<(Device, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
+
+/// The kernels that one check against the CPU has vouched for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Checked {
+    pub kernel: StepKernel,
+    /// Whether the check ran on a torus, and so included the copying of margins.
+    pub wraps: bool,
+    /// Whether the check included the kernels that count cells.
+    pub counts: bool,
+}
 
 pub struct Card<D: Driver> {
     pub info: DeviceInfo,

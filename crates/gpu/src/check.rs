@@ -3,8 +3,7 @@
 //! They are compiled by a driver that the tests have never seen. The answer comes from the plain
 //! SWAR engine, which does not share their circuit.
 
-use crate::card::Card;
-use crate::card::lock;
+use crate::card::{Card, Checked, lock};
 use crate::driver::Driver;
 use crate::kernel::StepKernel;
 use crate::plan::Plan;
@@ -19,14 +18,6 @@ const UNITS: usize = 37;
 /// Two tiles, each of several chunks that are long enough for fast turns.
 const ROWS: usize = 200;
 const BLOCKS: usize = 1;
-
-/// What one check vouches for.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Checked {
-    kernel: StepKernel,
-    wraps: bool,
-    counts: bool,
-}
 
 /// Checks the kernels that will advance `tiles`, or those that will count them, once in a process.
 pub fn check<D: Driver>(

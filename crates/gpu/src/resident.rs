@@ -7,7 +7,6 @@ use crate::pace::{MOST_LAUNCHES, Pace};
 use crate::plan::Plan;
 use crate::receipts::Receipts;
 use crate::tiles::{Seam, Tile, Tiles};
-use crate::transfer::staging_words;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -67,7 +66,10 @@ impl<D: Driver> Resident<D> {
         board: &Board,
     ) -> Result<Self> {
         let counter_words = MOST_LAUNCHES.max(tiles.all.len()) * counters_of_a_launch(&kernel);
-        let staging_words = staging_words(plan, &tiles);
+        // The staging buffer holds from one row to all rows of a tile. No tile is larger than the first.
+        let row_words = 2 * tiles.all[0].own_words().len();
+        let staging_words =
+            plan.staging_words.clamp(row_words, row_words * tiles.all[0].down.owned.len());
         let tile_words: usize = tiles.all.iter().map(|tile| 2 * tile.buffer_words()).sum();
         let needed = 4 * (tile_words + counter_words + staging_words) as u128;
         let too_large = |available| {

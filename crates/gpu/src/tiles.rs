@@ -88,6 +88,11 @@ impl Tile {
         self.packing.buffer_words(self.across.length, self.down.length)
     }
 
+    /// Returns which `u64`s of a board's row hold this tile's own cells.
+    pub fn own_words(&self) -> Range<usize> {
+        self.across.owned.start / 64..self.across.owned.end.div_ceil(64)
+    }
+
     /// Returns a view of the same buffer that owns only those of its rows that are among `rows`.
     pub fn narrowed_to(&self, rows: &Range<usize>) -> Self {
         let owned = &self.down.owned;

@@ -5,28 +5,16 @@
 
 use crate::driver::Driver;
 use crate::kernel::{CopyKernel, Kernel, Packing};
-use crate::plan::Plan;
 use crate::resident::Resident;
-use crate::tiles::{Span, Tile, Tiles, copy_shared_cells};
+use crate::tiles::{Span, Tile, copy_shared_cells};
 use std::ops::Range;
 use swarlife_core::{Board, Result};
-
-/// Returns which `u64`s of a board's row hold a tile's own cells.
-fn own_words(tile: &Tile) -> Range<usize> {
-    tile.across.owned.start / 64..tile.across.owned.end.div_ceil(64)
-}
-
-/// Returns the size that the staging buffer needs. No tile is larger than the first.
-pub fn staging_words(plan: &Plan, tiles: &Tiles) -> usize {
-    let row_words = 2 * own_words(&tiles.all[0]).len();
-    plan.staging_words.clamp(row_words, row_words * tiles.all[0].down.owned.len())
-}
 
 impl<D: Driver> Resident<D> {
     /// Cuts those of a tile's own rows that are among `rows` into pieces that fit the staging buffer.
     fn pieces(&self, tile: &Tile, rows: &Range<usize>) -> impl Iterator<Item = Tile> {
         let rows = tile.narrowed_to(rows).down.owned;
-        let most_rows = self.staging_words / (2 * own_words(tile).len());
+        let most_rows = self.staging_words / (2 * tile.own_words().len());
         rows.clone().step_by(most_rows).map(move |top| Tile {
             across: Span::without_margins(tile.across.owned.clone()),
             down: Span::without_margins(top..rows.end.min(top + most_rows)),
@@ -42,7 +30,7 @@ impl<D: Driver> Resident<D> {
             for piece in self.pieces(tile, &rows) {
                 words.clear();
                 for y in piece.down.owned.clone() {
-                    words.extend_from_slice(&board.row_words(y)[own_words(tile)]);
+                    words.extend_from_slice(&board.row_words(y)[tile.own_words()]);
                 }
                 self.card
                     .call(|driver| driver.write(&self.staging, bytemuck::cast_slice(&words)))?;
@@ -62,8 +50,8 @@ impl<D: Driver> Resident<D> {
                 self.card.call(|driver| {
                     driver.read(&self.staging, bytemuck::cast_slice_mut(&mut words))
                 })?;
-                for (y, new) in piece.down.owned.zip(words.chunks(own_words(tile).len())) {
-                    board.edit_row_words(y, |row| row[own_words(tile)].copy_from_slice(new));
+                for (y, new) in piece.down.owned.zip(words.chunks(tile.own_words().len())) {
+                    board.edit_row_words(y, |row| row[tile.own_words()].copy_from_slice(new));
                 }
             }
         }

@@ -9,7 +9,8 @@
 
 use super::compiled::{Across, Blocks, MachineKernel};
 use super::is_built_in;
-use super::synthesis::{Effort, Synthesis, Truth, synthesis_of, truth_of};
+use super::synthesis::{Effort, Synthesis, synthesis_of};
+use crate::rule::truth::{Truth, truth_of};
 use crate::simd::Word;
 use crate::{AnyRule, Result, Rule};
 use std::sync::{Arc, OnceLock};

@@ -42,7 +42,6 @@ pub(crate) use compiled::{Across, Blocks, MachineKernel};
 pub(crate) use compiled_rule::{CompiledRule, KernelCache};
 pub use gates::{Gate, GateList};
 pub use recorder::RuleCircuit;
-pub(crate) use synthesis::{Truth, truth_of};
 
 use crate::{Neighbourhood, Rule};
 use logic::Logic;

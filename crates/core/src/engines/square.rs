@@ -193,7 +193,8 @@ mod tests {
             };
             let quarters =
                 [(0, 0), (16, 0), (0, 16), (16, 16)].map(|(x, y)| square(&self.0.start(), x, y));
-            let stepper = WordJob::run::<W>(BuildStepper(&self.0.settings()));
+            let stepper =
+                SquareStepper(WordJob::run::<W>(NewKernelCache(&self.0.settings())).unwrap());
             assert_eq!(
                 stepper.centre_after(quarters.each_ref(), self.0.generations as u32),
                 square(&self.0.expected(), 8, 8)

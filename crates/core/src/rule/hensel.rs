@@ -5,7 +5,7 @@
 //! keep only those arrangements, and letters after a minus leave them out. Start at [`SHAPES`],
 //! which defines the letters.
 
-use crate::circuit::{Truth, truth_of};
+use super::truth::{Truth, truth_of};
 use std::sync::LazyLock;
 
 /// The arrangement that each letter names, for one to four live neighbours.

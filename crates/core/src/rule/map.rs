@@ -1,8 +1,8 @@
 //! Rules that depend on where the live neighbours are, and Golly's `MAP` notation, which can spell
 //! any of them as a truth table in base 64.
 
+use super::truth::{Truth, truth_of};
 use super::{Neighbourhood, Rule, hensel};
-use crate::circuit::{Truth, truth_of};
 use std::fmt;
 
 const BASE_64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -12,6 +12,7 @@ mod hensel;
 mod map;
 mod names;
 mod parse;
+pub(crate) mod truth;
 
 pub use any::{AnyRule, Family};
 pub use map::MapRule;

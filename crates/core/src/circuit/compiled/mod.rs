@@ -15,7 +15,8 @@ mod registers;
 mod tests;
 mod x86;
 
-use super::synthesis::{Effort, Truth, synthesis_of, truth_of};
+use super::synthesis::{Effort, synthesis_of};
+use crate::rule::truth::{Truth, truth_of};
 use crate::simd::{Vectors, Word};
 use executable::Executable;
 use interpreter::Interpreter;

@@ -88,7 +88,8 @@ proptest! {
 
     #[test]
     fn code_and_interpreter_compute_any_rule(rule in testing::rules()) {
-        check(rule.table());
+        let outcomes = rule.two_state_table().unwrap();
+        check(truth_of(|block| outcomes[block]));
     }
 }
 

@@ -8,8 +8,8 @@ mod network;
 mod search;
 
 pub(crate) use network::{Network, NetworkNode, Wire};
-pub(crate) use search::{Truth, truth_of};
 
+use crate::rule::truth::{Truth, truth_of};
 use search::GreedySearch;
 use std::sync::{Arc, Mutex};
 

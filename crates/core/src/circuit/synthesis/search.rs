@@ -12,12 +12,9 @@
 //! [`GreedySearch::solve`].
 
 use super::network::{Network, NetworkNode, Wire};
+use crate::rule::truth::{Truth, truth_of};
 use std::array::from_fn;
 use std::sync::LazyLock;
-
-/// A truth table over nine cells, or equally a set of neighbourhoods: one bit for each of the 512
-/// neighbourhoods. Input i is bit i of a neighbourhood's number.
-pub(crate) type Truth = [u64; 8];
 
 fn and(one: &Truth, other: &Truth) -> Truth {
     from_fn(|word| one[word] & other[word])
@@ -34,11 +31,6 @@ fn xor(one: &Truth, other: &Truth) -> Truth {
 /// Returns the number of neighbourhoods for which `truth` is 1.
 fn count(truth: &Truth) -> usize {
     truth.iter().map(|word| word.count_ones() as usize).sum()
-}
-
-/// Returns the truth table of `function`, which is called with each neighbourhood from 0 to 511.
-pub(crate) fn truth_of(function: impl Fn(usize) -> bool) -> Truth {
-    from_fn(|word| (0..64).fold(0, |bits, bit| bits | u64::from(function(64 * word + bit)) << bit))
 }
 
 /// Returns the bits of information in a goal with this many ones and zeros: the base 2 logarithm of
