@@ -1,4 +1,9 @@
 //! Runs a bounded board until it repeats.
+//!
+//! The search takes a digest of the board at a fixed series of generations, called *looks*. Two
+//! equal digests suggest a multiple of the period, whose divisors are then tried on the cells
+//! themselves. The transient, which is the number of generations before the cycle starts, is found
+//! afterwards by replaying the run. Start reading at `search`.
 
 use crate::Entry;
 use std::collections::{HashMap, HashSet};
@@ -6,12 +11,12 @@ use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use swarlife_core::{Board, Cycle, Digest, Engine, Error, Observer, Result, Settings};
 
-/// At first every generation is looked at, for this many cell updates or generations. A repeat
-/// within that is seen at its very first occurrence.
+/// The search starts by looking at every generation, until it has done this many cell updates or
+/// `EXHAUSTIVE_GENERATIONS`. A repeat in that time is seen at its very first occurrence.
 const EXHAUSTIVE_UPDATES: f64 = 1e9;
 const EXHAUSTIVE_GENERATIONS: f64 = 65_536.0;
 
-/// What [`advance_until_cycle`] came to.
+/// The result of [`advance_until_cycle`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CycleSearch {
@@ -23,9 +28,9 @@ pub struct CycleSearch {
 
 /// Advances `engine` until its board is seen to repeat, or by `limit` generations.
 ///
-/// Where it stops depends only on the board and `settings`, which must be the engine's own. That
-/// is within about three times the later of the cycle's start and its period. A repeated digest is
-/// confirmed on the cells, which takes a second board.
+/// The generation at which the search stops depends only on the board and `settings`, which must be
+/// the engine's own. It is at most about three times the greater of the cycle's start and its
+/// period. A repeated digest is confirmed on the cells, which takes a second board.
 pub fn advance_until_cycle(
     engine: &mut dyn Engine,
     settings: &Settings,
@@ -103,8 +108,8 @@ pub struct Repeat {
     pub transients: RangeInclusive<u64>,
 }
 
-/// The bookkeeping of [`advance_until_cycle`], for a search that is saved and taken up again.
-/// Its generations count from the start of the search.
+/// The state of a search like [`advance_until_cycle`], for callers that save it and resume it. Its
+/// generations count from the start of the search.
 pub struct CycleFinder {
     looks: Peekable<Box<dyn Iterator<Item = u64> + Send>>,
     /// The number of generations that are all looked at.
@@ -115,7 +120,8 @@ pub struct CycleFinder {
 }
 
 impl CycleFinder {
-    /// For a board of this size. `history` is empty, or an earlier [`CycleFinder::history`].
+    /// Creates a finder for a board of this size. `history` is empty for a new search, or is an
+    /// earlier [`CycleFinder::history`] to resume from.
     pub fn new(width: usize, height: usize, history: &[u64]) -> Self {
         let cells = width as f64 * height as f64;
         let exhaustive = (EXHAUSTIVE_UPDATES / cells).clamp(16.0, EXHAUSTIVE_GENERATIONS) as u64;
@@ -124,13 +130,16 @@ impl CycleFinder {
         Self { looks: looks.peekable(), exhaustive, history: history.to_vec(), seen }
     }
 
-    /// The generation whose digest it wants next.
+    /// Returns the next generation whose digest the search needs.
     pub fn next_look(&mut self) -> u64 {
         self.looks.peek().copied().unwrap_or(u64::MAX)
     }
 
-    /// Takes the digest at [`CycleFinder::next_look`], or at the end of the search. If it has been
-    /// seen before, gives the distance: a multiple of the period, unless digests have collided.
+    /// Records the digest at [`CycleFinder::next_look`], or checks the one at the end of the
+    /// search.
+    ///
+    /// If the digest has been seen before, returns the number of generations since then. That
+    /// distance is a multiple of the period, unless digests have collided.
     pub fn look(&mut self, generation: u64, digest: Digest) -> Option<u64> {
         let earlier = self.seen.get(&digest.to_bits()).copied();
         if self.looks.next_if_eq(&generation).is_some() {
@@ -157,14 +166,16 @@ impl CycleFinder {
         Ok(confirm(distance)?.map(repeat))
     }
 
-    /// The digests so far.
+    /// Returns the digests that have been recorded so far, in order.
     pub fn history(&self) -> &[u64] {
         &self.history
     }
 
-    /// What the digests so far leave possible for the transient, once [`CycleFinder::look`] has
-    /// given `distance` at `generation` and `period` has been confirmed. For a repeat among the
-    /// first generations, which are all looked at, that is one value.
+    /// Returns the range of transients that agree with the digests so far.
+    ///
+    /// Call this once [`CycleFinder::look`] has returned `distance` at `generation`, and `period`
+    /// has been confirmed. For a repeat among the first generations, which are all looked at, the
+    /// range holds one value.
     pub fn possible_transients(
         &self,
         generation: u64,
@@ -182,7 +193,8 @@ impl CycleFinder {
         least..=generation - distance
     }
 
-    /// The generation at which a search of a board with this cycle ends, if it sees the cycle by `limit`.
+    /// Returns the generation at which the search would end on a board with this `cycle`, or `None`
+    /// if it would not see the cycle by `limit`.
     pub fn end_of_search(&self, cycle: Cycle, limit: u64) -> Option<u64> {
         if cycle.first_repeat() <= self.exhaustive {
             return Some(cycle.first_repeat()).filter(|&end| end <= limit);
@@ -195,7 +207,8 @@ impl CycleFinder {
             .find(|generation| !phases.insert(generation % cycle.period))
     }
 
-    /// The periods that a distance from [`CycleFinder::look`] leaves possible, from the smallest.
+    /// Returns the divisors of a `distance` from [`CycleFinder::look`], which are the possible
+    /// periods, from the smallest.
     pub fn possible_periods(distance: u64) -> Vec<u64> {
         let small = (1..=distance.isqrt()).filter(|divisor| distance.is_multiple_of(*divisor));
         let mut divisors: Vec<u64> =
@@ -206,9 +219,10 @@ impl CycleFinder {
     }
 }
 
-/// Checkpoints hold the digests of these generations, so the series must not change.
+/// Returns the generations to look at: all up to `exhaustive`, and then some from each of a series
+/// of stretches that double in length.
 ///
-/// The generations to look at: all up to `exhaustive`, and then stretches that double in length.
+/// Checkpoints hold the digests of these generations, so the series must not change.
 ///
 /// A stretch of m² generations starts with m in a row and goes on with every m-th. Any distance up
 /// to m² lies between two of those, so 2m looks find any period that is no longer.
@@ -222,10 +236,10 @@ fn samples(exhaustive: u64) -> impl Iterator<Item = u64> {
     (0..exhaustive).chain(stretches).chain([u64::MAX])
 }
 
-/// The first generation that lies on a cycle of this period, given what is `possible`.
+/// Returns the first generation that lies on a cycle of this `period`, which must be in `possible`.
 ///
-/// `replay` is to run the board again from its start, and give its digests at the generations in a rising
-/// list. That is done once for every factor of 4,096 in the number of possibilities.
+/// `replay` must run the board again from its start, and return its digests at the generations in a
+/// rising list. It is called once for every factor of 4,096 in the number of possibilities.
 pub fn find_transient<E>(
     possible: RangeInclusive<u64>,
     period: u64,
@@ -242,14 +256,16 @@ pub fn find_transient<E>(
         let digests: HashMap<_, _> =
             generations.iter().copied().zip(replay(&generations)?).collect();
         let is_on_cycle = |probe: &u64| digests.get(probe) == digests.get(&(probe + period));
-        let (first_on, last_off) =
-            (probes().find(is_on_cycle), probes().take_while(|probe| !is_on_cycle(probe)).last());
-        (least, most) = (last_off.map_or(least, |probe| probe + 1), first_on.unwrap_or(most));
+        let first_on = probes().find(is_on_cycle);
+        let last_off = probes().take_while(|probe| !is_on_cycle(probe)).last();
+        least = last_off.map_or(least, |probe| probe + 1);
+        most = first_on.unwrap_or(most);
     }
     Ok(most)
 }
 
-/// The smallest divisor of `multiple` after which a copy of `board` has the same cells again.
+/// Returns the smallest divisor of `multiple` after which a copy of `board` has the same cells
+/// again, or `None` if there is none.
 pub fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Result<Option<u64>> {
     let mut copy = crate::auto().start(board.try_clone()?, settings)?;
     first_period_of(multiple, |generations| {

@@ -1,4 +1,4 @@
-//! One line of the table of engines.
+//! An entry in the table of engines, which says what an engine supports and how to start it.
 
 use crate::support::{Cause, Unsupported};
 use swarlife_core::{Board, Engine, Error, Family, Plane, PlaneEngine, Result, Settings, Topology};
@@ -15,14 +15,16 @@ pub struct Entry {
     pub(crate) on_plane: Option<StartOnPlane>,
     /// The families of rule that the engine runs.
     pub(crate) families: &'static [Family],
-    /// Whether it runs the bounded worlds other than the plane and the plain torus.
+    /// Whether the engine runs the bounded worlds other than the plane and the plain torus.
     pub(crate) runs_twisted_worlds: bool,
-    /// Whether it runs rules with B0 on a board. On the infinite plane nothing can.
+    /// Whether the engine runs rules with B0 on a board. On the infinite plane, no engine can.
     pub(crate) runs_b0: bool,
+    /// Whether the engine runs worlds that are infinite in only one direction.
     pub(crate) runs_tubes: bool,
     pub(crate) gpu: GpuUse,
 }
 
+/// When an engine uses a GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum GpuUse {
     Never,
@@ -38,7 +40,7 @@ impl PartialEq for Entry {
 
 impl Eq for Entry {}
 
-/// By its name.
+/// Parses the name of an engine.
 impl std::str::FromStr for Entry {
     type Err = Error;
 
@@ -51,42 +53,43 @@ impl std::str::FromStr for Entry {
 }
 
 impl Entry {
-    /// The name by which [`by_name`](crate::by_name) finds it.
+    /// Returns the engine's name, by which [`by_name`](crate::by_name) finds it.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// What it is, in a line.
+    /// Returns a one-line description of the engine.
     pub fn description(&self) -> &'static str {
         self.description
     }
 
-    /// Whether it runs bounded boards.
+    /// Returns whether the engine runs bounded boards.
     pub fn takes_boards(&self) -> bool {
         self.on_board.is_some()
     }
 
-    /// Whether it runs the infinite plane.
+    /// Returns whether the engine runs the infinite plane.
     pub fn takes_the_plane(&self) -> bool {
         self.on_plane.is_some()
     }
 
-    /// Whether the `device` of its settings means anything to it.
+    /// Returns whether the engine can run on a GPU, and so heeds the `device` of its settings.
     pub fn can_use_a_gpu(&self) -> bool {
         self.gpu != GpuUse::Never
     }
 
-    /// Whether it runs only on a GPU.
+    /// Returns whether the engine runs only on a GPU.
     pub fn needs_a_gpu(&self) -> bool {
         self.gpu == GpuUse::Always
     }
 
-    /// Whether this machine has what it needs. To know that of a GPU, it loads the drivers.
+    /// Returns whether this machine has the hardware that the engine needs. For an engine that
+    /// needs a GPU, this loads the drivers.
     pub fn is_available(&self, settings: &Settings) -> bool {
         !self.needs_a_gpu() || !swarlife_gpu::survey(settings.device).devices.is_empty()
     }
 
-    /// Checks that it runs a bounded board with the rule and topology of `settings`. If so,
+    /// Checks that the engine runs a bounded board with the rule and topology of `settings`. If so,
     /// [`Entry::start`] fails only for want of memory or hardware, or on a size that the topology
     /// does not allow.
     pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
@@ -100,7 +103,8 @@ impl Entry {
         self.refuse_if(settings.any_rule().has_b0() && !self.runs_b0, Cause::B0)
     }
 
-    /// Checks that it runs the infinite plane with the rule of `settings`, likewise.
+    /// Checks that the engine runs the infinite plane with the rule of `settings`. This is to
+    /// [`Entry::start_on_plane`] what [`Entry::supports`] is to [`Entry::start`].
     pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.supports_the_family(settings)?;
@@ -117,18 +121,20 @@ impl Entry {
         if is_refused { Err(Unsupported { engine: self.name, cause }) } else { Ok(()) }
     }
 
-    /// Callers of `start` rely on this kind of error for a world that it does not run.
+    /// Returns the error for a world that the engine does not run. Callers of `start` rely on its
+    /// being an [`Error::Invalid`].
     fn invalid(&self, cause: Cause) -> Error {
         Error::Invalid(Unsupported { engine: self.name, cause }.to_string())
     }
 
-    /// Starts it on `board`. Fails if it cannot run with `settings`, or there is too little memory.
+    /// Starts the engine on `board`. Fails if it cannot run with `settings`, or if there is too
+    /// little memory.
     pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
         self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
         self.on_board.ok_or_else(|| self.invalid(Cause::BoundedBoard))?(board, settings)
     }
 
-    /// Starts it on the infinite plane. Fails as [`Entry::start`] does.
+    /// Starts the engine on the infinite plane. Fails as [`Entry::start`] does.
     pub fn start_on_plane(
         &self,
         cells: Plane,

@@ -1,5 +1,8 @@
-//! The one table of swarlife's engines, which the command line, the tests and the benchmarks
-//! read, with the automatic choice among them and the search for cycles.
+//! The table of swarlife's engines, the automatic choice among them, and the search for cycles.
+//!
+//! Each engine has an [`Entry`], which says what worlds and rules it runs and starts it. The
+//! command line, the tests and the benchmarks all read this one table. Start with [`auto()`] for
+//! the engine that users get by default, or with [`advance_until_cycle`] for the search.
 //!
 //! ```
 //! use swarlife_core::{Settings, Soup};

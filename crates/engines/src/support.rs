@@ -1,19 +1,19 @@
-//! Why an engine does not run a world.
+//! The reasons for which an engine refuses to run a world.
 
 use std::fmt;
 use swarlife_core::{Family, Topology};
 
-/// An engine's answer to a world that it does not run. Another engine may run it.
+/// An engine's refusal to run a world. Another engine may still run that world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unsupported {
     /// The engine's name.
     pub engine: &'static str,
-    /// What it cannot run.
+    /// The feature of the world that the engine cannot run.
     pub cause: Cause,
 }
 
-/// What an engine cannot run. It prints as the end of a sentence about the engine.
+/// A feature that an engine cannot run. It prints as the end of a sentence about the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -25,7 +25,7 @@ pub enum Cause {
     Topology(Topology),
     /// A rule in which a cell with no neighbours is born.
     B0,
-    /// Such a rule on the infinite plane, which no engine can run.
+    /// A rule with B0 on the infinite plane, which no engine can run.
     B0OnTheInfinitePlane,
     /// A world that is infinite in only one direction.
     Tube,

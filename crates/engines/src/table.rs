@@ -7,7 +7,7 @@ use swarlife_core::{
 };
 use swarlife_hashlife::HashLife;
 
-/// What an engine runs unless its entry says more: the two-state families, and no kind of world.
+/// The defaults for an entry: the two-state families of rule, and no kind of world.
 const BASE: Entry = Entry {
     name: "",
     description: "",
@@ -110,43 +110,46 @@ const GPU: Entry = Entry {
     ..BASE
 };
 
-/// Every engine that runs on any machine, from the simplest. That leaves out [`gpu()`].
+/// Returns the engines that run on any machine, from the simplest. That leaves out [`gpu()`].
 pub fn all() -> &'static [Entry] {
     &[NAIVE, SET, LOOKUP, SWAR, DENSE, SPARSE, HASHLIFE]
 }
 
-/// The choice that is made when a user makes none. What it starts goes by the name of the engine
-/// that is running at the time. It uses a GPU only if the `device` of its settings allows one.
+/// Returns the default engine, which moves the cells to whichever engine is fastest.
+///
+/// Once started, it reports the name of the engine that is running at the time. It uses a GPU only
+/// if the `device` of its settings allows one.
 pub fn auto() -> Entry {
     AUTO
 }
 
-/// The reference, which the others are checked against.
+/// Returns the reference engine, which the others are checked against.
 pub fn naive() -> Entry {
     NAIVE
 }
 
-/// The fastest engine of the CPU that computes every cell.
+/// Returns the fastest of the CPU engines that compute every cell.
 pub fn dense() -> Entry {
     DENSE
 }
 
-/// The engine that lets settled regions sleep.
+/// Returns the engine that skips regions that have settled.
 pub fn sparse() -> Entry {
     SPARSE
 }
 
-/// The engine that runs on the `device` of its settings, which must allow a GPU.
+/// Returns the engine that runs on the `device` of its settings, which must allow a GPU.
 pub fn gpu() -> Entry {
     GPU
 }
 
-/// All that a user can choose among: [`auto()`], [`all()`], and those that a machine may lack.
+/// Returns every engine that a user can choose: [`auto()`], [`all()`], and those that a machine may
+/// lack.
 pub fn choices() -> impl Iterator<Item = Entry> {
     [AUTO].into_iter().chain(all().iter().copied()).chain([GPU])
 }
 
-/// The one of [`choices()`] that has this name.
+/// Returns the engine among [`choices()`] that has this name.
 pub fn by_name(name: &str) -> Option<Entry> {
     choices().find(|entry| entry.name == name)
 }
@@ -156,7 +159,7 @@ mod tests {
     use super::*;
     use swarlife_core::{Board, Edges, Error, Plane, Settings, Topology};
 
-    /// The worlds in which an entry starts though it denies that it would, or the other way round.
+    /// Lists the worlds on which `entry` starts though it claims not to, or the other way round.
     fn broken_claims(entry: Entry) -> Vec<String> {
         let edges = Edges::TopBottom;
         let twisted = [

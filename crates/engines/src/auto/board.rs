@@ -1,7 +1,9 @@
-//! `auto` on a bounded board: dense or a GPU while it is busy, and sparse once it has settled.
+//! The `auto` engine on a bounded board. The dense engine or a GPU runs the board while it is busy,
+//! and the sparse engine takes over once it has settled.
 //!
-//! The run goes in *stretches*. After each, the three are compared by their cost, whose unit is the
-//! time of one dense generation.
+//! The run is cut into *stretches* of generations. After each stretch, the three engines are
+//! compared by their cost, whose unit is the time of one dense generation. Start reading at
+//! `AutoBoard::choose_engine`.
 
 use super::costs::{handover_cost, sparse_cost};
 use super::offload::Offload;
@@ -12,35 +14,38 @@ use swarlife_core::{
     Settings, Sparse,
 };
 
-/// A dense stretch of fewer cell updates would not repay the look at the board after it.
+/// The cell updates in a dense stretch. Fewer would not repay sampling the board afterwards.
 const UPDATES_IN_A_STRETCH: f64 = 2e9;
-/// A rest of the run with fewer cell updates is not worth a look.
+/// The board is not sampled when the rest of the run has fewer cell updates than this.
 const LEAST_UPDATES_LEFT: f64 = 1e8;
 /// The sparse engine is quickest to stop at a multiple of this many generations.
 const SPARSE_STEP: u64 = 6;
-/// Stretches on a GPU double from the first of these to the second. Only after those of full length
-/// is the board fetched and looked at, which takes as long as some 5,000 generations.
+/// Stretches on a GPU start at this length and double up to `FULL_GPU_STRETCH`. The board is
+/// downloaded and sampled only after stretches of full length, because that takes as long as some
+/// 5,000 generations.
 const FIRST_GPU_STRETCH: u64 = 48;
 const FULL_GPU_STRETCH: u64 = 245_760;
-/// Sparse or a GPU is left only for an engine that is this many times as fast.
+/// The run leaves the sparse engine or a GPU only for an engine that is this many times as fast.
 const CLEAR_GAIN: f64 = 1.3;
 /// Runs with this many generations to go are watched for a cycle.
 const LONG_RUN: u64 = 1 << 17;
 
-enum State {
+/// The engine that holds the board now.
+enum ActiveBoardEngine {
     Dense(Box<Dense>),
     Sparse(Box<Sparse>),
     Gpu(Box<dyn Engine>),
 }
 
+/// A kind of engine that the board can be moved to.
 #[derive(Clone, Copy, PartialEq)]
-enum Choice {
+enum EngineKind {
     Dense,
     Sparse,
     Gpu,
 }
 
-impl State {
+impl ActiveBoardEngine {
     fn engine(&self) -> &dyn Engine {
         match self {
             Self::Dense(engine) => &**engine,
@@ -65,39 +70,42 @@ impl State {
         }
     }
 
-    fn choice(&self) -> Choice {
+    fn choice(&self) -> EngineKind {
         match self {
-            Self::Dense(_) => Choice::Dense,
-            Self::Sparse(_) => Choice::Sparse,
-            Self::Gpu(_) => Choice::Gpu,
+            Self::Dense(_) => EngineKind::Dense,
+            Self::Sparse(_) => EngineKind::Sparse,
+            Self::Gpu(_) => EngineKind::Gpu,
         }
     }
 }
 
 const HAS_A_STATE: &str = "the state is missing only during a switch";
 
+/// The `auto` engine for a bounded board.
 pub(crate) struct AutoBoard {
-    state: Option<State>,
+    state: Option<ActiveBoardEngine>,
     settings: Settings,
     cells: f64,
-    /// False once the sparse engine has refused the world, or run out of memory.
+    /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
+    /// run out of memory.
     may_go_sparse: bool,
     offload: Offload,
     /// The GPU that the run was last on, for the warning if it proves slower than the CPU.
     last_gpu: Option<DeviceInfo>,
     has_skipped_cells: bool,
-    /// The generations of all calls so far.
+    /// The number of generations that all calls so far have computed.
     age: u64,
-    /// The generations of this stretch, and those of them that are still to do.
+    /// The length of the current stretch, in generations.
     stretch: u64,
-    until_look: u64,
+    /// The generations that remain of the current stretch.
+    left_in_stretch: u64,
 }
 
 impl AutoBoard {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
-            state: Some(State::Dense(Box::new(Dense::new(board, settings)?))),
+            state: Some(ActiveBoardEngine::Dense(Box::new(Dense::new(board, settings)?))),
             settings: settings.clone(),
             cells,
             may_go_sparse: true,
@@ -106,11 +114,11 @@ impl AutoBoard {
             has_skipped_cells: false,
             age: 0,
             stretch: 0,
-            until_look: 0,
+            left_in_stretch: 0,
         })
     }
 
-    fn state(&self) -> &State {
+    fn state(&self) -> &ActiveBoardEngine {
         self.state.as_ref().expect(HAS_A_STATE)
     }
 
@@ -118,33 +126,35 @@ impl AutoBoard {
         self.state.as_mut().expect(HAS_A_STATE).engine_mut()
     }
 
-    /// Whether looking at the whole board now would cost little beside the stretch before.
-    fn is_board_at_hand(&self) -> bool {
+    /// Returns whether reading the whole board now would cost little beside the last stretch.
+    fn is_board_cheap_to_read(&self) -> bool {
         match self.state() {
-            State::Dense(_) => true,
-            State::Sparse(_) => false,
-            State::Gpu(_) => self.stretch == FULL_GPU_STRETCH && self.until_look == 0,
+            ActiveBoardEngine::Dense(_) => true,
+            ActiveBoardEngine::Sparse(_) => false,
+            ActiveBoardEngine::Gpu(_) => {
+                self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0
+            }
         }
     }
 
-    /// Moves the cells to another engine. If that one cannot take them, they go to dense.
-    fn switch(&mut self, choice: Choice, observer: &dyn Observer) -> Result<()> {
+    /// Moves the cells to the chosen engine, or to the dense engine if the chosen one refuses them.
+    fn switch(&mut self, choice: EngineKind, observer: &dyn Observer) -> Result<()> {
         // A GPU that fails here stays in place, to give its error to every later call.
         self.engine().try_board()?;
         let board = self.state.take().expect(HAS_A_STATE).into_engine().try_into_board()?;
         let started = match choice {
-            Choice::Dense => Err(board),
-            Choice::Sparse => match Sparse::try_new(board, &self.settings) {
-                Ok(engine) => Ok(State::Sparse(Box::new(engine))),
+            EngineKind::Dense => Err(board),
+            EngineKind::Sparse => match Sparse::try_new(board, &self.settings) {
+                Ok(engine) => Ok(ActiveBoardEngine::Sparse(Box::new(engine))),
                 Err((board, _)) => {
                     self.may_go_sparse = false;
                     Err(board)
                 }
             },
-            Choice::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
+            EngineKind::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
                 Ok(engine) => {
                     self.last_gpu = engine.device().cloned();
-                    Ok(State::Gpu(engine))
+                    Ok(ActiveBoardEngine::Gpu(engine))
                 }
                 Err((board, error)) => {
                     self.offload.is_possible = false;
@@ -156,20 +166,23 @@ impl AutoBoard {
                 }
             },
         };
-        self.has_skipped_cells |= matches!(started, Ok(State::Sparse(_)));
+        self.has_skipped_cells |= matches!(started, Ok(ActiveBoardEngine::Sparse(_)));
         // Dense passed its checks when the run began, so it cannot fail now.
-        let dense = |board| Dense::new(board, &self.settings).map(|it| State::Dense(Box::new(it)));
+        let dense = |board| {
+            Dense::new(board, &self.settings).map(|it| ActiveBoardEngine::Dense(Box::new(it)))
+        };
         self.state = Some(started.or_else(dense)?);
         Ok(())
     }
 
-    /// The cost of going on with sparse, or of moving there. It is infinite where it is unknown.
+    /// Returns the cost of a generation with the sparse engine, including a share of the move there
+    /// if another engine has the cells. An unknown cost is returned as infinity.
     fn cost_of_sparse(&mut self, left: u64, sampler: &Sampler<'_>) -> Result<f64> {
-        if let State::Sparse(sparse) = self.state() {
+        if let ActiveBoardEngine::Sparse(sparse) = self.state() {
             return Ok(sparse_cost(sparse.activity(), self.cells, &self.settings, sampler));
         }
         if !self.may_go_sparse
-            || !self.is_board_at_hand()
+            || !self.is_board_cheap_to_read()
             || self.cells * left as f64 <= LEAST_UPDATES_LEFT
         {
             return Ok(f64::INFINITY);
@@ -182,24 +195,30 @@ impl AutoBoard {
         }))
     }
 
-    /// Changes engine if that pays, with `left` generations to go, and starts a new stretch.
-    fn look(&mut self, left: u64, sampler: &Sampler<'_>, observer: &dyn Observer) -> Result<()> {
+    /// Moves to the cheapest engine for the `left` generations to go, and starts a new stretch.
+    fn choose_engine(
+        &mut self,
+        left: u64,
+        sampler: &Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
         let current = self.state().choice();
         let gpu = match current {
-            Choice::Gpu => self.offload.cost(),
+            EngineKind::Gpu => self.offload.cost(),
             _ => self.offload.cost_with_move(self.age, left),
         };
         let sparse = self.cost_of_sparse(left, sampler)?;
-        let weighed = |(choice, cost): (Choice, f64)| {
-            (
-                choice,
-                if choice == current && choice != Choice::Dense { cost / CLEAR_GAIN } else { cost },
-            )
-        };
-        let others = [(Choice::Sparse, sparse), (Choice::Gpu, gpu)].map(weighed).into_iter();
-        let (best, _) =
-            others.fold((Choice::Dense, 1.0), |best, it| if it.1 < best.1 { it } else { best });
-        if best == Choice::Dense
+        // The current engine gets a discount, so that near ties do not cause moves.
+        let mut best = EngineKind::Dense;
+        let mut least_cost = 1.0;
+        for (choice, cost) in [(EngineKind::Sparse, sparse), (EngineKind::Gpu, gpu)] {
+            let cost = if choice == current { cost / CLEAR_GAIN } else { cost };
+            if cost < least_cost {
+                best = choice;
+                least_cost = cost;
+            }
+        }
+        if best == EngineKind::Dense
             && self.offload.has_gpu_proved_slower()
             && let Some(device) = self.last_gpu.take()
         {
@@ -213,22 +232,25 @@ impl AutoBoard {
         }
 
         self.stretch = match (self.state().choice(), best == current) {
-            // Whole passes of the dense engine. On a small board, a multiple of the commonest periods too.
-            (Choice::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0) as u64)
+            // A dense stretch is a whole number of passes. On a small board, it is also a multiple
+            // of the commonest periods.
+            (EngineKind::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0)
+                as u64)
                 .next_multiple_of(256),
-            (Choice::Sparse, false) => 8 * SPARSE_STEP,
-            // It keeps count as it goes, so a look costs nothing.
-            (Choice::Sparse, true) => 40 * SPARSE_STEP,
-            (Choice::Gpu, false) => FIRST_GPU_STRETCH,
-            (Choice::Gpu, true) => FULL_GPU_STRETCH.min(2 * self.stretch),
+            (EngineKind::Sparse, false) => 8 * SPARSE_STEP,
+            // The sparse engine tracks its activity as it runs, so frequent comparisons cost
+            // nothing.
+            (EngineKind::Sparse, true) => 40 * SPARSE_STEP,
+            (EngineKind::Gpu, false) => FIRST_GPU_STRETCH,
+            (EngineKind::Gpu, true) => FULL_GPU_STRETCH.min(2 * self.stretch),
         };
-        self.until_look = self.stretch;
+        self.left_in_stretch = self.stretch;
         Ok(())
     }
 
-    /// Advances up to the next look. The sparse engine goes on for longer each time that it is
-    /// kept, since it finds cycles only within a call.
-    fn advance_a_while(
+    /// Advances to the end of the stretch, and returns the generations done. The sparse engine runs
+    /// for longer each time that it is kept, since it finds cycles only within one call.
+    fn advance_one_stretch(
         &mut self,
         left: u64,
         done: u64,
@@ -236,27 +258,33 @@ impl AutoBoard {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         let generations = match self.state() {
-            State::Sparse(sparse) if sparse.activity().awake < 0.02 && done > LONG_RUN => left,
-            State::Sparse(_) => self.until_look.max(done / 4 / SPARSE_STEP * SPARSE_STEP),
-            _ => self.until_look,
+            ActiveBoardEngine::Sparse(sparse)
+                if sparse.activity().awake < 0.02 && done > LONG_RUN =>
+            {
+                left
+            }
+            ActiveBoardEngine::Sparse(_) => {
+                self.left_in_stretch.max(done / 4 / SPARSE_STEP * SPARSE_STEP)
+            }
+            _ => self.left_in_stretch,
         };
         let engine = self.engine();
         let (start, compiling_before) = (Instant::now(), engine.time_spent_compiling());
         let outcome = engine.try_advance(generations.min(left), sampler, observer);
         let time = start.elapsed().saturating_sub(engine.time_spent_compiling() - compiling_before);
         match (outcome, self.state().choice()) {
-            (Ok(advanced), Choice::Dense) => {
+            (Ok(advanced), EngineKind::Dense) => {
                 self.offload.dense_timings.record(advanced, time);
                 Ok(advanced)
             }
-            (Ok(advanced), Choice::Gpu) => {
+            (Ok(advanced), EngineKind::Gpu) => {
                 self.offload.gpu_timings.record(advanced, time);
                 Ok(advanced)
             }
-            // It has run out of memory, and dense needs none.
-            (Err(Halt { generations: Some(advanced), .. }), Choice::Sparse) => {
+            // The sparse engine has run out of memory, and the dense engine needs no more.
+            (Err(Halt { generations: Some(advanced), .. }), EngineKind::Sparse) => {
                 self.may_go_sparse = false;
-                Halt::check((advanced, self.switch(Choice::Dense, observer)))
+                Halt::check((advanced, self.switch(EngineKind::Dense, observer)))
             }
             (outcome, _) => outcome,
         }
@@ -278,20 +306,22 @@ impl Engine for AutoBoard {
     ) -> Result<u64, Halt> {
         // This takes a sample that is due at the start.
         self.engine().try_advance(0, sampler, observer)?;
-        let (mut done, mut watch, max_memory) =
-            (0, RepeatWatch::default(), self.settings.max_memory);
+        let mut done = 0;
+        let mut watch = RepeatWatch::default();
+        let max_memory = self.settings.max_memory;
         while done < generations && !observer.should_stop() {
-            if self.until_look == 0 {
+            if self.left_in_stretch == 0 {
                 // Only a GPU that has failed makes this fail.
-                self.look(generations - done, sampler, observer)
+                self.choose_engine(generations - done, sampler, observer)
                     .map_err(Halt::at_an_unknown_generation)?;
             }
             let advanced = self
-                .advance_a_while(generations - done, done, sampler, observer)
+                .advance_one_stretch(generations - done, done, sampler, observer)
                 .map_err(|halt| halt.preceded_by(done))?;
-            (done, self.until_look) = (done + advanced, self.until_look.saturating_sub(advanced));
+            done += advanced;
+            self.left_in_stretch = self.left_in_stretch.saturating_sub(advanced);
             self.age = self.age.saturating_add(advanced);
-            if self.is_board_at_hand()
+            if self.is_board_cheap_to_read()
                 && done >= 4096
                 && generations - done >= LONG_RUN
                 && let Some(period) = watch.compare(
@@ -305,7 +335,8 @@ impl Engine for AutoBoard {
                 let skipped = (generations - done).min(before_sample) / period * period;
                 sampler.advanced(skipped, []);
                 observer.progressed(skipped as f64);
-                (done, self.has_skipped_cells) = (done + skipped, true);
+                done += skipped;
+                self.has_skipped_cells = true;
             }
         }
         Ok(done)

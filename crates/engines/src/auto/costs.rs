@@ -1,22 +1,24 @@
-//! What the sparse engine costs. The unit is the time of one generation of the dense engine.
+//! Estimates the cost of the sparse engine. The unit is the time of one dense generation.
 
 use swarlife_core::{Activity, Sampler, Settings};
 
-/// A generation of the sparse engine with every tile awake.
+/// The cost of a sparse generation with every tile awake.
 const SPARSE_GENERATION: f64 = 2.6;
-/// Moving a board that is full of cells into the sparse engine and back.
+/// The cost of moving a board that is full of cells into the sparse engine and back.
 const HANDOVER: f64 = 40.0;
-/// Counting the cells, in generations of the engine that counts them.
+/// The cost of counting the population, in generations of the engine that counts it.
 const SPARSE_SAMPLE: f64 = 10.0;
 const DENSE_SAMPLE: f64 = 0.5;
 
-/// The threads that a board of this many cells keeps busy.
+/// Returns how many threads a board with this many cells can keep busy.
 pub fn busy_threads(cells: f64, settings: &Settings) -> f64 {
     (settings.workers.count() as f64).min(cells / 1e6).max(1.0)
 }
 
-/// A sparse generation on a board of this many cells. Sparse's threads meet far more often, so
-/// more of them favour dense a little. So do frequent samples.
+/// Returns the cost of a sparse generation on a board with this many cells.
+///
+/// The sparse engine's threads synchronise far more often, so more threads favour the dense engine
+/// a little. Frequent population samples favour it too.
 pub fn sparse_cost(
     activity: Activity,
     cells: f64,
@@ -29,7 +31,7 @@ pub fn sparse_cost(
         / dense
 }
 
-/// The move to the sparse engine and back, shared out over the generations that are `left`.
+/// Returns the cost of moving to the sparse engine and back, divided among the `left` generations.
 pub fn handover_cost(activity: Activity, left: u64) -> f64 {
     (1.0 + HANDOVER * activity.occupied) / left as f64
 }

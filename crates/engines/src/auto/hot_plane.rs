@@ -1,4 +1,5 @@
-//! A busy pattern on the infinite plane, run by the dense engine on a board that grows with it.
+//! Runs a busy pattern on the infinite plane with the dense engine, on a board that is replaced as
+//! the pattern grows. A board is *hot* while the dense engine is faster on it than the sparse one.
 
 use super::costs::sparse_cost;
 use swarlife_core::{
@@ -6,19 +7,21 @@ use swarlife_core::{
     Topology,
 };
 
-/// Generations between looks. Cells spread by at most one place a generation, so with an empty
-/// margin this wide, none reaches an edge before the next look.
+/// The generations between checks of the margin. Cells spread by at most one place a generation, so
+/// with an empty margin this wide, none reaches an edge before the next check.
 const STRETCH: u64 = 128;
 /// The margin of a new board. The slack saves making one after every stretch.
 const MARGIN: u64 = STRETCH + 96;
 
+/// A dense board that covers `area` of the infinite plane, outside which every cell is dead.
 pub(crate) struct HotPlane {
     engine: Dense,
     area: Area,
 }
 
 impl HotPlane {
-    /// None if tiles would be faster, or the board would not fit.
+    /// Puts `pattern` on a board with an empty margin. Returns `None` if the sparse engine would be
+    /// faster, or if the board would not fit in memory.
     pub fn new(pattern: &Pattern, settings: &Settings, sampler: &Sampler<'_>) -> Option<Self> {
         let live = pattern.bounding_box()?;
         let [width, height] = [live.width, live.height].map(|side| side.saturating_add(2 * MARGIN));
@@ -27,15 +30,18 @@ impl HotPlane {
         let cells = width as f64 * height as f64;
         let is_compact = cells < 4.0 * 4096.0 * pattern.blocks().len() as f64;
         let is_allowed = settings.max_memory.is_none_or(|limit| cells / 8.0 <= limit as f64);
-        let board = (is_compact && is_allowed).then(|| pattern.to_board(area).ok()).flatten()?;
+        if !is_compact || !is_allowed {
+            return None;
+        }
+        let board = pattern.to_board(area).ok()?;
         let settings = &settings.clone().with_topology(Topology::Plane);
-        is_hot(&board, settings, sampler)
-            .then(|| Dense::new(board, settings).ok())
-            .flatten()
-            .map(|engine| Self { engine, area })
+        if !is_hot(&board, settings, sampler) {
+            return None;
+        }
+        Some(Self { engine: Dense::new(board, settings).ok()?, area })
     }
 
-    /// Advances while the board is hot and has room, and returns how far.
+    /// Advances while the board is hot and its margin is empty, and returns the generations done.
     pub fn advance(
         &mut self,
         generations: u64,
@@ -66,12 +72,14 @@ impl HotPlane {
     }
 }
 
+/// Returns whether the dense engine is expected to be faster on `board` than the sparse engine.
 fn is_hot(board: &Board, settings: &Settings, sampler: &Sampler<'_>) -> bool {
     let cells = board.width() as f64 * board.height() as f64;
     Activity::sample(board, settings)
         .is_ok_and(|activity| sparse_cost(activity, cells, settings, sampler) > 1.0)
 }
 
+/// Returns whether every cell within `STRETCH` places of an edge is dead.
 fn has_margin(board: &Board) -> bool {
     let margin = STRETCH as usize;
     (0..board.height()).all(|y| {

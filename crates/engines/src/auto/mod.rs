@@ -1,4 +1,7 @@
-//! `auto`: moves the cells from engine to engine as they change. `docs/engines.md` has the outline.
+//! The `auto` engine, which moves the cells to whichever engine is fastest as the pattern changes.
+//!
+//! Start with `board` for bounded boards, or with `plane` for the infinite plane. The other modules
+//! hold the estimates that those two decide by. `docs/engines.md` has the outline.
 
 mod board;
 mod costs;

@@ -13,7 +13,7 @@ const START_SECONDS: f64 = 1.0;
 const CELLS_MOVED_A_SECOND: f64 = 8e9;
 /// Until a GPU has been timed, it is taken to be a middling one.
 const GUESSED_UPDATES_A_SECOND: f64 = 1e13;
-/// However small the board, launches take this long for each generation.
+/// The least time of a generation on a GPU. Kernel launches take this long on any board.
 const LEAST_SECONDS: f64 = 1e-6;
 /// The CPU may be this many times as fast as its guess. A GPU that is no faster than that has to
 /// give the CPU a trial.
@@ -24,9 +24,10 @@ const LEAST_TRUSTED_GENERATIONS: u64 = 2048;
 
 /// What is known of the speed of the dense engine and of the GPU on one run.
 pub struct Offload {
-    /// False if no GPU may be used, or once the GPU has failed to start or has proved slower.
+    /// Whether a GPU may be chosen. This is false if the settings rule one out, and becomes false
+    /// once the GPU has failed to start or has proved slower.
     pub is_possible: bool,
-    /// A GPU that the user has named takes the place of the dense engine, whatever it costs.
+    /// Whether the user has named a GPU. A named GPU replaces the dense engine, whatever it costs.
     pub is_named: bool,
     pub dense_timings: Timings,
     pub gpu_timings: Timings,

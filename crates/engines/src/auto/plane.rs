@@ -1,5 +1,8 @@
-//! `auto` on the infinite plane: dense while a pattern starts busy, then sparse, with
-//! [trials](super::trials) of HashLife. The choices depend on the clock, but the cells never do.
+//! The `auto` engine on the infinite plane.
+//!
+//! A pattern that starts busy is run by the dense engine. After that the sparse engine runs it, and
+//! HashLife is given [trials](super::trials) from time to time. The choice of engine depends on the
+//! clock, but the resulting cells never do. Start reading at `AutoPlane::take_turn`.
 
 use super::hot_plane::HotPlane;
 use super::trials::{LEAST_SLICE, Trials};
@@ -10,30 +13,33 @@ use swarlife_core::{
 };
 use swarlife_hashlife::HashLife;
 
-/// A pattern that is still busy after this may be regular, so HashLife must get its trials.
+/// The most generations that the dense engine runs. A pattern that is still busy after them may be
+/// regular, so HashLife must get its trials.
 const MOST_HOT_GENERATIONS: u64 = 1 << 14;
 
-/// At a few million a second, this is already many minutes.
+/// The most generations that the sparse engine is asked to finish when HashLife finds that the
+/// pattern would leave the plane. At a few million a second, they already take many minutes.
 const MOST_SPARSE_GENERATIONS: u64 = 1 << 32;
 
-/// Seconds since some fixed moment.
+/// A function that returns the seconds since some fixed moment.
 type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 
-/// Which engine has the cells.
-enum State {
+/// The engine that holds the cells now.
+enum ActivePlaneEngine {
     Hot(Box<HotPlane>),
     Sparse(Box<SparsePlane>),
     HashLife(Box<HashLife>),
 }
 
+/// The `auto` engine for the infinite plane.
 pub(crate) struct AutoPlane {
-    state: State,
+    state: ActivePlaneEngine,
     settings: Settings,
     clock: Clock,
     hot_generations: u64,
-    /// Between trials HashLife keeps what it has learnt.
+    /// The HashLife engine between trials, which is kept so that its cached results are not lost.
     resting_hashlife: Option<Box<HashLife>>,
-    /// False once it has failed.
+    /// Whether HashLife may have further trials. This becomes false once it has failed.
     may_try_hashlife: bool,
     trials: Trials,
 }
@@ -54,8 +60,9 @@ fn run_for_a_time(
     (outcome, clock() - start)
 }
 
-/// Whether the cells would take more than this many blocks of 64x64, given a tree's nodes.
-fn swells(cells: &Plane, most_blocks: impl Fn(u64) -> u64) -> bool {
+/// Returns whether `cells` is a quadtree that would expand to more than `most_blocks(nodes)` blocks
+/// of 64x64 cells, where `nodes` is the number of its nodes.
+fn expands_beyond(cells: &Plane, most_blocks: impl Fn(u64) -> u64) -> bool {
     matches!(cells, Plane::Tree(tree) if tree.expanded_blocks() > most_blocks(tree.nodes().len() as u64))
 }
 
@@ -67,13 +74,13 @@ impl AutoPlane {
 
     fn with_clock(cells: Plane, settings: &Settings, clock: Clock) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
-        let state = if swells(&cells, |nodes| 64 + nodes) {
-            State::HashLife(HashLife::new(&cells, settings)?.into())
+        let state = if expands_beyond(&cells, |nodes| 64 + nodes) {
+            ActivePlaneEngine::HashLife(HashLife::new(&cells, settings)?.into())
         } else {
             let pattern = cells.into_pattern()?;
             match HotPlane::new(&pattern, settings, &Sampler::never()) {
-                Some(hot) => State::Hot(hot.into()),
-                None => State::Sparse(SparsePlane::new(&pattern, settings)?.into()),
+                Some(hot) => ActivePlaneEngine::Hot(hot.into()),
+                None => ActivePlaneEngine::Sparse(SparsePlane::new(&pattern, settings)?.into()),
             }
         };
         Ok(Self {
@@ -95,7 +102,7 @@ impl AutoPlane {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         match &mut self.state {
-            State::Hot(hot) => {
+            ActivePlaneEngine::Hot(hot) => {
                 let generations = left.min(MOST_HOT_GENERATIONS - self.hot_generations);
                 let done = hot.advance(generations, &self.settings, sampler, observer)?;
                 self.hot_generations += done;
@@ -105,14 +112,15 @@ impl AutoPlane {
                     if has_to_move { self.leave_the_board(sampler) } else { Ok(()) },
                 ))
             }
-            State::Sparse(sparse) => {
+            ActivePlaneEngine::Sparse(sparse) => {
                 let seconds =
                     if self.may_try_hashlife { self.trials.sparse_slice() } else { f64::MAX };
                 let (outcome, seconds) =
                     run_for_a_time(&mut **sparse, (&self.clock, seconds), left, sampler, observer);
                 let done = match outcome {
                     Ok(done) => done,
-                    // HashLife may hold in little memory what tiles cannot.
+                    // HashLife may fit in little memory a pattern that the sparse engine cannot
+                    // hold.
                     Err(halt) => {
                         self.trials.end();
                         let is_saved = self.may_try_hashlife && self.move_to_hashlife().is_ok();
@@ -127,7 +135,7 @@ impl AutoPlane {
                 }
                 Ok(done)
             }
-            State::HashLife(hashlife) => {
+            ActivePlaneEngine::HashLife(hashlife) => {
                 let time = (&self.clock, self.trials.hashlife_slice());
                 let (outcome, seconds) =
                     run_for_a_time(&mut **hashlife, time, left, sampler, observer);
@@ -138,7 +146,8 @@ impl AutoPlane {
                         }
                         Ok(done)
                     }
-                    // The pattern would leave the plane, which tiles would take for ever to find.
+                    // The pattern would leave the plane. The sparse engine would take far too long
+                    // to find that out.
                     Err(halt)
                         if matches!(halt.error, Error::Invalid(_))
                             && left - halt.generations.unwrap_or(0) > MOST_SPARSE_GENERATIONS =>
@@ -155,22 +164,25 @@ impl AutoPlane {
         }
     }
 
-    /// The dense board has cooled, or the cells have come near its edges.
+    /// Moves the cells off a dense board that has cooled, or whose edges they have come near. They
+    /// go to a new dense board if that still pays, and otherwise to the sparse engine.
     fn leave_the_board(&mut self, sampler: &Sampler<'_>) -> Result<()> {
         let pattern = self.cells()?.into_pattern()?;
         let is_young = self.hot_generations < MOST_HOT_GENERATIONS;
-        self.state =
-            match is_young.then(|| HotPlane::new(&pattern, &self.settings, sampler)).flatten() {
-                Some(wider) => State::Hot(wider.into()),
-                None => State::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
-            };
+        self.state = match is_young
+            .then(|| HotPlane::new(&pattern, &self.settings, sampler))
+            .flatten()
+        {
+            Some(wider) => ActivePlaneEngine::Hot(wider.into()),
+            None => ActivePlaneEngine::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
+        };
         Ok(())
     }
 
-    /// If it fails, the cells stay where they are.
+    /// Moves the cells to HashLife. On failure, the cells stay where they are.
     fn move_to_hashlife(&mut self) -> Result<()> {
         let (start, cells) = ((self.clock)(), self.cells()?);
-        self.state = State::HashLife(match self.resting_hashlife.take() {
+        self.state = ActivePlaneEngine::HashLife(match self.resting_hashlife.take() {
             Some(mut hashlife) => hashlife.replace_cells(&cells).map(|()| hashlife)?,
             None => HashLife::new(&cells, &self.settings)?.into(),
         });
@@ -178,20 +190,22 @@ impl AutoPlane {
         Ok(())
     }
 
-    /// False if the cells are too many for tiles, and so stay with HashLife.
+    /// Moves the cells from HashLife to the sparse engine. Returns false if they are too many for
+    /// it, in which case they stay with HashLife.
     fn move_to_sparse(&mut self) -> bool {
-        let State::HashLife(hashlife) = &mut self.state else { return true };
+        let ActivePlaneEngine::HashLife(hashlife) = &mut self.state else { return true };
         // Beyond this size, only a pattern that hardly repeats itself is moved.
         let pattern = hashlife.to_pattern(1 << 16).or_else(|| {
-            let cells = hashlife.cells().ok().filter(|cells| !swells(cells, |nodes| 16 * nodes));
+            let cells =
+                hashlife.cells().ok().filter(|cells| !expands_beyond(cells, |nodes| 16 * nodes));
             cells?.into_pattern().ok()
         });
         let Some(sparse) = pattern.and_then(|it| SparsePlane::new(&it, &self.settings).ok()) else {
             self.trials.end();
             return false;
         };
-        if let State::HashLife(hashlife) =
-            std::mem::replace(&mut self.state, State::Sparse(sparse.into()))
+        if let ActivePlaneEngine::HashLife(hashlife) =
+            std::mem::replace(&mut self.state, ActivePlaneEngine::Sparse(sparse.into()))
         {
             self.resting_hashlife = self.may_try_hashlife.then_some(hashlife);
         }
@@ -202,9 +216,9 @@ impl AutoPlane {
 impl PlaneEngine for AutoPlane {
     fn name(&self) -> &str {
         match &self.state {
-            State::Hot(_) => crate::dense().name(),
-            State::Sparse(engine) => engine.name(),
-            State::HashLife(engine) => engine.name(),
+            ActivePlaneEngine::Hot(_) => crate::dense().name(),
+            ActivePlaneEngine::Sparse(engine) => engine.name(),
+            ActivePlaneEngine::HashLife(engine) => engine.name(),
         }
     }
 
@@ -230,17 +244,17 @@ impl PlaneEngine for AutoPlane {
 
     fn cells(&mut self) -> Result<Plane> {
         match &mut self.state {
-            State::Hot(hot) => hot.pattern().map(Plane::Pattern),
-            State::Sparse(engine) => engine.cells(),
-            State::HashLife(engine) => engine.cells(),
+            ActivePlaneEngine::Hot(hot) => hot.pattern().map(Plane::Pattern),
+            ActivePlaneEngine::Sparse(engine) => engine.cells(),
+            ActivePlaneEngine::HashLife(engine) => engine.cells(),
         }
     }
 
     fn population(&mut self) -> Result<u128> {
         match &mut self.state {
-            State::Hot(hot) => Ok(hot.population().into()),
-            State::Sparse(engine) => engine.population(),
-            State::HashLife(engine) => engine.population(),
+            ActivePlaneEngine::Hot(hot) => Ok(hot.population().into()),
+            ActivePlaneEngine::Sparse(engine) => engine.population(),
+            ActivePlaneEngine::HashLife(engine) => engine.population(),
         }
     }
 
@@ -250,7 +264,7 @@ impl PlaneEngine for AutoPlane {
 
     fn threads(&self) -> usize {
         match &self.state {
-            State::HashLife(engine) => engine.threads(),
+            ActivePlaneEngine::HashLife(engine) => engine.threads(),
             _ => self.settings.workers.count(),
         }
     }
@@ -268,7 +282,7 @@ mod tests {
         pattern
     }
 
-    /// Its clock goes on by `tick` each time that it is read.
+    /// Starts `auto` on the acorn, with a clock that advances by `tick` each time that it is read.
     fn with_ticks(tick: f64, settings: &Settings) -> AutoPlane {
         let readings = AtomicU64::new(0);
         let clock = Arc::new(move || readings.fetch_add(1, Relaxed) as f64 * tick);
@@ -281,8 +295,8 @@ mod tests {
         let ends = [0.0, 1e-6, 1e-5, 1e-4].map(|tick| {
             let mut auto = with_ticks(tick, &settings);
             auto.advance(6000).unwrap();
-            let has_tried =
-                auto.resting_hashlife.is_some() || matches!(auto.state, State::HashLife(_));
+            let has_tried = auto.resting_hashlife.is_some()
+                || matches!(auto.state, ActivePlaneEngine::HashLife(_));
             (has_tried, auto.cells().unwrap().digest().unwrap())
         });
         assert!(!ends[0].0 && ends[3].0, "a stopped clock earns no trial, and a fast one does");

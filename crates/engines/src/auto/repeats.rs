@@ -1,8 +1,8 @@
-//! Brent's method on whole boards, for the engines that do not find cycles themselves.
+//! Detects cycles by Brent's method on whole boards, for engines that do not find them themselves.
 
 use swarlife_core::Board;
 
-/// Keeps a copy of the board, and takes a new one each time the generation has doubled.
+/// A cycle detector. It keeps a copy of the board, and renews it when the generation has doubled.
 #[derive(Default)]
 pub struct RepeatWatch {
     copy: Option<Board>,
@@ -11,7 +11,8 @@ pub struct RepeatWatch {
 }
 
 impl RepeatWatch {
-    /// A multiple of the period, once a board has been equal to the copy.
+    /// Compares `board` with the saved copy. Returns a multiple of the period if they are equal, or
+    /// if they were equal in an earlier call.
     pub fn compare(
         &mut self,
         board: &Board,
@@ -21,12 +22,14 @@ impl RepeatWatch {
         if self.period.is_none() && self.copy.as_ref() == Some(board) {
             self.period = Some(generation - self.generation).filter(|&period| period > 0);
         } else if self.period.is_none() && generation / 2 >= self.generation {
-            // With no room for a copy, the run simply takes its time.
+            // If there is no memory for a copy, the run simply computes every generation.
             let is_allowed = max_memory
                 .is_none_or(|limit| (board.width().div_ceil(8) * board.height()) as u64 <= limit);
             // The old copy is freed before the new one is made.
             self.copy = None;
-            self.copy = is_allowed.then(|| board.try_clone().ok()).flatten();
+            if is_allowed {
+                self.copy = board.try_clone().ok();
+            }
             self.generation = generation;
         }
         self.period

@@ -1,4 +1,4 @@
-//! An engine's speed, from its recent timings.
+//! Estimates an engine's speed from its recent timings.
 
 use std::collections::VecDeque;
 use std::time::Duration;

@@ -1,55 +1,62 @@
-//! How much time HashLife gets to prove itself. All times are in seconds.
+//! Decides how much time HashLife gets to prove itself. All times are in seconds.
 //!
-//! Nothing short of running HashLife tells whether it will pay. So it earns *credit*, a small share
-//! of sparse's time. A trial spends that, and ends when it is gone. Whatever HashLife saves
-//! adds to it, so HashLife keeps the run for as long as it is ahead.
+//! The only way to tell whether HashLife will be faster is to run it. So HashLife earns *credit*,
+//! which is a small share of the sparse engine's time. A trial spends the credit, and ends when it
+//! is gone. Any time that HashLife saves is added to the credit, so HashLife keeps the run for as
+//! long as it is faster than the sparse engine was. Start reading at `Trials::after_sparse`.
 
-/// Credit is this share of the time that sparse has had, and this share of what it would still need.
+/// The share of the sparse engine's time so far that HashLife gets as credit.
 const SHARE_OF_PAST: f64 = 0.04;
+/// The share of the sparse engine's expected remaining time that HashLife gets as credit.
 const SHARE_OF_FUTURE: f64 = 0.02;
-/// The future is only a guess, so its credit is at most this many times the past, plus a little.
+/// The remaining time is only a guess, so the credit for it is at most this many times the time so
+/// far, plus `FUTURE_WITHOUT_A_PAST`.
 const MOST_FUTURE_FOR_PAST: f64 = 4.0;
 const FUTURE_WITHOUT_A_PAST: f64 = 0.05;
-/// A pattern whose population stays the same has settled, and at most sends out spaceships. That suits
-/// HashLife so well that it gets this share of the future instead.
+/// The share that replaces `SHARE_OF_FUTURE` when the population stays the same. Such a pattern has
+/// settled and at most sends out spaceships, which suits HashLife very well.
 const SHARE_OF_A_SETTLED_FUTURE: f64 = 0.4;
-/// A pattern that is growing will slow sparse down. That earns at most this much.
+/// The most credit that a pattern earns by growing, which will slow the sparse engine down.
 const MOST_CREDIT_FOR_GROWTH: f64 = 0.006;
-/// Moving a live cell to HashLife and back. A trial must be several times as long as the move.
+/// The time to move one live cell to HashLife and back. A trial must be several times as long as
+/// the move.
 const MOVING_A_CELL: f64 = 4e-8;
 const FIRST_TRIAL: f64 = 1e-3;
-/// No engine is asked to run for less.
+/// The shortest time for which an engine is asked to run.
 pub const LEAST_SLICE: f64 = 2e-4;
 
+/// The account of HashLife's credit during one run.
 #[derive(Default)]
 pub struct Trials {
     sparse_seconds: f64,
     sparse_generations: f64,
-    /// Sparse's latest generations a second. None if sparse cannot run these cells, so that
-    /// HashLife has no rival.
+    /// The sparse engine's latest speed, in generations a second. This is `None` if the sparse
+    /// engine cannot run these cells, so that HashLife has no rival.
     sparse_rate: Option<f64>,
-    /// After sparse's last two slices, and the greatest after any.
+    /// The populations after the sparse engine's last two time slices, the older first.
     populations: [u128; 2],
+    /// The greatest population after any of the sparse engine's time slices.
     record_population: u128,
     /// What HashLife has cost beyond what it saved.
     lost_seconds: f64,
     credit: f64,
-    /// The next trial waits until it can have this long.
+    /// The credit that is needed before the next trial starts.
     least_trial: f64,
 }
 
 impl Trials {
-    /// How long sparse runs before a trial is next considered.
+    /// Returns how long the sparse engine should run before a trial is next considered.
     pub fn sparse_slice(&self) -> f64 {
         self.sparse_seconds / 6.0
     }
 
+    /// Returns how long HashLife may run before its credit is next checked.
     pub fn hashlife_slice(&self) -> f64 {
         if self.sparse_rate.is_some() { self.credit } else { f64::MAX }
     }
 
-    /// Takes a slice of sparse, after which `left` generations remain, and says whether HashLife
-    /// should now have a trial.
+    /// Records that the sparse engine did `done` generations in `seconds`, with `left` still to go.
+    /// Returns whether HashLife should now have a trial.
     pub fn after_sparse(
         &mut self,
         done: u64,
@@ -90,12 +97,14 @@ impl Trials {
         is_due
     }
 
-    /// Takes the time of a move to HashLife. The way back will take about as long.
+    /// Records the time of a move to HashLife. It counts twice, as the move back takes about as
+    /// long.
     pub fn after_move(&mut self, seconds: f64) {
         self.lost_seconds += 2.0 * seconds;
     }
 
-    /// Takes a slice of HashLife, and says whether its credit is used up.
+    /// Records that HashLife did `done` generations in `seconds`. Returns whether its credit is
+    /// gone.
     pub fn after_hashlife(&mut self, done: u64, seconds: f64) -> bool {
         let Some(rate) = self.sparse_rate else { return false };
         let saved = done as f64 / rate - seconds;
@@ -104,7 +113,8 @@ impl Trials {
         self.credit < LEAST_SLICE
     }
 
-    /// Sparse cannot take the cells, so HashLife keeps them whatever it costs.
+    /// Ends the trials because the sparse engine cannot take the cells. HashLife then keeps them
+    /// whatever it costs.
     pub fn end(&mut self) {
         self.sparse_rate = None;
     }
@@ -114,7 +124,8 @@ impl Trials {
 mod tests {
     use super::*;
 
-    /// Three slices of a millisecond, which leave 20 more to do.
+    /// Returns whether three slices of a millisecond, with these populations and 20 more slices to
+    /// go, earn HashLife a trial.
     fn earns_a_trial(populations: [u128; 3]) -> bool {
         let mut trials = Trials { record_population: 1000, ..Trials::default() };
         populations.iter().any(|&population| trials.after_sparse(600, 1e-3, 12_000, || population))
