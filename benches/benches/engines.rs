@@ -1,4 +1,4 @@
-//! The dense kernels by rule and instruction set. An "element" is a cell update.
+//! Benchmarks the dense kernels by rule and instruction set. An "element" is a cell update.
 
 use criterion::measurement::WallTime;
 use criterion::{
@@ -8,7 +8,8 @@ use std::fmt::Display;
 use swarlife_benches::{side, soup};
 use swarlife_core::{Isa, Settings, Workers};
 
-/// The engine takes the same time on any cells, so one board can go on from sample to sample.
+/// Times `generations` of the dense engine on a square board. The engine takes the same time on any
+/// cells, so one board can go on from sample to sample.
 fn time(
     group: &mut BenchmarkGroup<'_, WallTime>,
     id: impl Display,

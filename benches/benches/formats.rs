@@ -1,4 +1,4 @@
-//! Reading and writing files, beside copying them and beside bgolly.
+//! Benchmarks reading and writing files, and compares that with copying them and with bgolly.
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use std::fs::{self, File};
@@ -22,7 +22,8 @@ fn read(path: &Path) -> Document {
     swarlife_formats::read(File::open(path).unwrap(), &ReadOptions::default()).unwrap()
 }
 
-/// Each writer starts with no file in its way, since removing one is not part of the job.
+/// Times reading and writing a PBM file, and copying it. Each writer starts with no file in its
+/// way, since removing one is not part of the job.
 fn pbm_beside_a_copy(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let (original, copy) = (folder.path().join("original"), folder.path().join("copy"));
@@ -75,7 +76,8 @@ fn rle_beside_bgolly(criterion: &mut Criterion) {
     });
 }
 
-/// The rate in cells a second should be the same for ten times the rows.
+/// Times each text-like format at two sizes. The rate in cells a second should be the same for ten
+/// times the rows.
 fn scaling(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("board");

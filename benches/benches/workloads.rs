@@ -1,4 +1,4 @@
-//! The workloads of `swarlife bench`, timed by criterion, as a check on each other.
+//! Times the workloads of `swarlife bench` with criterion, so that the two can check each other.
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
 use swarlife_benches::is_timing;
@@ -16,7 +16,8 @@ const ENGINES: [(&str, &[&str]); 5] = [
     ("future", &["auto", "hashlife"]),
 ];
 
-/// From the start of the engine to plain cells again, as `bench` times it.
+/// Returns `cells` after `generations`. This covers what `bench` times: starting the engine,
+/// running it, and getting plain cells back.
 fn advanced(entry: Entry, cells: Cells, settings: &Settings, generations: u64) -> Cells {
     let plane = match cells {
         Cells::Board(board) => {

@@ -1,4 +1,4 @@
-//! Gives the library the inner name of the real one. Once a test has loaded it by its path, the
+//! Gives the library the soname of NVIDIA's driver. Once a test has loaded it by its path, the
 //! system then hands it to whoever asks for `libcuda.so.1`.
 
 fn main() {

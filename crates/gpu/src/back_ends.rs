@@ -1,26 +1,26 @@
 //! The back ends that this build has, and which of their GPUs a process may use.
 
 use crate::card::Card;
-use crate::driver::{Class, Driver, Listed, Outcome};
+use crate::driver::{CallResult, Driver, GpuKind, ListedGpu};
 use crate::engine::{Gpu, prepare};
 use crate::fork;
 use crate::plan::Plan;
 use swarlife_core::{Board, Device, DeviceInfo, Error, Result, RowEngine, Settings};
 
 /// A running engine, or else the unchanged board and the reason why none could start.
-pub type Started = Result<Box<dyn RowEngine>, (Board, Error)>;
+pub type StartResult = Result<Box<dyn RowEngine>, (Board, Error)>;
 
 /// The functions of one [`Driver`], gathered so that different drivers can share a list.
 #[derive(Clone, Copy)]
 pub struct BackEnd {
-    /// Makes the name of one of its GPUs from an index.
+    /// Makes the name of one of this back end's GPUs from an index.
     pub device: fn(Option<usize>) -> Device,
-    pub list: fn() -> Option<Outcome<Vec<Listed>>>,
+    pub list: fn() -> Option<CallResult<Vec<ListedGpu>>>,
     pub may_have_hardware: fn() -> bool,
     /// Opens the GPU with this index, and keeps it open for `start`.
     pub open: fn(usize, &DeviceInfo) -> Result<()>,
     /// Starts an engine, which gives the optional warning to its first observer.
-    pub start: fn(usize, &DeviceInfo, Board, &Settings, Option<String>) -> Started,
+    pub start: fn(usize, &DeviceInfo, Board, &Settings, Option<String>) -> StartResult,
 }
 
 impl BackEnd {
@@ -53,7 +53,7 @@ fn start_on<D: Driver>(
     board: Board,
     settings: &Settings,
     warning: Option<String>,
-) -> Started {
+) -> StartResult {
     let prepared = Card::<D>::open(index, info).and_then(|card| {
         let size = (board.width(), board.height());
         let shape = card.driver.shape(&settings.any_rule(), size);
@@ -67,22 +67,22 @@ fn start_on<D: Driver>(
 }
 
 /// A GPU that may be tried, with its back end and its index in that back end's list.
-pub struct Candidate {
+pub struct GpuChoice {
     pub back_end: BackEnd,
     pub index: usize,
-    pub listed: Listed,
+    pub listed: ListedGpu,
 }
 
 /// Decides which GPUs a process may use.
 #[derive(Clone, Copy)]
-pub struct Finder<'a> {
+pub struct GpuFinder<'a> {
     pub back_ends: &'a [BackEnd],
     /// Whether `CUDA_VISIBLE_DEVICES` is set. Only CUDA obeys it, so the other back ends must then
     /// leave alone every NVIDIA card that CUDA does not list.
     pub are_nvidia_cards_restricted: bool,
 }
 
-impl Finder<'_> {
+impl GpuFinder<'_> {
     pub fn for_this_process() -> Self {
         let are_nvidia_cards_restricted = std::env::var_os("CUDA_VISIBLE_DEVICES").is_some();
         Self { back_ends: BACK_ENDS, are_nvidia_cards_restricted }
@@ -90,7 +90,7 @@ impl Finder<'_> {
 
     /// Returns the GPUs that `wanted` allows, from the best, with an error in the place of each
     /// that cannot be had. A driver is loaded only when its turn comes.
-    pub fn candidates(self, wanted: Device) -> impl Iterator<Item = Result<Candidate>> {
+    pub fn candidates(self, wanted: Device) -> impl Iterator<Item = Result<GpuChoice>> {
         let wanted_index = match wanted {
             Device::Cuda(index) | Device::Wgpu(index) => index,
             _ => None,
@@ -110,13 +110,13 @@ impl Finder<'_> {
                     continue;
                 }
                 let is_hidden = !back_end.is_cuda() && self.is_hidden(&listed);
-                if !wanted.names_a_gpu() && (is_hidden || listed.class == Class::Software) {
+                if !wanted.names_a_gpu() && (is_hidden || listed.class == GpuKind::Software) {
                     continue;
                 }
                 found.push(if is_hidden {
                     Err(Error::Device(format!("CUDA_VISIBLE_DEVICES hides {}", listed.info)))
                 } else {
-                    Ok(Candidate { back_end, index, listed })
+                    Ok(GpuChoice { back_end, index, listed })
                 });
             }
             found
@@ -125,7 +125,7 @@ impl Finder<'_> {
 
     /// Returns whether `CUDA_VISIBLE_DEVICES` hides a card. A card whose address is unknown might
     /// be someone else's, so it counts as hidden.
-    fn is_hidden(self, card: &Listed) -> bool {
+    fn is_hidden(self, card: &ListedGpu) -> bool {
         if !self.are_nvidia_cards_restricted || !card.is_nvidia {
             return false;
         }
@@ -137,7 +137,7 @@ impl Finder<'_> {
 }
 
 /// Lists the GPUs of one back end. Fails if its driver does, or if it has no GPU at `wanted_index`.
-fn list(back_end: BackEnd, wanted: Device, wanted_index: Option<usize>) -> Result<Vec<Listed>> {
+fn list(back_end: BackEnd, wanted: Device, wanted_index: Option<usize>) -> Result<Vec<ListedGpu>> {
     fork::claim_drivers()?;
     match (back_end.list)() {
         None => Ok(Vec::new()),

@@ -1,17 +1,19 @@
-//! An open GPU with its compiled kernels. Both are slow to get, so the process keeps and shares them.
+//! An open GPU with its compiled kernels. Opening and compiling are slow, so all engines in a
+//! process share the results.
 
-use crate::driver::{Driver, Outcome};
+use crate::driver::{CallResult, Driver};
 use crate::kernel::{Kernel, StepKernel};
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use swarlife_core::{Device, DeviceInfo, Error, Result};
 
+/// The cards that this process has opened. Each value is a [`Card`] of some driver.
 static OPEN: Mutex<Vec<(Device, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
 
-/// The kernels that one check against the CPU has vouched for.
+/// A set of kernels that has passed a check against the CPU.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Checked {
+pub struct CheckedKernel {
     pub kernel: StepKernel,
     /// Whether the check ran on a torus, and so included the copying of margins.
     pub wraps: bool,
@@ -19,20 +21,23 @@ pub struct Checked {
     pub counts: bool,
 }
 
+/// An open GPU, with caches of the kernels that have been compiled and checked on it.
 pub struct Card<D: Driver> {
     pub info: DeviceInfo,
     pub driver: D,
     compiled: Mutex<HashMap<Kernel, Arc<D::Compiled>>>,
-    pub checked: Mutex<HashSet<Checked>>,
+    pub checked: Mutex<HashSet<CheckedKernel>>,
 }
 
-/// What is locked here stays valid even if another thread has panicked.
+/// Locks `mutex`, ignoring poisoning. This crate's locked data stays valid even if another thread
+/// has panicked.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<D: Driver> Card<D> {
-    /// `info` is entry `index` of the driver's list.
+    /// Opens the GPU at `index` in the driver's list, which `info` describes, or returns the card
+    /// that is already open.
     pub fn open(index: usize, info: &DeviceInfo) -> Result<Arc<Self>> {
         let mut open = lock(&OPEN);
         let known = open.iter().find(|(device, _)| *device == info.device);
@@ -47,14 +52,16 @@ impl<D: Driver> Card<D> {
         Ok(card)
     }
 
-    /// Calls the driver. After a failure, the next engine opens the GPU afresh.
-    pub fn call<T>(&self, call: impl FnOnce(&D) -> Outcome<T>) -> Result<T> {
+    /// Calls the driver, and adds the GPU's name to any error. After a failure, the next engine
+    /// opens the GPU afresh.
+    pub fn call<T>(&self, call: impl FnOnce(&D) -> CallResult<T>) -> Result<T> {
         call(&self.driver).map_err(|reason| {
             lock(&OPEN).retain(|(device, _)| *device != self.info.device);
             Error::Device(format!("{} has failed: {reason}", self.info))
         })
     }
 
+    /// Returns the compiled form of `kernel`, compiling it on first use.
     pub fn program(&self, kernel: Kernel) -> Result<Arc<D::Compiled>> {
         if let Some(program) = lock(&self.compiled).get(&kernel) {
             return Ok(program.clone());

@@ -1,9 +1,9 @@
-//! Trust, but check: a job's own kernels must first get a small board right.
+//! Checks a job's kernels on a small board before they are trusted with the real one.
 //!
-//! They are compiled by a driver that the tests have never seen. The answer comes from the plain
-//! SWAR engine, which does not share their circuit.
+//! The kernels are compiled by a driver that the tests may never have seen. The expected answer
+//! comes from the plain SWAR engine, which does not share their circuit.
 
-use crate::card::{Card, Checked, lock};
+use crate::card::{Card, CheckedKernel, lock};
 use crate::driver::Driver;
 use crate::kernel::StepKernel;
 use crate::plan::Plan;
@@ -13,13 +13,16 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use swarlife_core::{Engine, Error, Result, Sampler, Settings, Soup, Swar, Workers};
 
-/// More than a warp has, so that the seams between warps and blocks are crossed.
+/// The width of the test board, in units. It is more than a warp has, so that the boundaries
+/// between warps and blocks are crossed.
 const UNITS: usize = 37;
-/// Two tiles, each of several chunks that are long enough for fast turns.
+/// The height of the test board. It makes two tiles, each of several chunks that are long enough
+/// for fast turns.
 const ROWS: usize = 200;
 const BLOCKS: usize = 1;
 
-/// Checks the kernels that will advance `tiles`, or those that will count them, once in a process.
+/// Checks the kernels that will advance `tiles` against the CPU, or with `counts` the kernels that
+/// will count their cells. Each check is done only once in a process.
 pub fn check<D: Driver>(
     card: &Arc<Card<D>>,
     kernel: &StepKernel,
@@ -27,7 +30,7 @@ pub fn check<D: Driver>(
     settings: &Settings,
     counts: bool,
 ) -> Result<()> {
-    let checked = Checked { kernel: kernel.clone(), wraps: tiles.wraps(), counts };
+    let checked = CheckedKernel { kernel: kernel.clone(), wraps: tiles.wraps(), counts };
     if lock(&card.checked).contains(&checked) {
         return Ok(());
     }

@@ -1,25 +1,25 @@
 //! Finds this machine's GPUs, and starts the engine on the first that works.
 
-use crate::back_ends::{BACK_ENDS, Candidate, Finder, Started};
-use crate::driver::Listed;
+use crate::back_ends::{BACK_ENDS, GpuChoice, GpuFinder, StartResult};
+use crate::driver::ListedGpu;
 use swarlife_core::{
     Board, Device, DeviceInfo, Engine, Error, Result, RowEngine, Settings, Topology,
 };
 
-/// What the drivers of this machine have to say.
+/// The GPUs that this machine's drivers offer, and the problems that they report.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Survey {
-    /// From the best. One card can appear twice, under CUDA and under wgpu.
+    /// The GPUs, from the best. One card can appear twice, under CUDA and under wgpu.
     pub devices: Vec<DeviceInfo>,
-    /// Why a driver that is installed offers no GPU.
+    /// An error for each driver that is installed but offers no GPU.
     pub problems: Vec<Error>,
 }
 
-/// The GPUs that `wanted` allows. It loads the drivers, which can take a second.
+/// Lists the GPUs that `wanted` allows. This loads the drivers, which can take a second.
 pub fn survey(wanted: Device) -> Survey {
     let mut survey = Survey::default();
-    for candidate in Finder::for_this_process().candidates(wanted) {
+    for candidate in GpuFinder::for_this_process().candidates(wanted) {
         match candidate {
             Ok(candidate) => survey.devices.push(candidate.listed.info),
             Err(problem) => survey.problems.push(problem),
@@ -38,22 +38,23 @@ pub fn start(board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
     try_start(board, settings).map_err(|(_, error)| error)
 }
 
-/// Like [`start`], but a failure gives the board back unchanged, for another engine to take.
+/// Starts the engine as [`start`] does, but on failure returns the board unchanged, so that another
+/// engine can take it.
 pub fn try_start(board: Board, settings: &Settings) -> Result<Box<dyn Engine>, (Board, Error)> {
-    Ok(start_on_the_first_that_works(Finder::for_this_process(), board, settings)?)
+    Ok(start_on_the_first_that_works(GpuFinder::for_this_process(), board, settings)?)
 }
 
-/// Like [`start`], but the engine can also hand over and take single rows.
+/// Starts the engine as [`start`] does, with methods to download and upload single rows.
 pub fn start_rows(board: Board, settings: &Settings) -> Result<Box<dyn RowEngine>> {
-    let finder = Finder::for_this_process();
+    let finder = GpuFinder::for_this_process();
     start_on_the_first_that_works(finder, board, settings).map_err(|(_, error)| error)
 }
 
 pub(crate) fn start_on_the_first_that_works(
-    finder: Finder<'_>,
+    finder: GpuFinder<'_>,
     mut board: Board,
     settings: &Settings,
-) -> Started {
+) -> StartResult {
     if !matches!(settings.topology, Topology::Plane | Topology::Torus) {
         let message = "the gpu engine runs only a plane or a plain torus";
         return Err((board, Error::Unsupported(message.to_owned())));
@@ -65,7 +66,7 @@ pub(crate) fn start_on_the_first_that_works(
     // A card that will not open is probably reserved for another process, so no other driver may take it.
     let mut refused_addresses = Vec::new();
     for candidate in finder.candidates(settings.device) {
-        let Candidate { back_end, index, listed: Listed { info, pci_address, .. } } =
+        let GpuChoice { back_end, index, listed: ListedGpu { info, pci_address, .. } } =
             match candidate {
                 Ok(candidate) => candidate,
                 Err(problem) => {
@@ -107,7 +108,7 @@ pub struct RankCard {
 ///
 /// There is no falling back to a lesser GPU, because the slowest rank sets the pace of all.
 pub fn card_for_rank(wanted: Device, place: usize) -> Result<RankCard> {
-    let finder = Finder::for_this_process();
+    let finder = GpuFinder::for_this_process();
     let kind = match wanted {
         // The first answer settles the back end, so that no other driver is loaded.
         Device::Auto => {
@@ -129,7 +130,7 @@ pub fn card_for_rank(wanted: Device, place: usize) -> Result<RankCard> {
         return Err(first_error.unwrap_or_else(|| no_gpu(wanted)));
     };
     cards.retain(|card| card.class == best.class && card.info.interface == best.info.interface);
-    let Listed { info, pci_address, .. } = cards.swap_remove(place % cards.len());
+    let ListedGpu { info, pci_address, .. } = cards.swap_remove(place % cards.len());
     Ok(RankCard { identity: pci_address.unwrap_or_else(|| info.to_string()), info })
 }
 

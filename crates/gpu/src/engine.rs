@@ -1,4 +1,4 @@
-//! The engine: a board whose cells stay on the GPU, and come back only when they are asked for.
+//! The GPU engine. Its cells stay on the GPU, and are downloaded only when they are asked for.
 
 use crate::card::Card;
 use crate::check::check;
@@ -17,18 +17,19 @@ use swarlife_core::{
     Settings, Topology,
 };
 
+/// The GPU engine: a board on the GPU, and a copy on the host that may be out of date.
 pub struct Gpu<D: Driver> {
     resident: LeakAfterFork<Resident<D>>,
     settings: Settings,
     board: Board,
     is_board_current: bool,
-    /// Once the GPU has failed, nothing that it says can be believed.
+    /// The GPU's first error, which every later call returns, since its results cannot be trusted.
     failure: Option<String>,
     /// A message that is waiting for the first observer.
     warning: Option<String>,
 }
 
-/// Checks the GPU, and copies `board` to it.
+/// Checks the kernels against the CPU, and then copies `board` to the GPU.
 pub fn prepare<D: Driver>(
     card: Arc<Card<D>>,
     plan: &Plan,
@@ -48,6 +49,8 @@ pub fn prepare<D: Driver>(
     Resident::new(card, plan, tiles, kernel, board)
 }
 
+/// Returns [`StepKernel::masked_words`]: the words that must be masked to keep the outside dead.
+///
 /// Without B0 it is enough to keep the two columns beside a plane dead, since nothing can then be
 /// born further out. A torus has margins instead.
 fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles) -> u32 {
@@ -65,7 +68,7 @@ fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles
 }
 
 impl<D: Driver> Gpu<D> {
-    /// `resident` is what [`prepare`] made of `board`.
+    /// Creates the engine. `resident` must be the result of [`prepare`] for `board`.
     pub fn new(resident: Resident<D>, board: Board, settings: &Settings) -> Self {
         Self {
             resident: resident.into(),
@@ -81,6 +84,7 @@ impl<D: Driver> Gpu<D> {
         Self { warning, ..self }
     }
 
+    /// Runs `work` unless the GPU has failed or the process has forked, and remembers any error.
     fn unless_failed<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         ensure_not_forked()?;
         if let Some(failure) = &self.failure {
@@ -89,7 +93,8 @@ impl<D: Driver> Gpu<D> {
         work(self).inspect_err(|error| self.failure = Some(error.to_string()))
     }
 
-    /// Most runs count nothing on the GPU, so those kernels are compiled only when they are needed.
+    /// Compiles and checks the kernels that count cells. Most runs count nothing on the GPU, so
+    /// this is put off until they are needed.
     fn check_counting(&mut self) -> Result<()> {
         let start = Instant::now();
         let Resident { card, kernel, tiles, .. } = &*self.resident;
@@ -98,7 +103,7 @@ impl<D: Driver> Gpu<D> {
         Ok(())
     }
 
-    /// Counts the live cells in `rows`, on the host if it has the whole board at hand.
+    /// Counts the live cells in `rows`. The host counts a whole board if its copy is current.
     fn population_of(&mut self, rows: Range<usize>) -> Result<u64> {
         if self.is_board_current && rows.len() == self.board.height() {
             return Ok(self.board.population(&self.settings.workers));
@@ -188,7 +193,8 @@ impl<D: Driver> Engine for Gpu<D> {
 
     swarlife_core::advance_through_try_advance!();
 
-    /// A GPU that fails takes the cells with it, so an error never says how far they had come.
+    /// Advances the board. A GPU that fails loses the cells, so an error never says how many
+    /// generations were done.
     fn try_advance(
         &mut self,
         generations: u64,

@@ -12,8 +12,12 @@
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
 //!
-//! The features `cuda` and `wgpu` are the two back ends. `docs/gpu.md` in the repository explains
-//! the kernel, and has a map of the modules.
+//! The features `cuda` and `wgpu` enable the two back ends.
+//!
+//! The kernels are described once, in `kernel`, and each back end prints them in its own language.
+//! A board is cut into `tiles`, which stay on the GPU between calls. To follow a run, start at
+//! [`start`], and then read `engine` and `resident`. `docs/gpu.md` in the repository explains the
+//! kernel, and has a map of the modules.
 #![cfg_attr(
     not(all(feature = "cuda", feature = "wgpu")),
     allow(

@@ -1,30 +1,34 @@
-//! How much work goes to the GPU at once, and in how many blocks. Both come from the clock.
+//! Decides from timings how much work goes to the GPU at once, and in how many blocks.
 //!
-//! A *round* is one launch on each tile, and a *batch* is the rounds between two looks at the
-//! observer. The best number of blocks depends on much that no driver tells, so the first batches
-//! of a run try each in turn. They do real work, and every number gives the same cells.
+//! A *round* is one launch on each tile, and a *batch* is the rounds between two calls to the
+//! observer. The best number of blocks depends on much that no driver reports, so the first batches
+//! of a run are a *trial* of each number in turn. They do real work, and every number gives the
+//! same cells.
 
 use std::mem::take;
 use std::time::Duration;
 
-/// Far below the two seconds at which a desktop resets its GPU, and far above the cost of waiting.
+/// The time that one submission should take. It is far below the two seconds after which a desktop
+/// resets its GPU, and far above the cost of waiting for a submission.
 const SUBMISSION: Duration = Duration::from_millis(100);
 /// The length of a batch during the trial. Batches of under half of this are added up into one timing.
 const TRIAL_BATCH: Duration = Duration::from_millis(4);
-/// The first pass may come while the GPU's clock is still rising.
+/// The number of times that each number of blocks is tried. The first pass may come while the GPU's
+/// clock is still rising.
 const TRIAL_PASSES: usize = 2;
-/// In a batch, unless one round has more.
+/// The most launches in a batch, unless a single round has more.
 pub const MOST_LAUNCHES: usize = 2048;
 
+/// The timings of one run, from which the size of its batches and launches is chosen.
 pub struct Pace {
     tiles: usize,
-    /// Numbers of blocks, each with its least time for a round so far.
+    /// The numbers of blocks to choose from, each with its least time for a round so far.
     candidates: Vec<(usize, Duration)>,
     trials_done: usize,
     /// The time and the rounds so far of the candidate that is on trial.
     trial_time: Duration,
     trial_rounds: f64,
-    /// In the last batch. At first it is taken to be very long.
+    /// The time of a round in the last batch. At first it is taken to be very long.
     round_time: Duration,
 }
 
@@ -41,11 +45,13 @@ impl Pace {
         }
     }
 
+    /// Returns the index of the candidate that is being timed, or `None` if the trial is over.
     fn on_trial(&self) -> Option<usize> {
         let count = self.candidates.len();
         (count > 1 && self.trials_done < TRIAL_PASSES * count).then(|| self.trials_done % count)
     }
 
+    /// Returns the number of blocks for the launches of the next batch.
     pub fn blocks(&self) -> usize {
         let fastest = || self.candidates.iter().min_by_key(|(_, time)| *time);
         self.on_trial().map(|index| &self.candidates[index]).or_else(fastest).map_or(1, |it| it.0)
@@ -55,18 +61,19 @@ impl Pace {
         (MOST_LAUNCHES / self.tiles).max(1)
     }
 
-    /// For the next batch.
+    /// Returns the number of rounds for the next batch.
     pub fn rounds(&self) -> usize {
         let time = if self.on_trial().is_some() { TRIAL_BATCH } else { SUBMISSION };
         (time.div_duration_f64(self.round_time) as usize).clamp(1, self.most_rounds())
     }
 
-    /// On a vast board, even one round takes several submissions.
+    /// Returns the most launches to submit at once. On a very large board, even one round takes
+    /// several submissions.
     pub fn launches_in_a_submission(&self) -> usize {
         ((SUBMISSION.div_duration_f64(self.round_time) * self.tiles as f64) as usize).max(1)
     }
 
-    /// Takes the time of a batch, and its work as a number of rounds at the full depth. Lighter
+    /// Records the time of a batch, and its work as a number of rounds at the full depth. Lighter
     /// launches count as fractions of a round, so they can only make the next batch shorter.
     pub fn record(&mut self, time: Duration, rounds: f64) {
         self.round_time = time.div_f64(rounds);

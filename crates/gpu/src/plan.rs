@@ -1,4 +1,4 @@
-//! How a board is to be laid out on a GPU. Every plan gives the same cells.
+//! Plans how a board is laid out on a GPU. Every plan gives the same cells.
 
 use crate::kernel::Shape;
 
@@ -6,11 +6,12 @@ use crate::kernel::Shape;
 pub const LONGEST_SIDE: usize = 1 << 24;
 /// Tiles are as wide as the board, unless that would leave them fewer rows than this.
 const WANTED_ROWS: usize = 4096;
-/// At this depth, filling a margin costs nearly nothing.
+/// The greatest depth of a tile's margin. At this depth, filling it costs nearly nothing.
 const DEEPEST_MARGIN: usize = 128;
-/// 16 MiB, which is enough to keep the bus busy.
+/// The size of the staging buffer. It is 16 MiB, which is enough to keep the bus busy.
 const STAGING_WORDS: usize = 4 << 20;
 
+/// The shape of the kernel and the sizes of the tiles and buffers, for one board.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub shape: Shape,
@@ -21,12 +22,12 @@ pub struct Plan {
     pub margin: usize,
     /// The most words that go to or from the host at once, if that is at least a row of a tile.
     pub staging_words: usize,
-    /// The blocks of a launch, or none to find the best number by trial.
+    /// The number of blocks in a launch, or `None` to find the best number by trial.
     pub blocks: Option<usize>,
 }
 
 impl Plan {
-    /// The fewest tiles whose buffers have at most `largest_buffer` words.
+    /// Plans the fewest tiles whose buffers have at most `largest_buffer` words.
     pub fn new(shape: Shape, (width, height): (usize, usize), largest_buffer: usize) -> Self {
         let (packing, unit) = (shape.packing(), shape.packing().unit_cells() as usize);
         // A deeper margin is filled less often, but is computed in every generation.

@@ -4,7 +4,7 @@
 //! thread ends by adding 1 to a counter on the GPU, and the host compares the counters with the
 //! number of blocks that it has launched before it believes any result.
 
-use crate::driver::{Driver, Launch, Outcome};
+use crate::driver::{CallResult, Driver, Launch};
 use crate::kernel::program::BLOCK_THREADS;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// The counters of finished threads, one for each thread of a block. All launches go through this.
 pub struct Receipts<D: Driver> {
     counters: D::Buffer,
-    /// The blocks that have been launched so far. Like the counters, it wraps around.
+    /// The number of blocks that have been launched so far. Like the counters, it wraps around.
     blocks_launched: Cell<u32>,
 }
 
@@ -38,7 +38,7 @@ impl<D: Driver> Receipts<D> {
     }
 
     /// Runs `launches`, at most `at_once` in each submission, and fails unless all their threads finish.
-    pub fn run(&self, driver: &D, launches: &[Launch<'_, D>], at_once: usize) -> Outcome {
+    pub fn run(&self, driver: &D, launches: &[Launch<'_, D>], at_once: usize) -> CallResult {
         let blocks = launches.iter().map(|launch| D::blocks_started(launch.blocks));
         let expected = blocks.fold(self.blocks_launched.get(), u32::wrapping_add);
         self.blocks_launched.set(expected);

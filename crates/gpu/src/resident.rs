@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use swarlife_core::{Board, Error, Result, Sampler};
 
+/// A board whose cells are held in a GPU's memory, as tiles.
 pub struct Resident<D: Driver> {
     pub card: Arc<Card<D>>,
     /// The kernel for most launches. The others differ in their generations, and in counting.
@@ -20,9 +21,10 @@ pub struct Resident<D: Driver> {
     pub tiles: Tiles,
     seams: Vec<Seam>,
     margin: usize,
-    /// For each tile, the buffer that a launch reads and the one that it writes. Then they swap.
+    /// For each tile, the buffer that a launch reads and the one that it writes. They swap roles
+    /// after every launch.
     buffers: Vec<[D::Buffer; 2]>,
-    state: State,
+    state: BufferState,
     counters: D::Buffer,
     pub receipts: Receipts<D>,
     /// The buffer through which rows go to and from the host, and its size.
@@ -33,23 +35,24 @@ pub struct Resident<D: Driver> {
     pace: Pace,
 }
 
+/// The part of a board's state that changes with every round.
 #[derive(Clone, Copy)]
-struct State {
-    /// Which of each tile's buffers has the cells.
+struct BufferState {
+    /// The index of the buffer that holds the cells, in each tile's pair.
     current: usize,
-    /// The generations that the margins are still good for.
+    /// The number of generations that can be computed before the margins must be filled again.
     margin_left: usize,
 }
 
-/// Launches that are being gathered.
-struct Batch<'a, D: Driver> {
+/// A list of launches that is built up and then run as one batch.
+struct LaunchBatch<'a, D: Driver> {
     board: &'a Resident<D>,
     /// The rows whose cells make up a population.
     counted_rows: Range<usize>,
-    /// After the launches so far.
-    state: State,
+    /// The state that the board will have after the launches so far.
+    state: BufferState,
     launches: Vec<Launch<'a, D>>,
-    /// By their generations, and whether they count.
+    /// The kernels used so far, keyed by their generations and by whether they count cells.
     programs: HashMap<(u32, bool), Arc<D::Compiled>>,
     counters_used: usize,
     /// For each population that is wanted, the first of its counters on the first tile.
@@ -101,7 +104,7 @@ impl<D: Driver> Resident<D> {
             pace: Pace::new(tiles.all.len(), block_counts),
             seams: tiles.seams(),
             margin: plan.margin,
-            state: State { current: 0, margin_left: 0 },
+            state: BufferState { current: 0, margin_left: 0 },
             card,
             kernel,
             tiles,
@@ -116,7 +119,8 @@ impl<D: Driver> Resident<D> {
         self.tiles.all.iter().zip(self.buffers.iter().map(|pair| &pair[self.state.current]))
     }
 
-    /// Has the margins filled again before the next generation, because some rows are about to change.
+    /// Marks the margins as stale, so that they are filled again before the next generation. Call
+    /// this when rows are about to change.
     pub fn forget_margins(&mut self) {
         self.state.margin_left = 0;
     }
@@ -124,14 +128,15 @@ impl<D: Driver> Resident<D> {
     /// Counts the live cells in `rows`.
     pub fn population(&self, rows: Range<usize>) -> Result<u128> {
         // A launch counts the cells that it is given. Its result is not wanted here.
-        let mut batch = Batch::new(self, rows);
+        let mut batch = LaunchBatch::new(self, rows);
         batch.samples.push(0);
         batch.step(1, true)?;
         Ok(batch.run()?[0])
     }
 
-    /// Does one batch, of at least one and at most `most` generations. Gives the generations, and
-    /// the populations that `sampler` wants from now up to just before their end.
+    /// Runs one batch, of at least one and at most `most` generations. Returns the generations
+    /// done, and the populations that `sampler` wants from now up to just before the last of them
+    /// ends.
     pub fn advance_a_while(
         &mut self,
         most: u64,
@@ -140,7 +145,7 @@ impl<D: Driver> Resident<D> {
     ) -> Result<(u64, Vec<u128>)> {
         let (depth, mut wanted) = (self.kernel.generations, sampler.upcoming(most - 1).peekable());
         let gathering = Instant::now();
-        let (mut batch, mut done) = (Batch::new(self, counted_rows), 0);
+        let (mut batch, mut done) = (LaunchBatch::new(self, counted_rows), 0);
         for _ in 0..self.pace.rounds() {
             let until_sample = wanted.peek().map_or(u64::MAX, |generation| generation - done);
             let counts = until_sample < depth.into();
@@ -172,7 +177,7 @@ fn counters_of_a_launch(kernel: &StepKernel) -> usize {
     (kernel.counting_depth() * COUNTERS) as usize
 }
 
-impl<'a, D: Driver> Batch<'a, D> {
+impl<'a, D: Driver> LaunchBatch<'a, D> {
     fn new(board: &'a Resident<D>, counted_rows: Range<usize>) -> Self {
         let (launches, programs, samples) = Default::default();
         Self {
@@ -186,6 +191,7 @@ impl<'a, D: Driver> Batch<'a, D> {
         }
     }
 
+    /// Adds launches that refill the margins, if they would not last for `generations` more.
     fn keep_margins_good_for(&mut self, generations: u32) -> Result<()> {
         let Resident { card, kernel, seams, buffers, margin, receipts, .. } = self.board;
         if self.state.margin_left < generations as usize {
@@ -206,7 +212,7 @@ impl<'a, D: Driver> Batch<'a, D> {
         Ok(())
     }
 
-    /// Adds one round.
+    /// Adds one round, which is a launch of `generations` on every tile.
     fn step(&mut self, generations: u32, counts: bool) -> Result<()> {
         let Resident { card, kernel, tiles, buffers, counters, pace, receipts, .. } = self.board;
         let program = match self.programs.get(&(generations, counts)) {
@@ -233,7 +239,7 @@ impl<'a, D: Driver> Batch<'a, D> {
         Ok(())
     }
 
-    /// Gives the populations of its samples.
+    /// Runs the launches, and returns the population for each of the batch's samples.
     fn run(self) -> Result<Vec<u128>> {
         let Resident { card, kernel, tiles, counters, pace, receipts, .. } = self.board;
         let mut counts = vec![0; self.counters_used];

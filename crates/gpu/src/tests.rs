@@ -1,4 +1,5 @@
-//! Both back ends against the reference, with plans forced so that small boards cross every seam.
+//! Tests both back ends against the reference engine. The plans are forced, so that even small
+//! boards have every kind of boundary between threads and tiles.
 //!
 //! CUDA runs on the stand-in for its driver, and wgpu on a software adapter such as lavapipe.
 
@@ -26,7 +27,8 @@ fn stand_in() -> Arc<Card<Cuda>> {
     Card::open(0, &Cuda::list().unwrap().unwrap()[0].info).unwrap()
 }
 
-/// The last in the list, so that it is software wherever there is such an adapter.
+/// Returns wgpu's last adapter, which is a software one if there is any. If there is no adapter,
+/// reports `test` as skipped.
 fn software_adapter(test: &str) -> Option<(usize, swarlife_core::DeviceInfo)> {
     let last = Wgpu::list()
         .and_then(|list| list.unwrap().into_iter().map(|it| it.info).enumerate().next_back());
@@ -37,7 +39,7 @@ fn software_adapter(test: &str) -> Option<(usize, swarlife_core::DeviceInfo)> {
 }
 
 #[derive(Clone, Debug)]
-struct Case {
+struct GpuCase {
     rule: String,
     topology: Topology,
     size: (usize, usize),
@@ -49,7 +51,8 @@ struct Case {
     plan: Plan,
 }
 
-/// One wrong cell spreads at the speed of light under the second, and never heals.
+/// Rules that are always tested. Under the second, one wrong cell spreads at the speed of light and
+/// never heals.
 const FIXED_RULES: [&str; 4] = ["B3/S23", "B1357/S02468", "B0246/S1358", "B2/S34H"];
 
 fn any_rule() -> impl Strategy<Value = String> {
@@ -61,7 +64,8 @@ fn any_rule() -> impl Strategy<Value = String> {
             format!("B{}/S{}{suffix}", digits(bits), digits(bits >> 9))
         },
     );
-    // Rules that look at places have far more gates, so they are rarer.
+    // Rules that depend on where the neighbours are have far more gates, so they are drawn less
+    // often.
     let others = "B2-a/S12|B3/S2-i34q|MAP[A-Za-z0-9+/]{6}([A-Za-z0-9+/]{16}([A-Za-z0-9+/]{64})?)?";
     prop_oneof![2 => select(&FIXED_RULES).prop_map(str::to_owned), 2 => random, 1 => others]
 }
@@ -72,7 +76,7 @@ fn cases(
     sides: Sides,
     widths: impl Strategy<Value = usize>,
     heights: impl Strategy<Value = usize>,
-) -> impl Strategy<Value = Case> {
+) -> impl Strategy<Value = GpuCase> {
     let whole = || Just(1 << 20);
     let tile_size =
         (prop_oneof![2 => whole(), 1 => 1..4usize], prop_oneof![2 => whole(), 1 => 9..50usize]);
@@ -90,18 +94,18 @@ fn cases(
         .prop_map(|(rule, topology, size, seed, calls, samples, mut plan)| {
             // Each tile has a launch for each of its neighbours, so there must not be very many.
             plan.tile_size.0 = plan.tile_size.0.max((size.0 / 4).next_multiple_of(64));
-            Case { rule, topology, size, seed, calls, samples, plan }
+            GpuCase { rule, topology, size, seed, calls, samples, plan }
         })
 }
 
-/// On and beside multiples of `step`, and any other up to `most`.
+/// Generates widths up to `most`, half of which are on or beside multiples of `step`.
 fn widths(step: usize, most: usize) -> impl Strategy<Value = usize> {
     let beside = (0..=most / step, 0..3usize)
         .prop_map(move |(times, by)| (times * step + by).saturating_sub(1).max(1));
     prop_oneof![beside, 1..most]
 }
 
-fn check<D: Driver>(card: &Arc<Card<D>>, case: &Case) {
+fn check<D: Driver>(card: &Arc<Card<D>>, case: &GpuCase) {
     let settings =
         Settings::default().with_any_rule(case.rule.parse().unwrap()).with_topology(case.topology);
     let board = || Soup::new(case.seed).board(case.size.0, case.size.1, &Workers::one()).unwrap();
@@ -127,7 +131,7 @@ fn check<D: Driver>(card: &Arc<Card<D>>, case: &Case) {
     assert_eq!(run(&mut Gpu::new(resident, board(), &settings)), run(&mut *reference));
 }
 
-fn check_all<D: Driver>(card: &Arc<Card<D>>, count: u32, cases: impl Strategy<Value = Case>) {
+fn check_all<D: Driver>(card: &Arc<Card<D>>, count: u32, cases: impl Strategy<Value = GpuCase>) {
     let passes = |case| {
         check(card, &case);
         Ok(())
@@ -166,7 +170,7 @@ fn ptx_matches_the_reference_across_warps_and_blocks() {
     );
 }
 
-/// Each new kernel takes lavapipe a good part of a second to compile, so there are fewer kinds.
+/// Tests few kinds of kernel, because lavapipe takes a good part of a second to compile each.
 #[test]
 fn wgsl_matches_the_reference() {
     let Some((index, info)) = software_adapter("the WGSL kernel") else { return };
@@ -188,7 +192,7 @@ fn wgsl_matches_the_reference_in_the_shape_of_real_cards() {
     let shape = Shape { words: 4, depth: 8, sides: Sides::Overlapped };
     let (size, rule) = ((1001, 150), FIXED_RULES[0].to_owned());
     let plan = Plan { blocks: Some(1), ..Plan::new(shape, size, 1 << 25) };
-    let case = Case {
+    let case = GpuCase {
         rule,
         topology: Topology::Plane,
         size,
@@ -203,7 +207,7 @@ fn wgsl_matches_the_reference_in_the_shape_of_real_cards() {
 proptest! {
     #![proptest_config(config(400))]
 
-    /// Boards far larger than a test could run.
+    /// Checks the plans of boards that are far larger than a test could run.
     #[test]
     fn plans_keep_their_limits_for_any_board(
         powers in (0.0..38.0, 0.0..38.0f64).prop_filter("it fits a large card", |(x, y)| x + y < 38.0 && *y < 30.0),

@@ -1,33 +1,33 @@
 //! Cuts a board into tiles, and says how to copy cells from one to another.
 //!
-//! To the stepping kernel every tile is a plane. Where a tile has a neighbour, it keeps a *margin*
-//! of the neighbour's cells. That goes wrong from the outside in, by one cell a generation, and is
-//! filled again before the damage reaches the tile's own cells. A torus is one tile that is its
-//! own neighbour, and a board that is too large for one buffer is several.
+//! The stepping kernel treats every tile as a plane. Where a tile has a neighbour, it keeps a
+//! *margin* of the neighbour's cells. The margin goes stale from the outside in, by one cell a
+//! generation, and is filled again before that reaches the tile's own cells. A torus is one tile
+//! that is its own neighbour, and a board that is too large for one buffer is several tiles.
 
 use crate::kernel::{CopyArguments, FAST_TURN_ROWS, Packing, Shape, StepArguments};
 use crate::plan::{LONGEST_SIDE, Plan};
 use std::ops::Range;
 
-/// Stands in for the period of a side that does not wrap, or is too long for 32 bits. No two
-/// tiles that overlap are nearly so far apart.
+/// The period that is used for a side that does not wrap, or is too long for 32 bits. No two tiles
+/// that overlap are nearly so far apart.
 const NO_PERIOD: usize = 32 * LONGEST_SIDE;
 
-/// One side of the board.
+/// The length of the board in one direction, and whether it wraps around.
 #[derive(Clone, Copy)]
 struct Axis {
     length: usize,
     wraps: bool,
 }
 
-/// A tile's columns, or its rows.
+/// The range of columns, or of rows, that a tile covers.
 #[derive(Clone)]
 pub struct Span {
-    /// Its own part of the board.
+    /// The columns or rows of the board that belong to the tile.
     pub owned: Range<usize>,
-    /// The margin before that.
+    /// The depth of the margin before `owned`.
     pub before: usize,
-    /// All that is stored, with both margins.
+    /// The number of columns or rows that are stored, including both margins.
     pub length: usize,
 }
 
@@ -36,15 +36,15 @@ impl Span {
         Self { before: 0, length: owned.len(), owned }
     }
 
-    /// Where its own cells lie among those that are stored.
+    /// Returns the range of the tile's own cells among those that are stored.
     pub fn inner(&self) -> Range<usize> {
         self.before..self.before + self.owned.len()
     }
 }
 
 impl Axis {
-    /// Spans of about equal length, each a multiple of `step`. What they store is rounded up to a
-    /// multiple of `unit`, except at the end of a plane.
+    /// Cuts the axis into spans of about equal length, each a multiple of `step`. The length that a
+    /// span stores is rounded up to a multiple of `unit`, except at the end of a plane.
     fn cut(self, longest: usize, step: usize, margin: usize, unit: usize) -> Vec<Span> {
         let each = self.length.div_ceil(self.length.div_ceil(longest)).next_multiple_of(step);
         let span = |start: usize| {
@@ -57,8 +57,8 @@ impl Axis {
         (0..self.length).step_by(each).map(span).collect()
     }
 
-    /// The offset and period that lead from a place in `target` to one among the own cells of
-    /// `source`, as in [`CopyArguments`]. None if no place leads to one.
+    /// Returns the offset and period that map a position in `target` to one among the own cells of
+    /// `source`, as in [`CopyArguments`]. Returns `None` if no position maps to one.
     fn overlap(self, target: &Span, source: &Span) -> Option<(usize, usize)> {
         let length = self.length as i128;
         let mut distance =
@@ -75,7 +75,7 @@ impl Axis {
     }
 }
 
-/// The cells of one buffer.
+/// A rectangle of the board, with its margins, that is stored in one buffer.
 #[derive(Clone)]
 pub struct Tile {
     pub across: Span,
@@ -107,7 +107,8 @@ impl Tile {
         self.packing.stride(self.across.length) * self.packing.words as usize
     }
 
-    /// The arguments and the blocks of a launch that steps it, with at most `blocks` if it can.
+    /// Returns the arguments and the number of blocks of a launch that advances this tile. It uses
+    /// at most `blocks` if it can.
     pub fn step(&self, shape: Shape, blocks: usize) -> (StepArguments<usize>, u32) {
         let (width, height) = (self.across.length, self.down.length);
         let (stride, owners) = (self.packing.stride(width), shape.owners_in_a_block() as usize);
@@ -138,9 +139,10 @@ pub struct Seam {
     pub arguments: CopyArguments<usize>,
 }
 
+/// All the tiles of one board, in reading order.
 pub struct Tiles {
     pub all: Vec<Tile>,
-    /// In a row of tiles.
+    /// The number of tiles across the board.
     columns: usize,
     axes: [Axis; 2],
 }
@@ -169,7 +171,7 @@ impl Tiles {
         self.axes[0].wraps
     }
 
-    /// The stored widths of the tiles whose right edge is that of a plane.
+    /// Returns the stored widths of the tiles whose right edge is the edge of a plane.
     pub fn widths_at_the_right_edge(&self) -> impl Iterator<Item = usize> {
         let Axis { length, wraps } = self.axes[0];
         let spans = self.all[..self.columns].iter().map(|tile| &tile.across);
@@ -178,7 +180,8 @@ impl Tiles {
             .map(|span| span.length)
     }
 
-    /// Together they fill all margins. They read only own cells, so their order does not matter.
+    /// Returns the copies that together fill all margins. They read only the tiles' own cells, so
+    /// their order does not matter.
     pub fn seams(&self) -> Vec<Seam> {
         let numbered = || self.all.iter().enumerate();
         let pairs = numbered().flat_map(|target| numbered().map(move |source| (target, source)));
@@ -207,7 +210,8 @@ pub fn copy_shared_cells(target: &Tile, source: &Tile) -> Option<CopyArguments<u
     if rows.is_empty() { None } else { copy([plane; 2], target, rows, source) }
 }
 
-/// Copies the own cells of `source` to wherever these rows of `target` have them, if anywhere.
+/// Describes a copy of the own cells of `source` to wherever these `rows` of `target` store them.
+/// Returns `None` if the two tiles do not overlap.
 fn copy(
     axes: [Axis; 2],
     target: &Tile,

@@ -1,10 +1,10 @@
-//! The soups with known results, with the plans that users get.
+//! Runs the soups with known results on a GPU, with the plans that users get.
 #![cfg(target_os = "linux")]
 
 use swarlife_core::Device;
 use swarlife_tests::{known_soups, skip};
 
-/// Checks the rows of up to `most_updates`, and gives their number.
+/// Checks the soups that have fewer than `most_updates` cell updates, and returns their number.
 fn check(device: Device, most_updates: f64) -> usize {
     let soups = known_soups().filter(|soup| soup.updates() < most_updates);
     soups

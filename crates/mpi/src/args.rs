@@ -1,4 +1,4 @@
-//! The command line: that of `swarlife`, and one more option.
+//! The command line, which is that of `swarlife` with one more option, `--halo`.
 
 use clap::{Args, Parser, Subcommand};
 use std::num::NonZeroU64;
@@ -19,13 +19,13 @@ Ranks use the dense engine on the CPU, unless --engine gpu or --device gives eac
 /// Conway's Game of Life and its relatives, on boards larger than one machine.
 #[derive(Parser)]
 #[command(name = "swarlife-mpi", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 100)]
-pub struct CommandLine {
+pub struct MpiCommandLine {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: MpiCommand,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum MpiCommand {
     /// Advance a file or a random board
     #[command(after_help = EXAMPLES)]
     Run {
@@ -51,7 +51,7 @@ pub struct ClusterArguments {
     halo: Option<NonZeroU64>,
 }
 
-impl Command {
+impl MpiCommand {
     pub fn world(&self) -> WorldArguments {
         match self {
             Self::Run { arguments, .. } => arguments.world.clone(),

@@ -1,6 +1,7 @@
-//! The cores that a launcher lets each rank use. Only Linux tells.
+//! Finds the cores that the launcher lets each rank use. Only Linux reports them.
 
-/// The cores that a process, such as `self`, may run on: a bit for each, in hexadecimal.
+/// Returns the cores that a process, such as `self`, may run on, as a hexadecimal bit mask. The
+/// text is empty if they are unknown.
 pub fn allowed_cores(process: &str) -> String {
     field(process, "Cpus_allowed:").unwrap_or_default()
 }
@@ -15,8 +16,9 @@ pub fn is_under_open_mpi() -> bool {
     ["OMPI_MCA_orte_launch", "PRTE_LAUNCHED"].iter().any(|name| std::env::var_os(name).is_some())
 }
 
-/// The cores that this machine's ranks have between them, and those that their launcher has, if
-/// that is more. There are `sets` different sets of cores among the ranks.
+/// Returns the number of cores that this machine's ranks have between them and the number that
+/// their launcher has, if Open MPI has left some unused. `sets` is the number of different sets of
+/// cores among the ranks.
 pub fn unused_cores(sets: usize) -> Option<(usize, usize)> {
     let count = |process: &str| {
         allowed_cores(process)

@@ -1,4 +1,5 @@
-//! All the calls to MPI.
+//! Wraps all the calls to MPI. Most methods are collective, so every rank must call them in the
+//! same order.
 
 use anyhow::{Result, anyhow};
 use mpi::collective::SystemOperation;
@@ -10,14 +11,18 @@ use swarlife_core::Border;
 use swarlife_runner::signals::{self, Signal};
 use twox_hash::XxHash3_64;
 
+/// The rank that runs the job and gives orders to the others.
 pub const LEADER: usize = 0;
-/// MPI counts in 32 bits. Anything longer than this, which is far below that, goes in pieces.
+/// The most words in one message. MPI counts in 32 bits, so longer data is sent in pieces that are
+/// far below that limit.
 const MOST_WORDS_A_MESSAGE: usize = 1 << 20;
-/// Two ranks on a torus are each other's neighbours both ways, so halos are tagged with their direction.
+/// The tag of a halo that travels upwards. Two ranks on a torus are each other's neighbours both
+/// ways, so halos are tagged with their direction.
 const UPWARDS: i32 = 1;
 const DOWNWARDS: i32 = 2;
 const ROWS: i32 = 3;
 
+/// This process's view of the MPI job.
 pub struct Cluster {
     world: SimpleCommunicator,
     /// The communicator of the ranks on this machine.
@@ -53,7 +58,7 @@ impl Cluster {
         self.rank == LEADER
     }
 
-    /// Gives every rank the `value` of `sender`, which alone has one.
+    /// Returns the `value` of rank `sender` on every rank. Only the sender needs to pass one.
     pub fn broadcast<T: Serialize + DeserializeOwned>(
         &self,
         sender: usize,
@@ -68,7 +73,8 @@ impl Cluster {
         serde_json::from_slice(&bytes).expect(SAME_PROGRAM)
     }
 
-    /// If any rank has failed, all fail with the error of the first. A signal to any is passed to the leader.
+    /// Returns `outcome` if every rank has succeeded. Otherwise all ranks fail with the error of
+    /// the lowest rank that failed. A signal that any rank has received is passed on to the leader.
     pub fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
         let failure = if outcome.is_err() { self.size - self.rank } else { 0 };
         let own = [failure as u64, signals::received().map_or(0, |signal| signal.0.into())];
@@ -90,8 +96,8 @@ impl Cluster {
         }
     }
 
-    /// Like [`Cluster::agree`], but the leader's own error names its rank too. That suits a failure
-    /// of one rank's hardware.
+    /// Does the same as [`Cluster::agree`], but names the rank even in the leader's own error. That
+    /// suits a failure of one rank's hardware.
     pub fn agree_naming_any_rank<T>(&self, outcome: swarlife_core::Result<T>) -> Result<T> {
         self.agree(outcome.map_err(|error| {
             if self.is_leader() { anyhow!(self.attribute(&error.into())) } else { error.into() }
@@ -108,7 +114,7 @@ impl Cluster {
         )
     }
 
-    /// The sums over all ranks, place by place.
+    /// Returns the element-wise sums of `own` over all ranks.
     pub fn sum(&self, own: &[u64]) -> Vec<u128> {
         // The low and high 32 bits are summed apart, so that neither sum can overflow.
         let halves: Vec<u64> =
@@ -122,7 +128,8 @@ impl Cluster {
         sums.chunks(2).map(|sum| (u128::from(sum[0]) << 32) + u128::from(sum[1])).collect()
     }
 
-    /// Fills both halos. All four transfers are under way at once, so no order of ranks can deadlock.
+    /// Exchanges halos with the ranks above and below. All four transfers are under way at once, so
+    /// no order of ranks can deadlock.
     pub fn exchange(&self, borders: [Border<'_>; 2], neighbours: [usize; 2]) {
         mpi::request::scope(|scope| {
             let mut requests = Vec::new();
@@ -141,7 +148,8 @@ impl Cluster {
         });
     }
 
-    /// Gives the leader, and no other rank, the numbered byte strings that `sender` has as its `own`.
+    /// Sends the numbered byte strings `own` of rank `sender` to the leader. Returns them on the
+    /// leader, and `None` on every other rank.
     pub fn bring_to_leader(
         &self,
         sender: usize,

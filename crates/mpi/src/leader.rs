@@ -1,4 +1,4 @@
-//! The whole cluster, as the shared code of a run sees it from rank 0.
+//! Presents the whole cluster as one simulation, to the runner's code on rank 0.
 
 use crate::binding;
 use crate::cluster::LEADER;
@@ -20,6 +20,7 @@ use swarlife_universe::Changes;
 use swarlife_universe::printing::counted;
 use swarlife_universe::summary::Ending;
 
+/// Rank 0, which gives orders to all ranks and also carries them out on its own band.
 pub struct Leader<'a>(RefCell<Rank<'a>>);
 
 impl<'a> Leader<'a> {
@@ -27,6 +28,7 @@ impl<'a> Leader<'a> {
         Self(rank.into())
     }
 
+    /// Has every rank carry out `order`, and returns the sums of their answers.
     fn order(&self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
         let mut rank = self.0.borrow_mut();
         let order = rank.cluster.broadcast(LEADER, Some(&order));
@@ -37,7 +39,8 @@ impl<'a> Leader<'a> {
         Ok(self.order(order, &())?.first().copied())
     }
 
-    /// Must be called before [`Leader::row_words`] whenever the board may have changed.
+    /// Makes the rows ready for [`Leader::row_words`]. This must be called first whenever the board
+    /// may have changed.
     fn prepare_to_read_rows(&self) -> Result<()> {
         self.0.borrow_mut().delivered = Default::default();
         self.order(Order::Fetch, &()).map(drop)
@@ -53,7 +56,7 @@ impl<'a> Leader<'a> {
     }
 }
 
-/// However the run ends, the others are let go.
+/// Tells the other ranks to finish, however the run ends.
 impl Drop for Leader<'_> {
     fn drop(&mut self) {
         self.0.get_mut().cluster.broadcast(LEADER, Some(&Order::Finish));
@@ -61,7 +64,7 @@ impl Drop for Leader<'_> {
 }
 
 impl<'l, 'a> Backend for &'l Leader<'a> {
-    type Simulation = Spread<'l, 'a>;
+    type Simulation = ClusterBoard<'l, 'a>;
 
     fn load(
         &self,
@@ -82,7 +85,7 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             warn_of_badly_bound_cores(&rank);
         }
         let part = rank.part.as_ref().context("no band was loaded")?;
-        let simulation = Spread {
+        let simulation = ClusterBoard {
             leader: self,
             partition: part.partition,
             bounds: part.bounds,
@@ -146,18 +149,19 @@ fn warn_of_badly_bound_cores(rank: &Rank<'_>) {
 }
 
 /// A board that is spread over the ranks.
-pub struct Spread<'l, 'a> {
+pub struct ClusterBoard<'l, 'a> {
     leader: &'l Leader<'a>,
     partition: Partition,
     bounds: Bounds,
     isa: Isa,
-    /// None after a round has failed, since some bands may have done it and others not.
+    /// The current generation. It is `None` after a round has failed, since some bands may have
+    /// done that round and others not.
     generation: Option<u64>,
-    /// Whether the ranks have set their own bands aside for it.
+    /// Whether this is a restarted copy, for which the ranks have set their own bands aside.
     is_restarted: bool,
 }
 
-impl Drop for Spread<'_, '_> {
+impl Drop for ClusterBoard<'_, '_> {
     fn drop(&mut self) {
         if self.is_restarted {
             self.leader.order(Order::Restore, &()).ok();
@@ -165,7 +169,7 @@ impl Drop for Spread<'_, '_> {
     }
 }
 
-impl Simulation for Spread<'_, '_> {
+impl Simulation for ClusterBoard<'_, '_> {
     fn bounds(&self) -> Option<Bounds> {
         Some(self.bounds)
     }
@@ -213,7 +217,7 @@ impl Simulation for Spread<'_, '_> {
         Ok(Self { generation: Some(0), is_restarted: true, ..*self })
     }
 
-    /// The rows come to the leader, which must have room for the window.
+    /// Collects the cells of `area` on the leader, which must have enough memory for them.
     fn window(&mut self, area: Area) -> Result<Board> {
         let mut window = Window::new(area)?;
         self.leader.prepare_to_read_rows()?;
@@ -254,7 +258,8 @@ impl Simulation for Spread<'_, '_> {
         })
     }
 
-    /// Each rank writes its own part if it can. Otherwise the rows stream through the leader.
+    /// Writes the board. Each rank writes its own part if the format and destination allow that.
+    /// Otherwise the rows stream through the leader.
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {
         if !BandWriter::takes(format) || to.is_gzipped() || to.replaced_file().is_none() {
             self.leader.prepare_to_read_rows()?;

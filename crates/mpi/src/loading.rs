@@ -1,6 +1,6 @@
-//! From the world options to one rank's band.
+//! Loads one rank's band, from the soup or file that the command line names.
 
-use crate::args::Command;
+use crate::args::MpiCommand;
 use crate::cluster::{Cluster, LEADER};
 use crate::partition::Partition;
 use anyhow::{Context, Result, ensure};
@@ -14,8 +14,8 @@ use swarlife_runner::report::messages::say;
 use swarlife_universe::printing::{counted, name_of};
 
 /// One rank's part of the world.
-pub struct Part {
-    /// None for a rank that stands by.
+pub struct RankShare {
+    /// The rank's rows, or `None` if there are more ranks than rows and this one is idle.
     pub band: Option<Band>,
     /// The settings of the band, with its rule and its GPU.
     pub settings: Settings,
@@ -26,13 +26,14 @@ pub struct Part {
     pub notes: Vec<String>,
 }
 
-enum Supply {
+/// The origin of the cells: a soup, or a file with its name and its outline.
+enum CellSource {
     Soup(Soup),
     File(File, String, Box<Outline>),
 }
 
-/// Every rank must call this, and all get the same outcome.
-pub fn load(cluster: &Cluster, command: &Command, mut settings: Settings) -> Result<Part> {
+/// Loads this rank's part of the world. Every rank must call this, and all get the same outcome.
+pub fn load(cluster: &Cluster, command: &MpiCommand, mut settings: Settings) -> Result<RankShare> {
     let (supply, bounds, metadata) = cluster.agree(survey(&command.world()))?;
     let size = (bounds.width, bounds.height);
     let partition = Partition::new(size, cluster.size, command.halo(), command.wants_a_gpu());
@@ -40,8 +41,8 @@ pub fn load(cluster: &Cluster, command: &Command, mut settings: Settings) -> Res
         settings.device = crate::cards::choose(cluster, settings.device)?.device;
     }
     let (format, length, notes) = match &supply {
-        Supply::Soup(_) => (None, None, Vec::new()),
-        Supply::File(file, name, outline) => {
+        CellSource::Soup(_) => (None, None, Vec::new()),
+        CellSource::File(file, name, outline) => {
             for warning in outline.warnings.iter().filter(|_| cluster.is_leader()) {
                 say(format_args!("warning: {name}: {warning}"));
             }
@@ -70,8 +71,8 @@ pub fn load(cluster: &Cluster, command: &Command, mut settings: Settings) -> Res
     let fill = || -> Result<Band> {
         let mut band = Band::new(partition.size, rows.clone(), partition.depth, &settings)?;
         match supply {
-            Supply::Soup(soup) => band.fill(&soup),
-            Supply::File(file, name, outline) => {
+            CellSource::Soup(soup) => band.fill(&soup),
+            CellSource::File(file, name, outline) => {
                 outline
                     .read_rows(file, band.rows(), |x, y, bits| band.add(x, y, bits))
                     .context(name)?;
@@ -81,16 +82,16 @@ pub fn load(cluster: &Cluster, command: &Command, mut settings: Settings) -> Res
     };
     let band = cluster.agree((!rows.is_empty()).then(fill).transpose())?;
     let band = cluster.agree_naming_any_rank(band.map(|band| partition.place(band)).transpose())?;
-    Ok(Part { band, settings, partition, bounds, metadata, format, notes })
+    Ok(RankShare { band, settings, partition, bounds, metadata, format, notes })
 }
 
-/// Finds out what the world is, without its cells.
-fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
+/// Finds the world's source, bounds and metadata, without loading its cells.
+fn survey(world: &WorldArguments) -> Result<(CellSource, Bounds, Metadata)> {
     if world.is_infinite() {
         return Err(refusal("the infinite plane"));
     }
     let (supply, bounds, metadata) = match Source::new(world)? {
-        Source::Soup(soup, bounds, metadata) => (Supply::Soup(soup), Some(bounds), metadata),
+        Source::Soup(soup, bounds, metadata) => (CellSource::Soup(soup), Some(bounds), metadata),
         Source::File(path, options) => {
             let path = path.filter(|path| !is_stream(path)).context(UsageError::new(
                 "every rank reads the input for itself, so it must be a file, and not standard input or a pipe",
@@ -99,7 +100,7 @@ fn survey(world: &WorldArguments) -> Result<(Supply, Bounds, Metadata)> {
             let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
             let outline = Outline::read(&file, &options).context(name.clone())?;
             let (bounds, metadata) = (outline.bounds, outline.metadata.clone());
-            (Supply::File(file, name, outline.into()), bounds, metadata)
+            (CellSource::File(file, name, outline.into()), bounds, metadata)
         }
     };
     if metadata.tube.is_some() {

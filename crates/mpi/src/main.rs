@@ -1,8 +1,9 @@
 //! `swarlife-mpi`: `run` and `resume` on a board that is cut into one band of rows for each rank.
 //!
 //! Rank 0 is the [`leader`]. It runs the same code as `swarlife` does, with a simulation that
-//! broadcasts each [`order`]. Every [`rank`], the leader too, carries the order out on its own band,
-//! and then all agree on whether it went well. So no failure leaves anyone waiting.
+//! broadcasts each [`order`]. Every [`rank`], including the leader, carries the order out on its
+//! own band, and then all agree on whether it succeeded. So no failure leaves a rank waiting. Start
+//! reading at `Rank::obey`.
 #![forbid(unsafe_code)]
 
 mod args;
@@ -16,7 +17,7 @@ mod partition;
 mod rank;
 mod saving;
 
-use args::{Command, CommandLine};
+use args::{MpiCommand, MpiCommandLine};
 use cluster::Cluster;
 use leader::Leader;
 use rank::Rank;
@@ -38,9 +39,10 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     };
     let cluster = Cluster::new(universe.world());
-    // Only the leader's code tells the outcome, so that the launcher lets it finish its message.
+    // Only the leader's exit code reports the outcome, so that the launcher lets it finish its
+    // message.
     let code = match (
-        swarlife_runner::args::parse::<CommandLine>(std::env::args_os().collect()),
+        swarlife_runner::args::parse::<MpiCommandLine>(std::env::args_os().collect()),
         cluster.is_leader(),
     ) {
         (Ok(line), _) => exit::report(take_part(&line.command, &cluster)),
@@ -50,7 +52,7 @@ fn main() -> ExitCode {
     code.into()
 }
 
-fn take_part(command: &Command, cluster: &Cluster) -> anyhow::Result<()> {
+fn take_part(command: &MpiCommand, cluster: &Cluster) -> anyhow::Result<()> {
     if cluster.agree(signals::install().map_err(Into::into)).is_err() {
         anyhow::ensure!(!cluster.is_leader(), "cannot handle signals");
         return Ok(());
@@ -62,7 +64,7 @@ fn take_part(command: &Command, cluster: &Cluster) -> anyhow::Result<()> {
     }
     let leader = Leader::new(rank);
     match command {
-        Command::Run { arguments, .. } => swarlife_runner::run(arguments, &&leader),
-        Command::Resume { arguments, .. } => swarlife_runner::resume(arguments, &&leader),
+        MpiCommand::Run { arguments, .. } => swarlife_runner::run(arguments, &&leader),
+        MpiCommand::Resume { arguments, .. } => swarlife_runner::resume(arguments, &&leader),
     }
 }

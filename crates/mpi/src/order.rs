@@ -1,16 +1,17 @@
-//! What the leader can ask of all ranks.
+//! The orders that the leader broadcasts to all ranks.
 
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::num::NonZeroU64;
 use swarlife_runner::Origin;
 
+/// A step that every rank carries out on its band. Any answer is summed over the ranks.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     /// Make or read a band, as the command line says.
     Load,
-    /// One exchange, and at most as many generations as that lasts. The answer is the populations
-    /// at `first_sample`, counted from now, and then at intervals of `every`.
+    /// Exchange halos, and advance by `generations`, which is at most their depth. The answer is
+    /// the populations at `first_sample`, counted from now, and then at intervals of `every`.
     Round {
         generations: u64,
         first_sample: Option<u64>,
@@ -18,9 +19,10 @@ pub enum Order {
     },
     Population,
     DigestTerms,
-    /// The answer is the smallest divisor of this that is a period, if there is one.
+    /// Find the smallest divisor of this number that is a period. The answer is empty if there is
+    /// none.
     FindPeriod(u64),
-    /// One generation. The answer is its births and its deaths.
+    /// Advance by one generation. The answer is its births and its deaths.
     CountChanges,
     /// Set the band aside, and go on with these cells until [`Order::Restore`].
     Restart(Origin),
@@ -35,7 +37,7 @@ pub enum Order {
     },
     /// Bring the rows from the GPUs to their hosts, which [`Order::SendRows`] needs first.
     Fetch,
-    /// Whoever has this row sends it, and some that follow, to the leader.
+    /// Send this row, and some that follow, from the rank that owns them to the leader.
     SendRows(usize),
     Finish,
 }

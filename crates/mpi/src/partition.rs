@@ -1,4 +1,7 @@
-//! Which rank has which rows, and how deep their halos are. `docs/cluster.md` derives the depth.
+//! Divides the rows among the ranks, and chooses the depth of their halos.
+//!
+//! A *halo* is a copy of a neighbour's nearest rows. A *round* is one exchange of halos, and the
+//! generations that they last for. `docs/cluster.md` derives the depth.
 
 use std::ops::Range;
 use swarlife_core::Band;
@@ -7,9 +10,10 @@ use swarlife_core::Band;
 const CONVERSION_GENERATIONS: f64 = 4.0;
 /// In each round, waiting for messages takes as long as this many cell updates.
 const WAITING_UPDATES: f64 = 5e6;
-/// The dense engine's own passes go no deeper.
+/// The greatest depth that is chosen for a halo. The dense engine's own passes go no deeper.
 const DEEPEST: usize = 1024;
-/// To save memory, a band of over this many cells has at least so many rows for each row of a halo.
+/// A band of over this many cells is large. To save memory, it has at least `ROWS_FOR_A_HALO_ROW`
+/// rows for each row of a halo.
 const LARGE_BAND_CELLS: f64 = 1e7;
 const ROWS_FOR_A_HALO_ROW: usize = 25;
 /// On a GPU, the fixed costs of a round take as long as this many cell updates.
@@ -20,14 +24,15 @@ const GPU_EXTRA_ROWS: f64 = 8.0;
 const GPU_DEPTH_STEP: usize = 48;
 /// A band on a GPU has at least this many rows for each row of a halo.
 const GPU_ROWS_FOR_A_HALO_ROW: usize = 8;
-/// With deeper halos, the extra rows that an overlap computes cost more than the transfer that it hides.
+/// The deepest halo whose transfer is overlapped with computing. With deeper halos, the extra rows
+/// that an overlap computes cost more than the transfer that it hides.
 const DEEPEST_OVERLAP: usize = 672;
 
 /// How a board is cut into bands.
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
     pub size: (usize, usize),
-    /// The number of ranks that have rows, which are the first. Any others stand by.
+    /// The number of ranks that have rows. They are the first ranks, and any others are idle.
     pub bands: usize,
     /// The rows of each halo, which are also the most generations in a round.
     pub depth: usize,
@@ -79,6 +84,7 @@ impl Partition {
         band.moved_to(swarlife_gpu::start_rows, self.depth <= DEEPEST_OVERLAP)
     }
 
+    /// Returns the rows that `rank` owns.
     pub fn rows(&self, rank: usize) -> Range<usize> {
         let edge = |rank: usize| {
             (rank.min(self.bands) as u128 * self.size.1 as u128 / self.bands as u128) as usize
@@ -86,16 +92,18 @@ impl Partition {
         edge(rank)..edge(rank + 1)
     }
 
+    /// Returns the rank that owns row `y`.
     pub fn owner(&self, y: usize) -> usize {
         (((y as u128 + 1) * self.bands as u128 - 1) / self.size.1 as u128) as usize
     }
 
-    /// The ranks above and below, around a torus. On a plane nothing is sent past the ends.
+    /// Returns the ranks above and below `rank`, as on a torus. On a plane, nothing is sent past
+    /// the ends.
     pub fn neighbours(&self, rank: usize) -> [usize; 2] {
         [rank + self.bands - 1, rank + 1].map(|neighbour| neighbour % self.bands)
     }
 
-    /// A band with its halos.
+    /// Returns the memory that the band of `rank` takes, with its halos.
     pub fn bytes(&self, rank: usize) -> u128 {
         let rows = self.rows(rank).len() as u128;
         let halos = if rows > 0 && self.bands > 1 { 2 * self.depth as u128 } else { 0 };

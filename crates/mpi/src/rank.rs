@@ -1,9 +1,9 @@
 //! Carries out the leader's orders on one band. All ranks go through the same collective calls,
 //! whatever happens to them on the way.
 
-use crate::args::Command;
+use crate::args::MpiCommand;
 use crate::cluster::{Cluster, LEADER};
-use crate::loading::{Part, load};
+use crate::loading::{RankShare, load};
 use crate::order::Order;
 use crate::partition::Partition;
 use anyhow::Result;
@@ -18,19 +18,20 @@ use swarlife_universe::Changes;
 /// Rows go to the leader about this many words at a time.
 const WORDS_A_DELIVERY: usize = 1 << 17;
 
+/// The state of one MPI process during a run.
 pub struct Rank<'a> {
     pub cluster: &'a Cluster,
-    pub command: &'a Command,
+    pub command: &'a MpiCommand,
     pub workers: Workers,
-    pub part: Option<Part>,
+    pub part: Option<RankShare>,
     /// The run's own band, while another takes its place.
     set_aside: Option<Band>,
-    /// On the leader: the rows that were last sent to it, and their words.
+    /// The rows that were last sent to this rank, and their words. Only the leader uses them.
     pub delivered: (Range<usize>, Vec<u64>),
 }
 
 impl<'a> Rank<'a> {
-    pub fn new(cluster: &'a Cluster, command: &'a Command) -> Self {
+    pub fn new(cluster: &'a Cluster, command: &'a MpiCommand) -> Self {
         let share = NonZeroUsize::new(Workers::all().count() / cluster.sharing_cores);
         let threads = command.engine().machine.threads.or(share).unwrap_or(NonZeroUsize::MIN);
         Self {
@@ -43,7 +44,8 @@ impl<'a> Rank<'a> {
         }
     }
 
-    /// The life of every rank but the leader, which alone reports errors and acts on signals.
+    /// Carries out orders until the run ends. This is the main loop of every rank but the leader,
+    /// which alone reports errors and acts on signals.
     pub fn follow(mut self) {
         let _deferred = signals::defer();
         loop {
@@ -54,10 +56,10 @@ impl<'a> Rank<'a> {
         }
     }
 
-    /// Gives the sums of what the ranks answer.
+    /// Carries out `order` on this rank's band, and returns the sums of all ranks' answers.
     pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
         let cluster = self.cluster;
-        let Some(Part { band, settings, partition, metadata, .. }) = &mut self.part else {
+        let Some(RankShare { band, settings, partition, metadata, .. }) = &mut self.part else {
             let settings = cluster.agree(self.settings())?;
             self.part = Some(load(cluster, self.command, settings)?);
             return Ok(Vec::new());
@@ -96,7 +98,9 @@ impl<'a> Rank<'a> {
                 let restart = |rows: Range<usize>| -> Result<Band> {
                     let mut band =
                         Band::new(partition.size, rows.clone(), partition.depth, settings)?;
-                    origin.soup()?.inspect(|soup| band.fill(soup));
+                    if let Some(soup) = origin.soup()? {
+                        band.fill(&soup);
+                    }
                     origin.read_rows(partition.size, rows, |x, y, bits| band.add(x, y, bits))?;
                     Ok(partition.place(band)?)
                 };
@@ -106,7 +110,9 @@ impl<'a> Rank<'a> {
             }
             Order::Restore => *band = self.set_aside.take(),
             Order::Write { path, is_snapshot, generation, target, run } => {
-                (metadata.generation, metadata.target, metadata.run) = (generation, target, run);
+                metadata.generation = generation;
+                metadata.target = target;
+                metadata.run = run;
                 fetch(cluster, band)?;
                 let format = if is_snapshot { Format::Swl } else { Format::Pbm };
                 let writer = BandWriter::new(format, partition.size, metadata);
@@ -165,7 +171,8 @@ fn round(
     Ok(cluster.sum(&populations))
 }
 
-/// Advances a copy of the board to each possible period in turn.
+/// Returns the smallest divisor of `multiple` that is a period, or nothing if there is none. It
+/// advances a copy of the board to each divisor in turn.
 fn find_period(
     cluster: &Cluster,
     partition: &Partition,
@@ -189,7 +196,7 @@ fn find_period(
     Ok(period.into_iter().map(u128::from).collect())
 }
 
-/// Brings some rows from `first` on to the leader.
+/// Sends some rows from `first` onwards to the leader, and returns their range and their words.
 fn deliver(
     cluster: &Cluster,
     partition: &Partition,

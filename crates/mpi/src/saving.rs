@@ -12,13 +12,14 @@ use std::path::Path;
 use swarlife_core::Band;
 use swarlife_formats::BandWriter;
 
-/// The largest page in common use.
+/// The size of a block, which is that of the largest page in common use.
 const BLOCK_BYTES: usize = 64 << 10;
 
-/// Less than a block of bytes, and their offset in the file.
+/// An offset in the file, and less than a block of bytes that belong there.
 type Piece = (u64, Vec<u8>);
 
-/// Every rank must call this, and all get the same outcome.
+/// Writes this rank's band into the file at `path`. Every rank must call this, and all get the same
+/// outcome.
 pub fn write(
     cluster: &Cluster,
     band: Option<&Band>,
@@ -53,7 +54,8 @@ fn write_at(file: &mut (impl Write + Seek), offset: u64, bytes: &[u8]) -> io::Re
     file.write_all(bytes)
 }
 
-/// Takes one seek and then any writes. It passes on whole blocks, and keeps what is before and after them.
+/// A writer that passes only whole, aligned blocks on to `file`, and keeps the bytes before and
+/// after them in `head` and `tail`. It takes one seek, and then any number of writes.
 struct WholeBlocks<F> {
     file: F,
     head: Piece,

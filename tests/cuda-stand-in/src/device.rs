@@ -1,28 +1,28 @@
 //! The one GPU that the stand-in has, and the ways in which it can be made to fail.
 
-use crate::memory::Memory;
-use crate::parse::{BLOCK, BLOCK_SIZE, Kernel, THREAD, WARP};
+use crate::memory::GpuMemory;
+use crate::parse::{BLOCK, BLOCK_SIZE, PtxKernel, THREAD, WARP};
 use crate::warp::Warp;
 use std::io::Write;
 
 /// A value of `CUDA_STAND_IN_FAULT`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
-    /// `no-device`
+    /// `no-device`: the driver finds no GPU.
     NoDevice,
-    /// `busy`: another process has it.
+    /// `busy`: another process has the GPU, so it cannot be opened.
     Busy,
-    /// `memory=BYTES`: it has only so much.
+    /// `memory=BYTES`: the GPU has only this much memory.
     Memory(usize),
-    /// `no-allocation`: it claims to have memory, but gives none.
+    /// `no-allocation`: the GPU claims to have memory, but every allocation fails.
     NoAllocation,
-    /// `no-compiler`
+    /// `no-compiler`: the driver has no PTX compiler.
     NoCompiler,
     /// `wrong-answer`: stores have a wrong bit.
     WrongAnswer,
-    /// `launch=N`: launch N fails halfway, and from then on so does everything.
+    /// `launch=N`: launch N fails halfway, and every later call fails too.
     Launch(usize),
-    /// `download=N`: likewise for copy N to the host.
+    /// `download=N`: copy N to the host fails halfway, and every later call fails too.
     Download(usize),
     /// `drop-launch=N`: launch N does nothing, and no call reports an error.
     DropLaunch(usize),
@@ -64,6 +64,7 @@ pub(crate) fn visible_cards() -> Vec<i32> {
     }
 }
 
+/// Appends `line` to the file that `CUDA_STAND_IN_LOG` names, if it is set.
 pub(crate) fn log(line: &str) {
     if let Some(path) = std::env::var_os("CUDA_STAND_IN_LOG") {
         let file = std::fs::File::options().create(true).append(true).open(path);
@@ -72,17 +73,18 @@ pub(crate) fn log(line: &str) {
     }
 }
 
+/// The state of the emulated GPU.
 #[derive(Default)]
-pub(crate) struct Device {
-    pub memory: Memory,
+pub(crate) struct FakeGpu {
+    pub memory: GpuMemory,
     pub fault: Option<Fault>,
     pub launches: usize,
     pub downloads: usize,
-    /// As on a real GPU, a failed launch is reported by every later call.
+    /// Whether a launch or copy has failed. As on a real GPU, every later call then reports that.
     pub has_crashed: bool,
 }
 
-impl Device {
+impl FakeGpu {
     pub fn total_memory(&self) -> usize {
         match self.fault {
             Some(Fault::Memory(bytes)) => bytes,
@@ -90,10 +92,11 @@ impl Device {
         }
     }
 
-    /// `parameters` has the words of each.
+    /// Runs `kernel` in `blocks` blocks of `threads` threads. `parameters` has the words of each of
+    /// the kernel's parameters.
     pub fn launch(
         &mut self,
-        kernel: &Kernel,
+        kernel: &PtxKernel,
         blocks: u32,
         threads: u32,
         parameters: &[Vec<u32>],

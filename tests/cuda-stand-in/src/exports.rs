@@ -1,11 +1,11 @@
 //! The functions of NVIDIA's driver that swarlife calls.
 //!
-//! Each trusts its pointers as the real one does. A result goes through a `&mut MaybeUninit`, which
-//! is a pointer to C.
+//! Each function trusts its pointers as the real one does. A result goes through a `&mut
+//! MaybeUninit`, which C sees as a pointer.
 #![allow(unsafe_code, non_snake_case, reason = "these are the C functions of the real driver")]
 
-use crate::device::{Device, Fault, log, visible_cards};
-use crate::parse::Kernel;
+use crate::device::{FakeGpu, Fault, log, visible_cards};
+use crate::parse::PtxKernel;
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
@@ -28,8 +28,8 @@ const LAUNCH_FAILED: u32 = 719;
 const CONTEXT: usize = 0xC0;
 
 static FAULT: LazyLock<Option<Fault>> = LazyLock::new(Fault::of_this_process);
-static DEVICE: LazyLock<Mutex<Device>> =
-    LazyLock::new(|| Device { fault: *FAULT, ..Device::default() }.into());
+static DEVICE: LazyLock<Mutex<FakeGpu>> =
+    LazyLock::new(|| FakeGpu { fault: *FAULT, ..FakeGpu::default() }.into());
 
 thread_local! {
     /// The thread's stack of contexts, whose top is the current one.
@@ -42,17 +42,20 @@ fn forbid_a_fork() {
     assert_eq!(*FIRST_CALLER, std::process::id(), "the driver was called after a fork");
 }
 
+/// Writes a function's result to `out`, and returns the status for success.
 fn give<T>(out: Out<'_, T>, value: T) -> u32 {
     out.write(value);
     SUCCESS
 }
 
+/// Returns the status `code` if this process has `fault`, and otherwise does `work`.
 fn unless(fault: Fault, code: u32, work: impl FnOnce() -> u32) -> u32 {
     if *FAULT == Some(fault) { code } else { work() }
 }
 
-/// Does `work` if the calling thread has a context that is alive. Its error is a bug in swarlife.
-fn on_device(code: u32, work: impl FnOnce(&mut Device) -> Result<u32, String>) -> u32 {
+/// Does `work` if the calling thread has a context that is alive. An error from `work` is a bug in
+/// swarlife, so it is printed, and the status `code` is returned.
+fn on_device(code: u32, work: impl FnOnce(&mut FakeGpu) -> Result<u32, String>) -> u32 {
     let mut device = DEVICE.lock().expect("nothing here panics");
     match (CONTEXTS.with_borrow(|stack| stack.last().copied().unwrap_or(0)), device.has_crashed) {
         (CONTEXT, false) => work(&mut device).unwrap_or_else(|bug| {
@@ -221,20 +224,20 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuModuleLoadData(
-    module: Out<'_, &'static Kernel>,
+    module: Out<'_, &'static PtxKernel>,
     text: *const c_char,
 ) -> u32 {
     // SAFETY: PTX is passed as a C string.
     let text = unsafe { CStr::from_ptr(text) }.to_string_lossy();
     unless(Fault::NoCompiler, NO_COMPILER, || {
-        on_device(INVALID_PTX, |_| Ok(give(module, Box::leak(Kernel::parse(&text)?.into()))))
+        on_device(INVALID_PTX, |_| Ok(give(module, Box::leak(PtxKernel::parse(&text)?.into()))))
     })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuModuleGetFunction(
-    function: Out<'_, &'static Kernel>,
-    module: &'static Kernel,
+    function: Out<'_, &'static PtxKernel>,
+    module: &'static PtxKernel,
     name: *const c_char,
 ) -> u32 {
     // SAFETY: a name is a C string.
@@ -245,7 +248,7 @@ unsafe extern "C" fn cuModuleGetFunction(
 #[unsafe(no_mangle)]
 extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
     blocks: Out<'_, i32>,
-    _function: &Kernel,
+    _function: &PtxKernel,
     _threads: i32,
     _shared_bytes: usize,
 ) -> u32 {
@@ -254,7 +257,7 @@ extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuLaunchKernel(
-    kernel: &Kernel,
+    kernel: &PtxKernel,
     blocks: u32,
     _blocks_y: u32,
     _blocks_z: u32,
@@ -271,7 +274,7 @@ unsafe extern "C" fn cuLaunchKernel(
         unsafe { std::slice::from_raw_parts(*parameters.add(index), words) }.to_vec()
     };
     let parameters: Vec<_> = kernel.parameters.iter().enumerate().map(read).collect();
-    // A launch that fails on the GPU has been accepted long before. Only later calls tell.
+    // A launch that fails on the GPU has been accepted long before, so only later calls report it.
     on_device(ILLEGAL_ADDRESS, |device| {
         log("launch");
         device.launch(kernel, blocks, threads, &parameters).map(|()| SUCCESS)

@@ -1,9 +1,12 @@
 //! A stand-in for NVIDIA's driver, so that the real host code and the real PTX can be tested
 //! without a GPU. It interprets the PTX, 32 threads at a time.
 //!
-//! It is stricter than a GPU. A launch fails on an address that is unaligned or outside its buffer,
-//! on memory that was never written, and on a shuffle that only part of a warp reaches. The tests
-//! below calibrate it on a run that was recorded on an H100.
+//! The stand-in is stricter than a GPU. A launch fails on an address that is unaligned or outside
+//! its buffer, on memory that was never written, and on a shuffle that only part of a warp reaches.
+//! This crate's tests calibrate it on a run that was recorded on an H100.
+//!
+//! Start reading at `exports`, which has the driver's functions. `parse` reads the PTX, and `warp`
+//! runs it.
 //!
 //! A process under test is steered by three environment variables:
 //!
@@ -23,9 +26,9 @@ mod warp;
 
 use std::path::PathBuf;
 
-/// The built library, beside the test that asks.
+/// Returns the path of the built library, which is beside the running test.
 ///
-/// It is not called `libcuda.so.1` there, because `cargo run` would then find it too.
+/// The library is not called `libcuda.so.1` there, because `cargo run` would then find it too.
 pub fn library() -> PathBuf {
     let test = std::env::current_exe().expect("a test has a path");
     let library = test.with_file_name("libcuda_stand_in.so");
@@ -33,7 +36,7 @@ pub fn library() -> PathBuf {
     library
 }
 
-/// Makes it this process's NVIDIA driver.
+/// Loads the stand-in as this process's NVIDIA driver.
 #[allow(unsafe_code, reason = "loading a library runs its code")]
 pub fn install() {
     // SAFETY: it is this very crate, which does nothing when it is loaded.

@@ -7,25 +7,25 @@ use std::collections::HashMap;
 const OFFSET_BITS: u32 = 40;
 
 #[derive(Default)]
-pub struct Memory {
-    buffers: HashMap<u64, Buffer>,
+pub struct GpuMemory {
+    buffers: HashMap<u64, Allocation>,
     allocations: u64,
 }
 
-struct Buffer {
+struct Allocation {
     words: Vec<u32>,
-    /// A real driver does not clear what it allocates.
+    /// Whether the whole buffer has been written. A real driver does not clear what it allocates.
     is_initialised: bool,
 }
 
-impl Memory {
+impl GpuMemory {
     pub fn used(&self) -> usize {
         self.buffers.values().map(|buffer| 4 * buffer.words.len()).sum()
     }
 
     pub fn allocate(&mut self, bytes: usize) -> u64 {
         self.allocations += 1;
-        let buffer = Buffer { words: vec![0; bytes / 4], is_initialised: false };
+        let buffer = Allocation { words: vec![0; bytes / 4], is_initialised: false };
         self.buffers.insert(self.allocations, buffer);
         self.allocations << OFFSET_BITS
     }
@@ -37,7 +37,8 @@ impl Memory {
             .ok_or(format!("{address:#x} is not allocated"))
     }
 
-    /// Words for the host to write. Writing a whole buffer initialises it.
+    /// Returns `count` words at `address` for the host to write. Writing a whole buffer initialises
+    /// it.
     pub fn for_writing(&mut self, address: u64, count: usize) -> Result<&mut [u32], String> {
         if let Some(buffer) = self.buffers.get_mut(&(address >> OFFSET_BITS)) {
             buffer.is_initialised |= count == buffer.words.len();
@@ -45,7 +46,8 @@ impl Memory {
         self.words(address, count)
     }
 
-    /// Words that one instruction of a thread moves, which must be aligned as a whole.
+    /// Returns the `count` words that one instruction of a thread moves. Fails unless they are
+    /// aligned as a whole.
     pub fn vector(&mut self, address: u64, count: usize) -> Result<&mut [u32], String> {
         if !address.is_multiple_of(4 * count as u64) {
             return Err(format!("{address:#x} is not aligned for {count} words"));

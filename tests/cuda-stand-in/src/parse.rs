@@ -6,28 +6,28 @@ pub const WARP: usize = 32;
 /// One value for each thread of a warp.
 pub type Lanes = [u32; WARP];
 
-/// Every operand is a register here, constants too. A register of 64 bits is two in a row, and a
-/// predicate is 0 or 1.
-pub struct Kernel {
+/// A parsed kernel. Every operand is stored as a register, even a constant. A register of 64 bits
+/// is two in a row, and a predicate is 0 or 1.
+pub struct PtxKernel {
     pub name: String,
     pub most_threads: u32,
-    /// The first register of each parameter, and its words.
+    /// For each parameter, its first register and its number of words.
     pub parameters: Vec<(usize, usize)>,
-    /// As they are at the start.
+    /// The values of the registers when a thread starts.
     pub registers: Vec<Lanes>,
-    pub instructions: Vec<Instruction>,
+    pub instructions: Vec<PtxInstruction>,
 }
 
-/// The registers that say where a thread is.
+/// The register that holds `%tid.x`. The next two hold `%ctaid.x` and `%ntid.x`.
 pub const THREAD: usize = 0;
 pub const BLOCK: usize = 1;
 pub const BLOCK_SIZE: usize = 2;
 
-pub struct Instruction {
-    /// A predicate, and the value that it must have.
+pub struct PtxInstruction {
+    /// The predicate register that guards the instruction, and the value that it must have.
     pub guard: Option<(usize, u32)>,
     pub operation: Operation,
-    /// In the order of the text, with a vector spelled out.
+    /// The operands' registers in the order of the text, with each word of a vector listed.
     pub operands: Vec<usize>,
 }
 
@@ -114,7 +114,8 @@ struct Registers {
 }
 
 impl Registers {
-    /// It starts as rubbish, so that reading it too early shows.
+    /// Adds a register of `words` words, and returns the index of the first. It starts with a junk
+    /// value, so that reading it too early shows.
     fn declare(&mut self, name: &str, words: usize) -> usize {
         let first = self.values.len();
         self.by_name.insert(name.to_owned(), first);
@@ -122,7 +123,7 @@ impl Registers {
         first
     }
 
-    /// Such as `.b64 %a<9>, %src`.
+    /// Adds the registers of a declaration such as `.b64 %a<9>, %src`.
     fn declare_all(&mut self, text: &str) -> Option<()> {
         let (kind, names) = text.split_once(' ')?;
         let words = if kind == ".b64" { 2 } else { 1 };
@@ -138,6 +139,7 @@ impl Registers {
         Some(())
     }
 
+    /// Returns the register for a name or a constant, adding one for a new constant.
     fn find(&mut self, text: &str) -> Option<usize> {
         if let Some(&register) = self.by_name.get(text) {
             return Some(register);
@@ -150,7 +152,7 @@ impl Registers {
     }
 }
 
-impl Kernel {
+impl PtxKernel {
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut registers = Registers { by_name: HashMap::new(), values: Vec::new() };
         for special in ["%tid.x", "%ctaid.x", "%ntid.x"] {
@@ -201,7 +203,7 @@ fn instruction(
     line: &str,
     registers: &mut Registers,
     labels: &HashMap<&str, usize>,
-) -> Option<Instruction> {
+) -> Option<PtxInstruction> {
     let mut words =
         line.split([' ', ',', '[', ']', '{', '}']).filter(|word| !word.is_empty()).peekable();
     let guard = match words.next_if(|word| word.starts_with('@')) {
@@ -215,7 +217,7 @@ fn instruction(
         "bra" => Operation::Branch(*labels.get(words.next()?)?),
         name => operation(name)?,
     };
-    Some(Instruction {
+    Some(PtxInstruction {
         guard,
         operation,
         operands: words.map(|word| registers.find(word)).collect::<Option<_>>()?,

@@ -1,7 +1,7 @@
-//! The calibration, and proof that the checks can fail.
+//! Calibrates the stand-in on a run from real hardware, and shows that its checks can fail.
 
-use crate::device::Device;
-use crate::parse::Kernel;
+use crate::device::FakeGpu;
+use crate::parse::PtxKernel;
 
 /// Four launches of this kernel, as one block of 128 threads, turned `recorded.in` into
 /// `recorded.out` on an H100. The buffers swapped after each, and the second started as zeros.
@@ -12,7 +12,7 @@ fn words(bytes: &[u8]) -> Vec<u32> {
 }
 
 fn replay(text: &str, missing_words: usize) -> Result<Vec<u32>, String> {
-    let (kernel, mut device) = (Kernel::parse(text)?, Device::default());
+    let (kernel, mut device) = (PtxKernel::parse(text)?, FakeGpu::default());
     let start = words(include_bytes!("../data/recorded.in"));
     let count = start.len() - missing_words;
     let mut buffers = [0; 2].map(|_| device.memory.allocate(4 * count));

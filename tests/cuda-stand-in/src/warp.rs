@@ -1,27 +1,28 @@
-//! Runs one warp. When its threads part at a branch, those that are furthest behind go first, and
-//! so they meet again where their ways do.
+//! Runs one warp. When its threads diverge at a branch, those that are furthest behind run first,
+//! so they converge again where their paths join.
 
-use crate::memory::Memory;
-use crate::parse::{Instruction, Lanes, Operation, WARP};
+use crate::memory::GpuMemory;
+use crate::parse::{Lanes, Operation, PtxInstruction, WARP};
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
-/// A bit for each thread.
+/// A set of a warp's threads, with one bit for each.
 type Threads = u32;
 
 fn each(threads: Threads) -> impl Iterator<Item = usize> {
     (0..WARP).filter(move |lane| threads >> lane & 1 == 1)
 }
 
+/// The interpreter of one warp, with its registers and the GPU's memory.
 pub struct Warp<'a> {
     pub registers: &'a mut [Lanes],
-    pub memory: &'a mut Memory,
-    /// Stores have a wrong bit.
+    pub memory: &'a mut GpuMemory,
+    /// Whether stores get a wrong bit, to emulate a faulty GPU.
     pub is_faulty: bool,
 }
 
 impl Warp<'_> {
-    pub fn run(&mut self, instructions: &[Instruction]) -> Result<(), String> {
+    pub fn run(&mut self, instructions: &[PtxInstruction]) -> Result<(), String> {
         let mut waiting = BTreeMap::from([(0, Threads::MAX)]);
         while let Some((mut next, mut threads)) = waiting.pop_first() {
             let meeting = waiting.first_key_value().map_or(usize::MAX, |(&at, _)| at);
@@ -62,9 +63,9 @@ impl Warp<'_> {
             | u64::from(self.registers[register][lane])
     }
 
-    fn execute(&mut self, instruction: &Instruction, threads: Threads) -> Result<(), String> {
+    fn execute(&mut self, instruction: &PtxInstruction, threads: Threads) -> Result<(), String> {
         use Operation::*;
-        let Instruction { operation, ref operands, .. } = *instruction;
+        let PtxInstruction { operation, ref operands, .. } = *instruction;
         let input = |index: usize| &self.registers[operands[index.min(operands.len() - 1)]];
         let (a, b, c) = (input(1), input(2), input(3));
         let funnel = |lane: usize| u64::from(b[lane]) << 32 | u64::from(a[lane]);
@@ -126,7 +127,7 @@ impl Warp<'_> {
         Ok(())
     }
 
-    fn access_memory(&mut self, instruction: &Instruction, lane: usize) -> Result<(), String> {
+    fn access_memory(&mut self, instruction: &PtxInstruction, lane: usize) -> Result<(), String> {
         let (address, registers) = match (instruction.operation, &instruction.operands[..]) {
             (Operation::Load, [registers @ .., address]) | (_, [address, registers @ ..]) => {
                 (*address, registers)
@@ -146,7 +147,7 @@ impl Warp<'_> {
     }
 }
 
-/// Each bit of the result is bit `4a + 2b + c` of `table`.
+/// Computes a three-input gate. Each bit of the result is bit `4a + 2b + c` of `table`.
 fn gate(table: u32, a: &Lanes, b: &Lanes, c: &Lanes) -> Lanes {
     let rows: [u32; 8] = from_fn(|row| (table >> row & 1).wrapping_neg());
     let pick = |by: u32, if_clear: u32, if_set: u32| if_clear ^ (by & (if_clear ^ if_set));

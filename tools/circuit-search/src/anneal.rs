@@ -4,7 +4,7 @@
 //! from other signals in any way that agrees on those inputs. Gates that nothing reads any more
 //! fall away.
 
-use crate::circuit::{AND, AND_NOT, Circuit, INPUTS, OR, SearchGate, TruthTable, XOR, minterm};
+use crate::circuit::{AND, AND_NOT, INPUTS, Netlist, OR, SearchGate, TruthTable, XOR, minterm};
 use crate::problem::RuleSpec;
 use fastrand::Rng;
 
@@ -20,7 +20,7 @@ pub struct Annealer<'a> {
 
 impl Annealer<'_> {
     /// Tries `moves` random moves at one random temperature, and returns the cheapest circuit seen.
-    pub fn walk(&mut self, moves: u32) -> Circuit {
+    pub fn walk(&mut self, moves: u32) -> Netlist {
         let temperature = 0.6 + 1.6 * self.rng.f64();
         let mut current = self.problem.first_circuit();
         let mut best = current.clone();
@@ -43,7 +43,7 @@ impl Annealer<'_> {
 
     /// Makes one move: returns a copy of `circuit`, still correct, in which a random gate has been
     /// removed or rebuilt from other signals. Returns `None` if no replacement was found.
-    fn rewire(&mut self, circuit: &Circuit) -> Option<Circuit> {
+    fn rewire(&mut self, circuit: &Netlist) -> Option<Netlist> {
         let index = self.rng.usize(..circuit.gates.len());
         let chosen = INPUTS.len() + index;
         let mut signals = circuit.simulate(&self.problem.inputs, None);

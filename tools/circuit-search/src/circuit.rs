@@ -59,11 +59,11 @@ pub fn table_of(predicate: impl Fn(u32) -> bool) -> TruthTable {
 /// A circuit, as its gates in order of evaluation. Gate `i` is signal `7 + i`, and the last gate is
 /// the output.
 #[derive(Clone, Default)]
-pub struct Circuit {
+pub struct Netlist {
     pub gates: Vec<SearchGate>,
 }
 
-impl Circuit {
+impl Netlist {
     /// Appends a gate and returns its signal.
     pub fn push(&mut self, gate: SearchGate) -> usize {
         self.gates.push(gate);

@@ -1,6 +1,9 @@
 //! Searches for a small circuit for a Life-like rule, and prints it as Rust.
 //!
 //! The circuits in `swarlife-core` come from here; `docs/architecture.md` explains their inputs.
+//!
+//! `problem` defines the function that a circuit must compute, and `anneal` shrinks a correct
+//! circuit by simulated annealing. Start reading at `Annealer::walk`.
 
 mod anneal;
 mod circuit;
@@ -12,7 +15,7 @@ use problem::RuleSpec;
 
 /// Searches for a small circuit for a Life-like rule, and prints it as Rust.
 #[derive(Parser)]
-struct Arguments {
+struct SearchArguments {
     /// The neighbour counts that give birth, such as 36.
     #[arg(value_parser = parse_counts)]
     birth: u16,
@@ -39,7 +42,7 @@ fn parse_counts(digits: &str) -> Result<u16, String> {
 }
 
 fn main() -> Result<(), &'static str> {
-    let arguments = Arguments::parse();
+    let arguments = SearchArguments::parse();
     if arguments.birth & 1 == 1 {
         return Err("B0 needs a gate that turns all zeros into a one, which this search lacks");
     }
@@ -51,7 +54,7 @@ fn main() -> Result<(), &'static str> {
         eprintln!("// walk {seed}: {} gates for two cells\n{}", circuit.cost(), circuit.to_rust());
         circuit
     });
-    let best = circuits.min_by_key(circuit::Circuit::cost).ok_or("--walks must be at least 1")?;
+    let best = circuits.min_by_key(circuit::Netlist::cost).ok_or("--walks must be at least 1")?;
     if !problem.is_solved_by(&best) {
         return Err("the search produced a wrong circuit");
     }

@@ -1,6 +1,6 @@
 //! The function that a rule's circuit must compute, and an unoptimised circuit to start from.
 
-use crate::circuit::{AND, AND_NOT, Circuit, INPUTS, OR, SearchGate, TruthTable, XOR, table_of};
+use crate::circuit::{AND, AND_NOT, INPUTS, Netlist, OR, SearchGate, TruthTable, XOR, table_of};
 
 /// The signal number of the cell's own state.
 const ME: usize = 6;
@@ -38,15 +38,15 @@ impl RuleSpec {
     }
 
     /// Returns whether `circuit` computes the rule on every input combination that can occur.
-    pub fn is_solved_by(&self, circuit: &Circuit) -> bool {
+    pub fn is_solved_by(&self, circuit: &Netlist) -> bool {
         let signals = circuit.simulate(&self.inputs, None);
         signals.last().is_some_and(|output| (output ^ self.target) & self.possible == 0)
     }
 
     /// Returns a correct but large circuit, from which the search starts. It adds the lines in
     /// binary, and then ORs together the cases that give a live cell.
-    pub fn first_circuit(&self) -> Circuit {
-        let mut circuit = Circuit::default();
+    pub fn first_circuit(&self) -> Netlist {
+        let mut circuit = Netlist::default();
         let mut gate = |function, x, y| circuit.push(SearchGate::binary(function, x, y));
         let twos = [1, 3, 5];
         let mut add = |x, y, z| {

@@ -3,7 +3,7 @@
 //!
 //! The run is cut into *stretches* of generations. After each stretch, the three engines are
 //! compared by their cost, whose unit is the time of one dense generation. Start reading at
-//! `AutoBoard::choose_engine`.
+//! `AutoBoard::choose`.
 
 use super::costs::{handover_cost, sparse_cost};
 use super::offload::Offload;
@@ -31,7 +31,7 @@ const CLEAR_GAIN: f64 = 1.3;
 const LONG_RUN: u64 = 1 << 17;
 
 /// The engine that holds the board now.
-enum ActiveBoardEngine {
+enum OnBoard {
     Dense(Box<Dense>),
     Sparse(Box<Sparse>),
     Gpu(Box<dyn Engine>),
@@ -39,13 +39,13 @@ enum ActiveBoardEngine {
 
 /// A kind of engine that the board can be moved to.
 #[derive(Clone, Copy, PartialEq)]
-enum EngineKind {
+enum Choice {
     Dense,
     Sparse,
     Gpu,
 }
 
-impl ActiveBoardEngine {
+impl OnBoard {
     fn engine(&self) -> &dyn Engine {
         match self {
             Self::Dense(engine) => &**engine,
@@ -70,11 +70,11 @@ impl ActiveBoardEngine {
         }
     }
 
-    fn choice(&self) -> EngineKind {
+    fn choice(&self) -> Choice {
         match self {
-            Self::Dense(_) => EngineKind::Dense,
-            Self::Sparse(_) => EngineKind::Sparse,
-            Self::Gpu(_) => EngineKind::Gpu,
+            Self::Dense(_) => Choice::Dense,
+            Self::Sparse(_) => Choice::Sparse,
+            Self::Gpu(_) => Choice::Gpu,
         }
     }
 }
@@ -83,7 +83,7 @@ const HAS_A_STATE: &str = "the state is missing only during a switch";
 
 /// The `auto` engine for a bounded board.
 pub(crate) struct AutoBoard {
-    state: Option<ActiveBoardEngine>,
+    state: Option<OnBoard>,
     settings: Settings,
     cells: f64,
     /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
@@ -105,7 +105,7 @@ impl AutoBoard {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
-            state: Some(ActiveBoardEngine::Dense(Box::new(Dense::new(board, settings)?))),
+            state: Some(OnBoard::Dense(Box::new(Dense::new(board, settings)?))),
             settings: settings.clone(),
             cells,
             may_go_sparse: true,
@@ -118,7 +118,7 @@ impl AutoBoard {
         })
     }
 
-    fn state(&self) -> &ActiveBoardEngine {
+    fn state(&self) -> &OnBoard {
         self.state.as_ref().expect(HAS_A_STATE)
     }
 
@@ -129,32 +129,30 @@ impl AutoBoard {
     /// Returns whether reading the whole board now would cost little beside the last stretch.
     fn is_board_cheap_to_read(&self) -> bool {
         match self.state() {
-            ActiveBoardEngine::Dense(_) => true,
-            ActiveBoardEngine::Sparse(_) => false,
-            ActiveBoardEngine::Gpu(_) => {
-                self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0
-            }
+            OnBoard::Dense(_) => true,
+            OnBoard::Sparse(_) => false,
+            OnBoard::Gpu(_) => self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0,
         }
     }
 
     /// Moves the cells to the chosen engine, or to the dense engine if the chosen one refuses them.
-    fn switch(&mut self, choice: EngineKind, observer: &dyn Observer) -> Result<()> {
+    fn switch(&mut self, choice: Choice, observer: &dyn Observer) -> Result<()> {
         // A GPU that fails here stays in place, to give its error to every later call.
         self.engine().try_board()?;
         let board = self.state.take().expect(HAS_A_STATE).into_engine().try_into_board()?;
         let started = match choice {
-            EngineKind::Dense => Err(board),
-            EngineKind::Sparse => match Sparse::try_new(board, &self.settings) {
-                Ok(engine) => Ok(ActiveBoardEngine::Sparse(Box::new(engine))),
+            Choice::Dense => Err(board),
+            Choice::Sparse => match Sparse::try_new(board, &self.settings) {
+                Ok(engine) => Ok(OnBoard::Sparse(Box::new(engine))),
                 Err((board, _)) => {
                     self.may_go_sparse = false;
                     Err(board)
                 }
             },
-            EngineKind::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
+            Choice::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
                 Ok(engine) => {
                     self.last_gpu = engine.device().cloned();
-                    Ok(ActiveBoardEngine::Gpu(engine))
+                    Ok(OnBoard::Gpu(engine))
                 }
                 Err((board, error)) => {
                     self.offload.is_possible = false;
@@ -166,11 +164,10 @@ impl AutoBoard {
                 }
             },
         };
-        self.has_skipped_cells |= matches!(started, Ok(ActiveBoardEngine::Sparse(_)));
+        self.has_skipped_cells |= matches!(started, Ok(OnBoard::Sparse(_)));
         // Dense passed its checks when the run began, so it cannot fail now.
-        let dense = |board| {
-            Dense::new(board, &self.settings).map(|it| ActiveBoardEngine::Dense(Box::new(it)))
-        };
+        let dense =
+            |board| Dense::new(board, &self.settings).map(|it| OnBoard::Dense(Box::new(it)));
         self.state = Some(started.or_else(dense)?);
         Ok(())
     }
@@ -178,7 +175,7 @@ impl AutoBoard {
     /// Returns the cost of a generation with the sparse engine, including a share of the move there
     /// if another engine has the cells. An unknown cost is returned as infinity.
     fn cost_of_sparse(&mut self, left: u64, sampler: &Sampler<'_>) -> Result<f64> {
-        if let ActiveBoardEngine::Sparse(sparse) = self.state() {
+        if let OnBoard::Sparse(sparse) = self.state() {
             return Ok(sparse_cost(sparse.activity(), self.cells, &self.settings, sampler));
         }
         if !self.may_go_sparse
@@ -196,29 +193,24 @@ impl AutoBoard {
     }
 
     /// Moves to the cheapest engine for the `left` generations to go, and starts a new stretch.
-    fn choose_engine(
-        &mut self,
-        left: u64,
-        sampler: &Sampler<'_>,
-        observer: &dyn Observer,
-    ) -> Result<()> {
+    fn choose(&mut self, left: u64, sampler: &Sampler<'_>, observer: &dyn Observer) -> Result<()> {
         let current = self.state().choice();
         let gpu = match current {
-            EngineKind::Gpu => self.offload.cost(),
+            Choice::Gpu => self.offload.cost(),
             _ => self.offload.cost_with_move(self.age, left),
         };
         let sparse = self.cost_of_sparse(left, sampler)?;
         // The current engine gets a discount, so that near ties do not cause moves.
-        let mut best = EngineKind::Dense;
+        let mut best = Choice::Dense;
         let mut least_cost = 1.0;
-        for (choice, cost) in [(EngineKind::Sparse, sparse), (EngineKind::Gpu, gpu)] {
+        for (choice, cost) in [(Choice::Sparse, sparse), (Choice::Gpu, gpu)] {
             let cost = if choice == current { cost / CLEAR_GAIN } else { cost };
             if cost < least_cost {
                 best = choice;
                 least_cost = cost;
             }
         }
-        if best == EngineKind::Dense
+        if best == Choice::Dense
             && self.offload.has_gpu_proved_slower()
             && let Some(device) = self.last_gpu.take()
         {
@@ -234,15 +226,14 @@ impl AutoBoard {
         self.stretch = match (self.state().choice(), best == current) {
             // A dense stretch is a whole number of passes. On a small board, it is also a multiple
             // of the commonest periods.
-            (EngineKind::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0)
-                as u64)
+            (Choice::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0) as u64)
                 .next_multiple_of(256),
-            (EngineKind::Sparse, false) => 8 * SPARSE_STEP,
+            (Choice::Sparse, false) => 8 * SPARSE_STEP,
             // The sparse engine tracks its activity as it runs, so frequent comparisons cost
             // nothing.
-            (EngineKind::Sparse, true) => 40 * SPARSE_STEP,
-            (EngineKind::Gpu, false) => FIRST_GPU_STRETCH,
-            (EngineKind::Gpu, true) => FULL_GPU_STRETCH.min(2 * self.stretch),
+            (Choice::Sparse, true) => 40 * SPARSE_STEP,
+            (Choice::Gpu, false) => FIRST_GPU_STRETCH,
+            (Choice::Gpu, true) => FULL_GPU_STRETCH.min(2 * self.stretch),
         };
         self.left_in_stretch = self.stretch;
         Ok(())
@@ -258,14 +249,8 @@ impl AutoBoard {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         let generations = match self.state() {
-            ActiveBoardEngine::Sparse(sparse)
-                if sparse.activity().awake < 0.02 && done > LONG_RUN =>
-            {
-                left
-            }
-            ActiveBoardEngine::Sparse(_) => {
-                self.left_in_stretch.max(done / 4 / SPARSE_STEP * SPARSE_STEP)
-            }
+            OnBoard::Sparse(sparse) if sparse.activity().awake < 0.02 && done > LONG_RUN => left,
+            OnBoard::Sparse(_) => self.left_in_stretch.max(done / 4 / SPARSE_STEP * SPARSE_STEP),
             _ => self.left_in_stretch,
         };
         let engine = self.engine();
@@ -273,18 +258,18 @@ impl AutoBoard {
         let outcome = engine.try_advance(generations.min(left), sampler, observer);
         let time = start.elapsed().saturating_sub(engine.time_spent_compiling() - compiling_before);
         match (outcome, self.state().choice()) {
-            (Ok(advanced), EngineKind::Dense) => {
+            (Ok(advanced), Choice::Dense) => {
                 self.offload.dense_timings.record(advanced, time);
                 Ok(advanced)
             }
-            (Ok(advanced), EngineKind::Gpu) => {
+            (Ok(advanced), Choice::Gpu) => {
                 self.offload.gpu_timings.record(advanced, time);
                 Ok(advanced)
             }
             // The sparse engine has run out of memory, and the dense engine needs no more.
-            (Err(Halt { generations: Some(advanced), .. }), EngineKind::Sparse) => {
+            (Err(Halt { generations: Some(advanced), .. }), Choice::Sparse) => {
                 self.may_go_sparse = false;
-                Halt::check((advanced, self.switch(EngineKind::Dense, observer)))
+                Halt::check((advanced, self.switch(Choice::Dense, observer)))
             }
             (outcome, _) => outcome,
         }
@@ -312,7 +297,7 @@ impl Engine for AutoBoard {
         while done < generations && !observer.should_stop() {
             if self.left_in_stretch == 0 {
                 // Only a GPU that has failed makes this fail.
-                self.choose_engine(generations - done, sampler, observer)
+                self.choose(generations - done, sampler, observer)
                     .map_err(Halt::at_an_unknown_generation)?;
             }
             let advanced = self

@@ -25,7 +25,7 @@ const MOST_SPARSE_GENERATIONS: u64 = 1 << 32;
 type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 
 /// The engine that holds the cells now.
-enum ActivePlaneEngine {
+enum OnPlane {
     Hot(Box<HotPlane>),
     Sparse(Box<SparsePlane>),
     HashLife(Box<HashLife>),
@@ -33,7 +33,7 @@ enum ActivePlaneEngine {
 
 /// The `auto` engine for the infinite plane.
 pub(crate) struct AutoPlane {
-    state: ActivePlaneEngine,
+    state: OnPlane,
     settings: Settings,
     clock: Clock,
     hot_generations: u64,
@@ -75,12 +75,12 @@ impl AutoPlane {
     fn with_clock(cells: Plane, settings: &Settings, clock: Clock) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         let state = if expands_beyond(&cells, |nodes| 64 + nodes) {
-            ActivePlaneEngine::HashLife(HashLife::new(&cells, settings)?.into())
+            OnPlane::HashLife(HashLife::new(&cells, settings)?.into())
         } else {
             let pattern = cells.into_pattern()?;
             match HotPlane::new(&pattern, settings, &Sampler::never()) {
-                Some(hot) => ActivePlaneEngine::Hot(hot.into()),
-                None => ActivePlaneEngine::Sparse(SparsePlane::new(&pattern, settings)?.into()),
+                Some(hot) => OnPlane::Hot(hot.into()),
+                None => OnPlane::Sparse(SparsePlane::new(&pattern, settings)?.into()),
             }
         };
         Ok(Self {
@@ -102,7 +102,7 @@ impl AutoPlane {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         match &mut self.state {
-            ActivePlaneEngine::Hot(hot) => {
+            OnPlane::Hot(hot) => {
                 let generations = left.min(MOST_HOT_GENERATIONS - self.hot_generations);
                 let done = hot.advance(generations, &self.settings, sampler, observer)?;
                 self.hot_generations += done;
@@ -112,7 +112,7 @@ impl AutoPlane {
                     if has_to_move { self.leave_the_board(sampler) } else { Ok(()) },
                 ))
             }
-            ActivePlaneEngine::Sparse(sparse) => {
+            OnPlane::Sparse(sparse) => {
                 let seconds =
                     if self.may_try_hashlife { self.trials.sparse_slice() } else { f64::MAX };
                 let (outcome, seconds) =
@@ -135,7 +135,7 @@ impl AutoPlane {
                 }
                 Ok(done)
             }
-            ActivePlaneEngine::HashLife(hashlife) => {
+            OnPlane::HashLife(hashlife) => {
                 let time = (&self.clock, self.trials.hashlife_slice());
                 let (outcome, seconds) =
                     run_for_a_time(&mut **hashlife, time, left, sampler, observer);
@@ -169,20 +169,18 @@ impl AutoPlane {
     fn leave_the_board(&mut self, sampler: &Sampler<'_>) -> Result<()> {
         let pattern = self.cells()?.into_pattern()?;
         let is_young = self.hot_generations < MOST_HOT_GENERATIONS;
-        self.state = match is_young
-            .then(|| HotPlane::new(&pattern, &self.settings, sampler))
-            .flatten()
-        {
-            Some(wider) => ActivePlaneEngine::Hot(wider.into()),
-            None => ActivePlaneEngine::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
-        };
+        self.state =
+            match is_young.then(|| HotPlane::new(&pattern, &self.settings, sampler)).flatten() {
+                Some(wider) => OnPlane::Hot(wider.into()),
+                None => OnPlane::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
+            };
         Ok(())
     }
 
     /// Moves the cells to HashLife. On failure, the cells stay where they are.
     fn move_to_hashlife(&mut self) -> Result<()> {
         let (start, cells) = ((self.clock)(), self.cells()?);
-        self.state = ActivePlaneEngine::HashLife(match self.resting_hashlife.take() {
+        self.state = OnPlane::HashLife(match self.resting_hashlife.take() {
             Some(mut hashlife) => hashlife.replace_cells(&cells).map(|()| hashlife)?,
             None => HashLife::new(&cells, &self.settings)?.into(),
         });
@@ -193,7 +191,7 @@ impl AutoPlane {
     /// Moves the cells from HashLife to the sparse engine. Returns false if they are too many for
     /// it, in which case they stay with HashLife.
     fn move_to_sparse(&mut self) -> bool {
-        let ActivePlaneEngine::HashLife(hashlife) = &mut self.state else { return true };
+        let OnPlane::HashLife(hashlife) = &mut self.state else { return true };
         // Beyond this size, only a pattern that hardly repeats itself is moved.
         let pattern = hashlife.to_pattern(1 << 16).or_else(|| {
             let cells =
@@ -204,8 +202,8 @@ impl AutoPlane {
             self.trials.end();
             return false;
         };
-        if let ActivePlaneEngine::HashLife(hashlife) =
-            std::mem::replace(&mut self.state, ActivePlaneEngine::Sparse(sparse.into()))
+        if let OnPlane::HashLife(hashlife) =
+            std::mem::replace(&mut self.state, OnPlane::Sparse(sparse.into()))
         {
             self.resting_hashlife = self.may_try_hashlife.then_some(hashlife);
         }
@@ -216,9 +214,9 @@ impl AutoPlane {
 impl PlaneEngine for AutoPlane {
     fn name(&self) -> &str {
         match &self.state {
-            ActivePlaneEngine::Hot(_) => crate::dense().name(),
-            ActivePlaneEngine::Sparse(engine) => engine.name(),
-            ActivePlaneEngine::HashLife(engine) => engine.name(),
+            OnPlane::Hot(_) => crate::dense().name(),
+            OnPlane::Sparse(engine) => engine.name(),
+            OnPlane::HashLife(engine) => engine.name(),
         }
     }
 
@@ -244,17 +242,17 @@ impl PlaneEngine for AutoPlane {
 
     fn cells(&mut self) -> Result<Plane> {
         match &mut self.state {
-            ActivePlaneEngine::Hot(hot) => hot.pattern().map(Plane::Pattern),
-            ActivePlaneEngine::Sparse(engine) => engine.cells(),
-            ActivePlaneEngine::HashLife(engine) => engine.cells(),
+            OnPlane::Hot(hot) => hot.pattern().map(Plane::Pattern),
+            OnPlane::Sparse(engine) => engine.cells(),
+            OnPlane::HashLife(engine) => engine.cells(),
         }
     }
 
     fn population(&mut self) -> Result<u128> {
         match &mut self.state {
-            ActivePlaneEngine::Hot(hot) => Ok(hot.population().into()),
-            ActivePlaneEngine::Sparse(engine) => engine.population(),
-            ActivePlaneEngine::HashLife(engine) => engine.population(),
+            OnPlane::Hot(hot) => Ok(hot.population().into()),
+            OnPlane::Sparse(engine) => engine.population(),
+            OnPlane::HashLife(engine) => engine.population(),
         }
     }
 
@@ -264,7 +262,7 @@ impl PlaneEngine for AutoPlane {
 
     fn threads(&self) -> usize {
         match &self.state {
-            ActivePlaneEngine::HashLife(engine) => engine.threads(),
+            OnPlane::HashLife(engine) => engine.threads(),
             _ => self.settings.workers.count(),
         }
     }
@@ -295,8 +293,8 @@ mod tests {
         let ends = [0.0, 1e-6, 1e-5, 1e-4].map(|tick| {
             let mut auto = with_ticks(tick, &settings);
             auto.advance(6000).unwrap();
-            let has_tried = auto.resting_hashlife.is_some()
-                || matches!(auto.state, ActivePlaneEngine::HashLife(_));
+            let has_tried =
+                auto.resting_hashlife.is_some() || matches!(auto.state, OnPlane::HashLife(_));
             (has_tried, auto.cells().unwrap().digest().unwrap())
         });
         assert!(!ends[0].0 && ends[3].0, "a stopped clock earns no trial, and a fast one does");

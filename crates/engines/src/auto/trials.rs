@@ -37,7 +37,7 @@ pub struct Trials {
     populations: [u128; 2],
     /// The greatest population after any of the sparse engine's time slices.
     record_population: u128,
-    /// What HashLife has cost beyond what it saved.
+    /// The time that HashLife has cost beyond what it has saved.
     lost_seconds: f64,
     credit: f64,
     /// The credit that is needed before the next trial starts.

@@ -4,10 +4,10 @@
 //! thread back the context that it had. So PyTorch or CuPy in the same process is undisturbed.
 #![allow(unsafe_code, reason = "the driver is a C library")]
 
-use super::library::{Address, Attribute, Handle, Library, Status};
+use super::library::{Attribute, GpuAddress, Handle, Library, Status};
 use super::ptx;
 use super::shapes::{Properties, logic_ceiling};
-use crate::driver::{Class, Driver, Launch, Listed, Outcome};
+use crate::driver::{CallResult, Driver, GpuKind, Launch, ListedGpu};
 use crate::kernel::Shape;
 use crate::kernel::program::{BLOCK_THREADS, Program};
 use std::ffi::{CStr, CString, c_void};
@@ -29,7 +29,7 @@ struct CudaDevice {
 }
 
 impl CudaDevice {
-    fn new(library: &'static Library, index: usize) -> Outcome<Self> {
+    fn new(library: &'static Library, index: usize) -> CallResult<Self> {
         let mut handle = 0;
         // SAFETY: the driver checks the index, and only writes the handle.
         library.check(unsafe { (library.cuDeviceGet)(&mut handle, index as i32) })?;
@@ -45,7 +45,7 @@ impl CudaDevice {
         self.library.check(status).ok().map(|()| value)
     }
 
-    fn describe(self, index: usize) -> Outcome<Listed> {
+    fn describe(self, index: usize) -> CallResult<ListedGpu> {
         let Self { library, handle } = self;
         let mut name = [0; 256];
         let mut memory = 0;
@@ -63,9 +63,9 @@ impl CudaDevice {
             Attribute::ClockKilohertz,
         ];
         info.logic_ceiling = logic_ceiling(speed.map(|attribute| self.attribute(attribute)));
-        Ok(Listed {
+        Ok(ListedGpu {
             info,
-            class: Class::Discrete,
+            class: GpuKind::Discrete,
             is_nvidia: true,
             pci_address: self.pci_address(),
         })
@@ -78,8 +78,8 @@ impl CudaDevice {
         Some(format!("{domain:04x}:{bus:02x}:{device:02x}"))
     }
 
-    /// Returns what steers the choice of a shape. A property that the driver withholds gets a
-    /// typical value, since every shape gives the same cells.
+    /// Returns the properties that decide the kernel's shape. A property that the driver withholds
+    /// gets a typical value, since every shape gives the same cells.
     fn properties(self) -> Properties {
         let get = |attribute, typical| {
             f64::from(self.attribute(attribute).filter(|&value| value > 0).unwrap_or(typical))
@@ -105,7 +105,7 @@ struct Context {
 
 impl Context {
     /// Runs `work` with this context current on the calling thread, and then restores the one before.
-    fn enter<T>(&self, work: impl FnOnce(&Library) -> Outcome<T>) -> Outcome<T> {
+    fn enter<T>(&self, work: impl FnOnce(&Library) -> CallResult<T>) -> CallResult<T> {
         let library = self.device.library;
         // SAFETY: the context lives as long as `self`.
         library.check(unsafe { (library.cuCtxPushCurrent_v2)(self.handle) })?;
@@ -116,7 +116,7 @@ impl Context {
     }
 
     /// Runs `enqueue`, which puts work in the thread's stream, and waits for all of that work.
-    fn enqueue_and_wait(&self, enqueue: impl FnOnce(&Library) -> Outcome) -> Outcome {
+    fn enqueue_and_wait(&self, enqueue: impl FnOnce(&Library) -> CallResult) -> CallResult {
         self.enter(|library| {
             let enqueued = enqueue(library);
             // SAFETY: every thread has this stream.
@@ -140,13 +140,13 @@ pub struct Cuda {
 }
 
 /// A buffer in the GPU's memory, which is freed when this is dropped.
-pub struct Memory {
+pub struct CudaBuffer {
     context: Arc<Context>,
-    address: Address,
+    address: GpuAddress,
     words: usize,
 }
 
-impl Drop for Memory {
+impl Drop for CudaBuffer {
     fn drop(&mut self) {
         // SAFETY: the address came from `cuMemAlloc`, and no launch outlives the call that made it.
         let free =
@@ -162,7 +162,7 @@ pub struct Function {
     arguments: usize,
 }
 
-fn list_devices(library: &'static Library) -> Outcome<Vec<Listed>> {
+fn list_devices(library: &'static Library) -> CallResult<Vec<ListedGpu>> {
     let mut count = 0;
     // SAFETY: the driver may be initialised any number of times, and only writes the count.
     unsafe {
@@ -176,7 +176,7 @@ fn list_devices(library: &'static Library) -> Outcome<Vec<Listed>> {
 }
 
 /// Puts one launch in the thread's stream.
-fn enqueue_launch(library: &Library, launch: &Launch<'_, Cuda>) -> Outcome {
+fn enqueue_launch(library: &Library, launch: &Launch<'_, Cuda>) -> CallResult {
     let Launch { program, buffers, arguments, blocks } = launch;
     assert!(buffers.len() == program.buffers && arguments.len() == program.arguments);
     let addresses = buffers.iter().map(|buffer| (&raw const buffer.address).cast::<c_void>());
@@ -193,14 +193,14 @@ fn enqueue_launch(library: &Library, launch: &Launch<'_, Cuda>) -> Outcome {
 }
 
 impl Driver for Cuda {
-    type Buffer = Memory;
+    type Buffer = CudaBuffer;
     type Compiled = Function;
 
-    fn list() -> Option<Outcome<Vec<Listed>>> {
+    fn list() -> Option<CallResult<Vec<ListedGpu>>> {
         Some(Library::get()?.and_then(list_devices))
     }
 
-    fn open(index: usize) -> Outcome<Self> {
+    fn open(index: usize) -> CallResult<Self> {
         let library = Library::get().ok_or("NVIDIA's driver is not installed")??;
         let device = CudaDevice::new(library, index)?;
         let mut handle = 0;
@@ -221,7 +221,7 @@ impl Driver for Cuda {
         LARGEST_BUFFER
     }
 
-    fn free_memory(&self) -> Outcome<Option<u64>> {
+    fn free_memory(&self) -> CallResult<Option<u64>> {
         self.context.enter(|library| {
             let mut free = 0;
             // SAFETY: the driver only writes the two numbers.
@@ -230,7 +230,7 @@ impl Driver for Cuda {
         })
     }
 
-    fn compile(&self, program: &Program) -> Outcome<Function> {
+    fn compile(&self, program: &Program) -> CallResult<Function> {
         let text = CString::new(ptx::print(program)).map_err(|error| error.to_string())?;
         self.context.enter(|library| {
             let (mut module, mut handle) = (0, 0);
@@ -246,7 +246,7 @@ impl Driver for Cuda {
 
     /// Returns whole numbers of blocks for each multiprocessor. A launch that is slightly over a
     /// whole number can lose half its speed.
-    fn block_counts(&self, program: &Function) -> Outcome<Vec<usize>> {
+    fn block_counts(&self, program: &Function) -> CallResult<Vec<usize>> {
         let mut fitting = 0;
         self.context.enter(|library| {
             let occupancy = library.cuOccupancyMaxActiveBlocksPerMultiprocessor;
@@ -259,9 +259,9 @@ impl Driver for Cuda {
         Ok(each.map(|blocks| blocks * self.properties.multiprocessors).collect())
     }
 
-    fn allocate(&self, words: usize) -> Outcome<Option<Memory>> {
+    fn allocate(&self, words: usize) -> CallResult<Option<CudaBuffer>> {
         let mut address = 0;
-        // SAFETY: the memory is owned by the `Memory` below, which is zeroed before any use.
+        // SAFETY: the memory is owned by the `CudaBuffer` below, which is zeroed before any use.
         let allocate =
             |library: &Library| match unsafe { (library.cuMemAlloc_v2)(&mut address, 4 * words) } {
                 Status::OUT_OF_MEMORY => Ok(false),
@@ -270,7 +270,7 @@ impl Driver for Cuda {
         if !self.context.enter(allocate)? {
             return Ok(None);
         }
-        let memory = Memory { context: self.context.clone(), address, words };
+        let memory = CudaBuffer { context: self.context.clone(), address, words };
         self.context.enqueue_and_wait(|library| {
             // SAFETY: these are just the bytes that were allocated.
             library
@@ -279,7 +279,7 @@ impl Driver for Cuda {
         Ok(Some(memory))
     }
 
-    fn write(&self, buffer: &Memory, words: &[u32]) -> Outcome {
+    fn write(&self, buffer: &CudaBuffer, words: &[u32]) -> CallResult {
         assert!(words.len() <= buffer.words);
         self.context.enqueue_and_wait(|library| {
             let (copy, bytes) = (library.cuMemcpyHtoDAsync_v2, size_of_val(words));
@@ -288,7 +288,7 @@ impl Driver for Cuda {
         })
     }
 
-    fn read(&self, buffer: &Memory, words: &mut [u32]) -> Outcome {
+    fn read(&self, buffer: &CudaBuffer, words: &mut [u32]) -> CallResult {
         assert!(words.len() <= buffer.words);
         self.context.enqueue_and_wait(|library| {
             let (copy, bytes) = (library.cuMemcpyDtoHAsync_v2, size_of_val(words));
@@ -297,7 +297,7 @@ impl Driver for Cuda {
         })
     }
 
-    fn run(&self, launches: &[Launch<'_, Self>]) -> Outcome {
+    fn run(&self, launches: &[Launch<'_, Self>]) -> CallResult {
         self.context.enqueue_and_wait(|library| {
             launches.iter().try_for_each(|launch| enqueue_launch(library, launch))
         })

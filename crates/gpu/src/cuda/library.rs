@@ -1,11 +1,11 @@
 //! Loads NVIDIA's driver library, and declares the few of its C functions that swarlife calls.
 //!
-//! These are written out here because the crates that wrap the driver do two harmful things. They
-//! load `libcuda.so` first, which may be the toolkit's stub, and they make a Rust enum of the status
-//! codes, to which every new driver may add.
+//! The declarations are written out here because the crates that wrap the driver do two harmful
+//! things. They load `libcuda.so` first, which may be the toolkit's stub, and they make a Rust enum
+//! of the status codes, to which every new driver may add.
 #![allow(unsafe_code, reason = "the driver is a C library")]
 
-use crate::driver::Outcome;
+use crate::driver::CallResult;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::LazyLock;
 
@@ -16,7 +16,7 @@ const NAMES: &[&str] =
 /// A context, module, function or stream. Only the driver knows what it points to.
 pub type Handle = usize;
 /// An address in the GPU's memory.
-pub type Address = u64;
+pub type GpuAddress = u64;
 
 /// The code that every function of the driver returns.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ macro_rules! functions {
         #[allow(non_snake_case, clippy::type_complexity, reason = "they follow the driver's header")]
         pub struct Library {
             $(pub $name: unsafe extern "system" fn($($parameter),*) -> Status,)*
-            /// Dropping this would unload the functions.
+            /// The loaded library, which is kept because dropping it would unload the functions.
             _loaded: libloading::Library,
         }
 
@@ -83,11 +83,11 @@ functions! {
     cuCtxPopCurrent_v2(&mut Handle);
     cuStreamSynchronize(Handle);
     cuMemGetInfo_v2(&mut usize, &mut usize);
-    cuMemAlloc_v2(&mut Address, usize);
-    cuMemFree_v2(Address);
-    cuMemsetD8Async(Address, u8, usize, Handle);
-    cuMemcpyHtoDAsync_v2(Address, *const u32, usize, Handle);
-    cuMemcpyDtoHAsync_v2(*mut u32, Address, usize, Handle);
+    cuMemAlloc_v2(&mut GpuAddress, usize);
+    cuMemFree_v2(GpuAddress);
+    cuMemsetD8Async(GpuAddress, u8, usize, Handle);
+    cuMemcpyHtoDAsync_v2(GpuAddress, *const u32, usize, Handle);
+    cuMemcpyDtoHAsync_v2(*mut u32, GpuAddress, usize, Handle);
     cuModuleLoadData(&mut Handle, *const c_char);
     cuModuleGetFunction(&mut Handle, Handle, *const c_char);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut i32, Handle, i32, usize);
@@ -96,8 +96,8 @@ functions! {
 
 impl Library {
     /// Returns the driver, which is loaded by the first call, or `None` if it is not installed.
-    pub fn get() -> Option<Outcome<&'static Self>> {
-        static LIBRARY: LazyLock<Option<Outcome<Library>>> = LazyLock::new(|| {
+    pub fn get() -> Option<CallResult<&'static Self>> {
+        static LIBRARY: LazyLock<Option<CallResult<Library>>> = LazyLock::new(|| {
             // SAFETY: loading a library runs its code, and this one is NVIDIA's driver.
             let load = |name: &&str| unsafe { libloading::Library::new(*name) }.ok();
             let found = Library::find_functions(NAMES.iter().find_map(load)?);
@@ -107,7 +107,7 @@ impl Library {
     }
 
     /// Turns a status into a result, whose error has the driver's own explanation.
-    pub fn check(&self, status: Status) -> Outcome {
+    pub fn check(&self, status: Status) -> CallResult {
         let explanation = match status {
             Status::SUCCESS => return Ok(()),
             // The stub cannot even explain its own error.

@@ -1,12 +1,14 @@
 //! Prints a program as PTX, the assembly language that NVIDIA's driver compiles.
 
 use crate::kernel::program::{
-    Access, BLOCK_THREADS, Element, Expression, Less, Operand, Operator, Program, Register,
+    Access, ArrayItem, BLOCK_THREADS, Expression, Less, Operand, Operator, Program, Register,
     Statement,
 };
 
+/// The name of the kernel's function in every PTX module.
 pub const ENTRY: &std::ffi::CStr = c"swarlife";
 
+/// Returns the text of a PTX module that runs `program`.
 pub fn print(program: &Program) -> String {
     let mut printer = Printer::default();
     printer.statements(&program.body);
@@ -46,7 +48,7 @@ fn operand(operand: Operand) -> String {
     }
 }
 
-/// The suffix of an instruction that moves these words at once, and its operand.
+/// Returns the type suffix of an instruction that moves these words at once, and its operand.
 fn vector(words: impl Iterator<Item = String>) -> (String, String) {
     match &words.collect::<Vec<_>>()[..] {
         [word] => ("u32".to_owned(), word.clone()),
@@ -59,9 +61,12 @@ impl Printer {
         self.lines.push(format!("setp.lt.u32 %test, {}, {};", operand(left), operand(right)));
     }
 
-    /// The compiler makes two multiplications of this, which run beside the logic gates. With
-    /// `mad.wide` for the last two lines, it uses shifts that compete with them.
-    fn address(&mut self, Element { buffer, row, stride, column }: Element) {
+    /// Prints the instructions that put the address of an element in `%address`.
+    ///
+    /// The compiler turns them into two multiplications, which run in parallel with the logic
+    /// gates. With `mad.wide` for the last two lines, it would use shifts that compete with the
+    /// gates.
+    fn address(&mut self, ArrayItem { buffer, row, stride, column }: ArrayItem) {
         let [row, stride, column] = [row, stride, column].map(operand);
         self.lines.extend([
             format!("mad.lo.u32 %index, {row}, {stride}, {column};"),
@@ -70,7 +75,7 @@ impl Printer {
         ]);
     }
 
-    fn store(&mut self, guard: &str, element: Element, words: &[Operand]) {
+    fn store(&mut self, guard: &str, element: ArrayItem, words: &[Operand]) {
         self.address(element);
         let (kind, words) = vector(words.iter().copied().map(operand));
         self.lines.push(format!("{guard}st.global.{kind} [%address], {words};"));

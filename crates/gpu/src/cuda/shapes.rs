@@ -1,34 +1,36 @@
-//! Chooses a shape from what an NVIDIA GPU says of itself.
+//! Chooses the kernel's [`Shape`] from the properties that an NVIDIA GPU reports.
 //!
-//! Wide units need the fewest shifts, deep pipelines the least memory traffic, and small shapes
-//! the least time to fill. So the time of each is estimated. The constants were fitted to a
-//! prototype of this kernel on an H100.
+//! Wide units need the fewest shifts, deep pipelines need the least memory traffic, and small
+//! shapes take the least time to fill. No shape is always best, so the time of each is estimated.
+//! The constants were fitted to a prototype of this kernel on an H100.
 
 use crate::kernel::{FAST_TURN_ROWS, Shape, Sides};
 use swarlife_core::{AnyRule, RuleCircuit};
 
-/// Words and depths, from the best on a large board. With Life the first two take nearly all of a
-/// thread's 255 registers.
+/// The words and depth of each shape, starting with the best on a large board. With Life, the first
+/// two take nearly all of a thread's 255 registers.
 const SHAPES: [(u32, u32); 4] = [(4, 8), (2, 16), (2, 8), (1, 8)];
-/// A later shape must promise to take less than this share of an earlier one's time.
+/// A later shape is chosen only if its estimated time is less than this share of an earlier one's.
 const CLEAR_GAIN: f64 = 0.95;
 const LAUNCH_SECONDS: f64 = 4e-6;
-/// A row's two shifts and two shuffles, in gates.
+/// The cost of a row's two shifts and two shuffles, in gates.
 const ROW_ENDS: f64 = 3.5;
-/// A scheduler takes this many cycles for one gate of a warp.
+/// The clock cycles that a scheduler takes for one gate of a warp.
 const GATE_CYCLES: f64 = 2.0;
-/// The share of that rate which is reached with one and with two blocks on a multiprocessor.
+/// The share of the peak gate rate that is reached with one and with two blocks on a
+/// multiprocessor.
 const BUSY: [f64; 2] = [0.7, 0.87];
 const USABLE_BANDWIDTH: f64 = 0.8;
 
+/// The properties of a GPU that decide which shape is fastest on it.
 #[derive(Clone, Copy)]
 pub struct Properties {
     /// The major number of the compute capability, such as 9 for an H100.
     pub generation: u32,
     pub multiprocessors: usize,
-    /// In hertz.
+    /// The clock rate, in hertz.
     pub clock: f64,
-    /// In bytes a second.
+    /// The memory bandwidth, in bytes a second.
     pub bandwidth: f64,
     pub cache_bytes: f64,
 }
@@ -51,8 +53,11 @@ fn gates_a_cell(rule: &AnyRule) -> f64 {
     circuit.line().gates().len() as f64 + circuit.pair().gates().len() as f64 / 2.0
 }
 
-/// From the major number of a GPU's compute capability, its multiprocessors, and its clock in kilohertz. Before
-/// Volta, whose number is 7, the rate of gates differs from model to model.
+/// Returns the most cell updates a second that a GPU's logic gates could do for Life.
+///
+/// The arguments are the major number of its compute capability, its multiprocessors, and its clock
+/// in kilohertz. The result is `None` if one is unknown, and also before Volta (number 7), because
+/// the rate of gates then differs from model to model.
 pub fn logic_ceiling([major, multiprocessors, kilohertz]: [Option<i32>; 3]) -> Option<u64> {
     const SCHEDULERS: f64 = 4.0;
     const CELLS_IN_A_WARP: f64 = 32.0 * 32.0;
@@ -62,6 +67,7 @@ pub fn logic_ceiling([major, multiprocessors, kilohertz]: [Option<i32>; 3]) -> O
 }
 
 impl Properties {
+    /// Returns the shape that is estimated to be fastest for `rule` on a board of this `size`.
     pub fn best_shape(self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         let gates = gates_a_cell(rule);
         let seconds = |shape| self.seconds_a_generation(shape, gates, size);
@@ -103,7 +109,7 @@ impl Properties {
 mod tests {
     use super::*;
 
-    /// A loop of nothing but gates gave 70.7 T on an H100.
+    /// Compares the ceiling with a loop of nothing but gates, which gave 70.7e12 on an H100.
     #[test]
     fn the_ceiling_is_near_the_one_that_was_measured() {
         let ceiling = logic_ceiling([9, 132, 1_980_000].map(Some)).unwrap() as f64;

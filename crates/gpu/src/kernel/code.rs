@@ -1,30 +1,31 @@
-//! Lets a [`Program`] be written as ordinary Rust: `a + b` on two [`Word`]s adds a statement to it.
+//! Builds a [`Program`] from ordinary Rust. For example, `a + b` on two [`Value`]s appends an
+//! addition to the program, and returns a [`Value`] that stands for the sum.
 
 use super::program::{
-    Access, Buffer, Element, Expression, Less, Operand, Operator, Program, Register, Statement,
+    Access, ArrayItem, Expression, GpuArray, Less, Operand, Operator, Program, Register, Statement,
 };
 use std::cell::RefCell;
 use std::ops;
 
-/// A program that is being written.
+/// A builder that collects the statements of a program.
 #[derive(Default)]
-pub struct Code(RefCell<Program>);
+pub struct Emitter(RefCell<Program>);
 
-/// A value that each thread will have when the kernel runs.
+/// A 32-bit word that each thread will have when the kernel runs.
 #[derive(Clone, Copy)]
-pub struct Word<'a> {
-    code: &'a Code,
+pub struct Value<'a> {
+    code: &'a Emitter,
     operand: Operand,
 }
 
-/// A word that can change from one turn of a loop to the next.
+/// A word that can change from one iteration of a loop to the next.
 #[derive(Clone, Copy)]
 pub struct Variable<'a> {
-    code: &'a Code,
+    code: &'a Emitter,
     register: Register,
 }
 
-impl Code {
+impl Emitter {
     pub fn finish(self) -> Program {
         self.0.into_inner()
     }
@@ -39,31 +40,32 @@ impl Code {
         Register(program.registers - 1)
     }
 
-    fn word(&self, operand: impl Into<Operand>) -> Word<'_> {
-        Word { code: self, operand: operand.into() }
+    fn word(&self, operand: impl Into<Operand>) -> Value<'_> {
+        Value { code: self, operand: operand.into() }
     }
 
-    pub fn compute(&self, expression: Expression) -> Word<'_> {
+    /// Appends a statement that evaluates `expression`, and returns its result.
+    pub fn compute(&self, expression: Expression) -> Value<'_> {
         let register = self.register();
         self.add(Statement::Let(register, expression));
         self.word(Operand::Register(register))
     }
 
-    /// The next of the words that a launch passes.
-    pub fn argument(&self) -> Word<'_> {
+    /// Declares the kernel's next argument, and returns its value.
+    pub fn argument(&self) -> Value<'_> {
         let number = self.0.borrow().arguments;
         self.0.borrow_mut().arguments += 1;
         self.compute(Expression::Argument(number))
     }
 
-    /// The next of the buffers that a launch passes.
-    pub fn buffer(&self, access: Access, words: usize) -> Buffer {
+    /// Declares the kernel's next buffer, whose elements are `words` words each.
+    pub fn buffer(&self, access: Access, words: usize) -> GpuArray {
         let buffers = &mut self.0.borrow_mut().buffers;
-        buffers.push(Buffer { number: buffers.len(), words, access });
+        buffers.push(GpuArray { number: buffers.len(), words, access });
         buffers[buffers.len() - 1]
     }
 
-    pub fn constant(&self, value: u32) -> Word<'_> {
+    pub fn constant(&self, value: u32) -> Value<'_> {
         self.compute(Expression::Copy(value.into()))
     }
 
@@ -73,34 +75,34 @@ impl Code {
         Variable { code: self, register }
     }
 
-    pub fn gate<'a>(&'a self, table: u8, inputs: [Word<'a>; 3]) -> Word<'a> {
+    pub fn gate<'a>(&'a self, table: u8, inputs: [Value<'a>; 3]) -> Value<'a> {
         self.compute(Expression::Gate(table, inputs.map(Operand::from)))
     }
 
-    pub fn choose(&self, test: Less, yes: impl Into<Operand>, no: impl Into<Operand>) -> Word<'_> {
+    pub fn choose(&self, test: Less, yes: impl Into<Operand>, no: impl Into<Operand>) -> Value<'_> {
         self.compute(Expression::Choose(test, yes.into(), no.into()))
     }
 
-    pub fn load(&self, element: Element) -> Vec<Word<'_>> {
+    pub fn load(&self, element: ArrayItem) -> Vec<Value<'_>> {
         let into: Vec<Register> = (0..element.buffer.words).map(|_| self.register()).collect();
         let words = into.iter().map(|&register| self.word(Operand::Register(register))).collect();
         self.add(Statement::Load(element, into));
         words
     }
 
-    pub fn store(&self, element: Element, words: &[Word<'_>]) {
+    pub fn store(&self, element: ArrayItem, words: &[Value<'_>]) {
         self.add(Statement::Store(element, words.iter().map(|word| word.operand).collect()));
     }
 
-    pub fn prefetch(&self, element: Element) {
+    pub fn prefetch(&self, element: ArrayItem) {
         self.add(Statement::Prefetch(element));
     }
 
-    pub fn add_to_counter(&self, element: Element, amount: Word<'_>) {
+    pub fn add_to_counter(&self, element: ArrayItem, amount: Value<'_>) {
         self.add(Statement::AddToCounter(element, amount.operand));
     }
 
-    /// The statements that `write` adds, kept apart from those before.
+    /// Calls `write`, and returns the statements that it adds instead of appending them.
     fn block<R>(&self, write: impl FnOnce() -> R) -> (Vec<Statement>, R) {
         let outer = std::mem::take(&mut self.0.borrow_mut().body);
         let result = write();
@@ -112,7 +114,8 @@ impl Code {
         self.add(Statement::If(test, body));
     }
 
-    /// Runs `body` once, and then for as long as the condition that it returns holds.
+    /// Appends a loop that runs `body` once, and then for as long as the condition that it returns
+    /// holds.
     pub fn repeat(&self, body: impl FnOnce() -> Less) {
         let (body, test) = self.block(body);
         self.add(Statement::Repeat(body, test));
@@ -120,24 +123,25 @@ impl Code {
 }
 
 impl<'a> Variable<'a> {
-    /// Its value now, which a later [`Variable::set`] leaves as it is.
-    pub fn get(self) -> Word<'a> {
+    /// Returns the variable's value now, which a later [`Variable::set`] does not change.
+    pub fn get(self) -> Value<'a> {
         self.code.compute(Expression::Copy(Operand::Register(self.register)))
     }
 
-    pub fn set(self, value: Word<'_>) {
+    pub fn set(self, value: Value<'_>) {
         self.code.add(Statement::Assign(self.register, value.operand));
     }
 }
 
-impl Buffer {
+impl GpuArray {
+    /// Refers to element `row * stride + column` of this buffer.
     pub fn at(
         self,
         row: impl Into<Operand>,
         stride: impl Into<Operand>,
-        column: Word<'_>,
-    ) -> Element {
-        Element { buffer: self, row: row.into(), stride: stride.into(), column: column.operand }
+        column: Value<'_>,
+    ) -> ArrayItem {
+        ArrayItem { buffer: self, row: row.into(), stride: stride.into(), column: column.operand }
     }
 }
 
@@ -145,7 +149,7 @@ pub fn less(left: impl Into<Operand>, right: impl Into<Operand>) -> Less {
     Less(left.into(), right.into())
 }
 
-impl Word<'_> {
+impl Value<'_> {
     fn binary(self, operator: Operator, other: impl Into<Operand>) -> Self {
         self.code.compute(Expression::Binary(operator, self.operand, other.into()))
     }
@@ -167,8 +171,8 @@ impl Word<'_> {
     }
 }
 
-impl From<Word<'_>> for Operand {
-    fn from(word: Word<'_>) -> Self {
+impl From<Value<'_>> for Operand {
+    fn from(word: Value<'_>) -> Self {
         word.operand
     }
 }
@@ -181,7 +185,7 @@ impl From<u32> for Operand {
 
 macro_rules! operators {
     ($($name:ident $method:ident $operator:ident,)*) => {$(
-        impl<T: Into<Operand>> ops::$name<T> for Word<'_> {
+        impl<T: Into<Operand>> ops::$name<T> for Value<'_> {
             type Output = Self;
 
             fn $method(self, other: T) -> Self {
@@ -204,7 +208,7 @@ operators! {
     BitXor bitxor Xor,
 }
 
-impl ops::Not for Word<'_> {
+impl ops::Not for Value<'_> {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -213,7 +217,7 @@ impl ops::Not for Word<'_> {
 }
 
 /// Declares a kernel's arguments once, for both sides: the host fills them with numbers, and the
-/// kernel reads them as [`Word`]s, in the same order.
+/// kernel reads them as [`Value`]s, in the same order.
 macro_rules! arguments {
     ($(#[$about:meta])* $name:ident { $($(#[$meaning:meta])* $field:ident,)* }) => {
         $(#[$about])*
@@ -228,8 +232,8 @@ macro_rules! arguments {
             }
         }
 
-        impl<'a> $name<$crate::kernel::code::Word<'a>> {
-            fn read(code: &'a $crate::kernel::code::Code) -> Self {
+        impl<'a> $name<$crate::kernel::code::Value<'a>> {
+            fn read(code: &'a $crate::kernel::code::Emitter) -> Self {
                 Self { $($field: code.argument(),)* }
             }
         }

@@ -1,32 +1,36 @@
 //! The kernel that copies a rectangle of cells from one buffer to another, in any packing.
 //!
-//! It changes the layout on the way to and from the host, and it fills the margins of tiles. A
-//! thread builds one word of the target, a cell at a time. That costs as much as some 60
-//! generations, which is little beside the trip over the bus.
+//! The kernel changes the layout on the way to and from the host, and it fills the margins of
+//! tiles. A thread builds one word of the target, a cell at a time. That costs as much as some 60
+//! generations, which is little beside the transfer over the bus.
 
-use super::code::{Code, Word, arguments, less};
+use super::code::{Emitter, Value, arguments, less};
 use super::program::{Access, BLOCK_THREADS, Expression};
 use super::shape::Packing;
 
-/// What the text of a copying kernel depends on.
+/// The parameters that the code of a copying kernel depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CopyKernel {
-    /// None if the source is the target's own buffer. A launch then passes only that.
+    /// The packing of the source, or `None` if the source is the target's own buffer. A launch then
+    /// passes only that one buffer.
     pub from: Option<Packing>,
     pub to: Packing,
 }
 
 arguments! {
-    /// The target's cell in column x comes from the source's column
-    /// `x_start + (x + x_offset) % x_period`, if that remainder is under `x_length`. Rows go
-    /// likewise. Any other cell stays as it is. Strides and `first_word` are in words.
+    /// The arguments of a launch of the copying kernel.
+    ///
+    /// The target's cell in column x comes from the source's column `x_start + (x + x_offset) %
+    /// x_period`, if that remainder is under `x_length`. Rows are mapped in the same way. Any other
+    /// cell stays as it is. Strides and `first_word` are in words.
     CopyArguments {
         /// The start of the target's rows that are to be filled.
         first_word,
         target_stride,
         rows,
         row_words,
-        /// A rectangle of words that needs no threads: the middle of a tile whose margins are filled.
+        /// The top of the *hole*, a rectangle of words that needs no threads. It is the middle of a
+        /// tile whose margins are being filled.
         hole_top,
         hole_rows,
         hole_left,
@@ -44,6 +48,7 @@ arguments! {
 }
 
 impl CopyArguments<usize> {
+    /// Returns the number of blocks that gives one thread to each word outside the hole.
     pub fn blocks(&self) -> u32 {
         let threads = self.rows * self.row_words - self.hole_rows * self.hole_words;
         threads.div_ceil(BLOCK_THREADS as usize) as u32
@@ -51,7 +56,7 @@ impl CopyArguments<usize> {
 }
 
 impl CopyKernel {
-    pub(super) fn write(self, code: &Code) {
+    pub(super) fn write(self, code: &Emitter) {
         let source = self.from.map(|_| code.buffer(Access::Read, 1));
         let target = code.buffer(Access::ReadAndWrite, 1);
         // Within one buffer, a word that is read may be written meanwhile, but not the bit that is wanted.
@@ -91,9 +96,9 @@ impl CopyKernel {
     }
 }
 
-/// The row of this thread's word, and its place in the row. Threads take the words in reading
-/// order, and skip the hole.
-fn own_word<'a>(code: &'a Code, given: CopyArguments<Word<'a>>) -> (Word<'a>, Word<'a>) {
+/// Returns the row of this thread's word, and its index in the row. Threads take the words in
+/// reading order, and skip the hole.
+fn own_word<'a>(code: &'a Emitter, given: CopyArguments<Value<'a>>) -> (Value<'a>, Value<'a>) {
     let thread = code.compute(Expression::Block) * BLOCK_THREADS + code.compute(Expression::Thread);
     let above_hole = given.hole_top * given.row_words;
     let side_words = given.row_words - given.hole_words;

@@ -1,4 +1,8 @@
-//! The kernels, each described once. A back end prints their [`program`]s in its own language.
+//! The GPU kernels, each described once. A back end prints their [`program`]s in its own language.
+//!
+//! There are two kernels: `step` advances the cells, and `copy` moves them between buffers. Both
+//! are written with the builder in `code`. Read `shape` first, for the layout of the cells and the
+//! terms *unit*, *lane* and *halo*, and then `step`.
 
 mod code;
 mod copy;
@@ -7,14 +11,15 @@ pub mod program;
 mod shape;
 mod step;
 
-use code::Code;
+use code::Emitter;
 use program::{Access, Expression, Program};
 
 pub use copy::{CopyArguments, CopyKernel};
 pub use shape::{Packing, Shape, Sides};
 pub use step::{COUNTERS, FAST_TURN_ROWS, StepArguments, StepKernel};
 
-/// All that a kernel's text depends on, so that each is compiled only once.
+/// A kernel, as all the parameters that its code depends on. This is the key of the cache of
+/// compiled kernels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Step(StepKernel),
@@ -25,7 +30,7 @@ impl Kernel {
     /// Returns the kernel's program. Its last buffer has one counter for each thread of a block,
     /// and the last thing that a thread does is to add 1 to its counter. See [`crate::receipts`].
     pub fn program(&self) -> Program {
-        let code = Code::default();
+        let code = Emitter::default();
         match self {
             Self::Step(kernel) => kernel.write(&code),
             Self::Copy(kernel) => kernel.write(&code),

@@ -1,34 +1,35 @@
-//! Which cells a thread of the stepping kernel has.
+//! Assigns cells to the threads of the stepping kernel.
 //!
 //! The board is cut into chunks of rows, and the chunks are laid end to end as one *ribbon* of
 //! units. Each chunk starts with a unit of padding. Threads take the ribbon's units in order, so
 //! none is idle, whatever the board's width.
 
-use super::code::{Code, Word, less};
+use super::code::{Emitter, Value, less};
 use super::program::{Expression, Less};
 use super::shape::{Packing, Shape, Sides, WARP};
 use super::step::StepArguments;
 
-pub struct Place<'a> {
-    code: &'a Code,
+/// The position of one thread on the ribbon, as values that the kernel computes.
+pub struct ThreadPlace<'a> {
+    code: &'a Emitter,
     packing: Packing,
-    /// 0 is the padding, and 1 the first unit with cells.
-    column: Word<'a>,
-    pub lane: Word<'a>,
-    /// With shuffles: the lanes that have the units to the left and right.
-    pub side_lanes: Option<[Word<'a>; 2]>,
-    /// Whether this thread stores its unit. The others are padding or halo.
+    /// The thread's unit within its row: 0 is the padding, and 1 is the first unit with cells.
+    column: Value<'a>,
+    pub lane: Value<'a>,
+    /// The lanes that hold the units to the left and right, if the kernel uses shuffles.
+    pub side_lanes: Option<[Value<'a>; 2]>,
+    /// Whether this thread stores its unit. Threads that do not are padding or halo.
     pub is_owner: Less,
-    /// The first row that it stores.
-    pub first_row: Word<'a>,
-    /// The first row that no other chunk has too.
-    pub own_top: Word<'a>,
-    /// The least and the greatest `first_row` in its block.
-    pub first_rows_of_block: [Word<'a>; 2],
+    /// The first row that this thread stores.
+    pub first_row: Value<'a>,
+    /// The first row of this thread's chunk that no other chunk also has.
+    pub own_top: Value<'a>,
+    /// The least and the greatest `first_row` among the threads of this block.
+    pub first_rows_of_block: [Value<'a>; 2],
 }
 
-impl<'a> Place<'a> {
-    pub fn new(code: &'a Code, shape: Shape, given: StepArguments<Word<'a>>) -> Self {
+impl<'a> ThreadPlace<'a> {
+    pub fn new(code: &'a Emitter, shape: Shape, given: StepArguments<Value<'a>>) -> Self {
         let (packing, owners) = (shape.packing(), shape.owners_in_a_block());
         let (thread, block_start) =
             (code.compute(Expression::Thread), code.compute(Expression::Block) * owners);
@@ -43,8 +44,9 @@ impl<'a> Place<'a> {
         // Threads past the end of the ribbon act as padding in its last chunk.
         let is_on_ribbon = less(position, given.chunks * given.stride);
         let column = code.choose(is_on_ribbon, position % given.stride, 0);
-        let top_of =
-            |position: Word<'a>| (position / given.stride).min(given.chunks - 1) * given.chunk_rows;
+        let top_of = |position: Value<'a>| {
+            (position / given.stride).min(given.chunks - 1) * given.chunk_rows
+        };
         // The last chunk is moved up to end with the board. Two threads then store the same words.
         let first_row_of =
             |position| top_of(position).min(given.height.saturating_sub(given.chunk_rows));
@@ -74,16 +76,17 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Where this thread's unit of the first row lies in a buffer.
-    pub fn first_unit(&self) -> Word<'a> {
+    /// Returns the index in a buffer of this thread's unit in the first row.
+    pub fn first_unit(&self) -> Value<'a> {
         self.column + (self.packing.origin() - 1)
     }
 
-    /// For each word, the bits whose cells are in the columns from `left` up to `right`.
-    pub fn columns_between(&self, left: Word<'a>, right: Word<'a>) -> Vec<Word<'a>> {
+    /// Returns a mask for each word of the unit, of the cells in the columns from `left` up to
+    /// `right`.
+    pub fn columns_between(&self, left: Value<'a>, right: Value<'a>) -> Vec<Value<'a>> {
         let Packing { words, halo_bits, .. } = self.packing;
         let cells = self.packing.unit_cells();
-        let bits_before = |edge: Word<'a>, word: u32| {
+        let bits_before = |edge: Value<'a>, word: u32| {
             // Columns are counted from the padding's halo here, so that none is negative.
             let edge = edge + (cells + halo_bits * words);
             let bits = (edge + (words - 1 - word)).saturating_sub(self.column * cells) / words;
@@ -93,8 +96,8 @@ impl<'a> Place<'a> {
         (0..words).map(|word| bits_before(right, word) & !bits_before(left, word)).collect()
     }
 
-    /// The words with their halo bits cleared.
-    pub fn without_halo(&self, words: &[Word<'a>]) -> Vec<Word<'a>> {
+    /// Returns `words` with their halo bits cleared.
+    pub fn without_halo(&self, words: &[Value<'a>]) -> Vec<Value<'a>> {
         match self.packing.halo_bits {
             0 => words.to_vec(),
             halo => words.iter().map(|&word| word & (u32::MAX >> (2 * halo) << halo)).collect(),

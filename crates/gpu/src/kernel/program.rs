@@ -1,12 +1,12 @@
 //! A kernel as data: a small language of 32-bit words that both PTX and WGSL can express.
 
-/// The threads of a block, in every kernel.
+/// The number of threads in a block, in every kernel.
 pub const BLOCK_THREADS: u32 = 128;
 
-/// What one thread does. All arithmetic is unsigned, and wraps.
+/// The code that each thread of a kernel runs. All arithmetic is unsigned, and wraps.
 #[derive(Default)]
 pub struct Program {
-    pub buffers: Vec<Buffer>,
+    pub buffers: Vec<GpuArray>,
     /// The number of words that a launch passes.
     pub arguments: usize,
     pub registers: usize,
@@ -15,27 +15,28 @@ pub struct Program {
 
 /// An array on the device, whose elements are `words` words each.
 #[derive(Clone, Copy)]
-pub struct Buffer {
-    /// Its place among the buffers of a launch.
+pub struct GpuArray {
+    /// The index of this array among the buffers of a launch.
     pub number: usize,
     pub words: usize,
     pub access: Access,
 }
 
-/// Element `row * stride + column` of a buffer.
+/// The element at index `row * stride + column` of a buffer.
 #[derive(Clone, Copy)]
-pub struct Element {
-    pub buffer: Buffer,
+pub struct ArrayItem {
+    pub buffer: GpuArray,
     pub row: Operand,
     pub stride: Operand,
     pub column: Operand,
 }
 
+/// The way in which a kernel uses a buffer.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Read,
     ReadAndWrite,
-    /// Many threads add to one element.
+    /// Many threads add to one element, atomically.
     Count,
 }
 
@@ -48,7 +49,7 @@ pub enum Operand {
     Constant(u32),
 }
 
-/// The only condition that there is: the first is less than the second.
+/// The condition that the first operand is less than the second. The language has no other.
 #[derive(Clone, Copy)]
 pub struct Less(pub Operand, pub Operand);
 
@@ -58,11 +59,11 @@ pub enum Statement {
     /// Gives a new register a value that `Assign` may replace.
     Variable(Register, Operand),
     Assign(Register, Operand),
-    Load(Element, Vec<Register>),
-    Store(Element, Vec<Operand>),
+    Load(ArrayItem, Vec<Register>),
+    Store(ArrayItem, Vec<Operand>),
     /// A hint that this element will soon be loaded.
-    Prefetch(Element),
-    AddToCounter(Element, Operand),
+    Prefetch(ArrayItem),
+    AddToCounter(ArrayItem, Operand),
     If(Less, Vec<Statement>),
     /// Runs the statements, and again for as long as the condition holds after them.
     Repeat(Vec<Statement>, Less),
@@ -76,7 +77,8 @@ pub enum Expression {
     /// The number of this thread in its block.
     Thread,
     Binary(Operator, Operand, Operand),
-    /// Bit by bit, the gate of a [`GateList`](swarlife_core::GateList).
+    /// A gate of a [`GateList`](swarlife_core::GateList), as its truth table and its inputs. It is
+    /// applied to each bit separately.
     Gate(u8, [Operand; 3]),
     CountOnes(Operand),
     /// The first operand if the condition holds, and else the second.
@@ -91,7 +93,7 @@ pub enum Expression {
         word: Operand,
         above: Operand,
     },
-    /// The `word` of another thread of this warp. All 32 must come here together.
+    /// The value of `word` in thread `lane` of this warp. All 32 threads must reach this together.
     Shuffle {
         word: Operand,
         lane: Operand,

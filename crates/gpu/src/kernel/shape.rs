@@ -1,27 +1,29 @@
-//! How much a thread takes on, and how that lays the cells out in a buffer.
+//! The amount of work that one thread does, and the layout of cells in a buffer that follows from
+//! it.
 
 use super::program::BLOCK_THREADS;
 
-/// NVIDIA's threads run in groups of this many, in step. A thread's *lane* is its place in the group.
+/// The number of threads in a warp, which is a group that NVIDIA's GPUs run in step. A thread's
+/// *lane* is its index in the warp.
 pub const WARP: u32 = 32;
 
 /// The size of a thread's pipeline. Every shape gives the same cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
-    /// The words of a row that one thread holds, which are a *unit*: 1, 2 or 4.
+    /// The number of words of a row that one thread holds: 1, 2 or 4. Together they are a *unit*.
     pub words: u32,
-    /// The generations of one launch.
+    /// The number of generations that one launch computes.
     pub depth: u32,
     pub sides: Sides,
 }
 
-/// How a thread learns of the cells to the left and right of its unit.
+/// The way in which a thread gets the cells to the left and right of its unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sides {
-    /// It asks its neighbours in the warp, in every generation. The first and last lane only serve
-    /// the others, and store nothing.
+    /// The thread reads them from its neighbours in the warp, in every generation. The first and
+    /// last lanes only serve the others, and store nothing.
     Shuffled,
-    /// It computes a halo of its own, in the outer bits of its words.
+    /// The thread computes them itself, as a *halo* in the outer bits of its words.
     Overlapped,
 }
 
@@ -34,7 +36,7 @@ impl Shape {
         Packing { words: self.words, halo_bits, is_padded: true }
     }
 
-    /// The threads of a block that store their unit.
+    /// Returns the number of threads in a block that store their unit.
     pub fn owners_in_a_block(self) -> u32 {
         match self.sides {
             Sides::Shuffled => BLOCK_THREADS / WARP * (WARP - 2),
@@ -43,7 +45,7 @@ impl Shape {
     }
 }
 
-/// Where each cell lies in a buffer.
+/// The layout of cells in a buffer.
 ///
 /// A row is a series of units, and a unit's cells are dealt out to its words in turn. With four
 /// words, word 1 has the cells 1, 5, 9 and so on, from its lowest bit that is not halo. Side
@@ -58,10 +60,10 @@ pub struct Packing {
 }
 
 impl Packing {
-    /// The rows of a [`Board`](swarlife_core::Board).
+    /// The layout of the rows of a [`Board`](swarlife_core::Board).
     pub const PLAIN: Self = Self { words: 1, halo_bits: 0, is_padded: false };
 
-    /// The bits of a word that hold its own cells.
+    /// Returns the number of bits in a word that are not halo.
     pub fn own_bits(self) -> u32 {
         32 - 2 * self.halo_bits
     }
@@ -70,17 +72,18 @@ impl Packing {
         self.own_bits() * self.words
     }
 
-    /// The units that have cells, in a row of `width`.
+    /// Returns the number of units that hold cells, in a row of `width` cells.
     pub fn units(self, width: usize) -> usize {
         width.div_ceil(self.unit_cells() as usize)
     }
 
-    /// The units from one row to the next. It is even, so that warps store whole sectors of 32 bytes.
+    /// Returns the number of units from the start of one row to the start of the next. It is even,
+    /// so that warps store whole sectors of 32 bytes.
     pub fn stride(self, width: usize) -> usize {
         (self.units(width) + usize::from(self.is_padded)).next_multiple_of(2)
     }
 
-    /// The units before the first cell.
+    /// Returns the number of units in a buffer before the first cell.
     pub fn origin(self) -> u32 {
         if self.is_padded { 2 } else { 0 }
     }

@@ -7,44 +7,49 @@
 //! Beyond the top and bottom of the board, rows must be kept dead, and that takes a gate more for
 //! every word. So there are two loops. A *careful* turn can do anything. A *fast* turn leaves out
 //! what only the top and bottom need, and is used wherever they are out of reach.
+//!
+//! Start reading at `Thread::walk`, which writes the loops, and then `Thread::turn`.
 
-use super::code::{Code, Variable, Word, arguments, less};
-use super::place::Place;
-use super::program::{Access, Buffer, Expression, Less};
+use super::code::{Emitter, Value, Variable, arguments, less};
+use super::place::ThreadPlace;
+use super::program::{Access, Expression, GpuArray, Less};
 use super::shape::{Shape, Sides, WARP};
 use swarlife_core::RuleCircuit;
 
-/// Two pairs in a turn of the fast loop let each use the registers that the other has freed.
-/// With one pair, every remembered word would have to be moved.
+/// The rows in a turn of the fast loop. Two pairs let each use the registers that the other has
+/// freed. With one pair, every remembered word would have to be moved.
 pub const FAST_TURN_ROWS: u32 = 4;
-/// NVIDIA's compiler puts loads late, where nothing hides the wait. A prefetch this far ahead does.
+/// How many rows ahead a thread prefetches. NVIDIA's compiler puts loads late, where nothing hides
+/// their latency, so the prefetch has to hide it.
 const PREFETCH_ROWS: u32 = 6;
 /// Each population is the sum of this many counters, so that threads seldom add to the same one.
 pub const COUNTERS: u32 = WARP;
 
-/// What the text of a stepping kernel depends on. No size is among it.
+/// The parameters that the code of a stepping kernel depends on. The board's size is not among
+/// them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StepKernel {
     pub circuit: RuleCircuit,
     pub shape: Shape,
-    /// At most the shape's depth.
+    /// The generations that a launch computes, which are at most the shape's depth.
     pub generations: u32,
     /// Bit j is set if word j of a unit must be masked to keep the left or right outside dead.
     pub masked_words: u32,
-    /// Whether it counts the cells that enter each stage, in a third buffer.
+    /// Whether the kernel counts the live cells that enter each stage, in a third buffer.
     pub counts: bool,
 }
 
 arguments! {
-    /// The rows are cut into `chunks` of `chunk_rows`, which is even.
+    /// The arguments of a launch of the stepping kernel. The rows are cut into `chunks` of
+    /// `chunk_rows`, which is even.
     StepArguments {
         width,
         height,
-        /// In units.
+        /// The distance from one row to the next, in units.
         stride,
         chunks,
         chunk_rows,
-        /// The rectangle whose cells are counted.
+        /// The left edge of the rectangle whose cells are counted.
         counted_left,
         counted_right,
         counted_top,
@@ -54,18 +59,19 @@ arguments! {
 }
 
 impl StepKernel {
-    /// The generations of a launch that counts. At the full depth it would run out of registers.
+    /// Returns the generations of a launch that counts cells. At the full depth, such a kernel
+    /// would run out of registers.
     pub fn counting_depth(&self) -> u32 {
         self.shape.depth.div_ceil(2)
     }
 
-    pub(super) fn write(&self, code: &Code) {
+    pub(super) fn write(&self, code: &Emitter) {
         Thread::new(code, self).walk();
     }
 }
 
 /// The words of one unit.
-type Row<'a> = Vec<Word<'a>>;
+type Unit<'a> = Vec<Value<'a>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
@@ -73,42 +79,42 @@ enum Turn {
     Fast,
 }
 
-/// One thread of the kernel, while its code is written.
+/// The state of one thread of the kernel. Its methods write the thread's code.
 struct Thread<'a> {
-    code: &'a Code,
+    code: &'a Emitter,
     kernel: &'a StepKernel,
-    given: StepArguments<Word<'a>>,
-    place: Place<'a>,
-    source: Buffer,
-    target: Buffer,
-    /// For each word, its bits that are on the board.
-    on_board: Row<'a>,
+    given: StepArguments<Value<'a>>,
+    place: ThreadPlace<'a>,
+    source: GpuArray,
+    target: GpuArray,
+    /// For each word, a mask of its bits that are on the board.
+    on_board: Unit<'a>,
     rows_read: Variable<'a>,
     /// For each stage and word, the circuit's signals for the last two rows.
     remembered: Vec<Vec<Vec<Variable<'a>>>>,
-    /// Without shuffles: the pair for the next turn, which is loaded a turn early.
+    /// The pair of rows for the next turn, which is loaded a turn early if there are no shuffles.
     next_pair: Option<[Vec<Variable<'a>>; 2]>,
     tally: Option<Tally<'a>>,
 }
 
-/// What a counting thread keeps.
+/// The state with which a thread counts live cells.
 struct Tally<'a> {
-    counters: Buffer,
-    /// For each word, its bits that this thread counts.
-    columns: Row<'a>,
-    top: Word<'a>,
-    rows: Word<'a>,
-    /// One for each stage.
+    counters: GpuArray,
+    /// For each word, a mask of the bits that this thread counts.
+    columns: Unit<'a>,
+    top: Value<'a>,
+    rows: Value<'a>,
+    /// The running count of live cells for each stage.
     totals: Vec<Variable<'a>>,
 }
 
 impl<'a> Thread<'a> {
-    fn new(code: &'a Code, kernel: &'a StepKernel) -> Self {
+    fn new(code: &'a Emitter, kernel: &'a StepKernel) -> Self {
         let StepKernel { shape, generations, .. } = *kernel;
         let source = code.buffer(Access::Read, shape.words as usize);
         let target = code.buffer(Access::ReadAndWrite, shape.words as usize);
         let given = StepArguments::read(code);
-        let place = Place::new(code, shape, given);
+        let place = ThreadPlace::new(code, shape, given);
         let zeros = |count: u32| (0..count).map(|_| code.variable(0)).collect::<Vec<_>>();
         let signals = kernel.circuit.line().evaluate(&[(); 3], |_, _| ()).len() as u32;
 
@@ -148,11 +154,13 @@ impl<'a> Thread<'a> {
         thread
     }
 
-    /// The row that the next turn starts with. A result needs the rows that far above and below it.
-    fn next_row(&self) -> Word<'a> {
+    /// Returns the row that the next turn starts with. The walk begins `generations` rows above the
+    /// first result, because a result depends on the rows that far above and below it.
+    fn next_row(&self) -> Value<'a> {
         self.place.first_row - self.kernel.generations + self.rows_read.get()
     }
 
+    /// Writes the thread's main loops, and then the code that adds its counts to the counters.
     fn walk(&self) {
         let code = self.code;
         let all_rows = self.given.chunk_rows + 2 * self.kernel.generations;
@@ -184,9 +192,11 @@ impl<'a> Thread<'a> {
         }
     }
 
+    /// Returns a function that writes the test of whether the next turn may be fast.
+    ///
     /// A turn may be fast if every row that it touches is on the board. Shuffles need the threads
     /// to stay in step, so that must hold for the whole block.
-    fn test_for_fast_turns(&self, all_rows: Word<'a>) -> impl Fn() -> Less {
+    fn test_for_fast_turns(&self, all_rows: Value<'a>) -> impl Fn() -> Less {
         let (depth, [highest, lowest]) = (self.kernel.generations, self.place.first_rows_of_block);
         let looks_ahead = if self.next_pair.is_some() { 2 } else { PREFETCH_ROWS };
         let start = highest.max(2 * depth) - highest;
@@ -195,6 +205,7 @@ impl<'a> Thread<'a> {
         move || less(self.rows_read.get() - start, length)
     }
 
+    /// Writes one turn, which loads rows, passes them through every stage, and stores the results.
     fn turn(&self, turn: Turn) {
         let rows = if turn == Turn::Fast { FAST_TURN_ROWS } else { 2 };
         let first = self.next_row();
@@ -220,8 +231,9 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// This thread's unit of row `y`, and without shuffles the units to its left and right too.
-    fn load(&self, y: Word<'a>, turn: Turn) -> Vec<Row<'a>> {
+    /// Loads this thread's unit of row `y`. Without shuffles, the units to its left and right
+    /// follow.
+    fn load(&self, y: Value<'a>, turn: Turn) -> Vec<Unit<'a>> {
         // The row after the last is dead, and stands in for all that are off the board. Those
         // above the board have wrapped around to large numbers.
         let y = if turn == Turn::Fast { y } else { y.min(self.given.height) };
@@ -238,36 +250,38 @@ impl<'a> Thread<'a> {
     }
 
     /// Fills the halo bits of a loaded unit from its neighbours, if it has such bits.
-    fn with_halo(&self, units: Vec<Row<'a>>) -> Row<'a> {
+    fn with_halo(&self, units: Vec<Unit<'a>>) -> Unit<'a> {
         let [own, left, right] = &units[..] else { return units.concat() };
         let bits = self.kernel.shape.packing().own_bits();
         (0..own.len()).map(|word| own[word] | left[word] >> bits | right[word] << bits).collect()
     }
 
-    /// One stage: from rows y and y + 1, to rows y - 1 and y of the next generation.
-    fn next_generation(&self, stage: u32, pair: &[Row<'a>; 2]) -> [Row<'a>; 2] {
+    /// Writes one stage, which takes rows y and y + 1, and returns rows y - 1 and y of the next
+    /// generation.
+    fn next_generation(&self, stage: u32, pair: &[Unit<'a>; 2]) -> [Unit<'a>; 2] {
         let gate = |table, inputs| self.code.gate(table, inputs);
         let circuit = &self.kernel.circuit;
         let widened = pair.each_ref().map(|row| self.with_side_neighbours(row));
         let mut next = [Vec::new(), Vec::new()];
         for (word, remembered) in self.remembered[stage as usize].iter().enumerate() {
-            let line = |row: &Row<'a>| circuit.line().evaluate(&row[word..word + 3], gate);
+            let line = |row: &Unit<'a>| circuit.line().evaluate(&row[word..word + 3], gate);
             let old: Vec<_> = remembered.iter().map(|signal| signal.get()).collect();
             let new = widened.each_ref().map(line).concat();
             let cells = circuit.pair().evaluate(&[old, new.clone()].concat(), gate);
             next.iter_mut().zip(cells).for_each(|(row, word)| row.push(word));
-            // The compiler drops those that the circuit never reads. Life is left with five.
+            // The compiler drops the signals that the circuit never reads. Life is left with five.
             remembered.iter().zip(new).for_each(|(variable, signal)| variable.set(signal));
         }
         next
     }
 
-    /// The row with a word more at each end, so that each word has its side neighbours beside it.
-    fn with_side_neighbours(&self, row: &Row<'a>) -> Row<'a> {
+    /// Returns `row` with one more word at each end, so that every word has the words of its left
+    /// and right neighbours beside it.
+    fn with_side_neighbours(&self, row: &Unit<'a>) -> Unit<'a> {
         let (first, last) = (row[0], row[row.len() - 1]);
         let [west, east] = match self.place.side_lanes {
             Some([left, right]) => {
-                let shuffled = |word: Word<'a>, lane: Word<'a>| {
+                let shuffled = |word: Value<'a>, lane: Value<'a>| {
                     let (word, lane) = (word.into(), lane.into());
                     self.code.compute(Expression::Shuffle { word, lane }).into()
                 };
@@ -281,8 +295,8 @@ impl<'a> Thread<'a> {
         [&[west], &row[..], &[east]].concat()
     }
 
-    /// Row `y` without the cells that were born outside the board.
-    fn masked(&self, mut row: Row<'a>, y: Word<'a>, turn: Turn) -> Row<'a> {
+    /// Returns row `y` without the cells that were born outside the board.
+    fn masked(&self, mut row: Unit<'a>, y: Value<'a>, turn: Turn) -> Unit<'a> {
         let row_mask = (turn == Turn::Careful)
             .then(|| self.code.choose(less(y, self.given.height), u32::MAX, 0));
         for (index, word) in row.iter_mut().enumerate() {
@@ -294,7 +308,8 @@ impl<'a> Thread<'a> {
         row
     }
 
-    fn count(&self, stage: u32, y: Word<'a>, pair: &[Row<'a>; 2]) {
+    /// Adds the live cells of rows `y` and `y + 1` to the total of `stage`, if the kernel counts.
+    fn count(&self, stage: u32, y: Value<'a>, pair: &[Unit<'a>; 2]) {
         let Some(Tally { columns, top, rows, totals, .. }) = &self.tally else { return };
         let total = totals[stage as usize];
         for (below, row) in (0..).zip(pair) {
@@ -305,7 +320,7 @@ impl<'a> Thread<'a> {
     }
 
     /// Stores rows `y` and `y + 1`, unless the stages are still filling.
-    fn store(&self, y: Word<'a>, pair: &[Row<'a>; 2], turn: Turn) {
+    fn store(&self, y: Value<'a>, pair: &[Unit<'a>; 2], turn: Turn) {
         let code = self.code;
         let filling_rows =
             code.choose(self.place.is_owner, 2 * self.kernel.generations - 1, u32::MAX);

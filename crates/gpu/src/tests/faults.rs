@@ -1,11 +1,11 @@
-//! GPUs that lose work, that are not ours to take, or that other libraries use too.
+//! Tests of GPUs that lose work, that belong to another process, or that other libraries use too.
 
 use super::{software_adapter, stand_in};
-use crate::back_ends::{BackEnd, Finder};
+use crate::back_ends::{BackEnd, GpuFinder};
 use crate::card::{Card, lock};
 use crate::cuda::Cuda;
 use crate::devices::start_on_the_first_that_works;
-use crate::driver::{Class, Driver};
+use crate::driver::{Driver, GpuKind};
 use crate::engine::{Gpu, prepare};
 use crate::kernel::{Shape, Sides};
 use crate::plan::Plan;
@@ -98,7 +98,7 @@ fn disguised_wgpu<const IS_NVIDIA: bool, const BUS: u8>() -> BackEnd {
         list: || {
             let mut all = Wgpu::list()?.unwrap();
             for listed in &mut all {
-                listed.class = Class::Integrated;
+                listed.class = GpuKind::Integrated;
                 listed.is_nvidia = IS_NVIDIA;
                 listed.pci_address = Some(format!("0000:{BUS:02x}:00"));
             }
@@ -124,7 +124,7 @@ fn run_on(
     are_nvidia_cards_restricted: bool,
     device: Device,
 ) -> Result<Vec<String>, String> {
-    let finder = Finder { back_ends, are_nvidia_cards_restricted };
+    let finder = GpuFinder { back_ends, are_nvidia_cards_restricted };
     let started =
         start_on_the_first_that_works(finder, soup(), &Settings::default().with_device(device));
     let mut engine = started.map_err(|(_, error)| error.to_string())?;

@@ -1,5 +1,5 @@
-//! What NVIDIA's own compiler makes of the PTX. PyPI's `nvidia-cuda-nvcc-cu12` has `ptxas`, and
-//! `nvidia-cuda-nvdisasm` has `nvdisasm`.
+//! Tests of the machine code that NVIDIA's own compiler makes from the PTX. PyPI's
+//! `nvidia-cuda-nvcc-cu12` has `ptxas`, and `nvidia-cuda-nvdisasm` has `nvdisasm`.
 
 use crate::cuda::{ptx, shapes};
 use crate::kernel::{CopyKernel, FAST_TURN_ROWS, Kernel, Packing, StepKernel};
@@ -8,7 +8,8 @@ use swarlife_core::{AnyRule, RuleCircuit};
 use swarlife_tests::skip;
 
 const ARCHITECTURES: [&str; 3] = ["sm_75", "sm_80", "sm_90"];
-/// In the main loop of the prototype that was timed on an H100, for 32 cells and one generation.
+/// The instructions for 32 cells and one generation, in the main loop of the prototype that was
+/// timed on an H100.
 const PROTOTYPE_INSTRUCTIONS: f64 = 1304.0 / 128.0;
 
 fn has_tools(test: &str) -> bool {
@@ -20,7 +21,7 @@ fn has_tools(test: &str) -> bool {
     has_both
 }
 
-/// Fails if it does not compile, or spills a register.
+/// Compiles `kernel` to `a.cubin` in a new folder. Panics if that fails or spills a register.
 fn compile(kernel: &Kernel, architecture: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.ptx"), ptx::print(&kernel.program())).unwrap();
@@ -34,7 +35,7 @@ fn compile(kernel: &Kernel, architecture: &str) -> tempfile::TempDir {
     folder
 }
 
-/// The instructions from the target of the first backward branch to that branch.
+/// Counts the instructions from the target of the first backward branch to that branch.
 fn first_loop(folder: &tempfile::TempDir) -> usize {
     let output =
         Command::new("nvdisasm").args(["-c", "a.cubin"]).current_dir(folder).output().unwrap();

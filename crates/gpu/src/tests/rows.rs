@@ -1,6 +1,6 @@
-//! Fetching, sending, copying and counting some rows, against the dense engine.
+//! Tests fetching, sending, copying and counting a range of rows, against the dense engine.
 
-use super::{Case, FIXED_RULES, cases, stand_in, widths};
+use super::{FIXED_RULES, GpuCase, cases, stand_in, widths};
 use crate::engine::{Gpu, prepare};
 use crate::kernel::Sides;
 use proptest::prelude::*;
@@ -12,7 +12,7 @@ use swarlife_tests::config;
 
 /// Uses every method of two engines, and returns the words and the counts that come out.
 fn exercise(
-    case: &Case,
+    case: &GpuCase,
     [engine, other]: [&mut dyn RowEngine; 2],
     rows: Range<usize>,
     first_row: usize,
@@ -48,7 +48,7 @@ fn rows_move_between_the_host_and_boards_with_different_plans() {
             1..70usize,
         )
     };
-    let check = |(case, other, places): (Case, Case, [usize; 3])| {
+    let check = |(case, other, places): (GpuCase, GpuCase, [usize; 3])| {
         let (width, height) = case.size;
         let settings = Settings::default()
             .with_any_rule(case.rule.parse().unwrap())

@@ -1,6 +1,7 @@
-//! wgpu's adapters, and what suits each. It tells little about them but their maker and kind.
+//! Lists wgpu's adapters, and chooses the kernel's parameters for each. wgpu reports little about
+//! an adapter but its maker and kind.
 
-use crate::driver::{Class, Listed};
+use crate::driver::{GpuKind, ListedGpu};
 use crate::kernel::{Shape, Sides};
 use std::sync::LazyLock;
 use swarlife_core::{AnyRule, Device, DeviceInfo, RuleCircuit};
@@ -12,7 +13,7 @@ use wgpu::{
 const NVIDIA: u32 = 0x10de;
 const AMD: u32 = 0x1002;
 
-/// From the best.
+/// Returns all adapters, from the best.
 pub fn all() -> &'static [Adapter] {
     static ALL: LazyLock<Vec<Adapter>> = LazyLock::new(|| {
         if Instance::enabled_backend_features().is_empty() {
@@ -30,22 +31,24 @@ pub fn all() -> &'static [Adapter] {
     &ALL
 }
 
-fn class(device_type: DeviceType) -> Class {
+fn class(device_type: DeviceType) -> GpuKind {
     match device_type {
-        DeviceType::DiscreteGpu => Class::Discrete,
-        DeviceType::Cpu => Class::Software,
-        _ => Class::Integrated,
+        DeviceType::DiscreteGpu => GpuKind::Discrete,
+        DeviceType::Cpu => GpuKind::Software,
+        _ => GpuKind::Integrated,
     }
 }
 
-/// On Linux a GPU has a device file. Asking Vulkan instead loads every installed driver, and one
-/// that imitates a GPU takes 100 MB.
+/// Returns false on a Linux machine that has no GPU's device file.
+///
+/// Asking Vulkan instead would load every installed driver, and one that emulates a GPU takes 100
+/// MB.
 pub fn may_have_hardware() -> bool {
     let files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
     !cfg!(target_os = "linux") || files.iter().any(|file| std::path::Path::new(file).exists())
 }
 
-pub fn describe((index, adapter): (usize, &Adapter)) -> Listed {
+pub fn describe((index, adapter): (usize, &Adapter)) -> ListedGpu {
     let AdapterInfo { name, backend, device_type, vendor, device_pci_bus_id, .. } =
         adapter.get_info();
     let interface = match backend {
@@ -58,7 +61,7 @@ pub fn describe((index, adapter): (usize, &Adapter)) -> Listed {
     info.is_software = device_type == DeviceType::Cpu;
     // The part after the dot is the PCI function, which CUDA does not report.
     let pci_address = device_pci_bus_id.split_once('.').map(|(address, _)| address.to_lowercase());
-    Listed { info, class: class(device_type), is_nvidia: vendor == NVIDIA, pci_address }
+    ListedGpu { info, class: class(device_type), is_nvidia: vendor == NVIDIA, pci_address }
 }
 
 /// Returns the largest shape that keeps a rule's circuit in registers, on a GPU with this PCI vendor id.
@@ -77,7 +80,8 @@ pub fn shape(vendor: u32, rule: &AnyRule) -> Shape {
     Shape { words, depth, sides: Sides::Overlapped }
 }
 
-/// The number of a GPU's cores is unknown, so these go up by about a quarter at a time.
+/// Returns the numbers of blocks to try on an adapter. The number of its cores is unknown, so they
+/// cover a wide range in steps of about a quarter.
 pub fn block_counts(info: &AdapterInfo) -> Vec<usize> {
     let (least, most) = match info.device_type {
         DeviceType::Cpu => {
@@ -95,7 +99,7 @@ pub fn block_counts(info: &AdapterInfo) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    /// The next larger shape of each of the last two spills registers on Navi 21.
+    /// For each of the last two rules, the next larger shape spills registers on Navi 21.
     #[test]
     fn a_larger_circuit_gets_a_smaller_shape() {
         let rules =

@@ -1,10 +1,11 @@
-//! Every other GPU, through wgpu: the kernel is printed as WGSL, for Vulkan, Metal or DirectX 12.
+//! The back end for all other GPUs. The kernel is printed as WGSL, which wgpu translates for
+//! Vulkan, Metal or DirectX 12. Start reading at `impl Driver for Wgpu`.
 
 mod adapters;
 mod wgsl;
 
 use crate::card::lock;
-use crate::driver::{Driver, Launch, Listed, Outcome};
+use crate::driver::{CallResult, Driver, Launch, ListedGpu};
 use crate::kernel::Shape;
 use crate::kernel::program::{Access, Program};
 use crate::receipts::UNFINISHED;
@@ -24,13 +25,16 @@ fn grid(blocks: u32) -> (u32, u32) {
     (blocks.div_ceil(rows), rows)
 }
 
+/// A GPU that is open through wgpu.
 pub struct Wgpu {
     info: wgpu::AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// Why the device was lost, once it is. wgpu then ignores most calls, and reports no error.
+    /// The reason why the device was lost, if it has been. wgpu then ignores most calls, and
+    /// reports no error.
     loss: Arc<Mutex<Option<String>>>,
-    /// Counts dispatches and submissions down. The one that finds it at 0 is dropped without a word.
+    /// A countdown of dispatches and submissions, for tests. The one that finds it at 0 is silently
+    /// dropped.
     #[cfg(test)]
     pub until_dropped_work: std::sync::atomic::AtomicI64,
 }
@@ -40,14 +44,14 @@ pub struct Pipeline {
     layout: wgpu::BindGroupLayout,
 }
 
-/// wgpu's messages have several indented lines.
+/// Joins the several indented lines of a wgpu error into one.
 fn one_line(error: impl ToString) -> String {
     error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Wgpu {
     /// Turns the errors of the calls in `work`, which wgpu would otherwise panic on, into a failure.
-    fn guarded<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    fn guarded<T>(&self, work: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let outcome = work();
@@ -57,13 +61,13 @@ impl Wgpu {
         loss.or(errors.first().map(one_line)).map_or(outcome, Err)
     }
 
-    /// Waits for all that was submitted. `Device::poll` would panic if the GPU has been lost.
-    fn wait(&self) -> Outcome {
+    /// Waits for all submitted work. This avoids `Device::poll`, which panics if the GPU is lost.
+    fn wait(&self) -> CallResult {
         let device = self.device.as_core().ok_or("it is not a native device")?;
         device.poll(wgpu::wgt::PollType::wait_indefinitely()).map(drop).map_err(one_line)
     }
 
-    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Outcome {
+    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> CallResult {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         if !self.drops_next_work() {
@@ -84,7 +88,7 @@ impl Wgpu {
     ///
     /// The submission ends by copying [`MARKER`] from the host's side back to the host's side, so a
     /// submission that was dropped or cut short is noticed.
-    fn transfer(&self, buffer: &wgpu::Buffer, upload: &[u32], download: &mut [u32]) -> Outcome {
+    fn transfer(&self, buffer: &wgpu::Buffer, upload: &[u32], download: &mut [u32]) -> CallResult {
         let (upload, download): (&[u8], &mut [u8]) =
             (bytemuck::cast_slice(upload), bytemuck::cast_slice_mut(download));
         let (upload_bytes, download_bytes) = (upload.len() as u64, download.len() as u64);
@@ -158,7 +162,7 @@ impl Driver for Wgpu {
     type Buffer = wgpu::Buffer;
     type Compiled = Pipeline;
 
-    fn list() -> Option<Outcome<Vec<Listed>>> {
+    fn list() -> Option<CallResult<Vec<ListedGpu>>> {
         let all: Vec<_> = adapters::all().iter().enumerate().map(adapters::describe).collect();
         (!all.is_empty()).then_some(Ok(all))
     }
@@ -167,7 +171,7 @@ impl Driver for Wgpu {
         adapters::may_have_hardware()
     }
 
-    fn open(index: usize) -> Outcome<Self> {
+    fn open(index: usize) -> CallResult<Self> {
         let adapter = &adapters::all()[index];
         let descriptor = wgpu::DeviceDescriptor {
             required_features: wgpu::Features::IMMEDIATES,
@@ -209,14 +213,15 @@ impl Driver for Wgpu {
         (limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(short) / 4) as usize
     }
 
-    fn free_memory(&self) -> Outcome<Option<u64>> {
-        // These use the host's memory. The others show their limit only when it is reached.
+    fn free_memory(&self) -> CallResult<Option<u64>> {
+        // These kinds of GPU use the host's memory. The others show their limit only when it is
+        // reached.
         let is_shared =
             matches!(self.info.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu);
         Ok(is_shared.then(available_memory).flatten())
     }
 
-    fn compile(&self, program: &Program) -> Outcome<Pipeline> {
+    fn compile(&self, program: &Program) -> CallResult<Pipeline> {
         let entries: Vec<_> = (program.buffers.iter())
             .map(|buffer| wgpu::BindGroupLayoutEntry {
                 binding: buffer.number as u32,
@@ -255,11 +260,11 @@ impl Driver for Wgpu {
         })
     }
 
-    fn block_counts(&self, _: &Pipeline) -> Outcome<Vec<usize>> {
+    fn block_counts(&self, _: &Pipeline) -> CallResult<Vec<usize>> {
         Ok(adapters::block_counts(&self.info))
     }
 
-    fn allocate(&self, words: usize) -> Outcome<Option<wgpu::Buffer>> {
+    fn allocate(&self, words: usize) -> CallResult<Option<wgpu::Buffer>> {
         self.guarded(|| {
             let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
             let buffer = self.buffer(
@@ -270,11 +275,11 @@ impl Driver for Wgpu {
         })
     }
 
-    fn write(&self, buffer: &wgpu::Buffer, words: &[u32]) -> Outcome {
+    fn write(&self, buffer: &wgpu::Buffer, words: &[u32]) -> CallResult {
         self.guarded(|| self.transfer(buffer, words, &mut []))
     }
 
-    fn read(&self, buffer: &wgpu::Buffer, words: &mut [u32]) -> Outcome {
+    fn read(&self, buffer: &wgpu::Buffer, words: &mut [u32]) -> CallResult {
         self.guarded(|| self.transfer(buffer, &[], words))
     }
 
@@ -283,7 +288,7 @@ impl Driver for Wgpu {
         columns * rows
     }
 
-    fn run(&self, launches: &[Launch<'_, Self>]) -> Outcome {
+    fn run(&self, launches: &[Launch<'_, Self>]) -> CallResult {
         let record = |encoder: &mut wgpu::CommandEncoder| {
             let (mut pass, mut groups) =
                 (encoder.begin_compute_pass(&Default::default()), HashMap::new());

@@ -1,8 +1,8 @@
 //! Prints a program as WGSL, which wgpu translates for Vulkan, Metal and DirectX 12.
 
 use crate::kernel::program::{
-    Access, BLOCK_THREADS, Buffer, Element, Expression, Less, Operand, Operator, Program, Register,
-    Statement,
+    Access, ArrayItem, BLOCK_THREADS, Expression, GpuArray, Less, Operand, Operator, Program,
+    Register, Statement,
 };
 
 pub fn print(program: &Program) -> String {
@@ -21,7 +21,7 @@ pub fn print(program: &Program) -> String {
     lines.join("\n")
 }
 
-fn declaration(&Buffer { number, words, access }: &Buffer) -> String {
+fn declaration(&GpuArray { number, words, access }: &GpuArray) -> String {
     let mode = if access == Access::Read { "read" } else { "read_write" };
     let element = match (access, words) {
         (Access::Count, _) => "atomic<u32>".to_owned(),
@@ -71,7 +71,7 @@ fn statement(statement: &Statement) -> Option<String> {
     })
 }
 
-fn element(Element { buffer, row, stride, column }: Element) -> String {
+fn element(ArrayItem { buffer, row, stride, column }: ArrayItem) -> String {
     let [row, stride, column] = [row, stride, column].map(operand);
     format!("buffer{}[{row} * {stride} + {column}]", buffer.number)
 }
@@ -130,8 +130,10 @@ fn binary(operator: Operator, left: &str, right: &str) -> String {
     format!("{left} {sign} {right}")
 }
 
-/// A truth table in operators. One half of the table is for the first input being 0, and the
-/// other for its being 1. Any function of two inputs comes out as one operator, with negations.
+/// Returns a WGSL expression for the truth table `table` of `inputs`.
+///
+/// One half of the table is for the first input being 0, and the other for its being 1. Any
+/// function of two inputs comes out as one operator, with negations.
 fn gate(table: u8, inputs: &[String]) -> String {
     let [first, rest @ ..] = inputs else {
         return operand(Operand::Constant(u32::from(table).wrapping_neg()));

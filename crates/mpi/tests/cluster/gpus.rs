@@ -1,10 +1,10 @@
-//! Ranks on GPUs: CUDA through the stand-in for its driver, and wgpu on lavapipe.
+//! Tests of ranks on GPUs: CUDA through the stand-in for its driver, and wgpu on lavapipe.
 
 use super::{
     Folder, SHARED_MEMORY, alone, assert_same, check_soups_with, disturb_with, launch, on,
 };
 
-/// It never settles, so one wrong cell is never lost.
+/// The options for a soup that never settles, so that one wrong cell is never lost.
 const WORLD: &str = "--soup --rule B1357/S02468 --size 640x300 --topology torus";
 
 /// Returns a folder with two scripts that start a rank: `cuda` on the stand-in, and `wgpu` on Vulkan.

@@ -1,4 +1,4 @@
-//! `swarlife-mpi` under a real `mpirun` of Open MPI, on this machine alone.
+//! Tests of `swarlife-mpi` under a real `mpirun` of Open MPI, on this machine alone.
 
 #[path = "../../../cli/tests/common/folder.rs"]
 mod folder;
@@ -15,7 +15,7 @@ use swarlife_runner::args::{ResumeArguments, RunArguments};
 const BINARY: &str = "mpirun";
 const SHARED_MEMORY: &str = "self,vader";
 const LOOPBACK: &str = "self,tcp --mca btl_tcp_if_include lo";
-/// It never settles, and takes a second or two.
+/// The options for a run that never settles, and takes a second or two.
 const BUSY: &str = "--soup --rule B1357/S02468 --size 3001x2003 --topology torus -n 8000";
 
 fn folder() -> Folder {
@@ -34,7 +34,7 @@ fn on(ranks: usize, arguments: &str) -> String {
     format!("{} ./swarlife-mpi {arguments}", launch(ranks, SHARED_MEMORY))
 }
 
-/// What plain `swarlife` does. An `@` stands for the folder.
+/// Runs `arguments` in this process, as plain `swarlife` would. An `@` stands for the folder.
 fn alone(folder: &Folder, arguments: &str) {
     #[derive(Parser)]
     enum Plain {
@@ -86,7 +86,8 @@ fn check_soups_with(folder: &Folder, commands: impl Fn(usize, f64, &str) -> Vec<
     checked
 }
 
-/// Checks the rows for which `is_chosen(row, launch, cell updates)`, of eight launches for each.
+/// Runs each known soup in those of eight launches for which `is_chosen(row, launch, cell
+/// updates)`, and returns the number of runs.
 fn check_soups(is_chosen: impl Fn(usize, usize, f64) -> bool) -> usize {
     check_soups_with(&folder(), |row, updates, arguments| {
         let launches = [SHARED_MEMORY, LOOPBACK]
@@ -175,7 +176,8 @@ fn disturb(folder: &Folder, ranks: usize, arguments: &str, name: &str) -> Outcom
     )
 }
 
-/// Like `disturb`, for a whole command whose ranks write their own process ids to `pid0` and so on.
+/// Does the same as `disturb`, for a whole command whose ranks write their own process ids to
+/// `pid0` and so on.
 fn disturb_with(folder: &Folder, ranks: usize, command: &str, name: &str) -> Outcome {
     let before = std::fs::read(folder.path("a.swl")).ok();
     let mut command = folder.command(command);
