@@ -107,8 +107,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn without_remedies(self) -> Self {
-        Self { remedies: Vec::new(), ..self }
+    pub(crate) fn with_remedies(self, remedies: Vec<Remedy>) -> Self {
+        Self { remedies, ..self }
     }
 
     /// Returns the ways to get the file read by giving other options. There may be none.

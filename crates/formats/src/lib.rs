@@ -45,6 +45,7 @@ mod reader;
 mod remedy;
 mod sink;
 mod snapshot;
+mod trial;
 mod write;
 
 pub use bands::{BandWriter, Outline};

@@ -5,6 +5,7 @@ use crate::grids::{json, netpbm, npy, png, text};
 use crate::patterns::{apgcode, life105, life106, macrocell, mcell, pairs, rle};
 use crate::reader::Reader;
 use crate::sink::CellSink;
+use crate::trial::Recorder;
 use crate::{Cells, Document, Format, ReadOptions, input, snapshot};
 use std::io::Read;
 
@@ -21,9 +22,29 @@ pub(crate) fn read_document(
     options: &ReadOptions,
     sink: Option<&CellSink<'_>>,
 ) -> Result<Document> {
+    let mut source = Recorder::new(source);
+    let outcome = read_once(&mut source, options, sink);
+    outcome.map_err(|error| source.try_remedies(error, options, dry_run))
+}
+
+/// Reads a file only to see whether it can be read. No board is made.
+fn dry_run(source: &mut dyn Read, options: &ReadOptions) -> Result<()> {
+    let sink = CellSink { put: &|_, _, _| {}, measurements: Default::default() };
+    read_once(source, options, Some(&sink)).map(drop)
+}
+
+/// Reads a file. The remedies of an error have not been tried yet.
+fn read_once(
+    source: &mut dyn Read,
+    options: &ReadOptions,
+    sink: Option<&CellSink<'_>>,
+) -> Result<Document> {
     let (format, mut reader) = input::open(source, options, sink)?;
     warn_of_unused_options(&mut reader, format);
-    let cells = read_cells(&mut reader, format)?;
+    let (format, cells) = match format {
+        Format::Counted | Format::Text | Format::Cells => text::read(&mut reader, format)?,
+        _ => (format, read_cells(&mut reader, format)?),
+    };
     let (metadata, warnings, notes) = reader.finish();
     Ok(Document { format, cells, metadata, warnings, notes })
 }
@@ -36,7 +57,7 @@ fn read_cells(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
         Format::Png => png::read(reader)?,
         Format::Npy => npy::read(reader)?,
         Format::Counted | Format::Text | Format::Csv | Format::Tsv | Format::Cells => {
-            return text::read(reader, format);
+            return text::read(reader, format).map(|(_, cells)| cells);
         }
         Format::Rle => return rle::read(reader),
         Format::Macrocell => return macrocell::read(reader),

@@ -6,7 +6,8 @@ use super::sniff::is_rle_header;
 use crate::ReadOptions;
 use crate::error::Result;
 use crate::grids::json;
-use crate::grids::text::is_column_labels;
+use crate::grids::text::{self, is_prose};
+use crate::patterns::apgcode;
 use crate::reader::Reader;
 use std::io::{self, Read};
 
@@ -76,53 +77,10 @@ fn is_fence(line: &[u8], fences: [&str; 3]) -> bool {
     fences.into_iter().any(starts)
 }
 
-/// Returns whether `line` is text for people, such as a title or a column heading, rather than a
-/// row of cells or a part of any format.
-pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
+/// Returns whether `line` is a title, and not the start of an RLE file or an apgcode.
+fn is_title(line: &[u8], options: &ReadOptions) -> bool {
     let line = line.trim_ascii();
-    let is_part_of_a_format =
-        matches!(line, [b'#' | b'!' | b'[' | b'{', ..] | [b'P', b'1' | b'2', ..])
-            || is_rle_header(line)
-            || crate::patterns::apgcode::prefix_len(line).is_some();
-    let is_setting = matches!(line, [first, rest @ ..]
-        if first.is_ascii_alphabetic() && rest.trim_ascii_start().starts_with(b"="));
-    let names_coordinates =
-        matches!(line.to_ascii_lowercase()[..], [b'x', _, .., b'y'] | [b'y', _, .., b'x'])
-            && line.len() <= "x, y".len();
-    // Once the user has named the live cells, any letters may be cells.
-    let may_be_cells = || {
-        let has_live =
-            |live: &String| String::from_utf8_lossy(line).contains(|it| live.contains(it));
-        options.live.as_ref().is_some_and(has_live)
-            && !line.iter().any(|byte| b" :=".contains(byte))
-    };
-    (is_prose(line) || is_setting || names_coordinates)
-        && !is_part_of_a_format
-        && !line.iter().any(|&byte| byte < b' ' && byte != b'\t')
-        && !may_be_cells()
-        && !is_column_labels(line)
-}
-
-/// Returns whether `line` holds a word, which is a run of at least three different letters that are
-/// not all common cell characters or RLE tags.
-///
-/// A word among many 0s and 1s does not count. Such a line is a row with a damaged cell, and must
-/// not be skipped.
-pub(crate) fn is_prose(line: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&line[..line.len().min(200)]).to_lowercase();
-    let is_word = |word: &str| {
-        let mut letters: Vec<char> = word.chars().collect();
-        letters.sort_unstable();
-        letters.dedup();
-        // In scripts such as Chinese, two characters make a word.
-        letters.len() >= if word.chars().all(|letter| letter > '\u{2FFF}') { 2 } else { 3 }
-            && !letters.iter().all(|&letter| "boxyza".contains(letter))
-            && !["true", "false"].iter().any(|cell| cell.starts_with(word))
-    };
-    let fields = || start.split([',', ';', '\t', ' ']).map(str::trim).filter(|it| !it.is_empty());
-    let cells = fields().filter(|field| ["0", "1", "0.0", "1.0"].contains(field)).count();
-    let is_a_row = cells > 2 && 2 * cells > fields().count();
-    !is_a_row && start.split(|character: char| !character.is_alphabetic()).any(is_word)
+    text::is_title(line, options) && !is_rle_header(line) && apgcode::prefix_len(line).is_none()
 }
 
 /// A reader that passes text through until the line that closes a code fence, and ends there.

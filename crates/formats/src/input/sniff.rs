@@ -1,4 +1,4 @@
-//! Recognises a file by its start.
+//! Recognises the format of a file from its first bytes or lines.
 
 use super::scanner::Scanner;
 use crate::error::Result;
@@ -8,7 +8,7 @@ use crate::reader::Reader;
 use crate::snapshot::header::MAGIC;
 use crate::{Error, Format, ReadOptions};
 
-/// Files that people may try, by their first bytes.
+/// The first bytes of files that cannot be read but that people may try, with what to tell them.
 const FOREIGN: [(&[u8], &str); 12] = [
     (b"GIF8", "a GIF picture; convert it to PNG"),
     (b"\xFF\xD8\xFF", "a JPEG picture; convert it to PNG"),
@@ -27,7 +27,8 @@ const FOREIGN: [(&[u8], &str); 12] = [
     (b"%PDF-", "a PDF document"),
 ];
 
-/// None for text.
+/// Returns the binary format of a file that begins with `start`, or `None` if it may be text.
+/// Fails if the file is of a known kind that cannot be read.
 pub(super) fn binary_format(start: &[u8], options: &ReadOptions) -> Result<Option<Format>> {
     let foreign = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| *what);
     let bitmap = matches!(start, [b'B', b'M', _, _, _, _, 0, ..])
@@ -54,14 +55,14 @@ pub(super) fn binary_format(start: &[u8], options: &ReadOptions) -> Result<Optio
     })
 }
 
+/// Returns the format of the text that `reader` is at, and consumes none of it. A format that has a
+/// mark of its own is recognised by that. Any other text is a list or a grid, and is called `text`
+/// even if it is `counted`, since only the reader of grids can tell the two apart.
 pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
     let (options, position) = (reader.options, reader.scanner.position());
     let start = reader.scanner.lookahead()?;
-    let lines = || {
-        let lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-        lines.zip(0..).filter(|(line, _)| !line.is_empty())
-    };
-    let Some((first, blank_lines)) = lines().next() else {
+    let lines = || start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let Some((first, blank_lines)) = lines().zip(0..).find(|(line, _)| !line.is_empty()) else {
         // The top of a large grid, if it is drawn with spaces.
         if start.len() == Scanner::MOST_LOOKAHEAD {
             return Ok(Format::Text);
@@ -72,21 +73,24 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         let message = "expected a grid or a pattern, found binary data of an unknown kind";
         return Err(position.below(blank_lines).error(message));
     }
-    let directives: Vec<_> =
-        lines().map(|(line, _)| line).take_while(|line| line.starts_with(b"#")).collect();
-    let content = lines().map(|(line, _)| line).nth(directives.len());
+    // The opening lines that start with `#`, and the first line that does not.
+    let visible = || lines().filter(|line| !line.is_empty());
+    let directives: Vec<_> = visible().take_while(|line| line.starts_with(b"#")).collect();
+    let content = visible().nth(directives.len());
     let starts = |text: &str| {
         first.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text.as_bytes()))
     };
-    let has = |letters: &[u8]| {
+    let has_directive = |letters: &[u8]| {
         let is_one = |line: &&[u8]| matches!(line, [_, letter] | [_, letter, b' ', ..] if letters.contains(letter));
         directives.iter().any(is_one)
     };
     // Once the user has named the live cells, a format's mark may be a cell.
     let (hint, live) = (options.format_hint, options.live.as_deref());
+    let is_marked_by = |marks: &[char]| live.is_none_or(|live| !live.contains(marks));
+    let is_list = json::list_start(start).is_some();
     Ok(match first {
-        [b'P', b'1', ..] if live.is_none_or(|live| !live.contains(['P', '1'])) => Format::Pbm,
-        [b'P', b'2', ..] if live.is_none_or(|live| !live.contains(['P', '2'])) => Format::Pgm,
+        [b'P', b'1', ..] if is_marked_by(&['P', '1']) => Format::Pbm,
+        [b'P', b'2', ..] if is_marked_by(&['P', '2']) => Format::Pgm,
         _ if starts("[M2]") => Format::Macrocell,
         _ if starts("#Life 1.05") => Format::Life105,
         _ if starts("#Life 1.06") => Format::Life106,
@@ -94,48 +98,33 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         _ if apgcode::prefix_len(first).is_some() && live.is_none() => Format::Apgcode,
         _ if content.is_some_and(is_rle_header) => Format::Rle,
         _ if content.is_some_and(pairs::is_pair)
-            && (has(b"RA")
+            && (has_directive(b"RA")
                 || (hint == Some(Format::Life106) && !text::is_counted(start, options)?)) =>
         {
             Format::Life106
         }
-        [b'!', ..] if live.is_some() && super::preamble::is_prose(first) => Format::Cells,
-        _ if live.is_some() => {
-            let is_list = json::list_start(start).is_some()
-                && first.len() > 1
-                && !live.is_some_and(|live| live.contains(['[', ']', '{', '}']));
-            if is_list { Format::Json } else { grid_format(reader)? }
+        [b'!', ..] if live.is_some() && text::is_prose(first) => Format::Cells,
+        [_, _, ..] if live.is_some() && is_list && is_marked_by(&['[', ']', '{', '}']) => {
+            Format::Json
         }
+        _ if live.is_some() => Format::Text,
         [b'!', ..] if hint != Some(Format::Rle) || first.len() > 1 => Format::Cells,
         _ if content.is_some_and(|line| is_rle_body(line, hint)) => Format::Rle,
-        _ if has(b"P") => Format::Life105,
+        _ if has_directive(b"P") => Format::Life105,
         _ if content.is_none() && !first.iter().copied().all(text::is_grid_character) => {
             Format::Rle
         }
         _ if hint == Some(Format::Cells) => Format::Cells,
-        _ => grid_format(reader)?,
+        _ => match pairs::refusal(start, position) {
+            Some(error) if !text::is_counted(start, options)? => return Err(error),
+            _ if is_list => Format::Json,
+            _ => Format::Text,
+        },
     })
 }
 
-/// For a file that does not say what it is.
-fn grid_format(reader: &mut Reader<'_>) -> Result<Format> {
-    let (options, position) = (reader.options, reader.scanner.position());
-    let start = reader.scanner.lookahead()?;
-    if text::is_counted(start, options)? {
-        return Ok(Format::Counted);
-    }
-    let is_nested_list = start.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).eq(b"[[");
-    if options.live.is_none() && !is_nested_list {
-        pairs::refuse_unnamed(start, position)?;
-    }
-    if json::list_start(start).is_some() && options.live.is_none() {
-        return Ok(Format::Json);
-    }
-    text::format_of_first_line(start, position, options)
-}
-
-/// A body with no header. A grid with a stray `b`, `$` or `!` must not pass for one, so dots count
-/// only where the file's name says RLE.
+/// Whether `line` is the body of an RLE file that has no header. A grid with a stray `b`, `$` or
+/// `!` must not pass for one, so dots count only where the file's name says RLE.
 fn is_rle_body(line: &[u8], hint: Option<Format>) -> bool {
     let body = line.split(|&byte| byte == b'!').next().unwrap_or(line);
     let is_made_of =
@@ -150,6 +139,7 @@ fn is_rle_body(line: &[u8], hint: Option<Format>) -> bool {
         }
 }
 
+/// Whether `text` starts with the `x =` of an RLE header.
 pub(crate) fn is_rle_header(text: &[u8]) -> bool {
     matches!(text, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
 }

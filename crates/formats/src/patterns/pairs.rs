@@ -4,11 +4,13 @@
 use super::parse_point;
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::input::scanner::Scanner;
+use crate::grids::text::whole_lines;
 use crate::reader::Reader;
-use crate::{Cells, CommentKind, Format, Position, Suggestion};
+use crate::{Cells, CommentKind, Error, Format, Position, Suggestion};
 
 const LONGEST_LINE: usize = 1 << 16;
+/// The most lines of other numbers that may be above a list.
+const MOST_HEADING_LINES: usize = 3;
 
 /// The line with spaces in place of what may stand around and between its numbers.
 fn bare(line: &[u8]) -> Vec<u8> {
@@ -38,63 +40,42 @@ pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
     canvas.finish()
 }
 
-/// Fails, with the options that would read it, if a file that starts at `position` is such a list.
-pub(crate) fn refuse_unnamed(start: &[u8], position: Position) -> Result<()> {
-    let complete = &start[..memchr::memrchr(b'\n', start)
-        .filter(|_| start.len() == Scanner::MOST_LOOKAHEAD)
-        .unwrap_or(start.len())];
-    let lines = complete.split(|&byte| byte == b'\n').zip(position.line()..);
-    let lines = lines.filter(|(line, _)| !line.trim_ascii_start().starts_with(b"#"));
-    let lines: Option<Vec<_>> =
-        lines.map(|(line, number)| Some((numbers(line)?, number))).collect();
-    let mut lines = lines.unwrap_or_default();
-    lines.retain(|(numbers, _)| !numbers.is_empty());
-    // A size, or the number of cells, may come first.
-    let odd_lines =
-        lines.iter().rposition(|(numbers, _)| numbers.len() != 2).map_or(0, |last| last + 1);
-    let may_be_a_cell = |number: &i64| (0..=1).contains(number);
-    let are_cells = |lines: &[(Vec<i64>, u64)]| {
-        lines.iter().flat_map(|(numbers, _)| numbers).all(may_be_a_cell)
-    };
-    let is_drawn_with_ones = complete.iter().all(|&byte| byte == b'1' || !byte.is_ascii_digit());
-    if is_drawn_with_ones
-        || odd_lines > 3
-        || lines.len() < 2
-        || are_cells(&lines[odd_lines.max(1)..])
-    {
-        return Ok(());
+/// Returns the error for a list of coordinates whose order the user has not given, with the options
+/// that would read it. `None` means that the text `start`, which is at `position`, is no such list.
+pub(crate) fn refusal(start: &[u8], position: Position) -> Option<Error> {
+    let mut lines = Vec::new();
+    for (line, index) in whole_lines(start).into_iter().zip(0..) {
+        if !line.trim_ascii_start().starts_with(b"#") && !bare(line).trim_ascii().is_empty() {
+            lines.push((numbers(line)?, position.below(index)));
+        }
     }
-    let opening = odd_lines.max(1);
-    let (header, pairs) = lines.split_at(opening);
-    let sizes: Vec<i64> = header.iter().flat_map(|(numbers, _)| numbers).copied().collect();
-    let holds_all = |sizes: &[i64; 2]| {
-        pairs.iter().all(|(pair, _)| (0..2).all(|axis| (0..sizes[axis]).contains(&pair[axis])))
-    };
-    let size =
-        sizes.first_chunk().copied().filter(holds_all).map(|sides| sides.map(|side| side as usize));
-    let last = header[opening - 1].1;
-    let mut error = position.below(lines[0].1 - position.line()).error(
+    // A size, or the number of cells, may come first. A size may look like a pair.
+    let odd_lines = lines.iter().rposition(|(numbers, _)| numbers.len() != 2).map_or(0, |y| y + 1);
+    let (heading, pairs) = lines.split_at_checked(odd_lines.max(1))?;
+    let may_be_grid = pairs.iter().flat_map(|(pair, _)| pair).all(|it| (0..=1).contains(it))
+        || start.iter().all(|&byte| byte == b'1' || !byte.is_ascii_digit())
+        || start.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).eq(b"[[");
+    if may_be_grid || odd_lines > MOST_HEADING_LINES {
+        return None;
+    }
+    let sides: Vec<usize> =
+        heading.iter().flat_map(|(it, _)| it).map(|&it| it.max(0) as usize).collect();
+    let last = heading.last()?.1.line();
+    let mut error = heading[0].1.error(
         "this is a list of coordinates, which does not say whether columns or rows come first",
     );
-    for (format, order, [across, down]) in
-        [(Format::Xy, "x y", [0, 1]), (Format::RowCol, "row column", [1, 0])]
-    {
+    for (format, order) in [(Format::Xy, "x y"), (Format::RowCol, "row column")] {
         let (named, skip) = (Suggestion::Format(format), Suggestion::SkipLines(last));
-        if let Some(sides) = size {
-            let size = Suggestion::Size(Some((sides[across], sides[down])));
-            error = error.suggest(
-                &format!("for a size and then lines of {order}"),
-                [named.clone(), skip.clone(), size],
-            );
+        // This remedy is dropped when it is tried, if some cell is outside the size.
+        if let [first @ (1..), second @ (1..), ..] = sides[..] {
+            let size = if format == Format::Xy { (first, second) } else { (second, first) };
+            let remedy = [named.clone(), skip.clone(), Suggestion::Size(Some(size))];
+            error = error.suggest(&format!("for a size and then lines of {order}"), remedy);
         }
-        error = match (odd_lines, size) {
-            (0, None) => error.suggest(&format!("for lines of {order}"), [named]),
-            (0, Some(_)) => error.suggest("if the first line is such a cell too", [named]),
-            (_, None) => {
-                error.suggest(&format!("for lines of {order} after line {last}"), [named, skip])
-            }
-            (_, Some(_)) => error,
+        error = match odd_lines {
+            0 => error.suggest(&format!("if every line is {order}"), [named]),
+            _ => error.suggest(&format!("for lines of {order} after line {last}"), [named, skip]),
         };
     }
-    Err(error)
+    Some(error)
 }

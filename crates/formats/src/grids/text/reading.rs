@@ -1,80 +1,71 @@
-//! Reads the rows of a text grid one at a time, and holds each to the layout.
+//! Streams the rows of a text grid, and holds each to the layout that the first lines showed.
 
-use super::layout::{Blanks, Layout, Opening, inside_frame, is_comment, is_ruled_line};
-use super::row::{Row, separator_in};
+use super::layout::{Layout, Sample};
+use super::prose::{is_comment, is_title};
+use super::row::push_cells;
 use super::spacing::Spacing;
-use super::symbols::{IS_NEW, Symbols, usual_dead};
-use super::{Style, labels, sizes};
+use super::split::{Split, without_margins};
+use super::style::Style;
+use super::symbols::{IS_LIVE, IS_NEW, Symbols, usual_dead};
 use crate::canvas::Placement;
 use crate::error::Result;
 use crate::grids::Growing;
-use crate::input::preamble::is_title;
 use crate::reader::Reader;
 use crate::{Cells, CommentKind, Error, Format, Position, Suggestion};
 use swarlife_core::ensure_memory;
 
-pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
+/// Reads a grid in the format `text`, `counted` or `cells`. Returns its true format with its cells,
+/// since a grid that was sniffed as `text` may turn out to be `counted`.
+pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<(Format, Cells)> {
     let mut symbols = Symbols::new(reader.options)?;
-    let layout = read_opening(reader, format, &mut symbols)?;
-    let (first_row, odd_first_row) = (reader.scanner.position(), layout.shape.odd_first_row);
-    let mut rows = Rows::new(reader, format, layout, symbols)?;
-    if let Err(error) = rows.read(reader) {
-        if let (&[only], Some(position), None) =
-            (&rows.layout.shape.symbols[..], rows.spaced_row, &reader.options.live)
-            && rows.symbols.first[1].is_none()
-            && rows.layout.size.is_none()
-        {
-            return Err(only_spaces_and(rows.symbols.character(only), position));
-        }
-        let Some(is_foreign) = odd_first_row.filter(|_| rows.count <= 2 && format == Format::Text)
-        else {
-            return Err(error);
-        };
-        let line = rows.first_row.unwrap_or(first_row).line();
-        let error = if is_foreign { error.without_remedies() } else { error };
-        return Err(
-            error.suggest(&format!("if line {line} is not a row"), [Suggestion::SkipLines(line)])
-        );
-    }
-    rows.finish(reader)
+    let layout = read_heading(reader, format, &mut symbols)?;
+    let format = if layout.size.is_some() { Format::Counted } else { format };
+    let shape = &layout.shape;
+    symbols.prepare(&shape.alphabet, shape.blanks_are_dead, format);
+    let is_pattern = format == Format::Cells || (shape.is_ragged && layout.size.is_none());
+    let grid = match is_pattern {
+        true => Growing::passing(Some(reader.canvas(None, Placement::Unsized)?)),
+        false => reader.growing()?,
+    };
+    let (progress, width) = (Progress::default(), layout.size.map(|(width, _)| width));
+    let mut rows = RowReader { format, layout, is_pattern, symbols, grid, width, progress };
+    let outcome = rows.read(reader);
+    rows.check_lone_character(outcome.is_err())?;
+    outcome.map_err(|error| rows.doubt_first_row(error))?;
+    rows.check_cell_width()?;
+    Ok((format, rows.finish(reader)?))
 }
 
-/// Reads all that is before the rows.
-fn read_opening(reader: &mut Reader<'_>, format: Format, symbols: &mut Symbols) -> Result<Layout> {
+/// Finds the layout, and reads all that is above the rows.
+fn read_heading(reader: &mut Reader<'_>, format: Format, symbols: &mut Symbols) -> Result<Layout> {
     let mut line = Vec::new();
     // However many comments there are, they must not fill the sample.
-    while is_comment(
-        reader.scanner.peek(256)?.split(|&byte| byte == b'\n').next().unwrap_or_default(),
-        format,
-    ) {
+    while let Some(next) =
+        reader.scanner.peek(1024)?.trim_ascii_start().split(|&b| b == b'\n').next()
+        && is_comment(next, format)
+    {
         reader.scanner.read_line(&mut line, usize::MAX)?;
         keep_comment(reader, &line);
     }
-    let mut layout = Layout::find(reader.scanner.lookahead()?, format, reader.options, symbols);
+    let (options, start) = (reader.options, reader.scanner.position());
+    let sample = Sample::new(reader.scanner.lookahead()?, format, options, symbols);
+    let mut layout = sample.find_layout(start, options.format.is_none())?;
     reader.notes.extend(layout.note.take());
-    for kind in std::mem::take(&mut layout.opening) {
-        let position = reader.scanner.read_line(&mut line, usize::MAX)?;
-        let Some(position) = position.filter(|_| !line.trim_ascii().is_empty()) else { continue };
-        match kind {
-            Opening::Comment => keep_comment(reader, &line),
-            Opening::Skipped => reader.note_skipped(position, &line),
-            Opening::Size => {
-                let (width, height) = layout
-                    .size
-                    .map_or_else(|| sizes::parse_rows_and_columns(&line, position), Ok)?;
-                layout.size = Some((width, height));
-                let bytes = 8
-                    * width.div_ceil(64) as u128
-                    * if reader.sink.is_none() { height as u128 } else { 1 };
-                ensure_memory(bytes, || format!("a {width}x{height} board"))
-                    .map_err(|error| Error::from(error).at(position))?;
-            }
+    for index in 0..layout.size_lines + layout.border.top_lines {
+        let position = reader.scanner.read_line(&mut line, usize::MAX)?.unwrap_or(start);
+        if is_comment(&line, format) {
+            keep_comment(reader, &line);
+        } else if index >= layout.size_lines {
+            reader.note_skipped(position, &line);
         }
     }
-    if format == Format::Counted && layout.size.is_none() {
-        return reader.scanner.expected("the number of rows and the number of columns");
+    if let Some((width, height)) = layout.size {
+        let rows_held = if reader.sink.is_none() { height } else { 1 };
+        let bytes = 8 * width.div_ceil(64) as u128 * rows_held as u128;
+        ensure_memory(bytes, || format!("a {width}x{height} board"))
+            .map_err(|error| Error::from(error).at(start.below(layout.size_lines as u64 - 1)))?;
     }
-    if layout.first_row_number.is_some() {
+    if layout.border.first_row_number.is_some() {
         reader.notes.push("skipped the first column, which numbers the rows".to_owned());
     }
     Ok(layout)
@@ -92,311 +83,242 @@ fn keep_comment(reader: &mut Reader<'_>, line: &[u8]) {
     }
 }
 
-fn only_spaces_and(only: char, position: Position) -> Error {
-    let error = position.error(format!("the grid has only {only:?} and spaces"));
-    error.suggest(
-        "if it is live and they are dead",
-        [Suggestion::Live(Some(only.into())), Suggestion::CellWidth(1)],
-    )
-}
-
-/// The state of a grid that is being read.
-struct Rows<'a> {
+/// The state of a grid whose rows are being read.
+struct RowReader<'a> {
     format: Format,
     layout: Layout,
     /// Whether rows may be of any length, so that the cells are a pattern and not a board.
     is_pattern: bool,
     symbols: Symbols,
     grid: Growing<'a>,
-    count: usize,
-    /// These are as in the first row.
+    /// The number of cells that each row must have, once the size or the first row has shown it.
+    width: Option<usize>,
+    progress: Progress,
+}
+
+/// What the rows that have been read so far have shown.
+#[derive(Default)]
+struct Progress {
+    rows: usize,
+    /// The position of the first row that is not empty.
     first_row: Option<Position>,
-    width: usize,
-    separator: Option<u8>,
+    /// The spaces and empty fields to the left of that row's cells.
     margin: Vec<u8>,
-    /// The first row that is indented unlike the first, and the first with any spaces at all.
+    /// The position of the first row that has another margin.
     shifted_row: Option<Position>,
-    spaced_row: Option<Position>,
     spacing: Spacing,
 }
 
-impl<'a> Rows<'a> {
-    fn new(
-        reader: &mut Reader<'a>,
-        format: Format,
-        layout: Layout,
-        mut symbols: Symbols,
-    ) -> Result<Self> {
-        let blanks = layout.shape.blanks;
-        symbols.sampled = layout.shape.symbols.clone();
-        if blanks.is_some() {
-            let is_only = layout.shape.symbols.len() == 1
-                && (format != Format::Cells
-                    || symbols.would_be_live(layout.shape.symbols[0]).is_none());
-            symbols.take_blanks_for_dead(layout.shape.symbols.first().copied().filter(|_| is_only));
-        }
-        let is_pattern = format == Format::Cells
-            || (blanks.is_some_and(|it| it.is_ragged) && layout.size.is_none());
-        let grid = match is_pattern {
-            true => Growing::passing(Some(reader.canvas(None, Placement::Unsized)?)),
-            false => reader.growing()?,
-        };
-        Ok(Self {
-            format,
-            is_pattern,
-            symbols,
-            grid,
-            count: 0,
-            first_row: None,
-            width: layout.size.map_or(usize::MAX, |(width, _)| width),
-            separator: blanks.and_then(|blanks| blanks.separator),
-            margin: Vec::new(),
-            shifted_row: None,
-            spaced_row: None,
-            spacing: Spacing::default(),
-            layout,
-        })
-    }
-
+impl RowReader<'_> {
+    /// Reads the rows and whatever follows them, up to the end of the file.
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        let empty_line_is_a_row =
-            self.is_pattern || self.layout.shape.blanks.is_some_and(|it| it.is_ragged);
-        // Where the rows seemed to end, and what was there.
-        let mut end: Option<(Position, &str)> = None;
+        let (border, height) = (self.layout.border, self.layout.size.map(|(_, height)| height));
+        let empty_line_is_a_row = self.is_pattern || self.layout.shape.is_ragged;
+        // Set once the rows seem to have ended, to the error that another row would then be.
+        let mut end: Option<Error> = None;
         let mut line = Vec::new();
         while let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
-            let is_complete = self.layout.size.is_some_and(|(_, height)| height == self.count);
-            let first = line.trim_ascii_start().first();
+            let rows = self.progress.rows;
+            let has_ended = end.is_some() || height == Some(rows);
             // Nearly every line starts with a cell that has been seen before, and so is a row.
-            if end.is_some()
-                || is_complete
-                || first.is_some_and(|&byte| {
-                    byte >= 0x80 || self.symbols.meaning[usize::from(byte)] == IS_NEW
-                })
-            {
-                if is_comment(&line, self.format)
-                    && (self.count == 0 || self.format == Format::Cells)
-                {
+            let is_new =
+                |&byte: &u8| byte >= 0x80 || self.symbols.meaning[usize::from(byte)] == IS_NEW;
+            if has_ended || line.trim_ascii_start().first().is_some_and(is_new) {
+                if is_comment(&line, self.format) && (rows == 0 || self.format == Format::Cells) {
                     keep_comment(reader, &line);
                     continue;
                 }
-                if (self.layout.is_ruled && is_ruled_line(&line))
-                    || (self.count > 0 && is_title(&line, reader.options))
-                {
+                let is_words = rows > 0 && is_title(&line, reader.options);
+                if is_words {
+                    end.get_or_insert(position.error("expected a row, found words with more rows after them; a file can hold only one grid"));
+                }
+                if is_words || border.is_rule(&line) {
                     reader.note_skipped(position, &line);
-                    end = end.or((!self.layout.is_ruled || !is_ruled_line(&line))
-                        .then_some((position, "words")));
                     continue;
                 }
             }
             self.symbols.narrow(&mut line, position)?;
-            let row = self.without_labels(Row { text: &line, position })?;
-            let is_empty = match self.layout.shape.blanks {
-                Some(_) if end.is_none() && !is_complete => row.text.is_empty(),
-                _ => row.trimmed().1.text.is_empty(),
-            };
-            match end {
-                _ if is_empty && (end.is_some() || is_complete) => {}
-                _ if is_empty && !empty_line_is_a_row => end = (self.count > 0).then_some((position, "a blank line")),
-                _ if is_complete => {
-                    let message = format!("expected the end of the grid after {} rows, as its first line says, found another row", self.count);
-                    return Err(row.trimmed().1.position.error(message));
+            let inside = border.inside(&line, rows).map_err(|message| position.error(message))?;
+            let (start, row) = (position.after(&line, inside.start), &line[inside]);
+            let keeps_blanks = self.layout.shape.blanks_are_dead && !has_ended;
+            let (margin, row) = if keeps_blanks { (&[][..], row) } else { without_margins(row) };
+            let start = start.after(margin, margin.len());
+            if row.is_empty() && (has_ended || !empty_line_is_a_row) {
+                if rows > 0 && !has_ended {
+                    end = Some(self.wrong_width(position, "a blank line"));
                 }
-                Some((position, "words")) => return Err(position.error("expected a row, found words with more rows after them; a file can hold only one grid")),
-                Some((position, found)) => return Err(self.uneven(position, found)),
-                None => self.push(row)?,
+            } else if height == Some(rows) {
+                return Err(start.error(format!("expected the end of the grid after {rows} rows, as its first line says, found another row")));
+            } else if let Some(error) = end {
+                return Err(error);
+            } else {
+                self.check_margin(margin, row, start)?;
+                self.push(row, start).map_err(|error| error.at(start))?;
             }
         }
-        let end = end.map_or(reader.scanner.position(), |(position, _)| position);
-        match self.layout.size {
-            Some((_, height)) if self.count < height => Err(end.error(format!(
-                "expected {height} rows, as the first line says, found {}",
-                self.count
-            ))),
-            None if self.count == 0 && !self.is_pattern => {
+        let end = end.and_then(|error| error.position()).unwrap_or(reader.scanner.position());
+        match (height, self.progress.rows) {
+            (Some(height), rows) if rows < height => {
+                Err(end
+                    .error(format!("expected {height} rows, as the first line says, found {rows}")))
+            }
+            (None, 0) if !self.is_pattern => {
                 Err(end.error("expected a row of cells, but the input is empty"))
             }
             _ => Ok(()),
         }
     }
 
-    /// The row without its number and its frame.
-    fn without_labels<'b>(&self, mut row: Row<'b>) -> Result<Row<'b>> {
-        if (self.layout.first_row_number.is_some() || self.layout.is_framed)
-            && row.text.trim_ascii().is_empty()
-        {
-            return Ok(Row { text: &[], ..row });
-        }
-        if let Some(expected) = self.layout.first_row_number.map(|first| first + self.count) {
-            let number = labels::row_number(row.text).filter(|&(number, _)| number == expected);
-            let missing =
-                || row.position.error(format!("expected this row to have the number {expected}"));
-            row = row.from(number.ok_or_else(missing)?.1);
-        }
-        if self.layout.is_framed {
-            let unframed =
-                || row.position.error("expected a | at each end of the row, as in the first");
-            let inside = inside_frame(row.text).ok_or_else(unframed)?;
-            row = Row { text: &row.text[..inside.end], ..row }.from(inside.start);
-        }
-        Ok(row)
-    }
-
-    fn push(&mut self, row: Row<'_>) -> Result<()> {
-        let blanks = self.layout.shape.blanks;
-        let row = if blanks.is_some() { row } else { self.without_margin(row)? };
-        self.first_row = self.first_row.or((!row.text.is_empty()).then_some(row.position));
-        let (symbols, grid) = (&mut self.symbols, &mut self.grid);
-        let surplus = match (self.separator, self.layout.cell_width) {
-            _ if row.text.is_empty() => None,
-            (Some(separator), _) => row.push_separated(separator, symbols, grid, self.width)?,
-            (None, Some(width @ 2..)) => row.push_wide(width, symbols, grid, self.width)?,
-            (None, _) => row.push_packed(symbols, grid, self.width)?,
-        };
-        if self.may_have_wide_cells() && !self.spacing.is_settled() {
-            let is_live = |x: &usize| {
-                self.symbols.meaning[usize::from(row.text[*x])] == super::symbols::IS_LIVE
-            };
-            self.spacing.add_row((0..row.text.len()).filter(is_live));
-        }
-        if let (Some(Blanks { is_ragged: true, .. }), Some((width, _))) = (blanks, self.layout.size)
-        {
-            self.grid.pad(width)?;
-        }
-        let cells = self.grid.end_row().map_err(|error| error.at(row.position))?;
-        if self.width == usize::MAX && !self.is_pattern {
-            self.width = cells;
-        }
-        self.count += 1;
-        match surplus {
-            Some(position) => Err(self.uneven(position, "more")),
-            None if cells < self.width && !self.is_pattern => {
-                Err(self.uneven(row.position_of(row.text.len()), &cells.to_string()))
+    /// Refuses a row whose margin may hold dead cells, since it differs from the first row's.
+    fn check_margin(&mut self, margin: &[u8], row: &[u8], start: Position) -> Result<()> {
+        let (shape, progress) = (&mut self.layout.shape, &mut self.progress);
+        if progress.first_row.is_none() && !row.is_empty() {
+            progress.first_row = Some(start);
+            progress.margin = margin.to_vec();
+            // A very long first row may not have been in the sample.
+            if !shape.blanks_are_dead {
+                shape.split = Split::of(row, self.layout.cell_width);
             }
-            None => Ok(()),
         }
+        if row.is_empty() || margin.iter().eq(&progress.margin) {
+            return Ok(());
+        }
+        progress.shifted_row.get_or_insert(start);
+        let ends_field =
+            |b: &&u8| b",;".contains(b) || (**b != b' ' && shape.split == Split::Separator(**b));
+        let empty_fields = |margin: &[u8]| margin.iter().filter(ends_field).count();
+        if empty_fields(margin) != empty_fields(&progress.margin) {
+            return Err(start.error("expected this row to start in the same column as the first; write a dead cell as 0"));
+        }
+        let starts_live = self.symbols.would_be_live(row[0]) == Some(true);
+        if self.is_pattern && starts_live && margin.len() > progress.margin.len() {
+            return Err(start.error("this row is indented more than the first; if its spaces are dead cells, write them as dots"));
+        }
+        Ok(())
     }
 
-    /// The row without the spaces and empty fields around it, which must not shift it.
-    fn without_margin<'b>(&mut self, row: Row<'b>) -> Result<Row<'b>> {
-        let (margin, row) = row.trimmed();
-        if row.text.is_empty() {
-            return Ok(row);
-        }
-        if self.first_row.is_none() {
-            self.separator = separator_in(row.text)
-                .filter(|&byte| byte != b' ' || self.layout.cell_width.is_none());
-            self.margin = margin.to_vec();
-        }
-        if !margin.iter().eq(&self.margin) {
-            let ends_a_field = |byte: &&u8| {
-                b",;".contains(byte) || (**byte != b' ' && self.separator == Some(**byte))
-            };
-            if margin.iter().filter(ends_a_field).count()
-                != self.margin.iter().filter(ends_a_field).count()
-            {
-                return Err(row.position.error("expected this row to start in the same column as the first; write a dead cell as 0"));
-            }
-            if self.is_pattern
-                && margin.len() > self.margin.len()
-                && self.symbols.would_be_live(row.text[0]) == Some(true)
-            {
-                return Err(row.position.error("this row is indented more than the first; if its spaces are dead cells, write them as dots"));
-            }
-            self.shifted_row.get_or_insert(row.position);
-        }
-        if margin.contains(&b' ') || self.separator == Some(b' ') {
-            self.spaced_row.get_or_insert(row.position);
-        }
-        Ok(row)
-    }
-
-    fn may_have_wide_cells(&self) -> bool {
-        let is_block = |&byte: &u8| self.symbols.character(byte) == '█';
-        self.separator.is_none()
-            && self.layout.cell_width.is_none()
-            && self.format != Format::Cells
-            && (self.layout.size.is_none()
-                || self.layout.shape.blanks.is_some_and(|it| it.is_ragged))
-            && (self.layout.shape.blanks.is_some()
-                || self.symbols.first[1].as_ref().is_some_and(is_block))
-    }
-
-    fn uneven(&self, position: Position, found: &str) -> Error {
-        let model =
-            if self.layout.size.is_some() { "as the first line says" } else { "like the first" };
-        let error = position
-            .error(format!("expected a row of {} cells, {model}, found {found}", self.width));
-        match (self.layout.size, self.separator) {
-            (None, None) => {
-                error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
-            }
-            _ => error,
-        }
-    }
-
-    /// Refuses a grid whose spaces could as well mean something else.
-    fn check_spaces(&self, live_was_named: bool) -> Result<()> {
-        let start = self.first_row.unwrap_or(Position::Text { line: 1, column: 1 });
-        let wide = match self.layout.shape.blanks {
-            Some(_) => self.spacing.other_width(),
-            None => self.spacing.may_be_doubled().then_some(2),
-        };
-        if let Some(width) = wide.filter(|_| !self.is_pattern || self.format != Format::Cells) {
-            return Err(start
-                .error(format!(
-                    "the live cells are so placed that a cell may be 1 character wide, or {width}"
-                ))
-                .suggest("if every character is a cell", [Suggestion::CellWidth(1)])
-                .suggest(
-                    &format!("if every {width} characters are one"),
-                    [Suggestion::CellWidth(width)],
-                ));
-        }
-        // A sample that was all of one character could not show that spaces are the other.
-        let (position, only) = match self.symbols.first {
-            _ if live_was_named || self.format == Format::Cells => return Ok(()),
-            [Some(dead), None] if dead != b' ' && self.separator.is_none_or(|it| it == b' ') => {
-                (self.shifted_row, dead)
-            }
-            [None, Some(live)] if live != b'1' => (self.spaced_row, live),
-            _ => return Ok(()),
-        };
-        position
-            .map_or(Ok(()), |position| Err(only_spaces_and(self.symbols.character(only), position)))
-    }
-
-    fn finish(self, reader: &mut Reader<'_>) -> Result<Cells> {
-        self.check_spaces(reader.options.live.is_some())?;
-        if self.format != Format::Cells
-            || self.symbols.first[0].is_some_and(|dead| !b". ".contains(&dead))
-        {
-            self.symbols.check_unambiguous()?;
-        }
-        let (format, usual_live) =
-            if self.layout.size.is_some() { (Format::Counted, '*') } else { (Format::Text, 'X') };
-        let (dead, live) = self.symbols.dead_and_live(usual_live);
-        if !live.is_ascii() && dead != ' ' && reader.options.live.is_none() {
-            reader.notes.push(format!("took {live:?} for live and {dead:?} for dead"));
-        }
-        if self.format != Format::Cells {
-            let dead =
-                if dead == ' ' && self.separator.is_some() { usual_dead(live) } else { dead };
-            let style = Style { dead, live, separator: self.separator };
-            reader.metadata.style =
-                Style::from_characters(&style.characters()).map(|style| (format, style));
+    /// Adds a row, which has no border or margins, to the grid, and checks its width.
+    fn push(&mut self, row: &[u8], start: Position) -> Result<()> {
+        let shape = &self.layout.shape;
+        push_cells(row, start, shape.split, &mut self.symbols, &mut self.grid)?;
+        if self.cells_may_be_wide() && !self.progress.spacing.is_settled() {
+            let is_live = |&x: &usize| self.symbols.meaning[usize::from(row[x])] == IS_LIVE;
+            self.progress.spacing.add_row((0..row.len()).filter(is_live));
         }
         if !self.is_pattern {
-            return reader.place_grid(self.grid.finish(self.width)?, None);
+            let width = *self.width.get_or_insert(self.grid.column);
+            if shape.is_ragged {
+                self.grid.pad(width)?;
+            }
+            if self.grid.column != width {
+                let surplus = shape.split.fields(row).nth(width);
+                let position = start.after(row, surplus.map_or(row.len(), |(index, _)| index));
+                return Err(self.wrong_width(position, &self.grid.column.to_string()));
+            }
         }
-        if self.format != Format::Cells {
-            reader.notes.push(
-                "the rows differ in length, so they are read as a pattern and not as a board"
-                    .to_owned(),
-            );
+        self.progress.rows += 1;
+        self.grid.end_row().map(drop)
+    }
+
+    /// Returns the error for finding `found` at `position`, in place of a row of the grid's width.
+    fn wrong_width(&self, position: Position, found: &str) -> Error {
+        let (width, is_counted) = (self.width.unwrap_or(0), self.layout.size.is_some());
+        let model = if is_counted { "as the first line says" } else { "like the first" };
+        let error =
+            position.error(format!("expected a row of {width} cells, {model}, found {found}"));
+        if is_counted || self.layout.shape.split.separator().is_some() {
+            return error;
         }
-        self.grid
-            .into_canvas()
-            .map_or(Ok(Cells::Pattern(Default::default())), |canvas| canvas.finish())
+        error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
+    }
+
+    /// Adds the remedy of skipping the first row, if `error` is in that row or the next, and more
+    /// rows follow. The remedy is only offered if the other rows can then be read.
+    fn doubt_first_row(&self, error: Error) -> Error {
+        let is_early =
+            self.format == Format::Text && self.progress.rows < 2 && self.layout.shape.height > 2;
+        let Some(line) = self.progress.first_row.filter(|_| is_early).map(Position::line) else {
+            return error;
+        };
+        error.suggest(&format!("if line {line} is not a row"), [Suggestion::SkipLines(line)])
+    }
+
+    /// Refuses a grid of one character whose spaces were taken for margins or separators, but are
+    /// so irregular that they may be cells. That character is usually dead, or else the spaces
+    /// came after the sample. `has_failed` says that the rows could not be read.
+    fn check_lone_character(&self, has_failed: bool) -> Result<()> {
+        let (shape, progress) = (&self.layout.shape, &self.progress);
+        let ([Some(only), None] | [None, Some(only)]) = self.symbols.first else { return Ok(()) };
+        let position = match shape.split.separator() {
+            _ if self.symbols.has_named_live() || self.format == Format::Cells => None,
+            _ if has_failed && (shape.alphabet != [only] || self.layout.size.is_some()) => None,
+            Some(b' ') if has_failed => progress.first_row,
+            Some(b' ') | None if only != b'1' => progress.shifted_row,
+            _ => None,
+        };
+        let (Some(position), only) = (position, self.symbols.character(only)) else {
+            return Ok(());
+        };
+        let remedy = [Suggestion::Live(Some(only.into())), Suggestion::CellWidth(1)];
+        let error = position.error(format!("the grid has only {only:?} and spaces"));
+        Err(error.suggest("if it is live and they are dead", remedy))
+    }
+
+    /// Whether nothing but the places of the live cells can show how many characters make a cell.
+    /// That is so in a drawing with spaces, or with blocks, which are often doubled to look square.
+    fn cells_may_be_wide(&self) -> bool {
+        let Layout { size, cell_width, shape, .. } = &self.layout;
+        let is_block = |byte| self.symbols.character(byte) == '█';
+        (shape.split, *cell_width) == (Split::Width(1), None)
+            && self.format != Format::Cells
+            && (size.is_none() || shape.is_ragged)
+            && (shape.blanks_are_dead || self.symbols.first[1].is_some_and(is_block))
+    }
+
+    /// Refuses a drawing whose cells could as well be several characters wide.
+    fn check_cell_width(&self) -> Result<()> {
+        let spacing = &self.progress.spacing;
+        let width = match self.layout.shape.blanks_are_dead {
+            true => spacing.other_width(),
+            false => spacing.may_be_doubled().then_some(2),
+        };
+        let Some((width, position)) = width.zip(self.progress.first_row) else { return Ok(()) };
+        let message =
+            format!("the live cells are so placed that a cell may be 1 character wide, or {width}");
+        Err(position
+            .error(message)
+            .suggest("if every character is a cell", [Suggestion::CellWidth(1)])
+            .suggest(
+                &format!("if every {width} characters are one"),
+                [Suggestion::CellWidth(width)],
+            ))
+    }
+
+    /// Records the grid's characters for when it is written, and returns its cells.
+    fn finish(self, reader: &mut Reader<'_>) -> Result<Cells> {
+        let is_cells = self.format == Format::Cells;
+        if !is_cells || self.symbols.first[0].is_some_and(|dead| !b". ".contains(&dead)) {
+            self.symbols.check_unambiguous()?;
+        }
+        let (dead, live) =
+            self.symbols.dead_and_live(if self.format == Format::Counted { '*' } else { 'X' });
+        if !live.is_ascii() && dead != ' ' && !self.symbols.has_named_live() {
+            reader.notes.push(format!("took {live:?} for live and {dead:?} for dead"));
+        }
+        if !is_cells {
+            let separator = self.layout.shape.split.separator();
+            let dead = if dead == ' ' && separator.is_some() { usual_dead(live) } else { dead };
+            let style = Style::new(dead, live, separator);
+            reader.metadata.style = style.map(|style| (self.format, style));
+        }
+        if !self.is_pattern {
+            return reader.place_grid(self.grid.finish(self.width.unwrap_or(0))?, None);
+        }
+        if !is_cells {
+            let note =
+                "the rows differ in length, so they are read as a pattern and not as a board";
+            reader.notes.push(note.to_owned());
+        }
+        self.grid.into_canvas().map_or(Ok(Cells::Pattern(Default::default())), |it| it.finish())
     }
 }

@@ -1,20 +1,22 @@
-//! Where dead cells are spaces, nothing shows how wide a cell is but the places of the live ones.
+//! Finds how wide a cell may be in a drawing with spaces, from the places of the live cells.
 //!
 //! `* * *` is five cells, or three with a space after each. `██` is two cells, or one drawn square.
 
-/// What the live cells so far have in common.
+/// What the columns of the live cells so far have in common.
 #[derive(Default)]
 pub(super) struct Spacing {
     /// Bit i is set if a live cell's column leaves i when it is divided by 6.
     remainders: u8,
+    /// The column of the first live cell.
     first_column: Option<usize>,
+    /// Whether some live cell is in another column than the first.
     has_two_columns: bool,
     /// Whether some live cell is not one of a pair that starts in an even column.
     has_single: bool,
 }
 
 impl Spacing {
-    /// Takes the columns of a row's live cells, from the left.
+    /// Records the columns of a row's live cells, from the left.
     pub fn add_row(&mut self, columns: impl Iterator<Item = usize>) {
         let mut partner = None;
         for x in columns {
@@ -31,7 +33,7 @@ impl Spacing {
         self.first_column.is_some() && !self.has_single
     }
 
-    /// A width of more than one character that would suit every live cell.
+    /// Returns a width of more than one character that would suit every live cell, if there is one.
     pub fn other_width(&self) -> Option<usize> {
         let fits = |mask: u8, width: usize| {
             (0..width).any(|shift| self.remainders & !(mask << shift) == 0)
@@ -43,7 +45,7 @@ impl Spacing {
         }
     }
 
-    /// Whether no further rows can bring any doubt back.
+    /// Whether a cell is surely one character wide, whatever rows follow.
     pub fn is_settled(&self) -> bool {
         self.has_two_columns && self.other_width().is_none()
     }

@@ -1,40 +1,42 @@
 //! The characters of a text grid, which are kept from its reading to its writing.
 
-use super::row::is_separator;
 use super::spacing::Spacing;
+use super::split::is_separator;
 use super::symbols::usual_dead;
 use crate::grids::{RowWriter, Rows};
 use crate::{Format, Metadata};
 use std::io::{self, Write};
 
+/// The characters with which a text grid is written.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {
-    pub(super) dead: char,
-    pub(super) live: char,
-    pub(super) separator: Option<u8>,
+    dead: char,
+    live: char,
+    separator: Option<u8>,
 }
 
 impl Style {
-    /// Dead, live, and any separator.
+    /// Returns `None` if a grid with these characters could not be read back.
+    pub(super) fn new(dead: char, live: char, separator: Option<u8>) -> Option<Self> {
+        let is_legible = !dead.is_control() && !live.is_control() && dead != live;
+        is_legible.then_some(Self { dead, live, separator })
+    }
+
+    /// Returns the dead character, the live one and any separator, as a snapshot stores them.
     pub fn characters(self) -> String {
         [self.dead, self.live].into_iter().chain(self.separator.map(char::from)).collect()
     }
 
+    /// Parses what [`Style::characters`] returns.
     pub fn from_characters(characters: &str) -> Option<Self> {
         let mut characters = characters.chars();
         let (dead, live) = (characters.next()?, characters.next()?);
-        let separator = characters
-            .next()
-            .and_then(|it| u8::try_from(it).ok())
-            .filter(|&byte| is_separator(byte));
-        (!dead.is_control() && !live.is_control() && dead != live).then_some(Self {
-            dead,
-            live,
-            separator,
-        })
+        let separator = characters.next().and_then(|it| u8::try_from(it).ok());
+        Self::new(dead, live, separator.filter(|&byte| is_separator(byte)))
     }
 }
 
+/// Writes a board as `text`, `counted`, `csv` or `tsv`. The first two keep the input's style.
 pub(crate) fn write(
     out: &mut dyn Write,
     format: Format,
@@ -62,7 +64,7 @@ pub(crate) fn write(
     RowWriter::new(0, 1, separator).write_all(&mut Widening { out, characters }, board, b"\n")
 }
 
-/// Whether it could be read back, with no doubt about the width of a cell.
+/// Whether `board`, drawn with spaces, could be read back with no doubt about the width of a cell.
 fn can_be_drawn_with_spaces(board: Rows<'_>) -> bool {
     let mut spacing = Spacing::default();
     (0..board.height()).any(|y| {
@@ -72,7 +74,7 @@ fn can_be_drawn_with_spaces(board: Rows<'_>) -> bool {
     })
 }
 
-/// Writes characters of several bytes in place of the bytes 0 and 1.
+/// A writer that puts characters of several bytes in place of the bytes 0 and 1.
 struct Widening<'a> {
     out: &'a mut dyn Write,
     characters: [String; 2],

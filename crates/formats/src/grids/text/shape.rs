@@ -1,0 +1,110 @@
+//! Measures the rows inside a grid's border, and decides whether their blanks are dead cells.
+
+use super::split::{Split, without_margins};
+use super::symbols::Symbols;
+use crate::Format;
+
+/// What the sampled rows of a grid look like.
+pub(super) struct Shape {
+    pub split: Split,
+    /// Whether only the live cells are visible, and the dead ones are spaces or empty fields.
+    pub blanks_are_dead: bool,
+    /// Whether such rows stop at their last live cell, so that an empty line is a row too.
+    pub is_ragged: bool,
+    /// The different visible characters that the cells stand for, in ascending order.
+    pub alphabet: Vec<u8>,
+    /// The number of cells in the first row, or in the longest if the rows are ragged.
+    pub width: usize,
+    /// The number of rows in the sample.
+    pub height: usize,
+}
+
+impl Shape {
+    /// Measures `rows`. `cell_width` is the number of characters in a cell, if that is known.
+    pub fn of(
+        rows: &[&[u8]],
+        format: Format,
+        cell_width: Option<usize>,
+        symbols: &Symbols,
+    ) -> Self {
+        Self::with_dead_blanks(rows, format, cell_width, symbols).unwrap_or_else(|| {
+            let mut rows: Vec<_> = rows.iter().map(|row| without_margins(row).1).collect();
+            rows.retain(|row| !row.is_empty());
+            let first = rows.first().copied().unwrap_or_default();
+            let split = Split::of(first, cell_width);
+            let (alphabet, width) = (alphabet(&rows, split), split.fields(first).count());
+            Self {
+                split,
+                blanks_are_dead: false,
+                is_ragged: false,
+                alphabet,
+                width,
+                height: rows.len(),
+            }
+        })
+    }
+
+    /// Measures `rows` if they have blanks and all else in them is live. Otherwise returns `None`.
+    fn with_dead_blanks(
+        rows: &[&[u8]],
+        format: Format,
+        cell_width: Option<usize>,
+        symbols: &Symbols,
+    ) -> Option<Self> {
+        let separator = b";|\t,".iter().find(|byte| rows.iter().any(|row| row.contains(byte)));
+        let split = separator.map_or(Split::Width(1), |&separator| Split::Separator(separator));
+        let alphabet = alphabet(rows, split);
+        let are_live = match alphabet[..] {
+            [only] if !symbols.has_named_live() => {
+                symbols.would_be_live(only) != Some(false) && !only.is_ascii_control()
+            }
+            _ => {
+                alphabet.iter().all(|&byte| symbols.would_be_live(byte) == Some(true))
+                    && (alphabet.is_empty() || symbols.has_named_live() || format == Format::Cells)
+            }
+        };
+        let cells = || rows.iter().flat_map(|row| split.fields(row)).map(|it| split.symbol(it.1));
+        let has_blanks =
+            || (cell_width.is_some() && separator.is_none()) || cells().any(|it| it == Some(b' '));
+        // Rows such as `1 1 1` are numbers with spaces between them. So are rows of any character
+        // that the user has named.
+        let are_numbers = (alphabet == b"1" || symbols.has_named_live())
+            && (separator, cell_width) == (None, None)
+            && format != Format::Cells
+            && are_spaced_out(rows);
+        if !are_live || are_numbers || !has_blanks() || cells().any(|cell| cell.is_none()) {
+            return None;
+        }
+
+        let split = cell_width.filter(|_| separator.is_none()).map_or(split, Split::Width);
+        let widths: Vec<usize> = rows.iter().map(|row| split.fields(row).count()).collect();
+        let top = widths.iter().position(|&width| width > 0)?;
+        let bottom = widths.iter().rposition(|&width| width > 0)?;
+        // Empty lines around the rows are rows too, unless the grid writes out its last dead cells.
+        let is_written_out = separator.is_some() || rows.iter().any(|row| row.ends_with(b" "));
+        let own_widths = if is_written_out { &widths[top..=bottom] } else { &widths[..] };
+        let is_ragged = own_widths.iter().any(|&width| width != own_widths[0]);
+        let height = if is_ragged { widths.len() } else { own_widths.len() };
+        let width = widths.into_iter().max()?;
+        Some(Self { split, blanks_are_dead: true, is_ragged, alphabet, width, height })
+    }
+}
+
+/// Returns the different visible characters that the fields of `rows` stand for. A field that is
+/// not a cell counts as its first character.
+fn alphabet(rows: &[&[u8]], split: Split) -> Vec<u8> {
+    let mut is_used = [false; 256];
+    for (_, field) in rows.iter().flat_map(|row| split.fields(row)) {
+        is_used[usize::from(split.symbol(field).unwrap_or_else(|| field[0]))] = true;
+    }
+    (0..=255).filter(|&byte| is_used[usize::from(byte)] && byte != b' ').collect()
+}
+
+/// Whether `rows` are equally long, and have a space in every second column and nowhere else.
+fn are_spaced_out(rows: &[&[u8]]) -> bool {
+    rows.iter().filter(|row| !row.is_empty()).map(|row| row.trim_ascii_end()).all(|row| {
+        row.len() > 1
+            && row.len() == rows[0].trim_ascii_end().len()
+            && row.iter().enumerate().all(|(x, &byte)| (byte == b' ') == (x % 2 == 1))
+    })
+}
