@@ -54,7 +54,9 @@ impl<R: Read> Recorder<R> {
         for remedy in error.remedies() {
             match following(remedy, &options).and_then(|options| attempt(&options)) {
                 None => working.push(remedy.clone()),
-                Some(next) => combined.extend(next.remedies().iter().map(|it| both(remedy, it))),
+                Some(next) => {
+                    combined.extend(next.remedies().iter().filter_map(|it| both(remedy, it)))
+                }
             }
         }
         if working.is_empty() {
@@ -97,11 +99,13 @@ fn following(remedy: &Remedy, options: &ReadOptions) -> Option<ReadOptions> {
     Some(options)
 }
 
-/// Combines two remedies. Where both set the same option, the second's value is used.
-fn both(first: &Remedy, second: &Remedy) -> Remedy {
+/// Combines two remedies, unless they set the same option. Skipping one line and then another, for
+/// instance, would in the end drop any damaged row.
+fn both(first: &Remedy, second: &Remedy) -> Option<Remedy> {
     let kind = std::mem::discriminant::<Suggestion>;
-    let mut suggestions = first.suggestions.clone();
-    suggestions.retain(|own| second.suggestions.iter().all(|other| kind(own) != kind(other)));
-    suggestions.extend_from_slice(&second.suggestions);
-    Remedy { purpose: format!("{}, and {}", first.purpose, second.purpose), suggestions }
+    let is_set = |option| first.suggestions.iter().any(|other| kind(option) == kind(other));
+    (!second.suggestions.iter().any(is_set)).then(|| Remedy {
+        purpose: format!("{}, and {}", first.purpose, second.purpose),
+        suggestions: [&first.suggestions[..], &second.suggestions].concat(),
+    })
 }

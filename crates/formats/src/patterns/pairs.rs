@@ -10,7 +10,7 @@ use crate::{Cells, CommentKind, Error, Format, Position, Suggestion};
 
 const LONGEST_LINE: usize = 1 << 16;
 /// The most lines of other numbers that may be above a list.
-const MOST_HEADING_LINES: usize = 3;
+const MOST_HEADING_LINES: usize = 8;
 
 /// The line with spaces in place of what may stand around and between its numbers.
 fn bare(line: &[u8]) -> Vec<u8> {
@@ -52,8 +52,11 @@ pub(crate) fn refusal(start: &[u8], position: Position) -> Option<Error> {
     // A size, or the number of cells, may come first. A size may look like a pair.
     let odd_lines = lines.iter().rposition(|(numbers, _)| numbers.len() != 2).map_or(0, |y| y + 1);
     let (heading, pairs) = lines.split_at_checked(odd_lines.max(1))?;
+    // A drawing with spaces may be made of one digit, which is most often 1.
+    let is_made_of = |digit| start.iter().all(|&byte| byte == digit || !byte.is_ascii_digit());
     let may_be_grid = pairs.iter().flat_map(|(pair, _)| pair).all(|it| (0..=1).contains(it))
-        || start.iter().all(|&byte| byte == b'1' || !byte.is_ascii_digit())
+        || is_made_of(b'1')
+        || (odd_lines > 0 && (b'2'..=b'9').any(is_made_of))
         || start.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).eq(b"[[");
     if may_be_grid || odd_lines > MOST_HEADING_LINES {
         return None;

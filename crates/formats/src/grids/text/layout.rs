@@ -7,9 +7,9 @@
 use super::border::Border;
 use super::prose::{is_comment, is_title};
 use super::shape::Shape;
-use super::sizes;
 use super::split::{is_blank, is_separator};
 use super::symbols::Symbols;
+use super::{diagnosis, sizes};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::{Format, Position, ReadOptions, Suggestion};
@@ -18,6 +18,8 @@ use crate::{Format, Position, ReadOptions, Suggestion};
 pub(super) struct Layout {
     /// The number of lines before the border: the sizes, and any comments and blanks above them.
     pub size_lines: usize,
+    /// The line with the size, if that is `ROWS COLS` and the rows do not bear it out.
+    pub doubtful_size_line: Option<u64>,
     /// The width and height that the file announces.
     pub size: Option<(usize, usize)>,
     /// What the user should be told about how the size was chosen.
@@ -92,6 +94,38 @@ impl<'a> Sample<'a> {
     /// Finds the layout of the grid that starts at `start`. Sizes are looked for if the format is
     /// `counted`, or if it is `text` only by a guess.
     pub fn find_layout(&self, start: Position, format_is_guessed: bool) -> Result<Layout> {
+        let layout = self.plain_or_counted(start, format_is_guessed)?;
+        let Layout { size, border, shape, .. } = &layout;
+        if shape.blanks_are_dead {
+            return Ok(layout);
+        }
+        let heading = layout.size_lines + border.top_lines;
+        // Digits in the border, or in numbers such as 255, are not in the alphabet.
+        let has_odd_digit = shape.alphabet.iter().any(|byte| (b'2'..=b'9').contains(byte));
+        if format_is_guessed
+            && (self.format, size, heading) == (Format::Text, &None, 0)
+            && has_odd_digit
+            && let Some(count) = diagnosis::opening_numbers(&self.lines, self.symbols)
+        {
+            let below = self.layout(count, self.cell_width).shape;
+            return Err(diagnosis::unfitting_sizes(
+                &self.lines[..count],
+                start,
+                &below,
+                self.is_whole,
+            ));
+        }
+        diagnosis::check_drawing(
+            &self.lines[heading..],
+            start.below(heading as u64),
+            *border,
+            self.symbols,
+        )?;
+        Ok(layout)
+    }
+
+    /// Decides whether the grid starts with sizes, and returns its layout with or without them.
+    fn plain_or_counted(&self, start: Position, format_is_guessed: bool) -> Result<Layout> {
         let plain = self.layout(0, self.cell_width);
         if self.format != Format::Counted && !(format_is_guessed && self.format == Format::Text) {
             return Ok(plain);
@@ -126,7 +160,8 @@ impl<'a> Sample<'a> {
             Some(counted) => Ok(counted),
             None => {
                 let size = Some(sizes::rows_and_columns(line, position)?);
-                Ok(Layout { size, ..self.layout(index + 1, self.cell_width) })
+                let doubtful_size_line = Some(position.line()).filter(|_| format_is_guessed);
+                Ok(Layout { size, doubtful_size_line, ..self.layout(index + 1, self.cell_width) })
             }
         }
     }
@@ -146,7 +181,15 @@ impl<'a> Sample<'a> {
             y += usize::from(!is_blank(line));
         }
         let shape = Shape::of(&rows, self.format, cell_width, self.symbols);
-        Layout { size_lines, size: None, note: None, cell_width, border, shape }
+        Layout {
+            size_lines,
+            doubtful_size_line: None,
+            size: None,
+            note: None,
+            cell_width,
+            border,
+            shape,
+        }
     }
 
     /// Returns the layout in which opening lines of numbers give a size that the rows below bear

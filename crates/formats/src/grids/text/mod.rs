@@ -15,8 +15,11 @@
 //! | [`shape`] | the rows inside the border, and whether their blanks are cells |
 //! | [`split`] | the cells of one row |
 //! | [`symbols`] | whether one cell is live or dead |
+//!
+//! [`diagnosis`] refuses a sample whose first bad cell would not show the true cause.
 
 mod border;
+mod diagnosis;
 mod layout;
 mod prose;
 mod reading;

@@ -31,7 +31,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<(Format, C
     let mut rows = RowReader { format, layout, is_pattern, symbols, grid, width, progress };
     let outcome = rows.read(reader);
     rows.check_lone_character(outcome.is_err())?;
-    outcome.map_err(|error| rows.doubt_first_row(error))?;
+    outcome.map_err(|error| rows.suggest_skipping(error))?;
     rows.check_cell_width()?;
     Ok((format, rows.finish(reader)?))
 }
@@ -232,9 +232,12 @@ impl RowReader<'_> {
         error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
     }
 
-    /// Adds the remedy of skipping the first row, if `error` is in that row or the next, and more
-    /// rows follow. The remedy is only offered if the other rows can then be read.
-    fn doubt_first_row(&self, error: Error) -> Error {
+    /// Adds the remedy of skipping a size that does not fit. If there is no size, adds that of
+    /// skipping the first row, if `error` is in that row or the next, and more rows follow.
+    fn suggest_skipping(&self, error: Error) -> Error {
+        if let Some(line) = self.layout.doubtful_size_line {
+            return error.suggest("if the size is wrong", [Suggestion::SkipLines(line)]);
+        }
         let is_early =
             self.format == Format::Text && self.progress.rows < 2 && self.layout.shape.height > 2;
         let Some(line) = self.progress.first_row.filter(|_| is_early).map(Position::line) else {
