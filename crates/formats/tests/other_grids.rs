@@ -21,7 +21,7 @@ fn json_takes_booleans_and_floats_and_nothing_else() {
     assert_refused("[]", &["at least one row"]);
     assert_refused("[[]]", &["at least one cell"]);
     assert_refused("[[0,1]] 5", &["trailing"]);
-    assert_refused("{\"board\": [[1]]}", &["array of rows"]);
+    assert_refused("{\"board\": [1]}", &["array of rows"]);
     assert_refused("[".repeat(1_000_000), &["line 1, column 3", "0 or 1"]);
     assert_refused(format!("[[\"{}\"]]", "a".repeat(1_000_000)), &["line 1", "string"]);
     assert_refused("[[0,1],[1,0]", &["the end of the file"]);

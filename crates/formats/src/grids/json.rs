@@ -3,12 +3,13 @@
 //! These differ in their brackets, in whether there are commas, and in the words for true and
 //! false.
 
-use super::text::{Symbols, field_symbol};
+use super::text::{BOTH_1_AND_255, Symbols, field_symbol};
 use super::{Growing, RowWriter, SizedGrid};
 use crate::error::Result;
+use crate::input::object;
 use crate::input::scanner::Scanner;
 use crate::reader::Reader;
-use crate::{Error, Position};
+use crate::{Error, Format, Position, Suggestion};
 use std::io::{self, Write};
 
 /// The brackets that can open a list, in the same order as their partners in [`CLOSING`].
@@ -37,8 +38,17 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
     let code = list_start(reader.scanner.lookahead()?).unwrap_or(0);
     let is_in_call = reader.scanner.lookahead()?[..code].contains(&b'(');
     reader.scanner.consume(code);
+    let is_in_object = object::enter(reader)?;
     let (grid, symbols) = (reader.growing()?, Symbols::new(reader.options)?);
-    let mut list = ListParser { scanner: &mut reader.scanner, grid, symbols, width: None, rows: 0 };
+    let mut list = ListParser {
+        scanner: &mut reader.scanner,
+        grid,
+        symbols,
+        width: None,
+        rows: 0,
+        has_1: false,
+        has_255: false,
+    };
     let start = list.next_token().map(|_| list.scanner.position())?;
     let closing = list.open("an array of rows, such as [[0,1],[1,0]]")?;
     let is_text_row = matches!(list.next_token()?, Some(b'"' | b'\''))
@@ -56,6 +66,10 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
         _ => list.read_rows_without_outer_list(closing, start)?,
     }
     list.symbols.check_unambiguous()?;
+    if is_in_object {
+        let grid = list.grid.finish(list.width.unwrap_or(0))?;
+        return object::leave(reader).map(|()| grid);
+    }
     if is_in_call {
         // Skip the call's other arguments, such as `, dtype=uint8`.
         list.scanner.skip_while(|byte| !b")[".contains(&byte))?;
@@ -65,6 +79,13 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
         Some(_) => list.scanner.expected("no trailing characters after the array"),
         None => list.grid.finish(list.width.unwrap_or(0)),
     }
+}
+
+/// Adds the remedies for a list that holds coordinates and not cells.
+fn or_coordinates(error: Error) -> Error {
+    error
+        .suggest("for pairs of x and y", [Suggestion::Format(Format::Xy)])
+        .suggest("for pairs of row and column", [Suggestion::Format(Format::RowCol)])
 }
 
 /// A parser for a list of rows, with the grid that it is building.
@@ -77,6 +98,9 @@ struct ListParser<'a, 'b> {
     width: Option<usize>,
     /// The number of rows read so far.
     rows: u64,
+    /// Whether some live cell has been the number 1, and whether one has been 255.
+    has_1: bool,
+    has_255: bool,
 }
 
 impl ListParser<'_, '_> {
@@ -140,13 +164,26 @@ impl ListParser<'_, '_> {
     /// Reads rows that have no list around them: MATLAB's `[0 1; 1 0]`, or one list on each line.
     /// The first bracket, at `start`, has already been consumed, and `closing` is its partner.
     fn read_rows_without_outer_list(&mut self, closing: u8, start: Position) -> Result<()> {
-        self.read_items(closing, |list| match list.next_token()? {
-            Some(b';') => {
-                list.scanner.consume(1);
-                list.end_row()
+        // A line is a row too, unless semicolons or further lists show that the rows are wrapped.
+        let mut parts = self.scanner.lookahead()?.splitn(2, |&byte| byte == closing);
+        let is_wrapped = parts.next().is_some_and(|inside| inside.contains(&b';'))
+            || parts.next().is_some_and(|after| after.iter().any(|byte| OPENING.contains(byte)));
+        while self.next_token()? != Some(closing) {
+            if self.next_token()? == Some(b';') {
+                self.scanner.consume(1);
+                self.end_row()?;
+            } else {
+                self.read_cell()?;
+                self.scanner.skip_while(|byte| byte == b' ' || byte == b'\t')?;
+                if !is_wrapped && self.scanner.peek_byte()? == Some(b'\n') {
+                    self.end_row()?;
+                }
             }
-            _ => list.read_cell(),
-        })?;
+            if self.next_token()? == Some(b',') {
+                self.scanner.consume(1);
+            }
+        }
+        self.scanner.consume(1);
         if self.grid.column > 0 {
             self.end_row()?;
         }
@@ -172,6 +209,7 @@ impl ListParser<'_, '_> {
         let alive = match *self.scanner.peek(2)? {
             [digit @ (b'0' | b'1'), b',' | b' ' | b']', ..] => {
                 self.scanner.consume(1);
+                self.has_1 |= digit == b'1';
                 digit == b'1'
             }
             [b'"' | b'\'', ..] => {
@@ -205,11 +243,15 @@ impl ListParser<'_, '_> {
                 return Err(self.scanner.position().error(message));
             }
             _ => match number() {
-                Some(number) if number == 0.0 || number == 1.0 => (word.len(), number == 1.0),
+                Some(number @ (0.0 | 1.0 | 255.0)) => {
+                    self.has_1 |= number == 1.0;
+                    self.has_255 |= number == 255.0;
+                    (word.len(), number != 0.0)
+                }
                 _ if word.is_empty() => return self.scanner.expected("0 or 1"),
                 _ => {
                     let message = format!("expected 0 or 1, found {}", word.escape_ascii());
-                    return Err(self.scanner.position().error(message));
+                    return Err(or_coordinates(self.scanner.position().error(message)));
                 }
             },
         };
@@ -244,6 +286,7 @@ impl ListParser<'_, '_> {
         self.rows += 1;
         let error = match *self.width.get_or_insert(found) {
             0 => Error::new("expected at least one cell in a row"),
+            _ if self.has_1 && self.has_255 => or_coordinates(Error::new(BOTH_1_AND_255)),
             width if width == found => return Ok(()),
             width => {
                 Error::new(format!("expected {width} cells, as in the first row, found {found}"))

@@ -4,6 +4,7 @@
 //! leave ([`tidy`]), and titles and code fences ([`preamble`]). [`sniff`] recognises what is left.
 
 mod gzip;
+pub(crate) mod object;
 pub(crate) mod preamble;
 pub(crate) mod scanner;
 pub(crate) mod sniff;

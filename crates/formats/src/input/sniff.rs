@@ -87,7 +87,8 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
     // Once the user has named the live cells, a format's mark may be a cell.
     let (hint, live) = (options.format_hint, options.live.as_deref());
     let is_marked_by = |marks: &[char]| live.is_none_or(|live| !live.contains(marks));
-    let is_list = json::list_start(start).is_some();
+    // R prints a matrix under labels such as `[,1]`, which are no list.
+    let is_list = json::list_start(start).is_some() && text::column_labels(first).is_none();
     Ok(match first {
         [b'P', b'1', ..] if is_marked_by(&['P', '1']) => Format::Pbm,
         [b'P', b'2', ..] if is_marked_by(&['P', '2']) => Format::Pgm,

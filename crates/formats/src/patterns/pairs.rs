@@ -1,41 +1,102 @@
-//! A bare list of live cells, with two coordinates on each line. Nothing in it says which comes
-//! first, so the user must.
+//! A bare list of live cells, as pairs of coordinates. Nothing in it says whether the column or the
+//! row comes first, so the user must.
 
-use super::parse_point;
+use super::parse_number;
 use crate::canvas::Placement;
 use crate::error::Result;
+use crate::grids::json::list_start;
 use crate::grids::text::whole_lines;
+use crate::input::object;
 use crate::reader::Reader;
 use crate::{Cells, CommentKind, Error, Format, Position, Suggestion};
 
-const LONGEST_LINE: usize = 1 << 16;
+const LONGEST_COMMENT: usize = 1 << 16;
+const LONGEST_NUMBER: usize = 64;
+/// The characters that may be around and between the numbers.
+const PUNCTUATION: &[u8] = b" ,\n\t()[]{};\x0C";
 /// The most lines of other numbers that may be above a list.
 const MOST_HEADING_LINES: usize = 8;
 
-/// The line with spaces in place of what may stand around and between its numbers.
-fn bare(line: &[u8]) -> Vec<u8> {
-    line.iter().map(|byte| if b"()[]{},;\t".contains(byte) { b' ' } else { *byte }).collect()
+/// Parses a coordinate. It may be written as a float, such as `2.0e+00`, if that is exactly whole.
+fn coordinate(word: &[u8], position: Position) -> Result<i64> {
+    let word = String::from_utf8_lossy(word);
+    parse_number(&word, position).or_else(|error| match word.parse::<f64>() {
+        Ok(number) if number.fract() == 0.0 && number.abs() < 1e15 => Ok(number as i64),
+        _ => Err(error),
+    })
 }
 
+/// Returns the whole numbers in `line`, or `None` if it has anything else but punctuation.
 fn numbers(line: &[u8]) -> Option<Vec<i64>> {
-    str::from_utf8(&bare(line)).ok()?.split_ascii_whitespace().map(|it| it.parse().ok()).collect()
+    let words = line.split(|byte| PUNCTUATION.contains(byte)).filter(|word| !word.is_empty());
+    words.map(|word| coordinate(word, Position::Byte(0)).ok()).collect()
 }
 
+/// Whether `line` holds two whole numbers, and nothing else but punctuation.
 pub(crate) fn is_pair(line: &[u8]) -> bool {
     numbers(line).is_some_and(|numbers| numbers.len() == 2)
 }
 
+/// How much of a pair has been read.
+#[derive(Clone, Copy)]
+enum Pair {
+    Empty,
+    /// The first number and its position, and whether a bracket has closed since.
+    Half(i64, Position, bool),
+    Full,
+}
+
+/// Reads a list in the format `xy` or `rowcol`. A pair ends with its line or its brackets, or inside
+/// brackets with a semicolon. It may go on over several lines only inside its brackets.
 pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
-    let (mut canvas, mut line) = (reader.canvas(None, Placement::TopLeft)?, Vec::new());
-    while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
-        let pair = bare(&line);
-        if let Some(comment) = line.trim_ascii_start().strip_prefix(b"#") {
-            reader.comments.push(CommentKind::Text, comment);
-        } else if !pair.trim_ascii().is_empty() {
-            let (first, second) = parse_point(&pair, position)?;
-            let (x, y) = if format == Format::Xy { (first, second) } else { (second, first) };
-            canvas.add(x, y, 1).map_err(|error| error.at(position))?;
+    const EXPECTED: &str = "expected two coordinates, x and y";
+    let start = reader.scanner.lookahead()?;
+    let code = list_start(start).filter(|&index| !start[..index].contains(&b'#')).unwrap_or(0);
+    reader.scanner.consume(code);
+    let is_in_object = object::enter(reader)?;
+    let mut canvas = reader.canvas(None, Placement::TopLeft)?;
+    let (mut pair, mut depth, mut comment) = (Pair::Empty, 0_u64, Vec::new());
+    while let Some(byte) = reader.scanner.peek_byte()? {
+        if byte == b'#' {
+            reader.scanner.read_line(&mut comment, LONGEST_COMMENT)?;
+            reader.comments.push(CommentKind::Text, &comment[1..]);
+        } else if PUNCTUATION.contains(&byte) {
+            reader.scanner.consume(1);
+        } else {
+            let position = reader.scanner.position();
+            let unread = reader.scanner.peek(LONGEST_NUMBER)?;
+            let word =
+                unread.iter().take(LONGEST_NUMBER).take_while(|it| !PUNCTUATION.contains(it));
+            let length = word.count();
+            let number = coordinate(&unread[..length], position)?;
+            reader.scanner.consume(length);
+            pair = match pair {
+                Pair::Empty => Pair::Half(number, position, false),
+                Pair::Half(first, position, _) => {
+                    let (x, y) =
+                        if format == Format::Xy { (first, number) } else { (number, first) };
+                    canvas.add(x, y, 1).map_err(|error| error.at(position))?;
+                    Pair::Full
+                }
+                Pair::Full => return Err(position.error(EXPECTED)),
+            };
         }
+        let closes = matches!(byte, b')' | b']' | b'}');
+        let ends_line = byte == b'\n' || byte == b'#';
+        depth =
+            (depth + u64::from(matches!(byte, b'(' | b'[' | b'{'))).saturating_sub(closes.into());
+        match &mut pair {
+            Pair::Full if ends_line || closes || (byte == b';' && depth > 0) => pair = Pair::Empty,
+            Pair::Half(_, _, is_closed) if ends_line && (*is_closed || depth == 0) => break,
+            Pair::Half(_, _, is_closed) => *is_closed |= closes,
+            _ => {}
+        }
+        if is_in_object && depth == 0 {
+            object::leave(reader)?;
+        }
+    }
+    if let Pair::Half(_, position, _) = pair {
+        return Err(position.error(EXPECTED));
     }
     canvas.finish()
 }
@@ -45,7 +106,9 @@ pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
 pub(crate) fn refusal(start: &[u8], position: Position) -> Option<Error> {
     let mut lines = Vec::new();
     for (line, index) in whole_lines(start).into_iter().zip(0..) {
-        if !line.trim_ascii_start().starts_with(b"#") && !bare(line).trim_ascii().is_empty() {
+        if !line.trim_ascii_start().starts_with(b"#")
+            && !line.iter().all(|it| PUNCTUATION.contains(it))
+        {
             lines.push((numbers(line)?, position.below(index)));
         }
     }
@@ -80,5 +143,5 @@ pub(crate) fn refusal(start: &[u8], position: Position) -> Option<Error> {
             _ => error.suggest(&format!("for lines of {order} after line {last}"), [named, skip]),
         };
     }
-    Some(error)
+    Some(error.suggest("for a grid", [Suggestion::Format(Format::Text)]))
 }

@@ -99,14 +99,19 @@ fn rules_off(line: &[u8], below: &[Vec<u8>]) -> bool {
 /// Returns the number that `row` starts with, and the index just after that number's separator.
 fn row_number(row: &[u8]) -> Option<(usize, usize)> {
     let start = row.iter().position(|&byte| byte != b' ')?;
-    let end = start + row[start..].iter().position(|&byte| is_separator(byte))?;
-    let label = unquoted(&row[start..end]);
-    let (name, number) = name_and_number(label.strip_suffix(b":").unwrap_or(label))?;
+    // R numbers a row as `[1,]`.
+    let comma = row[start..].starts_with(b"[").then_some(b',');
+    let end = start + row[start..].iter().position(|&it| is_separator(it) && Some(it) != comma)?;
+    let label = match unquoted(&row[start..end]) {
+        [b'[', label @ .., b',', b']'] | [label @ .., b':'] | label => label,
+    };
+    let (name, number) = name_and_number(label)?;
     name.is_empty().then_some((number, end + 1))
 }
 
-/// Splits a label such as `V3` into its name and the number that it ends in.
+/// Splits a label such as `V3`, or R's `[,3]`, into its name and its number.
 fn name_and_number(label: &[u8]) -> Option<(&[u8], usize)> {
+    let label = label.strip_suffix(b"]").filter(|_| label.starts_with(b"[,")).unwrap_or(label);
     let digits = label.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let (name, number) = label.split_at(label.len() - digits);
     Some((name, str::from_utf8(number).ok()?.parse().ok()?))
@@ -114,8 +119,9 @@ fn name_and_number(label: &[u8]) -> Option<(&[u8], usize)> {
 
 /// Returns how many columns `line` labels, or `None` if it is not a line of labels. The line may
 /// start with one more label, for the column of row numbers.
-pub(super) fn column_labels(line: &[u8]) -> Option<usize> {
-    let split = Split::of(line.trim_ascii(), None);
+pub(crate) fn column_labels(line: &[u8]) -> Option<usize> {
+    let is_from_r = line.trim_ascii().starts_with(b"[,");
+    let split = if is_from_r { Split::Separator(b' ') } else { Split::of(line.trim_ascii(), None) };
     let line = if split.separator().is_some() { line.trim_ascii_end() } else { line.trim_ascii() };
     let labels: Vec<&[u8]> = split.fields(line).map(|(_, field)| unquoted(field)).collect();
     let (corner, rest) = labels.split_first()?;
@@ -136,6 +142,7 @@ fn count_up(labels: &[&[u8]]) -> bool {
     };
     let goes_far = match name.first() {
         None => first + labels.len() > 2,
+        Some(_) if name == b"[," => true,
         Some(initial) => initial.is_ascii_alphabetic() && labels.len() > 1,
     };
     // Over a drawing, the numbers have room for only their last digit.

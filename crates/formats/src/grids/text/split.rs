@@ -4,6 +4,10 @@
 /// `0,0;1,0` has decimal commas, and `0, 1` has padding.
 const SEPARATORS: &[u8] = b";|\t, ";
 
+/// The symbol of a field that holds 255, which is a live cell in the array of a picture. No character
+/// of a narrowed row is this byte.
+pub(super) const NUMBER_255: u8 = 0xBF;
+
 pub(super) fn is_separator(byte: u8) -> bool {
     matches!(byte, b';' | b'|' | b'\t' | b',' | b' ')
 }
@@ -90,10 +94,17 @@ pub(crate) fn field_symbol(field: &[u8]) -> Option<u8> {
         [symbol] => Some(*symbol),
         word if word.eq_ignore_ascii_case(b"true") => Some(b'1'),
         word if word.eq_ignore_ascii_case(b"false") => Some(b'0'),
+        b"255" => Some(NUMBER_255),
         // Without its point, `01` is more likely two cells than a number.
-        number @ ([b'0' | b'1', b'.' | b',' | b'e' | b'E', _, ..] | [b'-', b'0', ..]) => {
-            let number: f64 = str::from_utf8(number).ok()?.replace(',', ".").parse().ok()?;
-            (number == 0.0 || number == 1.0).then_some(b'0' + u8::from(number == 1.0))
+        number @ ([b'0'..=b'2', b'.' | b',' | b'e' | b'E', _, ..]
+        | [b'-', b'0', ..]
+        | [b'2', b'5', b'5', ..]) => {
+            match str::from_utf8(number).ok()?.replace(',', ".").parse::<f64>().ok()? {
+                0.0 => Some(b'0'),
+                1.0 => Some(b'1'),
+                255.0 => Some(NUMBER_255),
+                _ => None,
+            }
         }
         _ => None,
     }

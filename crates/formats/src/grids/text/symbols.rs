@@ -3,7 +3,7 @@
 //! The parsers expect one byte for each character. So a character of several bytes is first
 //! *narrowed*: it is replaced by a byte of its own, from `FIRST_NARROWED` up.
 
-use super::split::is_separator;
+use super::split::{NUMBER_255, is_separator};
 use crate::error::Result;
 use crate::input::scanner::reserve;
 use crate::{Error, Format, Position, ReadOptions, Suggestion};
@@ -15,6 +15,10 @@ const DEAD: &str = ".0-_□⬜◻◽▫░·○◦⚪☐";
 const FIRST_NARROWED: u8 = 0xC0;
 /// The marks that only choose between the plain and the coloured form of the character before them.
 const VARIATION_SELECTORS: [char; 2] = ['\u{FE0E}', '\u{FE0F}'];
+
+/// The error for a grid with two live numbers. Beside 1, the number 255 often marks missing data.
+pub(crate) const BOTH_1_AND_255: &str =
+    "the grid has both 1 and 255, which may or may not mean the same";
 
 /// The meaning of a byte that is a dead cell.
 const IS_DEAD: u8 = 0;
@@ -120,8 +124,11 @@ impl Symbols {
         Ok(())
     }
 
-    /// Returns the character that a byte of a narrowed line stands for.
+    /// Returns the character that a byte of a narrowed line stands for. 255 is written as 1.
     pub(super) fn character(&self, byte: u8) -> char {
+        if byte == NUMBER_255 {
+            return '1';
+        }
         let index = byte.checked_sub(FIRST_NARROWED).map(usize::from);
         index.and_then(|index| self.narrowed.get(index)).copied().unwrap_or(byte.into())
     }
@@ -132,6 +139,7 @@ impl Symbols {
 
     pub(super) fn is_named_live(&self, byte: u8) -> bool {
         self.named.contains(&self.character(byte))
+            || (byte == NUMBER_255 && self.named == ['2', '5', '5'])
     }
 
     /// Returns whether `byte` would be a live cell, or `None` if it would not be a cell.
@@ -169,6 +177,9 @@ impl Symbols {
         self.meaning[usize::from(byte)] = if alive { IS_LIVE } else { IS_DEAD };
         self.first[usize::from(alive)].get_or_insert(byte);
         self.seen.push((byte, position));
+        if [b'1', NUMBER_255].iter().all(|&it| self.meaning[usize::from(it)] != IS_NEW) {
+            return Err(position.error(BOTH_1_AND_255));
+        }
         Ok(())
     }
 
