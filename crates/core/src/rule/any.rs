@@ -1,6 +1,6 @@
 //! [`AnyRule`], which holds a rule of any family, and the parser that chooses the family.
 
-use super::{MapRule, Neighbourhood, hensel, parse};
+use super::{MapRule, Neighbourhood, hensel, names, parse};
 use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
@@ -119,6 +119,7 @@ impl FromStr for AnyRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        let text = names::look_up(text.trim()).unwrap_or(text);
         let totalistic_error = match text.parse::<Rule>() {
             Ok(rule) => return Ok(rule.into()),
             Err(error) => error,

@@ -40,13 +40,58 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
     ("AntiLife", "B0123478/S01234678"),
     ("InverseLife", "B0123478/S34678"),
+    ("DotLife", "B3/S023"),
+    ("LowLife", "B3/S13"),
+    ("LowDeath", "B368/S238"),
+    ("DrighLife", "B367/S23"),
+    ("IronLife", "B36/S238"),
+    ("SnowLife", "B3/S1237"),
+    ("HighFlock", "B36/S12"),
+    ("Bacteria", "B34/S456"),
+    ("Gems", "B3457/S4568"),
+    ("Gems Minor", "B34578/S456"),
+    ("Holstein", "B35678/S4678"),
+    ("Iceballs", "B25678/S5678"),
+    ("H-trees", "B1/S012345678"),
+    ("Maze with Mice", "B37/S12345"),
+    ("Mazectric with Mice", "B37/S1234"),
+    ("Electrified Maze", "B45/S12345"),
+    ("Corrosion of Conformity", "B3/S124"),
+    ("Persian Rug", "B234/S"),
+    ("Plow World", "B378/S012345678"),
+    ("Slow Blob", "B367/S125678"),
+    ("Vote 4/5", "B4678/S35678"),
+    ("Hexagonal Life", "B2/S34H"),
+    ("Just Friends", "B2-a/S12"),
+    ("tlife", "B3/S2-i34q"),
+    ("tHighLife", "B36/S2-i34q"),
+    ("tDryLife", "B37/S2-i34q"),
+    ("LeapLife", "B2n3/S23-q"),
+    ("Salad", "B2i34c/S2-i3"),
+    ("Goat Flock", "B2in3/S123a"),
+    ("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
+    ("Conway++", "B3/S234c"),
+    ("Conway--", "B3/S2-ei3"),
 ];
 
-/// Returns the B/S spelling of the rule called `name`, ignoring case, spacing and punctuation.
+/// Returns the B/S spelling of the rule called `name`, or `None` if no rule has that name.
 pub(super) fn look_up(name: &str) -> Option<&'static str> {
-    let normalised = |text: &str| {
-        text.to_lowercase().replace('&', "and").replace([' ', '-', '_', '\'', '’'], "")
+    let wanted = significant_characters(name);
+    NAMES.iter().find(|(known, _)| significant_characters(known) == wanted).map(|&(_, rule)| rule)
+}
+
+/// Returns the characters that tell `name` from other names, in lower case and with `and` for `&`.
+///
+/// Spaces and apostrophes are dropped, and so is a hyphen or an underscore that joins two words.
+/// Any other punctuation is kept, since `Conway--` is a different rule from `Conway`.
+pub(super) fn significant_characters(name: &str) -> String {
+    let name = name.to_lowercase().replace('&', "and").replace([' ', '\'', '’'], "");
+    let joins_words = |at: usize| {
+        name[..at].ends_with(char::is_alphanumeric)
+            && name[at + 1..].starts_with(char::is_alphanumeric)
     };
-    let wanted = normalised(name);
-    NAMES.iter().find(|(known, _)| normalised(known) == wanted).map(|&(_, rule)| rule)
+    name.char_indices()
+        .filter(|&(at, character)| !(matches!(character, '-' | '_') && joins_words(at)))
+        .map(|(_, character)| character)
+        .collect()
 }

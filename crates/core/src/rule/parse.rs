@@ -11,13 +11,19 @@ const EXPECTED: &str = "expected a rule such as B3/S23 or 23/3, or a name such a
 /// The name, in error messages, of the family of rules that Hensel's notation spells.
 const ISOTROPIC: &str = "isotropic non-totalistic";
 
-/// Lower-case prefixes of the names of well-known automata with more than two states, such as those
+/// The name, in error messages, of the rules that put `o`, `m` and `p` after counts of six
+/// neighbours.
+const HEXAGONAL_ISOTROPIC: &str = "hexagonal isotropic";
+
+/// The names, or their first words, of well-known automata with more than two states, such as those
 /// that come with Golly.
-const MULTI_STATE_PREFIXES: [&str; 20] = [
+const MULTI_STATE_NAMES: [&str; 21] = [
     "wireworld",
     "briansbrain",
     "starwars",
-    "langton",
+    "langtons",
+    "langtonsloops",
+    "langtonsant",
     "jvn29",
     "nobili32",
     "hutton32",
@@ -29,7 +35,6 @@ const MULTI_STATE_PREFIXES: [&str; 20] = [
     "sdsr",
     "perrier",
     "tempesti",
-    "banks",
     "turmite",
     "sand",
     "immigration",
@@ -45,16 +50,21 @@ impl FromStr for Rule {
             .to_ascii_lowercase()
             .replace(char::is_whitespace, "");
         parse(&spelled).map_err(|reason| {
-            let unsupported = |family| {
-                match family {
-                    ISOTROPIC | "MAP" => format!("{family} rules are not supported by the type Rule, but by AnyRule"),
-                    _ => format!("{family} rules are not supported, only rules of two states such as B3/S23 or B2-a/S12"),
+            let is_name = !starts_like_counts(&spelled) && spelled.contains(char::is_alphabetic);
+            let reason = match guess_family(&spelled) {
+                Some(family @ (ISOTROPIC | "MAP")) => format!(
+                    "{family} rules are not supported here, only rules that count neighbours, such as B3/S23"
+                ),
+                Some(HEXAGONAL_ISOTROPIC) => {
+                    format!("{HEXAGONAL_ISOTROPIC} rules are not supported, unless written as a MAP")
                 }
+                Some(family) => format!(
+                    "{family} rules are not supported, only rules of two states such as B3/S23 or B2-a/S12"
+                ),
+                None if is_name => format!("this rule name is not known; {EXPECTED}"),
+                None => reason,
             };
-            Error::Rule {
-                text: text.to_owned(),
-                reason: guess_family(&spelled).map_or(reason, unsupported),
-            }
+            Error::Rule { text: text.to_owned(), reason }
         })
     }
 }
@@ -100,19 +110,25 @@ fn split_halves(counts: &str) -> Option<(&str, &str)> {
     Some((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
 }
 
+/// Returns whether `text` starts as neighbour counts do, such as `b3s23` or `23/3`, and so is not a
+/// name. `text` must be in lower case, without spaces.
+fn starts_like_counts(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..] | [b'b', b's', b'0'..=b'9', ..] => true,
+        [b'0'..=b'9' | b'/', ..] => text.contains('/'),
+        _ => false,
+    }
+}
+
 /// Returns whether `text`, which did not parse as a [`Rule`], looks enough like Hensel's notation
 /// that that parser's result or error should be used.
 pub(super) fn may_be_hensel(text: &str) -> bool {
     let spelled = text.to_ascii_lowercase().replace(char::is_whitespace, "");
-    let starts_well = matches!(
-        spelled.as_bytes(),
-        [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..] | [b'b', b's', b'0'..=b'9', ..]
-    ) || spelled.contains('/');
     // A rule of plain counts for four or six neighbours is better explained by `Rule`'s error.
     let is_plain_with_suffix = spelled
         .strip_suffix(['h', 'v'])
         .is_some_and(|counts| counts.chars().all(|it| it.is_ascii_digit() || "bs/_".contains(it)));
-    starts_well
+    starts_like_counts(&spelled)
         && !is_plain_with_suffix
         && guess_family(&spelled).is_none_or(|family| family == ISOTROPIC)
 }
@@ -126,8 +142,10 @@ fn guess_family(text: &str) -> Option<&'static str> {
             .any(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
     };
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    let name = text.replace(['-', '_', '\''], "");
-    Some(if MULTI_STATE_PREFIXES.iter().any(|known| name.starts_with(known)) {
+    let is_counts = starts_like_counts(text);
+    let first_word = text.split(['-', '_']).next().unwrap_or(text);
+    let is_multi_state = |name| MULTI_STATE_NAMES.contains(&&*names::significant_characters(name));
+    Some(if is_multi_state(text) || is_multi_state(first_word) {
         "it has more than two states, and such"
     } else if text.starts_with("map") {
         "MAP"
@@ -136,7 +154,7 @@ fn guess_family(text: &str) -> Option<&'static str> {
             || text.matches(',').count() == 4 && made_of(","))
     {
         "Larger than Life"
-    } else if has_digit
+    } else if (is_counts || matches!(text.as_bytes(), [b'g', b'0'..=b'9', ..]))
         && made_of("bsgc/vh-cekainyqjrtwz")
         && (text.matches('/').count() == 2 || has_number_after('g'))
     {
@@ -145,11 +163,9 @@ fn guess_family(text: &str) -> Option<&'static str> {
         "Wolfram's one-dimensional"
     } else if text.ends_with("history") || text.ends_with("super") {
         "History and Super"
-    } else if has_digit
-        && text.contains(['b', 's', '/'])
-        && made_of("bs/_-cekainyqjrtwzhomp")
-        && !made_of("bs/_h-")
-    {
+    } else if is_counts && text.ends_with('h') && made_of("bs/_h-omp") && !made_of("bs/_h-") {
+        HEXAGONAL_ISOTROPIC
+    } else if is_counts && made_of("bs/_-cekainyqjrtwzhomp") && !made_of("bs/_h-") {
         ISOTROPIC
     } else {
         return None;
@@ -202,7 +218,7 @@ mod tests {
             assert_eq!(canonical(text), "B3678/S34678");
         }
         for (name, rule) in names::NAMES {
-            assert_eq!(canonical(name), *rule);
+            assert_eq!(name.parse::<crate::AnyRule>().unwrap().to_string(), *rule);
         }
     }
 
@@ -210,7 +226,8 @@ mod tests {
     fn other_families_are_refused_by_name() {
         let families = [
             ("B2-a/S12", "isotropic non-totalistic"),
-            ("B2o/S2m34H", "isotropic non-totalistic"),
+            ("tlife", "isotropic non-totalistic"),
+            ("B2o/S2m34H", "hexagonal isotropic"),
             ("345/2/4", "Generations"),
             ("B2/S/C3", "Generations"),
             ("g4b2s345", "Generations"),
