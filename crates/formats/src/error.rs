@@ -107,6 +107,7 @@ impl Error {
         self
     }
 
+    /// Returns this error with `remedies` in place of its own.
     pub(crate) fn with_remedies(self, remedies: Vec<Remedy>) -> Self {
         Self { remedies, ..self }
     }

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::grids::{json, netpbm, npy, png, text};
+use crate::input::sniff::Guess;
 use crate::patterns::{apgcode, life105, life106, macrocell, mcell, pairs, rle};
 use crate::reader::Reader;
 use crate::sink::CellSink;
@@ -33,18 +34,24 @@ fn dry_run(source: &mut dyn Read, options: &ReadOptions) -> Result<()> {
     read_once(source, options, Some(&sink)).map(drop)
 }
 
-/// Reads a file. The remedies of an error have not been tried yet.
+/// Reads a file in one pass. If that fails, the remedies in the error have not been tried.
 fn read_once(
     source: &mut dyn Read,
     options: &ReadOptions,
     sink: Option<&CellSink<'_>>,
 ) -> Result<Document> {
-    let (format, mut reader) = input::open(source, options, sink)?;
-    warn_of_unused_options(&mut reader, format);
-    let (format, cells) = match format {
-        Format::Counted | Format::Text | Format::Cells => text::read(&mut reader, format)?,
-        _ => (format, read_cells(&mut reader, format)?),
+    let (guess, mut reader) = input::open(source, options, sink)?;
+    let (format, cells) = match guess {
+        Guess::Format(format @ (Format::Counted | Format::Text | Format::Cells)) => {
+            text::read(&mut reader, format)?
+        }
+        Guess::Format(format) => (format, read_cells(&mut reader, format)?),
+        Guess::CountedOr(other) => match text::read_if_counted(&mut reader)? {
+            Some(counted) => counted,
+            None => other.and_then(|format| Ok((format, read_cells(&mut reader, format)?)))?,
+        },
     };
+    warn_of_unused_options(&mut reader, format);
     let (metadata, warnings, notes) = reader.finish();
     Ok(Document { format, cells, metadata, warnings, notes })
 }

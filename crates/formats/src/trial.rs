@@ -11,7 +11,7 @@ use std::io::{self, Read};
 /// The most bytes that are recorded. This must exceed the sample that gives a grid's layout.
 const MOST_RECORDED: usize = 128 << 10;
 
-/// Reads a source with some options, and keeps none of its cells.
+/// A function that reads a source with some options, and keeps none of its cells.
 pub(crate) type DryRun = fn(&mut dyn Read, &ReadOptions) -> Result<()>;
 
 /// A source that keeps a copy of its first bytes.
@@ -29,6 +29,7 @@ impl<R: Read> Read for Recorder<R> {
 }
 
 impl<R: Read> Recorder<R> {
+    /// Wraps `source`, with nothing recorded yet.
     pub fn new(source: R) -> Self {
         Self { source, start: Vec::new() }
     }
@@ -67,8 +68,10 @@ impl<R: Read> Recorder<R> {
     }
 }
 
-/// What follows the recording: the end of the file, or an error if the file goes on.
+/// A source that follows the recording. It reports the end of the file, or fails if the file goes
+/// on.
 struct EndOfRecording {
+    /// Whether the file may go on beyond the recording.
     is_cut: bool,
     /// Whether a parser has come this far and been stopped, having found nothing wrong before.
     was_cut_off: bool,

@@ -223,8 +223,8 @@ impl ListParser<'_, '_> {
         self.grid.push(alive)
     }
 
-    /// Reads a cell written as `true`, `false` or a number equal to 0 or 1, and returns whether it
-    /// is live.
+    /// Reads a cell written as `true`, `false` or a number equal to 0, 1 or 255, and returns whether
+    /// it is live.
     fn read_word(&mut self) -> Result<bool> {
         let unread = self.scanner.peek(LONGEST_WORD)?;
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".+-".contains(byte);

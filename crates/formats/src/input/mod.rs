@@ -17,6 +17,7 @@ use crate::{Format, ReadOptions};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use scanner::Scanner;
+use sniff::Guess;
 use std::io::Read;
 
 /// Unwraps `source`, and returns its format and a reader that stands at the start of the content.
@@ -25,19 +26,19 @@ pub(crate) fn open<'a>(
     source: impl Read + 'a,
     options: &'a ReadOptions,
     sink: Option<&'a CellSink<'a>>,
-) -> Result<(Format, Reader<'a>)> {
+) -> Result<(Guess, Reader<'a>)> {
     let mut bytes = unzipped(source)?;
     if let Some(format) = sniff::binary_format(bytes.peek(16)?, options)? {
-        return Ok((format, Reader::new(bytes, options, sink)));
+        return Ok((Guess::Format(format), Reader::new(bytes, options, sink)));
     }
     let mut reader = preamble::skip(Reader::new(decoded(bytes)?, options, sink))?;
-    let format = match options.format {
-        Some(Format::Csv | Format::Tsv) => Format::Text,
-        Some(Format::PlainPbm) => Format::Pbm,
-        Some(format) => format,
+    let guess = match options.format {
+        Some(Format::Csv | Format::Tsv) => Guess::Format(Format::Text),
+        Some(Format::PlainPbm) => Guess::Format(Format::Pbm),
+        Some(format) => Guess::Format(format),
         None => sniff::text_format(&mut reader)?,
     };
-    Ok((format, reader))
+    Ok((guess, reader))
 }
 
 /// Returns a binary scanner over `source`, which decompresses it if it is gzipped.

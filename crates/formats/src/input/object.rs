@@ -1,4 +1,5 @@
-//! Finds a board in a JSON object or a Python dictionary, such as `{"name": "a", "rows": [[0, 1]]}`.
+//! Finds a board in a JSON object or a Python dictionary, such as `{"name": "a", "rows": [[0,
+//! 1]]}`.
 //!
 //! The board is the one member whose value is a list of rows, whatever its name. The other members
 //! are passed over without being checked.
@@ -32,8 +33,8 @@ pub(crate) fn leave(reader: &mut Reader<'_>) -> Result<()> {
     Err(reader.scanner.position().error(message))
 }
 
-/// Moves to the next value that is a list of rows, and returns its name, or `None` at the end of the
-/// file. Rows are lists, or strings that start with common cells.
+/// Moves to the next value that is a list of rows, and returns its name, or `None` at the end of
+/// the file. Rows are lists, or strings that start with common cells.
 fn next_list_of_rows(reader: &mut Reader<'_>) -> Result<Option<String>> {
     let mut name = String::new();
     while let Some(byte) = reader.scanner.peek_byte()? {

@@ -80,7 +80,7 @@ fn is_fence(line: &[u8], fences: [&str; 3]) -> bool {
 /// Returns whether `line` is a title, and not the start of an RLE file or an apgcode.
 fn is_title(line: &[u8], options: &ReadOptions) -> bool {
     let line = line.trim_ascii();
-    text::is_title(line, options) && !is_rle_header(line) && apgcode::prefix_len(line).is_none()
+    text::is_title(line, options) && !is_rle_header(line) && !apgcode::starts_with_code(line)
 }
 
 /// A reader that passes text through until the line that closes a code fence, and ends there.

@@ -55,17 +55,26 @@ pub(super) fn binary_format(start: &[u8], options: &ReadOptions) -> Result<Optio
     })
 }
 
-/// Returns the format of the text that `reader` is at, and consumes none of it. A format that has a
-/// mark of its own is recognised by that. Any other text is a list or a grid, and is called `text`
-/// even if it is `counted`, since only the reader of grids can tell the two apart.
-pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
+/// What sniffing has concluded about a file.
+pub(crate) enum Guess {
+    /// The file has this format. A grid is called `text` even if it is `counted`, since only the
+    /// reader of grids can tell the two apart.
+    Format(Format),
+    /// The file looks like pairs of coordinates, but its first pair may be the size of a grid. If
+    /// the reader of grids finds that it is not, the file has this format or this error.
+    CountedOr(Result<Format>),
+}
+
+/// Recognises the text that `reader` is at, and consumes none of it. A format that has a mark of
+/// its own is recognised by that mark. Any other text is a list or a grid.
+pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Guess> {
     let (options, position) = (reader.options, reader.scanner.position());
     let start = reader.scanner.lookahead()?;
     let lines = || start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let Some((first, blank_lines)) = lines().zip(0..).find(|(line, _)| !line.is_empty()) else {
         // The top of a large grid, if it is drawn with spaces.
         if start.len() == Scanner::MOST_LOOKAHEAD {
-            return Ok(Format::Text);
+            return Ok(Guess::Format(Format::Text));
         }
         return Err(position.error("expected a grid or a pattern, but the input is empty"));
     };
@@ -81,7 +90,7 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         first.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text.as_bytes()))
     };
     let has_directive = |letters: &[u8]| {
-        let is_one = |line: &&[u8]| matches!(line, [_, letter] | [_, letter, b' ', ..] if letters.contains(letter));
+        let is_one = |line: &&[u8]| matches!(line, [_, letter] | [_, letter, b' ' | b'\t', ..] if letters.contains(letter));
         directives.iter().any(is_one)
     };
     // Once the user has named the live cells, a format's mark may be a cell.
@@ -89,20 +98,18 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
     let is_marked_by = |marks: &[char]| live.is_none_or(|live| !live.contains(marks));
     // R prints a matrix under labels such as `[,1]`, which are no list.
     let is_list = json::list_start(start).is_some() && text::column_labels(first).is_none();
-    Ok(match first {
+    Ok(Guess::Format(match first {
         [b'P', b'1', ..] if is_marked_by(&['P', '1']) => Format::Pbm,
         [b'P', b'2', ..] if is_marked_by(&['P', '2']) => Format::Pgm,
         _ if starts("[M2]") => Format::Macrocell,
         _ if starts("#Life 1.05") => Format::Life105,
         _ if starts("#Life 1.06") => Format::Life106,
         _ if starts("#MCell") => Format::Mcell,
-        _ if apgcode::prefix_len(first).is_some() && live.is_none() => Format::Apgcode,
+        _ if apgcode::starts_with_code(first) && live.is_none() => Format::Apgcode,
         _ if content.is_some_and(is_rle_header) => Format::Rle,
-        _ if content.is_some_and(pairs::is_pair)
-            && (has_directive(b"RA")
-                || (hint == Some(Format::Life106) && !text::is_counted(start, options)?)) =>
-        {
-            Format::Life106
+        _ if content.is_some_and(pairs::is_pair) && has_directive(b"RA") => Format::Life106,
+        _ if content.is_some_and(pairs::is_pair) && hint == Some(Format::Life106) => {
+            return Ok(Guess::CountedOr(Ok(Format::Life106)));
         }
         [b'!', ..] if live.is_some() && text::is_prose(first) => Format::Cells,
         [_, _, ..] if live.is_some() && is_list && is_marked_by(&['[', ']', '{', '}']) => {
@@ -117,15 +124,15 @@ pub(super) fn text_format(reader: &mut Reader<'_>) -> Result<Format> {
         }
         _ if hint == Some(Format::Cells) => Format::Cells,
         _ => match pairs::refusal(start, position) {
-            Some(error) if !text::is_counted(start, options)? => return Err(error),
+            Some(error) => return Ok(Guess::CountedOr(Err(error))),
             _ if is_list => Format::Json,
             _ => Format::Text,
         },
-    })
+    }))
 }
 
-/// Whether `line` is the body of an RLE file that has no header. A grid with a stray `b`, `$` or
-/// `!` must not pass for one, so dots count only where the file's name says RLE.
+/// Returns whether `line` is the body of an RLE file that has no header. A grid with a stray `b`,
+/// `$` or `!` must not pass for one, so dots count only where the file's name says RLE.
 fn is_rle_body(line: &[u8], hint: Option<Format>) -> bool {
     let body = line.split(|&byte| byte == b'!').next().unwrap_or(line);
     let is_made_of =
@@ -140,7 +147,7 @@ fn is_rle_body(line: &[u8], hint: Option<Format>) -> bool {
         }
 }
 
-/// Whether `text` starts with the `x =` of an RLE header.
+/// Returns whether `text` starts with the `x =` of an RLE header.
 pub(crate) fn is_rle_header(text: &[u8]) -> bool {
     matches!(text, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
 }

@@ -6,21 +6,45 @@
 use crate::Cells;
 use crate::canvas::Placement;
 use crate::error::Result;
+use crate::options::FileRule;
 use crate::reader::Reader;
 
+/// Returns whether `line` starts with an apgcode, or with the address of one in Catagolue.
+pub(crate) fn starts_with_code(line: &[u8]) -> bool {
+    prefix_len(&line[address_len(line)..]).is_some()
+}
+
+/// Returns the length of the part before the apgcode, if `text` starts with an address such as
+/// `https://catagolue.hatsya.com/object/xq4_153/b3s23`. Otherwise returns 0.
+fn address_len(text: &[u8]) -> usize {
+    const FOLDER: &[u8] = b"/object/";
+    let word = text.split(u8::is_ascii_whitespace).next().unwrap_or(text);
+    memchr::memmem::find(word, FOLDER).map_or(0, |at| at + FOLDER.len())
+}
+
 /// Returns the length of the apgcode prefix, such as `xp15_`, that `line` starts with, if any.
-pub(crate) fn prefix_len(line: &[u8]) -> Option<usize> {
+fn prefix_len(line: &[u8]) -> Option<usize> {
     let [b'x', b's' | b'p' | b'q', rest @ ..] = line else { return None };
     let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
     (digits > 0 && rest.get(digits) == Some(&b'_')).then_some(digits + 3)
 }
 
-/// Reads a file that holds one apgcode, and returns its cells in their world.
+/// Reads a file that holds one apgcode, and returns its cells in their world. A slash and a rule
+/// may follow the code, as they do in Catagolue's addresses.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    let mut canvas = reader.canvas(None, Placement::Unsized)?;
+    reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    let address = address_len(reader.scanner.lookahead()?);
+    reader.scanner.consume(address);
+    let (start, text) = (reader.scanner.position(), reader.scanner.lookahead()?);
+    let word = text.split(u8::is_ascii_whitespace).next().unwrap_or(text);
+    let rule = memchr::memchr(b'/', word).map(|slash| FileRule {
+        text: String::from_utf8_lossy(&word[slash + 1..]).trim_end_matches('/').to_owned(),
+        position: start.after(word, slash + 1),
+    });
+    let has_slash = rule.is_some();
+    let rule = rule.filter(|rule| !rule.text.is_empty());
+    let mut canvas = reader.canvas(rule.as_ref(), Placement::Unsized)?;
     let scanner = &mut reader.scanner;
-    scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
-    let start = scanner.position();
     let Some(prefix) = prefix_len(scanner.peek(32)?) else {
         return scanner.expected("an apgcode that starts with xs, xp or xq, such as xq4_153");
     };
@@ -53,6 +77,9 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             }
             _ => (x, top) = (0, top + 5),
         }
+    }
+    if has_slash && scanner.peek_byte()? == Some(b'/') {
+        scanner.skip_while(|byte| !byte.is_ascii_whitespace())?;
     }
     scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     if scanner.peek_byte()?.is_some() {

@@ -1,5 +1,5 @@
-//! A bare list of live cells, as pairs of coordinates. Nothing in it says whether the column or the
-//! row comes first, so the user must.
+//! Reads a bare list of live cells, as pairs of coordinates. Nothing in such a list says whether
+//! the column or the row comes first, so the user must say so.
 
 use super::parse_number;
 use crate::canvas::Placement;
@@ -10,7 +10,9 @@ use crate::input::object;
 use crate::reader::Reader;
 use crate::{Cells, CommentKind, Error, Format, Position, Suggestion};
 
+/// The most bytes in a comment line.
 const LONGEST_COMMENT: usize = 1 << 16;
+/// The most bytes in the text of one coordinate.
 const LONGEST_NUMBER: usize = 64;
 /// The characters that may be around and between the numbers.
 const PUNCTUATION: &[u8] = b" ,\n\t()[]{};\x0C";
@@ -32,12 +34,12 @@ fn numbers(line: &[u8]) -> Option<Vec<i64>> {
     words.map(|word| coordinate(word, Position::Byte(0)).ok()).collect()
 }
 
-/// Whether `line` holds two whole numbers, and nothing else but punctuation.
+/// Returns whether `line` holds two whole numbers, and nothing else but punctuation.
 pub(crate) fn is_pair(line: &[u8]) -> bool {
     numbers(line).is_some_and(|numbers| numbers.len() == 2)
 }
 
-/// How much of a pair has been read.
+/// The part of the current pair that has been read.
 #[derive(Clone, Copy)]
 enum Pair {
     Empty,
@@ -46,8 +48,8 @@ enum Pair {
     Full,
 }
 
-/// Reads a list in the format `xy` or `rowcol`. A pair ends with its line or its brackets, or inside
-/// brackets with a semicolon. It may go on over several lines only inside its brackets.
+/// Reads a list in the format `xy` or `rowcol`. A pair ends with its line or its brackets, or
+/// inside brackets with a semicolon. It may go on over several lines only inside its brackets.
 pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<Cells> {
     const EXPECTED: &str = "expected two coordinates, x and y";
     let start = reader.scanner.lookahead()?;

@@ -1,5 +1,5 @@
-//! What surrounds the cells of a table: the column labels and row numbers that pandas, R and
-//! spreadsheets write, and a frame drawn with `+-|`.
+//! Finds the border around the cells of a table. A border may have the column labels and row
+//! numbers that pandas, R and spreadsheets write, and a frame drawn with `+-|`.
 
 use super::split::{Split, is_blank, is_separator, unquoted};
 use super::symbols::Symbols;
@@ -19,13 +19,14 @@ pub(super) struct Border {
 }
 
 impl Border {
-    /// Finds the border that all of `lines` share. It has no top lines unless `may_have_top`.
+    /// Finds the border that all of `lines` share. Column labels and ruled lines are looked for
+    /// only if `may_have_top` is set.
     pub fn find(lines: &[Vec<u8>], may_have_top: bool, symbols: &Symbols) -> Self {
         let (mut border, mut columns) = (Self::default(), None);
         let is_named_live = |byte: u8| byte > b'1' && symbols.is_named_live(byte);
         for (index, line) in lines.iter().enumerate().filter(|it| may_have_top && !is_blank(it.1)) {
             let labels = column_labels(line).filter(|_| !line.iter().copied().any(is_named_live));
-            if !border.is_ruled && rules_off(line, &lines[index + 1..]) {
+            if !border.is_ruled && is_top_rule(line, &lines[index + 1..]) {
                 border.is_ruled = true;
             } else if columns.is_none() && labels.is_some() {
                 columns = labels;
@@ -49,7 +50,7 @@ impl Border {
         border
     }
 
-    /// Whether `line` is one of this border's ruled lines, and so is not a row.
+    /// Returns whether `line` is one of this border's ruled lines, and so is not a row.
     pub fn is_rule(self, line: &[u8]) -> bool {
         self.is_ruled && is_ruled_line(line)
     }
@@ -81,14 +82,15 @@ impl Border {
     }
 }
 
+/// Returns whether `line` is a horizontal line such as `+----+` or `=====`.
 fn is_ruled_line(line: &[u8]) -> bool {
     line.iter().all(|byte| b"-=_~+|: ".contains(byte))
         && line.iter().filter(|byte| b"-=_~".contains(byte)).count() > 1
 }
 
-/// Whether `line` is a ruled line above the lines `below`. A line of dashes may also be a row of
-/// dead cells, unless the other rows do without dashes.
-fn rules_off(line: &[u8], below: &[Vec<u8>]) -> bool {
+/// Returns whether `line` is a ruled line above the lines `below`. A line of dashes may also be a
+/// row of dead cells, unless the other rows do without dashes.
+fn is_top_rule(line: &[u8], below: &[Vec<u8>]) -> bool {
     let rows = below.iter().filter(|row| !is_ruled_line(row));
     let mut bytes = rows.flatten().filter(|byte| !b" \t,;".contains(byte));
     let Some(first) = bytes.clone().next().filter(|_| is_ruled_line(line)) else { return false };
@@ -133,7 +135,7 @@ pub(crate) fn column_labels(line: &[u8]) -> Option<usize> {
     (has_corner && count_up(rest)).then_some(rest.len())
 }
 
-/// Whether `labels` count up from 0, 1 or A, and go so far that they cannot be cells.
+/// Returns whether `labels` count up from 0, 1 or A, and go so far that they cannot be cells.
 fn count_up(labels: &[&[u8]]) -> bool {
     let Some((name, first @ 0..=1)) = labels.first().and_then(|label| name_and_number(label))
     else {

@@ -1,5 +1,6 @@
-//! Recognises two faults of a sample as a whole. The reader of rows would also stop at them, but
-//! would blame the first cell or row that it did not expect.
+//! Reports two faults that show only in a sample as a whole: sizes that do not fit the rows, and
+//! stray characters in a drawing. The reader of rows would also stop at these faults, but it would
+//! blame the first cell or row that it did not expect.
 
 use super::border::Border;
 use super::shape::Shape;
@@ -9,11 +10,11 @@ use super::symbols::Symbols;
 use crate::error::Result;
 use crate::{Error, Position, Suggestion};
 
-/// The most different characters that a drawing with stray ones may have.
+/// The most different visible characters, strays included, in a grid that counts as a drawing.
 const MOST_IN_A_DRAWING: usize = 3;
 
-/// Returns how many of `lines` are opening numbers that cannot be rows, or `None` if none are. Such
-/// lines are of another length than the last line, and have some digit that is not a cell.
+/// Returns how many lines at the top of `lines` hold numbers that cannot be rows, or `None` if none
+/// do. Such lines differ in length from the last line, and hold some digit that is not a cell.
 pub(super) fn opening_numbers(lines: &[Vec<u8>], symbols: &Symbols) -> Option<usize> {
     let last = lines.iter().rfind(|line| !is_blank(line))?;
     let cells = |line: &[u8]| Split::of(line.trim_ascii(), None).fields(line.trim_ascii()).count();
@@ -28,8 +29,8 @@ pub(super) fn opening_numbers(lines: &[Vec<u8>], symbols: &Symbols) -> Option<us
     opening.iter().flatten().any(is_odd_digit).then_some(count)
 }
 
-/// Returns the error for opening `lines` of numbers, from `start` on, that are not the size of the
-/// rows below. `is_whole` says that `shape` is that of all the rows, and not only of the first.
+/// Returns the error for `lines` of numbers, at `start`, that are not the size of the rows below.
+/// `shape` describes those rows, and `is_whole` says whether the sample holds all of them.
 pub(super) fn unfitting_sizes(
     lines: &[Vec<u8>],
     start: Position,

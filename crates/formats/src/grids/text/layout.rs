@@ -5,24 +5,25 @@
 //! bear them out.
 
 use super::border::Border;
+use super::diagnosis::{check_drawing, opening_numbers, unfitting_sizes};
 use super::prose::{is_comment, is_title};
 use super::shape::Shape;
+use super::sizes;
 use super::split::{is_blank, is_separator};
 use super::symbols::Symbols;
-use super::{diagnosis, sizes};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::{Format, Position, ReadOptions, Suggestion};
 
-/// How a text grid is written.
+/// The way in which a text grid is written: its sizes, its border and the shape of its rows.
 pub(super) struct Layout {
     /// The number of lines before the border: the sizes, and any comments and blanks above them.
     pub size_lines: usize,
-    /// The line with the size, if that is `ROWS COLS` and the rows do not bear it out.
+    /// The number of the line `ROWS COLS`, if the sampled rows do not have that size.
     pub doubtful_size_line: Option<u64>,
     /// The width and height that the file announces.
     pub size: Option<(usize, usize)>,
-    /// What the user should be told about how the size was chosen.
+    /// A note that tells the user how the size was chosen, if that is not obvious.
     pub note: Option<String>,
     /// The number of characters in a cell, if the user or the size has shown it.
     pub cell_width: Option<usize>,
@@ -30,8 +31,9 @@ pub(super) struct Layout {
     pub shape: Shape,
 }
 
-/// Splits the scanner's lookahead into lines. If the lookahead ends within a line, that line is
-/// left out. If it is the only line, it is cut at a separator, so that no field is cut in two.
+/// Splits `start`, which is the scanner's lookahead, into lines. A last line that the lookahead
+/// cuts short is left out. If there is no other line, that line is instead cut at a separator, so
+/// that no field is cut in two.
 pub(crate) fn whole_lines(start: &[u8]) -> Vec<&[u8]> {
     let text = if start.len() < Scanner::MOST_LOOKAHEAD {
         start.strip_suffix(b"\n").unwrap_or(start)
@@ -41,15 +43,6 @@ pub(crate) fn whole_lines(start: &[u8]) -> Vec<&[u8]> {
             [..end.or_else(|| start.iter().rposition(|&b| is_separator(b))).unwrap_or(start.len())]
     };
     text.split(|&byte| byte == b'\n').collect()
-}
-
-/// Whether a file surely starts with sizes that its rows bear out. Sniffing asks this only of a
-/// file that also looks like a list of coordinates.
-pub(crate) fn is_counted(start: &[u8], options: &ReadOptions) -> Result<bool> {
-    let mut symbols = Symbols::new(options)?;
-    let sample = Sample::new(start, Format::Text, options, &mut symbols);
-    let plain = sample.layout(0, sample.cell_width);
-    Ok(sample.counted().is_some_and(|counted| sample.is_likelier(&counted.shape, &plain.shape)))
 }
 
 /// The first lines of a grid, from which its layout is found.
@@ -94,57 +87,49 @@ impl<'a> Sample<'a> {
     /// Finds the layout of the grid that starts at `start`. Sizes are looked for if the format is
     /// `counted`, or if it is `text` only by a guess.
     pub fn find_layout(&self, start: Position, format_is_guessed: bool) -> Result<Layout> {
-        let layout = self.plain_or_counted(start, format_is_guessed)?;
-        let Layout { size, border, shape, .. } = &layout;
+        let may_be_counted = format_is_guessed && self.format == Format::Text;
+        let plain = self.layout(0, self.cell_width);
+        let layout = match may_be_counted || self.format == Format::Counted {
+            true => self.plain_or_counted(plain, start)?,
+            false => plain,
+        };
+        let (shape, heading) = (&layout.shape, layout.size_lines + layout.border.top_lines);
         if shape.blanks_are_dead {
             return Ok(layout);
         }
-        let heading = layout.size_lines + border.top_lines;
         // Digits in the border, or in numbers such as 255, are not in the alphabet.
         let has_odd_digit = shape.alphabet.iter().any(|byte| (b'2'..=b'9').contains(byte));
-        if format_is_guessed
-            && (self.format, size, heading) == (Format::Text, &None, 0)
+        if may_be_counted
+            && heading == 0
             && has_odd_digit
-            && let Some(count) = diagnosis::opening_numbers(&self.lines, self.symbols)
+            && let Some(count) = opening_numbers(&self.lines, self.symbols)
         {
             let below = self.layout(count, self.cell_width).shape;
-            return Err(diagnosis::unfitting_sizes(
-                &self.lines[..count],
-                start,
-                &below,
-                self.is_whole,
-            ));
+            return Err(unfitting_sizes(&self.lines[..count], start, &below, self.is_whole));
         }
-        diagnosis::check_drawing(
-            &self.lines[heading..],
-            start.below(heading as u64),
-            *border,
-            self.symbols,
-        )?;
-        Ok(layout)
+        let (rows, start) = (&self.lines[heading..], start.below(heading as u64));
+        check_drawing(rows, start, layout.border, self.symbols).map(|()| layout)
     }
 
-    /// Decides whether the grid starts with sizes, and returns its layout with or without them.
-    fn plain_or_counted(&self, start: Position, format_is_guessed: bool) -> Result<Layout> {
+    /// Returns the grid's layout if it surely starts with sizes that its rows bear out.
+    pub fn surely_counted(&self) -> Option<Layout> {
         let plain = self.layout(0, self.cell_width);
-        if self.format != Format::Counted && !(format_is_guessed && self.format == Format::Text) {
-            return Ok(plain);
-        }
+        self.counted().filter(|counted| self.is_likelier(&counted.shape, &plain.shape))
+    }
+
+    /// Returns the layout with sizes if the grid starts with any. Otherwise returns `plain`, which
+    /// is the layout in which every line is a row.
+    fn plain_or_counted(&self, plain: Layout, start: Position) -> Result<Layout> {
         let (counted, mut lines) = (self.counted(), self.visible_lines());
         let (index, line) = lines.next().unwrap_or((0, &[]));
         let position = start.below(index as u64);
         let has_separator = |line: &[u8]| line.trim_ascii().iter().any(|&byte| is_separator(byte));
+        let is_guessed = self.format != Format::Counted;
+        let is_likely = |counted: &Layout| self.is_likelier(&counted.shape, &plain.shape);
+        let is_part_of_grid = plain.shape.blanks_are_dead || plain.border.top_lines > 0;
         let is_counted = match (sizes::numbers(line).as_deref(), lines.next()) {
-            _ if self.format == Format::Counted => true,
-            _ if counted.as_ref().is_some_and(|it| self.is_likelier(&it.shape, &plain.shape)) => {
-                true
-            }
-            _ if plain.shape.blanks_are_dead
-                || plain.border.top_lines > 0
-                || !has_separator(line) =>
-            {
-                false
-            }
+            _ if !is_guessed || counted.as_ref().is_some_and(is_likely) => true,
+            _ if is_part_of_grid || !has_separator(line) => false,
             (Some([(_, 0 | 1), (_, 0 | 1)]), None) if line.trim_ascii().contains(&b' ') => {
                 let message = "this is either the size of a counted grid that has no rows, or a row of two cells";
                 let remedy = [Suggestion::Format(Format::Text)];
@@ -160,7 +145,7 @@ impl<'a> Sample<'a> {
             Some(counted) => Ok(counted),
             None => {
                 let size = Some(sizes::rows_and_columns(line, position)?);
-                let doubtful_size_line = Some(position.line()).filter(|_| format_is_guessed);
+                let doubtful_size_line = is_guessed.then_some(position.line());
                 Ok(Layout { size, doubtful_size_line, ..self.layout(index + 1, self.cell_width) })
             }
         }
@@ -181,15 +166,8 @@ impl<'a> Sample<'a> {
             y += usize::from(!is_blank(line));
         }
         let shape = Shape::of(&rows, self.format, cell_width, self.symbols);
-        Layout {
-            size_lines,
-            doubtful_size_line: None,
-            size: None,
-            note: None,
-            cell_width,
-            border,
-            shape,
-        }
+        let (size, doubtful_size_line, note) = (None, None, None);
+        Layout { size_lines, doubtful_size_line, size, note, cell_width, border, shape }
     }
 
     /// Returns the layout in which opening lines of numbers give a size that the rows below bear
@@ -215,15 +193,15 @@ impl<'a> Sample<'a> {
         None
     }
 
-    /// Whether rows of this shape bear out a size, as far as the sample shows.
+    /// Returns whether rows of this shape bear out a size, as far as the sample shows.
     fn fits(&self, shape: &Shape, (width, height): (usize, usize)) -> bool {
         (shape.width == width || (shape.is_ragged && shape.width < width))
             && width > 0
             && if self.is_whole { shape.height == height } else { height > 0 }
     }
 
-    /// Whether the shape of a file without its opening numbers (`counted`) is likelier than its
-    /// shape with them as rows (`plain`).
+    /// Returns whether the shape of a file without its opening numbers (`counted`) is likelier than
+    /// its shape with them as rows (`plain`).
     fn is_likelier(&self, counted: &Shape, plain: &Shape) -> bool {
         let is_cell = |&byte: &u8| self.symbols.would_be_live(byte).is_some();
         let are_cells = plain.alphabet.len() <= 2 && plain.alphabet.iter().all(is_cell);

@@ -32,9 +32,9 @@ mod style;
 mod symbols;
 
 pub(crate) use border::column_labels;
-pub(crate) use layout::{is_counted, whole_lines};
+pub(crate) use layout::whole_lines;
 pub(crate) use prose::{is_prose, is_title};
-pub(crate) use reading::read;
+pub(crate) use reading::{read, read_if_counted};
 pub(crate) use split::field_symbol;
 pub(crate) use style::{Style, write};
 pub(crate) use symbols::{BOTH_1_AND_255, Symbols, is_grid_character};

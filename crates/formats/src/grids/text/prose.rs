@@ -3,8 +3,8 @@
 use super::border::column_labels;
 use crate::{Format, ReadOptions};
 
-/// Whether `line` is a comment in a grid of this format. A `#` is also a live cell, so it starts a
-/// comment only if words follow it, as in the header that NumPy's `savetxt` writes.
+/// Returns whether `line` is a comment in a grid of this format. A `#` is also a live cell, so it
+/// starts a comment only if words follow it, as in the header that NumPy's `savetxt` writes.
 pub(super) fn is_comment(line: &[u8], format: Format) -> bool {
     let line = line.trim_ascii_start();
     let has_letters = || line.windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphabetic));
@@ -15,8 +15,9 @@ pub(super) fn is_comment(line: &[u8], format: Format) -> bool {
     }
 }
 
-/// Whether `line` is a title that may be skipped: words, a setting such as `n = 5`, or `x,y`. A line
-/// that starts with the mark of a comment, of a list or of a Netpbm picture is not a title.
+/// Returns whether `line` is a title that may be skipped: words, a setting such as `n = 5`, or
+/// `x,y`. A line that starts with the mark of a comment, of a list or of a Netpbm picture is not a
+/// title.
 pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
     let line = line.trim_ascii();
     let has_mark = matches!(line, [b'#' | b'!' | b'[' | b'{', ..] | [b'P', b'1' | b'2', ..]);
@@ -39,7 +40,8 @@ pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
         && column_labels(line).is_none()
 }
 
-/// Whether `line` has a word: three different letters that are not commonly cells or RLE's tags.
+/// Returns whether `line` has a word: three different letters that are not commonly cells or RLE's
+/// tags.
 ///
 /// A word among many 0s and 1s does not count. Such a line is a row with a damaged cell, and must
 /// not be skipped.

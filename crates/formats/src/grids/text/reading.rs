@@ -17,8 +17,37 @@ use swarlife_core::ensure_memory;
 /// Reads a grid in the format `text`, `counted` or `cells`. Returns its true format with its cells,
 /// since a grid that was sniffed as `text` may turn out to be `counted`.
 pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<(Format, Cells)> {
-    let mut symbols = Symbols::new(reader.options)?;
-    let layout = read_heading(reader, format, &mut symbols)?;
+    let (mut symbols, mut line) = (Symbols::new(reader.options)?, Vec::new());
+    // However many comments there are, they must not fill the sample.
+    while let Some(next) =
+        reader.scanner.peek(1024)?.trim_ascii_start().split(|&b| b == b'\n').next()
+        && is_comment(next, format)
+    {
+        reader.scanner.read_line(&mut line, usize::MAX)?;
+        keep_comment(reader, &line);
+    }
+    let (options, start) = (reader.options, reader.scanner.position());
+    let sample = Sample::new(reader.scanner.lookahead()?, format, options, &mut symbols);
+    let layout = sample.find_layout(start, options.format.is_none())?;
+    read_with_layout(reader, format, layout, symbols)
+}
+
+/// Reads a grid as [`read`] does, if it surely starts with sizes that its rows bear out. Otherwise
+/// returns `None`, and consumes nothing.
+pub(crate) fn read_if_counted(reader: &mut Reader<'_>) -> Result<Option<(Format, Cells)>> {
+    let (format, mut symbols) = (Format::Counted, Symbols::new(reader.options)?);
+    let sample = Sample::new(reader.scanner.lookahead()?, format, reader.options, &mut symbols);
+    sample.surely_counted().map(|it| read_with_layout(reader, format, it, symbols)).transpose()
+}
+
+/// Reads a grid whose `layout` has been found, and returns its true format with its cells.
+fn read_with_layout(
+    reader: &mut Reader<'_>,
+    format: Format,
+    layout: Layout,
+    mut symbols: Symbols,
+) -> Result<(Format, Cells)> {
+    read_heading(reader, format, &layout)?;
     let format = if layout.size.is_some() { Format::Counted } else { format };
     let shape = &layout.shape;
     symbols.prepare(&shape.alphabet, shape.blanks_are_dead, format);
@@ -36,21 +65,10 @@ pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<(Format, C
     Ok((format, rows.finish(reader)?))
 }
 
-/// Finds the layout, and reads all that is above the rows.
-fn read_heading(reader: &mut Reader<'_>, format: Format, symbols: &mut Symbols) -> Result<Layout> {
-    let mut line = Vec::new();
-    // However many comments there are, they must not fill the sample.
-    while let Some(next) =
-        reader.scanner.peek(1024)?.trim_ascii_start().split(|&b| b == b'\n').next()
-        && is_comment(next, format)
-    {
-        reader.scanner.read_line(&mut line, usize::MAX)?;
-        keep_comment(reader, &line);
-    }
-    let (options, start) = (reader.options, reader.scanner.position());
-    let sample = Sample::new(reader.scanner.lookahead()?, format, options, symbols);
-    let mut layout = sample.find_layout(start, options.format.is_none())?;
-    reader.notes.extend(layout.note.take());
+/// Reads the sizes and the top of the border, and checks that there is memory for a stated size.
+fn read_heading(reader: &mut Reader<'_>, format: Format, layout: &Layout) -> Result<()> {
+    let (start, mut line) = (reader.scanner.position(), Vec::new());
+    reader.notes.extend(layout.note.clone());
     for index in 0..layout.size_lines + layout.border.top_lines {
         let position = reader.scanner.read_line(&mut line, usize::MAX)?.unwrap_or(start);
         if is_comment(&line, format) {
@@ -68,9 +86,10 @@ fn read_heading(reader: &mut Reader<'_>, format: Format, symbols: &mut Symbols) 
     if layout.border.first_row_number.is_some() {
         reader.notes.push("skipped the first column, which numbers the rows".to_owned());
     }
-    Ok(layout)
+    Ok(())
 }
 
+/// Stores a comment `line` in `reader`, without the `!` or `#` that marks it.
 fn keep_comment(reader: &mut Reader<'_>, line: &[u8]) {
     match line.trim_ascii_start() {
         // A bare mark at the top only announces the format.
@@ -96,9 +115,10 @@ struct RowReader<'a> {
     progress: Progress,
 }
 
-/// What the rows that have been read so far have shown.
+/// The facts about the rows so far, against which later rows are checked.
 #[derive(Default)]
 struct Progress {
+    /// The number of rows that have been read.
     rows: usize,
     /// The position of the first row that is not empty.
     first_row: Option<Position>,
@@ -106,6 +126,7 @@ struct Progress {
     margin: Vec<u8>,
     /// The position of the first row that has another margin.
     shifted_row: Option<Position>,
+    /// The columns of the live cells, which show how many characters may make a cell.
     spacing: Spacing,
 }
 
@@ -114,7 +135,7 @@ impl RowReader<'_> {
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<()> {
         let (border, height) = (self.layout.border, self.layout.size.map(|(_, height)| height));
         let empty_line_is_a_row = self.is_pattern || self.layout.shape.is_ragged;
-        // Set once the rows seem to have ended, to the error that another row would then be.
+        // Once the rows seem to have ended, this holds the error to return if another row follows.
         let mut end: Option<Error> = None;
         let mut line = Vec::new();
         while let Some(position) = reader.scanner.read_line(&mut line, usize::MAX)? {
@@ -232,8 +253,8 @@ impl RowReader<'_> {
         error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
     }
 
-    /// Adds the remedy of skipping a size that does not fit. If there is no size, adds that of
-    /// skipping the first row, if `error` is in that row or the next, and more rows follow.
+    /// Adds a remedy to `error` that skips a line which may have caused it. That line is either a
+    /// size that does not fit, or the first row of a text grid that fails in its first two rows.
     fn suggest_skipping(&self, error: Error) -> Error {
         if let Some(line) = self.layout.doubtful_size_line {
             return error.suggest("if the size is wrong", [Suggestion::SkipLines(line)]);
@@ -246,9 +267,11 @@ impl RowReader<'_> {
         error.suggest(&format!("if line {line} is not a row"), [Suggestion::SkipLines(line)])
     }
 
-    /// Refuses a grid of one character whose spaces were taken for margins or separators, but are
-    /// so irregular that they may be cells. That character is usually dead, or else the spaces
-    /// came after the sample. `has_failed` says that the rows could not be read.
+    /// Refuses a grid of one visible character whose spaces were taken for margins or separators,
+    /// but are so irregular that they may be dead cells.
+    ///
+    /// This happens if the character is one that usually means dead, or if the first spaces come
+    /// after the sample. `has_failed` says whether reading the rows has already given an error.
     fn check_lone_character(&self, has_failed: bool) -> Result<()> {
         let (shape, progress) = (&self.layout.shape, &self.progress);
         let ([Some(only), None] | [None, Some(only)]) = self.symbols.first else { return Ok(()) };
@@ -267,7 +290,7 @@ impl RowReader<'_> {
         Err(error.suggest("if it is live and they are dead", remedy))
     }
 
-    /// Whether nothing but the places of the live cells can show how many characters make a cell.
+    /// Returns whether only the places of the live cells can show how many characters make a cell.
     /// That is so in a drawing with spaces, or with blocks, which are often doubled to look square.
     fn cells_may_be_wide(&self) -> bool {
         let Layout { size, cell_width, shape, .. } = &self.layout;

@@ -4,12 +4,14 @@ use super::split::{Split, without_margins};
 use super::symbols::Symbols;
 use crate::Format;
 
-/// What the sampled rows of a grid look like.
+/// The size, the characters and the division into cells of a grid's sampled rows.
 pub(super) struct Shape {
+    /// The way in which each row divides into cells.
     pub split: Split,
     /// Whether only the live cells are visible, and the dead ones are spaces or empty fields.
     pub blanks_are_dead: bool,
-    /// Whether such rows stop at their last live cell, so that an empty line is a row too.
+    /// Whether the rows leave out their last blank cells, so that they differ in length and an
+    /// empty line is a row too.
     pub is_ragged: bool,
     /// The different visible characters that the cells stand for, in ascending order.
     pub alphabet: Vec<u8>,
@@ -33,18 +35,13 @@ impl Shape {
             let first = rows.first().copied().unwrap_or_default();
             let split = Split::of(first, cell_width);
             let (alphabet, width) = (alphabet(&rows, split), split.fields(first).count());
-            Self {
-                split,
-                blanks_are_dead: false,
-                is_ragged: false,
-                alphabet,
-                width,
-                height: rows.len(),
-            }
+            let height = rows.len();
+            Self { split, blanks_are_dead: false, is_ragged: false, alphabet, width, height }
         })
     }
 
-    /// Measures `rows` if they have blanks and all else in them is live. Otherwise returns `None`.
+    /// Measures `rows` as a drawing, in which blanks are dead and everything else is live. Returns
+    /// `None` if the rows cannot be such a drawing.
     fn with_dead_blanks(
         rows: &[&[u8]],
         format: Format,
@@ -100,7 +97,8 @@ fn alphabet(rows: &[&[u8]], split: Split) -> Vec<u8> {
     (0..=255).filter(|&byte| is_used[usize::from(byte)] && byte != b' ').collect()
 }
 
-/// Whether `rows` are equally long, and have a space in every second column and nowhere else.
+/// Returns whether `rows` are equally long, and have a space in every second column and nowhere
+/// else.
 fn are_spaced_out(rows: &[&[u8]]) -> bool {
     rows.iter().filter(|row| !row.is_empty()).map(|row| row.trim_ascii_end()).all(|row| {
         row.len() > 1

@@ -1,4 +1,4 @@
-//! The numbers above a counted grid that give its size.
+//! Parses the numbers above a counted grid, and lists the sizes that they may state.
 
 use super::split::Split;
 use crate::Position;

@@ -2,7 +2,7 @@
 //!
 //! `* * *` is five cells, or three with a space after each. `██` is two cells, or one drawn square.
 
-/// What the columns of the live cells so far have in common.
+/// A summary of the columns in which live cells have been seen so far.
 #[derive(Default)]
 pub(super) struct Spacing {
     /// Bit i is set if a live cell's column leaves i when it is divided by 6.
@@ -28,7 +28,7 @@ impl Spacing {
         self.has_single |= partner.is_some();
     }
 
-    /// Whether each cell may be a character written twice.
+    /// Returns whether each cell may be a character written twice.
     pub fn may_be_doubled(&self) -> bool {
         self.first_column.is_some() && !self.has_single
     }
@@ -45,7 +45,7 @@ impl Spacing {
         }
     }
 
-    /// Whether a cell is surely one character wide, whatever rows follow.
+    /// Returns whether a cell is surely one character wide, whatever rows follow.
     pub fn is_settled(&self) -> bool {
         self.has_two_columns && self.other_width().is_none()
     }

@@ -4,14 +4,16 @@
 /// `0,0;1,0` has decimal commas, and `0, 1` has padding.
 const SEPARATORS: &[u8] = b";|\t, ";
 
-/// The symbol of a field that holds 255, which is a live cell in the array of a picture. No character
-/// of a narrowed row is this byte.
+/// The byte that stands for a field holding 255, which is a live cell in the array of a picture. No
+/// character is ever represented by this byte.
 pub(super) const NUMBER_255: u8 = 0xBF;
 
+/// Returns whether `byte` is one of the [`SEPARATORS`].
 pub(super) fn is_separator(byte: u8) -> bool {
     matches!(byte, b';' | b'|' | b'\t' | b',' | b' ')
 }
 
+/// Returns whether `line` is empty or holds only white space.
 pub(super) fn is_blank(line: &[u8]) -> bool {
     line.trim_ascii().is_empty()
 }
@@ -47,6 +49,7 @@ impl Split {
         }
     }
 
+    /// Returns the character between the cells, or `None` if the cells have a fixed width.
     pub fn separator(self) -> Option<u8> {
         if let Self::Separator(separator) = self { Some(separator) } else { None }
     }
@@ -82,6 +85,7 @@ impl Split {
     }
 }
 
+/// Returns `field` without the double quotation marks around it, if it has any.
 pub(super) fn unquoted(field: &[u8]) -> &[u8] {
     field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field)
 }

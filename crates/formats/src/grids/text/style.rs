@@ -1,4 +1,4 @@
-//! The characters of a text grid, which are kept from its reading to its writing.
+//! Writes text grids, with the same characters as the grid that was read.
 
 use super::spacing::Spacing;
 use super::split::is_separator;
@@ -16,7 +16,7 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    /// Returns `None` if a grid with these characters could not be read back.
+    /// Creates a style, or returns `None` if a grid with these characters could not be read back.
     pub(super) fn new(dead: char, live: char, separator: Option<u8>) -> Option<Self> {
         let is_legible = !dead.is_control() && !live.is_control() && dead != live;
         is_legible.then_some(Self { dead, live, separator })
@@ -36,7 +36,8 @@ impl Style {
     }
 }
 
-/// Writes a board as `text`, `counted`, `csv` or `tsv`. The first two keep the input's style.
+/// Writes a board as `text`, `counted`, `csv` or `tsv`. The formats `text` and `counted` keep the
+/// characters of the input.
 pub(crate) fn write(
     out: &mut dyn Write,
     format: Format,
@@ -64,7 +65,8 @@ pub(crate) fn write(
     RowWriter::new(0, 1, separator).write_all(&mut Widening { out, characters }, board, b"\n")
 }
 
-/// Whether `board`, drawn with spaces, could be read back with no doubt about the width of a cell.
+/// Returns whether `board`, drawn with spaces, could be read back with no doubt about the width of
+/// a cell.
 fn can_be_drawn_with_spaces(board: Rows<'_>) -> bool {
     let mut spacing = Spacing::default();
     (0..board.height()).any(|y| {

@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::input::scanner::reserve;
 use crate::{Error, Format, Position, ReadOptions, Suggestion};
 
+/// The characters that commonly stand for a live cell.
 const LIVE: &str = "*XxOo#1@+■⬛◼◾▪█▓●•⚫🟩🟦🟥🟨🟧🟪";
+/// The characters that commonly stand for a dead cell.
 const DEAD: &str = ".0-_□⬜◻◽▫░·○◦⚪☐";
 /// The lowest byte that stands for a narrowed character. Like the first byte of a character in
 /// UTF-8, each such byte counts as one column in a position.
@@ -27,7 +29,7 @@ pub(super) const IS_LIVE: u8 = 1;
 /// The meaning of a byte that is not a cell, or has not been seen yet.
 pub(super) const IS_NEW: u8 = 2;
 
-/// Whether an ASCII character is commonly a cell or a separator in a text grid.
+/// Returns whether an ASCII character is commonly a cell or a separator in a text grid.
 pub(crate) fn is_grid_character(byte: u8) -> bool {
     is_separator(byte) || (byte.is_ascii() && usual_meaning(byte.into()).is_some())
 }
@@ -63,6 +65,7 @@ pub(crate) struct Symbols {
 }
 
 impl Symbols {
+    /// Creates an empty record, with the live characters that `options` name, if any.
     pub fn new(options: &ReadOptions) -> Result<Self> {
         let named = options.live.as_deref().unwrap_or_default().replace(VARIATION_SELECTORS, "");
         if options.live.is_some() && named.is_empty() {
@@ -81,7 +84,7 @@ impl Symbols {
         })
     }
 
-    /// Takes in the `alphabet` of a grid's sample, before its rows are read. If blanks are dead and
+    /// Records the `alphabet` of a grid's sample, before its rows are read. If blanks are dead and
     /// one other character is used, that character is live, whichever it is.
     pub(super) fn prepare(&mut self, alphabet: &[u8], blanks_are_dead: bool, format: Format) {
         self.sampled = alphabet.to_vec();
@@ -97,7 +100,7 @@ impl Symbols {
         }
     }
 
-    /// Leaves one byte for each character of `line`, which starts at `start`.
+    /// Rewrites `line`, which starts at `start`, so that each of its characters is one byte.
     pub fn narrow(&mut self, line: &mut Vec<u8>, start: Position) -> Result<()> {
         if line.is_ascii() && self.named_punctuation.is_empty() {
             return Ok(());
@@ -133,10 +136,12 @@ impl Symbols {
         index.and_then(|index| self.narrowed.get(index)).copied().unwrap_or(byte.into())
     }
 
+    /// Returns whether the user has named the live characters.
     pub(super) fn has_named_live(&self) -> bool {
         !self.named.is_empty()
     }
 
+    /// Returns whether the user has named `byte` as a live cell.
     pub(super) fn is_named_live(&self, byte: u8) -> bool {
         self.named.contains(&self.character(byte))
             || (byte == NUMBER_255 && self.named == ['2', '5', '5'])
@@ -162,6 +167,7 @@ impl Symbols {
         Ok(self.meaning[usize::from(byte)] == IS_LIVE)
     }
 
+    /// Records the meaning of a `byte` that is new to the grid. Fails if it cannot be a cell.
     #[cold]
     fn learn(&mut self, byte: u8, position: Position) -> Result<()> {
         let Some(alive) = self.would_be_live(byte) else {
