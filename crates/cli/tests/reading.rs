@@ -53,3 +53,18 @@ fn coordinates_that_golly_cannot_read_get_a_warning() {
     assert!(folder.run("run a.rle -n 2^34 -q -o b.rle").stderr.contains("32-bit"));
     assert_eq!(folder.run("run a.rle -n 2^32 -q -o b.rle").stderr, "");
 }
+
+/// The populations are those that bgolly gives for the rule, or the MCell file, that is meant.
+#[test]
+fn a_file_runs_under_its_own_rule_and_from_its_own_place() {
+    let runs = "3o$o2bo$o3bo$bo2bo$2b3o!\n";
+    for (file, generations, population) in [
+        (format!("x = 5, y = 5, rule = Conway--\n{runs}"), 12, 12),
+        (format!("x = 5, y = 5, rule = tlife\n{runs}"), 12, 12),
+        (format!("#R 23/36\nx = 5, y = 5\n{runs}"), 12, 24),
+        ("#MCell 4.20\n#BOARD 11x9\n#WRAP 0\n#L $$...A$4.A$..3A$\n".to_owned(), 8, 4),
+    ] {
+        let summary = Folder::new().with("a", &file).json(&format!("run a -n {generations}"));
+        assert_eq!(summary["population"], population, "{file}");
+    }
+}

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::options::ChosenWorld;
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Error, ReadOptions, Suggestion};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use swarlife_core::{Board, Pattern, Tube};
 
 /// What a file says about where its pattern goes.
@@ -24,7 +24,8 @@ pub(crate) enum Placement {
     /// The file states neither a position nor a size. On a board, the pattern is centred once it
     /// has been read, unless the file's own rule set the board.
     Unsized,
-    /// The pattern is centred on a board once it has been read, even if the file set the board.
+    /// The pattern is placed as `Unsized` is, except on a board that the file set. There it is
+    /// moved towards the middle as [`mcell_shift`] describes.
     Middle,
     /// The coordinates count from the top left cell of a board.
     TopLeft,
@@ -43,6 +44,9 @@ pub(crate) struct Canvas<'a> {
     tube: Option<Tube>,
     /// The width and height that the file has covered so far, if it is to be centred at the end.
     extent: Option<(i64, i64)>,
+    /// The columns and the rows that the live runs have spanned so far, if the pattern is to be
+    /// moved by [`mcell_shift`] at the end.
+    live_spans: Option<[Range<i64>; 2]>,
     /// Cells that are held back until their top left corner is known. This is used when the `at`
     /// option moves a pattern that has absolute coordinates.
     held_back: Option<Pattern>,
@@ -91,8 +95,11 @@ impl<'a> Canvas<'a> {
         }
         // Golly leaves a pattern of unknown size in the corner, and its files may rely on that.
         let centre_later = options.at.is_none()
-            && (matches!(placement, Placement::Middle)
-                || matches!(placement, Placement::Unsized) && !world.bounded_by_file);
+            && matches!(placement, Placement::Unsized | Placement::Middle)
+            && !world.bounded_by_file;
+        let shift_later =
+            options.at.is_none() && matches!(placement, Placement::Middle) && world.bounded_by_file;
+        let nothing = Range { start: i64::MAX, end: 0 };
         let holds_back = matches!(placement, Placement::Absolute) && options.at.is_some();
         Ok(Self {
             target,
@@ -101,6 +108,7 @@ impl<'a> Canvas<'a> {
             clip: options.clip,
             tube: world.tube,
             extent: centre_later.then_some((0, 0)),
+            live_spans: shift_later.then(|| [nothing.clone(), nothing]),
             held_back: holds_back.then(Pattern::default),
         })
     }
@@ -216,6 +224,10 @@ impl<'a> Canvas<'a> {
     /// [`Pattern::REACH`].
     pub fn add_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         let mut cells = x..x + length as i64;
+        if let Some([columns, rows]) = &mut self.live_spans {
+            *columns = columns.start.min(x)..columns.end.max(cells.end);
+            *rows = rows.start.min(y)..rows.end.max(y + 1);
+        }
         match &mut self.target {
             _ if length <= 64 => {}
             CanvasTarget::Plane(pattern) => pattern.reserve_blocks(length / 64)?,
@@ -241,9 +253,18 @@ impl<'a> Canvas<'a> {
                 self.add(x.saturating_sub(area.left), y - area.top, bits)
             })?;
         }
-        let centring = self.extent.zip(self.size).map(|((width, height), size)| {
-            ((width as usize, height as usize), centred_corner((width as u64, height as u64), size))
-        });
+        // The size of the rectangle that is to move, and how far it moves.
+        let centring = match (self.size, self.extent, &self.live_spans) {
+            (Some(size), Some((width, height)), _) => {
+                let corner = centred_corner((width as u64, height as u64), size);
+                Some(((width as usize, height as usize), corner))
+            }
+            (Some((width, height)), _, Some([columns, rows])) => {
+                let extent = (columns.end.min(width) as usize, rows.end.min(height) as usize);
+                Some((extent, (mcell_shift(columns, width), mcell_shift(rows, height))))
+            }
+            _ => None,
+        };
         Ok(match self.target {
             CanvasTarget::Plane(pattern) => Cells::Pattern(match self.tube {
                 Some(tube) => fit_to_tube(pattern, tube, self.clip)?,
@@ -270,6 +291,17 @@ impl<'a> Canvas<'a> {
 fn centred_corner((across, down): (u64, u64), (width, height): (i64, i64)) -> (i64, i64) {
     let fits = (1..=width as u64).contains(&across) && (1..=height as u64).contains(&down);
     if fits { (width / 2 - across as i64 / 2, height / 2 - down as i64 / 2) } else { (0, 0) }
+}
+
+/// Returns how far an MCell pattern moves along a board's `side`, given the span of its `live`
+/// cells in that direction.
+///
+/// As in Golly, the shift is the one that would centre the live cells if they started at 0, so any
+/// blank rows or columns before them push them past the middle. Unlike in Golly, the shift stops
+/// short of moving a cell off the board.
+fn mcell_shift(live: &Range<i64>, side: i64) -> i64 {
+    let length = (live.end - live.start).max(0);
+    ((side - length + 1) / 2).min(side - live.end).max(0)
 }
 
 /// Returns the position on a tube for a pattern's top left corner. The pattern is centred on the

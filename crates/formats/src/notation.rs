@@ -127,6 +127,32 @@ pub(crate) fn split_rule(text: &str) -> (&str, Option<&str>) {
     (name, (!is_infinite).then_some(suffix))
 }
 
+/// Returns the first rule that some free `text`, such as a comment, clearly mentions.
+///
+/// `2/3` and `Maze` are usually not rules. So a word counts only if it has the labels B and S, ends
+/// in `Life`, or comes after the word `rule` or the directive `R`.
+pub(crate) fn mentioned_rule(text: &str) -> Option<AnyRule> {
+    let text = text.to_ascii_lowercase();
+    let words = text.split(|it: char| it.is_whitespace() || ",;:=()[]\"".contains(it));
+    let mut previous = "";
+    for word in words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()) {
+        let is_announced = ["r", "rule", "rules", "rulestring"].contains(&previous);
+        let has_labels = matches!(word.as_bytes(), [b'b' | b's', b'0'..=b'8', ..])
+            && word.contains('b')
+            && word.contains('s');
+        // The word `Life` alone is more often the game than the rule.
+        let is_name = word.ends_with("life") && word != "life";
+        if (is_announced || has_labels || is_name)
+            && let Ok(rule) = word.parse()
+        {
+            return Some(rule);
+        }
+        previous = word;
+    }
+    // A name of several words counts only if it ends the text.
+    text.split_once("rule")?.1.trim_matches([' ', ':', '=', '.']).parse().ok()
+}
+
 impl FromStr for RuleAndBounds {
     type Err = Error;
 

@@ -9,10 +9,11 @@ use crate::comments::Comments;
 use crate::error::Result;
 use crate::grids::{Growing, SizedGrid};
 use crate::input::scanner::Scanner;
+use crate::notation::mentioned_rule;
 use crate::options::{ChosenWorld, FileRule};
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Metadata, Position, ReadOptions};
-use swarlife_core::Board;
+use swarlife_core::{AnyRule, Board};
 
 /// The most skipped lines that get a note of their own. Further ones are only counted.
 const MOST_SKIPS_NOTED: usize = 3;
@@ -28,6 +29,10 @@ pub(crate) struct Reader<'a> {
     pub notes: Vec<String>,
     /// The number of lines that were skipped because they were neither cells nor comments.
     skipped: usize,
+    /// Whether the file or the options have stated a rule.
+    has_rule: bool,
+    /// The first rule that is mentioned in text from which no rule is taken, such as a title.
+    passed_over_rule: Option<AnyRule>,
     /// The destination for a board's cells, if the board is not to be held in memory.
     pub sink: Option<&'a CellSink<'a>>,
 }
@@ -38,8 +43,35 @@ impl<'a> Reader<'a> {
         options: &'a ReadOptions,
         sink: Option<&'a CellSink<'a>>,
     ) -> Self {
-        let (metadata, comments, warnings, notes) = Default::default();
-        Self { scanner, options, metadata, comments, warnings, notes, skipped: 0, sink }
+        Self {
+            scanner,
+            options,
+            metadata: Metadata::default(),
+            comments: Comments::default(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            skipped: 0,
+            has_rule: options.given_rule().is_some(),
+            passed_over_rule: None,
+            sink,
+        }
+    }
+
+    /// Records any rule that `text` mentions, to warn of it at the end if no rule is stated.
+    pub fn pass_over(&mut self, text: &[u8]) {
+        if self.passed_over_rule.is_none() {
+            self.passed_over_rule = mentioned_rule(&String::from_utf8_lossy(text));
+        }
+    }
+
+    /// Adds a note if over three quarters of a picture's `pixels` are `live`, since its background
+    /// has then probably been taken for its cells. `dead_colour` is `black` or `white`.
+    pub fn note_if_mostly_live(&mut self, live: u64, pixels: u64, dead_colour: &str) {
+        if self.options.white_is_live().is_none() && live > pixels - pixels / 4 {
+            self.notes.push(format!(
+                "most pixels are live; if the cells are the {dead_colour} ones, use --live {dead_colour} (live=\"{dead_colour}\" in a program)"
+            ));
+        }
     }
 
     /// Records a note for the user that `line` was skipped, unless it is blank. The note becomes a
@@ -54,7 +86,10 @@ impl<'a> Reader<'a> {
         let mentions_rule = text.to_lowercase().contains("rule");
         if mentions_rule && self.options.given_rule().is_none() && self.warnings.is_empty() {
             self.warnings.push(format!("{message}, so no rule is taken from it"));
-        } else if self.skipped <= MOST_SKIPS_NOTED {
+            return;
+        }
+        self.pass_over(line);
+        if self.skipped <= MOST_SKIPS_NOTED {
             self.notes.push(message);
         }
     }
@@ -67,6 +102,15 @@ impl<'a> Reader<'a> {
         if self.comments.overflowed() {
             let most = Comments::MOST_BYTES >> 20;
             self.warnings.push(format!("only the first {most} MiB of comments were kept"));
+        }
+        let in_comments = || self.comments.kept.iter().find_map(|it| mentioned_rule(it.text()));
+        if !self.has_rule
+            && let Some(rule) = self.passed_over_rule.take().or_else(in_comments)
+            && rule != AnyRule::default()
+        {
+            self.warnings.push(format!(
+                "the file mentions the rule {rule}, but not where its format states a rule, so Life is used"
+            ));
         }
         (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings, self.notes)
     }
@@ -167,6 +211,7 @@ impl<'a> Reader<'a> {
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
         let mut world = self.options.choose_world(file_rule, grid_size)?;
+        self.has_rule |= file_rule.is_some();
         self.metadata.set_any_rule(world.rule.clone());
         self.metadata.tube = world.tube;
         self.metadata.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();

@@ -174,3 +174,33 @@ fn a_damaged_gzip_file_is_refused_even_after_the_last_cell() {
         assert_refused(zipped, &["gzip", "damaged"]);
     }
 }
+
+#[test]
+fn a_picture_that_is_mostly_live_gets_a_note_that_names_the_other_colour() {
+    use png::{BitDepth::Eight, ColorType::Grayscale};
+    let greys = [255, 255, 0, 255, 255];
+    let pictures = [
+        ([&b"P5 5 1 255\n"[..], &greys].concat(), "black"),
+        (b"P2 5 1 65535\n65535 65535 0 65535 65535\n".to_vec(), "black"),
+        (b"P1 5 1\n11011\n".to_vec(), "white"),
+        (b"P4 5 1\n\xD8".to_vec(), "white"),
+        (png_of(Grayscale, Eight, 5, &greys.map(|grey| !grey)), "white"),
+    ];
+    for (picture, colour) in pictures {
+        let document = read(&picture);
+        assert_eq!(drawn(&document), "**.**");
+        assert!(document.notes[0].contains(&format!("--live {colour}")));
+        let document = read_with(&picture, &live(colour));
+        assert_eq!((drawn(&document).as_str(), document.notes), ("..*..", vec![]));
+    }
+    let file = include_str!("data/reports/black-on-white.pgm");
+    assert!(read(file).notes[0].contains("most pixels are live"));
+    assert_eq!(drawn(&read_with(file, &live("black"))).matches('*').count(), 5);
+    assert_eq!(
+        read("P2 2 1 255\n9 250\n").notes,
+        ["no pixel is pure black, so every cell is live"]
+    );
+    for picture in [&b"P2 3 1 255\n0 255 255\n"[..], b"P4 3 1\n\x9F"] {
+        assert_eq!(read(picture).notes, [""; 0]);
+    }
+}

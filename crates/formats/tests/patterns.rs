@@ -255,3 +255,66 @@ fn bad_macrocell_is_refused() {
     assert!(read("[M2]\n*$\n4 1 0 0 0\n**$\n").warnings[0].contains("cut off"));
     assert_refused(full_macrocell(64), &["2^62"]);
 }
+
+#[test]
+fn an_mcell_key_needs_no_space_after_it() {
+    let file = include_str!("data/reports/tab.mcl");
+    for file in [
+        file,
+        &file.replace('\t', ""),
+        &file.replace('\t', " = "),
+        &file.replace("#RULE", "#rule").replace("#L ", "#L\t"),
+        &file.replace("#L 3A", "#DIV #SYSTEM,act=0\n#L3A"),
+    ] {
+        let document = read(file);
+        let rule = document.metadata.rule.to_string();
+        assert_eq!(
+            (drawn(&document).as_str(), rule.as_str()),
+            (".*. ..* ***", "B36/S23"),
+            "{file}"
+        );
+    }
+    let torus = read("#MCell 4.20\n#BOARD\t3 X 1\n#WRAP\t1\n#LA\n");
+    assert_eq!((drawn(&torus).as_str(), torus.metadata.topology), (".*.", Topology::Torus));
+    assert_refused("#MCell 4.20\n#GAME\tGenerations\n#L A\n", &["Generations"]);
+}
+
+#[test]
+fn blanks_before_an_mcell_pattern_push_it_past_the_middle() {
+    let board = drawn(&read(include_str!("data/reports/blank-rows.mcl")));
+    let rows: Vec<_> = board.split(' ').collect();
+    assert_eq!(
+        rows[4..],
+        ["...........", ".......*...", "........*..", "......***..", "..........."]
+    );
+    for (size, runs, expected) in [
+        ("7x1", "A", "...*..."),
+        ("7x1", "2A", "...**.."),
+        ("6x1", "A", "...*.."),
+        ("7x1", "2.A", ".....*."),
+        ("7x1", "A5.", "...*..."),
+        ("1x3", "A$.$.", ". * ."),
+        ("7x1", "5.A", "......*"),
+        ("3x1", "..", "..."),
+    ] {
+        let file = format!("#MCell 4.20\n#BOARD {size}\n#L {runs}\n");
+        assert_eq!(drawn(&read(&file)), expected, "{file}");
+    }
+}
+
+#[test]
+fn an_rle_header_may_leave_a_size_empty() {
+    let file = include_str!("data/reports/empty-height.rle");
+    for file in [file, &file.replace("x = 3", "x ="), &file.replace(", rule = B3/S23", "")] {
+        let document = read(file);
+        assert_eq!((drawn(&document).as_str(), document.warnings), (".*. ..* ***", vec![]));
+    }
+}
+
+#[test]
+fn a_first_pair_is_a_size_only_if_the_rows_bear_it_out() {
+    let named_lif = options(|options| options.format_hint = Some(Format::Life106));
+    assert_eq!(read_with("2 3\n.*.\n***\n", &named_lif).format, Format::Counted);
+    assert_eq!(read_with("2 3\n3 4\n4 4\n", &named_lif).format, Format::Life106);
+    assert_eq!(drawn(&read("2 4\n1 11\n11 1\n")), "*.** **.*");
+}

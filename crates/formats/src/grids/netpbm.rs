@@ -8,6 +8,9 @@ use crate::reader::Reader;
 use crate::{CommentKind, Format, Position};
 use std::io::{self, Write};
 
+/// The most rows of a bitmap that are looked at to see whether it is mostly live.
+const COUNTED_ROWS: usize = 64;
+
 /// The header of a PBM or PGM file.
 pub(crate) struct NetpbmHeader {
     /// The width and height, in pixels.
@@ -26,6 +29,9 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
         NetpbmHeader::read(reader, format)?;
     let is_inverted = reader.options.white_is_live() == Some(white.is_none());
     let mut grid = reader.grid(size, None).map_err(|error| error.at(start))?;
+    // Counting every row of a bitmap would take nearly as long as reading it.
+    let counting_step = if white.is_some() { 1 } else { height.div_ceil(COUNTED_ROWS) };
+    let (mut live, mut pixels) = (0, 0);
     for y in 0..height {
         grid.fill_row(y, |row| {
             match (white, is_plain) {
@@ -38,8 +44,19 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
             if is_inverted {
                 row.iter_mut().for_each(|word| *word = !*word);
             }
+            if y.is_multiple_of(counting_step) {
+                live += count_live(row, width);
+                pixels += width as u64;
+            }
             Ok(())
         })?;
+    }
+    match white {
+        Some(_) if live == pixels && !is_inverted => {
+            reader.notes.push("no pixel is pure black, so every cell is live".to_owned())
+        }
+        Some(_) => reader.note_if_mostly_live(live, pixels, "black"),
+        None => reader.note_if_mostly_live(live, pixels, "white"),
     }
     skip_blanks(reader)?;
     match reader.scanner.peek_byte()? {
@@ -48,6 +65,14 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
             .expected(&format!("the end of the file after {height} rows of {width} cells")),
         None => Ok(grid),
     }
+}
+
+/// Returns the number of live cells among the first `width` bits of `row`.
+fn count_live(row: &[u64], width: usize) -> u64 {
+    let words = row.iter().zip((0..width).step_by(64));
+    words
+        .map(|(word, left)| u64::from((word << (left + 64).saturating_sub(width)).count_ones()))
+        .sum()
 }
 
 impl NetpbmHeader {

@@ -79,7 +79,13 @@ fn decode<'a>(source: &mut Unseekable<'_>, reader: &mut Reader<'a>) -> Result<Si
             })?;
         }
     }
-    if has_two_colours && [0, width as u64 * height as u64].contains(&live_cells) {
+    let pixels = width as u64 * height as u64;
+    let is_own =
+        first_pixel.is_some_and(|it| it.starts_with(&OWN_DEAD) || it.starts_with(&OWN_LIVE));
+    if live_cells < pixels && !is_own {
+        reader.note_if_mostly_live(live_cells, pixels, "white");
+    }
+    if has_two_colours && [0, pixels].contains(&live_cells) {
         let warning = "the picture's colours are all dark or all light, so its cells are all alike";
         reader.warnings.push(warning.to_owned());
     }

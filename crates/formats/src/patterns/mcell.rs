@@ -24,9 +24,9 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let (mut decoder, mut canvas) = (RunDecoder::new(StateMeaning::Ages, (0, 0)), None);
     while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
         let text = line.trim_ascii();
-        let (key, value) =
-            text.split_at(text.iter().position(|&byte| byte == b' ').unwrap_or(text.len()));
-        let setting = String::from_utf8_lossy(&value[..value.len().min(200)]).trim().to_owned();
+        let (key, value) = key_and_value(text);
+        let setting = String::from_utf8_lossy(&value[..value.len().min(200)]);
+        let setting = setting.trim_start().trim_start_matches([':', '=']).trim().to_owned();
         match key {
             b"#L" => {
                 let canvas = match &mut canvas {
@@ -69,6 +69,18 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     canvas.finish()
 }
 
+/// Splits a line into its key, such as `#RULE`, and the rest. A key that affects the cells is
+/// recognised in any case and with no space after it, so that its line is never passed over.
+fn key_and_value(line: &[u8]) -> (&[u8], &[u8]) {
+    let starts =
+        |key: &str| line.get(..key.len()).is_some_and(|it| it.eq_ignore_ascii_case(key.as_bytes()));
+    let keys = ["#GAME", "#RULE", "#GOLLY", "#BOARD", "#WRAP", "#Life", "#L"];
+    match keys.into_iter().find(|key| starts(key)) {
+        Some(key) => (key.as_bytes(), &line[key.len()..]),
+        None => line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len())),
+    }
+}
+
 impl McellSettings {
     /// Removes the rule and the board from these settings, and returns them as one rule in Golly's
     /// notation, such as `Life:T100,80`. A rule that has a suffix keeps its own. Returns `None` if
@@ -83,7 +95,7 @@ impl McellSettings {
         let text = if name.contains(':') {
             name
         } else {
-            format!("{name}:{letter}{}", size.replace('x', ","))
+            format!("{name}:{letter}{}", size.replace(['x', 'X'], ","))
         };
         Some(FileRule { text, position })
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::input::sniff::is_rle_header;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::{CommentKind, Position, ReadOptions};
+use crate::{CommentKind, Position, ReadOptions, WorldRule};
 
 /// The rule, position and size that an RLE file states before its cells. Each may be missing.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(super) struct RleHeader {
     pub rule: Option<FileRule>,
     /// The position of the pattern's top left corner, from a `#CXRLE` line.
     corner: Option<(i64, i64)>,
-    /// The width and height from the `x = W, y = H` line. A negative size is stored as 0.
+    /// The width and height from the `x = W, y = H` line. A negative or empty size is 0.
     pub size: Option<(u64, u64)>,
 }
 
@@ -32,7 +32,9 @@ impl RleHeader {
                 let (position, rest) = (reader.scanner.position(), reader.scanner.lookahead()?);
                 let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
                 let length = start_of_runs(line).unwrap_or(line.len());
-                header.parse_sizes(&line[..length], position)?;
+                let fields = line[..length].to_vec();
+                header.parse_sizes(&fields, position)?;
+                reader.pass_over(&fields);
                 reader.scanner.consume(length);
                 at_top = false;
                 continue;
@@ -46,9 +48,7 @@ impl RleHeader {
                 _ if at_top => {
                     header.parse_extension(&line[6..], position, &mut reader.metadata.generation)?
                 }
-                [b'#', b'r', text @ ..]
-                    if text.starts_with(b" ") || text.first().is_some_and(u8::is_ascii_digit) =>
-                {
+                [b'#', letter, text @ ..] if header.takes_rule(*letter, text) => {
                     header.rule = Some(FileRule {
                         text: String::from_utf8_lossy(text).trim().to_owned(),
                         position,
@@ -56,6 +56,18 @@ impl RleHeader {
                 }
                 _ => keep_comment(reader, &line),
             }
+        }
+    }
+
+    /// Returns whether a line that is `#`, then `letter` and then `text` gives this header its rule.
+    /// That is the purpose of `#r`. An `#R` line usually holds an offset, but some files put their
+    /// only rule there, as Life 1.05 does.
+    fn takes_rule(&self, letter: u8, text: &[u8]) -> bool {
+        let is_rule = || String::from_utf8_lossy(text).parse::<WorldRule>().is_ok();
+        match letter {
+            b'r' if matches!(text, [b' ' | b'\t' | b'0'..=b'9', ..]) => true,
+            b'r' | b'R' => self.rule.is_none() && is_rule(),
+            _ => false,
         }
     }
 
@@ -118,10 +130,12 @@ impl RleHeader {
             String::from_utf8_lossy(sizes).to_ascii_lowercase().replace(char::is_whitespace, "");
         let (width, rest) =
             sizes.strip_prefix("x=").and_then(|rest| rest.split_once("y=")).ok_or_else(expected)?;
-        // Some programs write -1 for a size that they do not know.
+        // Some programs write -1, or nothing, for a size that they do not know.
         let size = |text: &str| {
-            let size: i128 =
-                text.split(',').next().unwrap_or(text).parse().map_err(|_| expected())?;
+            let size: i128 = match text.split(',').next().unwrap_or(text) {
+                "" => 0,
+                digits => digits.parse().map_err(|_| expected())?,
+            };
             u64::try_from(size.max(0)).map_err(|_| position.error("this size is too large"))
         };
         if rest.split_once(',').is_some_and(|(_, more)| more.contains('$')) {
