@@ -9,7 +9,7 @@ use crate::Entry;
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
-use swarlife_core::{Board, Cycle, Digest, Engine, Error, Observer, Result, Settings};
+use swarlife_core::{Board, Cycle, Digest, Engine, Error, Observer, Relay, Result, Settings};
 
 /// The search starts by looking at every generation, until it has done this many cell updates or
 /// `EXHAUSTIVE_GENERATIONS`. A repeat in that time is seen at its very first occurrence.
@@ -57,8 +57,11 @@ fn search(
         let advanced = engine.advance_observed(wanted, observer)?;
         done += advanced;
         let board = engine.try_board()?;
-        let confirm = |multiple| smallest_period(board, settings, multiple);
-        let repeat = finder.look_and_confirm(done, board.digest(&settings.workers), confirm)?;
+        // Callers take a search that reached `limit` to be complete, so its last look is not stopped.
+        let relay = Relay::to(if done == limit { &() } else { observer }).without_progress();
+        let confirm = |multiple| smallest_period_observed(board, settings, multiple, &relay);
+        let looked = finder.look_and_confirm(done, board.digest(&settings.workers), confirm);
+        let Some(repeat) = Error::unless_stopped(looked)? else { return Ok((done, None)) };
         if repeat.is_some() || done == limit || advanced < wanted {
             return Ok((done, repeat));
         }
@@ -267,9 +270,19 @@ pub fn find_transient<E>(
 /// Returns the smallest divisor of `multiple` after which a copy of `board` has the same cells
 /// again, or `None` if there is none.
 pub fn smallest_period(board: &Board, settings: &Settings, multiple: u64) -> Result<Option<u64>> {
+    smallest_period_observed(board, settings, multiple, &())
+}
+
+/// Returns what [`smallest_period`] does, or fails with [`Error::Stopped`] if `observer` stops it.
+fn smallest_period_observed(
+    board: &Board,
+    settings: &Settings,
+    multiple: u64,
+    observer: &dyn Observer,
+) -> Result<Option<u64>> {
     let mut copy = crate::auto().start(board.try_clone()?, settings)?;
     first_period_of(multiple, |generations| {
-        copy.advance(generations)?;
+        Error::stopped_unless(copy.advance_observed(generations, observer)? == generations)?;
         Ok(copy.try_board()? == board)
     })
 }
