@@ -7,9 +7,9 @@ use crate::apgcode::Symmetries;
 use crate::cells::{self, Coord, area_of, corners, ensure_memory_for};
 use crate::census::Census;
 use crate::clusters::clusters;
-use crate::groups::{PeriodicGroup, groups};
+use crate::groups::groups;
 use crate::separation::objects;
-use crate::track::{TrackOutcome, Tracker};
+use crate::track::{PeriodicGroup, Tracker};
 use swarlife_core::{
     Area, Error, Observer, Pattern, Plane, PlaneEngine, Result, Settings, SparsePlane,
 };
@@ -140,6 +140,7 @@ impl Analyst {
         &mut self,
         run: &mut SettlingRun,
         is_last: bool,
+        observer: &dyn Observer,
     ) -> Result<Option<Vec<PeriodicGroup>>> {
         let SettlingRun { generation, population, .. } = *run;
         // 12 and 120 are multiples of the commonest periods, so a settled pattern usually has the
@@ -166,21 +167,22 @@ impl Analyst {
         self.tracker.effort_left = (population as u64)
             .saturating_mul(64)
             .saturating_add(256 * longest_period.min(1 << 16));
-        Ok(groups(&run.cells()?, longest_period, &mut self.tracker))
+        groups(&run.cells()?, longest_period, &mut self.tracker, observer)
     }
 
     /// Splits each of `groups` into objects, and adds those to `census` as left by the soup `seed`.
+    /// Fails with [`Error::Stopped`], with nothing added, if `observer` asks to stop.
     pub(crate) fn count_objects(
         &mut self,
         groups: &[PeriodicGroup],
-        census: &mut Census,
-        seed: Option<u64>,
-    ) {
-        for group in groups {
-            for code in objects(&group.track, &self.symmetries, &mut self.tracker) {
-                census.add(code, 1, seed);
-            }
-        }
+        (census, seed): (&mut Census, Option<u64>),
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let codes: Vec<_> = (groups.iter())
+            .map(|group| objects(&group.track, &self.symmetries, &mut self.tracker, observer))
+            .collect::<Result<_>>()?;
+        codes.into_iter().flatten().for_each(|code| census.add(code, 1, seed));
+        Ok(())
     }
 
     /// Runs `cells` on the infinite plane until they settle, and adds their objects to `census`.
@@ -199,10 +201,14 @@ impl Analyst {
         let limit = RunLimit::new(limit, run.population);
         loop {
             let is_last = run.generation == limit.generations;
-            let groups = self.try_prove_settled(&mut run, is_last)?;
+            let groups = self.try_prove_settled(&mut run, is_last, observer)?;
             if groups.is_some() || is_last || run.population > limit.population {
+                self.count_objects(
+                    groups.as_deref().unwrap_or_default(),
+                    (census, seed),
+                    observer,
+                )?;
                 census.add_world(groups.is_some(), seed);
-                self.count_objects(&groups.unwrap_or_default(), census, seed);
                 return Ok(());
             }
             run.advance_to(run.next_check.min(limit.generations), observer)?;
@@ -214,15 +220,14 @@ impl Analyst {
     pub fn core_of(&mut self, pattern: &Pattern) -> Result<Option<Area>> {
         const LARGEST_SHIP: usize = 64;
         const LONGEST_PERIOD: u64 = 16;
-        let mut core = clusters(&cells::of_pattern(pattern)?);
-        core.retain(|cells| {
-            self.tracker.effort_left = u64::MAX;
-            if cells.len() > LARGEST_SHIP {
-                return true;
+        let mut core = Vec::new();
+        for cells in clusters(&cells::of_pattern(pattern)?) {
+            let is_ship = cells.len() <= LARGEST_SHIP
+                && self.tracker.track_of(&cells, LONGEST_PERIOD, &())?.is_some_and(|it| it.moves());
+            if !is_ship {
+                core.extend(corners(cells));
             }
-            let outcome = self.tracker.follow(cells, LONGEST_PERIOD);
-            !matches!(outcome, Some(TrackOutcome::Periodic(track)) if track.moves())
-        });
-        Ok((!core.is_empty()).then(|| area_of(corners(core.into_iter().flatten()))))
+        }
+        Ok((!core.is_empty()).then(|| area_of(corners(core))))
     }
 }

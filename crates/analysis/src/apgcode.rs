@@ -5,7 +5,8 @@
 //! oscillator or a spaceship. The rest encodes strips of five rows, with a character for each
 //! column.
 
-use crate::cells::{Coord, Outcomes, corners};
+use crate::cells::{Coord, Outcomes, check_stop, corners};
+use swarlife_core::{Observer, Result};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -39,18 +40,25 @@ impl Symmetries {
 
 /// Returns the apgcode of the object that has these `phases`, and is a spaceship if it `moves`. Of
 /// the encodings of all phases and orientations it takes the shortest, and of those the first in
-/// ASCII order.
-pub(crate) fn apgcode(phases: &[Vec<Coord>], moves: bool, symmetries: &Symmetries) -> String {
-    let encodings = phases
-        .iter()
-        .flat_map(|cells| symmetries.0.iter().map(|&symmetry| encode(cells, symmetry)));
-    let best = encodings.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+/// ASCII order. Fails if `observer` asks to stop.
+pub(crate) fn apgcode(
+    phases: &[Vec<Coord>],
+    moves: bool,
+    symmetries: &Symmetries,
+    observer: &dyn Observer,
+) -> Result<String> {
+    let mut best: Option<String> = None;
+    for cells in phases {
+        check_stop(observer)?;
+        let encodings = symmetries.0.iter().map(|&symmetry| encode(cells, symmetry)).chain(best);
+        best = encodings.min_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+    }
     let prefix = match phases {
         _ if moves => format!("xq{}", phases.len()),
         [cells] => format!("xs{}", cells.len()),
         _ => format!("xp{}", phases.len()),
     };
-    format!("{prefix}_{}", best.unwrap_or_default())
+    Ok(format!("{prefix}_{}", best.unwrap_or_default()))
 }
 
 /// Encodes `cells`, transformed by `symmetry`, in the extended Wechsler format of apgcodes.

@@ -1,16 +1,19 @@
 //! Counts the objects on a bounded board, which has settled once the whole board repeats.
+//!
+//! The board is first divided into *regions*, whose cells never come near each other in the whole
+//! period. A region that is clear of the walls, or does not reach around the torus, runs the same
+//! on the infinite plane. Only the other regions need a closer look.
 
 use crate::analyst::{Analyst, RunLimit};
-use crate::cells::{self, Coord, ensure_memory_for};
+use crate::cells::{self, Coord, check_stop, corners, ensure_memory_for, step, wrapped};
 use crate::census::Census;
 use crate::clusters::{CONTACT_DISTANCE, DisjointSets};
-use crate::groups::{PeriodicGroup, groups};
-use swarlife_core::{Board, Engine, Error, Observer, Result, Topology};
+use crate::envelope::envelope;
+use crate::torus::parts_on_the_plane;
+use crate::track::PeriodicGroup;
+use swarlife_core::{Board, Error, Observer, Result, Topology};
 use swarlife_engines::advance_until_cycle;
 
-/// The most generations for which a settled board is watched to see which cells belong together.
-/// The parts of an object are assumed to touch within this time.
-const MOST_WATCHED_GENERATIONS: u64 = 64;
 /// The longest period that is looked for in one object on a board.
 const LONGEST_PERIOD: u64 = 4096;
 
@@ -45,96 +48,110 @@ impl Analyst {
             census.add_world(false, seed);
             return Ok(());
         };
-        census.add_world(true, seed);
-        let is_inside = |group: &PeriodicGroup| {
-            let [least, most] = group.track.corners.map(|corner| corner + group.origin);
-            topology == Topology::Torus
-                || (least.x.min(least.y) >= 0 && most.x < size.x && most.y < size.y)
-        };
-        let watched = period.min(MOST_WATCHED_GENERATIONS);
-        for cells in self.clusters_in_time(&mut *engine, size, watched)? {
-            let longest_period = period.clamp(32, LONGEST_PERIOD);
-            self.tracker.effort_left = 16 * longest_period * (cells.len() as u64 + 64);
-            match groups(&cells, longest_period, &mut self.tracker)
-                .filter(|groups| groups.iter().all(is_inside))
-            {
-                Some(groups) => self.count_objects(&groups, census, seed),
-                None => census.add(Census::NOT_ALONE, 1, seed),
+        let is_torus = topology == Topology::Torus;
+        let now = engine.try_board()?.try_clone()?;
+        let envelope = envelope(&mut *engine, period, is_torus, &self.tracker.outcomes, observer)?;
+        ensure_memory_for(envelope.population(&self.settings.workers).into())?;
+        let (mut groups, mut not_alone) = (Vec::new(), 0);
+        for region in regions(cells::of_words(envelope.live_words()), size, is_torus) {
+            let mut is_all_named = true;
+            for part in self.parts_of(&region, &now, size, observer)? {
+                if let Some(cells) = part
+                    && let Some(track) = self.tracker.track_of(&cells, LONGEST_PERIOD, observer)?
+                {
+                    groups.push(PeriodicGroup { origin: cells[0], track });
+                } else {
+                    is_all_named = false;
+                }
             }
+            not_alone += u64::from(!is_all_named);
         }
+        self.count_objects(&groups, (census, seed), observer)?;
+        if not_alone > 0 {
+            census.add(Census::NOT_ALONE, not_alone, seed);
+        }
+        census.add_world(true, seed);
         Ok(())
     }
 
-    /// Splits the board's current live cells into clusters whose paths do not come into contact
-    /// during `generations` generations. This advances `engine`. A cluster that lies across the
-    /// edge of a torus is returned in one piece.
-    fn clusters_in_time(
+    /// Returns the live cells of the board `now` that are in `region`, as sorted lists that each run
+    /// the same on the infinite plane. `None` stands for cells that would not.
+    fn parts_of(
         &self,
-        engine: &mut dyn Engine,
+        region: &[Coord],
+        now: &Board,
         size: Coord,
-        generations: u64,
-    ) -> Result<Vec<Vec<Coord>>> {
-        let now = engine.try_board()?.try_clone()?;
-        // The envelope is every cell that is alive in any of those generations.
-        let mut envelope = now.try_clone()?;
-        for _ in 1..generations {
-            engine.advance(1)?;
-            let board = engine.try_board()?;
-            for y in 0..board.height() {
-                envelope.edit_row_words(y, |row| {
-                    row.iter_mut().zip(board.row_words(y)).for_each(|(word, new)| *word |= new)
-                });
-            }
+        observer: &dyn Observer,
+    ) -> Result<Vec<Option<Vec<Coord>>>> {
+        let is_alive = |cell: &Coord| now.get(cell.x as usize, cell.y as usize);
+        let mut cells: Vec<Coord> = region.iter().copied().filter(is_alive).collect();
+        if self.settings.topology == Topology::Plane {
+            let is_alone = !region.iter().any(|&cell| distance_to_edge(cell, size) == 0)
+                || self.stays_on_the_board(&cells, size, observer)?;
+            return Ok(vec![is_alone.then_some(cells)]);
         }
-        ensure_memory_for(envelope.population(&self.settings.workers).into())?;
-        let cells = cells::of_words(envelope.live_words());
-        let mut sets = DisjointSets::new(cells.len());
-        let is_torus = self.settings.topology == Topology::Torus;
-        let marks: Vec<_> = cells.iter().copied().zip(0..).collect();
-        sets.join_in_contact(&marks);
-        if is_torus {
-            // Copies of the cells near the edges, shifted by the board's size, meet across the
-            // seams.
-            let is_near_an_edge = |(cell, _): &(Coord, usize)| {
-                cell.x.min(cell.y) < CONTACT_DISTANCE
-                    || (size.x - cell.x).min(size.y - cell.y) <= CONTACT_DISTANCE
-            };
-            let shifts =
-                [(0, 0), (0, size.x), (size.y, 0), (size.y, size.x)].map(|(y, x)| Coord { y, x });
-            let copies =
-                |(cell, member): (Coord, usize)| shifts.map(|shift| (cell + shift, member));
-            let mut seams: Vec<_> =
-                marks.into_iter().filter(is_near_an_edge).flat_map(copies).collect();
-            seams.sort_unstable();
-            sets.join_in_contact(&seams);
+        let Some(corner) = corner_on_torus(region, size) else {
+            return parts_on_the_plane(&cells, size, &self.tracker.outcomes, observer);
+        };
+        cells.iter_mut().for_each(|cell| *cell = wrapped(*cell - corner, size));
+        cells.sort_unstable();
+        Ok(vec![Some(cells)])
+    }
+
+    /// Returns whether `start`, which must be periodic alone on a board of `size` with walls, would
+    /// stay on that board without the walls.
+    fn stays_on_the_board(
+        &self,
+        start: &[Coord],
+        size: Coord,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        let mut cells = step(start, &self.tracker.outcomes);
+        while cells != start && cells.iter().all(|&cell| distance_to_edge(cell, size) >= 0) {
+            check_stop(observer)?;
+            cells = step(&cells, &self.tracker.outcomes);
         }
-        let is_alive = |(_, cell): &(usize, Coord)| now.get(cell.x as usize, cell.y as usize);
-        let alive = cells.into_iter().enumerate().filter(is_alive);
-        let mut parts = sets.gather(alive);
-        if is_torus {
-            parts.iter_mut().for_each(|cells| unwrap_torus(cells, size));
-        }
-        Ok(parts)
+        Ok(cells == start)
     }
 }
 
-/// Shifts `cells` around a torus of `size` so that they do not straddle its edges, and keeps them
-/// sorted. In each direction the torus is cut open at the widest gap between the cells.
-fn unwrap_torus(cells: &mut [Coord], size: Coord) {
-    let [least, most] = cells::corners(cells.iter().copied());
-    if 2 * (most.x - least.x) < size.x && 2 * (most.y - least.y) < size.y {
-        return;
+/// Returns the number of cells between `cell` and the nearest edge of a board of `size`. It is
+/// negative for a cell outside the board.
+fn distance_to_edge(cell: Coord, size: Coord) -> i64 {
+    cell.x.min(cell.y).min(size.x - 1 - cell.x).min(size.y - 1 - cell.y)
+}
+
+/// Splits the sorted list `envelope` into regions that are not in contact on a board of `size`.
+fn regions(envelope: Vec<Coord>, size: Coord, is_torus: bool) -> Vec<Vec<Coord>> {
+    let mut sets = DisjointSets::new(envelope.len());
+    let marks: Vec<_> = envelope.iter().copied().zip(0..).collect();
+    sets.join_in_contact(&marks);
+    if is_torus {
+        // Copies of the cells near the edges, shifted by the board's size, meet across the seams.
+        let is_near_an_edge =
+            |&(cell, _): &(Coord, usize)| distance_to_edge(cell, size) < CONTACT_DISTANCE;
+        let shifts =
+            [(0, 0), (0, size.x), (size.y, 0), (size.y, size.x)].map(|(y, x)| Coord { y, x });
+        let copies = |(cell, member): (Coord, usize)| shifts.map(|shift| (cell + shift, member));
+        let mut seams: Vec<_> =
+            marks.into_iter().filter(is_near_an_edge).flat_map(copies).collect();
+        seams.sort_unstable();
+        sets.join_in_contact(&seams);
     }
-    let cut = |along: fn(&Coord) -> i64| {
-        let mut places: Vec<i64> = cells.iter().map(along).collect();
+    sets.gather(envelope.into_iter().enumerate())
+}
+
+/// Returns the top left corner of `region` on a torus of `size`, across whose edges it may lie.
+/// Returns `None` if it reaches so far around the torus that it may be in contact with itself.
+fn corner_on_torus(region: &[Coord], size: Coord) -> Option<Coord> {
+    let [least, most] = corners(region.iter().copied());
+    let start = |along: fn(&Coord) -> i64| {
+        if along(&least) + along(&size) - along(&most) > CONTACT_DISTANCE {
+            return Some(along(&least));
+        }
+        let mut places: Vec<i64> = region.iter().map(along).collect();
         places.sort_unstable();
-        places.insert(0, places[places.len() - 1] - along(&size));
-        places.windows(2).max_by_key(|pair| pair[1] - pair[0]).map_or(0, |pair| pair[1])
+        places.windows(2).find(|pair| pair[1] - pair[0] > CONTACT_DISTANCE).map(|pair| pair[1])
     };
-    let (left, top) = (cut(|cell| cell.x), cut(|cell| cell.y));
-    for Coord { y, x } in cells.iter_mut() {
-        *x = (*x - left).rem_euclid(size.x);
-        *y = (*y - top).rem_euclid(size.y);
-    }
-    cells.sort_unstable();
+    Some(Coord { y: start(|cell| cell.y)?, x: start(|cell| cell.x)? })
 }

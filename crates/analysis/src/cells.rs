@@ -2,11 +2,16 @@
 //! time than starting an engine.
 
 pub(crate) use swarlife_core::sorted::{Coord, Outcomes, of_words, step};
-use swarlife_core::{Area, Error, Pattern, Result, ensure_memory};
+use swarlife_core::{Area, Error, Observer, Pattern, Result, ensure_memory};
 
 /// Fails unless there is enough memory to analyse this number of live cells.
 pub(crate) fn ensure_memory_for(cells: u128) -> Result<()> {
     ensure_memory(cells.saturating_mul(160), || format!("the analysis of {cells} cells"))
+}
+
+/// Fails with [`Error::Stopped`] if `observer` asks to stop.
+pub(crate) fn check_stop(observer: &dyn Observer) -> Result<()> {
+    Error::stopped_unless(!observer.should_stop())
 }
 
 /// Returns the live cells of `pattern` as a sorted list. Fails if there is too little memory to
@@ -33,6 +38,13 @@ pub(crate) fn corners(cells: impl IntoIterator<Item = Coord>) -> [Coord; 2] {
         ]
     };
     cells.into_iter().map(|cell| [cell; 2]).reduce(widen).unwrap_or_default()
+}
+
+/// Returns the cell of a torus of `size` that appears at `place`.
+pub(crate) fn wrapped(place: Coord, size: Coord) -> Coord {
+    // Most places are on the board already, and need no division.
+    let wrap = |at: i64, side| if (0..side).contains(&at) { at } else { at.rem_euclid(side) };
+    Coord { y: wrap(place.y, size.y), x: wrap(place.x, size.x) }
 }
 
 /// Converts the inclusive corners of a bounding box to an [`Area`].

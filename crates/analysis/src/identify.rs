@@ -1,12 +1,12 @@
 //! Identifies a pattern as a still life, an oscillator, a spaceship, or one that settles into
 //! several objects.
 
-use crate::analyst::{Analyst, RunLimit};
+use crate::analyst::{Analyst, RunLimit, SettlingRun};
 use crate::apgcode::apgcode;
-use crate::cells::{self, Coord, corners, displacement, step, union};
+use crate::cells::{self, Coord, check_stop, corners, displacement, step, union};
 use crate::census::Census;
-use crate::groups::PeriodicGroup;
 use crate::lifespan::since_last_meeting;
+use crate::track::PeriodicGroup;
 use std::collections::BTreeMap;
 use std::fmt;
 use swarlife_core::{Error, Observer, Pattern, Plane, Relay, Result};
@@ -136,20 +136,38 @@ impl Analyst {
     ) -> Result<Identity> {
         let start = cells::of_pattern(pattern)?;
         if start.is_empty() {
-            return Ok(self.identify_periodic(&start, 1, Coord::default(), (0, 0)));
+            return self.identify_periodic(&start, 1, Coord::default(), (0, 0), observer);
         }
         let mut run = self.start(plane_of(&start)?)?;
+        let mut growth = vec![(0, run.population)];
+        let found = self.run_until_known(&start, &mut run, limit, &mut growth, observer);
+        Ok(Error::unless_stopped(found)?.flatten().unwrap_or_else(|| {
+            growth.retain(|&(generation, _)| generation < run.generation);
+            growth.push((run.generation, run.population));
+            Identity { growth, ..Identity::of_kind(Kind::Unknown) }
+        }))
+    }
+
+    /// Advances `run`, which began as `start`, until its identity is known, and records some of its
+    /// populations in `growth`. Returns `None` at `limit`, and fails if `observer` asks to stop.
+    fn run_until_known(
+        &mut self,
+        start: &[Coord],
+        run: &mut SettlingRun,
+        limit: Option<u64>,
+        growth: &mut Vec<(u64, u128)>,
+        observer: &dyn Observer,
+    ) -> Result<Option<Identity>> {
         let first = run.population;
         let limit = RunLimit::new(limit, first);
         let mut populations = (first, first);
         let mut plausible_peak = u128::MAX;
-        let mut growth = vec![(0, first)];
         loop {
             let is_last = run.generation == limit.generations;
             if (run.generation >= run.next_check || is_last)
-                && let Some(groups) = self.try_prove_settled(&mut run, is_last)?
+                && let Some(groups) = self.try_prove_settled(run, is_last, observer)?
             {
-                return self.identify_settled(&start, &groups, run.generation, observer);
+                return self.identify_settled(start, &groups, run.generation, observer).map(Some);
             }
             // The pattern may repeat at any generation, so it takes single steps until it has grown
             // far beyond its early populations. After that it jumps from check to check.
@@ -161,20 +179,17 @@ impl Analyst {
             } else {
                 run.generation.saturating_add(1)
             };
-            if is_last
-                || run.population > limit.population
-                || Error::unless_stopped(run.advance_to(next.min(limit.generations), observer))?
-                    .is_none()
-            {
-                growth.retain(|&(generation, _)| generation < run.generation);
-                growth.push((run.generation, run.population));
-                return Ok(Identity { growth, ..Identity::of_kind(Kind::Unknown) });
+            if is_last || run.population > limit.population {
+                return Ok(None);
             }
+            run.advance_to(next.min(limit.generations), observer)?;
             if populations.1 <= plausible_peak
                 && run.population == first
-                && let Some(shift) = displacement(&start, &run.cells()?)
+                && let Some(shift) = displacement(start, &run.cells()?)
             {
-                return Ok(self.identify_periodic(&start, run.generation, shift, populations));
+                return self
+                    .identify_periodic(start, run.generation, shift, populations, observer)
+                    .map(Some);
             }
             populations = (populations.0.min(run.population), populations.1.max(run.population));
             if run.generation / 4 >= growth[growth.len() - 1].0.max(16) {
@@ -191,7 +206,8 @@ impl Analyst {
         period: u64,
         shift: Coord,
         populations: (u128, u128),
-    ) -> Identity {
+        observer: &dyn Observer,
+    ) -> Result<Identity> {
         let kind = match (period, shift == Coord::default()) {
             _ if start.is_empty() => Kind::Empty,
             (_, false) => Kind::Spaceship,
@@ -206,16 +222,17 @@ impl Analyst {
             let phases = std::iter::successors(Some(start.to_vec()), |cells| {
                 Some(step(cells, &self.tracker.outcomes))
             });
-            let phases: Vec<_> = phases.take(period as usize).collect();
-            apgcode(&phases, kind == Kind::Spaceship, &self.symmetries)
+            let phases = phases.take(period as usize).map(|it| check_stop(observer).map(|()| it));
+            let phases: Vec<_> = phases.collect::<Result<_>>()?;
+            apgcode(&phases, kind == Kind::Spaceship, &self.symmetries, observer)
         });
-        Identity {
+        Ok(Identity {
             period: Some(period),
             displacement: Some((shift.x, shift.y)),
             populations: Some(populations),
-            apgcode,
+            apgcode: apgcode.transpose()?,
             ..Identity::of_kind(kind)
-        }
+        })
     }
 
     /// Returns the identity of the pattern `start`, which has become `groups` by generation `now`.
@@ -236,17 +253,13 @@ impl Analyst {
         // Once the groups are the whole pattern they stay so, which allows a binary search.
         // `earlier` is the latest known generation before the range, with its cells, from which
         // each probe starts.
-        let (mut least, mut most) = (since_last_meeting(groups, now, &self.tracker.outcomes), now);
+        let mut least = since_last_meeting(groups, now, &self.tracker.outcomes, observer)?;
+        let mut most = now;
         let mut earlier = (0, start.to_vec());
         while least < most {
             let middle = least.midpoint(most);
             let mut run = self.start(plane_of(&earlier.1)?)?;
-            let advanced =
-                run.advance_to(middle - earlier.0, &Relay::to(observer).without_progress());
-            if Error::unless_stopped(advanced)?.is_none() {
-                let growth = vec![(0, start.len() as u128)];
-                return Ok(Identity { growth, ..Identity::of_kind(Kind::Unknown) });
-            }
+            run.advance_to(middle - earlier.0, &Relay::to(observer).without_progress())?;
             let cells = run.cells()?;
             if cells == predicted(middle) {
                 most = middle;
@@ -257,10 +270,10 @@ impl Analyst {
         }
         if let Some((period, shift)) = common_period(groups).filter(|_| most == 0) {
             let populations = range_of_populations(groups, period);
-            return Ok(self.identify_periodic(start, period, shift, populations));
+            return self.identify_periodic(start, period, shift, populations, observer);
         }
         let mut census = Census::default();
-        self.count_objects(groups, &mut census, None);
+        self.count_objects(groups, (&mut census, None), observer)?;
         Ok(Identity {
             lifespan: Some(most),
             final_population: Some(predicted(most).len() as u128),

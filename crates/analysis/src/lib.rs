@@ -14,10 +14,13 @@ mod board;
 mod cells;
 mod census;
 mod clusters;
+mod contacts;
+mod envelope;
 mod groups;
 mod identify;
 mod lifespan;
 mod separation;
+mod torus;
 mod track;
 
 #[doc(hidden)]

@@ -4,17 +4,27 @@
 //! lifespan is the first generation from which they are the whole pattern. That cannot be earlier
 //! than the last time that two of them would have collided.
 
-use crate::cells::{Outcomes, step, union};
-use crate::groups::PeriodicGroup;
+use crate::cells::{Outcomes, check_stop, step, union};
+use crate::contacts::ContactIndex;
+use crate::track::PeriodicGroup;
+use swarlife_core::{Observer, Result};
 
 /// Returns the first generation from which `groups`, run backwards from generation `now`, never
-/// disturb each other. Returns 0 if they never would have.
-pub(crate) fn since_last_meeting(groups: &[PeriodicGroup], now: u64, outcomes: &Outcomes) -> u64 {
+/// disturb each other. Returns 0 if they never would have. Fails if `observer` asks to stop.
+pub(crate) fn since_last_meeting(
+    groups: &[PeriodicGroup],
+    now: u64,
+    outcomes: &Outcomes,
+    observer: &dyn Observer,
+) -> Result<u64> {
+    let contact_index = ContactIndex::new(groups);
     // Generations in this function count from `now`, and so are negative.
     let mut latest = -i64::try_from(now).unwrap_or(i64::MAX);
     for ship in groups.iter().filter(|group| group.track.moves()) {
-        let passed: Vec<_> = (groups.iter().filter(|other| !std::ptr::eq(*other, ship)))
-            .filter_map(|other| Some((other, ship.contact_window(other)?)))
+        check_stop(observer)?;
+        let contacts = contact_index.contacts(ship, latest as f64 - 1.0..=0.0);
+        let passed: Vec<_> = (contacts.into_iter().map(|(other, when)| (&groups[other], when)))
+            .filter(|(other, _)| !std::ptr::eq(*other, ship))
             .map(|(other, when)| (other, when.start().floor() as i64..=when.end().ceil() as i64))
             .collect();
         // The last generation before `generation` at which the ship may be near another group.
@@ -22,7 +32,7 @@ pub(crate) fn since_last_meeting(groups: &[PeriodicGroup], now: u64, outcomes: &
             let within = passed.iter().filter(|(_, when)| *when.start() < generation);
             within.map(|(_, when)| (*when.end()).min(generation - 1)).max()
         };
-        let is_disturbed = |&generation: &i64| {
+        let is_disturbed = |generation: i64| {
             let passing = passed.iter().filter(|(_, when)| when.contains(&generation));
             let near = passing.map(|(other, _)| *other).chain([ship]);
             let [cells, expected] = [generation, generation + 1]
@@ -33,11 +43,15 @@ pub(crate) fn since_last_meeting(groups: &[PeriodicGroup], now: u64, outcomes: &
         };
         let generations =
             std::iter::successors(previous_contact(0), |&generation| previous_contact(generation));
-        if let Some(generation) =
-            generations.take_while(|&generation| generation >= latest).find(is_disturbed)
-        {
-            latest = generation + 1;
+        for generation in generations {
+            check_stop(observer)?;
+            if generation < latest {
+                break;
+            }
+            if is_disturbed(generation) {
+                latest = generation + 1;
+            }
         }
     }
-    now.saturating_add_signed(latest)
+    Ok(now.saturating_add_signed(latest))
 }

@@ -6,11 +6,12 @@
 //! islands to *parts*, so that no part alone gives a birth in any gap.
 
 use crate::apgcode::{Symmetries, apgcode};
-use crate::cells::{Coord, Outcomes, union};
+use crate::cells::{Coord, Outcomes, check_stop, union};
 use crate::clusters::DisjointSets;
-use crate::track::{Track, TrackOutcome, Tracker};
+use crate::track::{Track, Tracker};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use swarlife_core::{Observer, Result};
 
 /// The number of choices after which the search for a split gives up, and leaves one object.
 const MOST_CHOICES: usize = 1 << 20;
@@ -25,58 +26,56 @@ const MOST_ISLANDS: usize = 1000;
 type Gap = Vec<(usize, usize)>;
 
 /// Returns the apgcodes of the objects in `track`, which is split as far as its parts run the same
-/// alone. The result is cached in the track.
+/// alone. The result is cached in the track. Fails if `observer` asks to stop.
 pub(crate) fn objects<'a>(
     track: &'a Track,
     symmetries: &Symmetries,
     tracker: &mut Tracker,
-) -> &'a [Arc<str>] {
-    track.objects.get_or_init(|| {
-        let parts = split(track, &tracker.outcomes);
-        if parts.len() < 2 {
-            return vec![apgcode(&track.phases, track.moves(), symmetries).into()];
-        }
-        let mut all = Vec::new();
+    observer: &dyn Observer,
+) -> Result<&'a [Arc<str>]> {
+    if let Some(all) = track.objects.get() {
+        return Ok(all);
+    }
+    let parts = split(track, &tracker.outcomes, observer)?;
+    let mut all = Vec::new();
+    if parts.len() < 2 {
+        all.push(apgcode(&track.phases, track.moves(), symmetries, observer)?.into());
+    } else {
         for part in parts {
-            tracker.effort_left = u64::MAX;
-            let Some(TrackOutcome::Periodic(part)) = tracker.follow(&part, track.period() as u64)
-            else {
+            let Some(part) = tracker.track_of(&part, track.period() as u64, observer)? else {
                 unreachable!("a part runs the same alone");
             };
-            all.extend_from_slice(objects(&part, symmetries, tracker));
+            all.extend_from_slice(objects(&part, symmetries, tracker, observer)?);
         }
-        all
-    })
+    }
+    Ok(track.objects.get_or_init(|| all))
 }
 
 /// Splits `track` into parts that each run the same alone, and returns the first phase of each
 /// part. There is only one part if no split is found. The parts may be divisible further.
-fn split(track: &Track, outcomes: &Outcomes) -> Vec<Vec<Coord>> {
-    let (count, islands) = islands(track);
-    let gaps = gaps(track, &islands, outcomes);
+fn split(track: &Track, outcomes: &Outcomes, observer: &dyn Observer) -> Result<Vec<Vec<Coord>>> {
+    let (count, islands) = islands(track, observer)?;
+    let gaps = gaps(track, &islands, outcomes, observer)?;
     let mut linked = DisjointSets::new(count);
     gaps.iter().for_each(|gap| gap.iter().for_each(|&(island, _)| linked.join(gap[0].0, island)));
 
     // Sets of islands that share no gap are separate already. Search only if all are linked.
-    if (0..count).all(|island| linked.find(island) == 0) {
+    let mut parts: Vec<usize> = (0..count).map(|island| linked.find(island)).collect();
+    if parts.iter().all(|&part| part == 0) {
         let apart: Vec<usize> = (0..count).collect();
-        let parts = match gaps.iter().all(|gap| stays_dead(gap, &apart, outcomes)) {
-            true => Some(apart),
-            false if count > MOST_ISLANDS => None,
-            false => PartitionSearch::new(count, &gaps, outcomes).run(),
-        };
-        if let Some(parts) = parts {
-            linked = DisjointSets::new(count);
-            let first_of = |part: usize| parts.iter().position(|&it| it == part).unwrap_or(0);
-            (0..count).for_each(|island| linked.join(island, first_of(parts[island])));
+        if gaps.iter().all(|gap| stays_dead(gap, &apart, outcomes)) {
+            parts = apart;
+        } else if count <= MOST_ISLANDS {
+            parts = PartitionSearch::new(count, &gaps, outcomes).run().unwrap_or(parts);
         }
     }
-    linked.gather(islands[0].iter().copied().zip(track.phases[0].iter().copied()))
+    let cells = islands[0].iter().map(|&island| parts[island]).zip(track.phases[0].iter().copied());
+    Ok(DisjointSets::new(count).gather(cells))
 }
 
 /// Finds the islands of `track`: the sets of cells that touch within a generation or from one to
 /// the next. Returns their count, and for each phase the island number of each of its cells.
-fn islands(track: &Track) -> (usize, Vec<Vec<usize>>) {
+fn islands(track: &Track, observer: &dyn Observer) -> Result<(usize, Vec<Vec<usize>>)> {
     // The cells of all phases are numbered in one sequence, and `firsts` has each phase's first.
     let mut total = 0;
     let mut firsts = Vec::new();
@@ -89,6 +88,7 @@ fn islands(track: &Track) -> (usize, Vec<Vec<usize>>) {
         let next = (now + 1) % track.phases.len();
         let shift = if next == 0 { track.displacement } else { Coord::default() };
         for (member, cell) in (firsts[now]..).zip(phase) {
+            check_stop(observer)?;
             for (other, near) in cell.block().flat_map(|near| [(now, near), (next, near - shift)]) {
                 if let Ok(index) = track.phases[other].binary_search(&near) {
                     sets.join(member, firsts[other] + index);
@@ -101,18 +101,31 @@ fn islands(track: &Track) -> (usize, Vec<Vec<usize>>) {
         let next = numbers.len();
         *numbers.entry(sets.find(member)).or_insert(next)
     };
+    // A group may split in several ways, and the order of the islands decides which is found. They
+    // are numbered in the phase with the least shape, so that the starting phase does not matter.
+    let shape = |at: usize| track.phases[at].iter().map(move |&cell| cell - track.phases[at][0]);
+    let least = (0..firsts.len()).min_by(|&one, &other| shape(one).cmp(shape(other))).unwrap_or(0);
+    for member in firsts[least]..firsts[least] + track.phases[least].len() {
+        island(member);
+    }
     let islands = (track.phases.iter().zip(firsts))
         .map(|(phase, first)| (first..first + phase.len()).map(&mut island).collect())
         .collect();
-    (numbers.len(), islands)
+    Ok((numbers.len(), islands))
 }
 
 /// Returns the distinct neighbourhoods, in any phase of `track`, in which some of the islands would
 /// give a birth without the others. `islands` has the island number of each cell of each phase.
-fn gaps(track: &Track, islands: &[Vec<usize>], outcomes: &Outcomes) -> Vec<Gap> {
+fn gaps(
+    track: &Track,
+    islands: &[Vec<usize>],
+    outcomes: &Outcomes,
+    observer: &dyn Observer,
+) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     for (phase, islands) in track.phases.iter().zip(islands) {
         for middle in union(phase.iter().flat_map(|cell| cell.block())) {
+            check_stop(observer)?;
             let mut around = BTreeMap::new();
             for (bit, cell) in middle.block().enumerate() {
                 if let Ok(index) = phase.binary_search(&cell) {
@@ -120,18 +133,23 @@ fn gaps(track: &Track, islands: &[Vec<usize>], outcomes: &Outcomes) -> Vec<Gap> 
                 }
             }
             let gap: Gap = around.into_iter().collect();
-            let block = |subset: usize| {
-                let masks = gap.iter().enumerate().map(|(at, it)| it.1 * (subset >> at & 1));
-                masks.sum::<usize>()
-            };
-            if (1..(1 << gap.len()) - 1).any(|subset| outcomes[block(subset)]) {
+            if is_gap(&gap, outcomes) {
                 gaps.push(gap);
             }
         }
     }
     gaps.sort();
     gaps.dedup();
-    gaps
+    Ok(gaps)
+}
+
+/// Returns whether some of the islands `around` a cell would give a birth there without the others.
+/// Each island comes with a bit mask of its cells in the 3x3 block.
+pub(crate) fn is_gap<Island>(around: &[(Island, usize)], outcomes: &Outcomes) -> bool {
+    let block = |subset: usize| {
+        around.iter().enumerate().map(|(at, it)| it.1 * (subset >> at & 1)).sum::<usize>()
+    };
+    (1..(1 << around.len()) - 1).any(|subset| outcomes[block(subset)])
 }
 
 /// Returns whether the cell in the middle of `gap` stays dead when each part is run alone. `parts`

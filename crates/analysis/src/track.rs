@@ -1,8 +1,9 @@
 //! Runs a few cells on their own, to find whether they are periodic.
 
-use crate::cells::{Coord, Outcomes, corners, displacement, step, union};
+use crate::cells::{Coord, Outcomes, check_stop, corners, displacement, step, union};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
+use swarlife_core::{Observer, Result};
 
 /// The capacity of the cache of tracks. When the cache is full, it is cleared.
 const MOST_CACHED_TRACKS: usize = 1 << 17;
@@ -41,6 +42,20 @@ impl Track {
     }
 }
 
+/// A set of cells that is periodic on its own, at its place in the pattern.
+pub(crate) struct PeriodicGroup {
+    /// The position of the group's first cell now, to which the track's coordinates are relative.
+    pub origin: Coord,
+    pub track: Arc<Track>,
+}
+
+impl PeriodicGroup {
+    /// Returns the group's live cells `generation` generations from now, or ago if it is negative.
+    pub fn cells_at(&self, generation: i64) -> impl Iterator<Item = Coord> {
+        self.track.cells_at(self.origin, generation)
+    }
+}
+
 /// The result of running some cells alone for a limited number of generations.
 pub(crate) enum TrackOutcome {
     /// The cells repeated, in the same place or another.
@@ -68,18 +83,47 @@ impl Tracker {
         Self { outcomes, effort_left: 0, cache: FxHashMap::default(), start: Vec::new() }
     }
 
+    /// Takes `effort` from what is left, and returns whether there was enough.
+    pub fn spend(&mut self, effort: usize) -> bool {
+        let is_enough = effort as u64 <= self.effort_left;
+        self.effort_left = self.effort_left.saturating_sub(effort as u64);
+        is_enough
+    }
+
+    /// Returns the track of the sorted list `cells` if it repeats alone within `generations`,
+    /// however much effort that takes. Fails if `observer` asks to stop.
+    pub fn track_of(
+        &mut self,
+        cells: &[Coord],
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<Option<Arc<Track>>> {
+        self.effort_left = u64::MAX;
+        Ok(match self.follow(cells, generations, observer)? {
+            Some(TrackOutcome::Periodic(track)) => Some(track),
+            _ => None,
+        })
+    }
+
     /// Runs the sorted list `cells` alone until it repeats, for at most `generations`. Returns
     /// `None` if `effort_left` runs out first. Only a run that does not repeat is charged to
-    /// `effort_left`.
-    pub fn follow(&mut self, cells: &[Coord], generations: u64) -> Option<TrackOutcome> {
+    /// `effort_left`. Fails if `observer` asks to stop.
+    pub fn follow(
+        &mut self,
+        cells: &[Coord],
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<Option<TrackOutcome>> {
+        check_stop(observer)?;
         self.start.clear();
         self.start.extend(cells.iter().map(|&cell| cell - cells[0]));
-        // A cached track with a longer period is ignored, so that no result depends on what is in
-        // the cache.
-        if let Some(track) =
-            self.cache.get(&self.start).filter(|it| it.period() as u64 <= generations)
+        // A cached track is used only if a run would find it within both limits, so that no result
+        // depends on what is in the cache.
+        if let Some(track) = self.cache.get(&self.start)
+            && track.period() as u64 <= generations
+            && track.phases.iter().map(|phase| phase.len() as u64).sum::<u64>() <= self.effort_left
         {
-            return Some(TrackOutcome::Periodic(track.clone()));
+            return Ok(Some(TrackOutcome::Periodic(track.clone())));
         }
         let (mut phases, mut effort) = (vec![self.start.clone()], 0);
         let shift = loop {
@@ -87,19 +131,20 @@ impl Tracker {
             effort += last.len() as u64;
             if effort > self.effort_left {
                 self.effort_left = 0;
-                return None;
+                return Ok(None);
             }
             let next = step(last, &self.outcomes);
             let shift = displacement(&self.start, &next);
             if shift.is_some() || next.is_empty() || phases.len() as u64 >= generations {
                 break shift;
             }
+            check_stop(observer)?;
             phases.push(next);
         };
         let envelope = union(phases.iter().flatten().copied());
         let Some(displacement) = shift else {
             self.effort_left -= effort;
-            return Some(TrackOutcome::NotPeriodic(envelope));
+            return Ok(Some(TrackOutcome::NotPeriodic(envelope)));
         };
         let corners = corners(envelope.iter().copied());
         let track =
@@ -108,6 +153,24 @@ impl Tracker {
             self.cache.clear();
         }
         self.cache.insert(self.start.clone(), track.clone());
-        Some(TrackOutcome::Periodic(track))
+        Ok(Some(TrackOutcome::Periodic(track)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use swarlife_core::Settings;
+
+    #[test]
+    fn the_effort_that_a_track_needs_does_not_depend_on_the_cache() {
+        let blinker = [0, 1, 2].map(|x| Coord { y: 0, x });
+        let mut tracker = Tracker::new(Settings::default().any_rule().two_state_table().unwrap());
+        // Two phases of three cells take an effort of 6. The second attempt fills the cache.
+        let attempts = [5, 6, 5, 6].map(|effort| {
+            tracker.effort_left = effort;
+            (tracker.follow(&blinker, 8, &()).unwrap().is_some(), tracker.effort_left)
+        });
+        assert_eq!(attempts, [(false, 0), (true, 6), (false, 0), (true, 6)]);
     }
 }

@@ -120,6 +120,22 @@ fn a_board_is_counted_across_its_seams_and_beside_its_walls() {
 }
 
 #[test]
+fn a_torus_names_what_runs_the_same_alone_and_nothing_else() {
+    let folder = (Folder::new().with("passing", "bo$2bo$3o6$14b2o$14b2o!").with("ring", "o$o$o!"))
+        .with("small.npy", include_bytes!("data/small-torus.npy"));
+    let cases = [
+        ("passing --size 40 --topology torus", json!({"xq4_153": 1, "xs4_33": 1})),
+        // These cells look like blinkers, but are loops around the torus.
+        ("ring --rule B3/S23:T12,3", json!({"zz_NOT_ALONE": 1})),
+        // This board has period 2, and its cells would have period 6 on the infinite plane.
+        ("small.npy --rule 2x2 --topology torus", json!({"zz_NOT_ALONE": 1})),
+    ];
+    for (world, expected) in cases {
+        assert_eq!(folder.json(&format!("census {world}"))["census"], expected, "{world}");
+    }
+}
+
+#[test]
 fn soups_add_up_alike_on_any_threads_and_name_their_seeds() {
     let (folder, soups) = (Folder::new(), "census --soup --size 16 --seeds 1..1000");
     let [one, several] = [1, 3].map(|threads| folder.json(&format!("{soups} --threads {threads}")));
