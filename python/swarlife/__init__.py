@@ -2,6 +2,7 @@
 
 `step` advances NumPy arrays. A `Universe` keeps a board or the infinite plane from call to call.
 `ensemble` runs many soups and gives a table, and `census` counts the objects that they leave.
+Start with `help(swarlife.step)` or `help(swarlife.Universe)`.
 
 >>> import swarlife
 >>> swarlife.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]])

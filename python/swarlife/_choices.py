@@ -1,4 +1,4 @@
-"""The arguments that many functions share, and their checks."""
+"""The arguments that many functions share, and the checks that prepare them for Rust."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 
-MOST = 2**64 - 1
+MAX_U64 = 2**64 - 1
 
 Progress: TypeAlias = bool | Callable[[float, float], object]
-"""True prints a line on standard error. A function gets the amount done and the total."""
+"""A way to report progress: True prints a line on standard error, and a function is called with
+the amount done and the total."""
 
 Size: TypeAlias = int | tuple[int, int]
 Machine: TypeAlias = tuple[str | None, str | None, int | None, int | None]
@@ -33,36 +34,43 @@ class Area(NamedTuple):
 
 
 class MachineOptions(TypedDict, total=False):
-    """What does the work. None of these changes the cells."""
+    """The options that choose the engine and the hardware. None of them changes the result."""
 
     engine: str
-    """One of `engines()`. The default is "auto"."""
+    """The engine's name, which is one of `engines()`. The default is "auto"."""
     device: str
-    """"auto" (the default), "cpu", "cuda", "wgpu", or one of `devices()`."""
+    """The device to run on: "auto" (the default), "cpu", "cuda", "wgpu", or one of `devices()`."""
     threads: int | None
-    """The most threads. The default is one for each core."""
+    """The greatest number of threads to use. The default is one for each core."""
     max_memory: int | None
-    """The most bytes for tiles and HashLife's nodes. The default is what is free."""
+    """The limit in bytes on tiles and HashLife's nodes. The default is the free memory."""
 
 
 class WorldOptions(MachineOptions, total=False):
-    """The rule and the world, and for files and text, how to read them."""
+    """The options that choose the rule and the world, and say how to read a file or a text."""
 
     rule: str | None
-    """Such as "B36/S23", "HighLife" or "B3/S23:T100,80". The default is the file's, or Life."""
+    """The rule, such as "B36/S23", "HighLife" or "B3/S23:T100,80". The default is the file's
+    rule, or else Life."""
     topology: str | None
-    """"plane", "torus", "klein", "cross", "sphere" or "infinite"."""
+    """The shape of the world: "plane", "torus", "klein", "cross", "sphere" or "infinite"."""
     at: tuple[int, int] | None
-    """Where a pattern's top left corner goes. By default it is centred."""
+    """The x and y of the pattern's top left corner. By default the pattern is centred."""
     clip: bool
     """Whether to drop cells that fall outside the board, instead of refusing them."""
     format: str | None
+    """The file's format, such as "rle". By default it is recognised from the content."""
     live: str | None
+    """The characters that stand for live cells in a text grid."""
     skip_lines: int
+    """The number of lines to ignore at the start of the file."""
     cell_width: int | None
+    """The number of characters that each cell takes in a text grid."""
 
 
 class WorldChoices(NamedTuple):
+    """The checked `WorldOptions` and size, in the form that the native module takes."""
+
     rule: str | None
     topology: str | None
     size: tuple[int, int] | None
@@ -75,17 +83,17 @@ class WorldChoices(NamedTuple):
 
 
 def engines() -> list[str]:
-    """The names that `engine=` takes."""
+    """Returns the names that `engine=` accepts."""
     return _native.engines()
 
 
 def devices() -> dict[str, str]:
-    """The GPUs of this machine: the names that `device=` takes, each with its maker's name."""
+    """Returns this machine's GPUs, as a map from each `device=` name to the maker's name."""
     return dict(_native.devices())
 
 
-def whole(name: str, value: Any, least: int = 0, most: int = MOST) -> int:
-    """`value` as an integer. A float such as 1e6 will do."""
+def whole_number(name: str, value: Any, least: int = 0, most: int = MAX_U64) -> int:
+    """Returns the argument `name` as an integer within a range. A float such as 1e6 is accepted."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
     try:
@@ -98,16 +106,19 @@ def whole(name: str, value: Any, least: int = 0, most: int = MOST) -> int:
 
 
 def coordinate(name: str, value: Any) -> int:
-    return whole(name, value, -(2**63), 2**63 - 1)
+    """Returns the argument `name` as an integer that fits in 64 signed bits."""
+    return whole_number(name, value, -(2**63), 2**63 - 1)
 
 
-def text(name: str, value: Any) -> str | None:
+def optional_text(name: str, value: Any) -> str | None:
+    """Returns the argument `name`, after checking that it is a string or None."""
     if value is None or isinstance(value, str):
         return value
     raise TypeError(f"{name} must be a string, not {value!r}")
 
 
-def several(name: str, value: Any, parts: tuple[str, ...]) -> tuple[Any, ...]:
+def fixed_tuple(name: str, value: Any, parts: tuple[str, ...]) -> tuple[Any, ...]:
+    """Returns the argument `name` as a tuple, which must have one value for each of `parts`."""
     if (
         not np.iterable(value)
         or isinstance(value, str)
@@ -118,63 +129,68 @@ def several(name: str, value: Any, parts: tuple[str, ...]) -> tuple[Any, ...]:
 
 
 def width_and_height(size: Any) -> tuple[int, int]:
-    sides = several("size", size, ("width", "height")) if np.iterable(size) else (size, size)
-    return whole("size", sides[0], 1), whole("size", sides[1], 1)
+    """Returns a size as (width, height). A single number is the side of a square."""
+    sides = fixed_tuple("size", size, ("width", "height")) if np.iterable(size) else (size, size)
+    return whole_number("size", sides[0], 1), whole_number("size", sides[1], 1)
 
 
 def area(window: Any) -> Area:
-    x, y, width, height = several("window", window, Area._fields)
+    """Returns the argument `window` as an `Area`, after checking its four numbers."""
+    x, y, width, height = fixed_tuple("window", window, Area._fields)
     return Area(
         coordinate("window.x", x),
         coordinate("window.y", y),
-        whole("window.width", width),
-        whole("window.height", height),
+        whole_number("window.width", width),
+        whole_number("window.height", height),
     )
 
 
 def machine(options: Mapping[str, Any], known: type = MachineOptions) -> Machine:
-    """Also refuses any keyword that `known` lacks."""
+    """Checks and returns the `MachineOptions` in `options`. Refuses keywords that `known` lacks."""
     for name in options.keys() - known.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     threads, limit = options.get("threads"), options.get("max_memory")
     return (
-        text("engine", options.get("engine")),
-        text("device", options.get("device")),
-        None if threads is None else whole("threads", threads, 1),
-        None if limit is None else whole("max_memory", limit, 1),
+        optional_text("engine", options.get("engine")),
+        optional_text("device", options.get("device")),
+        None if threads is None else whole_number("threads", threads, 1),
+        None if limit is None else whole_number("max_memory", limit, 1),
     )
 
 
 def world(size: Size | None, options: Mapping[str, Any]) -> WorldChoices:
+    """Checks and returns `size` and the `WorldOptions` in `options`."""
     at, cell_width = options.get("at"), options.get("cell_width")
     if at is not None:
-        at = tuple(coordinate("at", part) for part in several("at", at, ("x", "y")))
+        at = tuple(coordinate("at", part) for part in fixed_tuple("at", at, ("x", "y")))
     return WorldChoices(
-        rule=text("rule", options.get("rule")),
-        topology=text("topology", options.get("topology")),
+        rule=optional_text("rule", options.get("rule")),
+        topology=optional_text("topology", options.get("topology")),
         size=None if size is None else width_and_height(size),
         at=at,
         clip=bool(options.get("clip")),
-        format=text("format", options.get("format")),
-        live=text("live", options.get("live")),
-        skip_lines=whole("skip_lines", options.get("skip_lines", 0)),
-        cell_width=None if cell_width is None else whole("cell_width", cell_width, 1),
+        format=optional_text("format", options.get("format")),
+        live=optional_text("live", options.get("live")),
+        skip_lines=whole_number("skip_lines", options.get("skip_lines", 0)),
+        cell_width=None if cell_width is None else whole_number("cell_width", cell_width, 1),
     )
 
 
 def cells_of(name: str, cells: ArrayLike) -> NDArray[Any]:
-    """An array with elements that the native module can read."""
+    """Converts the argument `name` to an array whose elements the native module can read."""
     try:
         array = np.asarray(cells)
     except ValueError as error:
         raise ValueError(f"the rows of {name} must all have the same length") from error
     if array.dtype.kind == "O" or (array.dtype.kind == "f" and array.dtype.itemsize > 8):
-        # Long doubles, and Python's own numbers. A 2 stands for any other value.
+        # Long doubles and Python objects become bytes. Any value but 0 and 1 becomes 2, which the
+        # native module then refuses with its index.
         return np.where(array == 0, np.uint8(0), np.where(array == 1, np.uint8(1), np.uint8(2)))
     return array
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Returns an uninitialised array. Raises `MemoryError` if it would be too large."""
     try:
         return np.empty(shape, dtype)
     except ValueError:
@@ -185,7 +201,10 @@ def empty(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
 def reporting(
     progress: Progress, total: int, noun: str
 ) -> Iterator[Callable[[float], None] | None]:
-    """Gives the function that the native module calls with the amount that is done."""
+    """Yields a function that the native module calls with the amount done, or else None.
+
+    The function passes the amount on to `progress`, or prints it as a count of `noun`.
+    """
     start = last = time.monotonic()
 
     def report(done: float) -> None:

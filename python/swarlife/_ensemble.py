@@ -1,4 +1,4 @@
-"""Many boards, as a table."""
+"""`ensemble`, which runs many boards and returns a table of the results."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._choices import MOST, MachineOptions, Progress, Size
+from ._choices import MAX_U64, MachineOptions, Progress, Size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
 class Request(NamedTuple):
+    """The checked arguments of `ensemble`, in the form that the native module takes."""
+
     size: tuple[int, int]
     rules: list[str]
     topology: str
@@ -48,14 +50,14 @@ def ensemble(
     Args:
         boards: An array of shape (boards, rows, columns), in place of soups. A row's seed is then
             its board's index, and its density is NaN.
-        size: The soups' (width, height). One number is a square.
-        seeds: The soups' seeds, such as `range(1000)`. A soup is that of `Universe.soup`.
-        density: The soups' share of live cells, or several.
-        rule: A rule, or several.
-        topology: As for `step`.
-        generations: The default is 1, or with `until_cycle` no limit.
+        size: The soups' (width, height). A single number is the side of a square.
+        seeds: The soups' seeds, such as `range(1000)`. Soups are made as by `Universe.soup`.
+        density: The fraction of a soup's cells that are alive, or several such fractions.
+        rule: A rule, or several rules.
+        topology: How each board's edges are joined, as for `step`.
+        generations: How far to advance. The default is 1, or no limit with `until_cycle`.
         until_cycle: Whether to stop each board once it repeats.
-        progress: See `Progress`. It is counted in boards.
+        progress: See `Progress`. Progress is counted in boards.
         options: See `MachineOptions`.
     """
     rules = [rule] if isinstance(rule, str) else list(rule)
@@ -71,23 +73,23 @@ def ensemble(
         cells, sides, own_seeds = None, _choices.width_and_height(size), _seeds(seeds)
         densities = [float(it) for it in (density if isinstance(density, Iterable) else [density])]
     if generations is None:
-        generations = MOST if until_cycle else 1
+        generations = MAX_U64 if until_cycle else 1
     request = Request(
         size=sides,
-        rules=[_choices.text("rule", it) or "" for it in rules],
-        topology=_choices.text("topology", topology) or "plane",
+        rules=[_choices.optional_text("rule", it) or "" for it in rules],
+        topology=_choices.optional_text("topology", topology) or "plane",
         densities=densities if cells is None else [],
         seeds=own_seeds,
         boards=cells,
-        generations=_choices.whole("generations", generations),
+        generations=_choices.whole_number("generations", generations),
         until_cycle=bool(until_cycle),
     )
-    each = len(densities) * len(own_seeds)
-    with _choices.reporting(progress, each * len(rules), "board") as report:
+    rows_per_rule = len(densities) * len(own_seeds)
+    with _choices.reporting(progress, rows_per_rule * len(rules), "board") as report:
         names, results = _native.ensemble(request, _choices.machine(options), report)
     generation, population, transient, period = results.reshape(-1, 4).T
     return {
-        "rule": np.repeat(np.array(names, dtype=object), each),
+        "rule": np.repeat(np.array(names, dtype=object), rows_per_rule),
         "density": np.tile(np.repeat(densities, len(own_seeds)), len(rules)),
         "seed": signed(np.tile(own_seeds, len(rules) * len(densities))),
         "generation": signed(generation),
@@ -98,18 +100,22 @@ def ensemble(
 
 
 def signed(numbers: NDArray[np.uint64]) -> NDArray[Any]:
-    """As int64 if they fit, since differences of unsigned numbers wrap around."""
+    """Returns `numbers` as int64 if they fit, since differences of unsigned numbers wrap around."""
     return numbers.astype(np.int64 if numbers.max(initial=0) < 2**63 else np.uint64)
 
 
 def _seeds(seeds: Iterable[int]) -> NDArray[np.uint64]:
+    """Returns the checked seeds as an array. A range is converted without a Python loop."""
     if not isinstance(seeds, Iterable):
         raise TypeError(f"seeds must be several numbers, such as range({seeds!r})")
     if not isinstance(seeds, range) or not seeds:
-        return np.array([_choices.whole("a seed", seed) for seed in seeds], np.uint64)
-    first, last = _choices.whole("a seed", seeds[0]), _choices.whole("a seed", seeds[-1])
+        return np.array([_choices.whole_number("a seed", seed) for seed in seeds], np.uint64)
+    first, last = (
+        _choices.whole_number("a seed", seeds[0]),
+        _choices.whole_number("a seed", seeds[-1]),
+    )
     count = (last - first) // seeds.step + 1
     if count > 2**40:
         raise MemoryError(f"{count:,} seeds are too many")
-    # A step backwards wraps around, and so comes out right.
+    # A negative step is taken modulo 2**64, and the arithmetic wraps around to the right seeds.
     return np.arange(count, dtype=np.uint64) * np.uint64(seeds.step % 2**64) + np.uint64(first)

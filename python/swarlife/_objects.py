@@ -1,4 +1,4 @@
-"""What a pattern is, and the objects that soups leave."""
+"""The results of identifying a pattern, and `census`, which counts the objects in soups."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from . import _choices, _native
-from ._choices import Progress, Size, WorldOptions, whole
+from ._choices import Progress, Size, WorldOptions, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -14,28 +14,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Identity:
-    """What `Universe.identify` found. A field that does not apply is None."""
+    """The result of `Universe.identify`. A field that does not apply is None."""
 
     kind: str
-    """"empty", "still life", "oscillator", "spaceship", "settles" or "unknown"."""
+    """The class: "empty", "still life", "oscillator", "spaceship", "settles" or "unknown"."""
     period: int | None
     displacement: tuple[int, int] | None
-    """How far right and down it moves in a period."""
+    """The cells that the pattern moves right and down in one period."""
     speed: str | None
-    """Such as "c/4 diagonal"."""
+    """A spaceship's speed, such as "c/4 diagonal"."""
     populations: tuple[int, int] | None
-    """The least and the greatest in a period."""
+    """The least and the greatest population in one period."""
     name: str | None
-    """That of a common object in Life."""
+    """The usual name of the pattern, if it is a common object in Life."""
     apgcode: str | None
+    """The name of a repeating pattern in the Catagolue database, such as "xq4_153"."""
     lifespan: int | None
     """The first generation from which only periodic objects remain, none of which will meet."""
     final_population: int | None
-    """The population at that generation."""
+    """The population at generation `lifespan`."""
     census: dict[str, int] | None
-    """How many there are of each of those objects, by apgcode, from the commonest."""
+    """The number of each object that a settling pattern leaves, by apgcode, commonest first."""
     growth: list[tuple[int, int]]
-    """If it is unknown, some generations with their populations."""
+    """Some generations with their populations, if the pattern's kind is "unknown"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,26 +44,28 @@ class Census:
     """The objects that many soups left."""
 
     counts: dict[str, int]
-    """By apgcode, from the commonest."""
+    """The number of each object, by apgcode, commonest first."""
     seeds: dict[str, int]
-    """The least seed that leaves each."""
+    """The least seed whose soup leaves each object, by apgcode."""
     soups: int
+    """The number of soups that were run."""
     unsettled: int
-    """The soups that had not settled by the limit. Nothing of theirs is counted."""
+    """The number of soups that had not settled by the limit. Their objects are not counted."""
     unsettled_seeds: list[int]
-    """The seeds of the first hundred of those."""
+    """The seeds of the first hundred unsettled soups."""
 
 
 def by_count(counts: dict[str, int]) -> dict[str, int]:
+    """Returns `counts` reordered so that the commonest object comes first."""
     return dict(sorted(counts.items(), key=lambda item: -item[1]))
 
 
 def optional_limit(limit: int | None) -> int | None:
-    return None if limit is None else whole("limit", limit)
+    return None if limit is None else whole_number("limit", limit)
 
 
 def name_in_life(apgcode: str) -> str | None:
-    """The usual name of a common object in Life, such as "glider" for "xq4_153"."""
+    """Returns the usual name of a common object in Life, such as "glider" for "xq4_153"."""
     return _native.name_in_life(apgcode)
 
 
@@ -78,11 +81,11 @@ def census(
     """Runs the soup of each seed until it settles, on every core, and adds up the objects.
 
     Args:
-        size: The soups' (width, height). One number is a square.
-        seeds: Consecutive seeds, such as `range(1000)`. A soup is that of `Universe.soup`.
-        density: The soups' share of live cells.
-        limit: As for `Universe.identify`.
-        progress: See `Progress`. It is counted in soups.
+        size: The soups' (width, height). A single number is the side of a square.
+        seeds: Consecutive seeds, such as `range(1000)`. Soups are made as by `Universe.soup`.
+        density: The fraction of a soup's cells that are alive.
+        limit: The most generations for each soup, as for `Universe.identify`.
+        progress: See `Progress`. Progress is counted in soups.
         options: See `WorldOptions`. Here the default topology is "infinite".
     """
     if not isinstance(seeds, range) or seeds.step != 1 or not seeds:
@@ -90,7 +93,7 @@ def census(
     machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
     if world.topology is None and ":" not in (world.rule or ""):
         world = world._replace(topology="infinite")
-    first, last = whole("a seed", seeds[0]), whole("a seed", seeds[-1])
+    first, last = whole_number("a seed", seeds[0]), whole_number("a seed", seeds[-1])
     with _choices.reporting(progress, last - first + 1, "soup") as report:
         soups = (float(density), first, last)
         fields = _native.census(soups, optional_limit(limit), world, machine, report)

@@ -16,12 +16,12 @@ class Picture:
     """A PNG or an animated GIF."""
 
     data: bytes = field(repr=False)
-    """The content of its file."""
+    """The bytes of the picture's file."""
     format: str
-    """"png" or "gif"."""
+    """The file's format, which is "png" or "gif"."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes it to a file."""
+        """Writes the picture to a file."""
         Path(path).write_bytes(self.data)
 
     def _repr_png_(self) -> bytes | None:
@@ -34,7 +34,7 @@ class Picture:
 
 
 def ratio(scale: float | None) -> tuple[int, int] | None:
-    """Pixels a cell and cells a pixel, of which one is 1."""
+    """Converts `scale` to (pixels per cell, cells per pixel), of which one is 1."""
     if scale is None:
         return None
     if 2**-63 < scale < 2**16:
@@ -45,7 +45,7 @@ def ratio(scale: float | None) -> tuple[int, int] | None:
 
 
 def around(boxes: Iterable[Area | None]) -> Area:
-    """An area that holds all of `boxes`, with a little room to spare."""
+    """Returns an area that holds all of `boxes`, with a small margin."""
     known = [box for box in boxes if box is not None] or [Area(0, 0, 1, 1)]
     x, y = min(box.x for box in known), min(box.y for box in known)
     width = max(box.x + box.width for box in known) - x

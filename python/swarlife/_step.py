@@ -1,4 +1,4 @@
-"""Generations of an array."""
+"""`step`, which advances the boards in a NumPy array."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._choices import MOST, MachineOptions, Progress
+from ._choices import MAX_U64, MachineOptions, Progress
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,14 +27,15 @@ def step(
     """Advances one board, or a batch of boards, and returns an array of the same shape and dtype.
 
     Args:
-        array: 0 and 1, of shape (rows, columns) or (boards, rows, columns). It may be nested
-            lists, or bools, integers or floats in any order, stride or byte order.
-        generations: How many to advance. One call for many is far quicker than many calls.
-        rule: Such as "B36/S23" or "HighLife".
-        topology: "plane" (dead outside), "torus", "klein", "cross" or "sphere".
-        out: Where to put the result. It may be `array` itself. After an error or Ctrl-C it is
-            as it was.
-        progress: See `Progress`. A batch is counted in boards.
+        array: The cells, as 0 and 1, of shape (rows, columns) or (boards, rows, columns). They may
+            be nested lists, or bools, integers or floats in any order, stride or byte order.
+        generations: How far to advance. One call for many is far quicker than many calls.
+        rule: The rule, such as "B36/S23" or "HighLife".
+        topology: How the edges are joined: "plane" (dead outside), "torus", "klein", "cross" or
+            "sphere".
+        out: The array in which to put the result, which may be `array` itself. It is left
+            unchanged after an error or Ctrl-C.
+        progress: See `Progress`. Progress is counted in generations, or in boards for a batch.
         options: See `MachineOptions`.
 
     Raises:
@@ -45,8 +46,8 @@ def step(
     cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
     if cells.dtype.itemsize > 8 or cells.dtype.hasobject:
         cells = _choices.cells_of("array", cells)
-    if type(generations) is not int or not 0 <= generations <= MOST:
-        generations = _choices.whole("generations", generations)
+    if type(generations) is not int or not 0 <= generations <= MAX_U64:
+        generations = _choices.whole_number("generations", generations)
     if out is not None and not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
     machine = _choices.machine(options) if options else None

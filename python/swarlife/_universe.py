@@ -1,4 +1,8 @@
-"""A world that is kept from call to call."""
+"""`Universe`, which keeps its cells and its engine from one call to the next.
+
+The cells live in a native `World`. The methods here check their arguments, call it, and convert
+its results to Python's own types.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _choices, _pictures
-from ._choices import MOST, Area, Machine, Progress, Size, WorldOptions, coordinate, whole
+from ._choices import MAX_U64, Area, Machine, Progress, Size, WorldOptions, coordinate, whole_number
 from ._native import World
 from ._objects import Identity, by_count, optional_limit
 from ._pictures import Picture
@@ -19,12 +23,12 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # The longer side of a picture or an animation, in pixels, unless a scale is given.
-_FITTED = 512
+_DEFAULT_PIXELS = 512
 _MOST_FRAMES = 100_000
 
 
 class Cycle(NamedTuple):
-    """Where a board's generations start to repeat."""
+    """The generation at which a board starts to repeat, and its period."""
 
     transient: int
     """The first generation that lies on the cycle."""
@@ -78,7 +82,7 @@ class Universe:
     ) -> Universe:
         """Reads a file in any of swarlife's formats, with its own rule and world by default."""
         machine = _choices.machine(options, WorldOptions)
-        return cls._of(World.of_file(path, _choices.world(size, options), machine), machine)
+        return cls._wrap(World.of_file(path, _choices.world(size, options), machine), machine)
 
     @classmethod
     def from_text(
@@ -87,30 +91,33 @@ class Universe:
         """Reads what a file would hold, such as the RLE "bo$2bo$3o!"."""
         machine = _choices.machine(options, WorldOptions)
         content = text.encode() if isinstance(text, str) else text
-        return cls._of(World.of_bytes(content, _choices.world(size, options), machine), machine)
+        return cls._wrap(World.of_bytes(content, _choices.world(size, options), machine), machine)
 
     @classmethod
     def soup(
         cls, size: Size, density: float = 0.5, seed: int = 1, **options: Unpack[WorldOptions]
     ) -> Universe:
-        """A random board: the same as the command line's, on every machine."""
+        """Makes a random board, which is the same as the command line's on every machine."""
         machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
-        return cls._of(World.of_soup(density, whole("seed", seed), world, machine), machine)
+        return cls._wrap(
+            World.of_soup(density, whole_number("seed", seed), world, machine), machine
+        )
 
     @classmethod
-    def _of(cls, world: World, machine: Machine) -> Universe:
+    def _wrap(cls, world: World, machine: Machine) -> Universe:
+        """Makes a universe around an existing native world."""
         universe = cls.__new__(cls)
         universe._world, universe._machine = world, machine
         return universe
 
     @property
     def rule(self) -> str:
-        """Such as "B3/S23"."""
+        """The rule, such as "B3/S23"."""
         return self._world.facts()[0]
 
     @property
     def topology(self) -> str:
-        """Such as "torus" or "infinite"."""
+        """The name of the world's topology, such as "torus" or "infinite"."""
         return self._world.facts()[1]
 
     @property
@@ -130,7 +137,7 @@ class Universe:
 
     @property
     def generation(self) -> int:
-        """The generation that the cells are at."""
+        """The number of the current generation."""
         return self._world.generation()
 
     @property
@@ -140,7 +147,7 @@ class Universe:
 
     @property
     def digest(self) -> str:
-        """A fingerprint of the cells, which is the same on every engine, machine and release."""
+        """A hash of the cells, which is the same on every engine, machine and release."""
         return self._world.digest()
 
     @property
@@ -151,15 +158,18 @@ class Universe:
 
     def advance(self, generations: int = 1, *, progress: Progress = False) -> Universe:
         """Advances in place, and returns this universe."""
-        generations = whole("generations", generations)
+        generations = whole_number("generations", generations)
         with _choices.reporting(progress, generations, "generation") as report:
             self._world.advance(generations, report)
         return self
 
     def advance_until_cycle(self, limit: int | None = None) -> Cycle | None:
-        """Advances a board until it is seen to repeat, or by `limit`. Returns any cycle."""
+        """Advances a board until it is seen to repeat, for at most `limit` generations.
+
+        Returns the cycle, or None if none was found.
+        """
         generations, cycle = self._world.find_cycle(
-            MOST if limit is None else whole("limit", limit)
+            MAX_U64 if limit is None else whole_number("limit", limit)
         )
         self._world.advance(generations, None)
         return cycle and Cycle(*cycle)
@@ -172,12 +182,12 @@ class Universe:
         There is a row for the start, for every `every` generations, and for the end. `changes`
         adds `births` and `deaths` in the one generation before each row, and is much slower.
         """
-        first, offsets = self.generation, _offsets(generations, every)
+        first, offsets = self.generation, _sample_offsets(generations, every)
         columns = {"generation": [first + offset for offset in offsets]}
         with _choices.reporting(progress, offsets[-1], "generation") as report:
             if changes:
                 rows = [(self.population, 0, 0)]
-                for _ in self._stops([offset - 1 for offset in offsets[1:]], report):
+                for _ in self._advance_to_each([offset - 1 for offset in offsets[1:]], report):
                     births, deaths = self._world.changes()
                     rows.append((self.population, births, deaths))
                 for index, name in enumerate(("population", "births", "deaths")):
@@ -204,16 +214,18 @@ class Universe:
         There is a frame for the start, for every `every` generations, and for the end. By default
         the window is the board, or on the infinite plane all that the pattern reaches.
         """
-        offsets = _offsets(generations, every)
-        area = self._view(window, offsets)
+        offsets = _sample_offsets(generations, every)
+        area = self._area_to_show(window, offsets)
         frames = _choices.empty((len(offsets), area.height, area.width), dtype)
         with _choices.reporting(progress, offsets[-1], "generation") as report:
-            for index in self._stops(offsets, report):
+            for index in self._advance_to_each(offsets, report):
                 self._world.window(area.x, area.y, frames[index])
         return frames
 
-    def _stops(self, offsets: list[int], report: Callable[[float], None] | None) -> Iterator[int]:
-        """Advances to each of `offsets` from now in turn, and yields its index."""
+    def _advance_to_each(
+        self, offsets: list[int], report: Callable[[float], None] | None
+    ) -> Iterator[int]:
+        """Advances to each of `offsets`, counted from now, and yields its index on arrival."""
         first = self.generation
         for index, offset in enumerate(offsets):
             self._world.advance(first + offset - self.generation, None)
@@ -221,25 +233,25 @@ class Universe:
             if report:
                 report(self.generation - first)
 
-    def _view(self, window: tuple[int, int, int, int] | None, offsets: list[int]) -> Area:
-        """The window, the board, or an area that holds the pattern at each of `offsets`."""
+    def _area_to_show(self, window: tuple[int, int, int, int] | None, offsets: list[int]) -> Area:
+        """Returns `window`, else the board, else an area that holds the pattern at all `offsets`."""
         if window is not None:
             return _choices.area(window)
         if (size := self.size) is not None:
             return Area(0, 0, *size)
         ahead = self.copy() if offsets[-1] else self
-        return _pictures.around(ahead.bounding_box for _ in ahead._stops(offsets, None))
+        return _pictures.around(ahead.bounding_box for _ in ahead._advance_to_each(offsets, None))
 
     def to_numpy(
         self, window: tuple[int, int, int, int] | None = None, dtype: DTypeLike = np.uint8
     ) -> NDArray[Any]:
-        """A copy of the cells in `window`, which is (x, y, width, height).
+        """Returns a copy of the cells in `window`, which is (x, y, width, height).
 
-        The default is the board, or on the infinite plane the bounding box.
+        The default window is the board, or on the infinite plane the bounding box.
         """
         if window is None and self.size is None:
             window = self.bounding_box or Area(0, 0, 0, 0)
-        area = self._view(window, [0])
+        area = self._area_to_show(window, [0])
         cells = _choices.empty((area.height, area.width), dtype)
         self._world.window(area.x, area.y, cells)
         return cells
@@ -250,41 +262,50 @@ class Universe:
         return self.to_numpy(dtype=np.uint8 if dtype is None else dtype)
 
     def to_text(self, format: str = "rle") -> str:
-        """What a file of that format would hold, such as "rle", "cells" or "text"."""
+        """Returns the content of a file in a text format, such as "rle", "cells" or "text"."""
         if format in ("pbm", "pgm", "npy", "swl"):
             raise ValueError(f"format {format!r} is not text; use save")
         return self._world.write(format).decode()
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Writes a file, by default in the format of its extension. It is replaced whole."""
+        """Writes a file, by default in the format that its extension stands for.
+
+        An existing file is replaced whole or not at all.
+        """
         self._world.save(path, format)
 
     def copy(self) -> Universe:
-        """A second universe with the same cells, generation and choices."""
-        return self._of(self._world.copy(), self._machine)
+        """Returns a second universe with the same cells, generation and options."""
+        return self._wrap(self._world.copy(), self._machine)
 
     def moved(self, dx: int = 0, dy: int = 0) -> Universe:
-        """A copy with the cells moved right by `dx` and down by `dy`. On a torus they wrap."""
-        return self._of(
+        """Returns a copy that is moved right by `dx` and down by `dy`. Cells wrap on a torus."""
+        return self._wrap(
             self._world.moved(coordinate("dx", dx), coordinate("dy", dy)), self._machine
         )
 
     def turned(self, quarters: int = 1) -> Universe:
-        """A copy that is turned clockwise. A pattern keeps its bounding box's top left corner."""
-        return self._of(self._world.turned(coordinate("quarters", quarters)), self._machine)
+        """Returns a copy that is turned clockwise by `quarters` right angles.
+
+        A pattern on the infinite plane keeps the top left corner of its bounding box.
+        """
+        return self._wrap(self._world.turned(coordinate("quarters", quarters)), self._machine)
 
     def flipped(self, sides: Literal["left-right", "top-bottom"] = "left-right") -> Universe:
-        """A mirror image, within the board or the bounding box."""
+        """Returns a mirror image, flipped within the board or the bounding box."""
         if sides not in ("left-right", "top-bottom"):
             raise ValueError(f"sides must be 'left-right' or 'top-bottom', not {sides!r}")
-        return self._of(self._world.flipped(sides == "left-right"), self._machine)
+        return self._wrap(self._world.flipped(sides == "left-right"), self._machine)
 
     def pasted(self, other: Universe | ArrayLike, dx: int = 0, dy: int = 0) -> Universe:
-        """A copy with the live cells of `other` added, moved by (dx, dy). `a | b` pastes too."""
+        """Returns a copy with the live cells of `other` added, each moved by (dx, dy).
+
+        `a | b` is the same as `a.pasted(b)`.
+        """
         added = other if isinstance(other, Universe) else Universe(other)
         added = added.copy() if added is self else added
         world = self._world.pasted(added._world, coordinate("dx", dx), coordinate("dy", dy))
-        return self._of(world, self._machine)
+        return self._wrap(world, self._machine)
 
     def __or__(self, other: Universe) -> Universe:
         return self.pasted(other) if isinstance(other, Universe) else NotImplemented
@@ -292,9 +313,13 @@ class Universe:
     def picture(
         self, window: tuple[int, int, int, int] | None = None, scale: float | None = None
     ) -> Picture:
-        """A PNG. `scale` is pixels a cell, such as 4 or 1/8. By default it fits 512 pixels."""
-        area = self._view(window, [0])
-        return Picture(self._world.png(area, _pictures.ratio(scale), _FITTED), "png")
+        """Draws the cells as a PNG.
+
+        `scale` is the pixels per cell, such as 4 or 1/8. By default the picture's longer side is
+        fitted to 512 pixels.
+        """
+        area = self._area_to_show(window, [0])
+        return Picture(self._world.png(area, _pictures.ratio(scale), _DEFAULT_PIXELS), "png")
 
     def animation(
         self,
@@ -305,34 +330,40 @@ class Universe:
         scale: float | None = None,
         fps: int = 20,
     ) -> Picture:
-        """A GIF of the generations to come. This universe stays as it is."""
-        if whole("generations", generations) // whole("every", every, 1) >= _MOST_FRAMES:
+        """Draws the coming generations as a GIF, without changing this universe."""
+        if (
+            whole_number("generations", generations) // whole_number("every", every, 1)
+            >= _MOST_FRAMES
+        ):
             raise ValueError(f"that would be over {_MOST_FRAMES:,} frames; make every larger")
-        offsets = _offsets(generations, every)
+        offsets = _sample_offsets(generations, every)
         steps = [later - earlier for earlier, later in zip([0, *offsets], offsets, strict=False)]
-        area, ratio = self._view(window, offsets), _pictures.ratio(scale)
-        content = self._world.copy().gif(area, ratio, _FITTED, steps, whole("fps", fps, 1, 50))
+        area, ratio = self._area_to_show(window, offsets), _pictures.ratio(scale)
+        content = self._world.copy().gif(
+            area, ratio, _DEFAULT_PIXELS, steps, whole_number("fps", fps, 1, 50)
+        )
         return Picture(content, "gif")
 
     def identify(self, limit: int | None = None) -> Identity:
-        """Tells what the cells are on the infinite plane. This universe stays as it is.
+        """Finds what kind of pattern the cells are on the infinite plane, without changing them.
 
-        It gives up after `limit` generations: by default 131,072, or when the pattern explodes.
+        The search gives up after `limit` generations. By default it gives up after 131,072, or when
+        the pattern explodes.
         """
         fields = self._world.identify(optional_limit(limit))
         fields["census"] = fields["census"] and by_count(fields["census"])
         return Identity(**fields)
 
     def census(self, limit: int | None = None) -> dict[str, int]:
-        """Counts by apgcode the objects that it leaves in its own world. It stays as it is.
+        """Runs a copy in the same world until it settles, and counts its objects by apgcode.
 
         Raises:
-            ValueError: If it has not settled within `limit`, which is as for `identify`.
+            ValueError: If the copy has not settled within `limit`, which is as for `identify`.
         """
         return by_count(self._world.census(optional_limit(limit)))
 
     def core(self) -> Area | None:
-        """The bounding box without the small spaceships that fly alone, as a picture's window."""
+        """Returns the bounding box without small, lone spaceships, for use as a picture's window."""
         found = self._world.core()
         return None if found is None else Area(*found)
 
@@ -348,7 +379,7 @@ class Universe:
         return self.copy()
 
     def __getstate__(self) -> tuple[bytes, Machine]:
-        # A snapshot, which every later release can open.
+        # The cells are stored as a snapshot, which every later release can open.
         return self._world.write("swl"), self._machine
 
     def __setstate__(self, state: tuple[bytes, Machine]) -> None:
@@ -356,9 +387,9 @@ class Universe:
         self._world = World.of_bytes(snapshot, _choices.world(None, {}), self._machine)
 
 
-def _offsets(generations: int, every: int) -> list[int]:
-    """0, every `every` generations, and the last."""
-    generations, every = whole("generations", generations), whole("every", every, 1)
+def _sample_offsets(generations: int, every: int) -> list[int]:
+    """Returns the generations to sample, counted from now: 0, each `every`, and the last."""
+    generations, every = whole_number("generations", generations), whole_number("every", every, 1)
     if generations // every > 10**8:
         raise MemoryError(f"{generations // every:,} rows are too many; make every larger")
     return [*range(0, generations, every), generations]

@@ -1,4 +1,9 @@
-//! Cells in NumPy's memory, of any plain type, stride, alignment and byte order, with no copy.
+//! Reads and writes cells directly in a NumPy array's memory, whatever the array's numeric type,
+//! strides, alignment and byte order.
+//!
+//! A row is passed in and out as *bits*: a byte for every eight cells, with the leftmost cell in
+//! the lowest bit. Contiguous one-byte elements are converted eight at a time, and all others one
+//! by one. Start reading at [`BoardArray::read_bits`] and [`BoardArray::write_row`].
 #![expect(
     unsafe_code,
     reason = "typed views would refuse unaligned, byte-swapped or overlapping arrays"
@@ -12,21 +17,21 @@ use pyo3::prelude::*;
 use std::marker::PhantomData;
 use swarlife::Board;
 
-/// The lowest bit of each byte.
+/// A word in which the lowest bit of each byte is set.
 const ONES: u64 = 0x0101_0101_0101_0101;
 
-/// An array of boards. One of two dimensions counts as one board.
-///
-/// A row is passed as *bits*: a byte for every eight cells, with the leftmost in the lowest bit.
-pub struct Boards<'a> {
+/// A borrowed NumPy array, seen as a sequence of boards. A two-dimensional array is one board.
+pub struct BoardArray<'a> {
     /// The address of element [0, 0, 0].
     data: *mut u8,
+    /// The number of boards.
     pub count: usize,
     pub height: usize,
     pub width: usize,
-    /// In bytes: between boards, rows and columns.
+    /// The distances in bytes between consecutive boards, rows and columns.
     strides: [isize; 3],
-    element: Element,
+    element: ElementLayout,
+    /// Whether the array has three dimensions, so that an index in a message names the board too.
     is_stack: bool,
     is_writable: bool,
     array: PhantomData<&'a ()>,
@@ -34,22 +39,25 @@ pub struct Boards<'a> {
 
 // SAFETY: it only holds an address in an array that the borrow keeps alive. As with NumPy's own
 // functions, a program must not change an array on one thread while another is using it.
-unsafe impl Send for Boards<'_> {}
+unsafe impl Send for BoardArray<'_> {}
 // SAFETY: as above. Writing takes `&mut self`.
-unsafe impl Sync for Boards<'_> {}
+unsafe impl Sync for BoardArray<'_> {}
 
-/// How an element is stored, as the little-endian integer that its bytes spell.
+/// The way in which an array stores one element. Bit patterns are given as the integer that results
+/// from reading the element's bytes in little-endian order.
 #[derive(Clone, Copy)]
-struct Element {
+struct ElementLayout {
     bytes: usize,
+    /// The bit pattern of the value 1.
     one: u64,
-    /// A float's sign bit, which a zero may have.
+    /// The sign bit of a float, which may be set in a zero. The field is 0 for other types.
     sign: u64,
-    /// Any byte but 0 is true.
+    /// Whether the elements are bools, for which any byte but 0 means true.
     is_bool: bool,
 }
 
-impl Element {
+impl ElementLayout {
+    /// Returns the layout of the elements of `array`, or `None` if their type is not supported.
     fn of(array: &Bound<'_, PyUntypedArray>) -> Option<Self> {
         let dtype = array.dtype();
         let (bytes, kind) = (dtype.itemsize(), dtype.kind());
@@ -68,8 +76,9 @@ impl Element {
     }
 }
 
-impl<'a> Boards<'a> {
-    /// Messages call it `name`.
+impl<'a> BoardArray<'a> {
+    /// Borrows `array` for reading. Fails if its type or number of dimensions is unsuitable, with a
+    /// message that calls it `name`.
     pub fn new(array: &'a Bound<'_, PyUntypedArray>, name: &str) -> Result<Self> {
         let wrong_type = || {
             PyTypeError::new_err(format!(
@@ -77,7 +86,7 @@ impl<'a> Boards<'a> {
                 array.dtype()
             ))
         };
-        let element = Element::of(array).ok_or_else(wrong_type)?;
+        let element = ElementLayout::of(array).ok_or_else(wrong_type)?;
         let ([count, height, width], strides) = match (array.shape(), array.strides()) {
             (&[height, width], &[down, across]) => ([1, height, width], [0, down, across]),
             (&[count, height, width], &[between, down, across]) => {
@@ -94,7 +103,6 @@ impl<'a> Boards<'a> {
         let (data, flags) = unsafe {
             ((*array.as_array_ptr()).fields.data.cast(), (*array.as_array_ptr()).fields.flags)
         };
-        let (is_stack, is_writable) = (array.ndim() == 3, flags & NPY_ARRAY_WRITEABLE != 0);
         Ok(Self {
             data,
             count,
@@ -102,37 +110,43 @@ impl<'a> Boards<'a> {
             width,
             strides,
             element,
-            is_stack,
-            is_writable,
+            is_stack: array.ndim() == 3,
+            is_writable: flags & NPY_ARRAY_WRITEABLE != 0,
             array: PhantomData,
         })
     }
 
-    /// Like [`Boards::new`], for an array that is to be written.
+    /// Borrows `array` for writing. This is like [`BoardArray::new`], but also refuses a read-only
+    /// array.
     pub fn writable(array: &'a Bound<'_, PyUntypedArray>, name: &str) -> Result<Self> {
-        Some(Self::new(array, name)?)
-            .filter(|it| it.is_writable)
-            .ok_or_else(|| invalid(format!("{name} is read-only")))
+        let boards = Self::new(array, name)?;
+        if boards.is_writable { Ok(boards) } else { Err(invalid(format!("{name} is read-only"))) }
     }
 
-    /// Its first boards and its last, for two threads to write. None unless they lie wholly apart in memory.
-    pub fn halves(&mut self) -> Option<[Boards<'_>; 2]> {
+    /// Splits the boards into a first and a second half, for two threads to write. Returns `None`
+    /// if there is only one board, or if the boards are interleaved in memory.
+    pub fn halves(&mut self) -> Option<[BoardArray<'_>; 2]> {
         let [between, down, across] = self.strides.map(isize::unsigned_abs);
         let board_bytes = (self.height - 1) * down + (self.width - 1) * across + self.element.bytes;
         let middle = self.count / 2;
         (middle > 0 && between >= board_bytes).then(|| {
             [
-                Boards { count: middle, ..*self },
-                Boards { data: self.address(middle, 0, 0), count: self.count - middle, ..*self },
+                BoardArray { count: middle, ..*self },
+                BoardArray {
+                    data: self.address(middle, 0, 0),
+                    count: self.count - middle,
+                    ..*self
+                },
             ]
         })
     }
 
+    /// Returns the total number of cells in all the boards.
     pub fn cells(&self) -> f64 {
         self.count as f64 * self.height as f64 * self.width as f64
     }
 
-    /// The address of an element, which it checks to be in the array.
+    /// Returns the address of an element. Panics if the element is outside the array.
     #[inline]
     fn address(&self, board: usize, y: usize, x: usize) -> *mut u8 {
         assert!(board < self.count && y < self.height && x < self.width);
@@ -141,25 +155,27 @@ impl<'a> Boards<'a> {
             .wrapping_offset(board as isize * between + y as isize * down + x as isize * across)
     }
 
-    /// The cells of a row that come eight at a time in one load or store.
+    /// Returns how many cells at the start of a row can be loaded or stored eight at a time.
     #[inline]
     fn packed_cells(&self) -> usize {
         if self.element.bytes == 1 && self.strides[2] == 1 { self.width / 8 * 8 } else { 0 }
     }
 
-    /// Sets the bits of a row. An error is the first column that is neither 0 nor 1.
+    /// Reads row `y` of a board into `bits`. If a cell is neither 0 nor 1, the error is the first
+    /// such column.
     #[inline]
     fn read_bits(&self, board: usize, y: usize, bits: &mut [u8]) -> std::result::Result<(), usize> {
-        /// Multiplying by this brings the lowest bit of each byte to the highest byte.
+        /// A multiplier that gathers the lowest bit of each byte of a word into its highest byte.
         const GATHER: u64 = 0x0102_0408_1020_4080;
         let (packed, mut all) = (self.packed_cells(), 0);
         // SAFETY: these bytes are the row's first elements, which lie side by side.
         let cells = unsafe { std::slice::from_raw_parts(self.address(board, y, 0), packed) };
         for (bits, eight) in bits.iter_mut().zip(cells.as_chunks().0) {
             let eight = u64::from_le_bytes(*eight);
-            (*bits, all) = ((eight.wrapping_mul(GATHER) >> 56) as u8, all | eight);
+            *bits = (eight.wrapping_mul(GATHER) >> 56) as u8;
+            all |= eight;
         }
-        // With any other value among them, the slow way sorts it out.
+        // If any byte was neither 0 nor 1, read the whole row again one element at a time.
         let first = if all & !ONES == 0 { packed } else { 0 };
         match self.element.bytes {
             _ if first == self.width => Ok(()),
@@ -170,7 +186,8 @@ impl<'a> Boards<'a> {
         }
     }
 
-    /// `first` is a multiple of 8.
+    /// Reads a row into `bits` one element at a time, from column `first`, which must be a multiple
+    /// of 8. The error is as for [`BoardArray::read_bits`].
     fn read_elements<const BYTES: usize>(
         &self,
         board: usize,
@@ -178,7 +195,7 @@ impl<'a> Boards<'a> {
         first: usize,
         bits: &mut [u8],
     ) -> std::result::Result<(), usize> {
-        let Element { one, sign, is_bool, .. } = self.element;
+        let ElementLayout { one, sign, is_bool, .. } = self.element;
         for (left, bits) in (first..self.width).step_by(8).zip(&mut bits[first / 8..]) {
             *bits = 0;
             for x in left..self.width.min(left + 8) {
@@ -195,6 +212,8 @@ impl<'a> Boards<'a> {
         Ok(())
     }
 
+    /// Reads row `y` of a board into `bits`. An error gives the index of the bad cell, and calls
+    /// the array `name`.
     #[inline]
     fn read_row(&self, name: &str, board: usize, y: usize, bits: &mut [u8]) -> Result<()> {
         self.read_bits(board, y, bits).map_err(|x| {
@@ -204,9 +223,10 @@ impl<'a> Boards<'a> {
         })
     }
 
+    /// Writes `bits` to row `y` of a board.
     #[inline]
     pub fn write_row(&mut self, board: usize, y: usize, bits: &[u8]) {
-        /// The eight bytes for each eight bits.
+        /// A table that expands each byte of bits into eight bytes that are 0 or 1.
         const SPREAD: [[u8; 8]; 256] = {
             let (mut table, mut index) = ([[0; 8]; 256], 0);
             while index < 8 * 256 {
@@ -231,6 +251,7 @@ impl<'a> Boards<'a> {
         }
     }
 
+    /// Writes `bits` to a row one element at a time, from column `first`.
     fn write_elements<const BYTES: usize>(
         &mut self,
         board: usize,
@@ -249,7 +270,8 @@ impl<'a> Boards<'a> {
         }
     }
 
-    /// The same boards with each as one long row, if that has the same bits. Short rows are slow.
+    /// Returns a view in which each board is one long row, or `None` if joining the rows would
+    /// change their bits. One long row is converted faster than many short ones.
     fn with_joined_rows(&self) -> Option<Self> {
         let [_, down, across] = self.strides;
         let can_join =
@@ -257,7 +279,7 @@ impl<'a> Boards<'a> {
         can_join.then_some(Self { width: self.width * self.height, height: 1, ..*self })
     }
 
-    /// Sets the bits of all of a board's rows.
+    /// Reads all the rows of a board into `bits`, where each row takes a whole number of bytes.
     pub fn read_rows(&self, name: &str, board: usize, bits: &mut [u8]) -> Result<()> {
         if self.with_joined_rows().is_some_and(|joined| joined.read_bits(board, 0, bits).is_ok()) {
             return Ok(());
@@ -266,6 +288,7 @@ impl<'a> Boards<'a> {
         rows.try_for_each(|(y, bits)| self.read_row(name, board, y, bits))
     }
 
+    /// Writes all the rows of a board from `bits`, where each row takes a whole number of bytes.
     pub fn write_rows(&mut self, board: usize, bits: &[u8]) {
         if let Some(mut joined) = self.with_joined_rows() {
             return joined.write_row(board, 0, bits);
@@ -274,6 +297,7 @@ impl<'a> Boards<'a> {
         rows.for_each(|(y, bits)| self.write_row(board, y, bits));
     }
 
+    /// Copies board number `index` into a new [`Board`]. Messages call the array `name`.
     pub fn read_board(&self, name: &str, index: usize) -> Result<Board> {
         let mut board = Board::new(self.width, self.height)?;
         for y in 0..self.height {
@@ -285,12 +309,13 @@ impl<'a> Boards<'a> {
         Ok(board)
     }
 
-    /// The board must have the array's size.
+    /// Copies `board` over board number `index`, which must have the same size.
     pub fn write_board(&mut self, index: usize, board: &Board) {
         (0..self.height).for_each(|y| self.write_row(index, y, bits_of(board, y)));
     }
 }
 
+/// Returns row `y` of `board` as bits.
 fn bits_of(board: &Board, y: usize) -> &[u8] {
     const {
         assert!(

@@ -1,4 +1,4 @@
-//! From Python's keyword arguments to the library's choices.
+//! Converts Python's keyword arguments to the library's settings, and checks that they agree.
 
 use crate::errors::{Result, invalid};
 use pyo3::exceptions::PyRuntimeError;
@@ -11,11 +11,12 @@ use swarlife::engines::Entry;
 use swarlife::formats::WorldRule;
 use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers};
 
-/// The engine, the device, the threads and the limit on memory.
+/// The arguments `engine`, `device`, `threads` and `max_memory`, in that order.
 #[derive(FromPyObject, Default)]
-pub struct Machine(Option<String>, Option<String>, Option<NonZeroUsize>, Option<u64>);
+pub struct MachineChoices(Option<String>, Option<String>, Option<NonZeroUsize>, Option<u64>);
 
-/// Those of `swarlife._choices.WorldChoices`.
+/// The arguments that choose a rule and a world. The fields match those of the Python class
+/// `swarlife._choices.WorldChoices`.
 #[derive(FromPyObject)]
 pub struct WorldChoices {
     rule: Option<String>,
@@ -29,6 +30,7 @@ pub struct WorldChoices {
     cell_width: Option<NonZeroUsize>,
 }
 
+/// Parses the value `text` of a keyword argument. An error is a `ValueError` that names `argument`.
 pub fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> {
     text.parse().map_err(|error: T::Err| {
         let message = error.to_string();
@@ -40,7 +42,9 @@ pub fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> 
     })
 }
 
-fn named<T: Copy>(
+/// Returns the member of `all` whose name is `text`. An error names `argument`, and lists the names
+/// that it accepts.
+fn find_by_name<T: Copy>(
     argument: &str,
     text: &str,
     all: &[T],
@@ -53,17 +57,21 @@ fn named<T: Copy>(
         .ok_or_else(|| invalid(format!("{argument} must be one of {}, not {text:?}", names())))
 }
 
+/// Returns the file format that has this name.
 pub fn format(name: &str) -> Result<Format> {
-    named("format", name, &[Format::ALL, Format::READ_ONLY].concat(), Format::name)
+    find_by_name("format", name, &[Format::ALL, Format::READ_ONLY].concat(), Format::name)
 }
 
-/// None is the infinite plane.
+/// Returns the topology that has this name, or `None` for the infinite plane.
 fn topology(name: &str) -> Result<Option<Topology>> {
     let [a, b, c, d, e] = Topology::NAMED.map(Some);
-    named("topology", name, &[a, b, c, d, e, None], |it| it.map_or("infinite", Topology::name))
+    find_by_name("topology", name, &[a, b, c, d, e, None], |it| {
+        it.map_or("infinite", Topology::name)
+    })
 }
 
-/// The topology of boards of this size, from its name or from the rule's suffix. `plane` gives way to a suffix.
+/// Returns the topology for boards of this size, from its `name` or from the rule's suffix. Fails
+/// if the two disagree, except that a suffix overrides the name `plane`.
 pub fn bounded_topology(
     rule: &WorldRule,
     name: &str,
@@ -94,18 +102,20 @@ pub fn ensure_gpus_are_usable() -> PyResult<()> {
         .map_err(|error| PyRuntimeError::new_err(error.to_string()))
 }
 
-/// Starting threads takes longer than a small board does, so calls share one pool.
+/// Returns default settings with a thread pool that all calls in this process share, because
+/// starting threads takes longer than running a small board.
 fn shared_settings() -> Settings {
     static FIRST: LazyLock<Settings> = LazyLock::new(Settings::default);
     static SHARED: Mutex<Option<(u32, Workers)>> = Mutex::new(None);
-    // It never waits, since after a fork the lock's holder may not exist.
+    // Never wait for the lock, since after a fork the thread that holds it may not exist.
     let Ok(mut shared) = SHARED.try_lock() else { return FIRST.clone() };
     let process = std::process::id();
     shared.take_if(|(owner, _)| *owner != process);
     FIRST.clone().with_workers(shared.get_or_insert_with(|| (process, Workers::all())).1.clone())
 }
 
-impl Machine {
+impl MachineChoices {
+    /// Checks the arguments, and returns the engine and the settings that they ask for.
     pub fn resolve(&self) -> Result<(Entry, Settings)> {
         const MOST_THREADS: usize = 4096;
         let Self(engine, device, threads, max_memory) = self;
@@ -136,22 +146,27 @@ impl Machine {
 }
 
 impl WorldChoices {
-    pub fn builder(&self, machine: &Machine) -> Result<Builder> {
+    /// Checks the arguments, and returns a builder for the universe that they describe.
+    pub fn builder(&self, machine: &MachineChoices) -> Result<Builder> {
         let (engine, settings) = machine.resolve()?;
         let mut options = ReadOptions::default();
         options.world_rule = self.rule.as_deref().map(|rule| parse("rule", rule)).transpose()?;
         let named = self.topology.as_deref().map(topology).transpose()?;
-        (options.topology, options.infinite) = (named.flatten(), named == Some(None));
-        if let Some((rule, bounds)) =
-            options.world_rule.as_ref().and_then(|rule| Some((rule, rule.bounds?)))
+        options.topology = named.flatten();
+        options.infinite = named == Some(None);
+        if let Some(rule) = &options.world_rule
+            && let Some(bounds) = rule.bounds
         {
             let size = self.size.unwrap_or((bounds.width, bounds.height));
             bounded_topology(rule, self.topology.as_deref().unwrap_or("plane"), size)?;
         }
-        (options.size, options.at, options.clip) = (self.size, self.at, self.clip);
+        options.size = self.size;
+        options.at = self.at;
+        options.clip = self.clip;
         options.format = self.format.as_deref().map(format).transpose()?;
-        (options.live, options.skip_lines, options.cell_width) =
-            (self.live.clone(), self.skip_lines, self.cell_width);
+        options.live = self.live.clone();
+        options.skip_lines = self.skip_lines;
+        options.cell_width = self.cell_width;
         Ok(Builder::default().engine(engine).machine(&settings).read_options(options))
     }
 }

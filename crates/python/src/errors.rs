@@ -1,4 +1,5 @@
-//! The library's errors as ordinary Python exceptions, with Python's own arguments as the remedies.
+//! Converts the library's errors to ordinary Python exceptions. Any advice in a message is given in
+//! terms of Python's keyword arguments.
 
 use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyOverflowError, PyRuntimeError, PyValueError};
@@ -7,34 +8,35 @@ use swarlife::Error;
 use swarlife::engines::Cause;
 use swarlife::formats::Suggestion;
 
-/// Lets `?` convert both the library's errors and Python's.
-pub struct Failure(PyErr);
+/// A Python exception, wrapped so that `?` can convert both the library's errors and Python's.
+pub struct PythonError(PyErr);
 
-pub type Result<T> = std::result::Result<T, Failure>;
+pub type Result<T> = std::result::Result<T, PythonError>;
 
-pub fn invalid(message: impl Into<String>) -> Failure {
-    Failure(PyValueError::new_err(message.into()))
+/// Returns a `ValueError` with this message.
+pub fn invalid(message: impl Into<String>) -> PythonError {
+    PythonError(PyValueError::new_err(message.into()))
 }
 
-impl From<Failure> for PyErr {
-    fn from(failure: Failure) -> Self {
+impl From<PythonError> for PyErr {
+    fn from(failure: PythonError) -> Self {
         failure.0
     }
 }
 
-impl From<PyErr> for Failure {
+impl From<PyErr> for PythonError {
     fn from(error: PyErr) -> Self {
         Self(error)
     }
 }
 
-impl From<swarlife_core::Error> for Failure {
+impl From<swarlife_core::Error> for PythonError {
     fn from(error: swarlife_core::Error) -> Self {
         Error::from(error).into()
     }
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for PythonError {
     fn from(error: io::Error) -> Self {
         match error.downcast::<swarlife_core::Error>() {
             Ok(error) => error.into(),
@@ -43,7 +45,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for PythonError {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         Self(match error {
@@ -72,6 +74,7 @@ impl From<Error> for Failure {
     }
 }
 
+/// Returns advice on what to do when an engine refuses a world for this reason.
 fn alternative(cause: Cause) -> &'static str {
     match cause {
         Cause::BoundedBoard => "use topology='infinite', or another engine",
@@ -83,6 +86,7 @@ fn alternative(cause: Cause) -> &'static str {
     }
 }
 
+/// Writes a file reader's suggestions as Python keyword arguments.
 fn arguments(suggestions: &[Suggestion]) -> String {
     let argument = |suggestion: &Suggestion| match suggestion {
         Suggestion::Format(format) => format!("format='{format}'"),

@@ -1,30 +1,35 @@
-//! `swarlife._native`, which the Python package in `python/swarlife` wraps.
+//! The extension module `swarlife._native`, which the Python package in `python/swarlife` wraps.
 //!
-//! That has the signatures, the defaults and the documentation. This has what must be quick, or needs the library.
+//! The Python package has the signatures, the defaults and the documentation. This crate has the
+//! parts that must be quick or that need the Rust library. Start reading at [`one_shot::step`]: it
+//! reads an array through [`arrays`], runs it under [`waiting::watched`] so that Ctrl-C works, and
+//! writes the result back. [`universe`] does the same for cells that are kept between calls.
 
 mod arrays;
 mod choices;
 mod errors;
-mod many;
 mod objects;
-mod stack;
+mod one_shot;
+mod packed_boards;
 mod universe;
 mod waiting;
 
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
-/// Runs the `swarlife` command, and gives its exit code.
+/// Runs the `swarlife` command with the arguments `words`, and returns its exit code.
 #[pyfunction]
 fn run_program(py: Python<'_>, words: Vec<OsString>) -> u8 {
     py.detach(|| swarlife::program::run(words))
 }
 
+/// Returns the names of the engines.
 #[pyfunction]
 fn engines() -> Vec<&'static str> {
     swarlife::engines::choices().map(|entry| entry.name()).collect()
 }
 
+/// Returns each GPU's identifier, such as `cuda:0`, with its maker's name for it.
 #[pyfunction]
 fn devices(py: Python<'_>) -> Vec<(String, String)> {
     let found = py.detach(|| swarlife::engines::survey(swarlife::Device::Auto).devices);
@@ -35,8 +40,8 @@ fn devices(py: Python<'_>) -> Vec<(String, String)> {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<universe::World>()?;
-    module.add_function(wrap_pyfunction!(many::step, module)?)?;
-    module.add_function(wrap_pyfunction!(many::ensemble, module)?)?;
+    module.add_function(wrap_pyfunction!(one_shot::step, module)?)?;
+    module.add_function(wrap_pyfunction!(one_shot::ensemble, module)?)?;
     module.add_function(wrap_pyfunction!(objects::census, module)?)?;
     module.add_function(wrap_pyfunction!(objects::name_in_life, module)?)?;
     module.add_function(wrap_pyfunction!(engines, module)?)?;

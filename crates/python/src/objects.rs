@@ -1,15 +1,15 @@
-//! Identities and censuses, as the fields of Python's classes for them.
+//! Converts identities and censuses to dictionaries, from which Python builds its own classes.
 
-use crate::choices::{Machine, WorldChoices};
+use crate::choices::{MachineChoices, WorldChoices};
 use crate::errors::Result;
-use crate::waiting::{Progress, watched};
+use crate::waiting::{ProgressCallback, watched};
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use swarlife::{AnyRule, Census, Identity};
 
 type Counts = BTreeMap<String, u64>;
 
-/// Those of `swarlife.Identity`.
+/// The fields of the Python class `swarlife.Identity`.
 #[derive(IntoPyObject)]
 pub struct IdentityFields {
     kind: String,
@@ -26,6 +26,7 @@ pub struct IdentityFields {
 }
 
 impl IdentityFields {
+    /// Converts `identity`. Common names are only added if `rule` is Life.
     pub fn new(identity: Identity, rule: &AnyRule) -> Self {
         let name = identity.apgcode.as_deref().and_then(Census::name_in_life);
         Self {
@@ -44,7 +45,7 @@ impl IdentityFields {
     }
 }
 
-/// Those of `swarlife.Census`.
+/// The fields of the Python class `swarlife.Census`.
 #[derive(IntoPyObject)]
 pub struct CensusFields {
     counts: Counts,
@@ -54,14 +55,16 @@ pub struct CensusFields {
     unsettled_seeds: Vec<u64>,
 }
 
+/// Counts the objects that many soups leave. `soups` holds their density, and the first and the
+/// last seed.
 #[pyfunction]
 pub fn census(
     py: Python<'_>,
     soups: (f64, u64, u64),
     limit: Option<u64>,
     world: WorldChoices,
-    machine: Machine,
-    progress: Progress<'_>,
+    machine: MachineChoices,
+    progress: ProgressCallback<'_>,
 ) -> Result<CensusFields> {
     let ((density, first, last), builder) = (soups, world.builder(&machine)?);
     let Census { counts, seeds, worlds, unsettled, unsettled_seeds, .. } =
@@ -71,6 +74,7 @@ pub fn census(
     Ok(CensusFields { counts, seeds, soups: worlds, unsettled, unsettled_seeds })
 }
 
+/// Returns the common name of the object in Life that has this apgcode, if it has one.
 #[pyfunction]
 pub fn name_in_life(apgcode: &str) -> Option<&'static str> {
     Census::name_in_life(apgcode)

@@ -1,10 +1,10 @@
-//! A `Universe`, for Python's class of that name to hold.
+//! [`World`], the native object inside each instance of Python's class `Universe`.
 
-use crate::arrays::Boards;
-use crate::choices::{self, Machine, WorldChoices};
+use crate::arrays::BoardArray;
+use crate::choices::{self, MachineChoices, WorldChoices};
 use crate::errors::{Result, invalid};
 use crate::objects::IdentityFields;
-use crate::waiting::{Progress, Watch, warn, watched};
+use crate::waiting::{ProgressCallback, RunObserver, warn, watched};
 use numpy::PyUntypedArray;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
@@ -15,14 +15,15 @@ use swarlife::{Area, Builder, Cells, CellsView, Observer, Sampler, Scale, Soup, 
 use swarlife_pictures::raster::Animation;
 use swarlife_universe::world_names::topology_name;
 
-/// x, y, width and height.
+/// An area as Python passes it: x, y, width and height.
 type Rectangle = (i64, i64, u64, u64);
 
 fn area((left, top, width, height): Rectangle) -> Area {
     Area { left, top, width, height }
 }
 
-/// Pixels a cell and cells a pixel, of which one is 1. Without them it fits `pixels`.
+/// Returns the scale for `ratio`, which holds the pixels per cell and the cells per pixel, of which
+/// one is 1. Without a ratio, the picture is fitted to `pixels`.
 fn scale(ratio: Option<(NonZeroU64, NonZeroU64)>, pixels: NonZeroU64) -> Scale {
     match ratio {
         None => Scale::Fit(pixels),
@@ -31,7 +32,8 @@ fn scale(ratio: Option<(NonZeroU64, NonZeroU64)>, pixels: NonZeroU64) -> Scale {
     }
 }
 
-/// Python's borrow check keeps two threads from using it at once. The mutex only makes it `Sync`.
+/// A [`Universe`] that Python can hold. PyO3's borrow check keeps two threads from using it at
+/// once, and the mutex is only there to make it `Sync`.
 #[pyclass(module = "swarlife._native")]
 pub struct World(Mutex<Universe>);
 
@@ -42,6 +44,7 @@ impl From<Universe> for World {
 }
 
 impl World {
+    /// Returns the universe. Fails if it is on a GPU that this process cannot use after a fork.
     fn get(&mut self) -> Result<&mut Universe> {
         let universe = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         if universe.device().is_some() {
@@ -50,7 +53,9 @@ impl World {
         Ok(universe)
     }
 
-    fn made(
+    /// Calls `make` without the GIL, checks that the engine runs the new universe, and issues its
+    /// warnings.
+    fn build(
         py: Python<'_>,
         builder: Builder,
         make: impl FnOnce(Builder) -> Result<Universe> + Send,
@@ -61,8 +66,9 @@ impl World {
         Ok(universe.into())
     }
 
-    /// Does `work` without the GIL. It cannot be stopped, so it must not advance.
-    fn with<T: Send>(
+    /// Calls `work` without the GIL. Nothing can interrupt `work`, so it must not make a long
+    /// advance.
+    fn without_gil<T: Send>(
         &mut self,
         py: Python<'_>,
         work: impl FnOnce(&mut Universe) -> swarlife::Result<T> + Send,
@@ -71,12 +77,14 @@ impl World {
         Ok(py.detach(|| work(universe))?)
     }
 
-    fn advancing<T: Send>(
+    /// Calls `work`, which advances by about `generations`, so that Ctrl-C can stop it and its
+    /// progress is reported.
+    fn interruptibly<T: Send>(
         &mut self,
         py: Python<'_>,
         generations: u64,
-        progress: &Progress<'_>,
-        work: impl FnOnce(&mut Universe, &Watch) -> Result<T> + Send,
+        progress: &ProgressCallback<'_>,
+        work: impl FnOnce(&mut Universe, &RunObserver) -> Result<T> + Send,
     ) -> Result<T> {
         let universe = self.get()?;
         let cells = universe.bounds().map_or(f64::MAX, |it| it.width as f64 * it.height as f64);
@@ -90,10 +98,10 @@ impl World {
     fn of_array(
         array: &Bound<'_, PyUntypedArray>,
         world: WorldChoices,
-        machine: Machine,
+        machine: MachineChoices,
     ) -> Result<Self> {
-        let boards = Boards::new(array, "cells")?;
-        Self::made(array.py(), world.builder(&machine)?, |builder| {
+        let boards = BoardArray::new(array, "cells")?;
+        Self::build(array.py(), world.builder(&machine)?, |builder| {
             Ok(builder.cells(Cells::Board(boards.read_board("cells", 0)?))?)
         })
     }
@@ -103,9 +111,9 @@ impl World {
         py: Python<'_>,
         path: PathBuf,
         world: WorldChoices,
-        machine: Machine,
+        machine: MachineChoices,
     ) -> Result<Self> {
-        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.open(path)?))
+        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.open(path)?))
     }
 
     #[staticmethod]
@@ -113,9 +121,9 @@ impl World {
         py: Python<'_>,
         content: &[u8],
         world: WorldChoices,
-        machine: Machine,
+        machine: MachineChoices,
     ) -> Result<Self> {
-        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.read(content, "text")?))
+        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.read(content, "text")?))
     }
 
     #[staticmethod]
@@ -124,18 +132,18 @@ impl World {
         density: f64,
         seed: u64,
         world: WorldChoices,
-        machine: Machine,
+        machine: MachineChoices,
     ) -> Result<Self> {
         let soup = Soup::new(seed).with_density(density)?;
-        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.soup(soup)?))
+        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.soup(soup)?))
     }
 
     #[staticmethod]
-    fn of_nothing(py: Python<'_>, world: WorldChoices, machine: Machine) -> Result<Self> {
-        Self::made(py, world.builder(&machine)?, |builder| Ok(builder.points([])?))
+    fn of_nothing(py: Python<'_>, world: WorldChoices, machine: MachineChoices) -> Result<Self> {
+        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.points([])?))
     }
 
-    /// Its rule, its topology, its size, and the engine and device that ran last.
+    /// Returns the universe's rule, topology and size, and the engine and device that ran last.
     #[expect(clippy::type_complexity, reason = "Python unpacks it")]
     fn facts(
         &mut self,
@@ -157,34 +165,42 @@ impl World {
     }
 
     fn population(&mut self, py: Python<'_>) -> Result<u128> {
-        self.with(py, Universe::population)
+        self.without_gil(py, Universe::population)
     }
 
     fn digest(&mut self, py: Python<'_>) -> Result<String> {
-        self.with(py, |it| Ok(it.digest()?.to_string()))
+        self.without_gil(py, |it| Ok(it.digest()?.to_string()))
     }
 
     fn bounding_box(&mut self, py: Python<'_>) -> Result<Option<Rectangle>> {
-        Ok(self.with(py, Universe::bounding_box)?.map(|it| (it.left, it.top, it.width, it.height)))
+        Ok(self
+            .without_gil(py, Universe::bounding_box)?
+            .map(|it| (it.left, it.top, it.width, it.height)))
     }
 
-    fn advance(&mut self, py: Python<'_>, generations: u64, progress: Progress<'_>) -> Result<()> {
-        self.advancing(py, generations, &progress, |it, watch| {
+    fn advance(
+        &mut self,
+        py: Python<'_>,
+        generations: u64,
+        progress: ProgressCallback<'_>,
+    ) -> Result<()> {
+        self.interruptibly(py, generations, &progress, |it, watch| {
             Ok(it.advance_observed(generations, watch).map(drop)?)
         })
     }
 
-    /// Advances, and gives the population now and at every `every` generations.
+    /// Advances by `generations`, and returns the population at the start and after every `every`
+    /// generations.
     fn populations(
         &mut self,
         py: Python<'_>,
         generations: u64,
         every: NonZeroU64,
-        progress: Progress<'_>,
+        progress: ProgressCallback<'_>,
     ) -> Result<Vec<u128>> {
         let count = u128::from(generations / every) + 1;
         swarlife_core::ensure_memory(80 * count, || format!("{count} populations"))?;
-        self.advancing(py, generations, &progress, |it, watch| {
+        self.interruptibly(py, generations, &progress, |it, watch| {
             let mut populations = Vec::with_capacity(count as usize);
             let mut record = |_, population| populations.push(population);
             it.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), watch)?;
@@ -192,14 +208,15 @@ impl World {
         })
     }
 
-    /// Advances by one generation, and gives its births and deaths.
+    /// Advances by one generation, and returns the numbers of births and deaths.
     fn changes(&mut self, py: Python<'_>) -> Result<(u128, u128)> {
-        self.with(py, Universe::advance_counting_changes).map(|it| (it.births, it.deaths))
+        self.without_gil(py, Universe::advance_counting_changes).map(|it| (it.births, it.deaths))
     }
 
-    /// The generation at which a search would end, and the transient and period that it finds. The cells stay as they are.
+    /// Searches a copy of the board for a cycle. Returns the generations that the search took, and
+    /// the transient and period if it found a cycle.
     fn find_cycle(&mut self, py: Python<'_>, limit: u64) -> Result<(u64, Option<(u64, u64)>)> {
-        self.advancing(py, u64::MAX, &None, |it, watch| {
+        self.interruptibly(py, u64::MAX, &None, |it, watch| {
             let settings = it.settings().clone();
             let first = it.generation();
             let CellsView::Board(board) = it.view()? else {
@@ -211,13 +228,13 @@ impl World {
         })
     }
 
-    /// Fills `out` with the cells from this corner on.
+    /// Fills `out` with the cells of the rectangle whose top left corner is (`x`, `y`).
     fn window(&mut self, x: i64, y: i64, out: &Bound<'_, PyUntypedArray>) -> Result<()> {
-        let mut to = Boards::writable(out, "out")?;
+        let mut to = BoardArray::writable(out, "out")?;
         if to.cells() == 0.0 {
             return Ok(());
         }
-        self.with(out.py(), |it| {
+        self.without_gil(out.py(), |it| {
             match it.view()? {
                 CellsView::Board(board)
                     if (x, y, board.width(), board.height()) == (0, 0, to.width, to.height) =>
@@ -234,32 +251,32 @@ impl World {
 
     fn save(&mut self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
         let format = format.map(choices::format).transpose()?;
-        self.with(py, |it| match format {
+        self.without_gil(py, |it| match format {
             Some(format) => it.save_as(path, format),
             None => it.save(path),
         })
     }
 
     fn write(&mut self, py: Python<'_>, format: &str) -> Result<Vec<u8>> {
-        let (format, mut content) = (choices::format(format)?, Buffer::default());
-        self.with(py, |it| it.write(&mut content, format))?;
+        let (format, mut content) = (choices::format(format)?, FallibleBuffer::default());
+        self.without_gil(py, |it| it.write(&mut content, format))?;
         Ok(content.0)
     }
 
     fn copy(&mut self, py: Python<'_>) -> Result<Self> {
-        self.with(py, Universe::try_clone).map(Self::from)
+        self.without_gil(py, Universe::try_clone).map(Self::from)
     }
 
     fn moved(&mut self, py: Python<'_>, dx: i64, dy: i64) -> Result<Self> {
-        self.with(py, |it| it.moved(dx, dy)).map(Self::from)
+        self.without_gil(py, |it| it.moved(dx, dy)).map(Self::from)
     }
 
     fn turned(&mut self, py: Python<'_>, quarters: i64) -> Result<Self> {
-        self.with(py, |it| it.turned(quarters)).map(Self::from)
+        self.without_gil(py, |it| it.turned(quarters)).map(Self::from)
     }
 
     fn flipped(&mut self, py: Python<'_>, left_right: bool) -> Result<Self> {
-        self.with(
+        self.without_gil(
             py,
             if left_right { Universe::flipped_left_right } else { Universe::flipped_top_bottom },
         )
@@ -268,7 +285,7 @@ impl World {
 
     fn pasted(&mut self, py: Python<'_>, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
         let other = other.get()?;
-        self.with(py, |it| it.pasted(other, dx, dy)).map(Self::from)
+        self.without_gil(py, |it| it.pasted(other, dx, dy)).map(Self::from)
     }
 
     fn png(
@@ -278,31 +295,34 @@ impl World {
         ratio: Option<(NonZeroU64, NonZeroU64)>,
         pixels: NonZeroU64,
     ) -> Result<Vec<u8>> {
-        let mut content = Buffer::default();
-        let picture = self.with(py, |it| it.picture_of(area(window), scale(ratio, pixels)))?;
+        let mut content = FallibleBuffer::default();
+        let picture =
+            self.without_gil(py, |it| it.picture_of(area(window), scale(ratio, pixels)))?;
         py.detach(|| picture.write_png(&mut content))?;
         Ok(content.0)
     }
 
     fn identify(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<IdentityFields> {
-        self.advancing(py, u64::MAX, &None, |it, watch| {
+        self.interruptibly(py, u64::MAX, &None, |it, watch| {
             Ok(IdentityFields::new(it.identify(limit, watch)?, &it.rule()))
         })
     }
 
     fn census(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<BTreeMap<String, u64>> {
         let census =
-            self.advancing(py, u64::MAX, &None, |it, watch| Ok(it.census(limit, watch)?))?;
-        (census.unsettled == 0)
-            .then_some(census.counts)
-            .ok_or_else(|| invalid("it has not settled within the limit"))
+            self.interruptibly(py, u64::MAX, &None, |it, watch| Ok(it.census(limit, watch)?))?;
+        if census.unsettled > 0 {
+            return Err(invalid("it has not settled within the limit"));
+        }
+        Ok(census.counts)
     }
 
     fn core(&mut self, py: Python<'_>) -> Result<Option<Rectangle>> {
-        Ok(self.with(py, Universe::core)?.map(|it| (it.left, it.top, it.width, it.height)))
+        Ok(self.without_gil(py, Universe::core)?.map(|it| (it.left, it.top, it.width, it.height)))
     }
 
-    /// Draws a frame after each of `steps`, which are numbers of generations.
+    /// Returns the bytes of a GIF. For each number in `steps`, the universe is advanced by that
+    /// many generations and a frame is drawn.
     fn gif(
         &mut self,
         py: Python<'_>,
@@ -313,8 +333,8 @@ impl World {
         fps: u8,
     ) -> Result<Vec<u8>> {
         let frame = scale(ratio, pixels).frame(area(window))?;
-        self.advancing(py, u64::MAX, &None, |it, watch| {
-            let mut content = Buffer::default();
+        self.interruptibly(py, u64::MAX, &None, |it, watch| {
+            let mut content = FallibleBuffer::default();
             let mut animation = Animation::new(&mut content, frame, fps)?;
             for step in steps.into_iter().take_while(|_| !watch.should_stop()) {
                 it.advance_observed(step, watch)?;
@@ -326,11 +346,12 @@ impl World {
     }
 }
 
-/// Bytes in memory. Unlike a `Vec`, it fails when there is no more room, and does not abort.
+/// A writer that collects bytes in memory. When memory runs out it returns an error, where a `Vec`
+/// would abort.
 #[derive(Default)]
-struct Buffer(Vec<u8>);
+struct FallibleBuffer(Vec<u8>);
 
-impl std::io::Write for Buffer {
+impl std::io::Write for FallibleBuffer {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         self.0.try_reserve(bytes.len())?;
         self.0.write(bytes)

@@ -1,4 +1,7 @@
-//! Long work, during which Python's other threads run, Ctrl-C is heard and progress is shown.
+//! Runs long work so that Python's other threads go on, Ctrl-C stops it and progress is shown.
+//!
+//! Python runs signal handlers only on its main thread. So [`watched`] does the work on a new
+//! thread, while the calling thread wakes regularly to check for signals and to report progress.
 
 use crate::errors::Result;
 use pyo3::prelude::*;
@@ -7,20 +10,23 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 use swarlife::{Monitor, Observer};
 
-/// Fewer cell updates take less time than starting a thread does.
+/// The fewest cell updates for which a thread is started. Fewer take less time than starting one.
 const FEWEST_WATCHED_UPDATES: f64 = 4e6;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+/// The time between checks for signals, and between reports of progress.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A function of the amount that is done, or none.
-pub type Progress<'py> = Option<Bound<'py, PyAny>>;
+/// An optional Python function that is called with the amount of work done so far.
+pub type ProgressCallback<'py> = Option<Bound<'py, PyAny>>;
 
+/// The observer that is given to watched work. It records progress and warnings, and tells the work
+/// when to stop.
 #[derive(Default)]
-pub struct Watch {
+pub struct RunObserver {
     monitor: Monitor,
     warnings: Mutex<Vec<String>>,
 }
 
-impl Observer for Watch {
+impl Observer for RunObserver {
     fn progressed(&self, amount: f64) {
         self.monitor.progressed(amount);
     }
@@ -36,17 +42,17 @@ impl Observer for Watch {
     }
 }
 
-/// Does `work`, of about this many cell updates. If a signal's handler or `progress` raises, the work is
-/// asked to stop, and that exception is the result.
+/// Calls `work`, which makes about `updates` cell updates, and returns its result.
 ///
-/// Python runs signal handlers only on its main thread, so that one watches while another works.
+/// If a signal handler or `progress` raises an exception, the work is asked to stop, and that
+/// exception is returned instead.
 pub fn watched<T: Send>(
     py: Python<'_>,
     updates: f64,
-    progress: &Progress<'_>,
-    work: impl FnOnce(&Watch) -> Result<T> + Send,
+    progress: &ProgressCallback<'_>,
+    work: impl FnOnce(&RunObserver) -> Result<T> + Send,
 ) -> Result<T> {
-    let watch = &Watch::default();
+    let watch = &RunObserver::default();
     let report = || {
         progress.as_ref().map_or(Ok(()), |it| it.call1((watch.monitor.generations(),)).map(drop))
     };
@@ -56,23 +62,24 @@ pub fn watched<T: Send>(
         std::thread::scope(|scope| {
             let (working, mut finished) = channel::<()>();
             let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
-                let _until_it_ends = working;
+                // The sender is dropped when the work ends, which wakes the calling thread.
+                let _working = working;
                 work(watch)
             })?;
             let mut raised = None;
             loop {
                 let waited;
                 (waited, finished) =
-                    py.detach(move || (finished.recv_timeout(BETWEEN_LOOKS), finished));
+                    py.detach(move || (finished.recv_timeout(POLL_INTERVAL), finished));
                 if waited != Err(RecvTimeoutError::Timeout) {
                     break;
                 }
-                raised = raised.or_else(|| {
-                    py.check_signals()
-                        .and_then(|()| report())
-                        .err()
-                        .inspect(|_| watch.monitor.cancel())
-                });
+                if raised.is_none()
+                    && let Err(error) = py.check_signals().and_then(|()| report())
+                {
+                    watch.monitor.cancel();
+                    raised = Some(error);
+                }
             }
             let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             raised.map_or(outcome, |error| Err(error.into()))
@@ -84,9 +91,10 @@ pub fn watched<T: Send>(
     Ok(outcome)
 }
 
+/// Issues each of `warnings` as a Python `UserWarning`.
 pub fn warn(py: Python<'_>, warnings: &[String]) -> PyResult<()> {
     let category = py.get_type::<pyo3::exceptions::PyUserWarning>();
-    // The level is that of the user's call of the Python package.
+    // Stack level 2 attributes the warning to the user's call into the Python package.
     warnings.iter().try_for_each(|warning| {
         py.import("warnings")?.call_method1("warn", (warning, &category, 2)).map(drop)
     })

@@ -1,4 +1,4 @@
-//! The choices that are made before there are cells.
+//! [`Builder`], which collects the choices of rule, world and engine, and then makes a universe.
 
 use crate::printing::name_of;
 use crate::universe::check_tube;
@@ -13,12 +13,12 @@ use swarlife_core::{
 use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
 
-/// Chooses a rule, a world, an engine and a device. One of [`open`](Self::open),
-/// [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
+/// A set of choices for a new universe: its rule, world, engine and device. One of
+/// [`open`](Self::open), [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
 /// [`cells`](Self::cells) then makes the [`Universe`].
 ///
-/// What is not chosen comes from the file, or else is Life on a plane, with `auto` on every core
-/// and on a GPU if that pays.
+/// Whatever is not chosen comes from the file. Otherwise the default is Life on a plane, with the
+/// `auto` engine on every core, and on a GPU if that is faster.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder {
@@ -30,7 +30,8 @@ pub struct Builder {
 }
 
 impl Universe {
-    /// For choosing a rule, a world, an engine or a device, and for cells that are not in a file.
+    /// Returns a [`Builder`], with which to choose a rule, a world, an engine or a device, or to
+    /// make a universe from cells that are not in a file.
     pub fn builder() -> Builder {
         Builder::default()
     }
@@ -54,80 +55,87 @@ impl Default for Builder {
 }
 
 impl Builder {
-    /// The rule, in place of a file's own.
+    /// Sets the rule, which overrides a file's own.
     pub fn rule(self, rule: AnyRule) -> Self {
         Self { rule: Some(rule), ..self }
     }
 
-    /// A world that is bounded one way and infinite the other. Its cells count as on the infinite plane.
-    /// As with a rule's suffix, a file's own rule is then not used.
+    /// Chooses a world that is bounded in one direction and infinite in the other. Its coordinates
+    /// are those of the infinite plane. As with a rule's suffix, a file's own rule is then not
+    /// used.
     pub fn tube(mut self, tube: Tube) -> Self {
         let mut world = self.world.given_rule().unwrap_or_default();
-        (world.bounds, world.tube) = (None, Some(tube));
+        world.bounds = None;
+        world.tube = Some(tube);
         self.world.world_rule = Some(world);
         self
     }
 
-    /// A bounded board of this size. A file's pattern is centred on it.
+    /// Chooses a bounded board of this size. A file's pattern is centred on the board.
     pub fn size(mut self, width: usize, height: usize) -> Self {
         self.world.size = Some((width, height));
         self
     }
 
-    /// How the board's edges are joined.
+    /// Sets how the board's edges are joined.
     pub fn topology(mut self, topology: Topology) -> Self {
-        (self.world.topology, self.world.infinite) = (Some(topology), false);
+        self.world.topology = Some(topology);
+        self.world.infinite = false;
         self
     }
 
-    /// The infinite plane, even for cells that come with bounds. A board is centred on the origin.
+    /// Chooses the infinite plane, even for cells that come with bounds. A board's cells are
+    /// centred on the origin.
     pub fn infinite(mut self) -> Self {
         self.world.infinite = true;
         self
     }
 
-    /// All that can be said about a file at once: also its format, its live characters, where its
-    /// pattern goes and whether it is clipped. It replaces the size and topology so far.
+    /// Sets all the options for reading a file at once. Besides the world, they cover its format,
+    /// its live characters, where its pattern goes and whether it is clipped. They replace any size
+    /// and topology that were chosen earlier.
     pub fn read_options(self, world: ReadOptions) -> Self {
         Self { world, ..self }
     }
 
-    /// The number of the first generation, in place of 0 or of a file's own.
+    /// Sets the number of the first generation, in place of 0 or of a file's own.
     pub fn generation(self, generation: u64) -> Self {
         Self { generation: Some(generation), ..self }
     }
 
-    /// The engine, such as `"hashlife".parse()?`. All give the same cells.
+    /// Sets the engine, such as `"hashlife".parse()?`. All engines give the same cells.
     pub fn engine(self, engine: Entry) -> Self {
         Self { engine, ..self }
     }
 
-    /// The GPU that the engine may use.
+    /// Sets which GPU, if any, the engine may use.
     pub fn device(self, device: Device) -> Self {
         Self { settings: self.settings.with_device(device), ..self }
     }
 
-    /// The most threads to use.
+    /// Sets the greatest number of threads to use.
     pub fn threads(self, count: NonZeroUsize) -> Self {
         self.workers(Workers::new(count))
     }
 
-    /// A pool of threads that is shared with other universes, which saves starting one for each.
+    /// Sets the thread pool. Sharing one pool among universes saves starting one for each.
     pub fn workers(self, workers: Workers) -> Self {
         Self { settings: self.settings.with_workers(workers), ..self }
     }
 
-    /// The vector instructions.
+    /// Sets the instruction set, such as AVX2, that the engine uses.
     pub fn isa(self, isa: Isa) -> Self {
         Self { settings: self.settings.with_isa(isa), ..self }
     }
 
-    /// The most bytes for what grows with a pattern: tiles, nodes and sets.
+    /// Limits the bytes that an engine may use for the structures that grow with a pattern: tiles,
+    /// nodes and sets of cells.
     pub fn max_memory(self, bytes: u64) -> Self {
         Self { settings: self.settings.with_max_memory(Some(bytes)), ..self }
     }
 
-    /// The device, threads, instructions and limit on memory of `settings`, but not its rule and topology.
+    /// Copies the device, threads, instruction set and memory limit from `settings`. Its rule and
+    /// topology are ignored.
     pub fn machine(self, settings: &Settings) -> Self {
         Self { settings: settings.clone(), ..self }
     }
@@ -141,7 +149,8 @@ impl Builder {
         self.read(file, &name_of(path))
     }
 
-    /// Reads the content of a file, such as `rle.as_bytes()`. Messages call it `name`.
+    /// Reads the content of a file from `source`, such as `rle.as_bytes()`. Errors and warnings
+    /// refer to the source as `name`.
     pub fn read(self, source: impl Read, name: &str) -> Result<Universe> {
         let document = swarlife_formats::read(source, &self.options())
             .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
@@ -152,7 +161,7 @@ impl Builder {
         Ok(universe)
     }
 
-    /// A random board. It needs a [`size`](Self::size).
+    /// Makes a universe with a random board. Fails unless a [`size`](Self::size) has been chosen.
     pub fn soup(self, soup: Soup) -> Result<Universe> {
         let (width, height) =
             self.board_size().ok_or_else(|| Error::Invalid("a soup needs a size".to_owned()))?;
@@ -160,15 +169,15 @@ impl Builder {
         self.cells(Cells::Board(board))
     }
 
-    /// Live cells by their x and y: on a board if there is a [`size`](Self::size), counted from its
-    /// top left corner, and else on the infinite plane.
+    /// Makes a universe whose live cells are at these x and y coordinates. With a
+    /// [`size`](Self::size) they are on a board, and count from its top left corner. Otherwise they
+    /// are on the infinite plane.
     pub fn points(self, points: impl IntoIterator<Item = (i64, i64)>) -> Result<Universe> {
         let Some((width, height)) = self.board_size().filter(|_| !self.is_unbounded()) else {
             let mut pattern = Pattern::default();
-            points
-                .into_iter()
-                .try_for_each(|(x, y)| pattern.add(x, y, 1))
-                .map_err(crate::error::on_the_plane)?;
+            for (x, y) in points {
+                pattern.add(x, y, 1).map_err(crate::error::on_the_plane)?;
+            }
             return self.cells(Cells::Pattern(pattern));
         };
         let mut board = Board::new(width, height)?;
@@ -184,14 +193,15 @@ impl Builder {
         self.cells(Cells::Board(board))
     }
 
-    /// Takes over a board, or cells on the infinite plane, with no copy.
+    /// Makes a universe that takes over a board, or cells on the infinite plane, without copying
+    /// them.
     pub fn cells(self, cells: Cells) -> Result<Universe> {
         let given = self.options().given_rule().unwrap_or_default();
         let topology = given.bounds.map(|it| it.topology).or(self.world.topology);
         let mut metadata = Metadata::default();
         metadata.set_world(&given);
-        (metadata.topology, metadata.tube) =
-            (topology.unwrap_or_default(), given.tube.filter(|_| !self.world.infinite));
+        metadata.topology = topology.unwrap_or_default();
+        metadata.tube = if self.world.infinite { None } else { given.tube };
         let is_unbounded = self.is_unbounded();
         let cells = match (cells, self.board_size()) {
             (Cells::Board(board), _) if is_unbounded => {
@@ -218,17 +228,18 @@ impl Builder {
         self.finish(cells, metadata, None)
     }
 
-    /// Whether it is the infinite plane or a tube.
+    /// Returns whether the chosen world is the infinite plane or a tube.
     fn is_unbounded(&self) -> bool {
         self.world.infinite || self.world.given_rule().is_some_and(|given| given.tube.is_some())
     }
 
+    /// Returns the width and height from the rule's suffix, or else those that were chosen.
     pub(crate) fn board_size(&self) -> Option<(usize, usize)> {
         let suffix = self.world.given_rule().and_then(|given| given.bounds);
         suffix.map(|bounds| (bounds.width, bounds.height)).or(self.world.size)
     }
 
-    /// The options about the world, with the rule among them.
+    /// Returns the options for reading a file, with the chosen rule merged into them.
     fn options(&self) -> ReadOptions {
         let mut options = self.world.clone();
         options.takes_any_world = true;
@@ -240,6 +251,7 @@ impl Builder {
         options
     }
 
+    /// Makes the universe, after checking the instruction set and that the cells fit in any tube.
     fn finish(
         self,
         cells: Cells,

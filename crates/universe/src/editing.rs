@@ -1,43 +1,47 @@
-//! New universes from old: moved, turned, flipped and pasted together.
+//! Makes moved, turned, flipped and pasted copies of a universe.
 
 use crate::error::on_the_plane;
 use crate::{Error, Result, Universe};
 use swarlife_core::{Area, Board, Pattern, Topology};
 use swarlife_formats::{Cells, CellsView};
 
-/// Wide enough that no sum of coordinates overflows.
-type Point = (i128, i128);
+/// The x and y of a cell, in integers so wide that no sum of coordinates overflows.
+type WidePoint = (i128, i128);
 
-/// Each of these leaves the universe as it is. It gives a new one with the same rule, generation and choices.
-/// A cell that would fall off a board comes back on the other side of a plain torus, and is otherwise an error.
+/// The editing methods leave the universe unchanged, and return a new one with the same rule,
+/// generation and settings. A cell that would fall off a board comes back on the other side of a
+/// plain torus, and is an error on any other board.
 impl Universe {
-    /// With every cell moved right by `dx` and down by `dy`.
+    /// Returns a copy in which every cell is moved right by `dx` and down by `dy`.
     pub fn moved(&mut self, dx: i64, dy: i64) -> Result<Self> {
-        self.mapped(false, |(x, y), _| (x + i128::from(dx), y + i128::from(dy)))
+        self.transformed(false, |(x, y), _| (x + i128::from(dx), y + i128::from(dy)))
     }
 
-    /// Turned clockwise by quarters of a turn. A board turns as a whole. A pattern on the infinite
-    /// plane keeps the top left corner of its bounding box.
+    /// Returns a copy that is turned clockwise by `quarters` right angles. A board turns as a
+    /// whole. A pattern on the infinite plane keeps the top left corner of its bounding box.
     pub fn turned(&mut self, quarters: i64) -> Result<Self> {
-        self.mapped(quarters % 2 != 0, |(x, y), (right, bottom)| match quarters.rem_euclid(4) {
-            0 => (x, y),
-            1 => (bottom - y, x),
-            2 => (right - x, bottom - y),
-            _ => (y, right - x),
+        self.transformed(quarters % 2 != 0, |(x, y), (right, bottom)| {
+            match quarters.rem_euclid(4) {
+                0 => (x, y),
+                1 => (bottom - y, x),
+                2 => (right - x, bottom - y),
+                _ => (y, right - x),
+            }
         })
     }
 
-    /// With left and right exchanged, within the board or the bounding box.
+    /// Returns a copy with left and right exchanged, within the board or the bounding box.
     pub fn flipped_left_right(&mut self) -> Result<Self> {
-        self.mapped(false, |(x, y), (right, _)| (right - x, y))
+        self.transformed(false, |(x, y), (right, _)| (right - x, y))
     }
 
-    /// With top and bottom exchanged, likewise.
+    /// Returns a copy with top and bottom exchanged, within the board or the bounding box.
     pub fn flipped_top_bottom(&mut self) -> Result<Self> {
-        self.mapped(false, |(x, y), (_, bottom)| (x, bottom - y))
+        self.transformed(false, |(x, y), (_, bottom)| (x, bottom - y))
     }
 
-    /// With the live cells of `other` added, each moved right by `dx` and down by `dy`.
+    /// Returns a copy to which the live cells of `other` are added, each moved right by `dx` and
+    /// down by `dy`.
     pub fn pasted(&mut self, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
         let cells = match self.view()?.try_clone()? {
             Cells::Tree(tree) => Cells::Pattern(tree.to_pattern()?),
@@ -46,16 +50,24 @@ impl Universe {
         self.with_added(cells, other.view()?, |(x, y)| (x + i128::from(dx), y + i128::from(dy)))
     }
 
-    /// `map` takes a cell and the last column and row, all counted from the corner of the board or bounding box.
-    fn mapped(&mut self, swaps_sides: bool, map: impl Fn(Point, Point) -> Point) -> Result<Self> {
+    /// Returns a copy in which each live cell is moved to the place that `map` gives.
+    ///
+    /// `map` takes the cell and the bottom right corner. Both, and its result, count from the top
+    /// left corner of the board or bounding box. `swaps_sides` exchanges a board's width and
+    /// height.
+    fn transformed(
+        &mut self,
+        swaps_sides: bool,
+        map: impl Fn(WidePoint, WidePoint) -> WidePoint,
+    ) -> Result<Self> {
         let Area { left, top, width, height } = self.area()?;
         let cells = match self.bounds() {
             Some(it) if swaps_sides => Cells::Board(Board::new(it.height, it.width)?),
             Some(it) => Cells::Board(Board::new(it.width, it.height)?),
             None => Cells::Pattern(Pattern::default()),
         };
-        let (left, top, last) =
-            (i128::from(left), i128::from(top), (i128::from(width) - 1, i128::from(height) - 1));
+        let (left, top) = (i128::from(left), i128::from(top));
+        let last = (i128::from(width) - 1, i128::from(height) - 1);
         let model = self.with_other_cells(Cells::Pattern(Pattern::default()));
         model.with_added(cells, self.view()?, |(x, y)| {
             let (x, y) = map((x - left, y - top), last);
@@ -63,17 +75,19 @@ impl Universe {
         })
     }
 
+    /// Returns a universe with this one's settings that holds `cells`, and also each live cell of
+    /// `added` at the place that `map` gives. `cells` must not be a quadtree.
     fn with_added(
         &self,
         mut cells: Cells,
         added: CellsView<'_>,
-        map: impl Fn(Point) -> Point,
+        map: impl Fn(WidePoint) -> WidePoint,
     ) -> Result<Self> {
         let topology = self.metadata.topology;
         for_each_live_cell(added, |x, y| {
             let (x, y) = map((x.into(), y.into()));
             match &mut cells {
-                Cells::Board(board) => set(board, topology, (x, y)),
+                Cells::Board(board) => set_live(board, topology, (x, y)),
                 Cells::Pattern(pattern) => {
                     let [x, y] = [x, y].map(|it| it.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
                     pattern.add(x, y, 1).map_err(on_the_plane)
@@ -89,7 +103,9 @@ impl Universe {
     }
 }
 
-fn set(board: &mut Board, topology: Topology, (x, y): Point) -> Result<()> {
+/// Makes a cell alive. A place outside the board wraps around a plain torus, and is an error on any
+/// other topology.
+fn set_live(board: &mut Board, topology: Topology, (x, y): WidePoint) -> Result<()> {
     let (width, height) = (board.width() as i128, board.height() as i128);
     if topology != Topology::Torus && !((0..width).contains(&x) && (0..height).contains(&y)) {
         return Err(Error::Invalid(format!(

@@ -1,4 +1,4 @@
-//! Everything that can go wrong with a universe.
+//! The errors of a universe, and their conversion from those of the core crate.
 
 use crate::printing::name_of;
 use std::io;
@@ -8,7 +8,7 @@ use swarlife_engines::Unsupported;
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a [`Universe`](crate::Universe) could not be made, advanced, shown or saved.
+/// The reason why a [`Universe`](crate::Universe) could not be made, advanced, shown or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,27 +16,27 @@ pub enum Error {
     #[error("cannot open {}: {cause}", name_of(path))]
     #[non_exhaustive]
     Open {
-        /// The file.
+        /// The path of the file.
         path: PathBuf,
-        /// The system's reason.
+        /// The error from the operating system.
         cause: io::Error,
     },
     /// A file could not be understood.
     #[error("{name}: {cause}")]
     #[non_exhaustive]
     Read {
-        /// What the file is called in messages.
+        /// The name by which messages refer to the file.
         name: String,
-        /// What is wrong and where, with the options that may help.
+        /// The reader's error, which says what is wrong and where, and which options may help.
         cause: swarlife_formats::Error,
     },
-    /// Something could not be written. A file that was there is as it was.
+    /// A file or stream could not be written. An existing file keeps its old content.
     #[error("cannot write {name}: {cause}")]
     #[non_exhaustive]
     Write {
-        /// What the file is called in messages.
+        /// The name by which messages refer to the file.
         name: String,
-        /// The system's reason, or the format's.
+        /// The error from the operating system, or from the format's writer.
         cause: io::Error,
     },
     /// The engine does not run this world. The cells are unharmed, and another engine may.
@@ -46,11 +46,11 @@ pub enum Error {
     #[error("{}", swarlife_core::Error::out_of_memory(purpose, *needed, *available))]
     #[non_exhaustive]
     OutOfMemory {
-        /// What the memory was for.
+        /// A description of what the memory was needed for, such as "a 100x100 board".
         purpose: String,
-        /// The bytes needed.
+        /// The number of bytes that were needed.
         needed: u128,
-        /// The bytes available, if they are known.
+        /// The number of bytes that were available, if it is known.
         available: Option<u64>,
     },
     /// A cell would be over 2^62 places from the origin, or the generation would pass 2^64 - 1.
@@ -59,7 +59,7 @@ pub enum Error {
     /// A GPU is missing, cannot be used, or has failed.
     #[error("{0}")]
     Device(String),
-    /// An earlier error took the cells with it.
+    /// The universe has no cells, because they were lost in an earlier failure of its engine.
     #[error("the cells were lost when the engine failed")]
     CellsLost,
     /// An argument is outside what the function accepts.
@@ -85,7 +85,8 @@ impl From<swarlife_core::Error> for Error {
     }
 }
 
-/// Once they have started, engines of the infinite plane find nothing invalid but a pattern's reach.
+/// Converts an error from cells or a running engine on the infinite plane. The only thing that can
+/// be invalid there is a cell's distance from the origin, so that becomes [`Error::OutOfReach`].
 pub(crate) fn on_the_plane(error: swarlife_core::Error) -> Error {
     match error {
         swarlife_core::Error::Invalid(message) => Error::OutOfReach(message),

@@ -9,17 +9,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 pub(crate) const MARKER_SUFFIX: &str = ".lock";
-/// With its dot and suffix, a marker's name must keep to 255 bytes.
+/// The longest file name, in bytes, that is used whole in a marker's name. With its dot and suffix,
+/// a marker's name must not exceed 255 bytes.
 const LONGEST_NAME: usize = 245;
 
-/// It lasts until it is dropped, or the process ends in any way.
+/// An exclusive claim on a file, which other processes can see. The claim lasts until it is
+/// dropped, or the process ends in any way.
 pub struct Claim {
-    /// None where files cannot be locked. Work then goes on without the protection.
+    /// The path of the lock file, and the open file. The field is `None` where files cannot be
+    /// locked, and work then goes on without the protection.
     marker: Option<(PathBuf, File)>,
 }
 
 impl Claim {
-    /// None if a living process has claimed `path`.
+    /// Claims `path`. Returns `None` if a running process has already claimed it.
     pub fn take(path: &Path) -> Option<Self> {
         let marker = marker_of(path);
         for _ in 0..10 {
@@ -29,7 +32,7 @@ impl Claim {
             };
             match file.try_lock() {
                 Err(TryLockError::WouldBlock) => return None,
-                // The last holder removed it between this opening and this locking.
+                // The last holder removed the marker after it was opened here, so try again.
                 Ok(()) if !is_at(&file, &marker) => {}
                 Ok(()) | Err(TryLockError::Error(_)) => {
                     return Some(Self { marker: Some((marker, file)) });
@@ -39,7 +42,7 @@ impl Claim {
         (!Self::exists(path)).then_some(Self { marker: None })
     }
 
-    /// Whether a living process has claimed `path`. Nothing is written.
+    /// Returns whether a running process has claimed `path`. Nothing is written.
     pub fn exists(path: &Path) -> bool {
         is_locked(&marker_of(path))
     }
@@ -53,17 +56,18 @@ impl Drop for Claim {
     }
 }
 
-/// Whether a living process has locked this ordinary file.
+/// Returns whether `path` is a regular file that a running process has locked.
 pub fn is_locked(path: &Path) -> bool {
     let is_locked = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
     path.is_file() && File::open(path).is_ok_and(is_locked)
 }
 
-/// Whether `path` leads to this open file.
+/// Returns whether `path` still leads to the open `file`.
 fn is_at(file: &File, path: &Path) -> bool {
     file.metadata().is_ok_and(|own| path.metadata().is_ok_and(|found| is_same_file(&own, &found)))
 }
 
+/// Returns whether two sets of metadata describe the same file.
 #[cfg(unix)]
 pub fn is_same_file(one: &fs::Metadata, other: &fs::Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;
@@ -75,6 +79,7 @@ pub fn is_same_file(one: &fs::Metadata, other: &fs::Metadata) -> bool {
     one.created().ok() == other.created().ok()
 }
 
+/// Returns the path of the hidden lock file that marks a claim on `path`.
 fn marker_of(path: &Path) -> PathBuf {
     let name = path.file_name().unwrap_or_default();
     let mut marker =

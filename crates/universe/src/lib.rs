@@ -1,6 +1,11 @@
 //! [`Universe`]: one type that opens or makes a world, advances it, shows it and saves it.
 //!
-//! Depend on the `swarlife` crate, which has all of this, rather than on this one.
+//! A [`Builder`] turns a file, a soup or a list of cells into a universe. The universe hands its
+//! cells to an engine when it is first advanced, and asks the engine for them whenever they are
+//! looked at. Start reading at `universe.rs`, which manages that exchange. The other modules each
+//! add one group of methods, except `ensemble`, which runs many boards without keeping them.
+//!
+//! Depend on the `swarlife` crate, which re-exports all of this, rather than on this one.
 #![forbid(unsafe_code)]
 
 mod builder;

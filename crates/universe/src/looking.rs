@@ -1,4 +1,4 @@
-//! The questions that can be asked about a universe's cells.
+//! The methods that read a universe's cells without changing them.
 
 use crate::{Result, Universe};
 use swarlife_core::{Area, Board, Digest, Viewport};

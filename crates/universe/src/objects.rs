@@ -1,4 +1,4 @@
-//! What a universe's pattern is, and the objects that it, or many soups, leave.
+//! Identifies a universe's pattern, and counts the objects that it or many soups leave.
 
 use crate::error::on_the_plane;
 use crate::{Builder, Census, Error, Identity, Result, Universe};
@@ -8,12 +8,14 @@ use swarlife_analysis::Analyst;
 use swarlife_core::{Area, Observer, Relay, Soup, Topology};
 use swarlife_engines::Entry;
 
-/// The cells of soups that a thread takes at a time.
+/// The total number of cells in the soups that a thread takes at a time.
 const CELLS_IN_A_SHARE: u64 = 1 << 15;
-/// On the infinite plane, a soup up to this size is over before `auto` has weighed its choices.
+/// The most cells in a soup on the infinite plane that goes straight to the sparse engine. Such a
+/// soup has settled before `auto` would have finished comparing engines.
 const SMALL_SOUP: u64 = 128 * 128;
 
 impl Universe {
+    /// Creates an analyst for this universe's rule. Fails in a tube.
     fn analyst(&self, engine: Entry) -> Result<Analyst> {
         if let Some(tube) = self.metadata.tube {
             return Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())));
@@ -21,11 +23,11 @@ impl Universe {
         Ok(Analyst::new(engine, &self.settings)?)
     }
 
-    /// Tells what the cells are on the infinite plane, and leaves them as they are. A board's walls are taken
-    /// away; one whose edges are joined is refused.
+    /// Finds what kind of pattern the cells are on the infinite plane, without changing them. A
+    /// board's walls are ignored, and a board whose edges are joined is refused.
     ///
-    /// It gives up after `limit` generations, or when `observer` stops it. Without a limit it goes on for
-    /// 131,072, unless the pattern explodes.
+    /// The search gives up after `limit` generations, or when `observer` stops it. Without a limit
+    /// it goes on for 131,072 generations, unless the pattern explodes.
     pub fn identify(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Identity> {
         if self.bounds().is_some_and(|bounds| bounds.topology != Topology::Plane) {
             return Err(Error::Invalid(
@@ -41,8 +43,9 @@ impl Universe {
             .map_err(on_the_plane)
     }
 
-    /// Counts the objects that a copy of it leaves in its own world, once that has settled. `limit` is as for
-    /// [`Universe::identify`]. If `observer` stops it, the census has no worlds.
+    /// Runs a copy of the cells in their own world until they settle, and counts the objects that
+    /// remain. `limit` is as for [`Universe::identify`]. If `observer` stops the run, the census
+    /// counts no worlds.
     pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
         let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
         match self.add_to_census(&mut analyst, limit, (&mut census, None), observer) {
@@ -51,6 +54,8 @@ impl Universe {
         }
     }
 
+    /// Runs a copy of the cells until they settle, and adds their objects to the census in `tally`.
+    /// That also holds the soup's seed, if the cells are a soup.
     fn add_to_census(
         &mut self,
         analyst: &mut Analyst,
@@ -65,7 +70,8 @@ impl Universe {
         }
     }
 
-    /// The bounding box without the gliders and other small spaceships that fly alone. None if there is nothing else.
+    /// Returns the bounding box of the cells, leaving out gliders and other small spaceships that
+    /// fly alone. Returns `None` if there is nothing else.
     pub fn core(&mut self) -> Result<Option<Area>> {
         self.settings.check_no_b0("a search for spaceships")?;
         let mut analyst = Analyst::new(self.entry, &self.settings)?;
@@ -80,7 +86,8 @@ impl Builder {
     /// Adds up the [census](Universe::census) of the [soup](Self::soup) of each seed, on every core. The
     /// result does not depend on the threads.
     ///
-    /// `observer` hears of progress in soups. If it stops the run, the census is of the first seeds.
+    /// Progress is reported to `observer` as a number of soups. If it stops the run, the census
+    /// covers only the first seeds.
     pub fn census_of_soups(
         self,
         density: f64,
@@ -99,11 +106,11 @@ impl Builder {
             && cells <= SMALL_SOUP
             && builder.engine == swarlife_engines::auto();
         let engine = if is_small { swarlife_engines::sparse() } else { builder.engine };
-        let (mut idle, settings) = (vec![first.analyst(engine)?], first.settings.clone());
+        // An analyst caches the objects that it has met, so idle analysts are kept for reuse.
+        let idle = Mutex::new(vec![first.analyst(engine)?]);
+        let settings = first.settings.clone();
         drop(first);
 
-        // An analyst remembers the objects that it has met, so each is used again and again.
-        let idle = Mutex::new(&mut idle);
         let share = (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256);
         let relay = Relay::to(observer).without_progress();
         let add_share = |start: u64, census: &mut Census| -> Result<()> {
@@ -124,7 +131,8 @@ impl Builder {
             (census, outcome)
         };
         let mut total = Census::default();
-        // A soup that never settles takes as long as thousands that do, so threads may get far ahead of it.
+        // A soup that never settles takes as long as thousands that do, so the other threads are
+        // allowed to get far ahead of it.
         let most_ahead = 64 * workers.count();
         let outcome = workers.for_each_in_order(
             seeds.step_by(share as usize),

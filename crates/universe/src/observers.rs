@@ -1,4 +1,4 @@
-//! Ready-made ways to follow a run and to stop it.
+//! Ready-made observers, which follow a run's progress and can stop it.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -8,14 +8,14 @@ use swarlife_core::Observer;
 /// An [`Observer`] through which another thread sees how far a run has come, and can cancel it.
 #[derive(Debug, Default)]
 pub struct Monitor {
-    /// The bits of an `f64`.
+    /// The number of generations done so far, stored as the bits of an `f64`.
     done: AtomicU64,
     is_cancelled: AtomicBool,
 }
 
 impl Monitor {
-    /// The generations so far, over all the calls that it has observed. On a large board that
-    /// includes parts of one.
+    /// Returns the number of generations done so far, summed over all the runs that this monitor
+    /// has observed. On a large board the number includes fractions of a generation.
     pub fn generations(&self) -> f64 {
         f64::from_bits(self.done.load(Relaxed))
     }
@@ -39,34 +39,35 @@ impl Observer for Monitor {
 
 /// An [`Observer`] that stops a run after some time.
 pub struct Deadline<'a> {
-    /// None if that is too far off for the clock.
+    /// The time at which to stop, or `None` if that is too far off for the clock to represent.
     end: Option<Instant>,
-    also: &'a dyn Observer,
+    inner: &'a dyn Observer,
 }
 
 impl Deadline<'_> {
-    /// The time runs from now.
+    /// Creates a deadline that passes when `time` has elapsed from now.
     pub fn after(time: Duration) -> Self {
-        Self { end: Instant::now().checked_add(time), also: &() }
+        Self { end: Instant::now().checked_add(time), inner: &() }
     }
 
-    /// The same, passing everything on to `observer`, which can stop the run too.
+    /// Returns the same deadline, but one that forwards progress and warnings to `observer`, which
+    /// can also stop the run.
     pub fn beside(self, observer: &dyn Observer) -> Deadline<'_> {
-        Deadline { end: self.end, also: observer }
+        Deadline { end: self.end, inner: observer }
     }
 }
 
 #[deny(clippy::missing_trait_methods, reason = "a new method must be passed on too")]
 impl Observer for Deadline<'_> {
     fn progressed(&self, generations: f64) {
-        self.also.progressed(generations);
+        self.inner.progressed(generations);
     }
 
     fn should_stop(&self) -> bool {
-        self.also.should_stop() || self.end.is_some_and(|end| Instant::now() > end)
+        self.inner.should_stop() || self.end.is_some_and(|end| Instant::now() > end)
     }
 
     fn warned(&self, message: &str) {
-        self.also.warned(message);
+        self.inner.warned(message);
     }
 }

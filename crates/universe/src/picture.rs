@@ -1,4 +1,4 @@
-//! A universe as a picture.
+//! Draws a universe as a PNG picture.
 
 use crate::saving::replace_file;
 use crate::{Error, Result, Universe};
@@ -8,23 +8,26 @@ use std::path::Path;
 use swarlife_core::{Area, Viewport, ensure_memory};
 use swarlife_pictures::raster::{Frame, write_png};
 
-/// The most that GIF allows. PNG is held to it too, since few programs open more.
+/// The greatest width or height of a picture, which is the limit of GIF. PNG is held to it too,
+/// since few programs open larger pictures.
 const MOST_PIXELS_A_SIDE: usize = 65_535;
+/// The greatest side of a cell, in pixels, that [`Scale::Fit`] chooses.
 const LARGEST_FITTED_CELL: u64 = 16;
 
-/// How large a cell is drawn.
+/// The size at which cells are drawn in a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scale {
-    /// As large as lets the picture's longer side keep to this many pixels, and at most 16 pixels.
+    /// Cells are as large as possible, up to 16 pixels a side, while the picture's longer side has
+    /// at most this many pixels.
     Fit(NonZeroU64),
-    /// A cell is a square with this side.
+    /// Each cell is a square of this many pixels a side.
     PixelsPerCell(NonZeroU64),
-    /// A pixel covers a square of cells with this side, and is shaded by how many are alive.
+    /// Each pixel covers a square of this many cells a side, and is shaded by how many are alive.
     CellsPerPixel(NonZeroU64),
 }
 
-/// It fits 1,024 pixels.
+/// The default scale fits a picture's longer side into 1,024 pixels.
 impl Default for Scale {
     fn default() -> Self {
         Self::Fit(NonZeroU64::new(1024).expect("it is not 0"))
@@ -32,7 +35,8 @@ impl Default for Scale {
 }
 
 impl Scale {
-    /// Returns the pixels of a picture of `area` at this scale. Fails if there would be too many.
+    /// Returns the geometry of a picture of `area` at this scale. Fails if the picture would have
+    /// too many pixels.
     #[doc(hidden)]
     pub fn frame(self, area: Area) -> Result<Frame> {
         if area.width == 0 || area.height == 0 {
@@ -64,7 +68,7 @@ impl Scale {
     }
 }
 
-/// Some cells at one generation, ready to be written as PNG.
+/// A picture of some cells at one generation, ready to be written as PNG.
 #[derive(Clone, Debug)]
 pub struct Picture {
     frame: Frame,
@@ -72,7 +76,7 @@ pub struct Picture {
 }
 
 impl Universe {
-    /// A picture of the whole board, or of the whole pattern, that fits 1,024 pixels.
+    /// Draws the whole board, or the whole pattern, in a picture of at most 1,024 pixels a side.
     pub fn picture(&mut self) -> Result<Picture> {
         let area = self.area()?;
         self.picture_of(
@@ -81,7 +85,7 @@ impl Universe {
         )
     }
 
-    /// A picture of `area`. It can have at most 65,535 pixels a side.
+    /// Draws the cells in `area`. Fails if the picture would have over 65,535 pixels a side.
     pub fn picture_of(&mut self, area: Area, scale: Scale) -> Result<Picture> {
         let frame = scale.frame(area)?;
         Ok(Picture { counts: self.density(frame.view)?, frame })
@@ -89,17 +93,17 @@ impl Universe {
 }
 
 impl Picture {
-    /// Its width and height, in pixels.
+    /// Returns the picture's width and height, in pixels.
     pub fn size(&self) -> (usize, usize) {
         self.frame.size()
     }
 
-    /// Writes it as PNG.
+    /// Writes the picture to `out` as PNG.
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {
         write_png(out, &self.frame, &self.counts)
     }
 
-    /// Writes it to a file, as PNG. A file that is there is replaced whole or not at all.
+    /// Writes the picture to a PNG file. An existing file is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         replace_file(path.as_ref(), |out| self.write_png(out))
     }

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::path::Path;
 
-/// Whether it could drive a terminal, break a line or reverse the text after it.
+/// Returns whether printing `character` could control a terminal, break a line or reverse the text
+/// after it.
 pub(crate) fn is_unsafe_to_print(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text from outside, with any control characters in it spelled out.
+/// Returns untrusted `text` with its control characters escaped, so that it is safe to print.
 pub fn printable(text: &str) -> String {
     let escaped = |character: char| match is_unsafe_to_print(character) {
         true => character.escape_default().to_string(),
@@ -17,12 +18,12 @@ pub fn printable(text: &str) -> String {
     text.chars().map(escaped).collect()
 }
 
-/// A file's name, fit to print.
+/// Returns `path` as text that is safe to print.
 pub fn name_of(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-/// A number with a comma between its thousands.
+/// Formats a whole number with commas between its thousands, such as `1,024`.
 pub fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
     let mut text = String::new();
@@ -35,7 +36,7 @@ pub fn grouped(number: impl Display) -> String {
     text
 }
 
-/// A rate in three or four digits, such as `161.2 G`.
+/// Formats a rate with one decimal and an SI prefix, such as `161.2 G`.
 pub fn scaled(rate: f64) -> String {
     match (rate.max(1.0).log10() / 3.0) as usize {
         0 => format!("{rate:.1}"),
@@ -48,7 +49,7 @@ pub fn scaled(rate: f64) -> String {
     }
 }
 
-/// Such as `1 thread` or `2 threads`.
+/// Formats a count with its noun in the singular or plural, such as `1 thread` or `2 threads`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }

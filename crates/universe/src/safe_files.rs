@@ -1,4 +1,7 @@
-//! Files that are replaced whole or not at all: written under a temporary name, and then renamed.
+//! Replaces files whole or not at all, by writing under a temporary name and then renaming.
+//!
+//! Call [`replaceable_file`] first, to find a bad path before any work is done, and then
+//! [`replace`] to write.
 
 use crate::file_claims::{Claim, MARKER_SUFFIX};
 use crate::printing::name_of;
@@ -12,13 +15,13 @@ use tempfile::NamedTempFile;
 const TEMPORARY_LETTERS: usize = 6;
 const TEMPORARY_SUFFIX: &str = ".partial";
 
-/// Checks that `path` can be written. Gives the ordinary file that it leads to, which may not exist
-/// yet, or none for a pipe or a device, which renaming cannot replace.
+/// Checks that `path` can be written, and returns the regular file that it leads to, which may not
+/// exist yet. Returns `None` for a pipe or a device, which renaming cannot replace.
 pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     let target = match fs::metadata(path) {
         Ok(found) if found.is_dir() => return Err(io::Error::other("it is a directory")),
         Ok(found) if !found.is_file() || is_descriptor(path) => return Ok(None),
-        // Renaming would replace a read-only file without a word.
+        // Renaming would replace a read-only file without any error.
         Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         Err(_)
@@ -41,27 +44,30 @@ pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(Some(target))
 }
 
+/// Returns the error for a file that another process has claimed.
 pub fn in_use() -> io::Error {
     io::Error::new(io::ErrorKind::ResourceBusy, "it is the checkpoint of a run that is still going")
 }
 
 /// Follows symbolic links as far as they go, even if nothing is at their end.
 pub fn end_of_links(path: &Path) -> PathBuf {
-    // Systems give up sooner than this, so only a loop reaches it.
+    /// The most links that are followed. Systems give up sooner, so only a loop reaches this.
     const MOST_LINKS: usize = 256;
     let next = |path: &PathBuf| Some(directory_of(path).join(fs::read_link(path).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-/// Lets `fill` write a temporary file, which it gets with its path, and then renames that to `path`.
-/// A file that `is_durable` survives a power cut once this has returned.
+/// Replaces the file at `path` with what `fill` writes. `fill` gets a temporary file and its path,
+/// and that file is then renamed to `path`.
+///
+/// If `is_durable` is true, the new file survives a power cut once this function has returned.
 pub fn replace(
     path: &Path,
     is_durable: bool,
     fill: impl FnOnce(&File, &Path) -> io::Result<()>,
 ) -> io::Result<()> {
     let temporary = temporary_beside(path)?;
-    // So that another run does not take it for a leftover.
+    // The claim keeps another run from deleting the temporary file as a leftover.
     let _claim = Claim::take(temporary.path());
     fill(temporary.as_file(), temporary.path())?;
     let old = fs::metadata(path).ok();
@@ -80,10 +86,12 @@ pub fn replace(
     Ok(())
 }
 
+/// Returns whether the name of `path` ends in `.gz`.
 pub fn is_gzipped(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
+/// Calls `fill` to write to `out`, through a gzip encoder if `path` ends in `.gz`, and flushes.
 pub fn gzipped_if_named_so(
     path: &Path,
     out: &mut dyn Write,
@@ -96,8 +104,8 @@ pub fn gzipped_if_named_so(
     fill(&mut zipped).and_then(|()| zipped.finish()?.flush())
 }
 
-/// Whether it names one of this process's open files. That may be an ordinary file, but the shell
-/// has it open, so it must be written in place.
+/// Returns whether `path` names one of this process's open files, as `/dev/stdout` does. That may
+/// be a regular file, but the shell has it open, so it must be written in place.
 pub fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
         .iter()
@@ -113,7 +121,8 @@ fn temporary_prefix(path: &Path) -> String {
     format!(".{}.", name.chars().take(56).collect::<String>())
 }
 
-/// It gets the permissions of any new file, not the private ones of a temporary file.
+/// Creates a temporary file in the directory of `path`. The file gets the permissions of any new
+/// file, not the private ones that temporary files usually have.
 fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(&temporary_prefix(path))
@@ -125,7 +134,7 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
 /// Removes the temporary files of any run that was killed while it wrote `path`.
 fn remove_leftovers(path: &Path) {
     let prefix = temporary_prefix(path);
-    // With a shortened name, they might be another file's.
+    // If the prefix holds only part of the name, the leftovers might belong to another file.
     if path.file_name().is_none_or(|name| name.len() + 2 != prefix.len()) {
         return;
     }

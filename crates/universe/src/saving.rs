@@ -1,4 +1,4 @@
-//! A universe as a file.
+//! Writes a universe to a file or a stream.
 
 use crate::printing::name_of;
 use crate::safe_files;
@@ -10,7 +10,7 @@ use swarlife_formats::{Format, Metadata};
 
 impl Universe {
     /// Writes a file in the format that its extension stands for, gzipped if it ends in `.gz`.
-    /// A file that is there is replaced whole or not at all.
+    /// An existing file is replaced whole or not at all.
     ///
     /// `.swl`, `.rle` and `.mc` keep the rule, the world and the generation.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
@@ -19,27 +19,32 @@ impl Universe {
         self.save_as(path, Format::from_path(path).ok_or_else(unknown)?)
     }
 
-    /// Like [`Universe::save`], in this format whatever the name.
+    /// Writes a file in `format`, whatever its extension. Otherwise this is like
+    /// [`Universe::save`].
     pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         let (metadata, cells) = (self.metadata_to_save(), self.view()?);
         replace_file(path.as_ref(), |out| swarlife_formats::write(out, format, cells, &metadata))
     }
 
-    /// Writes what would be a file's content. `out` needs no buffer.
+    /// Writes the universe to `out` in `format`. The output is buffered, so `out` need not be.
     pub fn write(&mut self, out: impl Write, format: Format) -> Result<()> {
         let (metadata, cells) = (self.metadata_to_save(), self.view()?);
         swarlife_formats::write(out, format, cells, &metadata)
             .map_err(|cause| Error::Write { name: format.to_string(), cause })
     }
 
-    /// A checkpoint's record of its run no longer goes with cells that were taken out of it.
+    /// Returns the metadata without any checkpoint's record of its run, which no longer describes
+    /// cells that were taken out of that run.
     fn metadata_to_save(&self) -> Metadata {
         let mut metadata = self.metadata.clone();
-        (metadata.target, metadata.run) = (None, None);
+        metadata.target = None;
+        metadata.run = None;
         metadata
     }
 }
 
+/// Writes what `fill` produces to `path`, gzipped if the name ends in `.gz`. A regular file is
+/// replaced whole or not at all, and a pipe or device is written in place.
 pub(crate) fn replace_file(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -4,11 +4,13 @@ use crate::printing::is_unsafe_to_print;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-/// A command that is fit to print, and that gives these very words when it is pasted into a shell.
+/// Joins `words` into a command line that is safe to print, and that a shell splits into exactly
+/// these words again.
 pub fn shell_line(words: &[impl AsRef<OsStr>]) -> String {
     words.iter().map(|word| shell_word(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
+/// Quotes one word for a shell. Bytes that are unsafe to print are written as octal escapes.
 fn shell_word(word: &OsStr) -> String {
     let plain = word.to_str().filter(|word| !word.contains(is_unsafe_to_print));
     if let Some(quoted) = plain.and_then(|word| shlex::try_quote(word).ok()) {
@@ -20,7 +22,7 @@ fn shell_word(word: &OsStr) -> String {
         false => format!("\\{byte:03o}"),
     };
     let spelled: String = bytes.iter().map(spell).collect();
-    // Every shell has the second form, but it loses a final line break.
+    // Every shell understands the `printf` form, but that form loses a final line break.
     if bytes.ends_with(b"\n") {
         format!("$'{spelled}'")
     } else {
@@ -28,7 +30,8 @@ fn shell_word(word: &OsStr) -> String {
     }
 }
 
-/// A path as a word of a command, where it must not pass for an option.
+/// Returns `path` as an argument for a command, with `./` in front if it would otherwise be
+/// mistaken for an option.
 pub fn path_word(path: &Path) -> OsString {
     let is_like_an_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
     if is_like_an_option { Path::new(".").join(path).into() } else { path.into() }

@@ -1,4 +1,4 @@
-//! What a run reports, to people and as JSON.
+//! The summary that is reported at the end of a run, as text for people and as JSON.
 
 use crate::printing::{counted, grouped, scaled};
 use crate::world_names::{suffix, topology_name};
@@ -9,21 +9,24 @@ use std::time::Duration;
 use swarlife_core::{DeviceInfo, Digest, Isa};
 use swarlife_formats::{Bounds, Metadata};
 
-/// Fields may be added, but scripts rely on those that are here.
+/// The result of a run, as the programs print it. Fields may be added, but scripts rely on the
+/// existing ones.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
-    /// None on the infinite plane.
+    /// The board's width. The width and height are `None` on the infinite plane.
     pub width: Option<usize>,
     pub height: Option<usize>,
     pub rule: String,
     pub topology: String,
-    /// The world as a rule's suffix, which also tells its shifts and twists.
+    /// The world written as a rule's suffix, which also gives its shifts and twists.
     pub bounds: Option<String>,
     pub engine: String,
-    /// Such as `cuda:0`, and what its maker calls it. Both are none on the CPU.
+    /// The GPU that was used, such as `cuda:0`, or `None` for the CPU.
     pub device: Option<String>,
+    /// The maker's name for the GPU, or `None` for the CPU.
     pub device_name: Option<String>,
-    /// This, the threads and the digest are none only for another program, in `bench`.
+    /// The instruction set. This field, `threads` and `digest` are `None` only when `bench` has run
+    /// another program.
     pub isa: Option<String>,
     pub threads: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,18 +36,18 @@ pub struct Summary {
     pub digest: Option<String>,
     pub seconds: f64,
     pub cell_updates_per_second: f64,
-    /// Whether that rate counts cells that were skipped rather than computed.
+    /// Whether `cell_updates_per_second` counts cells that were skipped rather than computed.
     pub rate_is_effective: bool,
     pub period: Option<u64>,
     /// The first generation that lies on the cycle.
     pub transient: Option<u64>,
 }
 
-/// The cells at the end of a run, and what advanced them.
+/// Facts about the cells at the end of a run, and about the engine that advanced them.
 pub struct Ending {
     pub bounds: Option<Bounds>,
     pub population: u128,
-    /// Those of the board, or of the bounding box.
+    /// The number of cells, live or dead, on the board or in the bounding box.
     pub cells: f64,
     pub digest: Digest,
     pub engine: String,
@@ -56,6 +59,7 @@ pub struct Ending {
 }
 
 impl Ending {
+    /// Collects the facts about `universe` as it is now.
     pub fn of(universe: &mut Universe) -> Result<Self> {
         let area = universe.area()?;
         Ok(Self {
@@ -74,7 +78,7 @@ impl Ending {
 }
 
 impl Summary {
-    /// After `done` generations, which took `time`.
+    /// Summarises a run that advanced by `done` generations in `time`.
     pub fn new(
         ending: Ending,
         metadata: &Metadata,
@@ -109,16 +113,13 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let size = self
-            .width
-            .zip(self.height)
-            .map_or(String::new(), |(width, height)| format!("{width}x{height} "));
-        let tube = self
-            .bounds
-            .as_ref()
-            .filter(|_| size.is_empty())
-            .map_or(String::new(), |suffix| format!(" (:{suffix})"));
-        writeln!(f, "world       {size}{}{tube}, rule {}", self.topology, self.rule)?;
+        let topology = &self.topology;
+        let world = match (self.width.zip(self.height), &self.bounds) {
+            (Some((width, height)), _) => format!("{width}x{height} {topology}"),
+            (None, Some(tube_suffix)) => format!("{topology} (:{tube_suffix})"),
+            (None, None) => topology.clone(),
+        };
+        writeln!(f, "world       {world}, rule {}", self.rule)?;
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
         let threads = counted(self.threads.unwrap_or(1), "thread");
         let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {

@@ -1,10 +1,15 @@
-//! The universe itself, and the life of its engine.
+//! [`Universe`], and the passing of its cells to an engine and back.
+//!
+//! The cells are held either by the universe or by a running engine, and [`CellStorage`] says
+//! which. [`Universe::start`] gives them to an engine, [`Universe::view`] borrows them from
+//! whichever has them, and [`Universe::stop`] takes them back. Start reading at
+//! [`Universe::advance_sampled`].
 
 use crate::error::on_the_plane;
 use crate::{Error, Result};
 use std::fmt;
 use swarlife_core::{
-    AnyRule, Board, DeviceInfo, Engine, Isa, Observer, Plane, PlaneEngine, Sampler, Settings,
+    AnyRule, Board, DeviceInfo, Engine, Halt, Isa, Observer, Plane, PlaneEngine, Sampler, Settings,
 };
 use swarlife_engines::{Entry, Unsupported};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
@@ -17,7 +22,7 @@ use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 /// Looking at the cells takes `&mut self` and can fail, because an engine keeps them in a form of its
 /// own, perhaps on a GPU.
 pub struct Universe {
-    state: State,
+    storage: CellStorage,
     bounds: Option<Bounds>,
     pub(crate) metadata: Metadata,
     format: Option<Format>,
@@ -28,16 +33,20 @@ pub struct Universe {
     pub(crate) last_run: EngineFacts,
 }
 
-enum State {
-    /// No engine has the cells.
+/// The place where a universe's cells are kept at the moment.
+enum CellStorage {
+    /// No engine is running, and the universe holds the cells itself.
     Plain(Cells),
+    /// An engine for bounded boards holds the cells.
     OnBoard(Box<dyn Engine>),
-    /// With a copy of its cells, from the first look after an advance until the next advance.
+    /// An engine for the infinite plane holds the cells. The second field caches a copy of them,
+    /// from the first time that they are read after an advance until the next advance.
     OnPlane(Box<dyn PlaneEngine>, Option<Plane>),
+    /// The engine failed, and the cells could not be recovered.
     Lost,
 }
 
-/// What an engine says of itself, which is still wanted once it has stopped.
+/// The facts that an engine reports about itself, which are kept after it has stopped.
 pub(crate) struct EngineFacts {
     pub name: String,
     pub device: Option<DeviceInfo>,
@@ -46,10 +55,11 @@ pub(crate) struct EngineFacts {
     pub has_skipped_cells: bool,
 }
 
-/// Checks that the cells lie between the edges of any tube.
+/// Checks that the cells lie between the edges of the world, if it is a tube.
 pub(crate) fn check_tube(metadata: &Metadata, cells: &Cells) -> Result<()> {
-    let area = || Some(cells.view().area()).filter(|area| area.width > 0);
-    Ok(metadata.tube.map_or(Ok(()), |tube| tube.check_holds(area()))?)
+    let Some(tube) = metadata.tube else { return Ok(()) };
+    let area = cells.view().area();
+    Ok(tube.check_holds((area.width > 0).then_some(area))?)
 }
 
 impl Universe {
@@ -69,7 +79,7 @@ impl Universe {
         };
         let bounds = cells.view().bounds(metadata.topology);
         let mut universe = Self {
-            state: State::Plain(cells),
+            storage: CellStorage::Plain(cells),
             bounds,
             metadata,
             format,
@@ -94,7 +104,7 @@ impl Universe {
         self.entry
     }
 
-    /// Returns the settings that its engine is given.
+    /// Returns the settings that are given to the universe's engine.
     #[doc(hidden)]
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -107,59 +117,62 @@ impl Universe {
         Self::new(cells, self.metadata.clone(), self.format, self.entry, self.settings.clone())
     }
 
-    /// The board's size and topology. None on the infinite plane.
+    /// Returns the board's size and topology, or `None` on the infinite plane.
     pub fn bounds(&self) -> Option<Bounds> {
         self.bounds
     }
 
-    /// The rule.
+    /// Returns the rule under which the cells are advanced.
     pub fn rule(&self) -> AnyRule {
         self.metadata.any_rule()
     }
 
-    /// The generation that the cells are at.
+    /// Returns the number of the current generation.
     pub fn generation(&self) -> u64 {
         self.metadata.generation
     }
 
-    /// What goes with the cells in a file, such as its comments.
+    /// Returns the information that is saved with the cells in a file, such as comments.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
     }
 
-    /// The format that it was read from, if it came from a file.
+    /// Returns the format of the file that the universe was read from, if there was one.
     pub fn format(&self) -> Option<Format> {
         self.format
     }
 
-    /// What its user should be told about how it was made, such as that a file looks cut off.
+    /// Returns the warnings that arose while the universe was made, such as that its file looks cut
+    /// off. They should be shown to the user.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// How its file was understood, where that is not obvious: such as that a title was skipped.
+    /// Returns notes on how the universe's file was understood, where that is not obvious. One
+    /// example is that a title was skipped.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// The engine that ran last. For `auto`, that is the one that it chose.
+    /// Returns the name of the engine that ran last. For `auto`, that is the engine that it chose.
     pub fn engine_name(&self) -> &str {
         &self.last_run.name
     }
 
-    /// The GPU that it ran on last, or none for the CPU.
+    /// Returns the GPU that the engine last ran on, or `None` for the CPU.
     pub fn device(&self) -> Option<&DeviceInfo> {
         self.last_run.device.as_ref()
     }
 
-    /// The vector instructions that it ran on last.
+    /// Returns the instruction set that the engine last used.
     pub fn isa(&self) -> Isa {
         self.last_run.isa
     }
 
-    /// False after an error that took the cells with it, such as a GPU's failure.
+    /// Returns whether the universe still has its cells. They can be lost in an error such as a
+    /// GPU's failure.
     pub fn has_cells(&self) -> bool {
-        !matches!(self.state, State::Lost)
+        !matches!(self.storage, CellStorage::Lost)
     }
 
     /// Checks that an engine runs this rule in this world.
@@ -170,7 +183,7 @@ impl Universe {
         }
     }
 
-    /// Goes on with another engine.
+    /// Stops the current engine, and chooses `engine` for later advances.
     pub fn set_engine(&mut self, engine: Entry) -> Result<()> {
         self.is_supported_by(engine)?;
         self.stop()?;
@@ -186,14 +199,14 @@ impl Universe {
     /// Advances by `generations`, or by fewer if `observer` stops it, and returns how many.
     /// [`Monitor`](crate::Monitor) and [`Deadline`](crate::Deadline) are observers.
     ///
-    /// After an error, [`Universe::generation`] tells how far it came. The cells can still be
-    /// looked at and saved, if it [has them](Universe::has_cells).
+    /// After an error, [`Universe::generation`] tells how far the run came. The cells can still be
+    /// looked at and saved, if the universe [has them](Universe::has_cells).
     pub fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
         self.advance_sampled(generations, &mut Sampler::never(), observer)
     }
 
-    /// Like [`Universe::advance_observed`], and gives `sampler` the populations that it asks for.
-    /// That is much quicker than stopping to ask for each.
+    /// Advances like [`Universe::advance_observed`], and gives `sampler` the populations that it
+    /// asks for on the way. That is much quicker than stopping the engine to ask for each.
     pub fn advance_sampled(
         &mut self,
         generations: u64,
@@ -206,31 +219,34 @@ impl Universe {
             ));
         }
         self.start()?;
-        let (outcome, explain): (_, fn(_) -> Error) = match &mut self.state {
-            State::OnBoard(engine) => {
+        let (outcome, explain): (_, fn(_) -> Error) = match &mut self.storage {
+            CellStorage::OnBoard(engine) => {
                 (engine.try_advance(generations, sampler, observer), Error::from)
             }
-            State::OnPlane(engine, copy) => {
+            CellStorage::OnPlane(engine, copy) => {
                 *copy = None;
                 (engine.try_advance(generations, sampler, observer), on_the_plane)
             }
             _ => return Err(Error::CellsLost),
         };
-        self.note_the_engine();
-        match outcome.as_ref().map_or_else(|halt| halt.generations, |&done| Some(done)) {
-            Some(done) => self.metadata.generation = self.generation().saturating_add(done),
-            None => self.state = State::Lost,
+        self.record_engine_facts();
+        match outcome {
+            Ok(done) | Err(Halt { generations: Some(done), .. }) => {
+                self.metadata.generation = self.generation().saturating_add(done);
+            }
+            Err(_) => self.storage = CellStorage::Lost,
         }
         outcome.map_err(|halt| explain(halt.error))
     }
 
-    /// Gives the cells to the engine now. The first advance would do so, but this tells early
-    /// whether it can be done. An engine that finds no memory or no GPU here loses the cells.
+    /// Starts the engine and gives it the cells. The first advance would do so anyway, but this
+    /// call reports a failure early. If the engine finds no memory or no GPU here, the cells are
+    /// lost.
     pub fn start(&mut self) -> Result<()> {
         let entry = self.entry;
-        match self.state {
-            State::Plain(_) => self.is_supported_by(entry)?,
-            State::Lost => return Err(Error::CellsLost),
+        match self.storage {
+            CellStorage::Plain(_) => self.is_supported_by(entry)?,
+            CellStorage::Lost => return Err(Error::CellsLost),
             _ => return Ok(()),
         }
         Ok(self.start_with(
@@ -239,8 +255,8 @@ impl Universe {
         )?)
     }
 
-    /// Starts whichever of two engines suits the world, if none is running. They need not be in the
-    /// table of engines.
+    /// Starts an engine with `on_board` or `on_plane`, whichever suits the world, unless one is
+    /// already running. The engine need not be in the table of engines.
     #[doc(hidden)]
     pub fn start_with(
         &mut self,
@@ -248,65 +264,68 @@ impl Universe {
         on_plane: impl FnOnce(Plane, &Settings) -> swarlife_core::Result<Box<dyn PlaneEngine>>,
     ) -> swarlife_core::Result<()> {
         let settings = &self.settings;
-        self.state = match std::mem::replace(&mut self.state, State::Lost) {
-            State::Plain(cells) => match cells.into_plane() {
-                Ok(plane) => State::OnPlane(on_plane(plane, settings)?, None),
-                Err(board) => State::OnBoard(on_board(board, settings)?),
+        self.storage = match std::mem::replace(&mut self.storage, CellStorage::Lost) {
+            CellStorage::Plain(cells) => match cells.into_plane() {
+                Ok(plane) => CellStorage::OnPlane(on_plane(plane, settings)?, None),
+                Err(board) => CellStorage::OnBoard(on_board(board, settings)?),
             },
             other => other,
         };
-        self.note_the_engine();
+        self.record_engine_facts();
         Ok(())
     }
 
-    /// Takes the cells back from the engine, and frees all else that it holds. A later advance
-    /// starts it again.
+    /// Takes the cells back from the engine, and frees everything else that the engine holds. A
+    /// later advance starts the engine again.
     pub fn stop(&mut self) -> Result<()> {
-        // This is the step that can fail, and then it leaves the engine in place.
+        // Reading the cells is the step that can fail, so it is done while the engine is in place.
         self.view()?;
-        self.state = match std::mem::replace(&mut self.state, State::Lost) {
-            State::OnBoard(engine) => State::Plain(Cells::Board(engine.try_into_board()?)),
-            State::OnPlane(_, Some(cells)) => State::Plain(cells.into()),
+        self.storage = match std::mem::replace(&mut self.storage, CellStorage::Lost) {
+            CellStorage::OnBoard(engine) => {
+                CellStorage::Plain(Cells::Board(engine.try_into_board()?))
+            }
+            CellStorage::OnPlane(_, Some(cells)) => CellStorage::Plain(cells.into()),
             other => other,
         };
         Ok(())
     }
 
-    /// The cells as they are now, in whichever form they have. A board is not copied.
+    /// Borrows the current cells, in whichever form they are stored. A board is not copied.
     pub fn view(&mut self) -> Result<CellsView<'_>> {
-        if let State::OnBoard(engine) = &mut self.state
+        if let CellStorage::OnBoard(engine) = &mut self.storage
             && let Err(error) = engine.try_board()
         {
-            self.state = State::Lost;
+            self.storage = CellStorage::Lost;
             return Err(error.into());
         }
-        Ok(match &mut self.state {
-            State::Plain(cells) => cells.view(),
-            State::OnBoard(engine) => CellsView::Board(engine.try_board()?),
-            State::OnPlane(engine, copy) => match copy {
+        Ok(match &mut self.storage {
+            CellStorage::Plain(cells) => cells.view(),
+            CellStorage::OnBoard(engine) => CellsView::Board(engine.try_board()?),
+            CellStorage::OnPlane(engine, copy) => match copy {
                 Some(cells) => (&*cells).into(),
                 None => (&*copy.insert(engine.cells().map_err(on_the_plane)?)).into(),
             },
-            State::Lost => return Err(Error::CellsLost),
+            CellStorage::Lost => return Err(Error::CellsLost),
         })
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&mut self) -> Result<u128> {
-        match &mut self.state {
-            State::Plain(cells) => Ok(cells.view().population(&self.settings.workers)),
-            State::OnBoard(engine) => Ok(engine.try_population()?.into()),
-            State::OnPlane(engine, _) => engine.population().map_err(on_the_plane),
-            State::Lost => Err(Error::CellsLost),
+        match &mut self.storage {
+            CellStorage::Plain(cells) => Ok(cells.view().population(&self.settings.workers)),
+            CellStorage::OnBoard(engine) => Ok(engine.try_population()?.into()),
+            CellStorage::OnPlane(engine, _) => engine.population().map_err(on_the_plane),
+            CellStorage::Lost => Err(Error::CellsLost),
         }
     }
 
-    fn note_the_engine(&mut self) {
-        let (name, device, isa, threads, has_skipped_cells) = match &self.state {
-            State::OnBoard(it) => {
+    /// Updates `last_run` from the running engine, if there is one.
+    fn record_engine_facts(&mut self) {
+        let (name, device, isa, threads, has_skipped_cells) = match &self.storage {
+            CellStorage::OnBoard(it) => {
                 (it.name(), it.device().cloned(), it.isa(), it.threads(), it.has_skipped_cells())
             }
-            State::OnPlane(it, _) => (it.name(), None, it.isa(), it.threads(), true),
+            CellStorage::OnPlane(it, _) => (it.name(), None, it.isa(), it.threads(), true),
             _ => return,
         };
         self.last_run =

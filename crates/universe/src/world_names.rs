@@ -2,7 +2,7 @@
 
 use swarlife_formats::{Bounds, Metadata};
 
-/// Such as `torus`, `tube` or `infinite`.
+/// Returns the name of the world's topology, such as `torus`, `tube` or `infinite`.
 pub fn topology_name(bounds: Option<Bounds>, metadata: &Metadata) -> &'static str {
     bounds
         .map(|bounds| bounds.topology.name())
@@ -10,12 +10,12 @@ pub fn topology_name(bounds: Option<Bounds>, metadata: &Metadata) -> &'static st
         .unwrap_or("infinite")
 }
 
-/// The world as a rule's suffix. None for the infinite plane.
+/// Returns the world written as a rule's suffix, or `None` for the infinite plane.
 pub fn suffix(bounds: Option<Bounds>, metadata: &Metadata) -> Option<String> {
     bounds.map(|bounds| bounds.to_string()).or(metadata.tube.map(|tube| tube.to_string()))
 }
 
-/// Such as `100x80 torus`.
+/// Describes a world by its size and topology, such as `100x80 torus`.
 pub fn world_name(bounds: Option<Bounds>) -> String {
     bounds.map_or("infinite plane".to_owned(), |Bounds { width, height, topology }| {
         format!("{width}x{height} {}", topology.name())

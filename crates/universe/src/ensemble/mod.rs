@@ -1,4 +1,9 @@
-//! Many boards of one size, each run on its own.
+//! [`Ensemble`], which runs many independent boards of one size.
+//!
+//! The boards are taken from an iterator in *shares*: runs of consecutive boards with one rule,
+//! which one thread advances. The results are delivered in the original order, and only a few
+//! shares exist at a time, so memory use does not grow with the number of boards. Start reading at
+//! [`Ensemble::run`], and go on to [`share`] for the work of one thread.
 
 mod share;
 
@@ -12,8 +17,8 @@ use swarlife_core::{
 };
 use swarlife_engines::Entry;
 
-/// Runs any number of boards of one size, in constant memory and on every core. Small boards are
-/// advanced hundreds at a time, in a [`Batch`].
+/// A runner of any number of boards of one size, in constant memory and on every core. Small
+/// boards are advanced hundreds at a time, in a [`Batch`].
 ///
 /// ```
 /// use swarlife_core::{AnyRule, Soup, Topology};
@@ -39,47 +44,49 @@ pub struct Ensemble {
     settings: Settings,
 }
 
-/// One board of an [`Ensemble`], and its rule.
+/// The starting cells and the rule of one board of an [`Ensemble`].
 #[derive(Debug)]
 pub struct Start {
     rule: AnyRule,
-    cells: Source,
+    cells: BoardSource,
 }
 
+/// A board's starting cells, or the soup from which they will be made.
 #[derive(Debug)]
-enum Source {
+enum BoardSource {
     Soup(Soup),
     Board(Board),
 }
 
 impl Start {
-    /// The board is made when its turn comes.
+    /// Describes a random board. The board is only made when its turn comes to run.
     pub fn soup(rule: AnyRule, soup: Soup) -> Self {
-        Self { rule, cells: Source::Soup(soup) }
+        Self { rule, cells: BoardSource::Soup(soup) }
     }
 
-    /// The board must have the ensemble's size.
+    /// Describes a given board, which must have the ensemble's size.
     pub fn board(rule: AnyRule, board: Board) -> Self {
-        Self { rule, cells: Source::Board(board) }
+        Self { rule, cells: BoardSource::Board(board) }
     }
 }
 
-/// What became of a [`Start`].
+/// The result of running one [`Start`] in an ensemble.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Fate {
-    /// Its cells at `generation`.
+    /// The board's cells at `generation`.
     pub board: Board,
-    /// The limit, or the generation at which a search saw the cycle.
+    /// The generation at which the board stopped: the limit, or where a search saw its cycle.
     pub generation: u64,
-    /// The live cells of `board`.
+    /// The number of live cells in `board`.
     pub population: u64,
-    /// Its cycle, if one was sought and found.
+    /// The board's cycle, if one was sought and found.
     pub cycle: Option<Cycle>,
 }
 
 impl Ensemble {
-    /// Boards of this width and height, to be advanced by `generations`. By default they are planes.
+    /// Creates an ensemble whose boards have this width and height, and are to be advanced by
+    /// `generations`. The default topology is the plane.
     pub fn new(width: usize, height: usize, generations: u64) -> Self {
         let settings = Settings::default().with_device(Device::Auto);
         Self {
@@ -91,23 +98,25 @@ impl Ensemble {
         }
     }
 
-    /// How each board's edges are joined.
+    /// Sets how each board's edges are joined.
     pub fn topology(self, topology: Topology) -> Self {
         Self { settings: self.settings.with_topology(topology), ..self }
     }
 
-    /// Stops each board once it is seen to repeat, where [`advance_until_cycle`](swarlife_engines::advance_until_cycle)
-    /// would. The generations are then a limit.
+    /// Stops each board once it is seen to repeat, at the same generation as
+    /// [`advance_until_cycle`](swarlife_engines::advance_until_cycle) would. The ensemble's number
+    /// of generations is then a limit.
     pub fn until_cycle(self) -> Self {
         Self { until_cycle: true, ..self }
     }
 
-    /// Gives each board to this engine. Only `auto`, which is the default, makes batches.
+    /// Sets the engine that runs each board. Only `auto`, which is the default, makes batches.
     pub fn engine(self, engine: Entry) -> Self {
         Self { engine, ..self }
     }
 
-    /// The device, threads, instructions and limit on memory of `settings`, but not its rule and topology.
+    /// Copies the device, threads, instruction set and memory limit from `settings`. Its rule and
+    /// topology are ignored.
     pub fn machine(self, settings: &Settings) -> Self {
         Self { settings: settings.clone().with_topology(self.settings.topology), ..self }
     }
@@ -117,6 +126,7 @@ impl Ensemble {
         self.settings_for(rule).map(drop)
     }
 
+    /// Returns the settings for boards under `rule`. Fails if such boards cannot be run.
     fn settings_for(&self, rule: &AnyRule) -> Result<Settings> {
         let (width, height) = self.size;
         if width == 0 || height == 0 {
@@ -130,8 +140,11 @@ impl Ensemble {
         Ok(settings)
     }
 
-    /// Gives `deliver` the fate of each of `starts`, in their order and on the calling thread.
-    /// False if `observer` stopped it first. The observer is told of no progress; count the fates instead.
+    /// Runs each of `starts`, and passes its fate to `deliver`, in the same order and on the
+    /// calling thread.
+    ///
+    /// Returns `false` if `observer` stopped the run before the end. No progress is reported to the
+    /// observer; count the fates instead.
     pub fn run<E: From<Error>>(
         &self,
         starts: impl IntoIterator<Item = Start>,
@@ -139,12 +152,13 @@ impl Ensemble {
         mut deliver: impl FnMut(Fate) -> Result<(), E>,
     ) -> Result<bool, E> {
         let mut starts = starts.into_iter().peekable();
-        let (workers, count) = (&self.settings.workers, starts.size_hint().1.unwrap_or(usize::MAX));
+        let workers = &self.settings.workers;
+        let count = starts.size_hint().1.unwrap_or(usize::MAX);
         let share_size = self.share_size(count);
         let shares = std::iter::from_fn(|| {
             let Start { rule, cells } = starts.next()?;
             let alike = std::iter::from_fn(|| starts.next_if(|next| next.rule == rule));
-            let cells: Vec<Source> =
+            let cells: Vec<BoardSource> =
                 [cells].into_iter().chain(alike.take(share_size - 1).map(|it| it.cells)).collect();
             Some((rule, cells))
         });
@@ -155,7 +169,7 @@ impl Ensemble {
         let has_ended = AtomicBool::new(false);
         let should_stop = || has_ended.load(Relaxed) || observer.should_stop();
         let relay = Relay::to(observer).without_progress().stopping_when(&should_stop);
-        let work = |(rule, cells): (AnyRule, Vec<Source>)| {
+        let work = |(rule, cells): (AnyRule, Vec<BoardSource>)| {
             let settings = self.settings_for(&rule)?.with_workers(inner.clone());
             Share { ensemble: self, settings, observer: &relay }.run(cells)
         };
@@ -164,7 +178,7 @@ impl Ensemble {
             Err(Error::Stopped) => Err(Ok(false)),
             Err(error) => Err(Err(error.into())),
         };
-        // An early end carries what this function is to return.
+        // The error that ends the loop early holds this function's result.
         let early_end =
             workers.for_each_in_order(shares, self.most_shares_ahead(share_size), work, |fates| {
                 let delivered = deliver_share(fates);
@@ -174,28 +188,31 @@ impl Ensemble {
         early_end.err().unwrap_or(Ok(true))
     }
 
+    /// Returns the approximate number of bytes that one board takes, with its bookkeeping.
     fn board_bytes(&self) -> usize {
         self.size.0.div_ceil(64).saturating_mul(self.size.1).saturating_mul(8).saturating_add(100)
     }
 
-    /// The boards that a thread takes at a time.
+    /// Returns the number of boards that a thread takes at a time, when there are `count` in all.
     fn share_size(&self, count: usize) -> usize {
-        /// A search packs its slow boards together, so it gains from having many groups.
+        /// The size of a share that is searched for cycles. A search packs its slow boards
+        /// together, so it gains from having many full batches.
         const SEARCH_BYTES: usize = 3 << 20;
-        let (capacity, each) =
-            (Batch::capacity(&self.settings), count.div_ceil(self.settings.workers.count()));
+        let capacity = Batch::capacity(&self.settings);
+        let boards_per_thread = count.div_ceil(self.settings.workers.count());
         if !share::suits_a_batch(self, count.min(capacity)) {
             return 1;
         }
         let groups =
             if share::searches(self) { SEARCH_BYTES / self.board_bytes() / capacity } else { 2 };
-        capacity * groups.min(each.div_ceil(capacity)).max(1)
+        capacity * groups.min(boards_per_thread.div_ceil(capacity)).max(1)
     }
 
-    /// Enough that a slow share leaves no thread idle, if the memory allows.
+    /// Returns the most shares that may be started and not yet delivered. That is enough for a slow
+    /// share to leave no thread idle, if the memory allows.
     fn most_shares_ahead(&self, share_size: usize) -> usize {
-        let (wanted, bytes) =
-            (4 * self.settings.workers.count(), self.board_bytes().saturating_mul(5 * share_size));
+        let wanted = 4 * self.settings.workers.count();
+        let bytes = self.board_bytes().saturating_mul(5 * share_size);
         let available = (bytes.saturating_mul(wanted) > 256 << 20).then(available_memory).flatten();
         available.map_or(wanted, |available| (available as usize / bytes).clamp(1, wanted))
     }

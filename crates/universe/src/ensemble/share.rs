@@ -1,27 +1,29 @@
-//! One thread's share of an ensemble: some boards with one rule, in a batch or one by one.
-//!
-//! Either way a board has the same fate.
+//! Runs one thread's share of an ensemble: some boards with one rule, either together in a batch or
+//! one by one. A board has the same fate either way.
 
-use super::{Ensemble, Fate, Source};
+use super::{BoardSource, Ensemble, Fate};
 use crate::{Error, Result};
 use swarlife_core::Error as CoreError;
 use swarlife_core::{Batch, Board, Cycle, Observer, Settings, Topology};
 use swarlife_engines::{CycleFinder, find_cycle};
 
-/// In a run of this many generations, small boards have mostly settled long before the end. So a
-/// batch first looks for cycles in this share of it, and jumps ahead through those that it finds.
+/// The fewest generations of a run in which small boards have mostly settled long before the end.
+/// In such a run a batch first looks for cycles, and jumps ahead through those that it finds.
 const LONG_RUN: u64 = 1 << 16;
-const SEARCHED_SHARE: u64 = 16;
+/// A long run's generations are divided by this number to give those that are searched for cycles.
+const SEARCH_DIVISOR: u64 = 16;
 
+/// Returns whether a batch searches for cycles, either because they are wanted or to save time.
 pub(super) fn searches(ensemble: &Ensemble) -> bool {
     ensemble.until_cycle || ensemble.generations >= LONG_RUN
 }
 
-/// Whether a batch is quicker for this many boards than one engine for each.
+/// Returns whether one batch is quicker for this number of boards than an engine for each.
 pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
     let Ensemble { size: (width, height), settings, .. } = ensemble;
     let cells = width.saturating_mul(*height);
-    // The speed of one board alone, in hundredths of a full batch's. A search looks at every generation.
+    // The speed of one board alone, as a percentage of a full batch's. A search is slowest alone,
+    // because it looks at every generation.
     let speed_alone = match settings.topology {
         _ if ensemble.until_cycle => 5,
         Topology::Plane | Topology::Torus => 10 + cells / 200,
@@ -33,6 +35,7 @@ pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
         && 100 * boards > speed_alone * Batch::capacity(settings)
 }
 
+/// The context in which one thread runs its share of an ensemble's boards.
 pub(super) struct Share<'a> {
     pub ensemble: &'a Ensemble,
     pub settings: Settings,
@@ -41,12 +44,14 @@ pub(super) struct Share<'a> {
 
 impl Share<'_> {
     /// Runs the boards, and returns their fates. Fails with [`Error::Stopped`] if the observer asks.
-    pub fn run(&self, cells: Vec<Source>) -> Result<Vec<Fate>> {
+    pub fn run(&self, cells: Vec<BoardSource>) -> Result<Vec<Fate>> {
         let (width, height) = self.ensemble.size;
-        let board = |cells: Source| match cells {
-            Source::Soup(soup) => Ok(soup.board(width, height, &self.settings.workers)?),
-            Source::Board(board) if (board.width(), board.height()) == (width, height) => Ok(board),
-            Source::Board(board) => Err(Error::Invalid(format!(
+        let board = |cells: BoardSource| match cells {
+            BoardSource::Soup(soup) => Ok(soup.board(width, height, &self.settings.workers)?),
+            BoardSource::Board(board) if (board.width(), board.height()) == (width, height) => {
+                Ok(board)
+            }
+            BoardSource::Board(board) => Err(Error::Invalid(format!(
                 "a board is {}x{}, and the ensemble's are {width}x{height}",
                 board.width(),
                 board.height()
@@ -65,13 +70,15 @@ impl Share<'_> {
         Fate { population: board.population(&self.settings.workers), board, generation, cycle }
     }
 
+    /// Runs `boards` together in a [`Batch`]. After a search for cycles, each board is advanced to
+    /// the phase that it would have had at the end of a run on its own.
     fn run_batch(&self, mut boards: Vec<Board>) -> Result<Vec<Fate>> {
         let &Ensemble { size: (width, height), generations: limit, until_cycle, .. } =
             self.ensemble;
         let mut batch = Batch::new(width, height, &self.settings)?;
         let searched = match searches(self.ensemble) {
             true if until_cycle => limit,
-            true => limit / SEARCHED_SHARE,
+            true => limit / SEARCH_DIVISOR,
             false => {
                 CoreError::stopped_unless(batch.advance(&mut boards, limit, self.observer)?)?;
                 return Ok(boards.into_iter().map(|board| self.fate(board, limit, None)).collect());
@@ -96,6 +103,7 @@ impl Share<'_> {
         Ok(boards.into_iter().zip(cycles).zip(ends).map(fate).collect())
     }
 
+    /// Runs one board with an engine of its own.
     fn run_alone(&self, board: Board) -> Result<Fate> {
         let &Ensemble { engine, generations: limit, until_cycle, .. } = self.ensemble;
         if until_cycle {

@@ -1,20 +1,23 @@
-//! `step` and `ensemble`: boards that are advanced once and not kept.
+//! The functions `step` and `ensemble`, which advance boards once and do not keep them.
 
-use crate::arrays::Boards;
-use crate::choices::{Machine, bounded_topology, parse};
-use crate::errors::{Failure, Result, invalid};
-use crate::stack::Stack;
-use crate::waiting::{Progress, Watch, watched};
+use crate::arrays::BoardArray;
+use crate::choices::{MachineChoices, bounded_topology, parse};
+use crate::errors::{PythonError, Result, invalid};
+use crate::packed_boards::PackedBoards;
+use crate::waiting::{ProgressCallback, RunObserver, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use swarlife::formats::WorldRule;
 use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe, Workers};
 use swarlife_core::ensure_memory;
 
-/// Reading and writing an element takes as long as this many cell updates.
+/// The time to read and write one element of an array, measured in cell updates.
 const COST_OF_AN_ELEMENT: f64 = 20.0;
 
-/// Nothing is written to `out` until all else is done. So an error leaves it as it was, and it may overlap `array`.
+/// Advances the boards of `array`, and writes the result to `out`.
+///
+/// Nothing is written until all else is done. So an error leaves `out` unchanged, and it may
+/// overlap `array`.
 #[pyfunction]
 pub fn step(
     array: &Bound<'_, PyUntypedArray>,
@@ -22,10 +25,10 @@ pub fn step(
     generations: u64,
     rule: &str,
     topology: &str,
-    machine: Option<Machine>,
-    progress: Progress<'_>,
+    machine: Option<MachineChoices>,
+    progress: ProgressCallback<'_>,
 ) -> Result<()> {
-    let (from, mut to) = (Boards::new(array, "array")?, Boards::writable(out, "out")?);
+    let (from, mut to) = (BoardArray::new(array, "array")?, BoardArray::writable(out, "out")?);
     if array.shape() != out.shape() {
         return Err(invalid(format!(
             "out must have the shape of array, {:?}, and has {:?}",
@@ -78,12 +81,12 @@ pub fn step(
 fn step_many(
     ensemble: &Ensemble,
     rule: AnyRule,
-    from: &Boards<'_>,
-    to: &mut Boards<'_>,
+    from: &BoardArray<'_>,
+    to: &mut BoardArray<'_>,
     workers: &Workers,
-    watch: &Watch,
+    watch: &RunObserver,
 ) -> Result<()> {
-    let stack = std::cell::RefCell::new(Stack::read(from, "array", workers)?);
+    let stack = std::cell::RefCell::new(PackedBoards::read(from, "array", workers)?);
     let (mut failure, mut done) = (None, 0);
     let starts = (0..from.count).map_while(|index| {
         let start = stack.borrow().get(index).map(|board| Start::board(rule.clone(), board));
@@ -93,7 +96,7 @@ fn step_many(
         stack.borrow_mut().set(done, &fate.board);
         done += 1;
         watch.progressed(1.0);
-        Ok::<(), Failure>(())
+        Ok::<(), PythonError>(())
     })?;
     failure.map_or(Ok(()), Err)?;
     if is_done {
@@ -102,13 +105,14 @@ fn step_many(
     Ok(())
 }
 
-/// Those of `swarlife._ensemble.Request`.
+/// The arguments of [`ensemble`]. The fields match those of the Python class
+/// `swarlife._ensemble.Request`.
 #[derive(FromPyObject)]
-pub struct Request<'py> {
+pub struct EnsembleRequest<'py> {
     size: (usize, usize),
     rules: Vec<String>,
     topology: String,
-    /// If there are boards, these two are not used.
+    /// The densities of the soups. They and the seeds are ignored if there are `boards`.
     densities: Vec<f64>,
     seeds: PyReadonlyArray1<'py, u64>,
     boards: Option<Bound<'py, PyUntypedArray>>,
@@ -116,19 +120,22 @@ pub struct Request<'py> {
     until_cycle: bool,
 }
 
-/// The rules' names, and four numbers for each row: its generation, population, transient and period.
-/// Without a cycle the last two are 0.
+/// Runs every board or soup under every rule, and returns the rules' names and a flat table.
+///
+/// The table has four numbers for each run: its generation, population, transient and period. The
+/// last two are 0 if no cycle was found.
 #[pyfunction]
 pub fn ensemble<'py>(
     py: Python<'py>,
-    request: Request<'py>,
-    machine: Machine,
-    progress: Progress<'py>,
+    request: EnsembleRequest<'py>,
+    machine: MachineChoices,
+    progress: ProgressCallback<'py>,
 ) -> Result<(Vec<String>, Bound<'py, PyArray1<u64>>)> {
-    let Request { size: size @ (width, height), generations, .. } = request;
-    let boards = request.boards.as_ref().map(|boards| Boards::new(boards, "boards")).transpose()?;
+    let EnsembleRequest { size: size @ (width, height), generations, .. } = request;
+    let boards =
+        request.boards.as_ref().map(|boards| BoardArray::new(boards, "boards")).transpose()?;
     let seeds = request.seeds.as_slice().map_err(|error| invalid(error.to_string()))?;
-    let soups: Vec<f64> = request
+    let densities: Vec<f64> = request
         .densities
         .iter()
         .map(|&density| Soup::new(0).with_density(density).map(|_| density))
@@ -150,17 +157,18 @@ pub fn ensemble<'py>(
         .machine(&settings);
     let ensemble = if request.until_cycle { ensemble.until_cycle() } else { ensemble };
 
-    let each =
-        boards.as_ref().map_or(soups.len().saturating_mul(seeds.len()), |boards| boards.count);
-    let rows = each.saturating_mul(rules.len());
+    let rows_per_rule =
+        boards.as_ref().map_or(densities.len().saturating_mul(seeds.len()), |boards| boards.count);
+    let rows = rows_per_rule.saturating_mul(rules.len());
     ensure_memory(32 * rows as u128, || format!("{rows} rows"))?;
     let start_of = |row: usize| -> Result<Start> {
-        let (rule, index) = (rules[row / each].rule.clone(), row % each);
+        let (rule, index) = (rules[row / rows_per_rule].rule.clone(), row % rows_per_rule);
         Ok(match &boards {
             Some(boards) => Start::board(rule, boards.read_board("boards", index)?),
             None => Start::soup(
                 rule,
-                Soup::new(seeds[index % seeds.len()]).with_density(soups[index / seeds.len()])?,
+                Soup::new(seeds[index % seeds.len()])
+                    .with_density(densities[index / seeds.len()])?,
             ),
         })
     };
@@ -173,7 +181,7 @@ pub fn ensemble<'py>(
                 fate.cycle.map_or((0, 0), |cycle| (cycle.transient, cycle.period));
             numbers.extend([fate.generation, fate.population, transient, period]);
             watch.progressed(1.0);
-            Ok::<(), Failure>(())
+            Ok::<(), PythonError>(())
         })?;
         failure.map_or(Ok(numbers), Err)
     })?;

@@ -1,26 +1,29 @@
-//! Boards of one size in one buffer of bits. As `Board`s, small ones would take several times as much.
+//! Stores many boards of one size in one buffer of bits. Stored as separate `Board`s, small boards
+//! would take several times as much memory.
 
-use crate::arrays::Boards;
+use crate::arrays::BoardArray;
 use crate::errors::Result;
 use std::ops::Range;
 use swarlife::{Board, Workers};
 use swarlife_core::ensure_memory;
 
-/// Fewer are copied too quickly to repay waking another thread.
+/// The most bytes of bits that one thread copies. Fewer are copied too quickly to be worth waking
+/// another thread.
 const BYTES_FOR_ONE_THREAD: usize = 1 << 18;
 
-/// Each row takes whole bytes. Rows are copied eight bytes at a time, which is much quicker than exact lengths.
-pub struct Stack {
-    /// It has eight spare bytes at its end.
+/// A sequence of boards, in which each row takes a whole number of bytes. Rows are copied eight
+/// bytes at a time, which is much quicker than copying their exact lengths.
+pub struct PackedBoards {
+    /// The rows of all the boards, followed by eight spare bytes for the last copy to run into.
     bits: Vec<u8>,
     width: usize,
     row_bytes: usize,
     board_bytes: usize,
 }
 
-impl Stack {
-    /// Messages call the array `name`.
-    pub fn read(from: &Boards<'_>, name: &str, workers: &Workers) -> Result<Self> {
+impl PackedBoards {
+    /// Packs all the boards of an array, in parallel. Messages call the array `name`.
+    pub fn read(from: &BoardArray<'_>, name: &str, workers: &Workers) -> Result<Self> {
         let (count, width, row_bytes) = (from.count, from.width, from.width.div_ceil(8));
         let board_bytes = row_bytes * from.height;
         ensure_memory(board_bytes as u128 * count as u128, || format!("{count} boards"))?;
@@ -29,31 +32,34 @@ impl Stack {
         Ok(Self { bits, width, row_bytes, board_bytes })
     }
 
-    /// The array must have the shape of the one that was read.
-    pub fn write(&self, to: &mut Boards<'_>, workers: &Workers) {
+    /// Unpacks all the boards into `to`, which must have the shape of the array that was read.
+    pub fn write(&self, to: &mut BoardArray<'_>, workers: &Workers) {
         write_boards(to, &self.bits[..self.board_bytes * to.count], workers);
     }
 
+    /// Returns a copy of board number `index`.
     pub fn get(&self, index: usize) -> Result<Board> {
         let bits = &self.bits[index * self.board_bytes..];
-        ensure_memory(8 * self.places().len() as u128, || "a board".to_owned())?;
+        ensure_memory(8 * self.word_places().len() as u128, || "a board".to_owned())?;
         let word = |(_, _, byte): (_, _, usize)| bytemuck::pod_read_unaligned(&bits[byte..][..8]);
-        Ok(Board::from_words(self.width, self.places().map(word).collect())?)
+        Ok(Board::from_words(self.width, self.word_places().map(word).collect())?)
     }
 
+    /// Replaces board number `index` with `board`, which must have the same size.
     pub fn set(&mut self, index: usize, board: &Board) {
-        let (places, bits) = (self.places(), &mut self.bits[index * self.board_bytes..]);
-        // Each row runs over into the next, so the last one runs over into the next board.
+        let (word_places, bits) = (self.word_places(), &mut self.bits[index * self.board_bytes..]);
+        // Each row's copy runs over into the next row, and the last into the next board, whose
+        // first bytes must therefore be restored.
         let next_board: [u8; 8] = bytemuck::pod_read_unaligned(&bits[self.board_bytes..][..8]);
-        for (y, column, byte) in places {
+        for (y, column, byte) in word_places {
             bits[byte..][..8].copy_from_slice(&board.row_words(y)[column].to_le_bytes());
         }
         bits[self.board_bytes..][..8].copy_from_slice(&next_board);
     }
 
-    /// For each of a board's words: its row, its column and its first byte here. It is one flat loop, since
-    /// starting another for each row would take longer than a short row does.
-    fn places(&self) -> impl ExactSizeIterator<Item = (usize, usize, usize)> + use<> {
+    /// Returns the row, the column and the byte offset in a packed board of each word of a `Board`.
+    /// This is one flat loop, since starting an inner loop takes longer than copying a short row.
+    fn word_places(&self) -> impl ExactSizeIterator<Item = (usize, usize, usize)> + use<> {
         let (row_bytes, stride) = (self.row_bytes, self.width.div_ceil(64));
         let (mut y, mut column) = (0, 0);
         (0..self.board_bytes / row_bytes * stride).map(move |_| {
@@ -64,8 +70,9 @@ impl Stack {
     }
 }
 
+/// Packs the range `boards` of an array into `bits`, halving a large range between threads.
 fn read_boards(
-    from: &Boards<'_>,
+    from: &BoardArray<'_>,
     name: &str,
     boards: Range<usize>,
     bits: &mut [u8],
@@ -86,7 +93,8 @@ fn read_boards(
     first.and(second)
 }
 
-fn write_boards(to: &mut Boards<'_>, bits: &[u8], workers: &Workers) {
+/// Unpacks `bits` into `to`, halving a large array between threads.
+fn write_boards(to: &mut BoardArray<'_>, bits: &[u8], workers: &Workers) {
     let board_bytes = bits.len() / to.count;
     if bits.len() > BYTES_FOR_ONE_THREAD
         && let Some([mut first, mut second]) = to.halves()
