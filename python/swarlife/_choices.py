@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias, TypedDict
+from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -80,6 +80,24 @@ class WorldChoices(NamedTuple):
     live: str | None
     skip_lines: int
     cell_width: int | None
+
+
+class DefaultText(str):
+    """A string that is a parameter's default, and so was not chosen by the caller."""
+
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def marks_default_world(function: _Function) -> _Function:
+    """Makes the defaults of `rule` and `topology` in `function` instances of `DefaultText`.
+
+    The signature looks the same, but a universe's own rule and topology can then replace a default
+    without replacing an argument that has the same value.
+    """
+    defaults = function.__kwdefaults__ or {}
+    defaults.update({name: DefaultText(defaults[name]) for name in ("rule", "topology")})
+    return function
 
 
 def engines() -> list[str]:
@@ -190,7 +208,11 @@ def cells_of(name: str, cells: ArrayLike) -> NDArray[Any]:
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
-    """Returns an uninitialised array. Raises `MemoryError` if it would be too large."""
+    """Returns an uninitialised array of exactly this shape, or raises `MemoryError`."""
+    dtype = np.dtype(dtype)
+    if dtype.shape:
+        # NumPy would add the dtype's dimensions to the array's.
+        raise TypeError(f"dtype must be a single bool, integer or float, not {dtype}")
     try:
         return np.empty(shape, dtype)
     except ValueError:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
 from ._choices import MAX_U64, MachineOptions, Progress, Size
+from ._universe import batch_rule
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -28,6 +29,7 @@ class Request(NamedTuple):
     until_cycle: bool
 
 
+@_choices.marks_default_world
 def ensemble(
     boards: ArrayLike | None = None,
     *,
@@ -49,7 +51,8 @@ def ensemble(
 
     Args:
         boards: An array of shape (boards, rows, columns), in place of soups. A row's seed is then
-            its board's index, and its density is NaN.
+            its board's index, and its density is NaN. A list of universes brings its own rule and
+            topology as the defaults.
         size: The soups' (width, height). A single number is the side of a square.
         seeds: The soups' seeds, such as `range(1000)`. Soups are made as by `Universe.soup`.
         density: The fraction of a soup's cells that are alive, or several such fractions.
@@ -76,7 +79,9 @@ def ensemble(
         generations = MAX_U64 if until_cycle else 1
     request = Request(
         size=sides,
-        rules=[_choices.optional_text("rule", it) or "" for it in rules],
+        rules=[
+            batch_rule(boards, _choices.optional_text("rule", it) or "", topology) for it in rules
+        ],
         topology=_choices.optional_text("topology", topology) or "plane",
         densities=densities if cells is None else [],
         seeds=own_seeds,

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._choices import MAX_U64, MachineOptions, Progress
+from ._choices import MAX_U64, DefaultText, MachineOptions, Progress
+from ._universe import Universe, batch_rule
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@_choices.marks_default_world
 def step(
     array: ArrayLike,
     generations: int = 1,
@@ -25,6 +27,9 @@ def step(
     **options: Unpack[MachineOptions],
 ) -> NDArray[Any]:
     """Advances one board, or a batch of boards, and returns an array of the same shape and dtype.
+
+    A `Universe`, or a list of them, brings its own rule and topology as the defaults, and is not
+    changed. For one on the infinite plane, the result is its new bounding box.
 
     Args:
         array: The cells, as 0 and 1, of shape (rows, columns) or (boards, rows, columns). They may
@@ -43,7 +48,20 @@ def step(
         MemoryError: If the board is too large.
     """
     # A small board takes about a microsecond, so the usual call goes through few checks.
-    cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
+    if type(array) is np.ndarray:
+        cells = array
+    elif isinstance(array, Universe):
+        _choices.machine(options)
+        copy = Universe(
+            array,
+            rule=None if isinstance(rule, DefaultText) else rule,
+            topology=None if isinstance(topology, DefaultText) else topology,
+            **options,
+        )
+        cells = copy.advance(generations, progress=progress).to_numpy()
+        return cells if out is None else step(cells, 0, out=out)
+    else:
+        cells, rule = _choices.cells_of("array", array), batch_rule(array, rule, topology)
     if cells.dtype.itemsize > 8 or cells.dtype.hasobject:
         cells = _choices.cells_of("array", cells)
     if type(generations) is not int or not 0 <= generations <= MAX_U64:

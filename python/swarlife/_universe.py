@@ -57,6 +57,9 @@ class Universe:
 
         With `topology="infinite"` the array is centred on the origin. Without an array, the
         universe is empty: a board if it has a size, and else the infinite plane.
+
+        `cells` may also be another universe. Its rule and topology are then the defaults, and the
+        new universe starts at generation 0.
         """
         self._machine = _choices.machine(options, WorldOptions)
         world = _choices.world(size, options)
@@ -65,6 +68,14 @@ class Universe:
             return
         if isinstance(cells, str | bytes | os.PathLike):
             raise TypeError("cells must be an array; use Universe.open or Universe.from_text")
+        if isinstance(cells, Universe):
+            rule = cells.rule if world.rule is None else world.rule
+            keeps_world = world.topology is None and ":" not in rule and world.at is None
+            if keeps_world and (world.size is None or cells.size is not None):
+                world = world._replace(rule=cells._with_suffix(rule))
+                self._world = World.of_world(cells._world, world, self._machine)
+                return
+            world = world._replace(rule=rule)
         array = _choices.cells_of("cells", cells)
         if array.ndim != 2:
             raise ValueError(f"cells must have the shape (rows, columns), not {array.shape}")
@@ -109,6 +120,11 @@ class Universe:
         universe = cls.__new__(cls)
         universe._world, universe._machine = world, machine
         return universe
+
+    def _with_suffix(self, rule: str) -> str:
+        """Returns `rule` with the suffix for this world, which also gives its shifts and twists."""
+        suffix = self._world.suffix()
+        return rule if suffix is None else f"{rule}:{suffix}"
 
     @property
     def rule(self) -> str:
@@ -385,6 +401,26 @@ class Universe:
     def __setstate__(self, state: tuple[bytes, Machine]) -> None:
         snapshot, self._machine = state
         self._world = World.of_bytes(snapshot, _choices.world(None, {}), self._machine)
+
+
+def batch_rule(boards: object, rule: str, topology: str) -> str:
+    """Returns the rule, perhaps with a suffix, under which to run a batch of `boards`.
+
+    If the batch is a list of universes, their own rule and topology replace any `DefaultText`.
+    """
+    rules = set()
+    for board in boards if isinstance(boards, list | tuple) else ():
+        if not isinstance(board, Universe):
+            continue
+        own = board.rule if isinstance(rule, _choices.DefaultText) else rule
+        if isinstance(topology, _choices.DefaultText) and ":" not in own:
+            if board.size is None:
+                raise ValueError("a universe in a batch has no bounds; give the batch a topology")
+            own = board._with_suffix(own)
+        rules.add(own)
+    if len(rules) > 1:
+        raise ValueError(f"the universes of a batch must agree, and are {', '.join(sorted(rules))}")
+    return rules.pop() if rules else rule
 
 
 def _sample_offsets(generations: int, every: int) -> list[int]:

@@ -8,6 +8,7 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import swarlife
@@ -37,6 +38,19 @@ def test_a_stopped_step_leaves_out_as_it_was():
     with pytest.raises(ZeroDivisionError):
         swarlife.step(array, 10**15, out=array, progress=lambda *_: 1 / 0, **BUSY)
     assert (array == before).all()
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (1001, 1001), (3, 9, 9), (5000, 32, 32)])
+@pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])
+def test_out_is_untouched_by_an_error_after_the_last_generation(shape, error):
+    def fail_at_the_end(done, total):
+        if done == total:
+            raise error
+
+    array = np.ones(shape, np.uint8)
+    with pytest.raises(error):
+        swarlife.step(array, out=array, progress=fail_at_the_end)
+    assert array.all()
 
 
 def test_progress_is_printed(capsys):
@@ -74,6 +88,30 @@ swarlife.step(array, 2, out=array, threads=2)
 print(8 * (peak() - before) / array.size)
 """
     assert float(subprocess.check_output([sys.executable, "-c", script])) < 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits Linux's address space")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_batch_near_a_memory_limit_raises_and_does_not_abort(threads):
+    # Each limit is tried in a fork, which starts with no threads and no spare heap.
+    script = f"""
+import os, resource, numpy, swarlife
+array = numpy.ones((100_000, 32, 32), numpy.uint8)
+for mebibytes in [*range(40), *range(40, 400, 7)]:
+    if os.fork() == 0:
+        used = 1024 * int(open("/proc/self/status").read().split("VmSize:")[1].split()[0])
+        resource.setrlimit(resource.RLIMIT_AS, (used + (mebibytes << 20),) * 2)
+        # All the results go to the first board, which saves copying the parent's pages.
+        out = numpy.lib.stride_tricks.as_strided(array, strides=(0, 32, 1))
+        try:
+            swarlife.step(array, out=out, threads={threads}, device="cpu")
+        except MemoryError:
+            os._exit(10 if array[0].all() else 11)
+        os._exit(0 if array[0].sum() == 4 else 12)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+"""
+    codes = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert set(codes) == {"0", "10"}, codes
 
 
 def test_the_command_is_installed():

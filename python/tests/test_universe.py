@@ -74,6 +74,51 @@ def test_turning_and_flipping_agree_with_numpy(topology):
     assert (universe | universe).digest == universe.digest
 
 
+WORLDS = [":P9,7", ":T9,7", ":T9+2,7", ":K9*,7", ":K9,7*", ":C9,7", ":S9", ":T0,16", ""]
+
+
+@pytest.mark.parametrize("suffix", WORLDS)
+def test_a_universe_passes_on_its_rule_and_topology(suffix):
+    def start(rule):
+        return Universe.from_text("b3o$o2bo$2obo$bobo$2b2o!", rule=rule + suffix).moved(1, 1)
+
+    universe, expected = start("HighLife"), start("HighLife").advance(30)
+    assert Universe(universe).advance(30).to_text() == expected.to_text()
+    assert np.array_equal(swarlife.step(universe, 30), expected)
+    out = np.empty(expected.to_numpy().shape)
+    assert swarlife.step(universe, 30, out=out) is out and np.array_equal(out, expected)
+    in_life = start("Life").advance(30)
+    assert in_life.digest != expected.digest
+    assert Universe(universe, rule="B3/S23").advance(30).to_text() == in_life.to_text()
+    assert np.array_equal(swarlife.step(universe, 30, rule="B3/S23"), in_life)
+    on_a_plane = reference(universe, 30, birth=(3, 6))
+    assert np.array_equal(swarlife.step(universe, 30, topology="plane"), on_a_plane)
+    assert universe.to_text() == start("HighLife").to_text()
+
+
+def test_a_batch_of_universes_passes_on_its_rule_and_topology():
+    batch = [Universe.soup(9, seed=seed, rule="HighLife", topology="torus") for seed in range(3)]
+    expected = reference(batch, 9, birth=(3, 6), wraps=True)
+    assert np.array_equal(swarlife.step(batch, 9), expected)
+    populations = swarlife.ensemble(batch, generations=9)["population"]
+    assert np.array_equal(populations, expected.sum(axis=(1, 2)))
+    mixed = [*batch, Universe.soup(9)]
+    with pytest.raises(ValueError, match="must agree"):
+        swarlife.step(mixed)
+    chosen = swarlife.step(mixed, 9, rule="B3/S23", topology="plane")
+    assert np.array_equal(chosen, reference(mixed, 9))
+    with pytest.raises(ValueError, match="no bounds"):
+        swarlife.step([Universe.from_text(GLIDER)])
+
+
+@pytest.mark.parametrize("dtype", [(np.uint8, (2,)), "(1,)u1", "(2,2)f4", "u1,u1", "S1", complex])
+def test_a_dtype_that_is_not_one_real_number_is_refused(dtype):
+    with pytest.raises(TypeError):
+        Universe.soup(5).to_numpy(dtype=dtype)
+    with pytest.raises(TypeError):
+        Universe.soup(5).trajectory(2, dtype=dtype)
+
+
 def test_pasting_onto_a_board():
     board = Universe(size=(4, 3)).pasted([[1, 1]], 2, 1)
     assert board.bounding_box == Area(2, 1, 2, 1)

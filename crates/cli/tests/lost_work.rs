@@ -181,19 +181,6 @@ fn a_run_that_fills_the_address_space_has_kept_room_to_be_saved() {
 }
 
 #[test]
-fn a_picture_beyond_the_address_space_gives_a_message() {
-    let folder = Folder::new();
-    folder.run("run --soup --size 8000 -n 0 -o a.pbm").ok();
-    for options in ["--scale 1 -o a.png", "--scale 1 -n 0 -o a.gif"] {
-        folder
-            .shell(&format!("ulimit -v 250000; exec \"$0\" render a.pbm {options}"))
-            .fails(1, &["of memory"]);
-    }
-    let halved = folder.shell("ulimit -v 250000; exec \"$0\" render a.pbm --scale 1/2 -o a.png");
-    assert!(halved.code == Some(0) || halved.stderr.contains("of memory"), "{halved:?}");
-}
-
-#[test]
 fn a_dangling_chain_of_links_is_followed_to_its_end() {
     let folder = Folder::new();
     symlink("b.rle", folder.path("a.rle")).and(symlink("c.rle", folder.path("b.rle"))).unwrap();

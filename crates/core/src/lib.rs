@@ -60,6 +60,8 @@ pub use error::{Error, Result};
 pub use rule::{AnyRule, Family, MapRule, Neighbourhood, Rule};
 pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
+#[doc(hidden)]
+pub use system::memory::try_with_capacity;
 pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]

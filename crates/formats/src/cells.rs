@@ -8,7 +8,7 @@ use crate::live::board_area;
 use std::convert::Infallible;
 use swarlife_core::{
     Area, Board, Density, Digest, Pattern, Plane, Quadtree, Result, Topology, Viewport, Window,
-    Workers,
+    Workers, ensure_memory,
 };
 
 /// The cells of a world.
@@ -156,13 +156,18 @@ impl CellsView<'_> {
         Ok(window.into_board())
     }
 
-    /// Counts the live cells in each pixel of `view`.
-    pub fn density(self, view: Viewport, workers: &Workers) -> Density {
-        match self {
-            Self::Board(board) => Density::of_board(board, view, workers),
-            Self::Pattern(pattern) => Density::of_pattern(pattern, view),
-            Self::Tree(tree) => Density::of_tree(tree, view),
-        }
+    /// Counts the live cells in each pixel of `view`. Fails if the counts do not fit in memory.
+    pub fn density(self, view: Viewport, workers: &Workers) -> Result<Density> {
+        let empty = Density::try_empty(view)?;
+        Ok(match self {
+            Self::Board(board) => empty.with_board(board, workers),
+            Self::Pattern(pattern) => empty.with_pattern(pattern),
+            Self::Tree(tree) => {
+                // Counting needs a growing list with the population of each node.
+                ensure_memory(8 * tree.nodes().len() as u128, || "a picture".to_owned())?;
+                empty.with_tree(tree)
+            }
+        })
     }
 
     /// Returns a copy of the cells in the same form. Fails if it does not fit in memory.

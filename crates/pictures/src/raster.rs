@@ -3,7 +3,7 @@
 //! Throughout, `counts` has the number of live cells in each pixel of a viewport, row by row.
 
 use std::io::{self, Write};
-use swarlife_core::{Viewport, ensure_memory};
+use swarlife_core::{Viewport, ensure_memory, try_with_capacity};
 
 /// The number of shades, of which shade 0 means no live cells. So few keep a GIF small, and still
 /// look smooth.
@@ -136,7 +136,11 @@ impl<W: Write> Animation<W> {
     /// the animation equals the first it is left out, since the loop shows the first next.
     pub fn add(&mut self, counts: &[f32]) -> io::Result<()> {
         let Some(first) = self.first.take() else {
-            self.first = Some(counts.to_vec());
+            let purpose = || "a copy of the first frame".to_owned();
+            let mut copy =
+                try_with_capacity(counts.len() as u128, purpose).map_err(io::Error::other)?;
+            copy.extend_from_slice(counts);
+            self.first = Some(copy);
             return self.write(counts);
         };
         let was_holding_back = self.is_holding_back;
@@ -151,13 +155,11 @@ impl<W: Write> Animation<W> {
     fn write(&mut self, counts: &[f32]) -> io::Result<()> {
         self.written += 1;
         let (width, height) = self.frame.size();
-        // Memory is needed for the pixels, and for the growing buffer that they are compressed
-        // into.
-        ensure_memory(4 * (width * height) as u128, || {
-            format!("a frame of {width}x{height} pixels")
-        })
-        .map_err(io::Error::other)?;
-        let mut pixels = Vec::with_capacity(width * height);
+        let pixel_count = (width * height) as u128;
+        let purpose = || format!("a frame of {width}x{height} pixels");
+        let mut pixels = try_with_capacity(pixel_count, purpose).map_err(io::Error::other)?;
+        // The encoder compresses the pixels into a growing buffer of its own.
+        ensure_memory(3 * pixel_count, purpose).map_err(io::Error::other)?;
         self.frame.write_pixels(counts, &mut pixels)?;
         let mut frame = gif::Frame::from_indexed_pixels(width as u16, height as u16, pixels, None);
         frame.delay = self.delay;

@@ -4,20 +4,20 @@ use crate::arrays::BoardArray;
 use crate::choices::{MachineChoices, bounded_topology, parse};
 use crate::errors::{PythonError, Result, invalid};
 use crate::packed_boards::PackedBoards;
-use crate::waiting::{ProgressCallback, RunObserver, watched};
+use crate::waiting::{ProgressCallback, RunObserver, detach_if_long, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use swarlife::formats::WorldRule;
-use swarlife::{AnyRule, Cells, Ensemble, Observer, Soup, Start, Universe, Workers};
-use swarlife_core::ensure_memory;
+use swarlife::{AnyRule, Cells, CellsView, Ensemble, Observer, Soup, Start, Universe, Workers};
+use swarlife_core::try_with_capacity;
 
 /// The time to read and write one element of an array, measured in cell updates.
 const COST_OF_AN_ELEMENT: f64 = 20.0;
 
 /// Advances the boards of `array`, and writes the result to `out`.
 ///
-/// Nothing is written until all else is done. So an error leaves `out` unchanged, and it may
-/// overlap `array`.
+/// The result is kept at one bit a cell until the run has ended and nothing more can raise an
+/// exception. So an error leaves `out` unchanged, and `out` may overlap `array`.
 #[pyfunction]
 pub fn step(
     array: &Bound<'_, PyUntypedArray>,
@@ -42,67 +42,58 @@ pub fn step(
     if from.cells() == 0.0 {
         return Ok(());
     }
-    watched(
-        array.py(),
-        from.cells() * (generations as f64 + COST_OF_AN_ELEMENT),
-        &progress,
-        |watch| {
-            if from.count > 1 {
-                let ensemble = Ensemble::new(size.0, size.1, generations)
-                    .topology(topology)
-                    .engine(engine)
-                    .machine(&settings);
-                return step_many(
-                    &ensemble,
-                    rule.rule.clone(),
-                    &from,
-                    &mut to,
-                    &settings.workers,
-                    watch,
-                );
-            }
-            let builder = Universe::builder()
-                .engine(engine)
-                .machine(&settings)
-                .rule(rule.rule.clone())
-                .topology(topology);
-            let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
-            let done = universe.advance_observed(generations, watch)?;
-            if let (true, swarlife::CellsView::Board(board)) =
-                (done == generations, universe.view()?)
-            {
-                to.write_board(0, board);
-            }
-            Ok(())
-        },
-    )
+    let py = array.py();
+    let copying = from.cells() * COST_OF_AN_ELEMENT;
+    let updates = from.cells() * generations as f64 + copying;
+    if from.count > 1 {
+        let ensemble = Ensemble::new(size.0, size.1, generations)
+            .topology(topology)
+            .engine(engine)
+            .machine(&settings);
+        let result = watched(py, updates, &progress, |watch| {
+            step_many(&ensemble, rule.rule, &from, &settings.workers, watch)
+        })?;
+        detach_if_long(py, copying, move || result.write(&mut to, &settings.workers));
+        return Ok(());
+    }
+    let builder =
+        Universe::builder().engine(engine).machine(&settings).rule(rule.rule).topology(topology);
+    let mut result = watched(py, updates, &progress, |watch| {
+        let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
+        universe.advance_observed(generations, watch)?;
+        universe.stop()?;
+        Ok(universe)
+    })?;
+    detach_if_long(py, copying, move || {
+        if let CellsView::Board(board) = result.view()? {
+            to.write_board(0, board);
+        }
+        Ok(())
+    })
 }
 
+/// Returns the boards of `from` after `ensemble` has run them. If `watch` stops the run, only some
+/// of them have been advanced.
 fn step_many(
     ensemble: &Ensemble,
     rule: AnyRule,
     from: &BoardArray<'_>,
-    to: &mut BoardArray<'_>,
     workers: &Workers,
     watch: &RunObserver,
-) -> Result<()> {
-    let stack = std::cell::RefCell::new(PackedBoards::read(from, "array", workers)?);
+) -> Result<PackedBoards> {
+    let packed = std::cell::RefCell::new(PackedBoards::read(from, "array", workers)?);
     let (mut failure, mut done) = (None, 0);
     let starts = (0..from.count).map_while(|index| {
-        let start = stack.borrow().get(index).map(|board| Start::board(rule.clone(), board));
+        let start = packed.borrow().get(index).map(|board| Start::board(rule.clone(), board));
         start.map_err(|error| failure = Some(error)).ok()
     });
-    let is_done = ensemble.run(starts.fuse(), watch, |fate| {
-        stack.borrow_mut().set(done, &fate.board);
+    ensemble.run(starts.fuse(), watch, |fate| {
+        packed.borrow_mut().set(done, &fate.board);
         done += 1;
         watch.progressed(1.0);
         Ok::<(), PythonError>(())
     })?;
-    failure.map_or(Ok(()), Err)?;
-    if is_done {
-        stack.into_inner().write(to, workers);
-    }
-    Ok(())
+    failure.map_or(Ok(packed.into_inner()), Err)
 }
 
 /// The arguments of [`ensemble`]. The fields match those of the Python class
@@ -160,7 +151,7 @@ pub fn ensemble<'py>(
     let rows_per_rule =
         boards.as_ref().map_or(densities.len().saturating_mul(seeds.len()), |boards| boards.count);
     let rows = rows_per_rule.saturating_mul(rules.len());
-    ensure_memory(32 * rows as u128, || format!("{rows} rows"))?;
+    let mut numbers = try_with_capacity(4 * rows as u128, || format!("{rows} rows"))?;
     let start_of = |row: usize| -> Result<Start> {
         let (rule, index) = (rules[row / rows_per_rule].rule.clone(), row % rows_per_rule);
         Ok(match &boards {
@@ -173,7 +164,7 @@ pub fn ensemble<'py>(
         })
     };
     let numbers = watched(py, f64::INFINITY, &progress, |watch| {
-        let (mut numbers, mut failure) = (Vec::with_capacity(4 * rows), None);
+        let mut failure = None;
         let starts =
             (0..rows).map_while(|row| start_of(row).map_err(|error| failure = Some(error)).ok());
         ensemble.run(starts.fuse(), watch, |fate| {

@@ -5,7 +5,7 @@ use crate::arrays::BoardArray;
 use crate::errors::Result;
 use std::ops::Range;
 use swarlife::{Board, Workers};
-use swarlife_core::ensure_memory;
+use swarlife_core::try_with_capacity;
 
 /// The most bytes of bits that one thread copies. Fewer are copied too quickly to be worth waking
 /// another thread.
@@ -26,8 +26,9 @@ impl PackedBoards {
     pub fn read(from: &BoardArray<'_>, name: &str, workers: &Workers) -> Result<Self> {
         let (count, width, row_bytes) = (from.count, from.width, from.width.div_ceil(8));
         let board_bytes = row_bytes * from.height;
-        ensure_memory(board_bytes as u128 * count as u128, || format!("{count} boards"))?;
-        let mut bits = vec![0; board_bytes * count + 8];
+        let bytes = board_bytes as u128 * count as u128 + 8;
+        let mut bits = try_with_capacity(bytes, || format!("a copy of {count} boards"))?;
+        bits.resize(bytes as usize, 0);
         read_boards(from, name, 0..count, &mut bits[..board_bytes * count], workers)?;
         Ok(Self { bits, width, row_bytes, board_bytes })
     }
@@ -40,9 +41,12 @@ impl PackedBoards {
     /// Returns a copy of board number `index`.
     pub fn get(&self, index: usize) -> Result<Board> {
         let bits = &self.bits[index * self.board_bytes..];
-        ensure_memory(8 * self.word_places().len() as u128, || "a board".to_owned())?;
-        let word = |(_, _, byte): (_, _, usize)| bytemuck::pod_read_unaligned(&bits[byte..][..8]);
-        Ok(Board::from_words(self.width, self.word_places().map(word).collect())?)
+        let places = self.word_places();
+        let mut words = try_with_capacity(places.len() as u128, || "a board".to_owned())?;
+        words.extend(
+            places.map(|(_, _, byte)| bytemuck::pod_read_unaligned::<u64>(&bits[byte..][..8])),
+        );
+        Ok(Board::from_words(self.width, words)?)
     }
 
     /// Replaces board number `index` with `board`, which must have the same size.

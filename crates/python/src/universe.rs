@@ -7,13 +7,14 @@ use crate::objects::IdentityFields;
 use crate::waiting::{ProgressCallback, RunObserver, warn, watched};
 use numpy::PyUntypedArray;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use swarlife::{Area, Builder, Cells, CellsView, Observer, Sampler, Scale, Soup, Universe};
 use swarlife_pictures::raster::Animation;
-use swarlife_universe::world_names::topology_name;
+use swarlife_universe::world_names::{suffix, topology_name};
 
 /// An area as Python passes it: x, y, width and height.
 type Rectangle = (i64, i64, u64, u64);
@@ -106,6 +107,20 @@ impl World {
         })
     }
 
+    /// Copies the cells of `other`, without moving them, into the world that `world` describes.
+    #[staticmethod]
+    fn of_world(
+        py: Python<'_>,
+        other: &mut Self,
+        world: WorldChoices,
+        machine: MachineChoices,
+    ) -> Result<Self> {
+        let other = other.get()?;
+        Self::build(py, world.builder(&machine)?, |builder| {
+            Ok(builder.cells(other.view()?.try_clone()?)?)
+        })
+    }
+
     #[staticmethod]
     fn of_file(
         py: Python<'_>,
@@ -160,6 +175,12 @@ impl World {
         ))
     }
 
+    /// Returns the world written as a rule's suffix, or `None` for the infinite plane.
+    fn suffix(&mut self) -> Result<Option<String>> {
+        let universe = self.get()?;
+        Ok(suffix(universe.bounds(), universe.metadata()))
+    }
+
     fn generation(&mut self) -> Result<u64> {
         Ok(self.get()?.generation())
     }
@@ -199,9 +220,11 @@ impl World {
         progress: ProgressCallback<'_>,
     ) -> Result<Vec<u128>> {
         let count = u128::from(generations / every) + 1;
-        swarlife_core::ensure_memory(80 * count, || format!("{count} populations"))?;
+        let purpose = || format!("{count} populations");
+        // Python's list of them takes several times as much as the vector.
+        swarlife_core::ensure_memory(80 * count, purpose)?;
+        let mut populations = swarlife_core::try_with_capacity(count, purpose)?;
         self.interruptibly(py, generations, &progress, |it, watch| {
-            let mut populations = Vec::with_capacity(count as usize);
             let mut record = |_, population| populations.push(population);
             it.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), watch)?;
             Ok(populations)
@@ -257,10 +280,10 @@ impl World {
         })
     }
 
-    fn write(&mut self, py: Python<'_>, format: &str) -> Result<Vec<u8>> {
+    fn write<'py>(&mut self, py: Python<'py>, format: &str) -> Result<Bound<'py, PyBytes>> {
         let (format, mut content) = (choices::format(format)?, FallibleBuffer::default());
         self.without_gil(py, |it| it.write(&mut content, format))?;
-        Ok(content.0)
+        content.to_python(py)
     }
 
     fn copy(&mut self, py: Python<'_>) -> Result<Self> {
@@ -288,18 +311,18 @@ impl World {
         self.without_gil(py, |it| it.pasted(other, dx, dy)).map(Self::from)
     }
 
-    fn png(
+    fn png<'py>(
         &mut self,
-        py: Python<'_>,
+        py: Python<'py>,
         window: Rectangle,
         ratio: Option<(NonZeroU64, NonZeroU64)>,
         pixels: NonZeroU64,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Bound<'py, PyBytes>> {
         let mut content = FallibleBuffer::default();
         let picture =
             self.without_gil(py, |it| it.picture_of(area(window), scale(ratio, pixels)))?;
         py.detach(|| picture.write_png(&mut content))?;
-        Ok(content.0)
+        content.to_python(py)
     }
 
     fn identify(&mut self, py: Python<'_>, limit: Option<u64>) -> Result<IdentityFields> {
@@ -323,15 +346,15 @@ impl World {
 
     /// Returns the bytes of a GIF. For each number in `steps`, the universe is advanced by that
     /// many generations and a frame is drawn.
-    fn gif(
+    fn gif<'py>(
         &mut self,
-        py: Python<'_>,
+        py: Python<'py>,
         window: Rectangle,
         ratio: Option<(NonZeroU64, NonZeroU64)>,
         pixels: NonZeroU64,
         steps: Vec<u64>,
         fps: u8,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Bound<'py, PyBytes>> {
         let frame = scale(ratio, pixels).frame(area(window))?;
         self.interruptibly(py, u64::MAX, &None, |it, watch| {
             let mut content = FallibleBuffer::default();
@@ -341,8 +364,9 @@ impl World {
                 animation.add(&it.density(frame.view)?)?;
             }
             animation.finish()?;
-            Ok(content.0)
-        })
+            Ok(content)
+        })?
+        .to_python(py)
     }
 }
 
@@ -350,6 +374,16 @@ impl World {
 /// would abort.
 #[derive(Default)]
 struct FallibleBuffer(Vec<u8>);
+
+impl FallibleBuffer {
+    /// Copies the bytes to Python, and raises `MemoryError` where PyO3's conversion would panic.
+    fn to_python<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new_with(py, self.0.len(), |bytes| {
+            bytes.copy_from_slice(&self.0);
+            Ok(())
+        })?)
+    }
+}
 
 impl std::io::Write for FallibleBuffer {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {

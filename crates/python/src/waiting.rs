@@ -9,11 +9,15 @@ use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 use swarlife::{Monitor, Observer};
+use swarlife_core::ensure_memory;
 
 /// The fewest cell updates for which a thread is started. Fewer take less time than starting one.
 const FEWEST_WATCHED_UPDATES: f64 = 4e6;
 /// The time between checks for signals, and between reports of progress.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The size of the stack that Rust gives a new thread.
+const STACK_BYTES: u128 = 2 << 20;
 
 /// An optional Python function that is called with the amount of work done so far.
 pub type ProgressCallback<'py> = Option<Bound<'py, PyAny>>;
@@ -59,6 +63,7 @@ pub fn watched<T: Send>(
     let outcome = if updates < FEWEST_WATCHED_UPDATES {
         work(watch)
     } else {
+        ensure_memory(STACK_BYTES, || "a thread".to_owned())?;
         std::thread::scope(|scope| {
             let (working, mut finished) = channel::<()>();
             let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -88,7 +93,15 @@ pub fn watched<T: Send>(
     report()?;
     let warnings = watch.warnings.lock().map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
     warn(py, &warnings)?;
+    // A signal since the last check must be raised before the caller acts on the result.
+    py.check_signals()?;
     Ok(outcome)
+}
+
+/// Calls `work`, which takes as long as `updates` cell updates and cannot be interrupted. The GIL is
+/// released meanwhile, unless the work is too short to repay that.
+pub fn detach_if_long<T: Send>(py: Python<'_>, updates: f64, work: impl FnOnce() -> T + Send) -> T {
+    if updates < FEWEST_WATCHED_UPDATES { work() } else { py.detach(work) }
 }
 
 /// Issues each of `warnings` as a Python `UserWarning`.

@@ -36,11 +36,7 @@ impl Universe {
     /// edge cuts counts as if the rest of it were as dense.
     pub fn density(&mut self, view: Viewport) -> Result<Vec<f32>> {
         let workers = self.settings.workers.clone();
-        let bytes = 4 * view.columns as u128 * view.rows as u128;
-        swarlife_core::ensure_memory(bytes, || {
-            format!("a picture of {}x{} pixels", view.columns, view.rows)
-        })?;
-        let mut counts = self.view()?.density(view, &workers).into_counts();
+        let mut counts = self.view()?.density(view, &workers)?.into_counts();
         if let Some(bounds) = self.bounds() {
             scale_up_cut_pixels(&mut counts, view, bounds);
         }

@@ -3,7 +3,7 @@
 //! Start at [`Density`], which has a constructor for each way of storing cells.
 
 use crate::simd::{Word, WordJob};
-use crate::{Board, Isa, Node, Pattern, Quadtree, Workers};
+use crate::{Board, Isa, Node, Pattern, Quadtree, Result, Workers, try_with_capacity};
 
 /// The part of a world that a picture shows: a rectangle of pixels, each of which covers a square
 /// of cells.
@@ -34,6 +34,16 @@ impl Density {
         Self { view, counts: vec![0.0; view.columns * view.rows] }
     }
 
+    /// Returns a density of zero in every pixel of `view`, or an error if it does not fit in memory.
+    #[doc(hidden)]
+    pub fn try_empty(view: Viewport) -> Result<Self> {
+        let Viewport { columns, rows, .. } = view;
+        let purpose = || format!("a picture of {columns}x{rows} pixels");
+        let mut counts = try_with_capacity(columns as u128 * rows as u128, purpose)?;
+        counts.resize(columns * rows, 0.0);
+        Ok(Self { view: Viewport { side: view.side.max(1), ..view }, counts })
+    }
+
     /// Returns the number of live cells in each pixel, row by row from the top left.
     pub fn into_counts(self) -> Vec<f32> {
         self.counts
@@ -43,8 +53,13 @@ impl Density {
     ///
     /// This takes about as long as counting the population.
     pub fn of_board(board: &Board, view: Viewport, workers: &Workers) -> Self {
-        let mut density = Self::empty(view);
-        let (view, side) = (density.view, i128::from(density.view.side));
+        Self::empty(view).with_board(board, workers)
+    }
+
+    /// Fills an empty density with the counts of `board`.
+    #[doc(hidden)]
+    pub fn with_board(mut self, board: &Board, workers: &Workers) -> Self {
+        let (view, side) = (self.view, i128::from(self.view.side));
         let edges = |start: i64, pixels: usize, length: usize| -> Vec<usize> {
             let edge =
                 |pixel: i128| (i128::from(start) + pixel * side).clamp(0, length as i128) as usize;
@@ -54,23 +69,28 @@ impl Density {
         let down = edges(view.top, view.rows, board.height());
         let words = (across[view.columns] - across[0]) / 64 * (down[view.rows] - down[0]);
         let rows = workers.band_height(words, view.rows).max(1);
-        let bands = density.counts.chunks_mut(rows * view.columns.max(1)).enumerate();
+        let bands = self.counts.chunks_mut(rows * view.columns.max(1)).enumerate();
         workers.map(bands, |(index, counts)| {
             let down = &down[index * rows..];
             Isa::best().run(CountPixels { board, across: &across, down, counts })
         });
-        density
+        self
     }
 
     /// Counts the live cells of `pattern` in each pixel of `view`.
     ///
     /// The time taken is proportional to the number of blocks in the pattern.
     pub fn of_pattern(pattern: &Pattern, view: Viewport) -> Self {
-        let mut density = Self::empty(view);
+        Self::empty(view).with_pattern(pattern)
+    }
+
+    /// Fills an empty density with the counts of `pattern`.
+    #[doc(hidden)]
+    pub fn with_pattern(mut self, pattern: &Pattern) -> Self {
         for ((column, row), block) in pattern.blocks() {
-            density.add_rows(density.offset_in_view(64 * column, 64 * row), block);
+            self.add_rows(self.offset_in_view(64 * column, 64 * row), block);
         }
-        density
+        self
     }
 
     /// Counts the live cells of `tree` in each pixel of `view`.
@@ -79,7 +99,12 @@ impl Density {
     /// approximate: a node whose side is at most an eighth of a pixel's side is counted entirely in
     /// the pixel that holds its middle.
     pub fn of_tree(tree: &Quadtree, view: Viewport) -> Self {
-        let mut density = Self::empty(view);
+        Self::empty(view).with_tree(tree)
+    }
+
+    /// Fills an empty density with the counts of `tree`.
+    #[doc(hidden)]
+    pub fn with_tree(mut self, tree: &Quadtree) -> Self {
         let mut populations = vec![0.0];
         for node in tree.nodes() {
             populations.push(match node {
@@ -90,9 +115,9 @@ impl Density {
             });
         }
         if let Some((x, y)) = tree.root_corner() {
-            density.add_node(tree, &populations, tree.nodes().len(), density.offset_in_view(x, y));
+            self.add_node(tree, &populations, tree.nodes().len(), self.offset_in_view(x, y));
         }
-        density
+        self
     }
 
     /// Returns the offset of the cell (`x`, `y`) from the viewport's top left corner, in cells.

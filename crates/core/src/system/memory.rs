@@ -5,6 +5,7 @@
 
 use crate::{Error, Result};
 use memmap2::MmapMut;
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use sysinfo::System;
@@ -12,8 +13,13 @@ use sysinfo::System;
 /// The smallest request that is compared with [`available_memory`]. Smaller ones are not worth the
 /// fraction of a millisecond that the query takes.
 const CHECKED_FROM_BYTES: u128 = 32 << 20;
-/// The smallest request that is tested with a trial mapping, which takes only microseconds.
+/// The smallest request that is always tested with a trial mapping, which takes only microseconds.
 const PROBED_FROM_BYTES: u128 = 64 << 10;
+/// The total size of the smaller requests that a thread may make between two trial mappings.
+const MOST_UNPROBED_BYTES: u128 = 1 << 20;
+/// The least that a request counts towards that total. Near a limit, the allocator may be unable to
+/// give a thread a heap, and then takes a whole page for each allocation.
+const PAGE_BYTES: u128 = 4 << 10;
 /// The extra size of a trial mapping, which leaves space for small, unchecked allocations.
 const HEADROOM_BYTES: usize = 8 << 20;
 /// The smallest buffer that is memory-mapped instead of put on the heap. It is one huge page.
@@ -23,19 +29,50 @@ const MAPPED_FROM_BYTES: usize = 2 << 20;
 ///
 /// A system that overcommits grants almost any request, and kills the process later when the
 /// pages are touched. Asking first turns that into an error, which mentions `purpose`.
+///
+/// Small requests are added up and checked now and then, so one can fail because of those before it.
 pub fn ensure_memory(bytes: u128, purpose: impl FnOnce() -> String) -> Result<()> {
-    if bytes < PROBED_FROM_BYTES {
+    if !is_probe_due(bytes) {
         return Ok(());
     }
     let available = if bytes < CHECKED_FROM_BYTES { None } else { available_memory() };
     if bytes > available.map_or(isize::MAX as u128, u128::from) {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available });
     }
-    // A limit on the address space shows only when it is reached. This mapping is never touched.
-    if MmapMut::map_anon(bytes as usize + HEADROOM_BYTES).is_err() {
+    if !has_address_space(bytes as usize) {
         return Err(Error::OutOfMemory { purpose: purpose(), needed: bytes, available: None });
     }
     Ok(())
+}
+
+/// Records a request for `bytes`, and returns whether it is large, or completes a large total of
+/// small requests on this thread.
+fn is_probe_due(bytes: u128) -> bool {
+    thread_local!(static UNPROBED_BYTES: Cell<u128> = const { Cell::new(0) });
+    let total = UNPROBED_BYTES.get().saturating_add(bytes.max(PAGE_BYTES));
+    let is_due = bytes >= PROBED_FROM_BYTES || total > MOST_UNPROBED_BYTES;
+    UNPROBED_BYTES.set(if is_due { 0 } else { total });
+    is_due
+}
+
+/// Returns whether the address space has room for `bytes` more, and some headroom. A limit on it
+/// shows only when it is reached, so this makes a trial mapping, which is never touched.
+pub(crate) fn has_address_space(bytes: usize) -> bool {
+    MmapMut::map_anon(bytes.saturating_add(HEADROOM_BYTES)).is_ok()
+}
+
+/// Returns an empty vector with room for `count` items, or an error that mentions `purpose`.
+///
+/// Prefer this to [`ensure_memory`] followed by an ordinary allocation, which aborts if another
+/// thread takes the memory in between.
+pub fn try_with_capacity<T>(count: u128, purpose: impl Fn() -> String) -> Result<Vec<T>> {
+    let needed = count.saturating_mul(size_of::<T>() as u128);
+    ensure_memory(needed, &purpose)?;
+    let mut items = Vec::new();
+    match items.try_reserve_exact(count as usize) {
+        Ok(()) => Ok(items),
+        Err(_) => Err(Error::OutOfMemory { purpose: purpose(), needed, available: None }),
+    }
 }
 
 /// Returns the number of bytes that can be used without swapping, or `None` if the system does not
@@ -128,16 +165,14 @@ impl Words {
     /// thread that first writes it.
     pub fn zeroed(count: u128, purpose: impl Fn() -> String) -> Result<Self> {
         let needed = count.saturating_mul(8);
-        ensure_memory(needed, &purpose)?;
-        let refused = || Error::OutOfMemory { purpose: purpose(), needed, available: None };
-        let bytes = usize::try_from(needed).map_err(|_| refused())?;
-        if bytes < MAPPED_FROM_BYTES {
-            let mut words = Vec::new();
-            words.try_reserve_exact(bytes / 8).map_err(|_| refused())?;
-            words.resize(bytes / 8, 0);
+        if needed < MAPPED_FROM_BYTES as u128 {
+            let mut words = try_with_capacity(count, purpose)?;
+            words.resize(count as usize, 0);
             return Ok(Self::Heap(words));
         }
-        Pages::zeroed(bytes).map(Self::Mapped).ok_or_else(refused)
+        ensure_memory(needed, &purpose)?;
+        let refused = || Error::OutOfMemory { purpose: purpose(), needed, available: None };
+        Pages::zeroed(needed as usize).map(Self::Mapped).ok_or_else(refused)
     }
 }
 
@@ -185,6 +220,16 @@ impl DerefMut for Words {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn many_small_requests_lead_to_a_probe() {
+        assert!(is_probe_due(PROBED_FROM_BYTES));
+        let probes = |bytes| (0..1000).filter(|_| is_probe_due(bytes)).count();
+        // A megabyte is 256 pages, or 32 requests of 32 KiB.
+        assert_eq!(probes(1), 1000 / 257);
+        assert_eq!(probes(PROBED_FROM_BYTES), 1000);
+        assert_eq!(probes(32 << 10), 1000 / 33);
+    }
 
     #[test]
     fn the_limit_of_a_job_binds_the_steps_inside_it() {

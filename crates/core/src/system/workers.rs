@@ -1,5 +1,6 @@
 //! [`Workers`], a rayon thread pool that starts on demand and falls back to the calling thread.
 
+use super::memory::has_address_space;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::collections::VecDeque;
@@ -96,6 +97,12 @@ impl Workers {
             return None;
         }
         let build = || {
+            /// The size of the stack that Rust gives a new thread.
+            const STACK_BYTES: usize = 2 << 20;
+            // A thread that gets its stack, but no memory after that, aborts the process.
+            if !has_address_space(self.started() * STACK_BYTES) {
+                return None;
+            }
             let threads = ThreadPoolBuilder::new().num_threads(self.started()).build().ok()?;
             Some(ForkSafePool { threads: Some(threads), process_id: std::process::id() })
         };
