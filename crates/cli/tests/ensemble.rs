@@ -174,7 +174,7 @@ fn an_interrupted_ensemble_goes_on_from_its_rows() {
         bytes(&folder, "a.csv") == bytes(&folder, "whole.csv")
             && bytes(&folder, "a.npy") == bytes(&folder, "whole.npy")
     );
-    assert_eq!(folder.names().len(), 4);
+    assert_eq!(folder.read(".a.csv.job"), folder.read(".whole.csv.job"));
 }
 
 #[test]

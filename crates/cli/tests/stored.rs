@@ -52,6 +52,33 @@ fn an_unfinished_ensemble_of_release_030f179_goes_on_from_its_rows() {
 }
 
 #[test]
+fn an_unfinished_ensemble_of_release_030f179_is_not_continued_by_another_job() {
+    let folder = stored("030f179/ensemble");
+    let other = "ensemble --size 8 --seeds 1..3000 -n 3001 -o a.csv --boards a.npy";
+    folder.run(&format!("{other} --resume")).fails(1, &["other generations"]);
+    folder.run("ensemble --size 8 --seeds 2..3000 -n 3000 --boards a.npy").ok();
+    folder
+        .run(&format!("{} --resume", other.replace("3001", "3000")))
+        .fails(1, &["a.npy does not hold their boards"]);
+    assert!(folder.run(other).stderr.contains("kept in a.unfinished.csv"));
+    assert!(folder.path(".a.unfinished.csv.unfinished").is_file());
+}
+
+#[test]
+fn an_ensemble_with_a_job_record_of_version_1_goes_on_from_its_rows() {
+    let ensemble = "ensemble in.npy --topology torus --until-cycle -n 50 -o a.csv --boards a.npy";
+    let (resumed, unbroken) = (stored("v1-ensemble-job"), Folder::new());
+    unbroken.run("ensemble --size 6x5 --seeds 1..8 -n 0 --boards in.npy").ok();
+    unbroken.run(ensemble).ok();
+    resumed
+        .run(&format!("{ensemble} --resume").replace("50", "51"))
+        .fails(1, &["generations = 50"]);
+    let outcome = resumed.run(ensemble);
+    assert!(outcome.stderr.contains("has 5 of the 8 rows"), "{outcome:?}");
+    assert_same_files(&resumed, &unbroken);
+}
+
+#[test]
 fn a_snapshot_of_release_030f179_has_the_cells_and_the_world_of_its_run() {
     let folder = stored("030f179/snapshot");
     let run = "run --soup --size 70x50 --rule B3/S2-i34q --topology klein";

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 use swarlife_core::{Observer, Settings, available_memory};
@@ -168,19 +168,50 @@ fn output_path(folder: &TempDir, format: Format) -> PathBuf {
     folder.path().join("result").with_extension(format.name())
 }
 
-/// A guard that kills a child process when it is dropped. On Unix, if the child is still running,
-/// it also kills the processes that the child started.
-struct KillOnDrop(Child);
+/// A guard that kills a child process when it is dropped. On Unix it also kills the processes that
+/// the child started, even if the child itself has exited.
+struct KillOnDrop {
+    child: Child,
+    /// Whether the child has been waited for, after which its ID may belong to another process.
+    is_reaped: bool,
+}
+
+impl KillOnDrop {
+    /// Returns whether the child has exited. It is not reaped, so its ID still names its group.
+    #[cfg(unix)]
+    fn has_exited(&mut self) -> io::Result<bool> {
+        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(waitid(WaitId::Pid(Pid::from_child(&self.child)), options)?.is_some())
+    }
+
+    /// Returns whether the child has exited.
+    #[cfg(not(unix))]
+    fn has_exited(&mut self) -> io::Result<bool> {
+        Ok(self.child.try_wait()?.is_some())
+    }
+
+    /// Kills whatever is left of the child and its process group, and returns the child's status.
+    /// It must be called only once.
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        self.is_reaped = true;
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            kill_process_group(Pid::from_child(&self.child), Signal::KILL).ok();
+        }
+        if !self.has_exited()? {
+            self.child.kill()?;
+        }
+        self.child.wait()
+    }
+}
 
 impl Drop for KillOnDrop {
     fn drop(&mut self) {
-        // Once the child has been waited for, its process ID may belong to another process.
-        #[cfg(unix)]
-        if matches!(self.0.try_wait(), Ok(None)) {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
+        if !self.is_reaped {
+            self.end().ok();
         }
-        self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
 
@@ -250,14 +281,14 @@ impl PreparedProgram {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let start = Instant::now();
-        let mut child =
-            KillOnDrop(command.spawn().with_context(|| format!("cannot start {program}"))?);
-        let output = child.0.stdout.take().context("it has no output")?;
+        let child = command.spawn().with_context(|| format!("cannot start {program}"))?;
+        let mut process = KillOnDrop { child, is_reaped: false };
+        let output = process.child.stdout.take().context("it has no output")?;
         let (sender, ended) = channel();
         std::thread::Builder::new().spawn(move || sender.send(read_tail(output, max_bytes)))?;
 
         let (mut peak_memory, mut text) = (None, None);
-        let status = loop {
+        loop {
             fail_if_stopped(stop)?;
             if start.elapsed() > limit {
                 return Ok(None);
@@ -266,15 +297,16 @@ impl PreparedProgram {
             match ended.recv_timeout(Duration::from_millis(5)) {
                 Ok(ending) => text = Some(ending?),
                 Err(RecvTimeoutError::Timeout) => {
-                    peak_memory = peak_memory::of_process(child.0.id()).or(peak_memory)
+                    peak_memory = peak_memory::of_process(process.child.id()).or(peak_memory)
                 }
-                Err(RecvTimeoutError::Disconnected) => match child.0.try_wait()? {
-                    Some(status) => break status,
-                    None => std::thread::sleep(Duration::from_micros(50)),
-                },
+                Err(RecvTimeoutError::Disconnected) if process.has_exited()? => break,
+                Err(RecvTimeoutError::Disconnected) => {
+                    std::thread::sleep(Duration::from_micros(50))
+                }
             }
-        };
+        }
         let (time, output) = (start.elapsed(), text.unwrap_or_default());
+        let status = process.end()?;
         if !status.success() {
             let errors = read_tail(File::open(errors)?, TAIL_BYTES)?;
             let [errors, text] =

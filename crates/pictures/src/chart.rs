@@ -67,7 +67,21 @@ fn render_svg(
         Ok(page.present()?)
     };
     whole(&mut svg).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(svg)
+    Ok(spell_out_controls(&svg))
+}
+
+/// Replaces the characters in `svg` that XML forbids or that cannot be seen with escapes such as
+/// `\u{1b}`. They can only have come from a label, in which the backend escapes just the markup.
+fn spell_out_controls(svg: &str) -> String {
+    let mut text = String::with_capacity(svg.len());
+    for character in svg.chars() {
+        let is_control = character.is_control() && character != '\n';
+        match is_control || matches!(character, '\u{FFFE}' | '\u{FFFF}') {
+            true => text.extend(character.escape_default()),
+            false => text.push(character),
+        }
+    }
+    text
 }
 
 /// A series of points in a [`LineChart`].

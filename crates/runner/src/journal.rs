@@ -5,24 +5,28 @@
 //! truncated to that length, so that no row is missing or repeated.
 
 use crate::args::UsageError;
+use crate::locked_file::{LockedFile, check_unused};
 use crate::output::open_stream;
 use crate::paths::stored_path;
 use crate::report::messages::say;
 use crate::stream::Stream;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 use std::fs::File;
 use std::hash::Hasher;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use swarlife_core::Board;
 use swarlife_formats::StackWriter;
-use swarlife_universe::file_claims::{is_locked, is_same_file};
+use swarlife_universe::file_claims::is_same_file;
 use swarlife_universe::printing::name_of;
 use swarlife_universe::safe_files::is_descriptor;
 use twox_hash::XxHash3_64;
+
+/// The reason for refusing to continue a file that has been changed or replaced.
+const NOT_AS_WRITTEN: &str = "it does not start with what the run had written";
 
 /// The part of a journal that had been written when a checkpoint was saved. Checkpoints store this
 /// type, so its fields must keep their names and meanings.
@@ -61,6 +65,42 @@ impl JournalContent {
             Self::Rows { .. } => Vec::new(),
             Self::Boards { writer, cells } => writer.header(bytes / cells),
         }
+    }
+
+    /// Returns a reader of the content of an existing journal of this kind. Fails if `file` has
+    /// another heading or board size.
+    pub fn reader<'a>(&self, file: &'a LockedFile) -> Result<BufReader<&'a File>> {
+        let (mut file, header, mut start) = (file.file(), self.header(0), Vec::new());
+        file.rewind()?;
+        file.take(1 << 10).read_to_end(&mut start)?;
+        // A header may differ in its number of boards, which is the first number in its shape.
+        let after_count = |header: &[u8]| {
+            let text = String::from_utf8_lossy(header).into_owned();
+            text.split_once('(').and_then(|(before, shape)| {
+                Some((before.to_owned(), shape.split_once(',')?.1.trim_end().to_owned()))
+            })
+        };
+        let starts_well = match self {
+            Self::Rows { heading } => start.starts_with(format!("{heading}\n").as_bytes()),
+            Self::Boards { .. } => start
+                .get(..header.len())
+                .is_some_and(|own| after_count(own) == after_count(&header)),
+        };
+        ensure!(starts_well, NOT_AS_WRITTEN);
+        file.seek(SeekFrom::Start(header.len() as u64))?;
+        Ok(BufReader::new(file))
+    }
+
+    /// Hashes the first `bytes` bytes of the content of `file`, or returns `None` if it has fewer.
+    /// Fails if it has another heading or board size.
+    pub fn hash_start(&self, file: &LockedFile, bytes: u64) -> Result<Option<XxHash3_64>> {
+        let mut rest = self.reader(file)?.take(bytes);
+        let (mut chunk, mut hasher) = (Vec::new(), XxHash3_64::new());
+        while rest.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
+            hasher.write(&chunk);
+            chunk.clear();
+        }
+        Ok((rest.limit() == 0).then_some(hasher))
     }
 
     /// Checks that a journal of this kind may replace `path`. Fails if another run is writing the
@@ -126,47 +166,45 @@ pub fn is_stream(path: &Path) -> bool {
         || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
-/// Fails if another run has locked the file at `path`.
-pub fn check_unused(path: &Path) -> Result<()> {
-    ensure!(!is_locked(path), "{} is being written by a run that is still going", name_of(path));
-    Ok(())
-}
-
 impl Journal {
     /// Wraps an open output that already has `bytes` bytes of content, which `hasher` has hashed.
     fn new(
-        path: &Path,
+        path: PathBuf,
         content: JournalContent,
         out: Sink,
         (bytes, hasher): (u64, XxHash3_64),
     ) -> Self {
-        if let Sink::File(file) = &out {
-            // The lock only tells other runs that the file is in use. Some file systems have no
-            // locks, so a failure is ignored.
-            file.try_lock().ok();
-        }
-        let (path, flushed) = (path.to_owned(), Instant::now());
-        Self {
-            content,
-            tail: JournalWriter { path, out, pending: Vec::new(), bytes, hasher, flushed },
-        }
+        // The heading of a table counts as content, so an empty table still needs one.
+        let pending = match &content {
+            JournalContent::Rows { heading } if bytes == 0 => format!("{heading}\n").into_bytes(),
+            _ => Vec::new(),
+        };
+        let flushed = Instant::now();
+        Self { content, tail: JournalWriter { path, out, pending, bytes, hasher, flushed } }
     }
 
     /// Starts an empty journal at `path`, replacing any file there. `-` means standard output.
+    /// Fails if another run is writing the file.
     pub fn create(path: &Path, content: JournalContent) -> Result<Self> {
+        if !is_stream(path) {
+            return Self::overwrite(LockedFile::open(path)?, content);
+        }
         check_unused(path)?;
-        let out = match is_stream(path) {
-            true if path == Path::new("-") => Stream::new(|| Ok(io::stdout())).map(Sink::Stream),
-            true => open_stream(path).map(Sink::Stream),
-            false => File::create(path)
-                .and_then(|mut file| file.write_all(&content.header(0)).map(|()| Sink::File(file))),
+        let out = match path == Path::new("-") {
+            true => Stream::new(|| Ok(io::stdout())),
+            false => open_stream(path),
         };
         let out = out.with_context(|| format!("cannot write {}", name_of(path)))?;
-        let mut journal = Self::new(path, content, out, Default::default());
-        if let JournalContent::Rows { heading } = &journal.content {
-            writeln!(journal.tail.pending, "{heading}")?;
-        }
-        Ok(journal)
+        Ok(Self::new(path.to_owned(), content, Sink::Stream(out), Default::default()))
+    }
+
+    /// Starts an empty journal in `file`, and discards whatever the file held.
+    pub fn overwrite(file: LockedFile, content: JournalContent) -> Result<Self> {
+        let (path, mut file) = file.keep();
+        (file.set_len(0).and_then(|()| file.rewind()))
+            .and_then(|()| file.write_all(&content.header(0)))
+            .with_context(|| format!("cannot write {}", name_of(&path)))?;
+        Ok(Self::new(path, content, Sink::File(file), Default::default()))
     }
 
     /// Reopens the journal that a checkpoint's `record` describes, checks its content against the
@@ -187,55 +225,38 @@ impl Journal {
             say(format_args!("warning: {name} is gone, so it starts again with the next row"));
             return Self::create(path, content);
         }
-        check_unused(path)?;
-        Self::continue_after(path, content, record.bytes, Some(record.hash)).map_err(|error| {
-            anyhow::anyhow!(
-                "cannot continue {name}: {error}; put it back, or name a new file with {option}"
+        let refusal = |cause: &dyn Display| {
+            anyhow!(
+                "cannot continue {name}: {cause}; put it back, or name a new file with {option}"
             )
-        })
+        };
+        ensure!(!is_stream(path), refusal(&"it is not an ordinary file"));
+        path.metadata().map_err(|error| refusal(&error))?;
+        Self::continue_after(LockedFile::open(path)?, content, record.bytes, Some(record.hash))
+            .map_err(|error| refusal(&error))
     }
 
-    /// Opens an existing journal for appending after its first `bytes` bytes of content, and
-    /// discards the rest. Fails if the file is shorter, has another heading or board size, or does
-    /// not match a given `hash`.
+    /// Continues an existing journal after its first `bytes` bytes of content, and discards the
+    /// rest. Fails if the file is shorter, has another heading or board size, or does not match a
+    /// given `hash`.
     pub fn continue_after(
-        path: &Path,
+        file: LockedFile,
         content: JournalContent,
         bytes: u64,
         hash: Option<u64>,
     ) -> Result<Self> {
-        ensure!(!is_stream(path), "it is not an ordinary file");
-        // Windows would not shorten a file that was opened for appending.
-        let mut file = File::options().read(true).write(true).open(path)?;
-        let (header, mut start) = (content.header(bytes), Vec::new());
-        (&file).take(1 << 10).read_to_end(&mut start)?;
-        // A header may differ in its number of boards, which is the first number in its shape.
-        let after_count = |header: &[u8]| {
-            let text = String::from_utf8_lossy(header).into_owned();
-            text.split_once('(').and_then(|(before, shape)| {
-                Some((before.to_owned(), shape.split_once(',')?.1.trim_end().to_owned()))
-            })
-        };
-        let starts_well = match &content {
-            JournalContent::Rows { heading } => {
-                start.starts_with(format!("{heading}\n").as_bytes()) && bytes > 0
-            }
-            JournalContent::Boards { .. } => start
-                .get(..header.len())
-                .is_some_and(|own| after_count(own) == after_count(&header)),
-        };
-        file.seek(SeekFrom::Start(header.len() as u64))?;
-        let (mut rest, mut chunk, mut hasher) =
-            ((&file).take(bytes), Vec::new(), XxHash3_64::new());
-        while starts_well && rest.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
-            hasher.write(&chunk);
-            chunk.clear();
-        }
-        if !starts_well || rest.limit() > 0 || hash.is_some_and(|hash| hash != hasher.finish()) {
-            bail!("it does not start with what the run had written");
-        }
-        file.set_len(header.len() as u64 + bytes)?;
+        let hasher = (content.hash_start(&file, bytes)?)
+            .filter(|hasher| hash.is_none_or(|hash| hash == hasher.finish()))
+            .context(NOT_AS_WRITTEN)?;
+        let (path, mut file) = file.keep();
+        file.set_len(content.header(bytes).len() as u64 + bytes)?;
+        file.seek(SeekFrom::End(0))?;
         Ok(Self::new(path, content, Sink::File(file), (bytes, hasher)))
+    }
+
+    /// Returns the length and the XXH3 hash of the content that has been written out.
+    pub fn written(&self) -> (u64, u64) {
+        (self.tail.bytes, self.tail.hasher.finish())
     }
 
     /// Returns whether the journal goes to standard output, as `-` or by another path to the same
@@ -321,5 +342,22 @@ impl Write for JournalWriter {
         self.bytes += self.pending.len() as u64;
         self.pending.clear();
         Ok(())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_locked_cannot_become_a_journal() {
+        let path = std::env::temp_dir().join(format!("swarlife-{}.csv", std::process::id()));
+        let first = LockedFile::open(&path).unwrap();
+        first.file().write_all(b"a\n1\n").unwrap();
+        let second = Journal::create(&path, JournalContent::Rows { heading: "a".to_owned() });
+        assert!(second.is_err_and(|error| error.to_string().contains("still going")));
+        assert_eq!(std::fs::read(&path).unwrap(), b"a\n1\n");
+        drop(first);
+        assert!(!path.exists());
     }
 }

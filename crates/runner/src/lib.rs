@@ -16,6 +16,7 @@ pub mod args;
 mod checkpoint;
 pub mod input;
 pub mod journal;
+pub mod locked_file;
 pub mod output;
 mod paths;
 pub mod report;
@@ -25,5 +26,5 @@ mod statistics;
 mod stream;
 
 pub use checkpoint::origin::Origin;
-pub use checkpoint::safeguards::{are_one_file, set_aside};
+pub use checkpoint::safeguards::{is_same_data, set_aside};
 pub use run::{Backend, OneProcess, Simulation, resume, run};

@@ -1,6 +1,7 @@
 //! Writing a result to a file, a pipe or standard output, in a way that a signal can interrupt.
 
 use crate::args::UsageError;
+use crate::locked_file::check_unused;
 use crate::paths::stamp;
 use crate::signals;
 use crate::stream::Stream;
@@ -39,7 +40,7 @@ enum DestinationKind {
 
 impl Destination {
     /// Checks that `path` can be written, so that a mistake shows before any long computation. `-`
-    /// means standard output.
+    /// means standard output. A file that another run is writing is refused.
     pub fn check(path: &Path) -> Result<Self> {
         let (kind, name) = if path == Path::new("-") {
             (DestinationKind::StandardOutput, "standard output".to_owned())
@@ -47,6 +48,7 @@ impl Destination {
             let name = name_of(path);
             let file = safe_files::replaceable_file(path)
                 .with_context(|| format!("cannot write {name}"))?;
+            file.as_deref().map_or(Ok(()), |_| check_unused(path))?;
             (file.map_or(DestinationKind::Stream, DestinationKind::File), name)
         };
         Ok(Self { kind, path: path.to_owned(), name, stamp: stamp(path), is_checkpoint: false })

@@ -63,7 +63,7 @@ pub fn is_locked(path: &Path) -> bool {
 }
 
 /// Returns whether `path` still leads to the open `file`.
-fn is_at(file: &File, path: &Path) -> bool {
+pub fn is_at(file: &File, path: &Path) -> bool {
     file.metadata().is_ok_and(|own| path.metadata().is_ok_and(|found| is_same_file(&own, &found)))
 }
 

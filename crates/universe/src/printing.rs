@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// Returns whether printing `character` could control a terminal, break a line or reverse the text
 /// after it.
-pub(crate) fn is_unsafe_to_print(character: char) -> bool {
+pub fn is_unsafe_to_print(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 

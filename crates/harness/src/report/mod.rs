@@ -2,8 +2,10 @@
 //!
 //! This file defines [`Report`] and writes it as JSON and CSV. `row` computes one result, `ratios`
 //! compares results, `table` and `charts` present them, and `saved` reads and merges old reports.
+//! `escaping` keeps names and messages from being taken for anything but text.
 
 mod charts;
+mod escaping;
 mod ratios;
 mod row;
 mod saved;
@@ -97,6 +99,11 @@ impl WorkloadHeading {
     fn owns(&self, row: &Row) -> bool {
         (&row.workload, &row.description) == (&self.name, &self.description)
     }
+
+    /// Returns whether `absence` is about this workload.
+    fn owns_absence(&self, absence: &Absence) -> bool {
+        (&absence.workload, &absence.description) == (&self.name, &self.description)
+    }
 }
 
 impl Report {
@@ -147,7 +154,7 @@ impl Report {
 
     /// Returns the whole report as JSON, including the processor, the version and the options.
     pub fn json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+        escaping::json(&serde_json::to_string_pretty(self).expect("every key is a string")) + "\n"
     }
 
     /// Returns the report as CSV: a header, a line for each result, and a line for each contender
@@ -193,7 +200,9 @@ impl Report {
         {
             write(COLUMNS.map(|column| match row.pointer(&format!("/{column}")) {
                 None | Some(serde_json::Value::Null) => String::new(),
-                Some(value) => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+                Some(value) => {
+                    value.as_str().map_or_else(|| value.to_string(), escaping::csv_field)
+                }
             }));
         }
         String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into_owned()

@@ -69,14 +69,22 @@ pub(crate) struct Change {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Absence {
     pub workload: String,
+    /// The workload's description, which tells it from others of the same name. Older reports lack
+    /// it, and it is then derived when they are read.
+    #[serde(default)]
+    pub description: String,
     pub contender: String,
     pub reason: String,
 }
 
 impl Absence {
     pub fn new(workload: &Workload, contender: &Contender, error: &anyhow::Error) -> Self {
-        let reason = format!("{error:#}");
-        Self { workload: workload.name.clone(), contender: contender.name.clone(), reason }
+        Self {
+            workload: workload.name.clone(),
+            description: workload.description(),
+            contender: contender.name.clone(),
+            reason: format!("{error:#}"),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads reports that any release has saved, to use one as a baseline or to combine several.
 
 use super::row::Change;
-use super::{Report, WorkloadHeading};
+use super::{Absence, Report, WorkloadHeading};
 use crate::Sweep;
 use crate::errors::invalid;
 use serde::Deserialize;
@@ -41,7 +41,34 @@ impl Report {
                 });
             }
         }
+        report.describe_absences();
         Ok(report)
+    }
+
+    /// Gives each absence in an older report the description of its workload. If the report does
+    /// not tell which workload that is, the absence gets a heading of its own.
+    fn describe_absences(&mut self) {
+        // Combining reports has put each one's label after the names of its contenders.
+        let label = |contender: &str| contender.split_once(" (").map(|(_, it)| it.to_owned());
+        let absences = self.skipped.iter_mut().chain(&mut self.wrong);
+        for Absence { workload, description, contender, .. } in absences {
+            if !description.is_empty() {
+                continue;
+            }
+            let sibling = (self.results.iter())
+                .find(|row| row.workload == *workload && label(&row.contender) == label(contender));
+            let namesakes: Vec<_> =
+                self.workloads.iter().filter(|it| it.name == *workload).collect();
+            *description = match (sibling, &namesakes[..]) {
+                (Some(row), _) => row.description.clone(),
+                (None, [only]) => only.description.clone(),
+                (None, _) => "a workload whose description was not saved".to_owned(),
+            };
+            if !namesakes.iter().any(|it| it.description == *description) {
+                let (name, description) = (workload.clone(), description.clone());
+                self.workloads.push(WorkloadHeading { name, description, sweep: None });
+            }
+        }
     }
 
     /// Merges several reports into one, or returns `None` if there are none.

@@ -1,5 +1,6 @@
 //! Formats a report as tables, for a terminal and as Markdown.
 
+use super::escaping::{markdown_line, markdown_span};
 use super::{Absence, Report, Row, WorkloadHeading};
 use crate::units::{format_figure, format_time};
 use std::fmt::{self, Write};
@@ -178,7 +179,7 @@ impl Report {
                 let line = |it: &Absence| {
                     format!("{} {verdict}: {}.", name(workload, &it.contender), it.reason)
                 };
-                absent.extend(list.iter().filter(|it| it.workload == workload.name).map(line));
+                absent.extend(list.iter().filter(|it| workload.owns_absence(it)).map(line));
             }
         }
         for column in (1..headings.len() - 1).rev() {
@@ -207,13 +208,13 @@ impl Report {
     /// Returns the report's tables as Markdown, with their introduction and legend.
     pub fn markdown(&self) -> String {
         let paragraph = |lines: &[String], mark: &str| -> String {
-            lines.iter().map(|line| format!("{mark}{}\n", escape_markdown(line))).collect()
+            lines.iter().map(|line| format!("{mark}{}\n", markdown_line(line))).collect()
         };
         let mut text = paragraph(&self.introduction(), "");
         for TextTable { title, lines, absent } in self.tables() {
-            text += &format!("\n**{}**\n\n", escape_markdown(&title));
+            text += &format!("\n**{}**\n\n", markdown_span(title.trim()));
             for (index, line) in lines.iter().enumerate() {
-                let cells: Vec<_> = line.iter().map(|cell| escape_markdown(cell)).collect();
+                let cells: Vec<_> = line.iter().map(|cell| markdown_span(cell)).collect();
                 text += &format!("| {} |\n", cells.join(" | "));
                 if index == 0 {
                     text += &format!("|---|{}---|\n", "--:|".repeat(line.len() - 2));
@@ -225,18 +226,6 @@ impl Report {
         }
         text + "\n" + &paragraph(&self.legend(), "- ")
     }
-}
-
-/// Escapes `text` so that Markdown shows it literally. Names and messages come from files and from
-/// other programs, and must not become markup in a page.
-fn escape_markdown(text: &str) -> String {
-    let escaped = |character: char| match character {
-        '<' => "&lt;".to_owned(),
-        '&' => "&amp;".to_owned(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' => format!("\\{character}"),
-        _ => character.to_string(),
-    };
-    printable(text).chars().map(escaped).collect()
 }
 
 impl fmt::Display for Report {

@@ -16,7 +16,7 @@ use std::fmt;
 use swarlife_core::{AnyRule, DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
-use swarlife_universe::printing::counted;
+use swarlife_universe::printing::{counted, printable};
 use swarlife_universe::shell_quoting::shell_line;
 
 /// The outcome of checking one contender on one instruction set. It prints as one line, or as
@@ -51,7 +51,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let hardware = if self.is_program { "program" } else { self.isa.name() };
         let hardware = self.device.as_ref().map_or(hardware.to_owned(), DeviceInfo::to_string);
-        write!(f, "{:10} {hardware:10} ", self.contender)?;
+        write!(f, "{:10} {hardware:10} ", printable(&self.contender))?;
         let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
             let passed = counted(self.passed, "case");
             return match (self.passed, self.refused) {
@@ -63,7 +63,8 @@ impl fmt::Display for Verdict {
         let purpose = if arguments[0] == "run" { "The right cells" } else { "To see it again" };
         write!(
             f,
-            "WRONG at generation {generation}: {fault}\n  {purpose}: swarlife {}",
+            "WRONG at generation {generation}: {}\n  {purpose}: swarlife {}",
+            printable(fault),
             shell_line(arguments)
         )
     }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use swarlife_formats::{Format, Metadata, Outline, ReadOptions};
-use swarlife_universe::file_claims::Claim;
+use swarlife_universe::file_claims::{Claim, is_same_file};
 use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::safe_files;
 use swarlife_universe::shell_quoting::{path_word, shell_line};
@@ -48,7 +48,7 @@ pub fn check_for_clashes(
             continue;
         }
         for (other_role, other) in &roles[..index] {
-            if other.is_some_and(|other| are_one_file(path, other)) {
+            if other.is_some_and(|other| is_same_data(path, other)) {
                 let name = name_of(path);
                 bail!(UsageError::new(format!("{name} cannot be both {other_role} and {role}")));
             }
@@ -76,6 +76,16 @@ pub fn are_one_file(one: &Path, other: &Path) -> bool {
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// Returns whether writing to `output` could change what is at `other`: the paths lead to one file,
+/// or are hard links to the same data. As `other`, `-` stands for standard input.
+pub fn is_same_data(output: &Path, other: &Path) -> bool {
+    let other = if other == Path::new("-") { Path::new("/dev/stdin") } else { other };
+    let both = output.metadata().ok().zip(other.metadata().ok());
+    // Only Unix has an exact identity for a file.
+    are_one_file(output, other)
+        || (cfg!(unix) && both.is_some_and(|(output, other)| is_same_file(&output, &other)))
 }
 
 /// Locks the checkpoint file against other runs until the returned claim is dropped. Returns `None`

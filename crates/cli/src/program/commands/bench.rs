@@ -75,6 +75,7 @@ impl BenchArguments {
         let peers = peers.collect::<Result<Vec<_>, _>>()?;
         let own =
             [own_contenders(self.machine.device, &self.engines)?, Contender::golly()].concat();
+        self.check_peer_names(&own)?;
         let mut contenders = match (self.engines.is_empty(), self.sweep.is_empty()) {
             (true, true) => own,
             (true, false) if self.sweep == [Sweep::Ranks] => Vec::new(),
@@ -85,6 +86,20 @@ impl BenchArguments {
             peers.into_iter().filter(|peer| !self.engines.iter().any(|name| name == peer.name())),
         );
         Ok(contenders)
+    }
+
+    /// Fails if two peers have the same name, or if a peer has the name of one of `own`. The name
+    /// would then be ambiguous in `--engines` and in the report.
+    fn check_peer_names(&self, own: &[Contender]) -> Result<(), UsageError> {
+        for (index, (name, _)) in self.peer.iter().enumerate() {
+            let is_engine = own.iter().any(|contender| contender.name() == name);
+            if is_engine || self.peer[..index].iter().any(|(other, _)| other == name) {
+                return Err(UsageError::new(format!(
+                    "two contenders are called {name}; give the --peer another name"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Builds the benchmark that the options describe, without running it.
@@ -129,7 +144,8 @@ pub fn bench(arguments: &BenchArguments) -> Result<()> {
     if arguments.generations == Some(0) {
         bail!(UsageError::new("-n 0 leaves nothing to time"));
     }
-    arguments.output.check()?;
+    let inputs: Vec<_> = arguments.world.input.iter().chain(&arguments.baseline).cloned().collect();
+    arguments.output.check(&inputs)?;
     let read = |path: &PathBuf| read_report(path).map(|(json, _)| json);
     let baseline = arguments.baseline.as_ref().map(read).transpose()?;
     let bench = arguments.plan()?;

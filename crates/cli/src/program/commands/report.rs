@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use swarlife_harness::Report;
 use swarlife_runner::args::UsageError;
+use swarlife_runner::is_same_data;
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
 use swarlife_universe::printing::name_of;
@@ -38,14 +39,7 @@ pub struct ReportOutput {
 
 /// Runs the `report` command, which combines the files into one report.
 pub fn report(arguments: &ReportArguments) -> Result<()> {
-    arguments.output.check()?;
-    let inputs: Vec<_> =
-        arguments.files.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let is_input = |path: &&PathBuf| path.canonicalize().is_ok_and(|it| inputs.contains(&it));
-    if let Some(path) = arguments.output.output.iter().find(is_input) {
-        let name = name_of(path);
-        bail!(UsageError::new(format!("-o would replace {name}, which is one of the results")));
-    }
+    arguments.output.check(&arguments.files)?;
     let named = |path: &PathBuf| {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok((name, read_report(path)?.1))
@@ -67,12 +61,31 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
+/// Returns the existing files that `-o path` could replace with one of several charts, such as
+/// `a-size.svg` for `a.svg`. The charts' names are only known once the report is complete.
+fn possible_charts(path: &Path) -> Vec<PathBuf> {
+    let prefix = format!("{}-", path.file_stem().unwrap_or_default().to_string_lossy());
+    let folder = path.with_file_name(".").read_dir().ok().filter(|_| extension(path) == "svg");
+    let names = folder.into_iter().flatten().flatten().map(|entry| entry.file_name());
+    (names.filter(|name| name.to_string_lossy().starts_with(&prefix)))
+        .map(|name| path.with_file_name(name))
+        .filter(|chart| extension(chart) == "svg")
+        .collect()
+}
+
 impl ReportOutput {
-    /// Checks that each `-o` file has a known extension and can be written.
-    pub fn check(&self) -> Result<()> {
+    /// Checks that each `-o` file has a known extension and can be written, and that it would
+    /// replace none of `inputs`, which are the files that the command reads.
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<()> {
         for path in &self.output {
             if !["json", "csv", "md", "svg"].contains(&extension(path).as_str()) {
                 bail!(UsageError::new("the name after -o must end in .json, .csv, .md or .svg"));
+            }
+            let mut targets = [path.clone()].into_iter().chain(possible_charts(path));
+            let is_input = |target: &PathBuf| inputs.iter().any(|it| is_same_data(target, it));
+            if let Some(target) = targets.find(is_input) {
+                let name = name_of(&target);
+                bail!(UsageError::new(format!("-o would replace {name}, which is an input")));
             }
             Destination::check(path)?;
         }

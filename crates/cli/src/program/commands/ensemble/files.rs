@@ -1,52 +1,52 @@
-//! The files of an ensemble's rows and final boards, and continuing those of an interrupted one.
+//! The files of an ensemble: its rows, its final boards, and the job record beside the rows.
 //!
-//! While the rows are incomplete, a hidden marker file beside them describes their ensemble. The
-//! marker tells the same command to continue them, and a different command not to overwrite them.
+//! The rows and the boards are locked from before they are first read until the ensemble ends. The
+//! record is saved after them, so that it never claims more than they hold.
 
 use super::args::EnsembleArguments;
+use super::continuing::{self, KeptRows, boards_content, table_content};
 use super::plan::EnsemblePlan;
+use super::record::{self, HashedStart, JobRecord, old_marker_path, record_path};
 use super::rows::{HEADING, RowKey, RowResult};
 use super::tally::EnsembleTally;
-use anyhow::{Context, Result, bail, ensure};
-use std::collections::VecDeque;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use anyhow::{Result, bail};
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
 use swarlife_core::Board;
 use swarlife_runner::args::UsageError;
-use swarlife_runner::journal::{Journal, JournalContent, check_unused, is_stream};
+use swarlife_runner::journal::{Journal, JournalContent, is_stream};
+use swarlife_runner::locked_file::LockedFile;
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::exit::is_closed_pipe;
 use swarlife_runner::report::messages::{say, say_notes};
-use swarlife_runner::{are_one_file, set_aside, signals};
+use swarlife_runner::{is_same_data, set_aside, signals};
 use swarlife_universe::printing::{grouped, name_of};
+use swarlife_universe::safe_files;
+
+/// The least time between saves of the job record. A kill loses about this much work.
+const BETWEEN_RECORDS: Duration = Duration::from_secs(1);
 
 /// The open output files of an ensemble.
-pub struct EnsembleFiles {
+pub struct EnsembleFiles<'a> {
+    plan: &'a EnsemblePlan,
     /// The CSV file of `-o`.
     rows: Option<Journal>,
     /// The NumPy file of `--boards`.
     boards: Option<Journal>,
     /// The path of the rows, if they go to an ordinary file.
-    path: Option<PathBuf>,
+    path: Option<&'a Path>,
+    /// The boards that an earlier run recorded. They stay in the record if this run saves none.
+    earlier_boards: Option<HashedStart>,
+    /// The earliest time at which a flush saves the job record again.
+    next_record: Instant,
+    /// Whether a failure to save the job record has been reported.
+    has_warned: bool,
     /// Whether the printed rows are the only output, so that the run should end if their reader
     /// goes away.
     is_only_result: bool,
     /// Whether the rows go to standard output.
     are_printed: bool,
-}
-
-/// Describes the CSV file of an ensemble's rows.
-fn table() -> JournalContent {
-    JournalContent::Rows { heading: HEADING.to_owned() }
-}
-
-/// Returns the path of the hidden file that marks the CSV file `rows` as unfinished.
-fn marker_of(rows: &Path) -> PathBuf {
-    rows.with_file_name(format!(
-        ".{}.unfinished",
-        rows.file_name().unwrap_or_default().to_string_lossy()
-    ))
 }
 
 /// Checks that the output files can be written and do not clash, without changing anything.
@@ -57,8 +57,8 @@ pub fn check(arguments: &EnsembleArguments) -> Result<()> {
         roles.iter().filter_map(|(role, path)| Some((role, path.as_deref()?))).collect();
     for (index, (role, path)) in roles.iter().enumerate().filter(|(_, (_, path))| !is_stream(path))
     {
-        if let Some((other, _)) = roles[..index].iter().find(|(_, other)| are_one_file(path, other))
-        {
+        let mut earlier = roles[..index].iter().filter(|(_, other)| *other != Path::new("-"));
+        if let Some((other, _)) = earlier.find(|(_, other)| is_same_data(path, other)) {
             bail!(UsageError::new(format!("{} cannot be both {other} and {role}", name_of(path))));
         }
     }
@@ -69,7 +69,9 @@ pub fn check(arguments: &EnsembleArguments) -> Result<()> {
         Destination::check(path)?;
         let is_csv =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        if is_csv { check_unused(path) } else { table().check_replaceable(path, "-o") }?;
+        if !is_csv {
+            table_content().check_replaceable(path, "-o")?;
+        }
     }
     if let Some(path) = boards {
         Destination::check(path)?;
@@ -80,133 +82,119 @@ pub fn check(arguments: &EnsembleArguments) -> Result<()> {
 
 /// Opens the output files, and returns them with the tally of any rows that are kept.
 ///
-/// Existing rows are continued if they are marked as unfinished, or if `--resume` is given. If they
-/// cannot be continued, that is an error with `--resume`, and otherwise they are kept under another
-/// name.
-pub fn open(
+/// Existing rows are continued if they are unfinished, or if `--resume` is given. If they cannot be
+/// continued, that is an error with `--resume`, and otherwise they are kept under another name.
+pub fn open<'a>(
+    arguments: &'a EnsembleArguments,
+    plan: &'a EnsemblePlan,
+) -> Result<(EnsembleFiles<'a>, EnsembleTally)> {
+    let path = arguments.output.as_deref().filter(|path| !is_stream(path));
+    let mut table = path.map(LockedFile::open).transpose()?;
+    let mut boards = arguments.boards.as_deref().map(LockedFile::open).transpose()?;
+    let kept = match &mut table {
+        Some(table) => rows_to_keep(arguments, plan, table, boards.as_mut())?,
+        None => None,
+    };
+    let journal = |file, content, kept_bytes: Option<u64>| match kept_bytes {
+        Some(bytes) => Journal::continue_after(file, content, bytes, None),
+        None => Journal::overwrite(file, content),
+    };
+    let row_bytes = kept.as_ref().map(|kept| kept.bytes);
+    let rows = match (table, &arguments.output) {
+        (Some(file), _) => Some(journal(file, table_content(), row_bytes)?),
+        (None, Some(stream)) => Some(Journal::create(stream, table_content())?),
+        (None, None) => None,
+    };
+    let board_bytes = kept.as_ref().map(|kept| kept.tally.rows.saturating_mul(plan.cells() as u64));
+    let boards = boards.map(|file| journal(file, boards_content(plan), board_bytes)).transpose()?;
+    if let Some(path) = path {
+        // This clears away any half-written record that a kill has left.
+        safe_files::replaceable_file(&record_path(path)).ok();
+        if kept.is_none() {
+            // If no new record can be saved, the old one must not describe the new rows.
+            fs::remove_file(record_path(path)).ok();
+            fs::remove_file(old_marker_path(path)).ok();
+        }
+    }
+    let (tally, earlier_boards) =
+        kept.map_or_else(|| (EnsembleTally::new(plan), None), |kept| (kept.tally, kept.boards));
+    let are_printed = rows.as_ref().is_some_and(Journal::is_standard_output);
+    let mut files = EnsembleFiles {
+        plan,
+        rows,
+        boards,
+        path,
+        earlier_boards,
+        next_record: Instant::now(),
+        has_warned: false,
+        is_only_result: are_printed && arguments.boards.is_none() && arguments.plot.is_none(),
+        are_printed,
+    };
+    // Rows that are kept from an array must be recorded with all the boards that they came from.
+    plan.read_input(tally.rows)?;
+    files.save(false)?;
+    Ok((files, tally))
+}
+
+/// Returns the rows of `table` that the ensemble goes on from, or `None` if it starts again.
+///
+/// Unfinished rows that cannot be continued are renamed, along with their `boards`, and both
+/// arguments then hold new, empty files.
+fn rows_to_keep(
     arguments: &EnsembleArguments,
     plan: &EnsemblePlan,
-) -> Result<(EnsembleFiles, EnsembleTally)> {
-    let path = arguments.output.as_deref().filter(|path| !is_stream(path));
-    let boards = || JournalContent::boards((plan.bounds.width, plan.bounds.height));
-    let mut files = EnsembleFiles {
-        rows: None,
-        boards: None,
-        path: path.map(Path::to_owned),
-        is_only_result: false,
-        are_printed: false,
+    table: &mut LockedFile,
+    boards: Option<&mut LockedFile>,
+) -> Result<Option<KeptRows>> {
+    let (path, name) = (table.path().to_owned(), name_of(table.path()));
+    let has_rows = table.length() > HEADING.len() as u64 + 1;
+    if !has_rows || !(arguments.resume || continuing::is_unfinished(&path)) {
+        return Ok(None);
+    }
+    let error = match continuing::check(plan, table, boards.as_deref()) {
+        Ok(kept) => {
+            let [done, all] = [kept.tally.rows, plan.rows].map(grouped);
+            say_notes(&[format!("{name} has {done} of the {all} rows already")], arguments.quiet);
+            return Ok(Some(kept));
+        }
+        Err(error) if signals::is_interruption(&error) => return Err(error),
+        Err(error) if arguments.resume => {
+            return Err(error.context(format!("cannot go on from the rows in {name}")));
+        }
+        Err(error) => error,
     };
-    let mut tally = EnsembleTally::new(plan);
-    let marker = path.and_then(|path| fs::read_to_string(marker_of(path)).ok());
-    let has_rows =
-        |path: &&Path| path.metadata().is_ok_and(|found| found.len() > HEADING.len() as u64 + 1);
-    if let Some(path) = path.filter(has_rows).filter(|_| arguments.resume || marker.is_some()) {
-        let mut go_on = || -> Result<EnsembleTally> {
-            ensure!(
-                marker.as_ref().is_none_or(|it| *it == plan.description()),
-                "they are of other boards, or of other generations"
-            );
-            let (kept, bytes) = read_rows(path, plan)?;
-            if let Some(path) = &arguments.boards {
-                let bytes = kept.rows.saturating_mul(plan.cells() as u64);
-                files.boards = Some(
-                    Journal::continue_after(path, boards(), bytes, None)
-                        .with_context(|| name_of(path))?,
-                );
-            }
-            files.rows = Some(Journal::continue_after(path, table(), bytes, None)?);
-            Ok(kept)
-        };
-        match go_on() {
-            Ok(kept) => {
-                let [done, all] = [kept.rows, plan.rows].map(grouped);
-                let note = format!("{} has {done} of the {all} rows already", name_of(path));
-                say_notes(&[note], arguments.quiet);
-                tally = kept;
-            }
-            Err(error) if signals::is_interruption(&error) => return Err(error),
-            Err(error) if arguments.resume => {
-                return Err(
-                    error.context(format!("cannot go on from the rows in {}", name_of(path)))
-                );
-            }
-            Err(error) => {
-                let unfinished =
-                    [path].into_iter().chain(arguments.boards.as_deref().filter(|it| it.is_file()));
-                let aside: Vec<_> = unfinished
-                    .map(|path| set_aside(path, "unfinished", false))
-                    .collect::<Result<_>>()?;
-                fs::rename(marker_of(path), marker_of(&aside[0])).ok();
-                say(format_args!(
-                    "warning: cannot go on from the unfinished rows in {} ({error:#}); they are kept in {}",
-                    name_of(path),
-                    name_of(&aside[0])
-                ));
-            }
-        }
+    let record = record_path(&path);
+    let aside = set_aside(&path, "unfinished", false)?;
+    fs::rename(record, record_path(&aside)).ok();
+    fs::rename(old_marker_path(&path), old_marker_path(&aside)).ok();
+    say(format_args!(
+        "warning: cannot go on from the unfinished rows in {name} ({error:#}); they are kept in {}",
+        name_of(&aside)
+    ));
+    *table = LockedFile::open(&path)?;
+    if let Some(boards) = boards.filter(|boards| boards.length() > 0) {
+        set_aside(boards.path(), "unfinished", false)?;
+        *boards = LockedFile::open(boards.path())?;
     }
-    if files.rows.is_none() {
-        files.boards =
-            arguments.boards.as_deref().map(|path| Journal::create(path, boards())).transpose()?;
-        files.rows =
-            arguments.output.as_deref().map(|path| Journal::create(path, table())).transpose()?;
-    }
-    files.are_printed = files.rows.as_ref().is_some_and(Journal::is_standard_output);
-    files.is_only_result =
-        files.are_printed && arguments.boards.is_none() && arguments.plot.is_none();
-    if let Some(path) = path {
-        // A failure is ignored: without the marker, continuing only needs --resume.
-        fs::write(marker_of(path), plan.description()).ok();
-    }
-    files.flush().map(|()| (files, tally))
+    Ok(None)
 }
 
-/// Reads the complete rows in the file at `path`, and returns their tally and their length in
-/// bytes, including the heading. Fails unless they are the first rows of `plan`.
-fn read_rows(path: &Path, plan: &EnsemblePlan) -> Result<(EnsembleTally, u64)> {
-    // A row does not tell its board's size or topology, so the last few are worked out again.
-    let checked = ((1 << 14) as f64 / plan.cells()).clamp(1.0, 16.0) as usize;
-    let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
-    let (mut tally, mut bytes, mut last) = (EnsembleTally::new(plan), 0, VecDeque::new());
-    // A kill may have cut the last line short.
-    while file.by_ref().take(1 << 16).read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        let text = String::from_utf8_lossy(&line);
-        if bytes > 0 || text.trim_end() != HEADING {
-            let key =
-                (bytes > 0 && tally.rows < plan.rows).then(|| plan.key(tally.rows).to_string());
-            let row = key.and_then(|key| RowResult::parse(text.trim_end().strip_prefix(&key)?));
-            let row = row.with_context(|| {
-                format!(
-                    "line {} is not the row that this command has there",
-                    tally.rows + 1 + u64::from(bytes > 0)
-                )
-            })?;
-            tally.add(row);
-            last.push_back(row);
-            last.drain(..last.len().saturating_sub(checked));
-        }
-        bytes += line.len() as u64;
-        line.clear();
-    }
-    ensure!(file.fill_buf()?.is_empty(), "it has a line that is far too long");
-    plan.run(tally.rows - last.len() as u64..tally.rows, &signals::StopOnSignal, |fate| {
-        ensure!(
-            last.pop_front() == Some(RowResult::of(&fate)),
-            "its last rows are not what this command gives"
-        );
-        Ok(())
-    })?;
-    Ok((tally, bytes))
-}
-
-impl EnsembleFiles {
+impl EnsembleFiles<'_> {
     /// Appends one board's row and final cells to whichever files are open, and flushes them if
     /// that is due.
     pub fn add(&mut self, key: &RowKey<'_>, row: RowResult, board: &Board) -> Result<()> {
-        self.boards.as_mut().map_or(Ok(()), |boards| boards.add_board(board))?;
+        if let Some(Err(error)) = self.boards.as_mut().map(|boards| boards.add_board(board)) {
+            // Nothing may be added or recorded after a failed write.
+            (self.boards, self.rows) = (None, None);
+            return Err(error);
+        }
         self.rows.as_mut().map_or(Ok(()), |rows| rows.add_row(format_args!("{key}{row}")))?;
         if self.rows.as_ref().or(self.boards.as_ref()).is_some_and(Journal::needs_flush) {
             self.flush()?;
+            if Instant::now() >= self.next_record {
+                self.next_record = Instant::now() + BETWEEN_RECORDS;
+                self.save_record(false);
+            }
         }
         Ok(())
     }
@@ -226,19 +214,40 @@ impl EnsembleFiles {
         Ok(())
     }
 
-    /// Flushes the files, and removes the marker of unfinished rows if `is_complete` is set.
-    pub fn close(&mut self, is_complete: bool) -> Result<()> {
-        self.flush()?;
-        if let Some(path) = self.path.as_deref().filter(|_| is_complete) {
-            fs::remove_file(marker_of(path)).ok();
+    /// Saves the job record of what has been flushed, if the rows are in an ordinary file. A
+    /// failure is only a warning, since the rows are right without the record.
+    fn save_record(&mut self, is_complete: bool) {
+        let (Some(path), Some(rows)) = (self.path, &self.rows) else { return };
+        let boards = self.boards.as_ref().map(|boards| HashedStart::new(boards.written()));
+        let record = JobRecord {
+            version: record::VERSION,
+            settings: self.plan.settings(),
+            input: self.plan.input_read().map(HashedStart::new),
+            rows: HashedStart::new(rows.written()),
+            boards: boards.or_else(|| self.earlier_boards.clone()),
+            is_complete,
+        };
+        let saved = record.save(path);
+        if saved.is_ok() || is_complete {
+            fs::remove_file(old_marker_path(path)).ok();
         }
+        if let (Err(error), false) = (saved, self.has_warned) {
+            say(format_args!("warning: the job is not recorded: {error:#}"));
+            self.has_warned = true;
+        }
+    }
+
+    /// Flushes the files and saves the job record. `is_complete` says whether all rows are there.
+    pub fn save(&mut self, is_complete: bool) -> Result<()> {
+        self.flush()?;
+        self.save_record(is_complete);
         Ok(())
     }
 
     /// Returns the path of the rows if they are in an ordinary file, which the same command can
     /// continue.
     pub fn continuable(&self) -> Option<&Path> {
-        self.path.as_deref()
+        self.path
     }
 
     pub fn are_on_standard_output(&self) -> bool {

@@ -3,12 +3,16 @@
 //!
 //! [`plan`] numbers the boards and runs them in that order. Each result becomes one of the
 //! [`rows`], which goes to the [`files`] and into the [`tally`] of means. Since the order is fixed,
-//! an interrupted ensemble can go on from the rows that it has written.
+//! an interrupted ensemble can go on from the rows that it has written. A [`record`] beside the
+//! rows says which job wrote them, and [`continuing`] decides whether they can be kept.
 
 mod args;
+mod continuing;
 mod files;
 mod plan;
+mod record;
 mod rows;
+mod sample;
 mod tally;
 
 pub use args::EnsembleArguments;
@@ -48,7 +52,7 @@ pub fn ensemble(arguments: &EnsembleArguments) -> Result<()> {
         });
     let seconds = start.elapsed().as_secs_f64();
     let is_complete = tally.rows == plan.rows;
-    let flushed = files.close(is_complete);
+    let flushed = files.save(is_complete);
     if let Err(error) = outcome.and(flushed) {
         if let Some(path) = files.continuable().filter(|_| signals::is_interruption(&error)) {
             let [done, all] = [tally.rows, plan.rows].map(grouped);

@@ -3,15 +3,18 @@
 use super::args::EnsembleArguments;
 use super::rows::RowKey;
 use anyhow::{Context, Result, bail};
+use serde_json::{Map, Value};
+use std::cell::RefCell;
 use std::fs::File;
-use std::ops::Range;
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
-use swarlife_core::{AnyRule, Observer, Soup, Topology};
+use swarlife_core::{AnyRule, Board, Observer, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, StackReader};
 use swarlife_runner::args::UsageError;
 use swarlife_runner::signals;
 use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::{Ensemble, Fate, Start};
+use twox_hash::XxHash3_64;
 
 /// The most rows that an ensemble may have. A file of this many would take some 30 TB.
 const MOST_ROWS: u64 = 1 << 40;
@@ -37,7 +40,13 @@ pub struct EnsemblePlan {
     pub rows: u64,
     /// The NumPy array of starting boards, or `None` for soups.
     input: Option<PathBuf>,
+    /// The number of boards at the start of the array that have been read, and the running hash of
+    /// their digests.
+    input_read: RefCell<(u64, XxHash3_64)>,
 }
+
+/// An open array of starting boards, and the index of the board that it gives next.
+type ArrayCursor = (StackReader<'static>, u64);
 
 /// Opens a NumPy array of boards. A pipe is refused, since the array is read once for each rule.
 fn open_array(path: &Path) -> Result<StackReader<'static>> {
@@ -106,6 +115,7 @@ impl EnsemblePlan {
             seeds: seeds as u64,
             rows: rows as u64,
             input: arguments.input.clone(),
+            input_read: RefCell::default(),
         })
     }
 
@@ -122,9 +132,20 @@ impl EnsemblePlan {
         }
     }
 
-    /// Returns the text of the marker file for unfinished rows. It holds everything that affects a
-    /// row but is not written in it, so that a different ensemble can be told apart.
-    pub fn description(&self) -> String {
+    /// Returns the settings that affect a row but are not written in it, by their names in a job
+    /// record. A new option belongs here, and must be left out when it has its default, so that
+    /// older records still match.
+    pub fn settings(&self) -> Map<String, Value> {
+        let settings = [
+            ("world", Some(self.bounds.to_string().into())),
+            ("generations", self.generations.map(Value::from)),
+            ("until_cycle", self.until_cycle.then_some(true.into())),
+        ];
+        settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    }
+
+    /// Returns the text by which release 030f179 marked the rows of this ensemble as unfinished.
+    pub fn old_marker(&self) -> String {
         let input = self
             .input
             .as_deref()
@@ -133,15 +154,59 @@ impl EnsemblePlan {
         format!("{} {:?} {} {input:?}\n", self.bounds, self.generations, self.until_cycle)
     }
 
+    /// Returns the number of starting boards that have been read from the array, and their hash.
+    /// Returns `None` for soups.
+    pub fn input_read(&self) -> Option<(u64, u64)> {
+        let (boards, hasher) = &*self.input_read.borrow();
+        self.input.as_ref().map(|_| (*boards, hasher.finish()))
+    }
+
+    /// Reads the first `boards` boards of the array, or all if it has fewer, so that
+    /// [`Self::input_read`] covers them. Does nothing for soups.
+    pub fn read_input(&self, boards: u64) -> Result<()> {
+        let boards = boards.min(self.seeds);
+        if let Some(path) = self.input.as_ref().filter(|_| boards > self.input_read.borrow().0) {
+            self.input_board(path, &mut None, boards - 1)?;
+        }
+        Ok(())
+    }
+
+    /// Returns board number `index` of the array at `path`. It reads on from `cursor` if that is
+    /// not yet past the board, and otherwise opens the array anew.
+    fn input_board(
+        &self,
+        path: &Path,
+        cursor: &mut Option<ArrayCursor>,
+        index: u64,
+    ) -> Result<Board> {
+        let (array, next) = match cursor {
+            Some(open) if open.1 <= index => open,
+            _ => cursor.insert((open_array(path)?, 0)),
+        };
+        loop {
+            let board = array.next().context("the array of boards has changed")?;
+            let board = board.with_context(|| name_of(path))?;
+            let (hashed, hasher) = &mut *self.input_read.borrow_mut();
+            if *hashed == *next {
+                hasher.write(&board.digest(&Workers::one()).to_bits().to_le_bytes());
+                *hashed += 1;
+            }
+            *next += 1;
+            if *next > index {
+                return Ok(board);
+            }
+        }
+    }
+
     /// Runs the boards of `rows`, and calls `deliver` with each result in order. Fails if a signal
     /// stops the run, or if a starting board cannot be read.
     pub fn run(
         &self,
-        rows: Range<u64>,
+        rows: impl Iterator<Item = u64>,
         observer: &dyn Observer,
         deliver: impl FnMut(Fate) -> Result<()>,
     ) -> Result<()> {
-        let (mut array, mut failure) = (None, None);
+        let (mut cursor, mut failure) = (None, None);
         let mut start_of = |row: u64| -> Result<Start> {
             let (group, seed) = ((row / self.seeds) as usize, self.key(row).seed);
             let rule = self.rules[group / self.densities.len()].0.clone();
@@ -149,15 +214,7 @@ impl EnsemblePlan {
                 let density = self.densities[group % self.densities.len()].unwrap_or_default();
                 return Ok(Start::soup(rule, Soup::new(seed).with_density(density)?));
             };
-            if array.is_none() || seed == 0 {
-                // Each rule reads the array anew, and a continued ensemble starts part of the way in.
-                for skipped in array.insert(open_array(path)?).take(seed as usize) {
-                    skipped.with_context(|| name_of(path))?;
-                }
-            }
-            let board = array.as_mut().and_then(Iterator::next).transpose();
-            let board = board.with_context(|| name_of(path))?;
-            Ok(Start::board(rule, board.context("the array of boards has changed")?))
+            Ok(Start::board(rule, self.input_board(path, &mut cursor, seed)?))
         };
         // The boards before a damaged one still get their rows.
         let starts =
