@@ -64,7 +64,7 @@ proptest! {
 proptest! {
     #![proptest_config(config(30))]
 
-    /// These are too large for the reference, so they go by the engine that is tested against it above.
+    /// Boards that are too large for the reference are compared with an engine that is tested above.
     #[test]
     fn boards_that_take_several_threads_match_the_baseline(
         rule in select(&RULES[..RULES.len() - 3]), kind in select(&["P", "T"]), power in 4.0..17.0f64,

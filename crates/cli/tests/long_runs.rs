@@ -10,7 +10,7 @@ use std::time::Duration;
 
 const GUN: &str = "x = 36, y = 9\n24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
                    2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
-/// It never settles, and takes about a second on one thread.
+/// A job that never settles, and takes about a second on one thread.
 const BUSY: &str = "--soup --rule B1357/S02468 --size 3001x2003 --topology torus -n 6000";
 const ENDLESS: &str = "run --soup --rule B1357/S02468 --size 1000 -n 1e15";
 

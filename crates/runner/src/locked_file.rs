@@ -12,7 +12,7 @@ use swarlife_universe::printing::name_of;
 
 /// An ordinary file that is open for reading and writing, and that no other run can lock.
 pub struct LockedFile {
-    /// This field comes before `file`, so that the file is removed while it is still locked.
+    /// The cleanup comes before `file`, so that the file is removed while it is still locked.
     created: RemoveOnDrop,
     file: File,
     path: PathBuf,

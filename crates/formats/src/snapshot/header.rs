@@ -25,9 +25,9 @@ const MOST_TEXT_WORDS: u64 = 16 << 20;
 pub(crate) enum SnapshotBody {
     /// The rows of a bounded board.
     Rows { width: usize, height: usize },
-    /// This many 64x64 blocks of a pattern on the infinite plane.
+    /// A pattern on the infinite plane, with the given number of 64x64 blocks.
     Blocks(u64),
-    /// This many nodes of a quadtree.
+    /// A quadtree with the given number of nodes.
     Nodes(u64),
 }
 

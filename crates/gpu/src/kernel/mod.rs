@@ -15,8 +15,9 @@ use code::Emitter;
 use program::{Access, Expression, Program};
 
 pub use copy::{CopyArguments, CopyKernel};
+pub use place::StepArguments;
 pub use shape::{Packing, Shape, Sides};
-pub use step::{COUNTERS, FAST_TURN_ROWS, StepArguments, StepKernel};
+pub use step::{COUNTERS, FAST_TURN_ROWS, StepKernel};
 
 /// A kernel, as all the parameters that its code depends on. This is the key of the cache of
 /// compiled kernels.

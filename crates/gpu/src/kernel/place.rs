@@ -4,10 +4,28 @@
 //! units. Each chunk starts with a unit of padding. Threads take the ribbon's units in order, so
 //! none is idle, whatever the board's width.
 
-use super::code::{Emitter, Value, less};
+use super::code::{Emitter, Value, arguments, less};
 use super::program::{Expression, Less};
 use super::shape::{Packing, Shape, Sides, WARP};
-use super::step::StepArguments;
+
+arguments! {
+    /// The arguments of a launch of the stepping kernel. The rows are cut into `chunks` of
+    /// `chunk_rows`, which is even.
+    StepArguments {
+        width,
+        height,
+        /// The distance from one row to the next, in units.
+        stride,
+        chunks,
+        chunk_rows,
+        /// The left edge of the rectangle whose cells are counted.
+        counted_left,
+        counted_right,
+        counted_top,
+        counted_bottom,
+        first_counter,
+    }
+}
 
 /// The position of one thread on the ribbon, as values that the kernel computes.
 pub struct ThreadPlace<'a> {

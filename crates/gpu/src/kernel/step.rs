@@ -10,8 +10,8 @@
 //!
 //! Start reading at `Thread::walk`, which writes the loops, and then `Thread::turn`.
 
-use super::code::{Emitter, Value, Variable, arguments, less};
-use super::place::ThreadPlace;
+use super::code::{Emitter, Value, Variable, less};
+use super::place::{StepArguments, ThreadPlace};
 use super::program::{Access, Expression, GpuArray, Less};
 use super::shape::{Shape, Sides, WARP};
 use swarlife_core::RuleCircuit;
@@ -37,25 +37,6 @@ pub struct StepKernel {
     pub masked_words: u32,
     /// Whether the kernel counts the live cells that enter each stage, in a third buffer.
     pub counts: bool,
-}
-
-arguments! {
-    /// The arguments of a launch of the stepping kernel. The rows are cut into `chunks` of
-    /// `chunk_rows`, which is even.
-    StepArguments {
-        width,
-        height,
-        /// The distance from one row to the next, in units.
-        stride,
-        chunks,
-        chunk_rows,
-        /// The left edge of the rectangle whose cells are counted.
-        counted_left,
-        counted_right,
-        counted_top,
-        counted_bottom,
-        first_counter,
-    }
 }
 
 impl StepKernel {

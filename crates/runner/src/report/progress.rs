@@ -3,12 +3,13 @@
 use crate::report::messages::say;
 use crate::signals;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use swarlife_core::Observer;
 use swarlife_universe::Monitor;
@@ -41,6 +42,9 @@ pub struct ProgressTracker {
     is_saving: AtomicBool,
     /// The terminal's progress bar. It is made at the first tick, so that a quick run shows none.
     bar: OnceLock<ProgressBar>,
+    /// The warnings that have been printed. An ensemble has an engine for each board, and all of
+    /// them may give the same one.
+    warnings: Mutex<HashSet<String>>,
 }
 
 impl Observer for ProgressTracker {
@@ -54,6 +58,10 @@ impl Observer for ProgressTracker {
     }
 
     fn warned(&self, message: &str) {
+        let mut printed = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !printed.insert(message.to_owned()) {
+            return;
+        }
         match self.bar.get() {
             Some(bar) => bar.suspend(|| say(format_args!("warning: {message}"))),
             None => say(format_args!("warning: {message}")),
@@ -85,6 +93,7 @@ impl ProgressTracker {
             has_progressed: false.into(),
             is_saving: false.into(),
             bar: OnceLock::new(),
+            warnings: Mutex::default(),
         };
         std::thread::scope(|scope| {
             // Dropping the sender tells the display thread to finish.

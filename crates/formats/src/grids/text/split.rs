@@ -30,7 +30,7 @@ pub(super) fn without_margins(row: &[u8]) -> (&[u8], &[u8]) {
 pub(super) enum Split {
     /// Each cell has this many characters: one symbol, which is repeated or padded with spaces.
     Width(usize),
-    /// This character is between the cells. A run of spaces and tabs counts as one space.
+    /// The given character is between the cells. A run of spaces and tabs counts as one space.
     Separator(u8),
 }
 
