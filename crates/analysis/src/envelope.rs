@@ -108,8 +108,9 @@ mod tests {
             for (x, y) in [(5, 4), (6, 4), (4, 5), (5, 5), (5, 6)] {
                 board.set(x, y, true);
             }
-            let start = || swarlife_engines::auto().start(board.clone(), &settings).unwrap();
-            let (mut engine, mut expected) = (start(), board.clone());
+            let start =
+                || swarlife_engines::auto().start(board.try_clone().unwrap(), &settings).unwrap();
+            let (mut engine, mut expected) = (start(), board.try_clone().unwrap());
             for _ in 1..200 {
                 engine.advance(1).unwrap();
                 for (x, y, bits) in engine.board().live_words() {

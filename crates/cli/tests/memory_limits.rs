@@ -38,3 +38,9 @@ fn a_picture_or_an_animation_never_aborts() {
         assert_never_aborts(&folder, &arguments, 11, 6);
     }
 }
+
+#[test]
+fn a_census_never_aborts() {
+    let arguments = "census --soup --size 700 -n 2 --threads 2";
+    assert_never_aborts(&Folder::new(), arguments, 7, 8);
+}

@@ -233,7 +233,7 @@ macro_rules! arguments {
         }
 
         impl<'a> $name<$crate::kernel::code::Value<'a>> {
-            fn read(code: &'a $crate::kernel::code::Emitter) -> Self {
+            pub(super) fn read(code: &'a $crate::kernel::code::Emitter) -> Self {
                 Self { $($field: code.argument(),)* }
             }
         }
