@@ -61,7 +61,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Turns a public function's report that its work `is_whole` into `Ok`, or else [`Error::Stopped`].
+    /// Returns `Ok` if `is_whole` says that some work ran to its end, and otherwise
+    /// [`Error::Stopped`].
     #[doc(hidden)]
     pub fn stopped_unless(is_whole: bool) -> Result<()> {
         if is_whole { Ok(()) } else { Err(Self::Stopped) }

@@ -11,8 +11,9 @@ use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use swarlife_core::{Board, Cycle, Digest, Engine, Error, Observer, Relay, Result, Settings};
 
-/// The search starts by looking at every generation, until it has done this many cell updates or
-/// `EXHAUSTIVE_GENERATIONS`. A repeat in that time is seen at its very first occurrence.
+/// The search for a cycle starts by hashing the board at every generation, until it has done this
+/// many cell updates or `EXHAUSTIVE_GENERATIONS`. A repeat in that time is seen at its very first
+/// occurrence.
 const EXHAUSTIVE_UPDATES: f64 = 1e9;
 const EXHAUSTIVE_GENERATIONS: f64 = 65_536.0;
 
@@ -68,7 +69,8 @@ fn search(
     }
 }
 
-/// Runs a copy of `start` as [`advance_until_cycle`] does, and then finds the exact transient too.
+/// Runs a copy of `start` as [`advance_until_cycle`] does, and then also finds the exact generation
+/// at which the cycle starts.
 ///
 /// Returns the last board, its generation, and the cycle if one was seen by `limit`. Fails with
 /// [`Error::Stopped`] if `observer` stops it.
@@ -103,7 +105,7 @@ pub fn gaps(generations: &[u64]) -> impl Iterator<Item = u64> {
     generations.iter().zip([0].iter().chain(generations)).map(|(next, last)| next - last)
 }
 
-/// A repeat that has been confirmed on the cells.
+/// A repeat of the board that has been confirmed by comparing cells, and not only hashes.
 pub struct Repeat {
     /// The smallest period.
     pub period: u64,
@@ -115,10 +117,11 @@ pub struct Repeat {
 /// generations count from the start of the search.
 pub struct CycleFinder {
     looks: Peekable<Box<dyn Iterator<Item = u64> + Send>>,
-    /// The number of generations that are all looked at.
+    /// The number of generations at the start of the search in which the board is hashed every
+    /// time.
     exhaustive: u64,
     history: Vec<u64>,
-    /// For each digest, the last generation that had it.
+    /// For each hash of the board, the last generation that had it.
     seen: HashMap<u64, u64>,
 }
 
@@ -133,13 +136,13 @@ impl CycleFinder {
         Self { looks: looks.peekable(), exhaustive, history: history.to_vec(), seen }
     }
 
-    /// Returns the next generation whose digest the search needs.
+    /// Returns the next generation at which the search for a cycle needs the board's hash.
     pub fn next_look(&mut self) -> u64 {
         self.looks.peek().copied().unwrap_or(u64::MAX)
     }
 
-    /// Records the digest at [`CycleFinder::next_look`], or checks the one at the end of the
-    /// search.
+    /// Records the board's hash at generation [`CycleFinder::next_look`], or checks the one at the
+    /// end of the search.
     ///
     /// If the digest has been seen before, returns the number of generations since then. That
     /// distance is a multiple of the period, unless digests have collided.
@@ -152,8 +155,9 @@ impl CycleFinder {
         generation.checked_sub(earlier?).filter(|&distance| distance > 0)
     }
 
-    /// Takes a digest as [`CycleFinder::look`] does. If it has been seen before, `confirm(multiple)`
-    /// must return the smallest divisor of `multiple` after which the cells really repeat, if any.
+    /// Takes the board's hash as [`CycleFinder::look`] does. If it has been seen before,
+    /// `confirm(multiple)` must return the smallest divisor of `multiple` after which the cells
+    /// really repeat, if any.
     #[doc(hidden)]
     pub fn look_and_confirm<E>(
         &mut self,
@@ -169,12 +173,13 @@ impl CycleFinder {
         Ok(confirm(distance)?.map(repeat))
     }
 
-    /// Returns the digests that have been recorded so far, in order.
+    /// Returns the hashes of the board that have been recorded so far, in order.
     pub fn history(&self) -> &[u64] {
         &self.history
     }
 
-    /// Returns the range of transients that agree with the digests so far.
+    /// Returns the range of generations at which the cycle may have started, given the board's
+    /// hashes so far.
     ///
     /// Call this once [`CycleFinder::look`] has returned `distance` at `generation`, and `period`
     /// has been confirmed. For a repeat among the first generations, which are all looked at, the
@@ -210,8 +215,8 @@ impl CycleFinder {
             .find(|generation| !phases.insert(generation % cycle.period))
     }
 
-    /// Returns the divisors of a `distance` from [`CycleFinder::look`], which are the possible
-    /// periods, from the smallest.
+    /// Returns the possible periods, from the smallest: the divisors of the `distance` between two
+    /// equal hashes that [`CycleFinder::look`] returned.
     pub fn possible_periods(distance: u64) -> Vec<u64> {
         let small = (1..=distance.isqrt()).filter(|divisor| distance.is_multiple_of(*divisor));
         let mut divisors: Vec<u64> =
@@ -222,8 +227,8 @@ impl CycleFinder {
     }
 }
 
-/// Returns the generations to look at: all up to `exhaustive`, and then some from each of a series
-/// of stretches that double in length.
+/// Returns the generations at which to hash the board: all up to `exhaustive`, and then some from
+/// each of a series of stretches that double in length.
 ///
 /// Checkpoints hold the digests of these generations, so the series must not change.
 ///

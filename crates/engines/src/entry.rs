@@ -13,7 +13,7 @@ pub struct Entry {
     pub(crate) description: &'static str,
     pub(crate) on_board: Option<StartOnBoard>,
     pub(crate) on_plane: Option<StartOnPlane>,
-    /// The families of rule that the engine runs.
+    /// The kinds of rule that the engine runs, such as outer-totalistic rules.
     pub(crate) families: &'static [Family],
     /// Whether the engine runs the bounded worlds other than the plane and the plain torus.
     pub(crate) runs_twisted_worlds: bool,

@@ -29,7 +29,7 @@ pub enum Cause {
     B0OnTheInfinitePlane,
     /// A world that is infinite in only one direction.
     Tube,
-    /// Any rule of this family.
+    /// Any rule of this kind, such as every rule that is not outer-totalistic.
     Family(Family),
 }
 

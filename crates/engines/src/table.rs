@@ -7,7 +7,7 @@ use swarlife_core::{
 };
 use swarlife_hashlife::HashLife;
 
-/// The defaults for an entry: the two-state families of rule, and no kind of world.
+/// The defaults for an engine's description: it runs every two-state rule, and no kind of world.
 const BASE: Entry = Entry {
     name: "",
     description: "",
@@ -159,7 +159,8 @@ mod tests {
     use super::*;
     use swarlife_core::{Board, Edges, Error, Plane, Settings, Topology};
 
-    /// Lists the worlds on which `entry` starts though it claims not to, or the other way round.
+    /// Lists the worlds on which the engine `entry` starts though it claims not to, or the other
+    /// way round.
     fn broken_claims(entry: Entry) -> Vec<String> {
         let edges = Edges::TopBottom;
         let twisted = [

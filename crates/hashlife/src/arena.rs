@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use swarlife_core::{Pages, Workers, ensure_memory};
 use zerocopy::FromBytes;
 
-/// The number of entries that a new arena can hold.
+/// The number of entries that a new hash table has memory for.
 const MIN_CAPACITY: usize = 1 << 10;
 /// The factor by which the allocation for entries exceeds their capacity, if memory allows. Pages
 /// cost nothing until they are touched, and the entries then seldom have to be moved.
@@ -30,7 +30,8 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
     const SLOT_BYTES: usize = 2 * size_of::<u32>();
     const BYTES_PER_ENTRY: usize = 8 * WORDS + Self::SLOT_BYTES;
 
-    /// Returns an empty arena of the minimum capacity, or `None` if its memory cannot be allocated.
+    /// Returns the memory for an empty hash table of the minimum capacity, or `None` if it cannot
+    /// be allocated.
     pub fn new() -> Option<Self> {
         let capacity = MIN_CAPACITY;
         let entries = Pages::zeroed(capacity * 8 * WORDS)?;
@@ -48,7 +49,7 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
         self.capacity.min(*self.reserved.get_mut())
     }
 
-    /// Returns the memory that the arena takes when it is filled to its present capacity.
+    /// Returns the memory that the hash table takes when it is filled to its present capacity.
     pub fn bytes(&self) -> usize {
         self.capacity * Self::BYTES_PER_ENTRY
     }
@@ -61,7 +62,7 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
         bytemuck::cast_slice_mut(&mut self.entries).as_chunks_mut().0
     }
 
-    /// Returns a view of the arena as a hash table that many threads can share.
+    /// Returns a view of this memory as a hash table that many threads can share.
     pub fn table(&mut self) -> InternTable<'_, KEY, WORDS> {
         const FITS: &str = "pages are aligned, and hold whole entries and slots";
         let entries = &mut self.entries[..self.capacity * 8 * WORDS];

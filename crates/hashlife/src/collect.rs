@@ -3,7 +3,7 @@
 use crate::store::{Id, LEAF, Memo, ScratchPool, Store};
 use swarlife_core::Workers;
 
-/// The set of an arena's nodes that survive a collection, with one bit for each node.
+/// The set of one hash table's nodes that survive a garbage collection, with one bit for each node.
 struct Marks {
     bits: Vec<u64>,
     /// The number of marked nodes before each word of `bits`. [`Marks::count`] fills it in.
@@ -70,7 +70,8 @@ fn mark(store: &mut Store, roots: &[Id], keep_results: bool) -> ([Marks; 2], f64
     (marks, fullness)
 }
 
-/// Returns the arena that holds `id` (0 for branches, 1 for leaves), and the node's number there.
+/// Returns which table holds the node `id` (0 for branches, 1 for leaves), and the node's number
+/// there.
 fn locate(id: Id) -> (usize, usize) {
     (usize::from(id & LEAF != 0), (id & !LEAF) as usize)
 }

@@ -10,9 +10,9 @@ use swarlife_core::{
 
 /// The reason that cells could not be imported.
 pub(crate) enum NotImported {
-    /// The store is full. The import may succeed once it has more space.
+    /// The tables of nodes are full. The import may succeed once they have more space.
     Full,
-    /// The import failed for a reason that more space in the store would not mend.
+    /// The import failed for a reason that more space for nodes would not mend.
     Failed(Error),
 }
 
@@ -28,7 +28,8 @@ impl From<Error> for NotImported {
     }
 }
 
-/// Adds `cells` to the store, and returns their root node and its level, which is at least 6.
+/// Adds `cells` to the tables of nodes, and returns their root node and its level (the base-2
+/// logarithm of its side), which is at least 6.
 pub(crate) fn import(
     nodes: Nodes<'_>,
     scratch: &mut NodeScratch,
@@ -52,7 +53,7 @@ pub(crate) fn out_of_reach() -> Error {
     )
 }
 
-/// Adds a block of 64x64 cells to the store, and returns its node, whose level is 6.
+/// Adds a block of 64x64 cells to the tables of nodes, and returns its node, whose level is 6.
 fn import_block(nodes: Nodes<'_>, scratch: &mut NodeScratch, block: &Block) -> Result<Id, Full> {
     let start = scratch.stack.len();
     for (quarter, leaf) in (0..16).map(|index| (index / 4, index % 4)) {
@@ -70,8 +71,8 @@ fn import_block(nodes: Nodes<'_>, scratch: &mut NodeScratch, block: &Block) -> R
     nodes.branch(scratch, quarters)
 }
 
-/// Adds the nodes of `tree` to the store, and returns the root and its level. A small tree is
-/// padded with empty cells to level 6.
+/// Adds the nodes of `tree` to HashLife's tables, and returns the root and its level. A small tree
+/// is padded with empty cells to level 6.
 fn import_tree(
     nodes: Nodes<'_>,
     scratch: &mut NodeScratch,

@@ -12,17 +12,18 @@ use swarlife_core::{
     SquareStepper, Workers, available_memory,
 };
 
-/// The default batching. Larger batches measured no faster, since they evict each other's nodes
-/// from the cache.
+/// The default limits on how many nodes the recursion works on at once. Larger batches measured no
+/// faster, since they evict each other's nodes from the cache.
 const WIDE: Batching = Batching { batch: 32, split_from: (16, 9) };
-/// The batching for when memory is short: one node at a time on one thread, which keeps the fewest
-/// nodes alive.
+/// The limits on the recursion for when memory is short: one node at a time on one thread, which
+/// keeps the fewest nodes alive.
 const NARROW: Batching = Batching { batch: 1, split_from: (usize::MAX, 0) };
-/// The bytes of the memory limit that allow one more node in a batch. A batch keeps nodes alive at
-/// every level, so a small limit needs small batches.
+/// The bytes of the memory limit that allow one more node in a batch, the nodes that the recursion
+/// works on at once. A batch keeps nodes alive at every level, so a small limit needs small
+/// batches.
 const BYTES_PER_BATCHED_NODE: usize = 256 << 10;
-/// The number of branches from which a step uses several threads. With fewer, the work takes less
-/// time than starting the threads.
+/// The number of non-leaf nodes from which HashLife uses several threads. With fewer, the work
+/// takes less time than starting the threads.
 const BRANCHES_FOR_THREADS: usize = 1 << 16;
 
 /// The engine for regular patterns and vast numbers of generations.
@@ -37,7 +38,7 @@ pub struct HashLife {
     isa: Isa,
     workers: Workers,
     batching: Batching,
-    /// The number of branches from which a step uses several threads. Tests lower it.
+    /// The number of non-leaf nodes from which HashLife uses several threads. Tests lower it.
     branches_for_threads: usize,
     /// The node that holds all live cells. It is centred as the root of a [`Quadtree`] is.
     root: Id,
@@ -48,8 +49,9 @@ pub struct HashLife {
 }
 
 impl HashLife {
-    /// Creates an engine with a copy of `cells`. Fails on a rule with B0, on a tube, or if the
-    /// cells do not fit in memory. The topology in `settings` is ignored.
+    /// Creates an engine with a copy of `cells`. Fails on a rule with B0, on a world that is
+    /// infinite in only one direction, or if the cells do not fit in memory. The topology in
+    /// `settings` is ignored.
     ///
     /// If `settings` has no memory limit, the nodes may take three quarters of the available
     /// memory.
@@ -154,12 +156,12 @@ impl HashLife {
         (done, Ok(()))
     }
 
-    /// Advances by 2^`power` generations, growing the store or collecting garbage as needed.
-    /// Fails with [`Error::Stopped`] if `observer` stops the step. After any error, the cells are
-    /// unchanged.
+    /// Advances by 2^`power` generations, growing the tables of nodes or collecting garbage as
+    /// needed. Fails with [`Error::Stopped`] if `observer` stops the step. After any error, the
+    /// cells are unchanged.
     fn step(&mut self, power: u8, observer: &dyn Observer) -> Result<()> {
-        /// The limit on garbage collections in one step. A step that needs this many is all but
-        /// certain never to end.
+        /// The limit on garbage collections in one step of 2^n generations. A step that needs this
+        /// many is all but certain never to end.
         const MAX_COLLECTIONS: u32 = 1000;
         let (mut batching, mut collections) = (self.batching, 0);
         while collections < MAX_COLLECTIONS {
@@ -191,8 +193,8 @@ impl HashLife {
         Err(self.out_of_memory())
     }
 
-    /// Tries once to advance by 2^`power` generations without growing the store. Returns the new
-    /// root and its level, and leaves `self.root` unchanged.
+    /// Tries once to advance by 2^`power` generations without growing the tables of nodes. Returns
+    /// the new root and its level, and leaves `self.root` unchanged.
     fn attempt(
         &mut self,
         power: u8,
@@ -222,7 +224,7 @@ impl HashLife {
         if is_parallel { self.workers.enter(work) } else { work() }
     }
 
-    /// Returns the error for a store that is full and cannot grow.
+    /// Returns the error for when the tables of nodes are full and cannot grow.
     fn out_of_memory(&self) -> Error {
         let used = self.store.branches.bytes() + self.store.leaves.bytes();
         // A store that is far below its limit was refused memory by the system.

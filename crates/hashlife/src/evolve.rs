@@ -16,17 +16,18 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use swarlife_core::{Observer, SquareStepper, Workers};
 
-/// The number of results that a thread computes before it asks the observer again whether to stop.
+/// The number of nodes that a thread advances before it asks the observer again whether to stop.
 const STOP_CHECK_INTERVAL: usize = 512;
 
-/// The reason that a step was left unfinished. The results that it had computed stay in the store.
+/// The reason that a step of 2^n generations was left unfinished. The results that it had computed
+/// stay cached.
 ///
 /// When two threads have different reasons, the later variant is reported.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Unfinished {
     /// Another thread gave up the step, and reports the reason.
     Abandoned,
-    /// The store has no space for another node.
+    /// The tables have no space for another node.
     Full,
     /// The observer asked to stop.
     Stopped,
@@ -44,10 +45,10 @@ impl From<Full> for Unfinished {
 /// The limits on how many nodes the recursion works on at once.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Batching {
-    /// The greatest number of nodes in a batch.
+    /// The greatest number of nodes that the recursion works on at once.
     pub batch: usize,
-    /// The minimum number of nodes, and the minimum level, at which a batch is split between two
-    /// threads.
+    /// The minimum number of nodes, and the minimum quadtree level, at which the work on them is
+    /// split between two threads.
     pub split_from: (usize, u8),
 }
 
@@ -77,14 +78,14 @@ impl StepAttempt<'_> {
         Ok(scratch.stack.drain(start..).next_back().unwrap_or(0))
     }
 
-    /// Returns the [`Memo::step_tag`] that a cached result of a node at `level` must have to be
-    /// valid for this step.
+    /// Returns the [`Memo::step_tag`] that the cached future of a node at `level` must have to be
+    /// valid for this number of generations.
     fn step_tag(&self, level: u8) -> u32 {
         u32::from(self.power.min(level - 2)) + 1
     }
 
-    /// Pushes on the scratch stack the result of each node in `squares`, which is a range of that
-    /// stack. It computes the results that are not cached.
+    /// Pushes on the scratch stack the future middle half of each node in `squares`, which is a
+    /// range of that stack. It computes those that are not cached.
     fn push_results(&self, scratch: &mut NodeScratch, squares: Range<usize>, level: u8) -> Attempt {
         let (nodes, step_tag, top) = (self.nodes, self.step_tag(level), scratch.stack.len());
         let is_known = |id: Id, memo: Memo| (memo.step_tag == step_tag) | (id == 0);
@@ -126,8 +127,8 @@ impl StepAttempt<'_> {
         }
     }
 
-    /// Computes and caches the result of each node in `squares`, which is a range of the scratch
-    /// stack. A long range is split between threads, or into batches.
+    /// Computes and caches the future middle half of each node in `squares`, which is a range of
+    /// the scratch stack. A long range is split between threads, or into batches.
     fn compute_all(&self, scratch: &mut NodeScratch, squares: Range<usize>, level: u8) -> Attempt {
         let Batching { batch, split_from } = self.batching;
         let middle = squares.start.midpoint(squares.end);
@@ -157,8 +158,8 @@ impl StepAttempt<'_> {
         outcome
     }
 
-    /// Computes and caches the results of one batch of nodes, unless the step has been stopped or
-    /// abandoned. `squares` is a range of the scratch stack.
+    /// Computes and caches the future middle halves of one batch of nodes, unless the step has been
+    /// stopped or abandoned. `squares` is a range of the scratch stack.
     fn compute(&self, scratch: &mut NodeScratch, squares: Range<usize>, level: u8) -> Attempt {
         let (nodes, step_tag, top) = (self.nodes, self.step_tag(level), scratch.stack.len());
         scratch.computed += squares.len();
@@ -190,8 +191,8 @@ impl StepAttempt<'_> {
         Ok(())
     }
 
-    /// Does the first stage of the recursion. For each node in `squares`, it pushes the results of
-    /// nine overlapping squares of half the width, as a 3x3 grid in row order.
+    /// Does the first stage of HashLife's recursion. For each node in `squares`, it advances nine
+    /// overlapping squares of half the width, and pushes their middles as a 3x3 grid in row order.
     fn push_nine_results(
         &self,
         scratch: &mut NodeScratch,
@@ -243,9 +244,9 @@ impl StepAttempt<'_> {
         self.push_results(scratch, nines..scratch.stack.len(), level - 1)
     }
 
-    /// Does the second stage of the recursion, for the last `count` 3x3 grids on the scratch stack.
-    /// The results of four overlapping squares of a grid are the quarters of a new node. Those
-    /// nodes end up on top of the stack, one for each grid.
+    /// Does the second stage of HashLife's recursion, for the last `count` 3x3 grids of nodes on
+    /// the scratch stack. Four overlapping squares of a grid are advanced, and their middles are
+    /// the quarters of a new node. Those nodes end up on top of the stack, one for each grid.
     fn push_final_results(&self, scratch: &mut NodeScratch, count: usize, level: u8) -> Attempt {
         let fours = scratch.stack.len();
         for grid in (fours - 9 * count..fours).step_by(9) {

@@ -22,21 +22,22 @@ pub(crate) const LEAF: Id = 1 << 31;
 /// The level of a leaf. Leaves are 16x16 cells, so that four of them fill the vector registers.
 pub(crate) const LEAF_LEVEL: u8 = 4;
 
-/// The cached result of a branch. It is stored in the word after the branch's four quarters.
+/// The cached *result* of a non-leaf node: its middle half, some generations later. It is stored in
+/// the word after the node's four quarters.
 #[derive(Clone, Copy)]
 pub(crate) struct Memo {
     /// The middle of the square, one level down, after 2^(`step_tag` - 1) generations.
     pub result: Id,
-    /// The length of the step for which `result` holds, as its base-2 logarithm plus 1. It is 0 if
-    /// there is no result yet.
+    /// The number of generations after which `result` holds, as its base-2 logarithm plus 1. It is
+    /// 0 if there is no result yet.
     pub step_tag: u32,
 }
 
 impl Memo {
-    /// The memo of a branch whose result has not been computed.
+    /// The cache entry of a node whose future has not been computed.
     pub const NONE: Self = Self { result: 0, step_tag: 0 };
-    /// The memo of a branch whose result some thread intends to compute. That is only a hint, since
-    /// the thread may have been stopped.
+    /// The cache entry of a node whose future some thread intends to compute. That is only a hint,
+    /// since the thread may have been stopped.
     pub const CLAIMED: Self = Self { result: 0, step_tag: u32::MAX };
 
     #[inline(always)]
@@ -57,7 +58,7 @@ impl Memo {
 pub(crate) struct NodeScratch {
     /// The nodes that the thread's recursion is working on.
     pub stack: Vec<Id>,
-    /// The number of results that the thread has computed since it last asked whether to stop.
+    /// The number of nodes that the thread has advanced since it last asked whether to stop.
     pub computed: usize,
     /// The branches that are queued to be found or added.
     branches: InternQueue<2>,
@@ -90,17 +91,19 @@ impl ScratchPool {
 /// The owner of all nodes. Threads use it through [`Nodes`], and it can grow only between such
 /// uses.
 pub(crate) struct Store {
-    /// The branches. Each has two words of quarters, which are its key, and one word of [`Memo`].
+    /// The non-leaf nodes. Each has two words of quarters, which are its key, and one word of
+    /// [`Memo`].
     pub branches: Arena<2, 3>,
     /// The leaves. Each has four words of cells, which are its key.
     pub leaves: Arena<4, 4>,
     pub pool: ScratchPool,
-    /// The memory limit for both arenas together, in bytes.
+    /// The memory limit for the tables of branches and of leaves together, in bytes.
     pub limit: usize,
 }
 
 impl Store {
-    /// Returns an empty store that may grow to `limit` bytes, or `None` if it cannot be allocated.
+    /// Returns empty tables of nodes that may grow to `limit` bytes, or `None` if they cannot be
+    /// allocated.
     pub fn new(limit: usize) -> Option<Self> {
         Some(Self {
             branches: Arena::new()?,
@@ -110,13 +113,13 @@ impl Store {
         })
     }
 
-    /// Returns a view of the store through which many threads can read and add nodes.
+    /// Returns a view of the tables through which many threads can read and add nodes.
     pub fn nodes(&mut self) -> Nodes<'_> {
         Nodes { branches: self.branches.table(), leaves: self.leaves.table(), pool: &self.pool }
     }
 
     /// Tries to make space for the given numbers of additional branches and leaves. Returns false
-    /// if either arena has too little space and cannot grow. An arena that is near the limit may
+    /// if either table has too little space and cannot grow. A table that is near the limit may
     /// grow by less than was asked.
     pub fn reserve(&mut self, [branches, leaves]: [usize; 2], workers: &Workers) -> bool {
         let has_room =
@@ -125,8 +128,9 @@ impl Store {
     }
 }
 
-/// Grows `arena` unless it has space for `more` entries, and returns false if it needed to grow and
-/// could not. It shares `limit` bytes with another arena, which takes `other_bytes`.
+/// Grows the hash table `arena` unless it has space for `more` entries, and returns false if it
+/// needed to grow and could not. It shares `limit` bytes with another table, which takes
+/// `other_bytes`.
 fn reserve<const KEY: usize, const WORDS: usize>(
     arena: &mut Arena<KEY, WORDS>,
     more: usize,
@@ -162,13 +166,13 @@ impl Nodes<'_> {
         bytemuck::cast(self.leaves.key(id & !LEAF))
     }
 
-    /// Returns the cached result of the branch `id`.
+    /// Returns the cached future of the middle half of the non-leaf node `id`.
     #[inline(always)]
     pub fn memo(&self, id: Id) -> Memo {
         Memo::from_word(self.branches.entries[id as usize][2].load(Acquire))
     }
 
-    /// Replaces the cached result of the branch `id`.
+    /// Replaces the cached future of the middle half of the non-leaf node `id`.
     #[inline(always)]
     pub fn set_memo(&self, id: Id, memo: Memo) {
         self.branches.entries[id as usize][2].store(memo.to_word(), Release);

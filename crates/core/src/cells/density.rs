@@ -34,7 +34,8 @@ impl Density {
         Self { view, counts: vec![0.0; view.columns * view.rows] }
     }
 
-    /// Returns a density of zero in every pixel of `view`, or an error if it does not fit in memory.
+    /// Returns a count of zero live cells for every pixel of `view`, or an error if the counts do
+    /// not fit in memory.
     #[doc(hidden)]
     pub fn try_empty(view: Viewport) -> Result<Self> {
         let Viewport { columns, rows, .. } = view;
@@ -56,7 +57,7 @@ impl Density {
         Self::empty(view).with_board(board, workers)
     }
 
-    /// Fills an empty density with the counts of `board`.
+    /// Counts the live cells of `board` under each pixel. All counts must still be zero.
     #[doc(hidden)]
     pub fn with_board(mut self, board: &Board, workers: &Workers) -> Self {
         let (view, side) = (self.view, i128::from(self.view.side));
@@ -84,7 +85,7 @@ impl Density {
         Self::empty(view).with_pattern(pattern)
     }
 
-    /// Fills an empty density with the counts of `pattern`.
+    /// Counts the live cells of `pattern` under each pixel. All counts must still be zero.
     #[doc(hidden)]
     pub fn with_pattern(mut self, pattern: &Pattern) -> Self {
         for ((column, row), block) in pattern.blocks() {
@@ -102,7 +103,7 @@ impl Density {
         Self::empty(view).with_tree(tree)
     }
 
-    /// Fills an empty density with the counts of `tree`.
+    /// Counts the live cells of `tree` under each pixel. All counts must still be zero.
     #[doc(hidden)]
     pub fn with_tree(mut self, tree: &Quadtree) -> Self {
         let mut populations = vec![0.0];

@@ -15,8 +15,8 @@ use twox_hash::XxHash3_64;
 pub struct Digest(pub(crate) u64);
 
 impl Digest {
-    /// Returns the digest of a `width` x `height` board. `terms` is the wrapping sum of
-    /// [`Board::digest_term`] over all of its rows.
+    /// Returns the hash of a whole `width` x `height` board, given the hashes of its rows. `terms`
+    /// is the wrapping sum of [`Board::digest_term`] over all of its rows.
     pub(crate) fn of_rows(width: usize, height: usize, terms: u64) -> Self {
         Self(hash(&[width as u64, height as u64, terms]))
     }
@@ -50,8 +50,8 @@ impl Board {
         self.sum_bands(rows, workers, |_, band| Isa::best().run(CountOnes(band)))
     }
 
-    /// Returns what `rows` contribute to a digest: the wrapping sum of a hash of each row and its
-    /// row number.
+    /// Returns what `rows` contribute to the board's hash: the wrapping sum of a hash of each row
+    /// and its row number.
     ///
     /// Because the hashes are summed, bands of rows can be hashed in any order, by any thread or
     /// process. `first` is the number that the first of `rows` has on the whole board, of which

@@ -13,7 +13,7 @@ pub enum Topology {
     Torus,
     /// A torus with one pair of edges slid along each other.
     ShiftedTorus {
-        /// The pair of edges that is slid.
+        /// The pair of opposite edges that is joined with an offset.
         edges: Edges,
         /// The distance of the slide, in cells. What leaves by the bottom comes back this much
         /// further right, or what leaves by the right comes back this much further down.
@@ -47,7 +47,8 @@ pub enum Edges {
 }
 
 impl Topology {
-    /// The topologies that a user can choose by [`Topology::name`]. The others need a rule's suffix.
+    /// The topologies that a user can choose by [`Topology::name`]. The others can only be given as
+    /// a suffix of the rule, in Golly's notation.
     #[doc(hidden)]
     pub const NAMED: [Self; 5] = [
         Self::Plane,

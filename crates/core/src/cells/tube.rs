@@ -40,8 +40,8 @@ impl Tube {
             .map(|edges| (edges == self.edges).then(|| -(girth / 2)..=girth - girth / 2 - 1))
     }
 
-    /// Checks that `area`, the bounding box of some cells, lies between the tube's edges. `None`
-    /// stands for no cells, and always passes.
+    /// Checks that `area`, the bounding box of some cells, lies between the world's two edges.
+    /// `None` stands for no cells, and always passes.
     pub fn check_holds(self, area: Option<Area>) -> Result<()> {
         let Some(Area { left, top, width, height }) = area else { return Ok(()) };
         for (extent, (name, first, length)) in

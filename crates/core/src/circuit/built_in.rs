@@ -12,10 +12,12 @@ use crate::Rule;
 /// The cell's third line is `a`.
 macro_rules! circuits {
     (|$a:ident, $b:ident, $c:ident, $me:ident| $($name:ident $rule:literal $body:block)*) => {
-        /// The rules that have a circuit in this module, in their canonical spelling.
+        /// The rules that have a logic circuit of their own in this module, in their canonical
+        /// spelling.
         pub(crate) const BUILT_IN_RULES: &[&str] = &[$($rule),*];
 
-        /// Runs `job` with the circuit for `rule`. Returns the job as `Err` if there is none.
+        /// Runs `job` with this module's logic circuit for `rule`. Returns the job as `Err` if
+        /// there is none.
         pub(super) fn try_run<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> Result<J::Output, J> {
             match rule.to_string().as_str() {
                 $($rule => Ok(job.run($name)),)*

@@ -16,23 +16,25 @@ use crate::{AnyRule, Result, Rule};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// The number of cell updates that repays a thorough search, for a rule that is not
-/// outer-totalistic.
+/// The number of cell updates that repays a thorough search for fewer logic gates, for a rule that
+/// is not outer-totalistic.
 const UPDATES_WORTH_A_SEARCH: f64 = 1e9;
-/// The number of cell updates that repays a thorough search for an outer-totalistic rule. It is
-/// higher because such a rule has a fair circuit without any search.
+/// The number of cell updates that repays a thorough search for fewer logic gates, for an
+/// outer-totalistic rule. It is higher because such a rule has a fair circuit without any search.
 const UPDATES_WORTH_REPLACING_TABLE: f64 = 5e9;
 
-/// A two-state rule, with the effort that its circuit has earned so far.
+/// A two-state rule, and how hard to search for logic gates that compute it. The search is quick
+/// until the run has done enough work to repay a thorough one.
 #[derive(Clone)]
 pub(crate) struct CompiledRule {
-    /// The rule, if the program has a circuit for it, which
-    /// [`with_circuit`](super::with_circuit) supplies.
+    /// The rule, if logic gates that compute it are compiled into the program, as they are for
+    /// every outer-totalistic rule. [`with_circuit`](super::with_circuit) supplies those gates.
     pub precompiled: Option<Rule>,
-    /// The truth table to synthesise, or `None` if no search could beat the precompiled circuit.
+    /// The truth table for which to find logic gates at run time, or `None` if no search could beat
+    /// the gates that are compiled into the program.
     table: Option<Truth>,
     effort: Effort,
-    /// The cell updates that remain until a thorough search is due.
+    /// The cell updates that remain until a thorough search for fewer logic gates is due.
     updates_until_search: f64,
 }
 
@@ -53,7 +55,8 @@ impl CompiledRule {
         Ok(Self { precompiled, table, effort: Effort::Quick, updates_until_search })
     }
 
-    /// Counts `updates` more cell updates. Returns true if they have just earned a thorough search.
+    /// Counts `updates` more cell updates. Returns true if the total has just become large enough
+    /// to repay a thorough search for fewer logic gates.
     pub fn add_work(&mut self, updates: f64) -> bool {
         self.updates_until_search -= updates;
         let is_due =
@@ -64,26 +67,30 @@ impl CompiledRule {
         is_due
     }
 
-    /// Returns the truth table, if a search at the present effort should beat the precompiled circuit.
+    /// Returns the rule's truth table, if a search for logic gates at the present effort should
+    /// beat those that are compiled into the program.
     fn table_to_search(&self) -> Option<&Truth> {
         self.table
             .as_ref()
             .filter(|_| self.precompiled.is_none() || self.effort == Effort::Thorough)
     }
 
-    /// Returns the synthesised circuit, or `None` if the precompiled one should be used.
+    /// Returns the logic gates that a search finds for the rule, or `None` if those compiled into
+    /// the program should be used.
     pub(super) fn synthesis(&self) -> Option<Arc<Synthesis>> {
         Some(synthesis_of(self.table_to_search()?, self.effort))
     }
 
-    /// Returns the dense engine's loop as machine code. Returns `None` if the precompiled circuit
-    /// should be used, or if no code can be generated here.
+    /// Returns the dense engine's inner loop for this rule as generated machine code. Returns
+    /// `None` if the logic gates compiled into the program should be used, or if no code can be
+    /// generated here.
     pub fn machine_kernel<W: Word>(&self) -> Option<MachineKernel<W>> {
         MachineKernel::new(self.table_to_search()?, self.effort)
     }
 
-    /// Returns the synthesised circuit for 3x3 blocks of words whose lines lie `across`. This is for
-    /// rules with no precompiled circuit, since that is always faster in this form.
+    /// Returns logic gates, found at run time, that compute the rule on 3x3 blocks of words, given
+    /// by rows or by columns as `across` says. This is for rules with no gates compiled into the
+    /// program, since those are always faster in this form.
     pub fn blocks<W: Word>(&self, across: Across) -> Blocks<W> {
         Blocks::new(
             self.table.as_ref().expect("a rule with no circuit has a table"),
@@ -93,8 +100,8 @@ impl CompiledRule {
     }
 }
 
-/// An engine's kernel for one rule. It is built on first use, and built again when the work done has
-/// earned the rule a better circuit.
+/// An engine's inner loop for one rule. It is built on first use, and built again once enough work
+/// has been done to repay a search for fewer logic gates.
 pub(crate) struct KernelCache<K> {
     rule: CompiledRule,
     build: fn(&CompiledRule) -> K,
@@ -115,7 +122,8 @@ impl<K> KernelCache<K> {
         })
     }
 
-    /// Counts `updates` more cell updates, and drops the kernel if they have earned a better one.
+    /// Counts `updates` more cell updates, and drops the kernel if the total now repays building a
+    /// faster one.
     pub fn add_work(&mut self, updates: f64) {
         if self.rule.add_work(updates) {
             self.earlier_time = self.time_spent_compiling();

@@ -3,8 +3,8 @@
 use super::table::OutcomeTable;
 use super::{Circuit, Line, Logic, full_adder};
 
-/// A circuit that counts six neighbours if `HEXAGONAL`, and otherwise four, and looks up the
-/// outcome in its table.
+/// Logic gates that count a cell's six neighbours if `HEXAGONAL`, and otherwise four, and look up
+/// its next state in a table.
 ///
 /// These neighbourhoods take different cells from a line according to which side it is on, so lines
 /// are not summed: `ones` is simply the cell before the centre, and `twos` the cell after.

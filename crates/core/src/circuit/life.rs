@@ -3,7 +3,7 @@
 
 use super::{Circuit, Line, Logic};
 
-/// The circuit for Conway's rule, B3/S23.
+/// The logic gates that compute Conway's rule, B3/S23.
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 

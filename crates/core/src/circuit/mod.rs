@@ -62,8 +62,9 @@ pub(crate) struct Line<W> {
 }
 
 impl<W: crate::simd::Word> Line<W> {
-    /// Returns the horizontal line that is centred on each cell of `row`, in the form that circuit
-    /// `C` reads. Each 64-bit part of `row` is a separate row, with dead cells beyond its ends.
+    /// Summarises each cell of `row` with its left and right neighbours, in the form that the logic
+    /// circuit `C` reads. Each 64-bit part of `row` is a separate row, with dead cells beyond its
+    /// ends.
     #[inline(always)]
     pub fn along<C: Circuit<W>>(row: W) -> Self {
         C::lines([row.shift_left(1), row, row.shift_right(1), row])[0]
@@ -113,22 +114,22 @@ pub(crate) trait Circuit<W: Logic>: Clone + Send + Sync + 'static {
     /// by two gains 2%, but takes longer to compile.
     const UNROLL: usize = 1;
 
-    /// Summarises four adjacent cells as two overlapping lines: the first three cells, and the last
-    /// three.
+    /// Summarises four adjacent cells as two overlapping triples: the first three cells, and the
+    /// last three.
     #[inline(always)]
     fn lines(cells: [W; 4]) -> [Line<W>; 2] {
         Line::sums(cells)
     }
 
-    /// Returns the next state of `me`, the centre cell of line `b`, which lies between the lines
-    /// `a` and `c`.
+    /// Returns the next state of the cell `me`, whose 3x3 neighbourhood is the three rows or
+    /// columns `a`, `b` and `c`.
     ///
     /// `me` is a separate argument so that the kernel can load it again, rather than hold it in a
     /// register.
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W;
 
-    /// Returns the next state of `me`, the centre cell of line `c`, which lies between the lines
-    /// `b` and `d`.
+    /// Returns the next state of the cell `me`, whose 3x3 neighbourhood is the three rows or
+    /// columns `b`, `c` and `d`.
     ///
     /// By default this mirrors [`first`](Self::first), so that the two cells of a pair share the
     /// gates that read only `b` and `c`.
@@ -138,22 +139,22 @@ pub(crate) trait Circuit<W: Logic>: Clone + Send + Sync + 'static {
     }
 }
 
-/// A callback that is generic over the circuit's type, which a closure cannot be. [`with_circuit`]
-/// calls it with the circuit that suits a rule.
+/// A callback that is generic over the type of a rule's logic circuit, which a closure cannot be.
+/// [`with_circuit`] calls it with the circuit that suits a rule.
 pub(crate) trait CircuitJob<W: Logic> {
     type Output;
 
     fn run<C: Circuit<W>>(self, circuit: C) -> Self::Output;
 }
 
-/// Returns whether a circuit for exactly this rule is compiled into the program. No search at run
-/// time would beat such a circuit.
+/// Returns whether a logic circuit for exactly this rule is compiled into the program. No search at
+/// run time would beat such a circuit.
 fn is_built_in(rule: Rule) -> bool {
     rule == Rule::LIFE || built_in::BUILT_IN_RULES.contains(&rule.to_string().as_str())
 }
 
-/// Runs `job` with the smallest circuit in the program that computes `rule`: the rule's own if it
-/// has one, and otherwise a general circuit that looks up the neighbour count in a table.
+/// Runs `job` with the smallest logic circuit in the program that computes `rule`: the rule's own
+/// if it has one, and otherwise a general circuit that looks up the neighbour count in a table.
 pub(crate) fn with_circuit<W: Logic, J: CircuitJob<W>>(rule: Rule, job: J) -> J::Output {
     match rule.neighbourhood() {
         Neighbourhood::Moore if rule == Rule::LIFE => job.run(life::Life),

@@ -31,24 +31,24 @@ pub struct RuleCircuit {
 }
 
 impl RuleCircuit {
-    /// Returns the circuit for `rule` on hardware whose gates have two inputs.
+    /// Returns the logic gates that compute `rule` on hardware whose gates have two inputs.
     pub fn with_two_inputs(rule: &AnyRule) -> Self {
         record::<false>(rule)
     }
 
-    /// Returns the circuit for `rule` on hardware where a gate of three inputs costs no more than a
-    /// gate of two.
+    /// Returns the logic gates that compute `rule` on hardware where a gate of three inputs costs
+    /// no more than a gate of two.
     pub fn with_three_inputs(rule: &AnyRule) -> Self {
         record::<true>(rule)
     }
 
-    /// Returns the gates that turn three cells, from left to right, into the signals of their line.
+    /// Returns the gates that summarise three adjacent cells, from left to right, as a few signals.
     pub fn line(&self) -> &GateList {
         &self.line
     }
 
-    /// Returns the gates that turn the signals of four lines, from top to bottom, into the next
-    /// states of the middle cells of the second and third lines.
+    /// Returns the gates that turn the summaries of four rows of three cells, from top to bottom,
+    /// into the next states of the middle cells of the second and third rows.
     pub fn pair(&self) -> &GateList {
         &self.pair
     }
@@ -87,8 +87,8 @@ pub(super) fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
         .expect("every rule has one of them")
 }
 
-/// Records the gates of a synthesised circuit whose inputs are the first nine of `cells`, and
-/// returns its output.
+/// Records the logic gates that a search found for a rule, with the first nine of `cells` as their
+/// inputs, and returns their output.
 fn replay<const TERNARY: bool>(
     Synthesis { network, output }: &Synthesis,
     cells: &[Probe<TERNARY>],
@@ -114,7 +114,7 @@ fn replay<const TERNARY: bool>(
     wires[output.node()]
 }
 
-/// The job that records whichever circuit it is given, as a [`RuleCircuit`].
+/// A callback that lists the gates of whichever logic circuit it is given, as a [`RuleCircuit`].
 struct RecordCircuit;
 
 impl<const TERNARY: bool> CircuitJob<Probe<TERNARY>> for RecordCircuit {

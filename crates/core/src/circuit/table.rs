@@ -41,8 +41,9 @@ impl<W: Logic> OutcomeTable<W> {
         }
     }
 
-    /// Returns the XOR of the polynomial's terms number `digits` and `digits + 1`, where `digits`
-    /// is even. The caller multiplies in the higher digits, which the two terms have in common.
+    /// Returns the XOR of terms number `digits` and `digits + 1` of the polynomial that gives a
+    /// cell's next state, where `digits` is even. The caller multiplies in the higher digits, which
+    /// the two terms have in common.
     #[inline(always)]
     fn two_terms(&self, digits: usize, ones: W) -> W {
         self.choices[usize::from(self.coefficients[digits] & 3)]

@@ -5,7 +5,7 @@ use crate::simd::{Word, WordJob, on_every_word};
 use crate::testing::rule_from_bits;
 use crate::{Neighbourhood, Rule};
 
-/// The job that checks the circuit for `rule` on every 4x4 block.
+/// A test, generic over the SIMD type, of the logic circuit for `rule` on every 4x4 block.
 #[derive(Clone)]
 struct ProveCircuit {
     rule: Rule,
@@ -56,7 +56,8 @@ impl<W: Word> CircuitJob<W> for ProveCircuit {
     }
 }
 
-/// Checks the circuit for `rule` on every word type, and both forms of its gate lists.
+/// Checks the logic circuit for `rule` on every SIMD type, and as lists of gates with two and with
+/// three inputs.
 fn prove(rule: Rule) {
     on_every_word(ProveCircuit { rule });
     prove_gate_lists(rule, &RuleCircuit::with_two_inputs(&rule.into()));

@@ -27,8 +27,8 @@ enum OutsideCells {
 }
 
 impl Frame {
-    /// Creates the frame for the current generation of `board`. It must be created again after the
-    /// board changes.
+    /// Finds the cells just outside `board` in its current generation. This must be done again
+    /// after the board changes.
     pub fn around(board: &Board, topology: Topology, workers: &Workers) -> Self {
         let (width, height) = (board.width() as i64, board.height() as i64);
         let seen = |x, y| {

@@ -38,7 +38,7 @@ pub struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    /// Creates a relay that passes everything on to `observer`.
+    /// Creates an observer that passes everything on to `observer`.
     pub fn to(observer: &'a dyn Observer) -> Self {
         Self { observer, passes_progress: true, should_stop: None }
     }

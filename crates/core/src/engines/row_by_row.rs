@@ -8,12 +8,13 @@ use crate::engines::frame::Frame;
 use crate::system::memory::AlignedWords;
 use crate::{Board, Observer, Result, Settings};
 
-/// The spare words after a padded row's own, enough to load the widest vector at its last word.
+/// The spare words at the end of a row's buffer, enough to load the widest vector at its last word.
 const SLACK_WORDS: usize = 8;
 
 /// An algorithm that advances one band of rows by one generation.
 pub(crate) trait BandStepper: Sync {
-    /// The size of the scratch buffer that `step` needs, counted in padded rows.
+    /// The size of the scratch buffer that `step` needs, counted in rows that are padded with the
+    /// cells beyond their ends.
     const SCRATCH_ROWS: usize;
 
     /// Overwrites the rows of `band` with their next generation.
@@ -23,9 +24,11 @@ pub(crate) trait BandStepper: Sync {
 /// Some consecutive rows of a board, with access to the cells just around them.
 pub(crate) struct BandRows<'a> {
     words: &'a mut [u64],
-    /// The padded row just above the band, as it was at the start of the generation.
+    /// The row just above these rows, padded with the cells beyond its ends, as it was at the start
+    /// of the generation.
     above: &'a [u64],
-    /// The padded row just below the band, as it was at the start of the generation.
+    /// The row just below these rows, padded with the cells beyond its ends, as it was at the start
+    /// of the generation.
     below: &'a [u64],
     frame: &'a Frame,
     /// The y coordinate on the board of the band's first row.
@@ -67,7 +70,7 @@ impl BandRows<'_> {
 /// buffers, but not the board.
 pub(crate) struct RowByRow {
     band_height: usize,
-    /// The number of words in a padded row.
+    /// The number of words in a row that is padded with the cells beyond its ends.
     padded_len: usize,
     /// One buffer for each band: the row above, the row below, and the stepper's scratch space.
     buffers: AlignedWords,

@@ -24,7 +24,7 @@ use std::num::NonZeroU64;
 pub struct Sampler<'a> {
     /// The generation that the engine has reached.
     generation: u64,
-    /// The generation of the next sample, or `None` if there will be no more.
+    /// The next generation at which the population is wanted, or `None` if there will be no more.
     next: Option<u64>,
     every: NonZeroU64,
     record: Option<&'a mut (dyn FnMut(u64, u128) + Send)>,
@@ -44,24 +44,24 @@ impl<'a> Sampler<'a> {
         Self { generation, next: Some(first.max(generation)), every, record: Some(record) }
     }
 
-    /// Creates a sampler that never wants a sample.
+    /// Creates a sampler that never asks for the population.
     pub fn never() -> Self {
         Self { generation: 0, next: None, every: NonZeroU64::MAX, record: None }
     }
 
-    /// Returns the number of generations between samples.
+    /// Returns the number of generations between two counts of the population.
     pub fn every(&self) -> NonZeroU64 {
         self.every
     }
 
-    /// Returns the number of generations until the next sample, or `None` if there will be no more.
-    /// 0 means that a sample is due now.
+    /// Returns the number of generations until the population is next wanted, or `None` if it will
+    /// not be again. 0 means that a sample is due now.
     pub fn until_next(&self) -> Option<u64> {
         self.next.map(|next| next - self.generation)
     }
 
-    /// Returns the distance from now, in generations, of each sample that is due within the next
-    /// `generations`. Both 0 and `generations` itself can be among them.
+    /// Returns the distance from now of each generation, within the next `generations`, at which
+    /// the population is wanted. Both 0 and `generations` itself can be among them.
     pub fn upcoming(&self, generations: u64) -> impl Iterator<Item = u64> + use<> {
         let every = self.every.get();
         std::iter::successors(self.until_next(), move |distance| distance.checked_add(every))
@@ -85,8 +85,8 @@ impl<'a> Sampler<'a> {
         self.generation = end.min(self.next.unwrap_or(end));
     }
 
-    /// Advances `engine` by `generations`, and pauses at each sample to call `population`. This is
-    /// for an engine that can count its cells only between calls.
+    /// Advances `engine` by `generations`, and pauses to call `population` at each generation whose
+    /// population is wanted. This is for an engine that can count its cells only between calls.
     ///
     /// `advance(engine, n)` must return the number of generations that it did, and the error that
     /// ended them early if there was one. This method returns the same pair for the whole run. It

@@ -36,14 +36,14 @@ impl Settings {
         Self { rule, other_rule: None, ..self }
     }
 
-    /// Returns these settings with a rule of any family.
+    /// Returns these settings with a rule of any kind, whether or not it is outer-totalistic.
     ///
     /// They must then be passed only to engines that read the rule through [`Settings::any_rule`].
     pub fn with_any_rule(self, rule: AnyRule) -> Self {
         Self { rule: rule.stand_in(), other_rule: Some(rule), ..self }
     }
 
-    /// Returns the rule to run, of whatever family.
+    /// Returns the rule to run, whether or not it is outer-totalistic.
     pub fn any_rule(&self) -> AnyRule {
         match &self.other_rule {
             // The public field `rule` takes precedence if it has been changed since.
@@ -52,13 +52,14 @@ impl Settings {
         }
     }
 
-    /// Returns these settings with the infinite plane bounded by `tube`, or unbounded for `None`.
+    /// Returns these settings with the infinite plane bounded in one direction by `tube`, or
+    /// unbounded for `None`.
     pub fn with_tube(self, tube: Option<Tube>) -> Self {
         Self { tube, ..self }
     }
 
-    /// Checks that no tube is set. `engine` is the name, for the error, of an engine that cannot
-    /// run tubes.
+    /// Checks that the infinite plane is not bounded in one direction. `engine` is the name, for
+    /// the error, of an engine that cannot run such a world.
     pub fn check_no_tube(&self, engine: &str) -> Result<()> {
         let Some(tube) = self.tube else { return Ok(()) };
         Err(Error::Unsupported(format!("{engine} cannot run the {} :{tube}", tube.name())))

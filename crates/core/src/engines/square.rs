@@ -28,7 +28,8 @@ impl SquareStepper {
         settings.isa.run(NewKernelCache(settings)).map(Self)
     }
 
-    /// Counts some more squares as advanced. Enough of them earn the rule a better circuit.
+    /// Counts some more 32x32 squares as advanced. Enough of them repay a search for fewer logic
+    /// gates for the rule.
     #[doc(hidden)]
     pub fn add_work(&mut self, squares: usize) {
         self.0.add_work(256.0 * squares as f64);
@@ -53,7 +54,7 @@ impl SquareStepper {
     }
 }
 
-/// A job that creates the cache of kernels once the word type is chosen.
+/// A callback that creates the cache of kernels once the SIMD type is chosen.
 struct NewKernelCache<'a>(&'a Settings);
 
 impl WordJob for NewKernelCache<'_> {
@@ -85,7 +86,8 @@ fn build_kernel<W: Word>(rule: &CompiledRule) -> Box<AdvanceSquareFn> {
     })
 }
 
-/// A job that builds the function that advances a square, once a precompiled circuit is chosen.
+/// A callback that builds the function that advances a square, once the rule's precompiled logic
+/// circuit is chosen.
 struct BuildKernel;
 
 impl<W: Word> CircuitJob<W> for BuildKernel {
@@ -144,8 +146,8 @@ fn advance<W: Word>(
     }
 }
 
-/// Advances the rows in `words` by one generation with `circuit`, two words at a time. `above` and
-/// `below` hold the rows next to the first and the last word in use.
+/// Advances the rows in `words` by one generation with the rule's logic gates `circuit`, two words
+/// at a time. `above` and `below` hold the rows next to the first and the last word in use.
 #[inline(always)]
 fn step<W: Word, C: Circuit<W>>(circuit: &mut C, above: W, words: &mut [W; 8], below: W) {
     let count = 16 / W::PARTS;

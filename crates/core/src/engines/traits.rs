@@ -126,20 +126,22 @@ pub trait Engine: Send {
 /// that board itself. A GPU computes on a copy, so rows must be fetched before they are read there,
 /// and sent after they have been changed.
 pub trait RowEngine: Engine + Any {
-    /// Returns the host board. Only the rows fetched since the last change are up to date.
+    /// Returns the copy of the board that is in CPU memory. Only the rows fetched since the last
+    /// change are up to date.
     fn host_board(&self) -> &Board;
 
-    /// Returns the host board for writing. Changes take effect once their rows are sent.
+    /// Returns the copy of the board that is in CPU memory, for writing. Changes take effect once
+    /// their rows are sent to the engine.
     fn host_board_mut(&mut self) -> &mut Board;
 
-    /// Brings `rows` of the host board up to date.
+    /// Brings `rows` of the board's copy in CPU memory up to date.
     fn fetch_rows(&mut self, rows: Range<usize>) -> Result<()>;
 
-    /// Replaces the engine's `rows` with those of the host board.
+    /// Replaces the engine's `rows` with those of the board's copy in CPU memory.
     fn send_rows(&mut self, rows: Range<usize>) -> Result<()>;
 
     /// Replaces the engine's rows from `first_row` on with `rows` of `source`, without a trip
-    /// through the host. The two engines must have the same width and the same device.
+    /// through CPU memory. The two engines must have the same width and the same device.
     fn copy_rows(
         &mut self,
         first_row: usize,
@@ -147,7 +149,8 @@ pub trait RowEngine: Engine + Any {
         rows: Range<usize>,
     ) -> Result<()>;
 
-    /// Advances as [`Engine::advance_sampled`] does, but each sample counts only `counted_rows`.
+    /// Advances as [`Engine::advance_sampled`] does, but each population counts only
+    /// `counted_rows`.
     fn advance_counting(
         &mut self,
         counted_rows: Range<usize>,

@@ -5,7 +5,7 @@ use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
 
-/// A rule of any family that swarlife runs.
+/// A rule of any kind that swarlife runs, whether or not it is outer-totalistic.
 ///
 /// [`Rule`] will only ever count neighbours, so that no engine can mistake another kind of rule for
 /// one that it knows. Other kinds are variants of this type, and future variants may have more than
@@ -80,7 +80,8 @@ impl AnyRule {
         }
     }
 
-    /// Returns the family that the rule belongs to.
+    /// Returns the kind of rule that this is: outer-totalistic, or dependent on the neighbours'
+    /// positions.
     pub fn family(&self) -> Family {
         match self {
             Self::OuterTotalistic(_) => Family::OuterTotalistic,

@@ -55,12 +55,14 @@ const SHAPES: [&[(char, &str)]; 4] = [
 /// The bit of a 3x3 block that holds its centre cell.
 const CENTRE: usize = 1 << 4;
 
-/// Returns the letters and pictures for `count` live neighbours. The counts 0 and 8 have none.
+/// Returns the letters of Hensel's notation for `count` live neighbours, each with a picture of its
+/// arrangement. The counts 0 and 8 have none.
 fn shapes(count: usize) -> &'static [(char, &'static str)] {
     count.min(8 - count).checked_sub(1).map_or(&[], |index| SHAPES[index])
 }
 
-/// A table from each 3x3 block to the index of its letter in the [`shapes`] of its neighbour count.
+/// A table from each 3x3 block to the index of its letter in Hensel's notation, among the
+/// [`shapes`] of its neighbour count.
 static LETTER_OF_BLOCK: LazyLock<[usize; 512]> = LazyLock::new(|| {
     let transformed = |block: usize, to: fn(usize, usize) -> usize| {
         (0..9).map(|at| (block >> at & 1) << to(at % 3, at / 3)).sum::<usize>()
@@ -86,12 +88,13 @@ static LETTER_OF_BLOCK: LazyLock<[usize; 512]> = LazyLock::new(|| {
     letters
 });
 
-/// An isotropic rule as sets of letters, indexed by the centre's state (0 for birth, 1 for
-/// survival) and then by neighbour count. Bit i is set if that count's letter i makes a live cell.
+/// An isotropic rule as sets of the letters of Hensel's notation, indexed by the centre's state (0
+/// for birth, 1 for survival) and then by neighbour count. Bit i is set if that count's letter i
+/// makes a live cell.
 type LetterSets = [[u16; 9]; 2];
 
-/// Returns the bit set of all letters for `count` neighbours. The counts 0 and 8 have a single
-/// arrangement with no letter, which takes bit 0.
+/// Returns the bit set of all letters that Hensel's notation has for `count` neighbours. The counts
+/// 0 and 8 have a single arrangement with no letter, which takes bit 0.
 fn every_letter(count: usize) -> u16 {
     (1 << shapes(count).len().max(1)) - 1
 }
@@ -101,7 +104,8 @@ fn state_and_count(block: usize) -> (usize, usize) {
     (usize::from(block & CENTRE != 0), (block & !CENTRE).count_ones() as usize)
 }
 
-/// Expands sets of letters to a rule's table of all 512 blocks.
+/// Expands sets of the letters of Hensel's notation to a rule's table of all 512 blocks of 3x3
+/// cells.
 fn rule_of(conditions: &LetterSets) -> Truth {
     truth_of(|block| {
         let (half, count) = state_and_count(block);

@@ -10,7 +10,7 @@ pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
 }
 
-/// Runs `job` with the AVX2 word. Returns the job as `Err` if the processor lacks AVX2.
+/// Runs `job` with AVX2's SIMD type. Returns the job as `Err` if the processor lacks AVX2.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Avx2>()) } else { Err(job) }
 }
@@ -80,8 +80,8 @@ impl Word for Avx2 {
         unsafe { std::ptr::write_volatile(word, value) }
     }
 
-    /// Returns the indices of the part's two 32-bit halves, because those are all that AVX2 can
-    /// permute by an order that is not a constant.
+    /// Returns the indices of the two 32-bit halves of the register's `u64` number `part`, because
+    /// those are all that AVX2 can permute by an order that is not a constant.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         let low_half = 2 * part as u64;

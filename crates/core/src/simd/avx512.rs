@@ -12,7 +12,7 @@ pub(super) fn is_available() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
-/// Runs `job` with the AVX-512 word. Returns the job as `Err` if the processor lacks AVX-512.
+/// Runs `job` with AVX-512's SIMD type. Returns the job as `Err` if the processor lacks AVX-512.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Avx512>()) } else { Err(job) }
 }

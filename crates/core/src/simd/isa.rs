@@ -56,7 +56,7 @@ impl Isa {
         }
     }
 
-    /// Runs `job` with this instruction set's word type, or with the portable word if the processor
+    /// Runs `job` with this instruction set's SIMD type, or with the portable type if the processor
     /// lacks the instructions.
     pub(crate) fn run<J: WordJob>(self, job: J) -> J::Output {
         let outcome = match self {

@@ -28,7 +28,7 @@ pub(crate) use transpose::{swap_blocks, transpose_bits, transpose_parts};
 use bytemuck::Pod;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// The largest number of 64-bit parts in any word type: the maximum of [`Word::PARTS`].
+/// The largest number of `u64`s in any SIMD type: the maximum of [`Word::PARTS`].
 pub(crate) const MOST_PARTS: usize = 8;
 
 /// The vector register sets for which machine code can be generated at run time.
@@ -41,8 +41,8 @@ pub(crate) enum Vectors {
     Avx512,
 }
 
-/// A callback that is generic over the word type, which a closure cannot be. [`Isa::run`] calls it
-/// with a word that the processor supports.
+/// A callback that is generic over the SIMD type, which a closure cannot be. [`Isa::run`] calls it
+/// with a type that the processor supports.
 pub(crate) trait WordJob {
     type Output;
 
@@ -56,7 +56,7 @@ pub(crate) trait WordJob {
 pub(crate) trait Word:
     Pod + Send + Sync + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
-    /// The number of 64-bit parts in the word.
+    /// The number of `u64`s in the vector.
     const PARTS: usize = size_of::<Self>() / 8;
     /// Whether [`Word::ternary`] costs no more than a gate of two inputs.
     const HAS_TERNARY: bool = false;
@@ -65,26 +65,26 @@ pub(crate) trait Word:
     /// at run time.
     const VECTORS: Option<Vectors> = None;
 
-    /// Runs `code` in a function that is compiled with this word's instructions.
+    /// Runs `code` in a function that is compiled with this SIMD type's instruction set enabled.
     fn enabled<R>(code: impl FnOnce() -> R) -> R;
 
-    /// Returns a word that has `part` in every part.
+    /// Returns a vector that has `part` in each of its `u64`s.
     fn splat(part: u64) -> Self;
 
     /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
 
-    /// Shifts each part left on its own. `bits` must be less than 64.
+    /// Shifts each `u64` of the vector left on its own. `bits` must be less than 64.
     fn shift_left(self, bits: u32) -> Self;
 
-    /// Shifts each part right on its own. `bits` must be less than 64.
+    /// Shifts each `u64` of the vector right on its own. `bits` must be less than 64.
     fn shift_right(self, bits: u32) -> Self;
 
-    /// Rearranges the parts: part i of the result is the part of `self` that part i of `order`
-    /// selects. Each selector must come from [`Word::part_name`].
+    /// Rearranges the vector's `u64`s: number i of the result is the one in `self` that number i of
+    /// `order` selects. Each selector must come from [`Word::part_name`].
     fn permute(self, order: Self) -> Self;
 
-    /// Returns the selector that makes [`Word::permute`] pick part number `part`.
+    /// Returns the selector that makes [`Word::permute`] pick `u64` number `part` of a vector.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         part as u64
@@ -106,8 +106,8 @@ pub(crate) trait Word:
         output
     }
 
-    /// Transposes the 8x8 matrix of bytes in each part: swaps byte j of word i with byte i of word
-    /// j.
+    /// Transposes an 8x8 matrix of bytes at each `u64` position of the vectors: swaps byte j of
+    /// word i with byte i of word j.
     #[inline(always)]
     fn transpose_bytes(mut words: [Self; 8]) -> [Self; 8] {
         swap_blocks(&mut words, 8);
@@ -129,7 +129,7 @@ pub(crate) trait Word:
         *word = value;
     }
 
-    /// Returns a mask that is all ones in each part where `self` is 0, and 0 in the other parts.
+    /// Returns a mask that is all ones in each `u64` where `self` is 0, and 0 in the others.
     #[inline(always)]
     fn zero_parts(self) -> Self {
         Self::from_fn(|part| u64::from(self.parts()[part % Self::PARTS] == 0).wrapping_neg())
@@ -153,8 +153,8 @@ pub(crate) trait Word:
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
 
-    /// Returns the word whose part i is `part(i)`. The function is called for every index below
-    /// [`MOST_PARTS`], even if the word has fewer parts.
+    /// Returns the vector whose `u64` number i is `part(i)`. The function is called for every index
+    /// below [`MOST_PARTS`], even if the vector is shorter.
     #[inline(always)]
     fn from_fn(part: impl Fn(usize) -> u64) -> Self {
         let mut parts = [0; MOST_PARTS];

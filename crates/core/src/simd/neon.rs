@@ -12,7 +12,7 @@ pub(super) fn is_available() -> bool {
     cfg!(target_feature = "neon")
 }
 
-/// Runs `job` with the NEON word. Returns the job as `Err` if the target lacks NEON.
+/// Runs `job` with NEON's SIMD type. Returns the job as `Err` if the target lacks NEON.
 pub(super) fn try_run<J: WordJob>(job: J) -> Result<J::Output, J> {
     if is_available() { Ok(job.run::<Neon>()) } else { Err(job) }
 }
@@ -28,7 +28,7 @@ struct Neon(uint8x16_t);
 logic_operators!(Neon, vandq_u8, vorrq_u8, veorq_u8);
 
 impl Neon {
-    /// Shifts each part left by `bits`, or right if `bits` is negative.
+    /// Shifts each `u64` of the vector left by `bits`, or right if `bits` is negative.
     #[inline(always)]
     fn shift(self, bits: i64) -> Self {
         // SAFETY: NEON was checked.
@@ -71,7 +71,8 @@ impl Word for Neon {
         Self(unsafe { vqtbl1q_u8(self.0, order.0) })
     }
 
-    /// Returns the indices of the part's eight bytes, because NEON permutes bytes.
+    /// Returns the indices of the eight bytes of the register's `u64` number `part`, because NEON
+    /// permutes bytes.
     #[inline(always)]
     fn part_name(part: usize) -> u64 {
         0x0706_0504_0302_0100 + 0x0808_0808_0808_0808 * part as u64

@@ -4,8 +4,8 @@ use super::Word;
 use bytemuck::{Pod, Zeroable};
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// A word made of `PARTS` ordinary integers. Two parts fill the vector register that most
-/// processors have.
+/// A stand-in for a SIMD vector, made of `PARTS` ordinary integers. Two of them fill the vector
+/// register that most processors have.
 ///
 /// `TERNARY` sets [`Word::HAS_TERNARY`]. The tests use it with eight parts, to run the AVX-512
 /// circuits and layouts on any machine.
@@ -14,7 +14,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 pub(crate) struct Portable<const PARTS: usize, const TERNARY: bool = false>([u64; PARTS]);
 
 impl<const PARTS: usize, const TERNARY: bool> Portable<PARTS, TERNARY> {
-    /// Applies `operation` to each part of `self` and the matching part of `other`.
+    /// Applies `operation` to each `u64` of `self` and the matching one of `other`.
     #[inline(always)]
     fn combine(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         for part in 0..PARTS {

@@ -3,7 +3,7 @@
 use super::{Isa, Portable, Word, WordJob};
 use crate::cells::soup::mix;
 
-/// Runs `job` on each word that this processor has, and on stand-ins for the wider ones.
+/// Runs `job` on each SIMD type that this processor has, and on stand-ins for the wider ones.
 pub(crate) fn on_every_word<J: WordJob<Output = ()> + Clone>(job: J) {
     Isa::available().for_each(|isa| isa.run(job.clone()));
     job.clone().run::<Portable<4>>();

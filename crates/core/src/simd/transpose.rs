@@ -25,7 +25,8 @@ fn swap_across<W: Word>(words: &mut [W; 8], distance: usize, unit: u32, upper_ro
     }
 }
 
-/// Transposes the 64x64 matrix of bits in each part: swaps bit j of word i with bit i of word j.
+/// Transposes a 64x64 matrix of bits at each `u64` position of the vectors: swaps bit j of word i
+/// with bit i of word j.
 ///
 /// It transposes 8x8 bytes, and then 8x8 bits within each byte.
 #[inline(always)]
@@ -44,14 +45,15 @@ pub(crate) fn transpose_bits<W: Word>(words: &mut [W; 64]) {
     }
 }
 
-/// Swaps part j of word i with part i of word j, among the first `W::PARTS` words.
+/// Swaps `u64` number j of vector i with `u64` number i of vector j, among the first `W::PARTS`
+/// vectors.
 #[inline(always)]
 pub(crate) fn transpose_parts<W: Word>(words: [W; MOST_PARTS]) -> [W; MOST_PARTS] {
     swap_parts(swap_parts(swap_parts(words, 1), 2), 4)
 }
 
-/// Performs one stage of [`transpose_parts`]: swaps the off-diagonal blocks of `distance` parts
-/// between words that are `distance` apart.
+/// Performs one stage of [`transpose_parts`]: swaps the off-diagonal blocks of `distance` `u64`s
+/// between vectors that are `distance` apart.
 ///
 /// Everything here but the words is constant, so the compiler reduces it to one shuffle a word.
 #[inline(always)]

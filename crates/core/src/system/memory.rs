@@ -13,14 +13,18 @@ use sysinfo::System;
 /// The smallest request that is compared with [`available_memory`]. Smaller ones are not worth the
 /// fraction of a millisecond that the query takes.
 const CHECKED_FROM_BYTES: u128 = 32 << 20;
-/// The smallest request that is always tested with a trial mapping, which takes only microseconds.
+/// The smallest allocation that is always tested first by mapping that much address space, which
+/// takes only microseconds.
 const PROBED_FROM_BYTES: u128 = 64 << 10;
-/// The total size of the smaller requests that a thread may make between two trial mappings.
+/// The total size of the smaller allocations that a thread may make between two checks that address
+/// space remains.
 const MOST_UNPROBED_BYTES: u128 = 1 << 20;
-/// The least that a request counts towards that total. Near a limit, the allocator may be unable to
-/// give a thread a heap, and then takes a whole page for each allocation.
+/// The least that an allocation counts towards the total that triggers a check of the address
+/// space. Near a limit, the allocator may be unable to give a thread a heap, and then takes a whole
+/// page for each allocation.
 const PAGE_BYTES: u128 = 4 << 10;
-/// The extra size of a trial mapping, which leaves space for small, unchecked allocations.
+/// The extra bytes that a check of the address space maps, which leaves space for small, unchecked
+/// allocations.
 const HEADROOM_BYTES: usize = 8 << 20;
 /// The smallest buffer that is memory-mapped instead of put on the heap. It is one huge page.
 const MAPPED_FROM_BYTES: usize = 2 << 20;

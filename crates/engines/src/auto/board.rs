@@ -14,15 +14,16 @@ use swarlife_core::{
     Settings, Sparse,
 };
 
-/// The cell updates in a dense stretch. Fewer would not repay sampling the board afterwards.
+/// The cell updates that the dense engine does before the choice of engine is reconsidered. Fewer
+/// would not repay measuring the board's activity afterwards.
 const UPDATES_IN_A_STRETCH: f64 = 2e9;
-/// The board is not sampled when the rest of the run has fewer cell updates than this.
+/// The board's activity is not measured when the rest of the run has fewer cell updates than this.
 const LEAST_UPDATES_LEFT: f64 = 1e8;
 /// The sparse engine is quickest to stop at a multiple of this many generations.
 const SPARSE_STEP: u64 = 6;
-/// Stretches on a GPU start at this length and double up to `FULL_GPU_STRETCH`. The board is
-/// downloaded and sampled only after stretches of full length, because that takes as long as some
-/// 5,000 generations.
+/// The generations that a GPU first runs before the choice of engine is reconsidered. That interval
+/// doubles up to `FULL_GPU_STRETCH`. The board is downloaded and sampled only after intervals of
+/// full length, because that takes as long as some 5,000 generations.
 const FIRST_GPU_STRETCH: u64 = 48;
 const FULL_GPU_STRETCH: u64 = 245_760;
 /// The run leaves the sparse engine or a GPU only for an engine that is this many times as fast.
@@ -81,7 +82,7 @@ impl OnBoard {
 
 const HAS_A_STATE: &str = "the state is missing only during a switch";
 
-/// The `auto` engine for a bounded board.
+/// The engine that runs a bounded board by moving it to whichever other engine is fastest.
 pub(crate) struct AutoBoard {
     state: Option<OnBoard>,
     settings: Settings,
@@ -95,9 +96,9 @@ pub(crate) struct AutoBoard {
     has_skipped_cells: bool,
     /// The number of generations that all calls so far have computed.
     age: u64,
-    /// The length of the current stretch, in generations.
+    /// The number of generations from the last choice of engine to the next.
     stretch: u64,
-    /// The generations that remain of the current stretch.
+    /// The generations that remain until the engine is next chosen.
     left_in_stretch: u64,
 }
 
@@ -126,7 +127,8 @@ impl AutoBoard {
         self.state.as_mut().expect(HAS_A_STATE).engine_mut()
     }
 
-    /// Returns whether reading the whole board now would cost little beside the last stretch.
+    /// Returns whether reading the whole board now would cost little beside the generations since
+    /// the engine was last chosen.
     fn is_board_cheap_to_read(&self) -> bool {
         match self.state() {
             OnBoard::Dense(_) => true,
@@ -172,8 +174,9 @@ impl AutoBoard {
         Ok(())
     }
 
-    /// Returns the cost of a generation with the sparse engine, including a share of the move there
-    /// if another engine has the cells. An unknown cost is returned as infinity.
+    /// Returns the time of a generation with the sparse engine relative to the dense one, including
+    /// a share of the move there if another engine has the cells. An unknown cost is returned as
+    /// infinity.
     fn cost_of_sparse(&mut self, left: u64, sampler: &Sampler<'_>) -> Result<f64> {
         if let OnBoard::Sparse(sparse) = self.state() {
             return Ok(sparse_cost(sparse.activity(), self.cells, &self.settings, sampler));
@@ -192,7 +195,7 @@ impl AutoBoard {
         }))
     }
 
-    /// Moves to the cheapest engine for the `left` generations to go, and starts a new stretch.
+    /// Moves to the fastest engine for the `left` generations to go, and sets when to choose again.
     fn choose(&mut self, left: u64, sampler: &Sampler<'_>, observer: &dyn Observer) -> Result<()> {
         let current = self.state().choice();
         let gpu = match current {
@@ -239,8 +242,9 @@ impl AutoBoard {
         Ok(())
     }
 
-    /// Advances to the end of the stretch, and returns the generations done. The sparse engine runs
-    /// for longer each time that it is kept, since it finds cycles only within one call.
+    /// Advances until the engine is next to be chosen, and returns the generations done. The sparse
+    /// engine runs for longer each time that it is kept, since it finds cycles only within one
+    /// call.
     fn advance_one_stretch(
         &mut self,
         left: u64,

@@ -2,9 +2,11 @@
 
 use swarlife_core::{Activity, Sampler, Settings};
 
-/// The cost of a sparse generation with every tile awake.
+/// The time of a generation with the sparse engine when it must compute every tile, relative to the
+/// dense engine.
 const SPARSE_GENERATION: f64 = 2.6;
-/// The cost of moving a board that is full of cells into the sparse engine and back.
+/// The time to move a board that is full of cells into the sparse engine and back, in generations
+/// of the dense engine.
 const HANDOVER: f64 = 40.0;
 /// The cost of counting the population, in generations of the engine that counts it.
 const SPARSE_SAMPLE: f64 = 10.0;
@@ -15,7 +17,8 @@ pub fn busy_threads(cells: f64, settings: &Settings) -> f64 {
     (settings.workers.count() as f64).min(cells / 1e6).max(1.0)
 }
 
-/// Returns the cost of a sparse generation on a board with this many cells.
+/// Returns the time of a generation with the sparse engine, relative to the dense engine, on a
+/// board with this many cells.
 ///
 /// The sparse engine's threads synchronise far more often, so more threads favour the dense engine
 /// a little. Frequent population samples favour it too.
@@ -31,7 +34,8 @@ pub fn sparse_cost(
         / dense
 }
 
-/// Returns the cost of moving to the sparse engine and back, divided among the `left` generations.
+/// Returns the time to move to the sparse engine and back, in generations of the dense engine,
+/// divided among the `left` generations.
 pub fn handover_cost(activity: Activity, left: u64) -> f64 {
     (1.0 + HANDOVER * activity.occupied) / left as f64
 }

@@ -7,10 +7,12 @@ use swarlife_core::{
     Topology,
 };
 
-/// The generations between checks of the margin. Cells spread by at most one place a generation, so
-/// with an empty margin this wide, none reaches an edge before the next check.
+/// The generations between checks that the board still has an empty margin around the pattern.
+/// Cells spread by at most one place a generation, so with an empty margin this wide, none reaches
+/// an edge before the next check.
 const STRETCH: u64 = 128;
-/// The margin of a new board. The slack saves making one after every stretch.
+/// The width of the empty margin around the pattern on a new board. The slack saves making a board
+/// after every check.
 const MARGIN: u64 = STRETCH + 96;
 
 /// A dense board that covers `area` of the infinite plane, outside which every cell is dead.
@@ -41,7 +43,8 @@ impl HotPlane {
         Some(Self { engine: Dense::new(board, settings).ok()?, area })
     }
 
-    /// Advances while the board is hot and its margin is empty, and returns the generations done.
+    /// Advances while the dense engine is faster than the sparse one and the board's margin is
+    /// empty, and returns the generations done.
     pub fn advance(
         &mut self,
         generations: u64,

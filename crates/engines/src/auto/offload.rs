@@ -15,8 +15,8 @@ const CELLS_MOVED_A_SECOND: f64 = 8e9;
 const GUESSED_UPDATES_A_SECOND: f64 = 1e13;
 /// The least time of a generation on a GPU. Kernel launches take this long on any board.
 const LEAST_SECONDS: f64 = 1e-6;
-/// The CPU may be this many times as fast as its guess. A GPU that is no faster than that has to
-/// give the CPU a trial.
+/// The CPU may be this many times as fast as was guessed before it was timed. If a GPU is no faster
+/// than that, the CPU must be timed too.
 const MOST_UNDERESTIMATE: f64 = 2.5;
 /// A busy board may soon settle or repeat. It is trusted to stay busy for as long again as it has
 /// been, or else for this many generations, which a soup does.
@@ -31,7 +31,8 @@ pub struct Offload {
     pub is_named: bool,
     pub dense_timings: Timings,
     pub gpu_timings: Timings,
-    /// The seconds for one generation that are assumed until there are timings.
+    /// The seconds for one generation with the dense engine that are assumed until it has been
+    /// timed.
     dense_guess: f64,
     gpu_guess: f64,
     copying_seconds: f64,

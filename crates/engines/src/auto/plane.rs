@@ -14,7 +14,7 @@ use swarlife_core::{
 use swarlife_hashlife::HashLife;
 
 /// The most generations that the dense engine runs. A pattern that is still busy after them may be
-/// regular, so HashLife must get its trials.
+/// regular, so HashLife must be tried on it.
 const MOST_HOT_GENERATIONS: u64 = 1 << 14;
 
 /// The most generations that the sparse engine is asked to finish when HashLife finds that the
@@ -31,15 +31,18 @@ enum OnPlane {
     HashLife(Box<HashLife>),
 }
 
-/// The `auto` engine for the infinite plane.
+/// The engine that runs the infinite plane by moving the cells to whichever other engine is
+/// fastest.
 pub(crate) struct AutoPlane {
     state: OnPlane,
     settings: Settings,
     clock: Clock,
     hot_generations: u64,
-    /// The HashLife engine between trials, which is kept so that its cached results are not lost.
+    /// The HashLife engine while another engine has the cells. It is kept so that its cached
+    /// results are not lost.
     resting_hashlife: Option<Box<HashLife>>,
-    /// Whether HashLife may have further trials. This becomes false once it has failed.
+    /// Whether HashLife may be tried again, to see if it is faster. This becomes false once it has
+    /// failed.
     may_try_hashlife: bool,
     trials: Trials,
 }
@@ -94,7 +97,8 @@ impl AutoPlane {
         })
     }
 
-    /// Runs whichever engine has the cells for a while, and then perhaps moves them.
+    /// Runs whichever engine has the cells for a while, and then perhaps moves them to another
+    /// engine.
     fn take_turn(
         &mut self,
         left: u64,
@@ -164,8 +168,9 @@ impl AutoPlane {
         }
     }
 
-    /// Moves the cells off a dense board that has cooled, or whose edges they have come near. They
-    /// go to a new dense board if that still pays, and otherwise to the sparse engine.
+    /// Moves the cells off the dense engine's board, once they have become too quiet for it or have
+    /// come near its edges. They go to a new dense board if that still pays, and otherwise to the
+    /// sparse engine.
     fn leave_the_board(&mut self, sampler: &Sampler<'_>) -> Result<()> {
         let pattern = self.cells()?.into_pattern()?;
         let is_young = self.hot_generations < MOST_HOT_GENERATIONS;

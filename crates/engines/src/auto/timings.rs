@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// Shorter calls are added up until they reach this length, which makes one sample.
+/// Shorter calls of an engine are added up until they reach this length, which makes one sample of
+/// its speed.
 const SAMPLE_LENGTH: Duration = Duration::from_millis(50);
-/// The number of recent samples that count.
+/// The number of recent timings from which an engine's speed is estimated.
 const SAMPLES: usize = 3;
 
 /// The recent timings of one engine on one run.
@@ -13,7 +14,7 @@ const SAMPLES: usize = 3;
 pub struct Timings {
     /// The seconds for one generation in each recent sample, from the oldest.
     samples: VecDeque<f64>,
-    /// The work and the time that do not yet make up a sample.
+    /// The work and the time that are still too short to count as a timing.
     generations: u64,
     time: Duration,
 }

@@ -5,27 +5,32 @@
 //! is gone. Any time that HashLife saves is added to the credit, so HashLife keeps the run for as
 //! long as it is faster than the sparse engine was. Start reading at `Trials::after_sparse`.
 
-/// The share of the sparse engine's time so far that HashLife gets as credit.
+/// The share of the sparse engine's time so far that may be spent on trying whether HashLife is
+/// faster.
 const SHARE_OF_PAST: f64 = 0.04;
-/// The share of the sparse engine's expected remaining time that HashLife gets as credit.
+/// The share of the sparse engine's expected remaining time that may be spent on trying whether
+/// HashLife is faster.
 const SHARE_OF_FUTURE: f64 = 0.02;
-/// The remaining time is only a guess, so the credit for it is at most this many times the time so
-/// far, plus `FUTURE_WITHOUT_A_PAST`.
+/// The limit on the time for trying HashLife that comes from the run's expected remaining time,
+/// which is only a guess. It is this many times the time so far, plus `FUTURE_WITHOUT_A_PAST`.
 const MOST_FUTURE_FOR_PAST: f64 = 4.0;
 const FUTURE_WITHOUT_A_PAST: f64 = 0.05;
-/// The share that replaces `SHARE_OF_FUTURE` when the population stays the same. Such a pattern has
-/// settled and at most sends out spaceships, which suits HashLife very well.
+/// The share of the expected remaining time that may be spent on trying HashLife when the
+/// population stays the same, in place of `SHARE_OF_FUTURE`. Such a pattern has settled and at most
+/// sends out spaceships, which suits HashLife very well.
 const SHARE_OF_A_SETTLED_FUTURE: f64 = 0.4;
-/// The most credit that a pattern earns by growing, which will slow the sparse engine down.
+/// The most seconds for trying HashLife that a pattern earns by growing, which will slow the sparse
+/// engine down.
 const MOST_CREDIT_FOR_GROWTH: f64 = 0.006;
-/// The time to move one live cell to HashLife and back. A trial must be several times as long as
-/// the move.
+/// The time to move one live cell to HashLife and back. HashLife must be tried for several times as
+/// long as the move.
 const MOVING_A_CELL: f64 = 4e-8;
 const FIRST_TRIAL: f64 = 1e-3;
 /// The shortest time for which an engine is asked to run.
 pub const LEAST_SLICE: f64 = 2e-4;
 
-/// The account of HashLife's credit during one run.
+/// The account of HashLife's *credit* during one run: the seconds that may be spent on trying
+/// whether it is faster than the sparse engine.
 #[derive(Default)]
 pub struct Trials {
     sparse_seconds: f64,
@@ -40,23 +45,23 @@ pub struct Trials {
     /// The time that HashLife has cost beyond what it has saved.
     lost_seconds: f64,
     credit: f64,
-    /// The credit that is needed before the next trial starts.
+    /// The seconds that must be available for trying HashLife before it is next tried.
     least_trial: f64,
 }
 
 impl Trials {
-    /// Returns how long the sparse engine should run before a trial is next considered.
+    /// Returns how long the sparse engine should run before trying HashLife is next considered.
     pub fn sparse_slice(&self) -> f64 {
         self.sparse_seconds / 6.0
     }
 
-    /// Returns how long HashLife may run before its credit is next checked.
+    /// Returns how long HashLife may run before the next check that it is still worth its time.
     pub fn hashlife_slice(&self) -> f64 {
         if self.sparse_rate.is_some() { self.credit } else { f64::MAX }
     }
 
     /// Records that the sparse engine did `done` generations in `seconds`, with `left` still to go.
-    /// Returns whether HashLife should now have a trial.
+    /// Returns whether HashLife should now be tried.
     pub fn after_sparse(
         &mut self,
         done: u64,
@@ -103,8 +108,8 @@ impl Trials {
         self.lost_seconds += 2.0 * seconds;
     }
 
-    /// Records that HashLife did `done` generations in `seconds`. Returns whether its credit is
-    /// gone.
+    /// Records that HashLife did `done` generations in `seconds`. Returns whether it has used up
+    /// the time that it was allowed for proving itself faster.
     pub fn after_hashlife(&mut self, done: u64, seconds: f64) -> bool {
         let Some(rate) = self.sparse_rate else { return false };
         let saved = done as f64 / rate - seconds;
@@ -113,8 +118,8 @@ impl Trials {
         self.credit < LEAST_SLICE
     }
 
-    /// Ends the trials because the sparse engine cannot take the cells. HashLife then keeps them
-    /// whatever it costs.
+    /// Stops comparing HashLife with the sparse engine, because the sparse engine cannot take the
+    /// cells. HashLife then keeps them whatever it costs.
     pub fn end(&mut self) {
         self.sparse_rate = None;
     }
@@ -124,8 +129,8 @@ impl Trials {
 mod tests {
     use super::*;
 
-    /// Returns whether three slices of a millisecond, with these populations and 20 more slices to
-    /// go, earn HashLife a trial.
+    /// Returns whether HashLife is tried after the sparse engine has run for three slices of a
+    /// millisecond, with these populations and 20 more slices to go.
     fn earns_a_trial(populations: [u128; 3]) -> bool {
         let mut trials = Trials { record_population: 1000, ..Trials::default() };
         populations.iter().any(|&population| trials.after_sparse(600, 1e-3, 12_000, || population))

@@ -55,7 +55,8 @@ impl TreeBuilder {
         }))
     }
 
-    /// Returns the numbers of the four quarters of node `number`, or zeros if it is not a branch.
+    /// Returns the numbers of the four quarters of node `number`, or zeros if it is a leaf or
+    /// empty.
     fn quarters(&self, number: u32) -> [u32; 4] {
         match number.checked_sub(1).and_then(|index| self.nodes.get(index as usize)) {
             Some(&Node::Branch { quarters, .. }) => quarters,

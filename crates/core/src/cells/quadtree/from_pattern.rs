@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 /// is never empty.
 #[doc(hidden)]
 pub enum Part<'a, T> {
-    /// A block of 64x64 cells, which is a square of level 6.
+    /// A block of 64x64 cells, which is a quadtree square of level 6 (2^6 cells a side).
     Block(&'a Block),
     /// A larger square, as its level and the values of its quarters in reading order. An empty
     /// quarter has the default value.

@@ -52,7 +52,8 @@ pub struct Quadtree {
 }
 
 impl Quadtree {
-    /// The level of a root that covers all of [`Pattern::REACH`].
+    /// The base-2 logarithm of the side of a root that covers every coordinate up to
+    /// [`Pattern::REACH`].
     pub const HIGHEST_LEVEL: u8 = 63;
 
     /// Returns the tree's nodes, with node number n at index n - 1.

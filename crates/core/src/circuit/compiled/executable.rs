@@ -19,7 +19,8 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
-    /// Compiles each of `plans` into a loop for `vectors`.
+    /// Compiles each of `plans`, the logic gates of a loop's body, into machine code for the
+    /// register set `vectors`.
     ///
     /// Returns `None` if [`Footprint::of`] refuses a loop, as it does one that needs too much
     /// stack. Also returns `None` if a plan needs an instruction that `vectors` lacks, if the
@@ -42,7 +43,8 @@ impl Executable {
         Some(Self { memory: memory.make_exec().ok()?, loops, vectors })
     }
 
-    /// Runs loop number `index` for `rounds` rounds, with `pointers` in the order of [`Base`].
+    /// Runs generated loop number `index` for `rounds` iterations, with `pointers` in the order of
+    /// [`Base`].
     ///
     /// # Safety
     ///
@@ -69,8 +71,9 @@ impl Executable {
         let _ = (&self.memory, &self.loops, index, pointers, rounds);
     }
 
-    /// Runs the loop planned by `plan::for_one_cell`, which sets each `next[i]` to the next state
-    /// of the middle cell of `lines[i + 1]`.
+    /// Runs the generated loop that sets each `next[i]` to the next state of the middle one of the
+    /// three adjacent cells in `lines[i + 1]`. The loop must have been planned by
+    /// `plan::for_one_cell`.
     ///
     /// Panics, before any code runs, if the loop would write to `lines` or reach outside either
     /// slice.

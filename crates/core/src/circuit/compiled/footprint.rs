@@ -4,21 +4,24 @@ use super::plan::{Base, ONES};
 use super::registers::Instruction::{self, Binary, Load, Store, Ternary};
 use super::registers::Location::Memory;
 
-/// The length in words of each buffer that a call puts on the stack: the scratch buffer, and each
-/// of the two sets of values that are carried between rounds. It also limits every offset and
-/// stride, which keeps them within the 32 bits that an instruction has for them.
+/// The length in words of each buffer that a call of generated code puts on the stack: the scratch
+/// buffer, and each of the two sets of values that one loop iteration passes to the next. It also
+/// limits every offset and stride, which keeps them within the 32 bits that an instruction has for
+/// them.
 pub(super) const MAX_SLOTS: usize = 192;
 
-/// The memory that one round of a loop reads and writes. It is taken from the instructions rather
-/// than from the plan, so that it includes spills.
+/// The memory that one iteration of a generated loop reads and writes. It is taken from the
+/// instructions rather than from the plan, so that it includes spills.
 pub(super) struct Footprint {
     /// The number of words that must be valid at each pointer, indexed by [`Base`].
     pub reach: [usize; 5],
-    /// Whether the loop stores through the `First` pointer.
+    /// Whether the generated loop stores through its first pointer argument, `First`.
     pub writes_first: bool,
-    /// The number of words at the start of `CarriedOut` that each round initialises.
+    /// The number of words that each loop iteration initialises for the next one, at the start of
+    /// the `CarriedOut` buffer.
     pub carries: usize,
-    /// The number of words by which `First` and `Second` advance after each round.
+    /// The number of words by which the loop's first two pointer arguments advance after each
+    /// iteration.
     strides: [usize; 2],
 }
 
@@ -51,8 +54,9 @@ impl Footprint {
         strides.iter().all(|&stride| stride < MAX_SLOTS).then_some(footprint)
     }
 
-    /// Returns whether `rounds` rounds stay within buffers of `lengths` words at `First` and
-    /// `Second`, and use at most `carried` words at `CarriedIn`. Zero rounds always fit.
+    /// Returns whether `rounds` iterations of the loop stay within buffers of `lengths` words at
+    /// its first two pointers, and read at most `carried` words left by the iteration before. Zero
+    /// iterations always fit.
     #[inline]
     pub fn fits(&self, rounds: usize, lengths: [usize; 2], carried: usize) -> bool {
         let end =

@@ -6,11 +6,11 @@ use crate::circuit::simplify::{X, Y};
 use crate::simd::Word;
 use std::cell::{Cell, RefCell};
 
-/// The number of words in a strip. At this length, the strips of some dozens of live signals stay
-/// in the first-level cache.
+/// The number of consecutive words, called a strip, to which each logic gate is applied at once. At
+/// this length, the strips of some dozens of live signals stay in the first-level cache.
 const STRIP: usize = 16;
-/// The length of the shorter strips that are used at the end of a row, and for HashLife's few
-/// words.
+/// The smaller number of words to which a gate is applied at once at the end of a row, and for
+/// HashLife's few words.
 const SHORT_STRIP: usize = 4;
 
 /// Storage that is large enough, and aligned enough, for one word of any width.
@@ -19,12 +19,13 @@ const SHORT_STRIP: usize = 4;
 struct WordStorage([u64; 8]);
 
 thread_local! {
-    /// The scratch buffer that holds the strips. It is kept between calls, because allocating it
-    /// takes as long as a call.
+    /// The scratch buffer that holds the inputs and the results of the logic gates. It is kept
+    /// between calls, because allocating it takes as long as a call.
     static SIGNALS: RefCell<Vec<WordStorage>> = const { RefCell::new(Vec::new()) };
 }
 
-/// A gate of two inputs, which reads the strips numbered `x` and `y`, and writes the strip `to`.
+/// A logic gate of two inputs, which reads the runs of words numbered `x` and `y` in the scratch
+/// buffer, and writes the run `to`.
 #[derive(Clone, Copy)]
 struct StripGate {
     table: u8,
@@ -33,19 +34,22 @@ struct StripGate {
     to: usize,
 }
 
-/// A circuit for one cell, as a sequence of gates on strips of words.
+/// The logic gates that compute a cell's next state, each of which is applied in turn to a run of
+/// consecutive words.
 pub(crate) struct Interpreter {
-    /// The initial contents of the first strips: one of the nine cells, or all ones for `None`.
+    /// The initial contents of the first slots of the scratch buffer: one of the nine cells of the
+    /// neighbourhood, or all ones for `None`.
     reads: Vec<Option<usize>>,
     steps: Vec<StripGate>,
-    /// The number of strips that the gates need.
+    /// The number of scratch slots that the gates need. Each holds one signal for a run of words.
     strips: usize,
-    /// The strip that holds the next states after the last gate.
+    /// The scratch slot that holds the next states after the last gate.
     output: usize,
 }
 
 impl Interpreter {
-    /// Assigns a strip to each signal of a plan, which must come from `plan::for_one_cell`.
+    /// Assigns a scratch slot to each input and gate of a loop's body, which must come from
+    /// `plan::for_one_cell`.
     pub(super) fn new(LoopPlan { reads, list, .. }: &LoopPlan) -> Self {
         let last_use =
             |signal: usize| list.gates.iter().rposition(|gate| gate.inputs.contains(&signal));
@@ -71,7 +75,8 @@ impl Interpreter {
         Self { reads: reads.collect(), steps, strips, output: strip_of[list.outputs[0]] }
     }
 
-    /// Sets each `next[i]` to the next state of the middle cell of `lines[i + 1]`.
+    /// Sets each `next[i]` to the next state of the middle one of the three adjacent cells in
+    /// `lines[i + 1]`.
     pub fn run<W: Word>(&self, lines: &[[W; 3]], next: &mut [W]) {
         SIGNALS.with_borrow_mut(|slots| {
             slots.resize(slots.len().max(self.strips * STRIP), WordStorage([0; 8]));
@@ -87,7 +92,8 @@ impl Interpreter {
         });
     }
 
-    /// Fills `next` from `lines`, `LEN` words at a time, with `signals` as the scratch buffer.
+    /// Computes the next states `next` from the triples of adjacent cells in `lines`, `LEN` words
+    /// at a time, with `signals` as the scratch buffer.
     #[inline(always)]
     fn run_strips<W: Word, const LEN: usize>(
         &self,
@@ -120,7 +126,7 @@ impl Interpreter {
     }
 }
 
-/// Sets each word of the strip `to` to `gate` of the matching words of `x` and `y`.
+/// Sets each word of `to` to `gate` of the matching words of `x` and `y`.
 #[inline(always)]
 fn apply<W: Word, const LEN: usize>([x, y, to]: [&[Cell<W>; LEN]; 3], gate: impl Fn(W, W) -> W) {
     for index in 0..LEN {

@@ -22,7 +22,8 @@ use executable::Executable;
 use interpreter::Interpreter;
 use std::marker::PhantomData;
 
-/// Whether the three cells of each line lie along a row or along a column of the board.
+/// Whether a 3x3 neighbourhood is split into its three rows or its three columns. Either kind is
+/// called a line.
 #[derive(Clone, Copy)]
 pub(crate) enum Across {
     Row,
@@ -30,8 +31,8 @@ pub(crate) enum Across {
 }
 
 impl Across {
-    /// Converts a truth table whose cells are numbered row by row into one whose cells are numbered
-    /// line by line.
+    /// Converts a truth table whose nine cells are numbered row by row into one whose cells are
+    /// numbered in this direction: by rows or by columns.
     fn table(self, by_rows: &Truth) -> Truth {
         match self {
             Self::Row => *by_rows,
@@ -61,22 +62,24 @@ fn cell_word<W: Word>(cell: usize, index: usize) -> W {
     cases_word(&truth_of(|cells| cells >> cell & 1 == 1), index)
 }
 
-/// A synthesised circuit that computes next states from 3x3 blocks of words, in which the caller
-/// has lined up each cell with its neighbours. It runs as machine code where possible, and is
-/// otherwise interpreted.
+/// Logic gates, found at run time for one rule, that compute next states from 3x3 blocks of words
+/// in which the caller has lined up each cell with its neighbours. They run as machine code where
+/// possible, and are otherwise interpreted.
 pub(crate) enum Blocks<W> {
     Code(Executable),
     Interpreted(Interpreter, PhantomData<W>),
 }
 
 impl<W: Word> Blocks<W> {
-    /// Synthesises and compiles the rule whose truth table, numbered row by row, is `table`.
-    /// `across` says which way the lines passed to [`run`](Self::run) lie.
+    /// Finds and compiles logic gates for the rule whose truth table, numbered row by row, is
+    /// `table`. `across` says whether the triples of cells passed to [`run`](Self::run) lie along
+    /// rows or columns.
     pub fn new(table: &Truth, across: Across, effort: Effort) -> Self {
         Self::with_vectors(&across.table(table), effort, W::VECTORS)
     }
 
-    /// Synthesises `table`, numbered line by line, and compiles it for `vectors`. Falls back to the
+    /// Finds logic gates that compute `table`, and compiles them for the register set `vectors`.
+    /// The table's cells are numbered in the order in which `run` is given them. Falls back to the
     /// interpreter if `vectors` is `None`, or if the code is unavailable or fails its test.
     fn with_vectors(table: &Truth, effort: Effort, vectors: Option<Vectors>) -> Self {
         let plans = [plan::for_one_cell(&synthesis_of(table, effort))];
@@ -89,7 +92,7 @@ impl<W: Word> Blocks<W> {
         Self::Interpreted(Interpreter::new(&plans[0]), PhantomData)
     }
 
-    /// Returns whether the circuit agrees with `table` on all 512 neighbourhoods.
+    /// Returns whether the gates agree with the truth table `table` on all 512 neighbourhoods.
     fn computes(&self, table: &Truth) -> bool {
         (0..8 / W::PARTS).all(|index| {
             let line = |line: usize| [0, 1, 2].map(|at| cell_word::<W>(3 * line + at, index));
@@ -99,8 +102,8 @@ impl<W: Word> Blocks<W> {
         })
     }
 
-    /// Sets each `next[i]` to the next state of the middle cell of `lines[i + 1]`. Panics unless
-    /// `lines` has exactly two more elements than `next`.
+    /// Sets each `next[i]` to the next state of the middle one of the three adjacent cells in
+    /// `lines[i + 1]`. Panics unless `lines` has exactly two more elements than `next`.
     #[inline]
     pub fn run(&self, lines: &[[W; 3]], next: &mut [W]) {
         assert_eq!(lines.len(), next.len() + 2);
@@ -115,9 +118,9 @@ impl<W: Word> Blocks<W> {
 pub(crate) struct MachineKernel<W>(Executable, PhantomData<W>);
 
 impl<W: Word> MachineKernel<W> {
-    /// Synthesises and compiles the rule whose truth table, numbered row by row, is `by_rows`.
-    /// Returns `None` if machine code is unavailable for `W` or on this system, if the circuit is
-    /// too large, or if the code fails its test.
+    /// Finds and compiles logic gates for the rule whose truth table, numbered row by row, is
+    /// `by_rows`. Returns `None` if machine code is unavailable for `W` or on this system, if the
+    /// circuit is too large, or if the code fails its test.
     pub fn new(by_rows: &Truth, effort: Effort) -> Option<Self> {
         let vectors = W::VECTORS?;
         let table = Across::Column.table(by_rows);

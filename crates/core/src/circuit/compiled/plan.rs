@@ -17,10 +17,10 @@ pub(super) enum Base {
     First,
     /// The pointer to the lower pair of rows, or in the one-cell loop to the results.
     Second,
-    /// The pointer to the values that the previous round carried into this round.
+    /// The pointer to the values that the previous iteration of the loop left for this one.
     CarriedIn,
-    /// The pointer to the values that this round carries into the next. It is swapped with
-    /// `CarriedIn` after each round.
+    /// The pointer to the values that this iteration of the loop leaves for the next. It is swapped
+    /// with `CarriedIn` after each iteration.
     CarriedOut,
     /// The pointer to the scratch buffer for spilled registers. Its first word is all ones.
     Scratch,
@@ -40,12 +40,13 @@ pub(super) struct LoopPlan {
     pub list: GateList,
     /// The address to which each output of `list` is written.
     pub writes: Vec<Address>,
-    /// The number of words by which the `First` and `Second` pointers advance after each round.
+    /// The number of words by which the loop's first two pointer arguments advance after each
+    /// iteration.
     pub strides: [usize; 2],
 }
 
-/// Plans a loop that computes one word of cells in each round, from three consecutive lines of
-/// three words, and then moves on by one line.
+/// Plans a loop that computes one word of cells in each iteration, from a 3x3 block of words, and
+/// then moves on by three words, which are one row or column of the block.
 pub(super) fn for_one_cell(Synthesis { network, output }: &Synthesis) -> LoopPlan {
     let place = |node: usize| match network.nodes[node] {
         NetworkNode::Input(cell) => Some((Base::First, cell)),
@@ -54,8 +55,9 @@ pub(super) fn for_one_cell(Synthesis { network, output }: &Synthesis) -> LoopPla
     Lowering::new(network, &place).finish(&[(*output, (Base::Second, 0))], &[], [3, 1])
 }
 
-/// Plans the three loops that advance a pair of rows: a prologue that only computes the carried
-/// values from the first two columns, the main loop, and an epilogue for a last odd column.
+/// Plans the three loops that advance a pair of rows: a prologue that only computes the values that
+/// the first two columns pass on to the next iteration, the main loop, and an epilogue for a last
+/// odd column.
 ///
 /// The flags say whether the rule is unchanged when its columns, or its rows, are mirrored. If so,
 /// half of the cells use the mirrored circuit, and the two halves share the gates that read only
@@ -131,8 +133,8 @@ pub(super) fn for_pairs(
     ]
 }
 
-/// The state for turning a network's nodes into the gates that a processor has: AND, OR, XOR and
-/// AND NOT.
+/// The state for turning a graph of AND and XOR nodes into the gates that a processor has: AND, OR,
+/// XOR and AND NOT.
 ///
 /// No gate computes `!x & !y`. Such a node is computed *inverted*, as `x | y`, and the gates that
 /// read it allow for that.
@@ -213,8 +215,8 @@ impl<'a> Lowering<'a> {
         signal
     }
 
-    /// Builds the plan that writes each wire in `cells` to its address, and the nodes in `carried`
-    /// to consecutive `CarriedOut` slots.
+    /// Builds the loop body that writes each wire in `cells` to its address, and leaves the nodes
+    /// in `carried` for the next iteration, in consecutive `CarriedOut` slots.
     ///
     /// A carried node is stored as it is computed, even if that is inverted. The node that stands
     /// for it in the next round has the same structure, and so expects the same inversion.

@@ -32,13 +32,15 @@ pub(super) enum Instruction {
     Ternary { table: u8, x: u8, y: u8, z: Location },
 }
 
-/// The state of register allocation. A *value* is a signal number of the gate list.
+/// The state of register allocation for a list of logic gates. A *value* is the number of one of
+/// the list's inputs or results.
 struct Allocator {
     /// The value in each register, or `None` if the register is free.
     registers: Vec<Option<usize>>,
     /// The address of each value's copy in memory, if it has one.
     addresses: Vec<Option<Address>>,
-    /// The steps that have yet to read each value, with the next one last.
+    /// The positions in the schedule of the gates and stores that have yet to read each value, with
+    /// the next one last.
     uses: Vec<Vec<usize>>,
     /// The scratch slots whose values are dead, and that can be used again.
     free_scratch: Vec<usize>,
@@ -56,8 +58,9 @@ enum LoopStep {
     Write(usize, Address),
 }
 
-/// Returns the instructions that carry out `plan` in `register_count` registers. `list` is the
-/// plan's own gate list, or a version of it that has been merged into gates of three inputs.
+/// Returns the instructions that carry out `plan`, a loop body of logic gates, in `register_count`
+/// registers. `list` is the plan's own gate list, or a version of it that has been merged into
+/// gates of three inputs.
 pub(super) fn allocate(
     plan: &LoopPlan,
     list: &GateList,
@@ -100,8 +103,8 @@ fn distinct_inputs(gate: &Gate) -> Vec<usize> {
     inputs
 }
 
-/// Orders the gates and writes of a plan. Each write comes as early as it can: once its value is
-/// known, and the word that it overwrites has been read for the last time.
+/// Orders the logic gates and memory writes of a loop's body. Each write comes as early as it can:
+/// once its value is known, and the word that it overwrites has been read for the last time.
 fn schedule(plan: &LoopPlan, list: &GateList) -> Vec<LoopStep> {
     let ready = |value: usize| (value + 1).saturating_sub(list.inputs);
     let last_read = |value: usize| {

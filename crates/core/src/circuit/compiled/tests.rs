@@ -10,7 +10,8 @@ use crate::testing;
 use proptest::prelude::*;
 use std::panic::catch_unwind;
 
-/// The job that checks that the interpreter, and machine code if the word has any, compute a table.
+/// A test, generic over the SIMD type, that the interpreter and any machine code compute a rule's
+/// truth table.
 #[derive(Clone)]
 struct ProveCompiled(Truth);
 
@@ -101,7 +102,7 @@ fn so_they_do_for_rules_that_need_no_gates() {
     }
 }
 
-/// The job that spoils good plans in one way at a time, and checks that their code is not run.
+/// A test that spoils good loop bodies in one way at a time, and checks that their code is not run.
 #[derive(Clone)]
 struct RefuseMisfits;
 

@@ -23,8 +23,8 @@ impl Vectors {
         if self == Self::Avx2 { 32 } else { 64 }
     }
 
-    /// Allocates this set's registers for `plan`. For AVX-512, gates are first merged into gates of
-    /// three inputs.
+    /// Allocates this set's registers for `plan`, a loop body of logic gates. For AVX-512, gates
+    /// are first merged into gates of three inputs.
     pub(super) fn allocate(self, plan: &LoopPlan) -> Vec<Instruction> {
         match self {
             Self::Avx2 => allocate(plan, &plan.list, 16),
@@ -33,8 +33,8 @@ impl Vectors {
     }
 
     /// Returns the machine code of a loop whose body is `instructions`, and whose first two
-    /// pointers advance by `strides` words in each round. Returns `None` if this register set lacks
-    /// one of the instructions.
+    /// pointers advance by `strides` words in each iteration. Returns `None` if this register set
+    /// lacks one of the instructions.
     pub(super) fn assemble(
         self,
         instructions: &[Instruction],

@@ -13,7 +13,7 @@ use crate::rule::truth::{Truth, truth_of};
 use search::GreedySearch;
 use std::sync::{Arc, Mutex};
 
-/// How long to look for a smaller circuit.
+/// How long to search for a smaller set of logic gates that computes a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Effort {
     /// A search of a few milliseconds at most.
@@ -22,16 +22,16 @@ pub(crate) enum Effort {
     Thorough,
 }
 
-/// A circuit that computes a cell's next state from its 3x3 neighbourhood. Input `3i + j` is cell j
-/// of line i, where the lines are the rows of the truth table's neighbourhoods.
+/// Logic gates that compute a cell's next state from its 3x3 neighbourhood. Input `3i + j` is cell
+/// j of row i of the truth table's neighbourhoods.
 #[derive(Debug)]
 pub(crate) struct Synthesis {
     pub network: Network,
     pub output: Wire,
 }
 
-/// Returns a circuit that computes `table`. Recent results are cached, because an engine may be
-/// started many times over, as `auto` and ensembles do.
+/// Returns a logic circuit that computes the truth table `table`. Recent results are cached,
+/// because an engine may be started many times over, as `auto` and ensembles do.
 pub(crate) fn synthesis_of(table: &Truth, effort: Effort) -> Arc<Synthesis> {
     const CACHE_CAPACITY: usize = 16;
     static CACHE: Mutex<Vec<(Truth, Effort, Arc<Synthesis>)>> = Mutex::new(Vec::new());
@@ -49,8 +49,8 @@ pub(crate) fn synthesis_of(table: &Truth, effort: Effort) -> Arc<Synthesis> {
     synthesis
 }
 
-/// Runs seeded searches for a circuit that computes `table` until the budget for `effort` is spent,
-/// and returns the cheapest result. Panics if that circuit is wrong.
+/// Runs seeded searches for a logic circuit that computes `table` until the budget for `effort` is
+/// spent, and returns the cheapest result. Panics if that circuit is wrong.
 fn synthesise(table: &Truth, effort: Effort) -> Synthesis {
     let budget = if effort == Effort::Quick { 400_000 } else { 7_000_000 };
     let nearest = nearest_totalistic(table);
@@ -89,7 +89,7 @@ fn synthesise(table: &Truth, effort: Effort) -> Synthesis {
     synthesis
 }
 
-/// Returns the truth table of a circuit, by evaluating it on all 512 neighbourhoods.
+/// Returns the truth table of a logic circuit, by evaluating it on all 512 neighbourhoods.
 fn truth_of_circuit(Synthesis { network, output }: &Synthesis) -> Truth {
     truth_of(|cells| {
         let mut values: Vec<bool> = Vec::with_capacity(network.nodes.len());
@@ -106,7 +106,8 @@ fn truth_of_circuit(Synthesis { network, output }: &Synthesis) -> Truth {
     })
 }
 
-/// Returns the network that a search starts from, and some *summaries* of the neighbourhood.
+/// Returns the logic gates that a search for a rule's circuit starts from, and some sets of their
+/// wires that summarise the neighbourhood.
 ///
 /// The network has the nine inputs. If `has_sums`, it also has the gates that add them up as the
 /// built-in circuits do, any of which a search may leave unused.
@@ -147,8 +148,9 @@ fn nearest_totalistic(table: &Truth) -> Truth {
     truth_of(|cells| votes[class(cells)] > 0)
 }
 
-/// Estimates the number of gates that `network` costs for each cell. Gates that read a single line,
-/// or only the last two lines, count for less because neighbouring cells share them.
+/// Estimates the number of gates that `network` costs for each cell. Gates that read a single row
+/// of the neighbourhood, or only the last two rows, count for less because neighbouring cells share
+/// them.
 fn cost(network: &Network) -> f32 {
     let mut lines: Vec<u8> = Vec::new();
     let mut cost = 0.0;

@@ -33,8 +33,8 @@ fn count(truth: &Truth) -> usize {
     truth.iter().map(|word| word.count_ones() as usize).sum()
 }
 
-/// Returns the bits of information in a goal with this many ones and zeros: the base 2 logarithm of
-/// the number of ways to arrange them.
+/// Returns the bits of information in a truth table with this many ones and zeros: the base 2
+/// logarithm of the number of ways to arrange them.
 fn difficulty(ones: usize, zeros: usize) -> f32 {
     static LOG_FACTORIALS: LazyLock<[f32; 513]> = LazyLock::new(|| {
         let mut sum = 0.0;
@@ -58,21 +58,22 @@ enum Term {
     Xor(Wire, Wire),
 }
 
-/// A step that replaces a goal with an easier goal.
+/// A step of the search for logic gates, which leaves an easier function still to be built.
 #[derive(Clone, Copy)]
 enum Move {
-    /// Settles the neighbourhoods where the term is 1, in all of which the goal has the given
-    /// value.
+    /// Settles the neighbourhoods where this wire or gate is 1, in all of which the wanted function
+    /// has the given value.
     Cover(Term, bool),
-    /// Takes the wire as a first guess, and leaves its mistakes as the new goal.
+    /// Takes the wire as a first guess at the wanted function, and leaves its mistakes as the
+    /// function still to be built.
     Correct(Wire),
 }
 
-/// A wire with its values, one a bit, on up to 64 of the neighbourhoods where the goal is 0, and on
-/// up to 64 of those where it is 1.
+/// A wire with its values, one a bit, on up to 64 of the neighbourhoods where the wanted function
+/// is 0, and on up to 64 of those where it is 1.
 type WireSample = (Wire, [u64; 2]);
 
-/// The state of one seeded attempt to build a circuit.
+/// The state of one seeded attempt to build a logic circuit for a rule.
 pub(super) struct GreedySearch {
     /// The gates that the search started with, followed by those that it has built.
     pub network: Network,
@@ -82,8 +83,9 @@ pub(super) struct GreedySearch {
     unusable: Vec<bool>,
     /// The state of the random number generator.
     random: u64,
-    /// Two thresholds for the difficulty that a move removes per gate: a number of bits, and a
-    /// fraction of the goal's difficulty. A move must beat the lower of the two.
+    /// Two thresholds for how much each added gate must simplify the function still to be built: a
+    /// number of bits of information, and a fraction of that function's bits. A move must beat the
+    /// lower of the two.
     min_gain: (f32, f32),
     /// The work done so far, roughly in pairs of wires examined. It serves as a measure of time
     /// that is the same on every machine.
@@ -167,7 +169,8 @@ impl GreedySearch {
         output
     }
 
-    /// Builds and returns a wire that meets `goal`, by making one move or split and then recursing.
+    /// Builds and returns a wire that computes the partial function `goal`, by reducing it to one
+    /// or two easier functions and then recursing.
     fn solve(&mut self, goal @ [zeros, ones]: Goal) -> Wire {
         if count(&zeros) == 0 || count(&ones) == 0 {
             return Wire::FALSE.inverted_if(count(&ones) > 0);
@@ -199,15 +202,16 @@ impl GreedySearch {
         }
     }
 
-    /// Builds and returns a wire that is 1 where `wire` gets the goal wrong, and 0 where `wire`
-    /// gets it right.
+    /// Builds and returns a wire that is 1 where `wire` differs from the partial function `goal`,
+    /// and 0 where they agree.
     fn solve_mistakes(&mut self, [zeros, ones]: Goal, wire: Wire) -> Wire {
         let flipped = and(&self.truth(wire), &xor(&zeros, &ones));
         self.solve([xor(&zeros, &flipped), xor(&ones, &flipped)])
     }
 
-    /// Samples the values of each usable wire on `goal`, each followed by its inverse. Wires that
-    /// are constant over the goal, or that equal an earlier wire there, are left out.
+    /// Samples the values of each usable wire on the neighbourhoods where the partial function
+    /// `goal` is defined. Each wire is followed by its inverse. Wires that are constant over the
+    /// goal, or that equal an earlier wire there, are left out.
     fn samples(&mut self, goal: &Goal) -> Vec<WireSample> {
         self.truth(Wire::FALSE);
         let points = goal.map(|set| {
@@ -242,8 +246,8 @@ impl GreedySearch {
         samples
     }
 
-    /// Returns the move that removes the most difficulty per gate, with some random noise. Returns
-    /// `None` if no move beats `min_gain`.
+    /// Returns the step that simplifies the partial function `goal` the most for each gate that it
+    /// adds, with some random noise. Returns `None` if no move beats `min_gain`.
     fn best_move(&mut self, goal: &Goal, samples: &[WireSample]) -> Option<Move> {
         let sizes = goal.each_ref().map(count);
         let bits = difficulty(sizes[1], sizes[0]);
@@ -302,8 +306,9 @@ impl GreedySearch {
         best.1
     }
 
-    /// Chooses the wire on which to split `goal` in two. It prefers a wire that tells much about
-    /// the goal, and otherwise a wire that divides the goal evenly.
+    /// Chooses the wire whose value will split the partial function `goal` into two that are built
+    /// separately. It prefers a wire that tells much about the goal, and otherwise a wire that
+    /// divides the goal evenly.
     fn best_split(&mut self, goal: &Goal, samples: &[WireSample]) -> Wire {
         let sizes = goal.each_ref().map(count);
         let mut best = (f32::MAX, Wire::FALSE);

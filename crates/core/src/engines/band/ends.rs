@@ -21,25 +21,29 @@ use super::{Border, StartRowEngine};
 use crate::{Board, Observer, Result, RowEngine, Sampler, Settings};
 use std::ops::Range;
 
-/// The upper and the lower end of a band. An end that has no neighbour is `None`.
+/// The top and bottom rows of one process's part of a board, which are computed apart from the rest
+/// because they must wait for the neighbours' rows. An end that has no neighbour is `None`.
 pub struct BandEnds([Option<BandEnd>; 2]);
 
-/// One end of a band, as a separate board of 3 x `depth` rows: the halo, the edge rows that depend
-/// on the halo, and the inner rows next to those.
+/// The top or bottom of one process's part of a board, as a separate board of 3 x `depth` rows: a
+/// copy of the neighbour's nearest rows (the halo), the edge rows that depend on those, and the
+/// inner rows next to the edge.
 struct BandEnd {
     engine: Box<dyn RowEngine>,
-    /// The number of rows in the halo.
+    /// The number of rows that are copied from the neighbouring process.
     depth: usize,
     is_upper: bool,
 }
 
 impl BandEnd {
-    /// Returns the positions of the edge rows on this end's board, which are its middle third.
+    /// Returns the positions of the rows that are sent to the neighbouring process, which are the
+    /// middle third of this small board.
     fn edge(&self) -> Range<usize> {
         self.depth..2 * self.depth
     }
 
-    /// Copies the edge and the inner rows from the body, whose own rows are `own`.
+    /// Copies the 2 x `depth` rows at this end of `own`, the process's own rows, from the main
+    /// engine `body`.
     fn load(&mut self, body: &dyn RowEngine, own: &Range<usize>) -> Result<()> {
         let count = 2 * self.depth;
         if self.is_upper {
@@ -49,7 +53,8 @@ impl BandEnd {
         }
     }
 
-    /// Returns the edge rows to send and the halo to fill, both on the engine's host board.
+    /// Returns the rows to send to the neighbouring process and the rows to fill from it, both in
+    /// the engine's board in CPU memory.
     fn border(&mut self) -> Border<'_> {
         let words = self.engine.host_board_mut().words_mut();
         let (first, rest) = words.split_at_mut(words.len() / 3);
@@ -57,13 +62,15 @@ impl BandEnd {
         Border { outgoing, incoming: if self.is_upper { first } else { last } }
     }
 
-    /// Uploads the halo from the host board to the engine, after it has been filled.
+    /// Uploads the rows that were received from the neighbouring process, from CPU memory to the
+    /// engine.
     fn send_halo(&mut self) -> Result<()> {
         let top = if self.is_upper { 0 } else { 2 * self.depth };
         self.engine.send_rows(top..top + self.depth)
     }
 
-    /// Copies the edge rows back to the body, whose own rows are `own`.
+    /// Copies the `depth` rows at this end of `own`, the process's own rows, back to the main
+    /// engine `body`.
     fn store(&self, body: &mut dyn RowEngine, own: &Range<usize>) -> Result<()> {
         let top = if self.is_upper { own.start } else { own.end - self.depth };
         body.copy_rows(top, &*self.engine, self.edge())
@@ -71,7 +78,8 @@ impl BandEnd {
 }
 
 impl BandEnds {
-    /// Starts an engine with `start` for each of the upper and lower `halos` whose depth is not 0.
+    /// Starts an engine with `start` for the top and for the bottom of a process's rows. `halos`
+    /// has the number of the neighbour's rows that each needs, and an end with 0 gets no engine.
     pub fn new(
         width: usize,
         halos: [usize; 2],
@@ -88,13 +96,13 @@ impl BandEnds {
         Ok(Self([end(halos[0], true)?, end(halos[1], false)?]))
     }
 
-    /// Returns the ends that have a neighbour.
+    /// Returns those of the top and the bottom end that have a neighbouring process.
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut BandEnd> {
         self.0.iter_mut().flatten()
     }
 
-    /// Sends the edge rows to the neighbours through `exchange`, and takes their rows as halos.
-    /// `exchange` is called even after a failure, because the neighbours are waiting for it.
+    /// Swaps edge rows with the neighbouring processes through `exchange`. `exchange` is called
+    /// even after a failure, because the neighbours are waiting for it.
     fn exchange(&mut self, exchange: impl FnOnce([Border<'_>; 2])) -> Result<()> {
         let fetched = self.iter_mut().try_for_each(|end| end.engine.fetch_rows(end.edge()));
         let no_border = || Border { outgoing: &[], incoming: &mut [] };
@@ -103,8 +111,8 @@ impl BandEnds {
         self.iter_mut().try_for_each(BandEnd::send_halo)
     }
 
-    /// Advances a band by `generations`, and exchanges its halos while the body computes on another
-    /// thread.
+    /// Advances one process's rows by `generations`. It swaps edge rows with the neighbours while
+    /// another thread computes the rows that do not depend on them.
     ///
     /// `body` is the band's engine, and `own` is the band's own rows on that engine's board.
     pub fn exchange_and_advance(

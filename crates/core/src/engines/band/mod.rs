@@ -19,8 +19,8 @@ use std::ops::Range;
 /// A function that starts an engine on a board, for [`Band::moved_to`].
 pub type StartRowEngine = fn(Board, &Settings) -> Result<Box<dyn RowEngine>>;
 
-/// Some consecutive rows of a board, between two *halos*: copies of the nearest rows of the
-/// neighbouring bands.
+/// One process's consecutive rows of a board, between two *halos*: copies of the nearest rows of
+/// the neighbouring processes' bands.
 ///
 /// The cells beyond a halo are unknown, so errors spread inwards by one row each generation. With
 /// halos `depth` rows deep, a band can therefore advance `depth` generations before they must be
@@ -29,29 +29,32 @@ pub type StartRowEngine = fn(Board, &Settings) -> Result<Box<dyn RowEngine>>;
 /// Rows keep the numbers that they have on the whole board. A method that is given a row outside
 /// the band panics.
 pub struct Band {
-    /// The engine, whose board is the upper halo, the band's own rows, and the lower halo.
+    /// The engine, whose board is this process's own rows between copies of its neighbours' nearest
+    /// rows.
     engine: Box<dyn RowEngine>,
     settings: Settings,
-    /// The engines for the band's two ends, if exchanges are to overlap with computing.
+    /// The engines for the rows at the top and the bottom, if the rest are to be computed while
+    /// rows are exchanged with the neighbours.
     ends: Option<BandEnds>,
-    /// The rows that this band owns, numbered as on the whole board.
+    /// The rows that this process computes, numbered as on the whole board.
     rows: Range<usize>,
-    /// The number of rows in the upper and the lower halo. It is 0 where there is no neighbour.
+    /// The number of rows that are copied from the neighbouring process above, and from the one
+    /// below. It is 0 where there is no neighbour.
     halos: [usize; 2],
 }
 
-/// The rows that are exchanged across the top or the bottom edge of a [`Band`], as packed words.
-/// Both slices are empty if the band has no neighbour there.
+/// The rows that are exchanged with a neighbouring process across the top or the bottom edge of a
+/// [`Band`], as packed words. Both slices are empty if there is no neighbour there.
 pub struct Border<'a> {
-    /// The band's own rows next to this edge, to be sent to the neighbour.
+    /// This process's own rows next to this edge, to be sent to the neighbour.
     pub outgoing: &'a [u64],
-    /// The band's halo at this edge, to be filled with the neighbour's `outgoing`.
+    /// The copy of the neighbour's nearest rows, to be filled with the neighbour's `outgoing`.
     pub incoming: &'a mut [u64],
 }
 
 impl Band {
-    /// Creates a band of dead cells that owns `rows` of a `width` x `height` board, with halos
-    /// `depth` rows deep.
+    /// Creates one process's part of a `width` x `height` board: the `rows`, all dead, with room on
+    /// each side for `depth` rows of the neighbouring part.
     ///
     /// The topology must be a plane or a plain torus. `depth` must be at least 1, the same for all
     /// bands, and no more than the number of rows in any of them.
@@ -78,7 +81,8 @@ impl Band {
         Self::on_the_cpu(board, rows, halos, settings)
     }
 
-    /// Creates a band that runs on the dense engine. `board` includes the halos.
+    /// Creates one process's part of a board, to run on the dense engine. `board` includes the
+    /// copies of the neighbours' edge rows.
     fn on_the_cpu(
         board: Board,
         rows: Range<usize>,
@@ -89,8 +93,8 @@ impl Band {
         Ok(Self { engine, settings: settings.clone(), ends: None, rows, halos })
     }
 
-    /// Returns a copy of the band and its halos, which runs on the CPU. Fails if the copy would not
-    /// fit in memory.
+    /// Returns a copy of this process's rows and of the neighbours' edge rows that it holds. The
+    /// copy runs on the CPU. Fails if the copy would not fit in memory.
     pub fn try_clone(&self) -> Result<Self> {
         Self::on_the_cpu(
             self.engine.host_board().try_clone()?,
@@ -100,26 +104,27 @@ impl Band {
         )
     }
 
-    /// Returns the rows that the band owns, numbered as on the whole board.
+    /// Returns the rows that this process computes, numbered as on the whole board.
     pub fn rows(&self) -> Range<usize> {
         self.rows.clone()
     }
 
-    /// Returns the rows that the band owns, numbered as on its engine's board, which has the halos
-    /// too.
+    /// Returns the rows that this process computes, numbered as on its engine's board, which also
+    /// has copies of the neighbours' edge rows.
     fn local_rows(&self) -> Range<usize> {
         self.halos[0]..self.halos[0] + self.rows.len()
     }
 
-    /// Converts row `y` of the whole board to a row of the engine's board. Panics if the band does
-    /// not own that row.
+    /// Converts row `y` of the whole board to a row of the engine's board. Panics if it is not one
+    /// of this process's own rows.
     #[inline]
     fn local_row(&self, y: usize) -> usize {
         assert!(self.rows.contains(&y), "row {y} is not in the band");
         y - self.rows.start + self.halos[0]
     }
 
-    /// Fills the band's own rows with the cells that `soup` has in those rows of the whole board.
+    /// Fills this process's own rows with the cells that `soup` has in those rows of the whole
+    /// board.
     pub fn fill(&mut self, soup: &Soup) {
         let own = self.local_rows();
         soup.fill_rows(self.engine.host_board_mut(), own, self.rows.start, &self.settings.workers);
@@ -138,8 +143,8 @@ impl Band {
         self.engine.host_board().row_words(self.local_row(y))
     }
 
-    /// Returns the rows to send and the halo to fill at the band's upper edge, and then at its
-    /// lower edge.
+    /// Returns the rows to send to the neighbouring process and the rows to fill from it, at the
+    /// upper edge and then at the lower edge.
     pub fn borders(&mut self) -> [Border<'_>; 2] {
         let board = self.engine.host_board_mut();
         let [above, below] = self.halos.map(|rows| rows * board.stride());
@@ -151,8 +156,8 @@ impl Band {
         ]
     }
 
-    /// Advances the band by `generations`. The halos must be freshly filled, and the call fails if
-    /// `generations` exceeds their depth.
+    /// Advances this process's rows by `generations`. The copies of the neighbours' edge rows must
+    /// be freshly filled, and the call fails if `generations` exceeds their depth.
     ///
     /// `sampler` receives the populations of the band's own rows. All bands must stay at the same
     /// generation, so a request from `observer` to stop is ignored.
@@ -174,7 +179,8 @@ impl Band {
             .map(drop)
     }
 
-    /// Checks that the halos are deep enough to advance by `generations` without an exchange.
+    /// Checks that enough of the neighbours' rows are copied to advance by `generations` without
+    /// another exchange.
     fn check_halo_depth(&self, generations: u64) -> Result<()> {
         if self.halos.iter().any(|&depth| depth > 0 && generations > depth as u64) {
             return Err(Error::Invalid(format!("the halos do not last {generations} generations")));
@@ -182,12 +188,13 @@ impl Band {
         Ok(())
     }
 
-    /// Returns the number of live cells in the band's own rows.
+    /// Returns the number of live cells in this process's own rows.
     pub fn population(&self) -> u64 {
         self.engine.host_board().population_of(self.local_rows(), &self.settings.workers)
     }
 
-    /// Returns this band's contribution to the digest of the whole board. See [`Band::digest`].
+    /// Returns what this process's rows contribute to the hash of the whole board. See
+    /// [`Band::digest`].
     pub fn digest_term(&self) -> u64 {
         self.engine.host_board().digest_term(
             self.local_rows(),
@@ -196,19 +203,20 @@ impl Band {
         )
     }
 
-    /// Returns the digest of a whole `width` x `height` board. `terms` is the wrapping sum of
-    /// [`Band::digest_term`] over all of its bands.
+    /// Returns the hash of a whole `width` x `height` board that is spread over several processes.
+    /// `terms` is the wrapping sum of [`Band::digest_term`] over all of its bands.
     pub fn digest((width, height): (usize, usize), terms: u64) -> Digest {
         Digest::of_rows(width, height, terms)
     }
 }
 
-/// The methods for a band that may be on a GPU. On such a band, the methods above see only the
-/// host's copy of the rows, which [`Band::fetch`] brings up to date.
+/// The methods for rows that may be on a GPU. If they are, the methods above see only their copy in
+/// CPU memory, which [`Band::fetch`] brings up to date.
 #[doc(hidden)]
 impl Band {
-    /// Moves the band to the engine that `start` makes. If `overlaps` is true, and the band is at
-    /// least twice as tall as its halos are deep, it will compute while its halos are exchanged.
+    /// Moves this process's rows to the engine that `start` makes. If `overlaps` is true, and the
+    /// process has at least twice as many rows as it copies from a neighbour, it will compute while
+    /// those copies are exchanged.
     pub fn moved_to(self, start: StartRowEngine, overlaps: bool) -> Result<Self> {
         let board = self.engine.try_into_board()?;
         let depth = self.halos[0].max(self.halos[1]);
@@ -220,17 +228,17 @@ impl Band {
         Ok(Self { ends, engine: start(board, &self.settings)?, ..self })
     }
 
-    /// Returns the GPU that the band is on, if any.
+    /// Returns the GPU that this process's rows are on, if any.
     pub fn device(&self) -> Option<&DeviceInfo> {
         self.engine.device()
     }
 
-    /// Brings the host's copy of the band's rows up to date.
+    /// Brings the copy of this process's rows in CPU memory up to date.
     pub fn fetch(&mut self) -> Result<()> {
         self.engine.try_board().map(drop)
     }
 
-    /// Counts the live cells in the band's own rows, on whichever device they are.
+    /// Counts the live cells in this process's own rows, on whichever device they are.
     pub fn try_population(&mut self) -> Result<u64> {
         let mut population = 0;
         let mut record = |_, count| population = count as u64;
@@ -238,7 +246,8 @@ impl Band {
         Ok(population)
     }
 
-    /// Fills the halos through `exchange`, and advances as [`Band::advance`] does.
+    /// Swaps edge rows with the neighbouring processes through `exchange`, and advances as
+    /// [`Band::advance`] does.
     ///
     /// `exchange` is called once, on this thread, even after a failure, because the neighbours are
     /// waiting for it.

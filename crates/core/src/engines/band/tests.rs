@@ -4,7 +4,8 @@ use super::*;
 use crate::testing::{self, Case};
 use proptest::prelude::*;
 
-/// Fills every band's halos from its neighbours, as the processes of a cluster would.
+/// Gives each horizontal slice of a board copies of its neighbours' edge rows, as the processes of
+/// a cluster would.
 fn exchange(bands: &mut [Band]) {
     let sent: Vec<_> =
         bands.iter_mut().map(|band| band.borders().map(|it| it.outgoing.to_vec())).collect();
@@ -45,7 +46,7 @@ proptest! {
 proptest! {
     #![proptest_config(testing::config(150))]
 
-    /// Checks one band, with the reference simulator standing in for its neighbours.
+    /// Checks one process's rows, with the reference simulator standing in for its neighbours.
     #[test]
     fn a_band_that_overlaps_its_exchange_matches_the_reference(case in testing::cases(1..200usize, 12..90usize, 1..20u64), wraps: bool, place in 0..3usize, depth in 1..15usize) {
         let case = Case { topology: if wraps { Topology::Torus } else { Topology::Plane }, ..case };

@@ -12,11 +12,12 @@ use super::Batch;
 use super::group::SheetId;
 use crate::{Board, Error, Observer, Result};
 
-/// The fewest generations in a round, unless the limit cuts it short. A shorter round would not
-/// repay moving the boards in and out.
+/// The fewest generations in a round, during which boards are compared with one saved state, unless
+/// the limit cuts it short. A shorter round would not repay moving the boards in and out.
 const SHORTEST_ROUND: u64 = 96;
-/// The divisor that sets a round's length from the generations done before it. Rounds thus keep
-/// growing, and in time are long enough for any period.
+/// The divisor that turns the generations done so far into the length of the next round of
+/// comparisons with one saved state. Rounds thus keep growing, and in time are long enough for any
+/// period.
 const ROUND_DIVISOR: u64 = 3;
 
 /// The cycle that a board falls into: the generation at which it starts, and its period.
@@ -41,7 +42,7 @@ impl Cycle {
     }
 }
 
-/// A board whose period is known, and whose transient is still to be found.
+/// A board whose period is known, but not yet the generation at which its cycle starts.
 struct PeriodicBoard {
     /// The board's index in the caller's slice.
     index: usize,
@@ -151,9 +152,9 @@ impl Batch {
         }
     }
 
-    /// Finds the transient of each board in `found`, and moves that board to its first repeat, or
-    /// to generation `limit` if that comes sooner. Returns the cycle of each of `boards`, or `None`
-    /// for one that has not repeated by `limit`.
+    /// Finds the generation at which the cycle of each board in `found` starts, and moves that
+    /// board to its first repeat, or to generation `limit` if that comes sooner. Returns the cycle
+    /// of each of `boards`, or `None` for one that has not repeated by `limit`.
     fn find_transients(
         &mut self,
         boards: &mut [Board],
@@ -193,9 +194,9 @@ impl Batch {
         Ok(cycles)
     }
 
-    /// Advances the `moving` sheets until each of the first `lanes` boards has been equal in the
-    /// two sheets, or for at most `most` generations. Returns for each board the first generation,
-    /// from 1 on, at which it was equal, or `None` if it never was.
+    /// Compares two sets of boards while it advances the `moving` sets, until each of the first
+    /// `lanes` boards has been equal in both, or for at most `most` generations. Returns for each
+    /// board the first generation, from 1 on, at which it was equal, or `None` if it never was.
     fn first_agreements(
         &mut self,
         lanes: usize,

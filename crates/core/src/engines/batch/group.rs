@@ -9,41 +9,43 @@ use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
 use crate::{Board, Isa, Result, Settings};
 use std::ops::Range;
 
-/// The choice of one of a group's two sheets.
+/// The choice between two sets of boards: the one that is normally advanced, and the one that holds
+/// copies.
 #[derive(Clone, Copy)]
 pub(super) enum SheetId {
     First,
     Second,
 }
 
-/// A bit mask with one bit for each lane, that is, for each board of a group.
+/// A bit mask with one bit for each of the boards that are advanced together.
 pub(super) type LaneMask = [u64; MOST_PARTS];
 
-/// Two sheets of boards that are advanced and compared in bulk. The trait hides the type of their
-/// words.
+/// Two sets of boards that are advanced and compared in bulk. Each set, called a sheet, has one
+/// board in each bit position of a grid of SIMD words. The trait hides the type of the words.
 pub(super) trait BoardGroup: Send {
-    /// Returns the number of boards that a sheet holds.
+    /// Returns the number of boards that each of the two sets holds.
     fn capacity(&self) -> usize;
 
-    /// Copies `boards` into the lanes of sheet `sheet_id`, in order from lane 0. Any further lanes
-    /// get empty boards.
+    /// Copies `boards` into the set `sheet_id`, one to each bit position from 0 on. Any further
+    /// positions get empty boards.
     fn load(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = &Board>) -> Result<()>;
 
-    /// Overwrites each of `boards` with the cells in the lane of sheet `sheet_id` that it is paired
+    /// Overwrites each of `boards` with the board in the set `sheet_id` whose index it is paired
     /// with.
     fn store(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = (usize, &mut Board)>);
 
-    /// Advances every board in sheet `sheet_id` by `generations`.
+    /// Advances every board in the set `sheet_id` by `generations`.
     fn step(&mut self, sheet_id: SheetId, generations: u64);
 
-    /// Copies the boards in `lanes` from the first sheet to the second.
+    /// Copies the boards whose indices are in `lanes` from the first set to the second.
     fn copy_to_second(&mut self, lanes: Range<usize>) -> Result<()>;
 
-    /// Returns the mask of the lanes whose boards differ between the two sheets.
+    /// Returns a mask with a bit for each board that differs between the two sets.
     fn differences(&mut self) -> LaneMask;
 }
 
-/// Returns the number of boards in a group under `isa`, which is the number of bits in its word.
+/// Returns the number of boards that are advanced together under `isa`, which is the number of bits
+/// in its SIMD word.
 pub(super) fn capacity(isa: Isa) -> usize {
     struct Capacity;
 
@@ -57,7 +59,7 @@ pub(super) fn capacity(isa: Isa) -> usize {
     isa.run(Capacity)
 }
 
-/// The job that allocates a [`BoardGroup`] for the word type of the chosen instruction set.
+/// A callback that allocates a [`BoardGroup`] for the SIMD type of the chosen instruction set.
 pub(super) struct NewGroup<'a> {
     pub width: usize,
     pub height: usize,
@@ -81,7 +83,7 @@ impl WordJob for NewGroup<'_> {
 
 /// The implementation of [`BoardGroup`] for words of type `W`.
 struct Sheets<W> {
-    /// The one or two sheets. The second is allocated when it is first needed.
+    /// The one or two sets of boards. The second is allocated when it is first needed.
     sheets: Vec<Sheet<W>>,
     shape: SheetShape,
     ghosts: Ghosts,
@@ -89,7 +91,7 @@ struct Sheets<W> {
 }
 
 impl<W: Word> Sheets<W> {
-    /// Allocates sheet `sheet_id` if it does not exist yet.
+    /// Allocates the set of boards `sheet_id` if it does not exist yet.
     fn allocate(&mut self, sheet_id: SheetId) -> Result<()> {
         if self.sheets.len() <= sheet_id as usize {
             self.sheets.push(Sheet::new(self.shape)?);
@@ -98,8 +100,9 @@ impl<W: Word> Sheets<W> {
     }
 }
 
-/// Returns the index of `lane`'s `u64` in a block of 64 words that is viewed as a slice of `u64`s.
-/// Transposing the block turns that `u64` into the lane's bit of each word.
+/// Returns the index of the `u64` for board number `lane` in a block of 64 SIMD words that is
+/// viewed as a slice of `u64`s. Transposing the block turns that `u64` into the board's bit of each
+/// word.
 fn lane_offset<W: Word>(lane: usize) -> usize {
     lane % 64 * W::PARTS + lane / 64
 }

@@ -136,8 +136,8 @@ impl Batch {
         Ok(())
     }
 
-    /// Advances each of `sheets` by `generations`, checking regularly whether `observer` wants to
-    /// stop.
+    /// Advances each of the sets of boards in `sheets` by `generations`, checking regularly whether
+    /// `observer` wants to stop.
     fn step(
         &mut self,
         sheets: &[SheetId],

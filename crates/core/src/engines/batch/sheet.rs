@@ -10,12 +10,14 @@ use crate::system::memory::AlignedWords;
 use crate::{Result, Topology};
 use std::marker::PhantomData;
 
-/// The number of spare row pairs above a board, for it to slide into. More would take space in the
-/// cache, and fewer would take more time for moving the rows back.
+/// The number of spare row pairs above a board, into which it slides by one row each generation as
+/// it is updated in place. More would take space in the cache, and fewer would take more time for
+/// moving the rows back.
 const SPARE_PAIRS: usize = 12;
 
-/// The size of a sheet's boards in cells, which determines where each word is. Rows are stored in
-/// pairs, with the words of the two rows alternating, as the kernel requires.
+/// The size in cells of the boards that are advanced together, which determines where each cell's
+/// word is. Rows are stored in pairs, with the words of the two rows alternating, as the kernel
+/// requires.
 #[derive(Clone, Copy)]
 pub(super) struct SheetShape {
     pub width: usize,
@@ -23,32 +25,36 @@ pub(super) struct SheetShape {
 }
 
 impl SheetShape {
-    /// Returns the number of words in a pair of rows, ghosts included.
+    /// Returns the number of words in a pair of rows, including those for the cells just beyond the
+    /// left and right edges.
     fn pair_words(self) -> usize {
         2 * (self.width + 2)
     }
 
-    /// Returns the index of the word at `column` and `row`, both of which count the ghosts.
+    /// Returns the index of the word at `column` and `row`, both of which count from the border
+    /// just outside the board.
     fn index(self, column: usize, row: usize) -> usize {
         row / 2 * self.pair_words() + 2 * column + row % 2
     }
 
-    /// Returns the number of row pairs that hold a board and its ghosts, if the upper ghosts are in
-    /// row `top` (0 or 1) of the first pair.
+    /// Returns the number of row pairs that hold a board and the rows just above and below it, if
+    /// the row above is row `top` (0 or 1) of the first pair.
     fn pairs(self, top: usize) -> usize {
         // The kernel does not advance the last pair, so one more is needed after an odd row.
         (top + self.height).div_ceil(2) + 1
     }
 }
 
-/// The topology, as lists that say how to fill the ghost words around a sheet.
+/// The topology, as lists that say how to fill the *ghost* words, which stand for the cells just
+/// outside the board.
 ///
 /// Word indices count from the start of the pair that holds the upper ghosts. Those may be in
 /// either row of the pair, so each list has a version for row 0 and one for row 1.
 pub(super) struct Ghosts {
-    /// The ghosts that copy a cell of the board, as (ghost, source) indices.
+    /// The cells just outside the board that copy a cell inside it, as (destination, source)
+    /// indices.
     copies: [Vec<(u32, u32)>; 2],
-    /// The indices of the ghosts that are always dead.
+    /// The indices of the cells just outside the board that are always dead.
     dead: [Vec<u32>; 2],
 }
 
@@ -75,14 +81,15 @@ impl Ghosts {
 pub(super) struct Sheet<W> {
     memory: AlignedWords,
     shape: SheetShape,
-    /// The row of `memory` that now holds the upper ghosts. It falls by one each generation.
+    /// The row of `memory` that now holds the cells just above the board. It falls by one each
+    /// generation.
     top: usize,
     word: PhantomData<W>,
 }
 
 impl<W: Word> Sheet<W> {
-    /// Allocates a sheet of empty boards. Fails if there is not enough memory, or its words could
-    /// not be indexed by a `u32`.
+    /// Allocates a grid of words with an empty board in each bit position. Fails if there is not
+    /// enough memory, or its words could not be indexed by a `u32`.
     pub fn new(shape: SheetShape) -> Result<Self> {
         let words = (SPARE_PAIRS + shape.pairs(1)) as u128 * 2 * (shape.width as u128 + 2);
         let purpose = format!("a batch of {}x{} boards", shape.width, shape.height);
@@ -112,7 +119,7 @@ impl<W: Word> Sheet<W> {
         &mut self.words()[start..][..length]
     }
 
-    /// Fills the ghost words, and advances every board by one generation.
+    /// Fills in the cells just outside the edges, and advances every board by one generation.
     #[inline(always)]
     pub fn step(&mut self, ghosts: &Ghosts, kernel: &dyn DenseKernel<W>) {
         let (shape, pair_words) = (self.shape, self.shape.pair_words());

@@ -14,8 +14,9 @@ const COUNTS: &[usize] = &[1, 63, 64, 65, 127, 129, 255, 256, 257, 511, 513];
 /// to do. It shares no factor with the word sizes.
 const DISTINCT: usize = 11;
 
-/// The job that runs a batch and checks its results. The fields are the case, the number of boards,
-/// whether to search for cycles, and each distinct board's start, expected end and expected cycle.
+/// A test that runs many boards together and checks their results. The fields are the case, the
+/// number of boards, whether to search for cycles, and each distinct board's start, expected end
+/// and expected cycle.
 #[derive(Clone)]
 struct CheckBatch<'a>(&'a Case, usize, bool, &'a [(Board, Board, Option<Cycle>)]);
 
@@ -85,8 +86,8 @@ proptest! {
     }
 }
 
-/// A glider on this torus returns after 4 * 5 * 9 generations, which is longer than the first
-/// rounds.
+/// A glider on this torus returns after 4 * 5 * 9 generations, which is longer than the search's
+/// first rounds of comparisons.
 #[test]
 fn a_long_period_counts_only_once_it_fits_in_the_limit() {
     let settings = Settings::default().with_topology(crate::Topology::Torus);

@@ -106,14 +106,15 @@ impl Engine for Naive {
 pub struct NaivePlane {
     plane: reference::Plane,
     rule: reference::Rule,
-    /// The bounds of the plane along x and along y. Both are endless unless the plane is a tube.
+    /// The bounds of the plane along x and along y. Both are endless unless the world is infinite
+    /// in only one direction.
     extents: [reference::Extent; 2],
     max_memory: Option<u64>,
 }
 
 impl NaivePlane {
-    /// Creates an engine that starts from `cells`. Fails on a rule with B0, if the cells lie
-    /// outside the tube in `settings`, or if there is not enough memory.
+    /// Creates an engine that starts from `cells`. Fails on a rule with B0, if `settings` gives the
+    /// plane edges and the cells lie outside them, or if there is not enough memory.
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         check_memory(cells.population(), settings.max_memory)?;

@@ -3,7 +3,8 @@
 use super::window::RowPair;
 use crate::simd::Word;
 
-/// The masks and permutations that fix up both ends of a tile's rows after each generation.
+/// The masks and permutations that give the first and last words of a tile's rows their outer
+/// neighbours after each generation.
 ///
 /// In the interleaved [`layout`](super::layout), each bit position holds a *lane* of consecutive
 /// cells. The neighbour of a lane's first or last cell is in the adjacent lane, which is one bit
@@ -11,13 +12,14 @@ use crate::simd::Word;
 /// end of the row.
 #[derive(Clone, Copy)]
 pub(super) struct RowEnds<W> {
-    /// The two permutations that bring to each part the part that holds the cells to its left, and
-    /// the part that holds the cells to its right.
+    /// The two permutations that bring to each `u64` of a SIMD word the `u64` that holds the cells
+    /// to its left, and the one that holds the cells to its right.
     neighbours: [W; 2],
-    /// The masks of the bit that each part takes from its left and from its right neighbour. A mask
-    /// is zero in a part that has no neighbour on that side.
+    /// The masks of the bit that each `u64` of a SIMD word takes from its left and from its right
+    /// neighbour. A mask is zero in a `u64` that has no neighbour on that side.
     carries: [W; 2],
-    /// Whether any part has a neighbour, so that bits must be carried from part to part.
+    /// Whether a row of cells spans several `u64`s of a SIMD word or wraps round, so that bits must
+    /// be carried between them.
     linked: bool,
     /// The column just beyond a plane's right edge, which must stay dead: the index of its word in
     /// a pair of rows, and the mask of its bits. `None` if the rows do not include that column.
@@ -25,8 +27,8 @@ pub(super) struct RowEnds<W> {
 }
 
 impl<W: Word> RowEnds<W> {
-    /// Creates the fix-up for rows of `row_len` words, where each row of cells takes `parts`
-    /// consecutive parts of every word.
+    /// Creates the masks and permutations for the ends of rows of `row_len` SIMD words, where each
+    /// row of cells takes `parts` consecutive `u64`s of every word.
     ///
     /// If `wraps` is true, the two ends of a row are joined. `dead_column` is a column to keep
     /// dead, in cells from the start of the row.
@@ -50,7 +52,7 @@ impl<W: Word> RowEnds<W> {
         }
     }
 
-    /// Clears the column beyond a plane's right edge, and fills the ghost words at both ends of a
+    /// Clears the column beyond a plane's right edge, and fills the extra word at each end of a
     /// pair of rows with the neighbours of the first and last words.
     #[inline(always)]
     pub fn refresh(&self, pair: &mut RowPair<W>) {

@@ -5,16 +5,18 @@ use super::window::RowPair;
 use crate::circuit::{Circuit, CircuitJob, Line};
 use crate::simd::Word;
 
-/// The inner loops that apply a rule's circuit, behind a trait that hides the circuit's type.
+/// The inner loops that apply a rule's logic gates to rows of cells, behind a trait that hides
+/// which gates they are.
 pub(crate) trait DenseKernel<W: Word>: Send + Sync {
-    /// Advances rows in the interleaved layout by one generation, in place.
+    /// Advances rows by one generation, in place. They are in the interleaved layout, in which a
+    /// cell's left and right neighbours are the same bit of the adjacent words.
     ///
     /// `pairs` holds consecutive [`RowPair`]s of `pair_len` elements each. Every pair but the last
     /// is overwritten, and each new row lands one row above the old one; see [`step_pair`].
     fn step_pairs(&self, pairs: &mut [[W; 2]], pair_len: usize);
 
-    /// Advances two rows in the board's plain layout by one generation; see
-    /// [`row_kernel::step_two_rows`].
+    /// Advances two rows by one generation in the board's own layout, with adjacent cells in
+    /// adjacent bits; see [`row_kernel::step_two_rows`].
     fn step_two_rows(&self, rows: TwoRows<'_>);
 }
 
@@ -107,7 +109,7 @@ fn step_second<W: Word>(
     W::store_now(&mut upper[1], circuit.second(b[1], c[1], d[1], W::load_now(&lower[0])));
 }
 
-/// The job that boxes a circuit of any type as a [`DenseKernel`].
+/// A callback that boxes a rule's logic circuit, of any type, as a [`DenseKernel`].
 pub(super) struct BoxKernel;
 
 impl<W: Word> CircuitJob<W> for BoxKernel {

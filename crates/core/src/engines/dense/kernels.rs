@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 /// The dense kernel for one rule on words of type `W`.
 pub(crate) type DenseKernelCache<W> = KernelCache<Box<dyn DenseKernel<W>>>;
 
-/// Builds a kernel that runs `rule` as generated machine code if it has any, and otherwise as a
-/// precompiled or interpreted circuit.
+/// Builds the inner loops that run `rule`: as generated machine code if it has any, and otherwise
+/// as precompiled or interpreted logic gates.
 pub(crate) fn build_kernel<W: Word>(rule: &CompiledRule) -> Box<dyn DenseKernel<W>> {
     let precompiled = rule.precompiled.map(|rule| with_circuit::<W, _>(rule, BoxKernel));
     match (rule.machine_kernel(), precompiled) {
@@ -24,7 +24,7 @@ pub(crate) fn build_kernel<W: Word>(rule: &CompiledRule) -> Box<dyn DenseKernel<
     }
 }
 
-/// A kernel whose circuit is synthesised at run time.
+/// The inner loops for a rule whose logic gates are found at run time.
 struct SynthesisedKernel<W> {
     rule: CompiledRule,
     /// The generated machine code for `step_pairs`, or `None` if it cannot be generated here.
@@ -32,24 +32,26 @@ struct SynthesisedKernel<W> {
     /// The precompiled kernel that `step_two_rows` uses, if the rule has one. Row by row, it is
     /// faster than any synthesised circuit.
     for_rows: Option<Box<dyn DenseKernel<W>>>,
-    /// The fallback circuits that evaluate a list of 3x3 blocks, indexed by [`Across`]: one for
-    /// horizontal lines of three cells, and one for vertical lines. They are built on first use,
-    /// because most jobs need neither.
+    /// The logic gates that evaluate a list of 3x3 blocks where there is no other code for the
+    /// rule, indexed by [`Across`]: one set for blocks given by rows, and one for blocks given by
+    /// columns. They are built on first use, because most jobs need neither.
     blocks: [OnceLock<Blocks<W>>; 2],
 }
 
-/// The number of three-cell lines that `step_two_rows` gathers for one call of the circuit.
+/// The number of triples of adjacent cells that `step_two_rows` gathers for one evaluation of the
+/// rule's logic gates.
 const CHUNK_LINES: usize = 64;
 
 impl<W: Word> SynthesisedKernel<W> {
-    /// Returns the fallback circuit for lines that lie in the direction `across`, building it on
-    /// first use.
+    /// Returns the logic gates for 3x3 blocks that are given by rows or by columns, as `across`
+    /// says, building them on first use.
     fn blocks(&self, across: Across) -> &Blocks<W> {
         self.blocks[across as usize].get_or_init(|| self.rule.blocks(across))
     }
 
     /// Overwrites the pair of rows `upper` with the next generation of the middle two of the four
-    /// rows, using the fallback circuit. `lines` and `next` are scratch buffers.
+    /// rows, when no machine code was generated for that loop. `lines` and `next` are scratch
+    /// buffers.
     #[inline(always)]
     fn step_pair_without_code(
         &self,
@@ -89,7 +91,7 @@ impl<W: Word> DenseKernel<W> for SynthesisedKernel<W> {
         );
     }
 
-    /// Advances two rows in the plain layout, with the precompiled kernel if there is one.
+    /// Advances two rows in the board's own bit order, with the precompiled kernel if there is one.
     ///
     /// Otherwise the four lines of each word are listed after those of the word before, and the
     /// fallback circuit runs down the list. Half of its results mix lines of two words, and are

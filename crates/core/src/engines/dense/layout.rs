@@ -13,25 +13,28 @@
 
 use crate::simd::{MOST_PARTS, Word, swap_blocks, transpose_parts};
 
-/// The most words that an interleaved row can have. At this length, fixing up the row's ends takes
-/// about 1% of its time.
+/// The most SIMD words that a row can have while the inner loop works on it. At this length, fixing
+/// up the row's ends takes about 1% of its time.
 pub(super) const LONGEST_ROW: usize = 256;
 
-/// A row in the plain bit order, as vectors, with one more word that reading the last lane may
-/// touch.
+/// A row in the board's own bit order, as SIMD words, with one more word that a read near its end
+/// may touch.
 type PlainRow<W> = [W; LONGEST_ROW + 1];
 
-/// The plain rows of all parts of a word, one after another as `u64`s, with spare space for loads
-/// and stores that run past the end.
+/// One row in the board's own bit order for each `u64` of a SIMD word, one after another, with
+/// spare space for loads and stores that run past the end.
 type FlatRows = [u64; (LONGEST_ROW + 1) * MOST_PARTS];
 
-/// Scratch buffers for converting one row at a time between the plain and the interleaved layout.
+/// Scratch buffers for converting one row at a time between the plain layout, in which adjacent
+/// cells are adjacent bits, and the interleaved one, in which they are the same bit of adjacent
+/// words.
 pub(super) struct RowConverter<W> {
-    /// The row in the plain layout: the input of `interleave`, and the output of `deinterleave`.
-    /// For a row of n words, part p has the `u64`s from `p * n`.
+    /// The row in the board's own bit order: the input of `interleave`, and the output of
+    /// `deinterleave`. For a row of n SIMD words, the `u64`s from `p * n` go to `u64` number p of
+    /// the words.
     pub flat: FlatRows,
-    /// The contents of `flat`, regrouped so that each part's `u64`s are in that part of the
-    /// vectors.
+    /// The contents of `flat`, regrouped so that its run number p is in `u64` number p of the SIMD
+    /// words.
     plain: PlainRow<W>,
     /// A 64x64 bit matrix, halfway through its transposition.
     bytes: [[W; 8]; 8],
@@ -42,15 +45,17 @@ impl<W: Word> RowConverter<W> {
         Self { flat: [0; _], plain: [W::zeroed(); _], bytes: [[W::zeroed(); 8]; 8] }
     }
 
-    /// Converts `flat` to the interleaved layout, and stores it as row `side` (0 or 1) of `pair`.
-    /// `pair` must not include its ghost words.
+    /// Reorders the cells in `flat` so that neighbours are the same bit of adjacent words, and
+    /// stores them as row `side` (0 or 1) of `pair`. `pair` must not include the extra word at each
+    /// end.
     #[inline(always)]
     pub fn interleave(&mut self, pair: &mut [[W; 2]], side: usize) {
         gather_parts(&self.flat, pair.len(), &mut self.plain);
         interleave(&self.plain, pair, side, &mut self.bytes);
     }
 
-    /// Converts row `side` (0 or 1) of `pair` back to the plain layout, and stores it in `flat`.
+    /// Converts row `side` (0 or 1) of `pair` back to the board's own bit order, and stores it in
+    /// `flat`.
     #[inline(always)]
     pub fn deinterleave(&mut self, pair: &[[W; 2]], side: usize) {
         deinterleave(pair, side, &mut self.plain, &mut self.bytes);
@@ -58,7 +63,7 @@ impl<W: Word> RowConverter<W> {
     }
 }
 
-/// Puts `flat[p * n + i]` in part p of `plain[i]`.
+/// Puts `flat[p * n + i]` in `u64` number p of the SIMD word `plain[i]`.
 #[inline(always)]
 fn gather_parts<W: Word>(flat: &FlatRows, n: usize, plain: &mut PlainRow<W>) {
     for (start, block) in
@@ -72,7 +77,8 @@ fn gather_parts<W: Word>(flat: &FlatRows, n: usize, plain: &mut PlainRow<W>) {
     }
 }
 
-/// Puts part p of `plain[i]` in `flat[p * n + i]`. This is the inverse of [`gather_parts`].
+/// Puts `u64` number p of the SIMD word `plain[i]` in `flat[p * n + i]`. This is the inverse of
+/// [`gather_parts`].
 #[inline(always)]
 fn scatter_parts<W: Word>(plain: &PlainRow<W>, n: usize, flat: &mut FlatRows) {
     // The last block of a part may run over into the next part. The blocks go backwards, so that
@@ -86,8 +92,8 @@ fn scatter_parts<W: Word>(plain: &PlainRow<W>, n: usize, flat: &mut FlatRows) {
     }
 }
 
-/// Converts `plain[..n]` to the interleaved layout, and stores it as row `side` of `pair`, whose
-/// length is n. `bytes` is scratch space.
+/// Reorders the cells in `plain[..n]` so that neighbours are the same bit of adjacent words, and
+/// stores them as row `side` of `pair`, whose length is n. `bytes` is scratch space.
 #[inline(always)]
 fn interleave<W: Word>(
     plain: &PlainRow<W>,
@@ -120,8 +126,9 @@ fn interleave<W: Word>(
     }
 }
 
-/// Returns the 64 cells that begin at cell `start` of a row of `n` words. Cells past the end of
-/// their lane are harmless, because the transposition puts them in words that are never read.
+/// Returns the 64 cells that begin at cell `start` of a row of `n` words. The row is transposed as
+/// 64 runs of `n` cells. Cells past the end of their run are harmless, because the transposition
+/// puts them in words that are never read.
 #[inline(always)]
 fn read_bits<W: Word>(plain: &PlainRow<W>, n: usize, start: usize) -> W {
     let (word, bit) = (start / 64 % LONGEST_ROW, (start % 64) as u32);
@@ -131,8 +138,8 @@ fn read_bits<W: Word>(plain: &PlainRow<W>, n: usize, start: usize) -> W {
     plain[word].shift_right(bit) | plain[word + 1].shift_left(1).shift_left(63 - bit)
 }
 
-/// Converts row `side` of `pair`, whose length is n, to the plain bit order in `plain[..n]`. This
-/// is the inverse of [`interleave`]. `bytes` is scratch space.
+/// Converts row `side` of `pair`, whose length is n, to the board's own bit order in `plain[..n]`.
+/// This is the inverse of [`interleave`]. `bytes` is scratch space.
 #[inline(always)]
 fn deinterleave<W: Word>(
     pair: &[[W; 2]],
@@ -170,7 +177,7 @@ fn deinterleave<W: Word>(
     }
 }
 
-/// Packs 64 lanes of `n` bits, each of which starts at a word boundary, end to end into the first
+/// Packs 64 runs of `n` bits, each of which starts at a word boundary, end to end into the first
 /// `n` words of `row`.
 #[inline(always)]
 fn pack_lanes<W: Word>(row: &mut PlainRow<W>, n: usize) {

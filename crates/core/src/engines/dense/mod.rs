@@ -157,7 +157,8 @@ impl Engine for Dense {
     }
 }
 
-/// A [`Stepper`] of any word type, so that the instruction set can be chosen at run time.
+/// The engine's inner loops and buffers (a [`Stepper`]) for any SIMD type, so that the instruction
+/// set can be chosen at run time.
 trait AnyStepper: Send {
     /// Advances `board` as `request` asks, and reports to `sampler` the populations that it wants.
     /// Returns the number of generations done, which is fewer if the observer stopped the run.
@@ -172,7 +173,7 @@ trait AnyStepper: Send {
     fn time_spent_compiling(&self) -> Duration;
 }
 
-/// The job that creates a [`Stepper`] for the word type of the chosen instruction set.
+/// A callback that creates a [`Stepper`] for the SIMD type of the chosen instruction set.
 struct NewStepper<'a>(&'a Settings);
 
 impl WordJob for NewStepper<'_> {
@@ -201,7 +202,8 @@ enum PreparedMethod<W: Word> {
 }
 
 impl<W: Word> PreparedMethod<W> {
-    /// Asks the planner for the fastest method for `request`, and allocates that method's buffers.
+    /// Chooses the fastest way to advance `board` for `request` (row by row, whole or in tiles),
+    /// and allocates its buffers.
     fn new(board: &Board, request: &AdvanceRequest<'_>) -> Result<Self> {
         let settings = request.settings;
         let counts_every_row = request.counted_rows.len() == board.height();

@@ -16,26 +16,29 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The settings and the population counters that all tiles share during one pass.
+/// The settings and the population counters that all tiles share during one pass: a trip through
+/// the board that advances it by several generations.
 pub(super) struct PassContext<'a, W> {
     pub kernel: &'a dyn DenseKernel<W>,
     pub observer: &'a dyn Observer,
-    /// The number of generations that the pass advances.
+    /// The number of generations that this trip through the board advances.
     pub depth: usize,
-    /// The number of row pairs that each generation advances in one turn.
+    /// The number of row pairs that are advanced by one generation before work moves on to the next
+    /// generation.
     pub batch: usize,
     /// The progress to report for each `u64` that is stored, in generations of the whole board.
     pub progress_per_word: f64,
-    /// The generations whose population is wanted, in ascending order from the start of the pass.
-    /// Each comes with the sum of the finished tiles' populations.
+    /// The generations whose population is wanted, in ascending order, counted from the start of
+    /// this trip through the board. Each comes with the sum of the finished tiles' populations.
     pub samples: Vec<(usize, AtomicU64)>,
     /// The rows of the board whose live cells count towards a population.
     pub counted_rows: Range<usize>,
 }
 
 impl<W: Word> PassContext<'_, W> {
-    /// Advances the `pieces` of `tile` in place by `depth` generations, and adds their populations
-    /// to `samples`. `window` is the calling thread's scratch buffer.
+    /// Advances `pieces`, the rectangles of the board that make up `tile`, in place by `depth`
+    /// generations, and adds their populations to `samples`. `window` is the calling thread's
+    /// scratch buffer.
     pub fn run(&self, tile: &DenseTile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut TileWindow<W>) {
         let mut run = TileRun {
             pass: self,
@@ -59,14 +62,15 @@ impl<W: Word> PassContext<'_, W> {
     }
 }
 
-/// The working state of one tile while a thread takes it through a pass.
+/// The working state of one tile while a thread advances it by several generations.
 struct TileRun<'a, 'board, W> {
     pass: &'a PassContext<'a, W>,
     tile: &'a DenseTile<W>,
     pieces: Vec<OpenPiece<'board>>,
     ring: PairRing<'a, W>,
     converter: RowConverter<W>,
-    /// The counter of the tile's live cells, or `None` if the pass samples no population.
+    /// The counter of the tile's live cells, or `None` if no population is wanted in these
+    /// generations.
     tally: Option<TileTally<W>>,
     /// The live cells counted so far in this tile, indexed by generation. `None` for a generation
     /// that is not sampled.
@@ -74,8 +78,9 @@ struct TileRun<'a, 'board, W> {
 }
 
 impl<W: Word> TileRun<'_, '_, W> {
-    /// Streams the whole tile through the window. Each round loads a batch of rows, gives each
-    /// generation its turn, and stores the batch that has reached the last generation.
+    /// Streams the whole tile through the cache-sized ring buffer. Each iteration loads a batch of
+    /// rows, advances one batch at each generation, and stores the batch that has reached the last
+    /// generation.
     #[inline(always)]
     fn stream_rows(&mut self) {
         let PassContext { depth, batch, .. } = *self.pass;
@@ -122,8 +127,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
-    /// Returns the row that pair number 0 starts with at `generation`, counted from the top of a
-    /// piece. Negative rows are halo.
+    /// Returns the row that the first pair of rows starts with at `generation`, counted from the
+    /// top of each of the tile's rectangles. Negative rows lie above the rectangle.
     #[inline(always)]
     fn first_row(&self, generation: usize) -> isize {
         generation as isize - self.pass.depth as isize
@@ -138,7 +143,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         pairs.start.max(place(rows.start) / 2)..pairs.end.min(place(rows.end).div_ceil(2))
     }
 
-    /// Advances the row pairs numbered `pairs` by one generation, and refreshes their ghost words.
+    /// Advances the row pairs numbered `pairs` by one generation, and refreshes the words that hold
+    /// the neighbours beyond their ends.
     #[inline(always)]
     fn step(&mut self, mut pairs: Range<usize>) {
         let (pair_len, ends) = (self.ring.pair_len, self.tile.ends);
@@ -167,8 +173,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
-    /// Reads the row pairs numbered `pairs` from the board and the saved halos, and puts them in
-    /// the window in the interleaved layout.
+    /// Reads the row pairs numbered `pairs` from the board and from the saved cells around the
+    /// tile, and puts them in the ring buffer in the kernel's bit order.
     #[inline(always)]
     fn load(&mut self, pairs: Range<usize>) {
         let top = self.first_row(0);
@@ -186,8 +192,8 @@ impl<W: Word> TileRun<'_, '_, W> {
         }
     }
 
-    /// Converts the finished row pairs numbered `pairs` to the plain layout, writes them to the
-    /// board, and reports the progress.
+    /// Converts the finished row pairs numbered `pairs` to the board's own bit order, writes them
+    /// to the board, and reports the progress.
     #[inline(always)]
     fn store(&mut self, pairs: Range<usize>) {
         let piece_len = self.tile.row_len * self.tile.parts_per_piece;

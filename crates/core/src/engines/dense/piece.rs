@@ -10,30 +10,34 @@ use crate::prefetch;
 use crate::{Board, Topology};
 use std::ops::Range;
 
-/// A range of the board's columns, with the halo to their left and right. Positions are in `u64`s
-/// unless stated otherwise.
+/// A range of the board's columns, with its *halo*: the columns to the left and right that can
+/// affect it. Positions are in `u64`s unless stated otherwise.
 pub(super) struct Strip {
-    /// The words of each board row that this strip updates.
+    /// The words of each board row that lie in this range of columns, and are updated with it.
     owned: Range<usize>,
-    /// The number of halo words to the left of the owned words.
+    /// The number of words of neighbouring cells that a row has to the left of the words that it
+    /// updates.
     left: usize,
-    /// The number of words in a row of the strip, halo included.
+    /// The number of words in a row, including the neighbouring cells on both sides.
     pub len: usize,
-    /// The *margins*: the words of a row that are not plain copies of owned words. Each has its
-    /// index in the strip's row, and the runs of board cells that it is assembled from.
+    /// The *margins*: the words of a row that are not plain copies of the board words being
+    /// updated, such as those with the neighbouring cells. Each has its index in the strip's row,
+    /// and the runs of board cells that it is assembled from.
     margins: Vec<(usize, Vec<BitRun>)>,
-    /// Whether other strips overwrite the margins during a pass, so that they must be saved first.
+    /// Whether the neighbouring cells at the sides are overwritten while these columns advance, so
+    /// that they must be saved first.
     margins_change: bool,
-    /// The mask of the bits in the last owned word that are cells, and not padding.
+    /// The mask of the bits that are cells, and not padding, in the last word that is updated.
     last_mask: u64,
-    /// Whether the strip is a whole torus row that needs no halo, because its ends can be joined.
+    /// Whether these columns are the whole width of a torus, and need no copies of neighbouring
+    /// cells because a row's ends can be joined.
     pub wraps: bool,
-    /// The number of cells from the start of the strip to a plane's right edge. `None` on a torus,
-    /// or if the strip does not reach that edge.
+    /// The number of cells from the start of a row, neighbouring cells included, to a plane's right
+    /// edge. `None` on a torus, or if the row does not reach that edge.
     pub right_edge: Option<usize>,
 }
 
-/// A run of consecutive cells to copy from a board row into a margin word, as
+/// A run of consecutive cells to copy from a board row into a word at the side of a tile, as
 /// `(board_row[word] >> from << to) & mask`.
 struct BitRun {
     word: usize,
@@ -43,8 +47,9 @@ struct BitRun {
 }
 
 impl Strip {
-    /// Creates the strip that updates the words `owned` of each row, with a halo at least `depth`
-    /// cells deep. Its rows will be split evenly among `parts` parts of a SIMD word.
+    /// Creates the range of columns that updates the words `owned` of each row, and reads at least
+    /// `depth` more cells on each side. Its rows will be split evenly among `parts` of the `u64`s
+    /// of a SIMD word.
     pub fn new(
         board: &Board,
         topology: Topology,
@@ -86,19 +91,21 @@ impl Strip {
         }
     }
 
-    /// Returns the columns that the strip updates, in cells from the start of its left halo.
+    /// Returns the columns that are updated, in cells from the first of the neighbouring columns on
+    /// their left.
     pub fn owned_cells(&self) -> Range<usize> {
         64 * self.left
             ..64 * (self.left + self.owned.len()) - self.last_mask.leading_zeros() as usize
     }
 
-    /// Returns the number of margin words to save for each row before a pass.
+    /// Returns the number of words at the sides of each row that must be saved before any tile
+    /// overwrites the board.
     fn saved_margins(&self) -> usize {
         if self.margins_change { self.margins.len() } else { 0 }
     }
 
-    /// Fills `words` with one row of the strip, given the row's `owned` words and its margin words
-    /// from left to right.
+    /// Fills `words` with one row of these columns, given the `owned` words that they update and,
+    /// from left to right, the `margins` that go on either side.
     #[inline(always)]
     fn assemble(&self, owned: &[u64], margins: impl Iterator<Item = u64>, words: &mut [u64]) {
         words[self.left..][..owned.len()].copy_from_slice(owned);
@@ -107,7 +114,8 @@ impl Strip {
         }
     }
 
-    /// Returns the strip's margin words, from left to right, for a whole `row` of the board.
+    /// Returns the words that go on either side of these columns, from left to right, taken from a
+    /// whole `row` of the board.
     #[inline(always)]
     fn margins_of(&self, row: &[u64]) -> impl Iterator<Item = u64> {
         self.margins.iter().map(|(_, runs)| {
@@ -134,15 +142,17 @@ fn wrapping_runs(mut x: usize, width: usize) -> Vec<BitRun> {
     runs
 }
 
-/// A range of the rows of a strip, with the halo above and below them. A piece's rows are numbered
-/// from its first owned row, so the halo above has negative numbers.
+/// A rectangle of the board, given as a range of rows within a range of columns, with the rows
+/// above and below that can affect it. Rows are numbered from the rectangle's top, so those above
+/// it have negative numbers.
 pub(super) struct StripPiece {
-    /// The rows that this piece owns, in board coordinates.
+    /// The rows of this rectangle, in board coordinates.
     rows: Range<usize>,
-    /// The number of halo rows above the piece. It is the depth of the pass, or less near a plane's
-    /// edge.
+    /// The number of rows above the rectangle that are read. It is the number of generations that
+    /// are advanced at a time, or less near a plane's edge.
     above: usize,
-    /// The number of halo rows below the piece, which a plane's edge limits in the same way.
+    /// The number of rows below the rectangle that are read, which is also less near a plane's
+    /// edge.
     below: usize,
 }
 
@@ -155,20 +165,20 @@ impl StripPiece {
         Self { rows, above, below }
     }
 
-    /// Returns the intersection of the board rows `rows` with this piece, numbered from the piece's
-    /// first row.
+    /// Returns those of the board rows `rows` that lie in this rectangle, numbered from its top.
     pub fn rows_within(&self, rows: &Range<usize>) -> Range<isize> {
         let own = |y: usize| (y.clamp(self.rows.start, self.rows.end) - self.rows.start) as isize;
         own(rows.start)..own(rows.end)
     }
 
-    /// Returns the number of words that [`StripPiece::save_halo`] fills.
+    /// Returns the number of words that [`StripPiece::save_halo`] fills with the cells around this
+    /// rectangle.
     pub fn halo_len(&self, strip: &Strip) -> usize {
         (self.above + self.below) * strip.len + self.rows.len() * strip.saved_margins()
     }
 
-    /// Copies into `halo` the cells that this piece reads and other pieces may overwrite: the rows
-    /// above, the rows below, and then the margins of its own rows.
+    /// Copies into `halo` the cells around this rectangle, which it reads and its neighbours may
+    /// overwrite: the rows above, the rows below, and then the words at the sides of its own rows.
     pub fn save_halo(&self, strip: &Strip, board: &Board, halo: &mut [u64]) {
         let (rows, margins) = halo.split_at_mut((self.above + self.below) * strip.len);
         let (top, bottom) = (self.rows.start as i64, self.rows.end as i64);
@@ -187,7 +197,8 @@ impl StripPiece {
     }
 }
 
-/// A piece during a pass, with exclusive access to its rectangle of the board, and its saved halo.
+/// A rectangle of the board while it is being advanced, with exclusive access to its cells and a
+/// saved copy of the cells around it.
 pub(super) struct OpenPiece<'a> {
     pub piece: &'a StripPiece,
     pub strip: &'a Strip,
@@ -196,8 +207,9 @@ pub(super) struct OpenPiece<'a> {
 }
 
 impl OpenPiece<'_> {
-    /// Fills `words` with row `y` of the piece as it was before the pass, margins included. For a
-    /// row beyond the halo, which cannot affect the result, `words` is left as it is.
+    /// Fills `words` with the old contents of row `y` of the rectangle, including the neighbouring
+    /// cells at its sides. For a row too far above or below to affect the result, `words` is left
+    /// as it is.
     #[inline(always)]
     pub fn read(&mut self, y: isize, words: &mut [u64]) {
         let (strip, &StripPiece { ref rows, above, below }) = (self.strip, self.piece);
@@ -218,8 +230,9 @@ impl OpenPiece<'_> {
         }
     }
 
-    /// Writes the owned part of `words` to the board as row `y` of the piece. Returns the number of
-    /// words written, which is 0 if the piece does not own that row.
+    /// Writes `words`, without the neighbouring cells at the sides, to the board as row `y` of the
+    /// rectangle. Returns the number of words written, which is 0 if that row is outside the
+    /// rectangle.
     #[inline(always)]
     pub fn write(&mut self, y: isize, words: &[u64]) -> usize {
         let Some(row) = self.cells.row(y) else { return 0 };
@@ -229,7 +242,8 @@ impl OpenPiece<'_> {
         new.len()
     }
 
-    /// Prefetches row `y` of the piece into the cache, if the piece owns that row.
+    /// Prefetches row `y` of this rectangle of the board into the cache, unless that row is outside
+    /// the rectangle.
     #[inline(always)]
     pub fn prefetch(&mut self, y: isize) {
         if let Some(row) = self.cells.row(y) {

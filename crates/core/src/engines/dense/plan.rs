@@ -13,51 +13,56 @@ use crate::simd::Word;
 use crate::system::caches::Caches;
 use crate::{Board, Settings, Topology};
 
-/// The cost of filling a row's ghost words and starting the kernel's loop, for each row and
-/// generation.
+/// The cost of filling in the neighbours beyond a row's ends and starting the inner loop, for each
+/// row and generation. Like every cost here, its unit is the time to advance one SIMD word.
 const ROW_ENDS_COST: f64 = 1.5;
-/// The extra cost of a row's ends when bits must be carried from one part of a word to another.
+/// The extra cost of filling in the neighbours beyond a row's ends when bits must be carried from
+/// one `u64` of a SIMD word to another.
 const LINKED_ENDS_COST: f64 = 0.8;
-/// The cost of converting a row to the interleaved layout and back, for each block of up to 64
+/// The cost of converting a row to the inner loop's bit order and back, for each block of up to 64
 /// words.
 const CONVERT_BLOCK_COST: f64 = 140.0;
-/// The further cost of converting a row to the interleaved layout and back, for each word.
+/// The further cost of converting a row to the inner loop's bit order and back, for each word.
 const CONVERT_WORD_COST: f64 = 3.0;
-/// The cost of starting one generation's turn at a batch of rows.
+/// The cost of starting to advance a batch of rows by one generation.
 const TURN_COST: f64 = 15.0;
-/// The factor by which stepping slows when the window has spilled out of the second-level cache.
+/// The factor by which stepping slows when a tile's buffer of rows has spilled out of the
+/// second-level cache.
 const SPILL_FACTOR: f64 = 1.01;
-/// The cost of saving one `u64` of halo.
+/// The cost of saving one `u64` of the cells around a tile.
 const HALO_WORD_COST: f64 = 0.4;
-/// The cost of waking the threads and waiting for them, twice in a pass.
+/// The cost of waking the threads and waiting for them, twice in each trip through the board.
 const THREAD_SYNC_COST: f64 = 20_000.0;
 /// The fixed cost of each row when going row by row, without tiles.
 const PLAIN_ROW_COST: f64 = 12.0;
 /// The cost of each word when going row by row, without tiles.
 const PLAIN_WORD_COST: f64 = 2.1;
-/// The board size, in `u64`s, below which one thread does not consider tiles if the board can be
-/// converted whole.
+/// The board size, in `u64`s, below which one thread does not consider tiles if it can advance the
+/// whole board in the cache.
 const FEWEST_WORDS_FOR_TILES: usize = 2048;
 /// The fewest cells that make another thread worth having.
 const CELLS_PER_THREAD: f64 = 131_072.0;
 /// The fewest cell updates in a call that make the thread pool worth using.
 const UPDATES_FOR_A_POOL: f64 = 1e8;
-/// The fraction of the board's memory that halos and windows may take in addition. They may always
-/// take [`BASE_BYTES`] plus [`BYTES_PER_THREAD`] for each thread, if that is more.
+/// The fraction of the board's memory that working buffers may take in addition: the copies of the
+/// cells around each tile, and each thread's rows. They may always take [`BASE_BYTES`] plus
+/// [`BYTES_PER_THREAD`] for each thread, if that is more.
 const MEMORY_SHARE: f64 = 0.1;
-/// The bytes that halos and windows may take however small the board is.
+/// The bytes that the tiles' working buffers may take however small the board is.
 const BASE_BYTES: f64 = 4e6;
 /// The bytes that each thread adds to [`BASE_BYTES`].
 const BYTES_PER_THREAD: f64 = 1e6;
 
-/// The most cell updates that a thread may do in one pass, which take some seconds. The limit
-/// exists because a run can stop only between passes.
+/// The most cell updates that a thread may do in one pass through the board, which take some
+/// seconds. The limit exists because a run can stop only between passes.
 const MOST_UPDATES_IN_A_PASS: f64 = 1.2e12;
-/// The pass depth that is allowed even if it exceeds [`MOST_UPDATES_IN_A_PASS`]. Without it,
-/// conversions would take most of the time on a vast board.
+/// The number of generations in one pass through the board that is allowed even if it exceeds
+/// [`MOST_UPDATES_IN_A_PASS`]. Without it, converting the bit order would take most of the time on
+/// a vast board.
 const ALWAYS_ALLOWED_DEPTH: u64 = 64;
 
-/// The planner's input: the size and topology of the board, and the machine that will advance it.
+/// What is needed to choose how to advance a board: its size and topology, and the machine that
+/// will advance it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlanInput {
     pub width: usize,
@@ -67,8 +72,8 @@ pub(super) struct PlanInput {
     /// The number of `u64`s in a SIMD word.
     pub parts: usize,
     pub caches: Caches,
-    /// Whether populations cover the whole board. False when the board is a band of a larger one,
-    /// whose halo rows are left out of its populations.
+    /// Whether populations cover the whole board. False when the board is one process's part of a
+    /// larger one, so that the rows copied from its neighbours are left out.
     pub counts_every_row: bool,
 }
 
@@ -93,9 +98,9 @@ impl PlanInput {
         self.width.div_ceil(64)
     }
 
-    /// Returns the width in `u64`s of the widest of `strips` strips, with its halo for `depth`
-    /// generations. The result may be one too large. `parts` is the number of parts of a word that
-    /// a strip's row is split among.
+    /// Returns the width in `u64`s of the widest of `strips` vertical strips of the board, with the
+    /// cells on both sides that can affect it in `depth` generations. The result may be one too
+    /// large. `parts` is the number of `u64`s of a SIMD word that a strip's row is split among.
     fn strip_len(&self, strips: usize, depth: usize, parts: usize) -> usize {
         let (owned, halo) = (self.stride().div_ceil(strips), depth.div_ceil(64));
         match (self.topology, strips) {
@@ -107,29 +112,30 @@ impl PlanInput {
     }
 }
 
-/// The method that the planner chooses for advancing a board.
+/// A way to advance a board, which is chosen by its estimated time.
 pub(super) enum StepMethod {
-    /// One generation at a time, in the plain layout.
+    /// One generation at a time, in the board's own bit order.
     RowByRow,
-    /// The whole board at once in the interleaved layout, on one thread.
+    /// The whole board at once, on one thread, in a bit order that needs no shifts.
     Whole,
-    /// Tile by tile, in passes of many generations.
+    /// Tile by tile, many generations in each trip through the board.
     Tiles(TilingPlan),
 }
 
-/// How to cut a board into tiles, and how many generations to do in each pass.
+/// How to cut a board into tiles, and how many generations to do in each pass through it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TilingPlan {
-    /// The most generations in a pass.
+    /// The most generations in one pass through the board.
     pub depth: usize,
-    /// The number of vertical strips. The board is cut into `strips` by `bands` pieces.
+    /// The number of vertical strips. The board is cut into `strips` by `bands` rectangles.
     pub strips: usize,
     /// The number of horizontal bands.
     pub bands: usize,
-    /// The number of pieces that a tile advances side by side: a power of two, up to the number of
-    /// parts in a word.
+    /// The number of rectangles of the board that a tile advances side by side: a power of two, up
+    /// to the number of `u64`s in a SIMD word.
     pub pieces: usize,
-    /// The number of row pairs that each generation advances in one turn.
+    /// The number of row pairs that are advanced by one generation before work moves on to the next
+    /// generation.
     pub batch: usize,
     pub threads: usize,
 }
@@ -172,8 +178,8 @@ impl TilingPlan {
         best.0
     }
 
-    /// Estimates the cost of one generation under this plan. Returns `None` if its rows are too
-    /// long, or its halos and windows take too much memory or cache.
+    /// Estimates the time of one generation with this cut into tiles. Returns `None` if its rows
+    /// are too long, or its working buffers take too much memory or cache.
     fn cost_per_generation(&self, input: &PlanInput) -> Option<f64> {
         let parts = input.parts / self.pieces;
         let strip_len = input.strip_len(self.strips, self.depth, parts);
@@ -236,18 +242,19 @@ fn whole_board_costs(input: &PlanInput) -> Option<(f64, f64)> {
     suits.then_some(((rows + 1) as f64 * (1.2 * n as f64 + 2.0) + 8.0, rows as f64 * converting))
 }
 
-/// Returns the cost of converting a row of `row_len` words to the interleaved layout and back.
+/// Returns the cost of converting a row of `row_len` words to the inner loop's bit order and back.
 fn row_conversion_cost(row_len: usize) -> f64 {
     CONVERT_BLOCK_COST * row_len.div_ceil(64) as f64 + CONVERT_WORD_COST * row_len as f64
 }
 
-/// Returns the size in bytes of a pair of rows of `row_len` words, with their ghost words.
+/// Returns the size in bytes of a pair of rows of `row_len` words, with the extra word at each end
+/// of a row.
 fn pair_bytes(input: &PlanInput, row_len: usize) -> usize {
     2 * (row_len + 2) * 8 * input.parts
 }
 
-/// Returns the number of row pairs to advance in one turn, from 1 to 64. It is chosen so that a
-/// turn's rows are still in the cache for the next generation's turn.
+/// Returns the number of row pairs, from 1 to 64, to advance by one generation before moving on to
+/// the next. It is chosen so that those rows are still in the cache for the next generation.
 fn pairs_per_turn(input: &PlanInput, row_len: usize) -> usize {
     let fitting = |bytes: usize| bytes / pair_bytes(input, row_len);
     // Up to 256 bits the second level keeps pace with the kernel, and longer turns measure faster.
@@ -257,8 +264,8 @@ fn pairs_per_turn(input: &PlanInput, row_len: usize) -> usize {
         .clamp(1, 64)
 }
 
-/// Lists the plans whose costs are worth estimating. Some may break a limit on memory or row
-/// length.
+/// Lists the ways of cutting the board into tiles whose costs are worth estimating. Some may break
+/// a limit on memory or row length.
 fn candidates(input: &PlanInput, generations: u64) -> Vec<TilingPlan> {
     // The generations are split into passes of equal depth, since a short last pass would still pay
     // for a whole conversion.
@@ -290,8 +297,9 @@ fn candidates(input: &PlanInput, generations: u64) -> Vec<TilingPlan> {
     plans
 }
 
-/// Returns the numbers of strips to try: one, two, and for each of several row lengths, the fewest
-/// strips whose rows fit in that length with their halos.
+/// Returns the numbers of vertical strips to try cutting the board into: one, two, and for each of
+/// several row lengths, the fewest strips whose rows fit in that length with their neighbouring
+/// cells.
 fn strip_counts(input: &PlanInput, depth: usize, parts: usize) -> Vec<usize> {
     let mut counts = vec![1, input.stride().min(2)];
     for row_len in [256, 192, 128, 96, 64, 48, 32, 16] {
@@ -305,8 +313,8 @@ fn strip_counts(input: &PlanInput, depth: usize, parts: usize) -> Vec<usize> {
     counts
 }
 
-/// Returns the combinations of (threads, tiles in each strip) to try: one thread with one tile, and
-/// all `threads` with several tile counts that keep them busy.
+/// Returns the combinations of (threads, tiles in each vertical strip of the board) to try: one
+/// thread with one tile, and all `threads` with several tile counts that keep them busy.
 fn tile_counts(threads: usize, strips: usize) -> Vec<(usize, usize)> {
     let mut counts = vec![(1, 1)];
     if threads > 1 {

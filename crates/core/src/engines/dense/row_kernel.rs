@@ -13,8 +13,8 @@ use crate::simd::Word;
 pub(crate) struct TwoRows<'a> {
     /// The cells of the rows `c` and `d`, padded on both sides with the cells beyond the edges.
     pub new: [&'a [u64]; 2],
-    /// The saved lines of the rows `a` and `b`: three words for each row, at each word of the row.
-    /// The call replaces them with the lines of `c` and `d`.
+    /// The saved sums of each three adjacent cells in the rows `a` and `b`: three words for each
+    /// row, at each word of the row. The call replaces them with those of `c` and `d`.
     pub lines: &'a mut [u64],
     /// The output: the next generation of the rows `b` and `c`, each a whole number of SIMD words
     /// long.
@@ -23,8 +23,8 @@ pub(crate) struct TwoRows<'a> {
     pub upcoming: *const u64,
 }
 
-/// Computes the next generation of the middle two of four rows, from the saved lines of the upper
-/// two and the cells of the lower two.
+/// Computes the next generation of the middle two of four rows, from the saved three-cell sums of
+/// the upper two and the cells of the lower two.
 #[inline(always)]
 pub(super) fn step_two_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: TwoRows<'_>) {
     let TwoRows { new: [row_c, row_d], lines, next: [next_b, next_c], mut upcoming } = rows;
@@ -58,7 +58,8 @@ pub(super) fn with_sides<W: Word>(padded: &[u64]) -> [W; 4] {
     ]
 }
 
-/// Puts `line` in `kept`, and returns the line that was there.
+/// Puts `line`, a summary of three adjacent cells, in `kept`, and returns the summary that was
+/// there.
 #[inline(always)]
 fn exchange<W: Word>(kept: &mut [u64], line: Line<W>) -> Line<W> {
     let (ones, twos, centre) =

@@ -11,7 +11,7 @@ pub(super) struct KernelStepper<'a, W>(pub &'a dyn DenseKernel<W>);
 
 impl<W: Word> BandStepper for KernelStepper<'_, W> {
     /// Ten rows: two for input, two for output that cannot be written in place, and six for the
-    /// saved lines.
+    /// saved sums of three adjacent cells.
     const SCRATCH_ROWS: usize = 10;
 
     fn step(&self, mut band: BandRows<'_>, scratch: &mut [u64]) {

@@ -5,20 +5,21 @@ use crate::simd::Word;
 use std::ops::Range;
 
 /// A counter of one tile's live cells. It holds the masks that tell the cells to be counted from
-/// the halo and padding in the tile's window.
+/// the neighbouring cells and the padding that are buffered with them.
 pub(super) struct TileTally<W> {
     /// The mask of the bits to count, for each word of a row.
     columns: Vec<W>,
-    /// The rows to count in each piece of the tile, with the mask of the parts that the piece
-    /// occupies.
+    /// The rows to count in each of the tile's rectangles, with the mask of the `u64`s of a SIMD
+    /// word that the rectangle occupies.
     rows: Vec<(Range<isize>, W)>,
-    /// The rows that count in every piece.
+    /// The rows that count in every one of the tile's rectangles.
     common_rows: Range<isize>,
 }
 
 impl<W: Word> TileTally<W> {
-    /// Creates a counter for a tile whose pieces each take `parts` parts of `row_len` words. It
-    /// counts the columns `cells` of every piece, and the rows `rows[i]` of piece i.
+    /// Creates a counter for a tile whose rectangles each take `parts` of the `u64`s in each of
+    /// `row_len` SIMD words. It counts the columns `cells` of every rectangle, and the rows
+    /// `rows[i]` of rectangle i.
     pub fn new(parts: usize, row_len: usize, cells: Range<usize>, rows: Vec<Range<isize>>) -> Self {
         // In word i, lane j holds cell j * row_len + i.
         let lanes_before = |cell: usize, word: usize, part: usize| {
@@ -45,8 +46,8 @@ impl<W: Word> TileTally<W> {
         }
     }
 
-    /// Returns the number of counted live cells in the row pairs numbered `pairs`. Pair 0 of `ring`
-    /// starts with row `first_row` of each piece.
+    /// Returns the number of the tile's own live cells in the row pairs numbered `pairs`. Pair 0 of
+    /// `ring` starts with row `first_row` of each of the tile's rectangles.
     #[inline(always)]
     pub fn count(&self, ring: &mut PairRing<'_, W>, pairs: Range<usize>, first_row: isize) -> u64 {
         let mut counter = BitCounter::new();

@@ -16,7 +16,7 @@ enum Method {
     Whole,
 }
 
-/// The job that runs `case` by a given method, and checks the final board and the sampled
+/// A test that runs `case` by a given method, and checks the final board and the sampled
 /// populations.
 #[derive(Clone)]
 struct Forced<'a> {
@@ -75,7 +75,8 @@ fn sampling(case: &Case) -> (u64, u64) {
     (case.first_share % 4, 1 + case.first_share % 7)
 }
 
-/// Returns the rows whose live cells are sampled. Some cases leave rows out, as a band's halo does.
+/// Returns the rows whose live cells are sampled. Some cases leave rows out, as a process does with
+/// the rows that it copies from its neighbours.
 fn counted_rows(case: &Case) -> Range<usize> {
     if case.threads == 3 { case.height / 3..case.height - case.height / 4 } else { 0..case.height }
 }
@@ -155,7 +156,7 @@ proptest! {
 proptest! {
     #![proptest_config(testing::config(500))]
 
-    /// Checks the planner alone, so the boards can be far larger than a test could run.
+    /// Checks only the choice of tiles, so the boards can be far larger than a test could run.
     #[test]
     fn plans_keep_their_limits_on_any_machine(
         sides in [0.0..22.0, 0.0..22.0f64],

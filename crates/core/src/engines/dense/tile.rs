@@ -10,32 +10,35 @@ use crate::{Board, Topology};
 use std::ops::Range;
 
 /// One or more pieces (rectangles of the board) from the same strip of columns, which are advanced
-/// side by side, each in its own parts of the SIMD words.
+/// side by side, each in its own `u64`s of the SIMD words.
 ///
 /// A wide strip fills all parts with one piece. A narrow one would waste them, so it takes several.
 pub(super) struct DenseTile<W> {
     strip: Strip,
-    /// The pieces, each with the range of the tile's halo buffer that it uses.
+    /// The tile's rectangles of the board, each with the range of the buffer in which the cells
+    /// around it are saved.
     pieces: Vec<(StripPiece, Range<usize>)>,
-    /// The length of the tile's halo buffer, in `u64`s.
+    /// The length, in `u64`s, of the buffer in which the cells around the tile's rectangles are
+    /// saved.
     pub halo_len: usize,
     pub parts_per_piece: usize,
-    /// The number of words in a row of the window, without the two ghost words.
+    /// The number of SIMD words in one of the tile's rows, without the extra word at each end.
     pub row_len: usize,
-    /// The number of rows in the tallest piece.
+    /// The number of rows in the tallest of the tile's rectangles.
     pub height: usize,
     pub ends: RowEnds<W>,
-    /// The rows just above and below a plane, which must stay dead. Each is numbered from a piece's
-    /// first row, and comes with the mask of that piece's parts.
+    /// The rows just above and below a plane, which must stay dead. Each is numbered from the top
+    /// of one of the tile's rectangles, and comes with the mask of that rectangle's bits in a SIMD
+    /// word.
     pub dead_rows: Vec<(isize, W)>,
-    /// The rows that need computing, numbered from a piece's first row. On a plane, they are those
-    /// that are on the board or next to it for at least one piece.
+    /// The rows that need computing, numbered from the top of each of the tile's rectangles. On a
+    /// plane, they are those that are on the board or next to it for at least one rectangle.
     pub relevant_rows: Range<isize>,
 }
 
 impl<W: Word> DenseTile<W> {
-    /// Creates the tile that updates the `u64`s `owned` of each row, with one piece for each range
-    /// of rows in `bands`.
+    /// Creates the tile that updates the `u64`s `owned` of each row, with one rectangle for each
+    /// range of rows in `bands`.
     pub fn new(
         board: &Board,
         topology: Topology,
@@ -84,21 +87,22 @@ impl<W: Word> DenseTile<W> {
         }
     }
 
-    /// Returns a counter for the live cells that this tile owns within the board rows `rows`.
+    /// Returns a counter for this tile's live cells within the board rows `rows`.
     pub fn tally(&self, rows: &Range<usize>) -> TileTally<W> {
         let rows = self.pieces.iter().map(|(piece, _)| piece.rows_within(rows)).collect();
         TileTally::new(self.parts_per_piece, self.row_len, self.strip.owned_cells(), rows)
     }
 
-    /// Copies the halo of every piece from `board` into `halos`, the tile's halo buffer.
+    /// Copies the cells around each of the tile's rectangles from `board` into `halos`, before
+    /// other tiles overwrite them.
     pub fn save_halos(&self, board: &Board, halos: &mut [u64]) {
         for (piece, halo) in &self.pieces {
             piece.save_halo(&self.strip, board, &mut halos[halo.clone()]);
         }
     }
 
-    /// Prepares the pieces for a pass, by joining each to its saved halo and to the next rectangle
-    /// from `cells`.
+    /// Prepares the tile's rectangles for advancing, by joining each to the saved cells around it
+    /// and to the next borrowed rectangle from `cells`.
     pub fn open<'a>(
         &'a self,
         halos: &'a [u64],

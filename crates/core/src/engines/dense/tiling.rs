@@ -14,25 +14,26 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
 /// The approximate number of cell updates that each thread does in a *stretch*: a series of passes
-/// that runs inside the thread pool without returning to the calling thread. They take some 20 ms.
+/// through the board that runs inside the thread pool without returning to the calling thread. They
+/// take some 20 ms.
 ///
 /// The pool's threads fall asleep whenever the caller has control, and waking them can take as long
 /// as a short pass.
 const UPDATES_IN_A_STRETCH: f64 = 3e9;
 
-/// A board's division into tiles, with all the memory that its passes need.
+/// A board's division into tiles, with all the memory that is needed to advance them.
 pub(super) struct Tiling<W> {
     plan: TilingPlan,
-    /// The tiles, strip by strip from the left, and from the top down within each strip.
+    /// The tiles, column by column from the left, and from the top down within each column.
     tiles: Vec<DenseTile<W>>,
-    /// The halo buffers of all tiles, one after another in the order of `tiles`.
+    /// The saved cells around every tile, one tile after another in the order of `tiles`.
     halos: Words,
-    /// The scratch windows, one for each thread that can be busy.
+    /// The scratch buffers that a tile's rows stream through, one for each thread that can be busy.
     windows: Vec<TileWindow<W>>,
 }
 
 impl<W: Word> Tiling<W> {
-    /// Cuts `board` into tiles as `plan` says, and allocates their halos and windows.
+    /// Cuts `board` into tiles as `plan` says, and allocates their working buffers.
     pub fn new(board: &Board, topology: Topology, plan: TilingPlan) -> Result<Self> {
         let bands: Vec<_> =
             (0..plan.bands).map(|band| even_share(board.height(), plan.bands, band)).collect();
@@ -94,9 +95,9 @@ impl<W: Word> Tiling<W> {
         done
     }
 
-    /// Runs one pass: saves every tile's halo, and then advances every tile by `depth` generations.
-    /// Returns the population at each of `samples`, which are generations counted from the start of
-    /// the pass.
+    /// Runs one pass through the board: saves the cells around every tile, and then advances every
+    /// tile by `depth` generations. Returns the population at each of `samples`, which are
+    /// generations counted from the start of the pass.
     fn pass(
         &mut self,
         board: &mut Board,
@@ -131,7 +132,7 @@ impl<W: Word> Tiling<W> {
     }
 }
 
-/// Pairs each tile with its own slice of `halos`.
+/// Pairs each tile with its own slice of `halos`, the buffer for the cells around the tiles.
 fn with_halos<'a, W>(
     tiles: &'a [DenseTile<W>],
     mut halos: &'a mut [u64],
@@ -139,8 +140,8 @@ fn with_halos<'a, W>(
     tiles.iter().map_while(move |tile| Some((tile, halos.split_off_mut(..tile.halo_len)?)))
 }
 
-/// Runs `work` on every task, in parallel. Each thread uses its own window, and takes the next task
-/// from a shared queue when it is free.
+/// Runs `work` on every task, in parallel. Each thread uses its own scratch buffer, and takes the
+/// next task from a shared queue when it is free.
 fn run_tasks<W: Word, T: Send>(
     workers: &Workers,
     windows: &mut [TileWindow<W>],

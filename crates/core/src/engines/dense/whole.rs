@@ -19,34 +19,37 @@ use crate::{Board, Observer, Result, Sampler, Topology};
 /// The number of cell updates between two checks of whether the observer wants to stop.
 const UPDATES_BETWEEN_POLLS: usize = 1 << 24;
 
-/// The buffers for advancing a small board in one piece, in the interleaved layout.
+/// The buffers for advancing a small board without tiles, in a bit order that needs no shifts.
 pub(super) struct WholeBoard<W> {
     memory: AlignedWords,
     converter: Box<RowConverter<W>>,
     shape: WholeShape,
 }
 
-/// The dimensions of a small board, and of its copy in the interleaved layout.
+/// The dimensions of a small board, and of its copy in the inner loop's bit order.
 #[derive(Clone, Copy)]
 pub(super) struct WholeShape {
     width: usize,
     height: usize,
     /// Whether the board is a torus.
     wraps: bool,
-    /// The number of words in a row, which is also the number of cells in a lane.
+    /// The number of words in a row, which is also the number of consecutive cells that share one
+    /// bit position.
     pub n: usize,
-    /// The number of rows in a band. Each part of a word holds one band.
+    /// The number of rows in each of the horizontal bands that the board is cut into. Each `u64` of
+    /// a SIMD word holds one band.
     pub rows: usize,
 }
 
 impl WholeShape {
-    /// Lays out a board of `width` by `height` cells in words of `parts` parts.
+    /// Lays out a board of `width` by `height` cells in SIMD words of `parts` `u64`s.
     pub fn new(width: usize, height: usize, topology: Topology, parts: usize) -> Self {
         let wraps = topology == Topology::Torus;
         Self { width, height, wraps, n: width.div_ceil(64), rows: height.div_ceil(parts) }
     }
 
-    /// Returns the number of row pairs that hold a band with a ghost row above and one below.
+    /// Returns the number of row pairs that hold one horizontal band of the board, with the row
+    /// above it and the row below.
     pub fn pairs(self) -> usize {
         self.rows.div_ceil(2) + 1
     }
@@ -64,7 +67,7 @@ impl<W: Word> WholeBoard<W> {
         })
     }
 
-    /// Converts `board` to the interleaved layout, advances it until `generations` are done or
+    /// Converts `board` to the inner loop's bit order, advances it until `generations` are done or
     /// `observer` stops the run, and converts it back. Returns the number of generations done.
     pub fn advance(
         &mut self,
@@ -112,21 +115,23 @@ impl<W: Word> WholeBoard<W> {
     }
 }
 
-/// A small board's cells in the interleaved layout. Between generations, row y of each band is in
-/// row y of `pairs`, which is where the kernel leaves it.
+/// A small board's cells in the inner loop's bit order, with one horizontal band of the board in
+/// each `u64` of a SIMD word. Between generations, row y of each band is in row y of `pairs`, which
+/// is where the kernel leaves it.
 struct WholeRows<'a, W> {
     pairs: &'a mut [[W; 2]],
     shape: WholeShape,
 }
 
 impl<W: Word> WholeRows<'_, W> {
-    /// Returns the pair of rows that holds row `y` of each band, with a ghost word at each end.
+    /// Returns the pair of rows that holds row `y` of each horizontal band of the board, with an
+    /// extra word at each end for the neighbouring cells.
     #[inline(always)]
     fn pair(&mut self, y: usize) -> &mut [[W; 2]] {
         &mut self.pairs[y / 2 * (self.shape.n + 2)..][..self.shape.n + 2]
     }
 
-    /// Fills the rows from `board`, converting them to the interleaved layout.
+    /// Fills the rows from `board`, converting them to the inner loop's bit order.
     #[inline(always)]
     fn load(&mut self, board: &Board, converter: &mut RowConverter<W>) {
         let WholeShape { n, rows, height, .. } = self.shape;
@@ -141,7 +146,7 @@ impl<W: Word> WholeRows<'_, W> {
         }
     }
 
-    /// Converts the rows back to the plain layout, and writes them to `board`.
+    /// Converts the rows back to the board's own bit order, and writes them to `board`.
     #[inline(always)]
     fn store(&mut self, board: &mut Board, converter: &mut RowConverter<W>) {
         let WholeShape { n, rows, width, .. } = self.shape;
@@ -177,7 +182,8 @@ impl<W: Word> WholeRows<'_, W> {
         population
     }
 
-    /// Advances the rows by `generations`, setting the ghost rows and columns before each one.
+    /// Advances the rows by `generations`, filling in the neighbouring rows and columns before each
+    /// one.
     #[inline(always)]
     fn advance(&mut self, kernel: &dyn DenseKernel<W>, generations: u64) {
         let WholeShape { n, rows, width, height, wraps } = self.shape;

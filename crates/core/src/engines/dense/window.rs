@@ -18,9 +18,11 @@ pub(super) type RowPair<W> = [[W; 2]];
 
 /// A ring buffer of row pairs. Pair number p is in slot p modulo the number of slots.
 pub(super) struct PairRing<'a, W> {
-    /// The slots, followed by a spare one that takes a copy of slot 0 when a run reaches the end.
+    /// The slots, followed by a spare one that takes a copy of slot 0 when consecutive pairs reach
+    /// the end of the ring.
     words: &'a mut [[W; 2]],
-    /// The number of elements in a slot: the words of a row, and two ghosts.
+    /// The number of elements in a slot: the words of a row, and one more at each end for their
+    /// neighbours.
     pub pair_len: usize,
     slots: usize,
 }
@@ -54,7 +56,8 @@ pub(super) struct TileWindow<W> {
 }
 
 impl<W: Word> TileWindow<W> {
-    /// Allocates a window for `slots` pairs of rows of up to `longest_row` words.
+    /// Allocates the memory for a ring buffer of `slots` pairs of rows of up to `longest_row`
+    /// words.
     pub fn new(slots: usize, longest_row: usize) -> Result<Self> {
         let count = (slots + 1) * (longest_row + 2) * 2 * W::PARTS;
         Ok(Self {
@@ -64,7 +67,8 @@ impl<W: Word> TileWindow<W> {
         })
     }
 
-    /// Returns the window as a ring for rows of `row_len` words. Its old contents are not cleared.
+    /// Returns the memory as a ring buffer for rows of `row_len` words. Its old contents are not
+    /// cleared.
     pub fn ring(&mut self, row_len: usize) -> PairRing<'_, W> {
         let pair_len = row_len + 2;
         let words = bytemuck::cast_slice_mut(

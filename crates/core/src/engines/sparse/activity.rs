@@ -24,7 +24,8 @@ impl Activity {
     /// six generations. Fails where [`Sparse::new`](crate::Sparse::new) would.
     pub fn sample(board: &Board, settings: &Settings) -> Result<Self> {
         const MAX_SAMPLES: i64 = 128;
-        /// A correction for the rows that a change wakes in the neighbouring tiles.
+        /// A factor that allows for the rows that a change forces the neighbouring tiles to
+        /// compute.
         const SPREAD: f64 = 1.25;
         let (across, down) = axes(board, settings)?;
         let (columns, rows) = (across.tile_count().unwrap_or(1), down.tile_count().unwrap_or(1));

@@ -10,13 +10,13 @@ pub(super) enum TileAxis {
     /// An axis of this many cells between two *walls*, beyond which all cells are dead.
     Walled(usize),
     /// An axis of this many cells whose ends are joined. The tiles share the cells evenly, since
-    /// each must be deep enough to supply its neighbours' halos.
+    /// each must be deep enough to supply the cells that its neighbours read.
     Wrapped(usize),
 }
 
 impl TileAxis {
-    /// The minimum length of a wrapped axis, in cells. The kernel reads this many rows of a
-    /// neighbouring tile at once.
+    /// The minimum length, in cells, of an axis whose ends are joined. The kernel reads this many
+    /// rows of a neighbouring tile at once.
     const MIN_WRAPPED: usize = 8;
 
     /// Returns a wrapped axis for a torus that is `cells` long. A torus that is too short for a
@@ -61,27 +61,29 @@ impl TileAxis {
         (low, (cell - self.cell_range(low).0) as usize)
     }
 
-    /// Returns the tile that is `offset` tiles from `tile`, or `None` if that is beyond a wall.
+    /// Returns the tile that is `offset` tiles from `tile`, or `None` if that is beyond the world's
+    /// edge.
     pub fn neighbour(self, tile: i64, offset: i64) -> Option<i64> {
         self.wrap_or_clip(tile + offset, self.tile_count())
     }
 
-    /// Returns the region that is `offset` regions from `region`, or `None` if that is beyond a
-    /// wall.
+    /// Returns the region (a square of 8x8 tiles) that is `offset` regions from `region`, or `None`
+    /// if that is beyond the world's edge.
     pub fn region_beside(self, region: i64, offset: i64) -> Option<i64> {
         let regions = self.tile_count().map(|tiles| (tiles - 1) / REGION as i64 + 1);
         self.wrap_or_clip(region + offset, regions)
     }
 
-    /// Returns how many tiles `region` has along this axis: [`REGION`], or fewer in the last
-    /// region.
+    /// Returns how many tiles `region`, a square of tiles, has along this axis: [`REGION`], or
+    /// fewer in the last region.
     pub fn tiles_in_region(self, region: i64) -> usize {
         self.tile_count()
             .map_or(REGION, |tiles| REGION.min((tiles - region * REGION as i64) as usize))
     }
 
-    /// Brings `index` into `0..count` on a wrapped axis, and returns `None` if it is outside that
-    /// range on a walled one. `count` is `None` for an infinite axis, where every index is valid.
+    /// Brings `index` into `0..count` if the axis's ends are joined. If they are not, it returns
+    /// `None` for an index outside that range. `count` is `None` for an infinite axis, where every
+    /// index is valid.
     fn wrap_or_clip(self, index: i64, count: Option<i64>) -> Option<i64> {
         match (self, count) {
             (Self::Wrapped(_), Some(count)) => Some(index.rem_euclid(count)),
@@ -90,8 +92,8 @@ impl TileAxis {
         }
     }
 
-    /// Returns a mask of the cells that lie between the walls, among the 64 that begin [`STEP`]
-    /// cells before `tile`, where its halo starts. On an axis without walls, all bits are set.
+    /// Returns a mask of the cells that lie inside the world, among the 64 that begin [`STEP`]
+    /// cells before `tile`. On an axis that is infinite or has joined ends, all bits are set.
     pub fn wall_mask(self, tile: i64) -> u64 {
         let Self::Walled(cells) = self else { return u64::MAX };
         let to_wall = (STEP + cells - tile as usize * SIDE).min(64);

@@ -16,8 +16,8 @@ pub struct Sparse {
     settings: Settings,
     /// Whether `board` shows the present generation. It is updated only when it is asked for.
     pub(super) is_board_current: bool,
-    /// For each region, a mask of the tiles that may have live cells on `board`. The next update
-    /// must rewrite them, even if they have emptied since.
+    /// For each square of 8x8 tiles, a mask of the tiles that may have live cells on `board`. The
+    /// next update must rewrite them, even if they have emptied since.
     tiles_on_board: Vec<u64>,
 }
 

@@ -9,24 +9,26 @@
 use super::region::{TileId, TileRows};
 use super::tiles::TileMap;
 
-/// The minimum number of remaining steps for which a mark is set. Shorter runs would gain less than
-/// the detection costs.
+/// The minimum number of six-generation steps that must remain for the tiles to be watched for a
+/// cycle. Shorter runs would gain less than the detection costs.
 const MIN_STEPS_LEFT: u64 = 1 << 13;
-/// The limit on the number of saved tiles, which bounds their memory to 30 MB. A world that changes
-/// in more tiles is not watched.
+/// The limit on the number of tiles whose old rows are saved for cycle detection, which bounds
+/// their memory to 30 MB. A world that changes in more tiles is not watched.
 const MAX_SAVED: usize = 1 << 16;
 
-/// A tile, and its rows as they were at the mark. `None` means that it was empty.
+/// A tile, and its rows in the earlier generation that cycle detection compares with. `None` means
+/// that it was empty.
 pub(super) type SavedTile = (TileId, Option<Box<TileRows>>);
 
 /// The cycle detector, which compares the tiles with an earlier state that is called the mark.
 #[derive(Default)]
 pub(super) struct CycleWatch {
     is_marked: bool,
-    /// The tiles that have changed since the mark, with their old rows.
+    /// The tiles that have changed since the generation that is being compared with, and their rows
+    /// in that generation.
     saved: Vec<SavedTile>,
     steps_since_mark: u64,
-    /// The value of `steps_since_mark` at which the mark moves.
+    /// The value of `steps_since_mark` at which the present becomes the generation to compare with.
     steps_until_next_mark: u64,
     /// The index in `saved` of the tile that differed last time. It probably still does, so it is
     /// compared first.
@@ -34,20 +36,22 @@ pub(super) struct CycleWatch {
 }
 
 impl CycleWatch {
-    /// Returns whether a mark is set, in which case tiles must be saved before they first change.
+    /// Returns whether there is an earlier generation to compare with, in which case tiles must be
+    /// saved before they first change.
     pub fn is_marked(&self) -> bool {
         self.is_marked
     }
 
-    /// Takes over the old rows in `saved`, and stops watching if that makes too many.
+    /// Takes over the old rows of the tiles in `saved`, and stops watching for a cycle if that
+    /// makes too many.
     pub fn add_saved(&mut self, saved: &mut Vec<SavedTile>) {
         self.saved.append(saved);
         self.is_marked &= self.saved.len() < MAX_SAVED;
     }
 
-    /// Records that a step was taken, and returns a period in steps if the world is as it was at
-    /// the mark. Otherwise it moves the mark when that is due. `awake` is the number of awake
-    /// tiles.
+    /// Records a step of six generations, and returns a period in steps if the world equals the
+    /// saved earlier generation. Otherwise it makes the present the generation to compare with,
+    /// when that is due. `awake` is the number of tiles that may still change.
     pub fn on_step(&mut self, tiles: &mut TileMap, steps_left: u64, awake: usize) -> Option<u64> {
         self.steps_since_mark += 1;
         if self.is_marked {
@@ -69,7 +73,8 @@ impl CycleWatch {
         None
     }
 
-    /// Drops the saved tiles, and stops watching until the next mark is set.
+    /// Drops the saved tiles, and stops watching for a cycle until another generation is chosen to
+    /// compare with.
     pub fn unmark(&mut self, tiles: &mut TileMap) {
         for (tile, _) in self.saved.drain(..) {
             tiles.regions[tile.region()].saved = 0;

@@ -14,11 +14,11 @@ use super::tiles::{ReachedRows, TileMap};
 use super::{SIDE, STEP};
 use crate::{Observer, Result, Workers};
 
-/// The minimum number of awake tiles for each share of a step. Fewer take less time to compute than
-/// to hand to another thread.
+/// The minimum number of tiles to compute in each of the parallel tasks that a step is divided
+/// into. Fewer take less time to compute than to hand to another thread.
 const MIN_SHARE: usize = 96;
-/// The greatest number of shares for each thread. Having several balances the load when tiles or
-/// cores differ in speed.
+/// The greatest number of parallel tasks in a step, for each thread. Having several balances the
+/// load when tiles or cores differ in speed.
 const SHARES_PER_THREAD: usize = 4;
 
 /// A world of tiles, with everything needed to advance it. Both sparse engines are built on it.
@@ -26,25 +26,27 @@ pub(super) struct Field {
     pub tiles: TileMap,
     pub kernel: TileKernelCache,
     pub workers: Workers,
-    /// The regions that the next step must compute, sorted by number.
+    /// The regions (squares of 8x8 tiles) that the next six-generation step must compute, sorted by
+    /// number.
     awake: Vec<AwakeRegion>,
-    /// The number of awake tiles in all those regions.
+    /// The number of tiles that the next six-generation step must compute.
     awake_tiles: usize,
-    /// Whether every row near a live cell must be woken, because what last changed is unknown. That
-    /// is so at the start, and after a step that failed to create a region.
+    /// Whether every row near a live cell must be computed, because what last changed is unknown.
+    /// That is so at the start, and after a step that failed to create a region of tiles.
     must_wake_all: bool,
-    /// The threads' shares of the current step. They are kept between steps only to reuse their
-    /// buffers.
+    /// The parallel tasks that the current six-generation step is divided into. They are kept
+    /// between steps only to reuse their buffers.
     shares: Vec<StepShare>,
-    /// The minimum number of awake tiles for each share. It is [`MIN_SHARE`] except in tests, which
-    /// lower it so that small worlds have many shares.
+    /// The minimum number of tiles to compute in each parallel task. It is [`MIN_SHARE`] except in
+    /// tests, which lower it so that small worlds have many tasks.
     pub min_share: usize,
     /// The number of generations, from 0 to 5, by which the stored tiles lag behind the present.
-    /// Only whole steps are stored, since any other count would wake every oscillator.
+    /// Only whole steps of six are stored, since after any other count every oscillator would seem
+    /// to have changed.
     pub behind: usize,
-    /// The number of rows that the last step read, as a measure of its cost.
+    /// The number of rows that the last six-generation step read, as a measure of its cost.
     pub rows_read: usize,
-    /// The number of regions at which idle regions are next removed.
+    /// The number of regions (squares of 8x8 tiles) at which the empty ones are next removed.
     next_sweep: usize,
     /// The cache of tile populations. It is `None` until the population is first asked for.
     pub populations: Option<Populations>,
@@ -106,8 +108,9 @@ impl Field {
         (stepped.saturating_sub(behind as u128) as u64, outcome)
     }
 
-    /// Takes steps until `steps_left` is 0, at least `max_awake` tiles are awake, or `observer`
-    /// asks to stop. It skips steps once the world is asleep or repeats.
+    /// Takes steps of six generations until `steps_left` is 0, at least `max_awake` tiles need
+    /// computing, or `observer` asks to stop. It skips steps once the world has stopped changing or
+    /// repeats.
     fn take_steps(
         &mut self,
         steps_left: &mut u64,
@@ -132,8 +135,8 @@ impl Field {
         Ok(())
     }
 
-    /// Advances the awake tiles by one step of six generations. If it fails, the cells are
-    /// unchanged.
+    /// Advances the tiles that can change by one step of six generations. If it fails, the cells
+    /// are unchanged.
     fn step(&mut self, watch: &mut CycleWatch) -> Result<()> {
         // An awake tile may need memory twice: for its new rows while they wait in its share, and
         // for its own rows if it was empty.
@@ -177,8 +180,8 @@ impl Field {
         woken
     }
 
-    /// Divides the awake regions into shares with about equal numbers of awake tiles, and returns
-    /// the number of shares.
+    /// Divides the regions (squares of 8x8 tiles) that need computing into parallel tasks of about
+    /// equal work, and returns the number of tasks.
     fn assign_shares(&mut self) -> usize {
         let count = match self.awake_tiles / self.min_share {
             count @ 2.. if self.workers.count() > 1 => count.min(self.max_shares()),
@@ -201,7 +204,8 @@ impl Field {
         count
     }
 
-    /// Returns the greatest number of shares into which a step may be divided.
+    /// Returns the greatest number of parallel tasks into which a six-generation step may be
+    /// divided.
     fn max_shares(&self) -> usize {
         // With more threads than cores, there is one share a core: each share may wake a thread,
         // and steps are too short for threads to take turns. Tests that lower `min_share` are
@@ -210,8 +214,8 @@ impl Field {
         for_scarce_cores.unwrap_or(SHARES_PER_THREAD * self.workers.count())
     }
 
-    /// Updates `awake_tiles` from the list of awake regions, and invalidates those tiles' cached
-    /// populations.
+    /// Sets `awake_tiles` to the number of tiles that the next step must compute, and invalidates
+    /// those tiles' cached populations.
     fn count_awake_tiles(&mut self) {
         self.awake_tiles = self.awake.iter().map(|listed| listed.tiles.count_ones() as usize).sum();
         // Only awake tiles need counting again. A sleeping tile keeps its six populations.
@@ -222,8 +226,8 @@ impl Field {
         }
     }
 
-    /// Removes the idle regions of an unbounded world, if enough have been created since the last
-    /// sweep.
+    /// Removes an unbounded world's regions (squares of 8x8 tiles) that are far from any activity,
+    /// if enough have been created since this was last done.
     fn sweep_if_due(&mut self, watch: &mut CycleWatch) {
         let tiles = &mut self.tiles;
         if tiles.is_unbounded() && tiles.region_count() >= self.next_sweep {
@@ -235,7 +239,8 @@ impl Field {
         }
     }
 
-    /// Wakes every row that is within a step's reach of a live cell, if `must_wake_all` is set.
+    /// Marks every row within six cells of a live cell as needing to be computed, if
+    /// `must_wake_all` is set.
     fn wake_all_if_needed(&mut self) -> Result<()> {
         if !self.must_wake_all {
             return Ok(());
@@ -258,8 +263,8 @@ impl Field {
     }
 }
 
-/// Wakes the rows in `reach`, and creates their region if it is missing. Returns the region's
-/// number if it was asleep until now.
+/// Marks the rows in `reach` as needing to be computed, and creates their region of 8x8 tiles if it
+/// is missing. Returns the region's number if it had no such rows until now.
 fn wake(tiles: &mut TileMap, reach: ReachedRows) -> Result<Option<u32>> {
     let tile = tiles.ensure_reached_tile(reach)?;
     let region = &mut tiles.regions[tile.region()];
@@ -268,8 +273,9 @@ fn wake(tiles: &mut TileMap, reach: ReachedRows) -> Result<Option<u32>> {
     Ok((!was_listed).then_some(tile.region() as u32))
 }
 
-/// Creates the regions that `shares` found missing, and adds each newly woken region to the share
-/// that owns it. If a region cannot be created, the others that woke are still handed over.
+/// Creates the regions (squares of 8x8 tiles) that the parallel tasks in `shares` found missing,
+/// and gives each region that newly needs computing to the task that is responsible for it. If a
+/// region cannot be created, the others are still handed over.
 ///
 /// This runs on one thread, between the two halves of a step. It is seldom much work, since a
 /// glider takes hundreds of steps to cross a region.

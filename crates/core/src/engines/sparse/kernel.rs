@@ -19,8 +19,8 @@ use std::cell::Cell;
 
 /// The code that advances tiles, specialised for one rule and one instruction set.
 pub(super) trait TileKernel: Send + Sync {
-    /// Advances the rows of `tasks` by `generations`, from 1 to 6, and appends the differences to
-    /// `changes`. The tiles themselves are only read.
+    /// Advances the ranges of tile rows in `tasks` by `generations`, from 1 to 6, and appends the
+    /// differences to `changes`. The tiles themselves are only read.
     fn run(&self, tiles: &TileMap, tasks: &[Task], generations: usize, changes: &mut ChangeList);
 }
 
@@ -33,7 +33,7 @@ pub(super) fn for_settings(settings: &Settings) -> Result<TileKernelCache> {
     settings.isa.run(KernelBuilder(settings))
 }
 
-/// A job that prepares the kernel for some settings, once the word type is chosen.
+/// A callback that prepares the kernel for some settings, once the SIMD type is chosen.
 pub(super) struct KernelBuilder<'a>(pub &'a Settings);
 
 impl WordJob for KernelBuilder<'_> {
@@ -55,7 +55,7 @@ impl WordJob for KernelBuilder<'_> {
     }
 }
 
-/// A job that builds the kernel once a precompiled circuit is chosen.
+/// A callback that builds the kernel once the rule's precompiled logic circuit is chosen.
 struct WithCircuit;
 
 impl<W: Word> CircuitJob<W> for WithCircuit {
@@ -71,8 +71,8 @@ impl<W: Word> CircuitJob<W> for WithCircuit {
     }
 }
 
-/// Advances `rows`, which come in pairs, in place with `circuit`. Each generation is two rows
-/// shorter than the last, and is written one row higher.
+/// Advances `rows`, which come in pairs, in place with the rule's logic gates `circuit`. Each
+/// generation is two rows shorter than the last, and is written one row higher.
 #[inline(always)]
 fn step_rows<W: Word, C: Circuit<W>>(mut circuit: C, rows: &mut [[W; 2]], generations: usize) {
     for generation in 0..generations {
@@ -108,8 +108,8 @@ struct BatchKernel<W>(Box<StepRows<W>>);
 /// A function that advances pairs of rows in place by some generations, as [`step_rows`] does.
 type StepRows<W> = dyn Fn(&mut [[W; 2]], usize) + Send + Sync;
 
-/// One tile's rows, with a halo on all four sides. The tile's row 0 is at index [`ORIGIN`], and its
-/// column 0 is in bit [`STEP`].
+/// One tile's rows, with the neighbouring tiles' nearest cells on all four sides. The tile's row 0
+/// is at index [`ORIGIN`], and its column 0 is in bit [`STEP`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct HaloedRows([u64; 80]);
@@ -131,22 +131,22 @@ thread_local! {
     static SCRATCH: Cell<Option<Box<TileScratch>>> = const { Cell::new(None) };
 }
 
-/// The working state for the tiles that are advanced together, one in each 64-bit part of a word.
+/// The working state for the tiles that are advanced together, one in each `u64` of a SIMD word.
 struct TileBatch<'a, W> {
-    /// The rows of each part's tile with their halos, before they are transposed.
+    /// The rows of each tile in the batch, with the cells around it, before they are transposed.
     haloed: &'a mut [HaloedRows; MOST_PARTS],
     /// The rows before the step. Each word holds one row of every tile.
     old: &'a mut [W; 64],
     /// The rows that are advanced in place. They start as a copy of `old`.
     new: &'a mut [W; 64],
-    /// The number of words in use in `old` and `new`. All parts go through as many rows as the
-    /// tallest task needs.
+    /// The number of words in use in `old` and `new`. All tiles go through as many rows as the one
+    /// that needs the most.
     len: usize,
-    /// For each part, the first row of its tile that is computed.
+    /// For each tile in the batch, the first row that is computed.
     first_rows: [usize; MOST_PARTS],
-    /// For each part, a mask of all the columns that its tile has.
+    /// For each tile in the batch, a mask of all the columns that it has.
     columns: [u64; MOST_PARTS],
-    /// For each part, a mask of all the rows that its tile has.
+    /// For each tile in the batch, a mask of all the rows that it has.
     rows: [u64; MOST_PARTS],
 }
 
@@ -194,8 +194,8 @@ impl<W: Word> TileKernel for BatchKernel<W> {
 }
 
 impl<W: Word> BatchKernel<W> {
-    /// Advances `batch` one generation at a time, and after each clears the cells that were born
-    /// beyond the edge of a walled world.
+    /// Advances the tiles in `batch` one generation at a time, and after each clears the cells that
+    /// were born beyond the world's edge.
     #[inline(always)]
     fn step_within_walls(
         &self,
@@ -223,8 +223,8 @@ impl<W: Word> BatchKernel<W> {
 }
 
 impl<W: Word> TileBatch<'_, W> {
-    /// Loads the rows of `tasks` and their halos into `old` and `new`. Returns whether any tile's
-    /// halo crosses the edge of a walled world.
+    /// Loads the tile rows in `tasks`, and the cells around them, into `old` and `new`. Returns
+    /// whether any of those cells lie beyond an edge of the world that is not joined.
     #[inline(always)]
     fn load(&mut self, tiles: &TileMap, tasks: &[Task]) -> bool {
         let tallest = tasks.iter().fold(0, |most, task| most.max(usize::from(task.window)));
@@ -319,7 +319,7 @@ fn prefetch_rows(tiles: &TileMap, task: &Task) {
 }
 
 /// Fills `haloed` with `len` rows from row `first - STEP`, for the tile in the middle of `columns`
-/// and `rows`. The halo's cells come from the eight neighbouring tiles.
+/// and `rows`. The cells around the tile come from its eight neighbours.
 #[inline(always)]
 fn gather<W: Word>(
     tiles: &TileMap,
@@ -344,7 +344,8 @@ fn gather<W: Word>(
     }
 }
 
-/// Three adjacent columns of tiles. The outer two supply the middle one's left and right halos.
+/// Three adjacent columns of tiles. The outer two supply the cells to the left and right of the
+/// middle one.
 struct ColumnTriple<'a> {
     tiles: &'a TileMap,
     region: &'a Region,
@@ -360,7 +361,7 @@ impl ColumnTriple<'_> {
     }
 
     /// Fills `output` with the rows of the middle tile of `row`, from row `start` on. Each has the
-    /// halo from the left and right tiles joined to it.
+    /// nearest cells of the left and right tiles joined to it.
     #[inline(always)]
     fn join_rows<W: Word>(&self, row: TileSpan, start: usize, output: &mut [u64]) {
         let range = start..start + output.len();

@@ -9,15 +9,15 @@ use super::tiles::TileMap;
 use crate::cells::digest::CountOnes;
 use crate::{Isa, Result};
 
-/// The number of tiles that are advanced to the present at a time. It is enough to divide among
-/// threads, and too few for their memory to matter.
+/// The number of stored tiles that are brought up to the present generation at a time. It is enough
+/// to divide among threads, and too few for their memory to matter.
 const TILES_PER_BATCH: usize = 2048;
 /// The number of tiles in one job for the thread pool.
 const TILES_PER_JOB: usize = 128;
 
 impl Field {
-    /// Returns, for each region, a mask of the tiles that may have live cells at any generation up
-    /// to the next whole step.
+    /// Returns, for each square of 8x8 tiles, a mask of the tiles that may have live cells within
+    /// six generations of the stored one.
     pub fn tiles_in_reach(&self) -> Vec<u64> {
         let mut masks = vec![0; self.tiles.regions.len()];
         for tile in self.tiles.occupied() {
@@ -30,8 +30,8 @@ impl Field {
         masks
     }
 
-    /// Calls `visit` with the present cells of each tile in `masks`, which has a mask of tiles for
-    /// each region. Stops at the first error that `visit` returns.
+    /// Calls `visit` with the present cells of each tile in `masks`, which has a mask for each
+    /// square of 8x8 tiles. Stops at the first error that `visit` returns.
     pub fn for_each_tile(
         &self,
         masks: &[u64],
@@ -73,8 +73,8 @@ impl Field {
         Ok(())
     }
 
-    /// Returns the number of live cells at the present generation. It counts only the tiles that
-    /// have been awake since they were last counted at this generation of a step.
+    /// Returns the number of live cells at the present generation. Counts are cached for each
+    /// generation modulo 6, and only the tiles that may have changed since are counted again.
     pub fn population(&mut self) -> Result<u64> {
         let mut populations = self.populations.take().unwrap_or_else(|| {
             let mut populations = Populations::default();

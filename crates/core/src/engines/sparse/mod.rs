@@ -41,10 +41,11 @@ pub use activity::Activity;
 pub use bounded::Sparse;
 pub use plane::SparsePlane;
 
-/// The number of generations in a step, which is also the depth of a tile's halo in cells.
+/// The number of generations that tiles advance at a time, called a step. It is also the depth in
+/// cells of a tile's halo, the border that it reads from its neighbours.
 const STEP: usize = 6;
 /// The greatest width and height of a tile, in cells.
 const SIDE: usize = 64 - 2 * STEP;
-/// The number of tiles along a region's side. A set of a region's tiles is therefore a `u64` mask,
-/// with tile (x, y) in bit 8y + x.
+/// The number of tiles along the side of a region, the square in which tiles are grouped. A set of
+/// a region's tiles is therefore a `u64` mask, with tile (x, y) in bit 8y + x.
 const REGION: usize = 8;

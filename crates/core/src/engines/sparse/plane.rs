@@ -13,18 +13,19 @@ use crate::{Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, S
 pub struct SparsePlane {
     pub(super) field: Field,
     isa: Isa,
-    /// The layout of the tiles if the world is a tube, or `None` on the whole plane.
+    /// The layout of the tiles if the world is infinite in only one direction, or `None` on the
+    /// whole plane.
     tube: Option<TubeTiling>,
 }
 
 impl SparsePlane {
-    /// The x and the y of a cell in the middle of a tile that lies well inside its region. A small
-    /// pattern is cheapest to run there, since tiles and regions meet at the origin.
+    /// The x and the y of a cell in the middle of a tile that lies well inside its region of 8x8
+    /// tiles. A small pattern is cheapest to run there, since tiles and regions meet at the origin.
     #[doc(hidden)]
     pub const MIDDLE_OF_A_TILE: i64 = ((super::REGION - 1) * super::SIDE / 2) as i64;
 
     /// Creates an engine with a copy of `pattern`. The topology in `settings` is ignored, but its
-    /// tube is used if it has one.
+    /// `tube`, which bounds the plane in one direction, is used if it has one.
     ///
     /// Fails on a rule with B0, on a pattern that does not fit in the tube, or if memory is short.
     pub fn new(pattern: &Pattern, settings: &Settings) -> Result<Self> {

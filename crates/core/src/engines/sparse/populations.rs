@@ -6,28 +6,29 @@
 use super::STEP;
 use super::region::{TILES, TileId};
 
-/// A cache of the population of every tile, at each of the six generations of a step.
+/// A cache of the population of every tile, for each generation modulo 6.
 #[derive(Default)]
 pub(super) struct Populations {
-    /// The cached counts of each region, indexed by its number.
+    /// The cached populations of each square of 8x8 tiles, indexed by its number.
     regions: Vec<RegionCounts>,
-    /// For each phase, the sum of all cached counts, including stale ones.
+    /// For each generation modulo 6, the sum of all cached tile populations, including stale ones.
     totals: [u64; STEP],
-    /// For each phase, the numbers of the regions that have stale counts.
+    /// For each generation modulo 6, the numbers of the regions (squares of 8x8 tiles) that have
+    /// stale counts.
     stale: [Vec<u32>; STEP],
 }
 
-/// The cached populations of one region's tiles.
+/// The cached populations of the tiles in one square of 8x8 tiles.
 #[derive(Clone, Copy)]
 struct RegionCounts {
-    /// For each phase, a mask of the tiles that must be counted again.
+    /// For each generation modulo 6, a mask of the tiles that must be counted again.
     stale: [u64; STEP],
     populations: [[u16; TILES]; STEP],
 }
 
 impl Populations {
-    /// Invalidates, at every phase, the counts of the tiles of `region` that are in the mask
-    /// `tiles`.
+    /// Invalidates all cached populations of the tiles in the mask `tiles`, which belong to the
+    /// square of 8x8 tiles numbered `region`.
     #[inline]
     pub fn mark_stale(&mut self, region: u32, tiles: u64) {
         if self.regions.len() <= region as usize {
@@ -42,8 +43,9 @@ impl Populations {
         }
     }
 
-    /// Returns the tiles whose counts at `phase` are stale, and clears their stale flags. The
-    /// caller must then pass each one's count to [`Populations::record`].
+    /// Returns the tiles whose cached populations for `phase`, the generation modulo 6, are stale,
+    /// and clears their stale flags. The caller must then pass each one's count to
+    /// [`Populations::record`].
     pub fn take_stale(&mut self, phase: usize) -> Vec<TileId> {
         let tiles = |region: u32| {
             TileId::each(region, std::mem::take(&mut self.regions[region as usize].stale[phase]))
@@ -51,15 +53,15 @@ impl Populations {
         self.stale[phase].drain(..).flat_map(tiles).collect()
     }
 
-    /// Stores the population of `tile` at `phase`, and updates the total.
+    /// Stores the population of `tile` for `phase`, the generation modulo 6, and updates the total.
     pub fn record(&mut self, tile: TileId, phase: usize, population: u16) {
         let known = &mut self.regions[tile.region()].populations[phase][tile.index()];
         let old = std::mem::replace(known, population);
         self.totals[phase] = self.totals[phase] + u64::from(population) - u64::from(old);
     }
 
-    /// Returns the population of all tiles at `phase`. It is correct only once the stale tiles have
-    /// been counted again.
+    /// Returns the population of all tiles for `phase`, the generation modulo 6. It is correct only
+    /// once the stale tiles have been counted again.
     pub fn total(&self, phase: usize) -> u64 {
         self.totals[phase]
     }

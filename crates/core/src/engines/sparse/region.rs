@@ -5,11 +5,11 @@ use super::axis::TileAxis;
 use super::{REGION, SIDE};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// The number of tiles in a full region.
+/// The number of tiles in a full region, the square in which tiles are grouped.
 pub(super) const TILES: usize = REGION * REGION;
 
-/// The number of the placeholder region, which stands for every region that does not exist. It is
-/// always empty.
+/// The number of the placeholder region (square of tiles), which stands for every region that does
+/// not exist. It is always empty.
 pub(super) const VOID: u32 = 0;
 /// The index in [`Region::neighbours`] of the region itself.
 pub(super) const MIDDLE: usize = 4;
@@ -30,12 +30,13 @@ impl TileRows {
     }
 }
 
-/// The identifier of a tile, which packs its region's number and its index in that region.
+/// The identifier of a tile, which packs the number of its region (a square of 8x8 tiles) and its
+/// index in that region.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct TileId(u32);
 
 impl TileId {
-    /// The greatest number of regions whose tiles can all have identifiers.
+    /// The greatest number of regions (squares of 8x8 tiles) whose tiles can all have identifiers.
     pub const MAX_REGIONS: usize = u32::MAX as usize / TILES;
 
     #[inline(always)]
@@ -43,19 +44,21 @@ impl TileId {
         Self(region * TILES as u32 + index as u32)
     }
 
-    /// Returns the identifiers of the tiles of `region` whose bits are set in `tile_mask`.
+    /// Returns the identifiers of the tiles whose bits are set in `tile_mask`, in the square of 8x8
+    /// tiles numbered `region`.
     #[inline(always)]
     pub fn each(region: u32, tile_mask: u64) -> impl Iterator<Item = Self> {
         set_bits(tile_mask).map(move |index| Self::new(region, index))
     }
 
-    /// Returns the number of the tile's region, which is its index in the list of all regions.
+    /// Returns the number of the tile's region (a square of 8x8 tiles), which is its index in the
+    /// list of all regions.
     #[inline(always)]
     pub fn region(self) -> usize {
         self.0 as usize / TILES
     }
 
-    /// Returns the tile's index in its region, which is 8y + x.
+    /// Returns the tile's index in its square of 8x8 tiles, which is 8y + x.
     #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize % TILES
@@ -72,22 +75,24 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A column or a row of tiles, described relative to a region that it is in or next to.
+/// A column or a row of tiles, described relative to a region (a square of 8x8 tiles) that it is in
+/// or next to.
 #[derive(Clone, Copy)]
 #[repr(align(4))]
 pub(super) struct TileSpan {
-    /// The region that contains the span: 0 for the previous one, 1 for this one, 2 for the next.
+    /// The square of 8x8 tiles that contains this column or row: 0 for the previous one, 1 for this
+    /// one, 2 for the next.
     pub side: u8,
-    /// The span's column or row number in the region that contains it.
+    /// The number of this column or row in the square of 8x8 tiles that contains it.
     pub index: u8,
     /// The width of the column or the height of the row, in cells.
     pub cells: u8,
-    /// Whether the span lies outside a walled world, so that its tiles do not exist.
+    /// Whether this column or row lies beyond the world's edge, so that its tiles do not exist.
     pub is_beyond_wall: bool,
 }
 
-/// Returns the columns or rows of tiles that `region` has along `axis`, preceded by the last of the
-/// previous region and followed by the first of the next.
+/// Returns the columns or rows of tiles that `region`, a square of 8x8 tiles, has along `axis`,
+/// preceded by the last of the previous region and followed by the first of the next.
 fn tile_spans(axis: TileAxis, region: i64) -> [TileSpan; REGION + 2] {
     let (first, count) = (region * REGION as i64, axis.tiles_in_region(region));
     std::array::from_fn(|slot| {
@@ -101,20 +106,22 @@ fn tile_spans(axis: TileAxis, region: i64) -> [TileSpan; REGION + 2] {
     })
 }
 
-/// A square of up to 8x8 tiles, with links to its neighbours and a record of which rows are awake.
+/// A square of up to 8x8 tiles, with links to its neighbours and a record of which rows are
+/// *awake*, and so must be computed next.
 ///
 /// While tiles are computed, all threads read every region, and wake tiles through its atomic
 /// fields.
 #[repr(C, align(64))]
 pub(super) struct Region {
-    /// The numbers of the 3x3 regions centred on this one, row by row from the north-west. A
-    /// missing region is [`VOID`].
+    /// The numbers of the 3x3 regions (squares of tiles) centred on this one, row by row from the
+    /// north-west. A missing region is [`VOID`].
     pub neighbours: [u32; 9],
     /// The region's columns of tiles, with a neighbour's column at each end.
     pub columns: [TileSpan; REGION + 2],
     /// The region's rows of tiles, with a neighbour's row at each end.
     pub rows: [TileSpan; REGION + 2],
-    /// A mask of the tiles whose halos cross the edge of a walled world.
+    /// A mask of the tiles whose six-cell borders cross an edge of the world beyond which all is
+    /// dead.
     pub at_wall: u64,
     /// The cells of each tile. `None` is an empty tile, which takes no memory.
     pub tiles: [Option<Box<TileRows>>; TILES],
@@ -124,22 +131,25 @@ pub(super) struct Region {
     pub saved: u64,
     /// A mask of the tiles that lie within the world.
     pub existing: u64,
-    /// The region's column and row in the world, counted in regions.
+    /// The column and row of this square of tiles in the world, counted in such squares.
     pub position: (i64, i64),
-    /// Whether the region is in the field's list of awake regions, or is about to be added to it.
+    /// Whether this square of tiles is in the list of those that the next step computes, or is
+    /// about to be added to it.
     pub is_listed: AtomicBool,
-    /// The rows that the next step must compute. Only the thread that owns the region writes this.
+    /// The rows that the next six-generation step must compute. Only the thread that is responsible
+    /// for these tiles writes this.
     pub awake: AwakeRows,
-    /// The rows that other threads have woken. They are merged into `awake` at the end of the step.
+    /// The rows that other threads have marked as needing to be computed. They are merged into
+    /// `awake` at the end of the step.
     pub remote_wakes: AwakeRows,
 }
 
-/// A set of rows of a region's tiles that must be computed.
+/// The rows that must be computed, in a square of 8x8 tiles.
 #[repr(C)]
 pub(super) struct AwakeRows {
-    /// A mask of the tiles that have any awake rows.
+    /// A mask of the tiles that have any rows to compute.
     pub tiles: AtomicU64,
-    /// A mask of the awake rows of each tile.
+    /// A mask of the rows to compute in each tile.
     pub rows: [AtomicU64; TILES],
 }
 
@@ -148,7 +158,7 @@ impl AwakeRows {
         Self { tiles: 0.into(), rows: [const { AtomicU64::new(0) }; _] }
     }
 
-    /// Wakes the rows in the mask `rows` of the tile at `index`.
+    /// Marks the rows in the mask `rows` of the tile at `index` as needing to be computed.
     pub fn add(&mut self, index: usize, rows: u64) {
         *self.tiles.get_mut() |= 1 << index;
         *self.rows[index].get_mut() |= rows;
@@ -156,8 +166,8 @@ impl AwakeRows {
 }
 
 impl Region {
-    /// Returns an empty region at `position`, which is counted in regions. It is not yet linked to
-    /// any neighbours.
+    /// Returns an empty square of tiles at `position`, which is counted in such squares. It is not
+    /// yet linked to any neighbours.
     pub fn new(across: TileAxis, down: TileAxis, position: (i64, i64)) -> Self {
         // The product of a mask of columns and a mask of rows, whose bits are spaced 8 apart, is
         // the mask of the tiles where they cross.
@@ -189,7 +199,8 @@ impl Region {
         }
     }
 
-    /// Returns whether the region is part of the world, rather than removed or the placeholder.
+    /// Returns whether this square of tiles is part of the world, rather than removed or the
+    /// placeholder.
     pub fn is_in_use(&self) -> bool {
         self.neighbours[MIDDLE] != VOID
     }
@@ -203,8 +214,8 @@ impl Region {
         [[columns[x], columns[x + 1], columns[x + 2]], [rows[y], rows[y + 1], rows[y + 2]]]
     }
 
-    /// Returns the tile where `column` and `row` cross, which may be in a neighbouring region. If
-    /// that region does not exist, the tile is one of [`VOID`]'s.
+    /// Returns the tile where `column` and `row` cross, which may be in a neighbouring region
+    /// (square of 8x8 tiles). If that region does not exist, the tile is one of [`VOID`]'s.
     #[inline(always)]
     pub fn tile_at(&self, column: TileSpan, row: TileSpan) -> TileId {
         let region = self.neighbours[usize::from(3 * row.side + column.side)];

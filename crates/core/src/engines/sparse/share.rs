@@ -15,45 +15,50 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The number of tasks that are sorted by height at a time. The kernel computes several tiles side
-/// by side, so tasks of similar height belong together. Sorting in chunks keeps neighbouring tiles
-/// close in the list and in the cache.
+/// The number of tiles that are sorted at a time by how many rows they must compute. The kernel
+/// computes several tiles side by side, so those with similar numbers belong together. Sorting in
+/// chunks keeps neighbouring tiles close in the list and in the cache.
 const SORT_CHUNK: usize = 128;
-/// How many changes ahead a commit prefetches rows.
+/// How many changed tiles ahead to prefetch, while new rows are written back to the tiles.
 const PREFETCH_DISTANCE: usize = 8;
-/// The greatest number of empty tile buffers that a share keeps for reuse.
+/// The greatest number of empty tile buffers that each parallel task keeps for reuse.
 const MAX_SPARE_TILES: usize = 64;
 
-/// An entry in a list of the regions that have rows to compute.
+/// An entry in a list of the regions (squares of 8x8 tiles) that have rows to compute.
 #[derive(Clone, Copy)]
 pub(super) struct AwakeRegion {
-    /// The region's number.
+    /// The index of this square of tiles in the list of all of them.
     pub region: u32,
-    /// A mask of the region's awake tiles.
+    /// A mask of the tiles that have rows to compute.
     pub tiles: u64,
 }
 
-/// The part of a step that one thread does, with its buffers and results. It is aligned so that two
-/// threads never write to one cache line.
+/// The part of a six-generation step that one thread does, with its buffers and results. It is
+/// aligned so that two threads never write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct StepShare {
-    /// The numbers of the regions that this share owns during the step.
+    /// The numbers of the regions (squares of 8x8 tiles) that only this thread may write during the
+    /// step.
     pub owned_regions: Range<usize>,
-    /// The owned regions that are awake.
+    /// This thread's regions (squares of 8x8 tiles) that have rows to compute.
     pub awake: Vec<AwakeRegion>,
-    /// The numbers of the sleeping regions, owned by any share, that this share was the first to
-    /// wake.
+    /// The numbers of the idle regions (squares of 8x8 tiles), of any thread, in which this thread
+    /// was the first to mark rows for computing.
     pub woken: Vec<u32>,
-    /// The rows that this share could not wake, because their regions do not exist yet.
+    /// The rows that must be computed next but could not be marked, because their square of 8x8
+    /// tiles does not exist yet.
     pub missing: Vec<ReachedRows>,
-    /// The new rows, which wait here between the two halves of the step.
+    /// The new rows, which wait here until every thread has finished reading the old ones.
     pub changes: ChangeList,
-    /// The old rows of the tiles that changed for the first time since the cycle detector's mark.
+    /// The old rows of the tiles that changed for the first time since the generation that cycle
+    /// detection compares with.
     pub saved: Vec<SavedTile>,
-    /// The number of rows that the kernel read for this share, including halos.
+    /// The number of rows that the kernel read for this thread's tiles, including the neighbouring
+    /// rows above and below.
     pub rows_read: usize,
-    /// The number of tiles that the last commit filled, minus the number that it emptied.
+    /// The number of empty tiles that gained live cells when new rows were last written back, minus
+    /// the number of tiles that became empty.
     pub net_allocated: isize,
     tasks: Vec<Task>,
     /// A pool of empty tile buffers, which saves allocations, since tiles fill and empty all the
@@ -71,8 +76,8 @@ fn take_unshared(value: &AtomicU64) -> u64 {
 }
 
 impl StepShare {
-    /// Does the first half of a step: computes the awake rows into `changes`, and wakes the rows
-    /// that those changes can affect.
+    /// Does the first half of a six-generation step: computes the rows that can change into
+    /// `changes`, and marks the rows that those changes can affect for the next step.
     pub fn compute(&mut self, tiles: &TileMap, kernel: &dyn TileKernel) {
         self.tasks.clear();
         for &AwakeRegion { region, .. } in &self.awake {
@@ -111,8 +116,8 @@ impl StepShare {
         }
     }
 
-    /// Does the second half of a step: writes the new rows into the tiles, and leaves in `awake`
-    /// the regions that the next step must compute.
+    /// Does the second half of a six-generation step: writes the new rows into the tiles, and
+    /// leaves in `awake` the regions (squares of 8x8 tiles) that the next step must compute.
     ///
     /// `regions` starts at the first region that this share owns. If `is_watched`, a tile's old
     /// rows are saved for cycle detection before it first changes.
@@ -163,8 +168,8 @@ impl StepShare {
     }
 }
 
-/// Sorts up to [`SORT_CHUNK`] tasks by the number of rows that they read, with a counting sort.
-/// Returns the total number of those rows.
+/// Sorts up to [`SORT_CHUNK`] ranges of tile rows by the number of rows that computing them reads,
+/// with a counting sort. Returns the total number of those rows.
 fn sort_by_window(tasks: &mut [Task]) -> usize {
     // So few tasks go through the kernel in one batch anyway, so they are left unsorted.
     if tasks.len() <= 4 {

@@ -9,8 +9,8 @@ pub(super) struct Task {
     pub tile: TileId,
     /// The first row to compute.
     pub first: u8,
-    /// The number of rows that the kernel reads, including the halo above and below. It is a
-    /// multiple of 4, up to 64.
+    /// The number of rows that the kernel reads, including the neighbouring rows above and below.
+    /// It is a multiple of 4, up to 64.
     pub window: u8,
 }
 
@@ -47,7 +47,8 @@ pub(super) struct TileChange {
     pub start: usize,
 }
 
-/// The kernel's results, in the order of their tasks. A task that changes nothing has no entry.
+/// The changes that the kernel found, in the order in which it was given the tiles. A tile that
+/// does not change has no entry.
 #[derive(Default)]
 pub(super) struct ChangeList {
     pub list: Vec<TileChange>,

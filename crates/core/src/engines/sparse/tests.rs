@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A job that advances a board in stages with one word type, and checks its cells after each stage.
+/// A test that advances a board in stages with one SIMD type, and checks its cells after each
+/// stage.
 #[derive(Clone)]
 struct StagedCheck<'a> {
     settings: Settings,
@@ -50,8 +51,9 @@ fn check(case: &Case, start: &Board, stages: &[u64]) {
     on_every_word(StagedCheck { settings: case.settings(), start, stages: &expected });
 }
 
-/// Pictures of spaceships, and of objects that sleep or never can: a block, a blinker, a pulsar's
-/// seed, a mold (period 4), an octagon (5) and a row that becomes a pentadecathlon (15).
+/// Pictures of spaceships, and of objects whose periods do and do not divide six: a block, a
+/// blinker, a pulsar's seed, a mold (period 4), an octagon (5) and a row that becomes a
+/// pentadecathlon (15).
 const OBJECTS: &[&str] = &[
     ".*./..*/***",
     ".*./..*/***",
@@ -148,8 +150,8 @@ impl Observer for RandomStopper {
 proptest! {
     #![proptest_config(testing::config(30))]
 
-    /// These boards have several regions and are too large for the reference, so they are compared
-    /// with the dense engine.
+    /// These boards have several squares of 8x8 tiles and are too large for the reference
+    /// simulator, so they are compared with the dense engine.
     #[test]
     fn threads_stops_and_limits_do_not_change_the_cells(
         case in cases(around_multiples(8 * SIDE, 3), around_multiples(8 * SIDE, 3), 1..200u64),

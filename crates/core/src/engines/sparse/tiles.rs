@@ -9,22 +9,26 @@ use rustc_hash::FxHashMap;
 
 /// The memory that one non-empty tile takes, including the allocator's overhead.
 const TILE_BYTES: u64 = size_of::<TileRows>() as u64 + 64;
-/// The memory that one region takes without its tiles' rows, including an allowance for overhead.
+/// The memory that one square of 8x8 tiles takes without its tiles' rows, including an allowance
+/// for overhead.
 const REGION_BYTES: u64 = size_of::<Region>() as u64 + 64;
 
-/// All the tiles of a world, grouped in regions that are created on demand.
+/// All the tiles of a world, grouped in *regions* of 8x8 tiles that are created on demand.
 pub(super) struct TileMap {
     /// The horizontal axis.
     pub across: TileAxis,
     /// The vertical axis.
     pub down: TileAxis,
-    /// The regions, indexed by number. This includes the placeholder [`VOID`] and removed regions.
+    /// The regions (squares of 8x8 tiles), indexed by number. This includes the placeholder
+    /// [`VOID`] and removed regions.
     pub regions: Vec<Region>,
     /// The number of tiles whose rows are allocated.
     pub allocated: usize,
-    /// The number of the region at each position, which is a column and a row of regions.
+    /// The number of the region (square of 8x8 tiles) at each position, which is a column and a row
+    /// of regions.
     numbers: FxHashMap<(i64, i64), u32>,
-    /// The numbers of removed regions, which are reused before `regions` grows.
+    /// The numbers of removed regions (squares of 8x8 tiles), which are reused before `regions`
+    /// grows.
     free: Vec<u32>,
     /// The limit on the memory of tiles and regions, in bytes. `None` means no limit.
     max_memory: Option<u64>,
@@ -32,11 +36,13 @@ pub(super) struct TileMap {
     granted_bytes: u64,
 }
 
-/// The rows of one tile that a change can affect within a step. The change is in that tile or in a
-/// neighbour. The tile is named relative to the change's region, since its own may not exist yet.
+/// The rows of one tile that a change can affect within six generations. The change is in that tile
+/// or in a neighbour. The tile is named relative to the change's region of 8x8 tiles, since its own
+/// may not exist yet.
 #[derive(Clone, Copy)]
 pub(super) struct ReachedRows {
-    /// The number of the region in which the change is. `column` and `row` are relative to it.
+    /// The number of the square of 8x8 tiles in which the change is. `column` and `row` are
+    /// relative to it.
     from: u32,
     column: TileSpan,
     row: TileSpan,
@@ -67,7 +73,7 @@ impl TileMap {
         self.across.tile_count().is_none() || self.down.tile_count().is_none()
     }
 
-    /// Returns the number of regions that are in use.
+    /// Returns the number of regions (squares of 8x8 tiles) that are in use.
     pub fn region_count(&self) -> usize {
         self.numbers.len()
     }
@@ -108,16 +114,16 @@ impl TileMap {
         [self.across.cell_range(column), self.down.cell_range(row)]
     }
 
-    /// Returns the tile at a column and a row of the world, and creates its region if that is
-    /// missing.
+    /// Returns the tile at a column and a row of the world, and creates its square of 8x8 tiles if
+    /// that is missing.
     pub fn ensure_tile(&mut self, (column, row): (i64, i64)) -> Result<TileId> {
         let side = REGION as i64;
         let region = self.ensure_region((column.div_euclid(side), row.div_euclid(side)))?;
         Ok(TileId::new(region, (side * row.rem_euclid(side) + column.rem_euclid(side)) as usize))
     }
 
-    /// Calls `visit` for each tile that a change in `tile` can affect within a step, including
-    /// `tile` itself. `rows` and `columns` are masks of where the change is.
+    /// Calls `visit` for each tile that a change in `tile` can affect within six generations,
+    /// including `tile` itself. `rows` and `columns` are masks of where the change is.
     ///
     /// `visit` receives the affected tile and its affected rows. The tile's region is [`VOID`] if
     /// the real one has not been created.
@@ -159,7 +165,8 @@ impl TileMap {
         }
     }
 
-    /// Returns the tile that the rows in `reach` lie in, and creates its region if that is missing.
+    /// Returns the tile that the rows in `reach` lie in, and creates its square of 8x8 tiles if
+    /// that is missing.
     pub fn ensure_reached_tile(&mut self, reach: ReachedRows) -> Result<TileId> {
         let ReachedRows { from, column, row, .. } = reach;
         let region = &self.regions[from as usize];
@@ -172,16 +179,16 @@ impl TileMap {
         Ok(self.regions[from as usize].tile_at(column, row))
     }
 
-    /// Returns the position of the region next to the given one, or `None` beyond a wall.
-    /// `direction` is an index into [`Region::neighbours`].
+    /// Returns the position of the square of 8x8 tiles next to the given one, or `None` beyond the
+    /// world's edge. `direction` is an index into [`Region::neighbours`].
     fn position_beside(&self, (column, row): (i64, i64), direction: usize) -> Option<(i64, i64)> {
         self.across
             .region_beside(column, direction as i64 % 3 - 1)
             .zip(self.down.region_beside(row, direction as i64 / 3 - 1))
     }
 
-    /// Returns the number of the region at `position`. If there is none, it creates one and links
-    /// it to its neighbours.
+    /// Returns the number of the region (square of 8x8 tiles) at `position`. If there is none, it
+    /// creates one and links it to its neighbours.
     fn ensure_region(&mut self, position: (i64, i64)) -> Result<u32> {
         if let Some(&number) = self.numbers.get(&position) {
             return Ok(number);
@@ -211,7 +218,8 @@ impl TileMap {
         Ok(number)
     }
 
-    /// Makes sure that one more region can be added, or fails if memory or region numbers run out.
+    /// Makes sure that one more region (square of 8x8 tiles) can be added, or fails if memory or
+    /// region numbers run out.
     fn reserve_region(&mut self) -> Result<()> {
         self.check_memory(0)?;
         let count = self.regions.len();
@@ -248,8 +256,8 @@ impl TileMap {
         Ok(())
     }
 
-    /// Removes the regions that are asleep and have no live cells in them or in any neighbouring
-    /// region.
+    /// Removes the regions (squares of 8x8 tiles) that have nothing to compute, and no live cells
+    /// in them or in any neighbouring region.
     pub fn remove_idle_regions(&mut self) {
         for number in 1..self.regions.len() {
             let region = &mut self.regions[number];

@@ -8,7 +8,8 @@ use super::region::TileRows;
 use super::tiles::TileMap;
 use crate::{Pattern, Result, Tube};
 
-/// One direction of a tube, with the mapping between the pattern's coordinates and the tiles'.
+/// One axis of a world that is infinite in only one direction, with the mapping between the
+/// pattern's coordinates and the tiles'.
 #[derive(Clone, Copy)]
 struct TubeAxis {
     axis: TileAxis,
@@ -20,14 +21,15 @@ struct TubeAxis {
 }
 
 impl TubeAxis {
-    /// Returns how many copies of the world lie along the axis. Only a short wrapped axis has more
-    /// than one.
+    /// Returns how many copies of the world lie along the axis. There is more than one only if its
+    /// ends are joined and it is too short for a tile.
     fn copies(self) -> i64 {
         if let TileAxis::Wrapped(cells) = self.axis { cells as i64 / self.length } else { 1 }
     }
 }
 
-/// The layout of tiles on a tube: its horizontal direction, and then its vertical one.
+/// The layout of tiles on a world that is infinite in only one direction: its horizontal axis, and
+/// then its vertical one.
 #[derive(Clone, Copy)]
 pub(super) struct TubeTiling([TubeAxis; 2]);
 
@@ -44,14 +46,14 @@ impl TubeTiling {
         }))
     }
 
-    /// Returns how many times the tiles hold each cell. A very narrow joined tube is stored several
-    /// times side by side.
+    /// Returns how many times the tiles hold each cell. A very narrow world with joined edges is
+    /// stored several times side by side.
     pub fn copies(self) -> u64 {
         (self.0[0].copies() * self.0[1].copies()) as u64
     }
 
-    /// Returns tiles that hold the cells of `pattern`, which must fit between the tube's edges.
-    /// Fails if they need more than `max_memory` bytes, or more than is available.
+    /// Returns tiles that hold the cells of `pattern`, which must fit between the world's two
+    /// edges. Fails if they need more than `max_memory` bytes, or more than is available.
     pub fn import(self, pattern: &Pattern, max_memory: Option<u64>) -> Result<TileMap> {
         let [across, down] = self.0;
         let mut tiles = TileMap::new(across.axis, down.axis, max_memory);
@@ -72,8 +74,9 @@ impl TubeTiling {
         Ok(tiles)
     }
 
-    /// Adds one tile's `rows` to `pattern`, without the extra copies that a very narrow tube has.
-    /// `left` and `top` locate the tile's corner in the tiles' coordinates.
+    /// Adds one tile's `rows` to `pattern`, without the extra copies in which a very narrow world
+    /// with joined edges is stored. `left` and `top` locate the tile's corner in the tiles'
+    /// coordinates.
     pub fn export(
         self,
         (left, top): (i64, i64),
