@@ -56,16 +56,19 @@ pub(crate) struct SettlingRun {
     pub population: u128,
     /// The populations at the last two checks, the older first.
     recent_populations: [u128; 2],
-    /// The greatest population at any check up to the last time that a thorough attempt was due.
+    /// The greatest population at any check up to the last time that a thorough attempt to prove
+    /// that the pattern has settled was due.
     old_peak: u128,
-    /// The greatest population at any check since a thorough attempt was last due.
+    /// The greatest population at any check since a thorough attempt to prove that the pattern has
+    /// settled was last due.
     new_peak: u128,
     /// The generation at which the population should next be checked.
     pub next_check: u64,
-    /// The first generation at which a steady population may start another attempt at a proof.
+    /// The first generation at which a steady population may start another attempt to prove that
+    /// the pattern has settled.
     next_attempt: u64,
-    /// The generation at which a thorough attempt is next due. Such an attempt needs no steady
-    /// population, and looks for longer periods.
+    /// The generation at which a thorough attempt to prove that the pattern has settled is next
+    /// due. Such an attempt needs no steady population, and looks for longer periods.
     next_thorough_attempt: u64,
 }
 
@@ -103,7 +106,8 @@ fn away_from_seams(cells: Plane) -> Result<Plane> {
 
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
-    /// Creates an analyst that runs patterns with `engine`, under the rule of `settings`.
+    /// Creates an identifier of patterns and their objects, which runs them with `engine` under the
+    /// rule of `settings`.
     pub fn new(engine: Entry, settings: &Settings) -> Result<Self> {
         let outcomes = settings.any_rule().two_state_table()?;
         Ok(Self {
@@ -130,8 +134,9 @@ impl Analyst {
         })
     }
 
-    /// Schedules the next check of `run`, and returns its periodic groups if it can now be proved
-    /// to have settled. `is_last` says that the run has reached its limit on generations.
+    /// Schedules the next check of `run`, and returns the pattern's separate periodic parts if it
+    /// can now be proved to have settled into such parts. `is_last` says that the run has reached
+    /// its limit on generations.
     ///
     /// A proof costs as much as hundreds of generations. So it is attempted only if the population
     /// has stopped changing, or else thoroughly: each time the generation has doubled without much
@@ -170,8 +175,9 @@ impl Analyst {
         groups(&run.cells()?, longest_period, &mut self.tracker, observer)
     }
 
-    /// Splits each of `groups` into objects, and adds those to `census` as left by the soup `seed`.
-    /// Fails with [`Error::Stopped`], with nothing added, if `observer` asks to stop.
+    /// Splits each periodic set of cells in `groups` into objects, and adds those to `census` as
+    /// left by the soup `seed`. Fails with [`Error::Stopped`], with nothing added, if `observer`
+    /// asks to stop.
     pub(crate) fn count_objects(
         &mut self,
         groups: &[PeriodicGroup],

@@ -121,7 +121,8 @@ fn distance_to_edge(cell: Coord, size: Coord) -> i64 {
     cell.x.min(cell.y).min(size.x - 1 - cell.x).min(size.y - 1 - cell.y)
 }
 
-/// Splits the sorted list `envelope` into regions that are not in contact on a board of `size`.
+/// Splits `envelope`, the sorted cells that are alive at some time, into regions too far apart to
+/// affect each other on a board of `size`.
 fn regions(envelope: Vec<Coord>, size: Coord, is_torus: bool) -> Vec<Vec<Coord>> {
     let mut sets = DisjointSets::new(envelope.len());
     let marks: Vec<_> = envelope.iter().copied().zip(0..).collect();
@@ -142,7 +143,7 @@ fn regions(envelope: Vec<Coord>, size: Coord, is_torus: bool) -> Vec<Vec<Coord>>
 }
 
 /// Returns the top left corner of `region` on a torus of `size`, across whose edges it may lie.
-/// Returns `None` if it reaches so far around the torus that it may be in contact with itself.
+/// Returns `None` if it reaches so far around the torus that it may affect itself.
 fn corner_on_torus(region: &[Coord], size: Coord) -> Option<Coord> {
     let [least, most] = corners(region.iter().copied());
     let start = |along: fn(&Coord) -> i64| {

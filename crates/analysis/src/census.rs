@@ -39,7 +39,7 @@ const NAMES: &[(&str, &str)] = &[
     ("xp15_4r4z4r4", "pentadecathlon"),
 ];
 
-/// The counts of the objects that one world, or many soups, left after settling.
+/// The counts of the objects that one pattern or board, or many soups, left after settling.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
@@ -47,9 +47,10 @@ pub struct Census {
     pub counts: BTreeMap<String, u64>,
     /// The least seed whose soup leaves each object, keyed by apgcode. Empty unless soups were run.
     pub seeds: BTreeMap<String, u64>,
-    /// The number of worlds that were run until they settled or reached the limit.
+    /// The number of patterns or boards that were run until they settled or reached the limit.
     pub worlds: u64,
-    /// The number of worlds that had not settled by the limit. None of their objects are counted.
+    /// The number of patterns or boards that had not settled by the limit. None of their objects
+    /// are counted.
     pub unsettled: u64,
     /// The seeds of the first hundred soups that had not settled by the limit.
     pub unsettled_seeds: Vec<u64>,
@@ -79,7 +80,7 @@ impl Census {
         }
     }
 
-    /// Counts one more world, and records it with its seed if it has not settled.
+    /// Counts one more pattern or board, and records it with its seed if it has not settled.
     pub(crate) fn add_world(&mut self, has_settled: bool, seed: Option<u64>) {
         self.worlds += 1;
         if !has_settled {

@@ -8,7 +8,7 @@ use crate::clusters::CONTACT_DISTANCE;
 use crate::track::PeriodicGroup;
 use std::ops::RangeInclusive;
 
-/// The most groups in a leaf of a tree.
+/// The most periodic sets of cells in a leaf of a tree of bounding boxes.
 const MOST_IN_A_LEAF: usize = 16;
 
 /// A range of generations, counted from now. It may reach into the past, and be infinite.
@@ -23,7 +23,8 @@ struct MovingBox {
 }
 
 impl MovingBox {
-    /// Returns the box around all phases of `group`. Every box that stays in place has period 1.
+    /// Returns the box around all phases of the periodic cells `group`. Every box that stays in
+    /// place has period 1.
     fn around(PeriodicGroup { origin, track }: &PeriodicGroup) -> Self {
         Self {
             corners: track.corners.map(|corner| corner + *origin),
@@ -32,8 +33,8 @@ impl MovingBox {
         }
     }
 
-    /// Returns the generations outside which cells in the two boxes are surely not in contact, or
-    /// `None` if they never are.
+    /// Returns the generations outside which cells in the two boxes are surely too far apart to
+    /// affect each other, or `None` if they always are.
     fn contact_window(&self, other: &Self) -> Option<Window> {
         let (mut first, mut last) = (f64::NEG_INFINITY, f64::INFINITY);
         for along in [|cell: Coord| cell.x, |cell: Coord| cell.y] {
@@ -64,15 +65,15 @@ impl MovingBox {
 
 /// A node of a bounding volume hierarchy.
 enum Tree {
-    /// The box of one group, and that group's index.
+    /// The bounding box of one periodic set of cells, and that set's index.
     Group(MovingBox, usize),
     /// A box, and the nodes that it contains.
     Branch(MovingBox, Vec<Tree>),
 }
 
 impl Tree {
-    /// Builds the tree of `boxes`, which all move alike and come with their groups' indices. There
-    /// must be at least one.
+    /// Builds the tree of `boxes`, which all move alike and come with the indices of the sets of
+    /// cells that they bound. There must be at least one.
     fn new(boxes: &mut [(MovingBox, usize)]) -> Self {
         let corners = corners(boxes.iter().flat_map(|(it, _)| it.corners));
         let bounds = MovingBox { corners, ..boxes[0].0 };
@@ -88,7 +89,8 @@ impl Tree {
         Self::Branch(bounds, vec![Self::new(one), Self::new(other)])
     }
 
-    /// Appends to `found` each group in the tree that `ship` may touch `during` those generations.
+    /// Appends to `found` each periodic set of cells in the tree that `ship` may touch `during`
+    /// those generations.
     fn search(&self, ship: &MovingBox, during: &Window, found: &mut Vec<(usize, Window)>) {
         let (Self::Group(bounds, _) | Self::Branch(bounds, _)) = self;
         let overlaps = |when: &Window| when.start() <= during.end() && during.start() <= when.end();
@@ -100,7 +102,7 @@ impl Tree {
     }
 }
 
-/// A spatial index of periodic groups, with a tree for each way in which they move.
+/// A spatial index of periodic sets of cells, with a tree for each way in which they move.
 pub(crate) struct ContactIndex(Vec<Tree>);
 
 impl ContactIndex {
@@ -111,9 +113,9 @@ impl ContactIndex {
         Self(boxes.chunk_by_mut(|one, other| motion(one) == motion(other)).map(Tree::new).collect())
     }
 
-    /// Returns the index of each group that `ship` may touch `during` those generations, with the
-    /// generations outside which it surely does not. That includes the ship itself. The answer
-    /// comes from bounding boxes, so it may be wider than necessary.
+    /// Returns the index of each periodic set of cells that `ship` may touch `during` those
+    /// generations, with the generations outside which it surely does not. That includes the ship
+    /// itself. The answer comes from bounding boxes, so it may be wider than necessary.
     pub fn contacts(&self, ship: &PeriodicGroup, during: Window) -> Vec<(usize, Window)> {
         let (ship, mut found) = (MovingBox::around(ship), Vec::new());
         self.0.iter().for_each(|tree| tree.search(&ship, &during, &mut found));

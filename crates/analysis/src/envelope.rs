@@ -8,8 +8,9 @@ const SHORT_PERIOD: u64 = 64;
 /// The number of words of a board that can be read in the time that one changing cell is followed.
 const WORDS_PER_CHANGE: usize = 256;
 
-/// Returns the envelope of the board in `engine`, which repeats every `period` generations under
-/// the rule `outcomes`. This advances `engine`, and fails if `observer` asks to stop.
+/// Returns every cell that is alive at some time on the board in `engine`, which repeats every
+/// `period` generations under the rule `outcomes`. This advances `engine`, and fails if `observer`
+/// asks to stop.
 pub(crate) fn envelope(
     engine: &mut dyn Engine,
     period: u64,

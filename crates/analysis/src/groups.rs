@@ -12,10 +12,11 @@ use crate::track::{PeriodicGroup, TrackOutcome, Tracker};
 use std::cell::LazyCell;
 use swarlife_core::{Observer, Result};
 
-/// The number of generations for which a cluster is run alone at first.
+/// The number of generations for which a cluster of nearby cells is run alone at first, to see
+/// whether it repeats.
 const FIRST_HORIZON: u64 = 8;
 
-/// A set of cells that may be a periodic group, and what it did when it was run alone.
+/// A set of cells that may be periodic on its own, and what it did when it was run alone.
 struct Candidate {
     cells: Vec<Coord>,
     /// The most generations for which the cells were run.
@@ -24,8 +25,8 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// Runs `cells` alone for up to `horizon` generations. Returns `None` if the tracker's effort
-    /// runs out.
+    /// Runs `cells` alone for up to `horizon` generations. Returns `None` if the tracker's budget
+    /// of work runs out.
     fn new(
         cells: Vec<Coord>,
         horizon: u64,
@@ -35,14 +36,14 @@ impl Candidate {
         Ok(tracker.follow(&cells, horizon, observer)?.map(|fate| Self { cells, horizon, fate }))
     }
 
-    /// Returns the candidate as a group, or `None` if it was not found to be periodic.
+    /// Returns the cells with their phases and position, or `None` if they were not found to be
+    /// periodic.
     fn group(&self) -> Option<PeriodicGroup> {
         let TrackOutcome::Periodic(track) = &self.fate else { return None };
         Some(PeriodicGroup { origin: self.cells[0], track: track.clone() })
     }
 
-    /// Returns every cell that was alive while the candidate ran alone, in the pattern's
-    /// coordinates.
+    /// Returns every cell that was alive while these cells ran alone, in the pattern's coordinates.
     fn envelope(&self) -> impl Iterator<Item = Coord> {
         let cells = match &self.fate {
             TrackOutcome::Periodic(track) => &track.envelope,
@@ -52,9 +53,9 @@ impl Candidate {
     }
 }
 
-/// Splits the sorted list `cells` into periodic groups that will never meet. Returns `None` if the
-/// cells have not settled, or if proving it would take a period over `longest_period` or more
-/// effort than `tracker` has left. Fails if `observer` asks to stop.
+/// Splits the sorted list `cells` into groups that are each periodic on their own and will never
+/// meet. Returns `None` if the cells have not settled, or if proving it would take a period over
+/// `longest_period` or more effort than `tracker` has left. Fails if `observer` asks to stop.
 pub(crate) fn groups(
     cells: &[Coord],
     longest_period: u64,

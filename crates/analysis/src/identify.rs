@@ -235,7 +235,8 @@ impl Analyst {
         })
     }
 
-    /// Returns the identity of the pattern `start`, which has become `groups` by generation `now`.
+    /// Returns the identity of the pattern `start`, which has become the separate periodic parts
+    /// `groups` by generation `now`.
     ///
     /// It finds the lifespan, which is the first generation at which the pattern equals the groups
     /// run backwards. If that is 0 and the groups move together, the pattern is itself periodic.
@@ -283,8 +284,9 @@ impl Analyst {
     }
 }
 
-/// Returns the period and the displacement of all the groups taken as one pattern. Returns `None`
-/// if there are no groups, if they drift apart, or if the period is over 2^20.
+/// Returns the period and the displacement of all the periodic sets of cells in `groups`, taken as
+/// one pattern. Returns `None` if there are no groups, if they drift apart, or if the period is
+/// over 2^20.
 fn common_period(groups: &[PeriodicGroup]) -> Option<(u64, Coord)> {
     let mut periods = groups.iter().map(|group| group.track.period() as u64);
     let period = periods

@@ -9,8 +9,9 @@ use crate::contacts::ContactIndex;
 use crate::track::PeriodicGroup;
 use swarlife_core::{Observer, Result};
 
-/// Returns the first generation from which `groups`, run backwards from generation `now`, never
-/// disturb each other. Returns 0 if they never would have. Fails if `observer` asks to stop.
+/// Returns the first generation from which the periodic sets of cells in `groups`, run backwards
+/// from generation `now`, never disturb each other. Returns 0 if they never would have. Fails if
+/// `observer` asks to stop.
 pub(crate) fn since_last_meeting(
     groups: &[PeriodicGroup],
     now: u64,

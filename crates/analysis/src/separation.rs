@@ -13,20 +13,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use swarlife_core::{Observer, Result};
 
-/// The number of choices after which the search for a split gives up, and leaves one object.
+/// The number of choices after which the search for a way to split periodic cells into independent
+/// objects gives up, and leaves one object.
 const MOST_CHOICES: usize = 1 << 20;
-/// The most parts that the search tries, for a group whose islands cannot all stand alone.
+/// The most parts into which the search tries to split a periodic pattern whose islands (sets of
+/// touching cells) cannot all stand alone.
 const MOST_PARTS: usize = 7;
-/// The most islands for which a split is searched. A larger group whose islands all depend on each
-/// other is left as one object.
+/// The most islands (sets of touching cells) that the search tries to divide into independent
+/// objects. A larger group whose islands all depend on each other is left as one object.
 const MOST_ISLANDS: usize = 1000;
 
-/// The neighbourhood of a dead cell between islands. It lists each neighbouring island's number, in
-/// rising order, with a bit mask of that island's cells in the 3x3 block.
+/// The neighbourhood of a dead cell between islands (sets of touching live cells). It lists each
+/// neighbouring island's number, in rising order, with a bit mask of that island's cells in the 3x3
+/// block.
 type Gap = Vec<(usize, usize)>;
 
-/// Returns the apgcodes of the objects in `track`, which is split as far as its parts run the same
-/// alone. The result is cached in the track. Fails if `observer` asks to stop.
+/// Returns the apgcodes of the objects in the periodic pattern `track`, which is split as far as
+/// its parts run the same alone. The result is cached in the track. Fails if `observer` asks to
+/// stop.
 pub(crate) fn objects<'a>(
     track: &'a Track,
     symmetries: &Symmetries,
@@ -51,8 +55,9 @@ pub(crate) fn objects<'a>(
     Ok(track.objects.get_or_init(|| all))
 }
 
-/// Splits `track` into parts that each run the same alone, and returns the first phase of each
-/// part. There is only one part if no split is found. The parts may be divisible further.
+/// Splits the periodic pattern `track` into parts that each run the same alone, and returns the
+/// first phase of each part. There is only one part if no split is found. The parts may be
+/// divisible further.
 fn split(track: &Track, outcomes: &Outcomes, observer: &dyn Observer) -> Result<Vec<Vec<Coord>>> {
     let (count, islands) = islands(track, observer)?;
     let gaps = gaps(track, &islands, outcomes, observer)?;
@@ -73,8 +78,9 @@ fn split(track: &Track, outcomes: &Outcomes, observer: &dyn Observer) -> Result<
     Ok(DisjointSets::new(count).gather(cells))
 }
 
-/// Finds the islands of `track`: the sets of cells that touch within a generation or from one to
-/// the next. Returns their count, and for each phase the island number of each of its cells.
+/// Finds the islands of the periodic pattern `track`: the sets of cells that touch within a
+/// generation or from one to the next. Returns their count, and for each phase the island number of
+/// each of its cells.
 fn islands(track: &Track, observer: &dyn Observer) -> Result<(usize, Vec<Vec<usize>>)> {
     // The cells of all phases are numbered in one sequence, and `firsts` has each phase's first.
     let mut total = 0;
@@ -114,8 +120,9 @@ fn islands(track: &Track, observer: &dyn Observer) -> Result<(usize, Vec<Vec<usi
     Ok((numbers.len(), islands))
 }
 
-/// Returns the distinct neighbourhoods, in any phase of `track`, in which some of the islands would
-/// give a birth without the others. `islands` has the island number of each cell of each phase.
+/// Returns the distinct neighbourhoods, in any phase of the periodic pattern `track`, in which some
+/// islands (sets of touching cells) would give a birth without the others. `islands` has the island
+/// number of each cell of each phase.
 fn gaps(
     track: &Track,
     islands: &[Vec<usize>],
@@ -143,8 +150,8 @@ fn gaps(
     Ok(gaps)
 }
 
-/// Returns whether some of the islands `around` a cell would give a birth there without the others.
-/// Each island comes with a bit mask of its cells in the 3x3 block.
+/// Returns whether some of the islands (sets of touching cells) `around` a cell would give a birth
+/// there without the others. Each island comes with a bit mask of its cells in the 3x3 block.
 pub(crate) fn is_gap<Island>(around: &[(Island, usize)], outcomes: &Outcomes) -> bool {
     let block = |subset: usize| {
         around.iter().enumerate().map(|(at, it)| it.1 * (subset >> at & 1)).sum::<usize>()
@@ -152,8 +159,8 @@ pub(crate) fn is_gap<Island>(around: &[(Island, usize)], outcomes: &Outcomes) ->
     (1..(1 << around.len()) - 1).any(|subset| outcomes[block(subset)])
 }
 
-/// Returns whether the cell in the middle of `gap` stays dead when each part is run alone. `parts`
-/// has the part number of each island.
+/// Returns whether the dead cell with the neighbourhood `gap` stays dead when each part of a split
+/// pattern is run alone. `parts` has the part number of each island (set of touching cells).
 fn stays_dead(gap: &Gap, parts: &[usize], outcomes: &Outcomes) -> bool {
     gap.iter().all(|&(island, _)| {
         let together = gap.iter().filter(|(other, _)| parts[*other] == parts[island]);
@@ -161,13 +168,14 @@ fn stays_dead(gap: &Gap, parts: &[usize], outcomes: &Outcomes) -> bool {
     })
 }
 
-/// A backtracking search that assigns each island to a part, so that no part alone gives a birth
-/// between the islands.
+/// A backtracking search that assigns each island (set of touching cells) of a pattern to a part,
+/// so that no part alone gives a birth between the islands.
 struct PartitionSearch<'a> {
-    /// The gaps to check when each island is placed: those in which it has the highest number.
+    /// For each island (set of touching cells), the neighbourhoods of dead cells to check for
+    /// births when it is given a part: those in which it has the highest number.
     gaps: Vec<Vec<&'a Gap>>,
     outcomes: &'a Outcomes,
-    /// The part number of each island that has been placed so far.
+    /// The part number of each island (set of touching cells) that has been placed so far.
     parts: Vec<usize>,
     choices_left: usize,
 }
@@ -179,14 +187,15 @@ impl<'a> PartitionSearch<'a> {
         Self { gaps, outcomes, parts: Vec::new(), choices_left: MOST_CHOICES }
     }
 
-    /// Returns the part number of each island, for a split into as few parts as possible but at
-    /// least two. Returns `None` if no split is found within the limits.
+    /// Returns the part number of each island (set of touching cells), for a split into as few
+    /// parts as possible but at least two. Returns `None` if no split is found within the limits.
     fn run(mut self) -> Option<Vec<usize>> {
         (2..=MOST_PARTS).any(|most| self.place(0, most)).then_some(self.parts)
     }
 
-    /// Tries to place the remaining islands in at most `most` parts, of which `parts_used` already
-    /// have an island. Returns true, with `self.parts` complete, if that gives two parts or more.
+    /// Tries to place the remaining islands (sets of touching cells) in at most `most` parts, of
+    /// which `parts_used` already have an island. Returns true, with `self.parts` complete, if that
+    /// gives two parts or more.
     fn place(&mut self, parts_used: usize, most: usize) -> bool {
         let island = self.parts.len();
         if island == self.gaps.len() {

@@ -18,7 +18,8 @@ const MIDDLE: usize = 1 << 4;
 /// repeat before it has flown around the torus. They affect only the time taken.
 const QUICK_REPEAT: (u64, i64) = (64, 4);
 
-/// A copy on the tiled plane of one of the starting cells, which stands for the part that it is in.
+/// One of the starting cells, or a copy of it when the torus is unrolled to tile the plane. It
+/// stands for the connected part of the pattern that it is in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Image {
     /// The index of the starting cell.
@@ -42,22 +43,27 @@ impl Image {
     }
 }
 
-/// The live cells around one cell, as the parts that they are in. Each part comes with a bit mask
-/// of its cells in the 3x3 block.
+/// The live cells around one cell, as the connected parts of the pattern that they are in. Each
+/// part comes with a bit mask of its cells in the 3x3 block.
 type Neighbourhood = Vec<(Image, usize)>;
 
-/// A union-find structure over images, in which joining two also joins their copies on every tile.
+/// A union-find structure over a torus's cells and their copies on the plane that it tiles. Joining
+/// two also joins their copies on every tile.
 struct Parts {
-    /// For each member, an image that is in the same part as its unshifted one.
+    /// For each starting cell, a cell or shifted copy that is in the same set as the unshifted
+    /// cell.
     parents: Vec<Image>,
-    /// For each member that is a root, whether its part is a loop.
+    /// For each starting cell that is the root of its set, whether that set reaches around the
+    /// torus and joins itself.
     is_loop: Vec<bool>,
-    /// Whether anything has been joined or found to be a loop since this was last cleared.
+    /// Whether anything has been joined or found to reach around the torus since this was last
+    /// cleared.
     has_changed: bool,
 }
 
 impl Parts {
-    /// Returns the image that represents the part of `image`. All copies of a loop count as one.
+    /// Returns the cell or shifted copy that represents the set of `image`. If a set reaches around
+    /// the torus and joins itself, all its copies count as one.
     fn find(&mut self, mut image: Image) -> Image {
         while self.parents[image.member].member != image.member {
             let parent = self.parents[image.member];
@@ -80,7 +86,7 @@ impl Parts {
         self.has_changed |= root != child;
     }
 
-    /// Marks the part of `to` as a loop if the part of `from` is one.
+    /// Marks the set of `to` as reaching around the torus if the set of `from` does.
     fn pass_on_loop(&mut self, from: Image, to: Image) {
         let (from, to) = (self.find(from).member, self.find(to).member);
         if self.is_loop[from] && !self.is_loop[to] {
@@ -89,7 +95,7 @@ impl Parts {
         }
     }
 
-    /// Rewrites `around` to have one entry for each part, in order.
+    /// Rewrites `around` to have one entry for each connected part of the pattern, in order.
     fn simplify(&mut self, around: &mut Neighbourhood) {
         around.iter_mut().for_each(|(image, _)| *image = self.find(*image));
         around.sort_unstable();
@@ -101,8 +107,9 @@ impl Parts {
         });
     }
 
-    /// Extends the joins of one period to all earlier and later periods. `later` has, for each
-    /// starting cell, the part of the cell that repeats it a period later.
+    /// Extends the connections between cells that were found in one period to all earlier and later
+    /// periods. `later` has, for each starting cell, the part of the cell that repeats it a period
+    /// later.
     fn repeat_in_time(&mut self, later: &[Image], observer: &dyn Observer) -> Result<()> {
         while std::mem::take(&mut self.has_changed) {
             // For each part, an image of a cell whose repeat is in that part.
@@ -124,14 +131,16 @@ impl Parts {
     }
 }
 
-/// A run of some cells on a torus, which records the parts that they form.
+/// A run of some cells on a torus, which records which of them are connected.
 struct LabelledRun<'a> {
     size: Coord,
     outcomes: &'a Outcomes,
-    /// The sorted live cells of this generation, each with its part.
+    /// The sorted live cells of this generation, each with the connected part of the pattern that
+    /// it is in.
     cells: Vec<(Coord, Image)>,
     parts: Parts,
-    /// The neighbourhoods so far in which some parts would give a birth without the others.
+    /// The neighbourhoods so far in which some parts of the pattern would give a birth without the
+    /// others.
     gaps: FxHashSet<Neighbourhood>,
 }
 
@@ -171,8 +180,8 @@ impl LabelledRun<'_> {
         Ok(())
     }
 
-    /// Returns the part of the cell that repeats each cell of `start`, if the cells are now `start`
-    /// moved by at most `reach` in each direction.
+    /// If the cells are now `start` moved by at most `reach` in each direction, returns for each
+    /// cell of `start` the connected part of the pattern that its repeat is in.
     fn repeats(&self, start: &[Coord], reach: i64) -> Option<Vec<Image>> {
         if self.cells.len() != start.len() {
             return None;
@@ -188,10 +197,11 @@ impl LabelledRun<'_> {
     }
 }
 
-/// Splits the sorted list `start`, which must be periodic alone on a torus of `size`, into parts.
+/// Splits the sorted list `start`, which must be periodic alone on a torus of `size`, into parts
+/// that do not need each other.
 ///
 /// Returns the sorted cells of each part that runs the same on the infinite plane, or `None` for a
-/// part that is a loop. Fails if `observer` asks to stop.
+/// part that reaches around the torus and joins itself. Fails if `observer` asks to stop.
 pub(crate) fn parts_on_the_plane(
     start: &[Coord],
     size: Coord,

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 use swarlife_core::{Observer, Result};
 
-/// The capacity of the cache of tracks. When the cache is full, it is cleared.
+/// The capacity of the cache of periodic patterns and their phases. When the cache is full, it is
+/// cleared.
 const MOST_CACHED_TRACKS: usize = 1 << 17;
 
 /// A full period of an oscillator, still life or spaceship. Coordinates are relative to the first
@@ -17,7 +18,7 @@ pub(crate) struct Track {
     pub displacement: Coord,
     /// Every cell that is alive in some phase.
     pub envelope: Vec<Coord>,
-    /// The top left and bottom right corners of the envelope's bounding box.
+    /// The top left and bottom right corners of the bounding box of all phases.
     pub corners: [Coord; 2],
     /// The apgcodes of the objects that the cells split into, cached when first needed.
     pub objects: OnceLock<Vec<Arc<str>>>,
@@ -32,8 +33,8 @@ impl Track {
         self.displacement != Coord::default()
     }
 
-    /// Returns the live cells `generation` generations after the first phase, with the track placed
-    /// at `origin`. A negative `generation` runs the track backwards.
+    /// Returns the live cells `generation` generations after the first phase, with the pattern
+    /// placed at `origin`. A negative `generation` runs it backwards.
     pub fn cells_at(&self, origin: Coord, generation: i64) -> impl Iterator<Item = Coord> {
         let shift = origin + self.displacement * generation.div_euclid(self.period());
         self.phases[generation.rem_euclid(self.period()) as usize]
@@ -44,7 +45,8 @@ impl Track {
 
 /// A set of cells that is periodic on its own, at its place in the pattern.
 pub(crate) struct PeriodicGroup {
-    /// The position of the group's first cell now, to which the track's coordinates are relative.
+    /// The position of the group's first cell now, to which the coordinates of its phases are
+    /// relative.
     pub origin: Coord,
     pub track: Arc<Track>,
 }
@@ -72,7 +74,7 @@ pub(crate) struct Tracker {
     /// The remaining budget of work, in cells stepped by one generation. It keeps a hopeless search
     /// short.
     pub effort_left: u64,
-    /// The tracks found so far, keyed by their first phase.
+    /// The periodic patterns found so far, keyed by their first phase.
     cache: FxHashMap<Vec<Coord>, Arc<Track>>,
     /// A scratch buffer for the cells being followed, shifted so that the first is at the origin.
     start: Vec<Coord>,
@@ -83,15 +85,15 @@ impl Tracker {
         Self { outcomes, effort_left: 0, cache: FxHashMap::default(), start: Vec::new() }
     }
 
-    /// Takes `effort` from what is left, and returns whether there was enough.
+    /// Takes `effort` from the remaining budget of work, and returns whether there was enough.
     pub fn spend(&mut self, effort: usize) -> bool {
         let is_enough = effort as u64 <= self.effort_left;
         self.effort_left = self.effort_left.saturating_sub(effort as u64);
         is_enough
     }
 
-    /// Returns the track of the sorted list `cells` if it repeats alone within `generations`,
-    /// however much effort that takes. Fails if `observer` asks to stop.
+    /// Returns the phases and displacement of the sorted list `cells` if it repeats alone within
+    /// `generations`, however much effort that takes. Fails if `observer` asks to stop.
     pub fn track_of(
         &mut self,
         cells: &[Coord],

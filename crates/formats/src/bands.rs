@@ -48,7 +48,7 @@ pub struct Outline {
     access: RowAccess,
 }
 
-/// The way to reach a band of rows in a file.
+/// The way to reach a range of rows in a file.
 #[derive(Debug)]
 enum RowAccess {
     /// Seek straight to the rows, which are at known offsets.
@@ -81,8 +81,8 @@ fn seek(file: &mut impl Seek, place: SeekFrom) -> Result<u64> {
 }
 
 impl Outline {
-    /// Reads the outline of `file`, without keeping its cells. `options` mean what they do for
-    /// [`read`](crate::read()).
+    /// Reads the format, size and metadata of `file`, without keeping its cells. `options` mean
+    /// what they do for [`read`](crate::read()).
     pub fn read(mut file: impl Read + Seek, options: &ReadOptions) -> Result<Self> {
         let length = seek(&mut file, SeekFrom::End(0))?;
         seek(&mut file, SeekFrom::Start(0))?;
@@ -104,7 +104,8 @@ impl Outline {
         })
     }
 
-    /// Reads the outline from the header alone, for a file whose rows can be reached by seeking.
+    /// Reads the format, size and metadata from the header alone, for a file whose rows can be
+    /// reached by seeking.
     ///
     /// Returns `None` unless the file is a snapshot or a binary PBM, its rows are exactly the
     /// board's, and its `length` in bytes is what its header promises.
@@ -190,8 +191,8 @@ pub struct BandWriter {
 }
 
 impl BandWriter {
-    /// Returns whether `format` can be written in bands, which needs rows at offsets that are known
-    /// in advance.
+    /// Returns whether `format` can be written a range of rows at a time, which needs rows at
+    /// offsets that are known in advance.
     pub fn takes(format: Format) -> bool {
         matches!(format, Format::Swl | Format::Pbm)
     }

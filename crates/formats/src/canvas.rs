@@ -24,8 +24,8 @@ pub(crate) enum Placement {
     /// The file states neither a position nor a size. On a board, the pattern is centred once it
     /// has been read, unless the file's own rule set the board.
     Unsized,
-    /// The pattern is placed as `Unsized` is, except on a board that the file set. There it is
-    /// moved towards the middle as [`mcell_shift`] describes.
+    /// The file states no position. The pattern is placed as `Unsized` is, except on a board that
+    /// the file set. There it is moved towards the middle as [`mcell_shift`] describes.
     Middle,
     /// The coordinates count from the top left cell of a board.
     TopLeft,
@@ -52,8 +52,8 @@ pub(crate) struct Canvas<'a> {
     held_back: Option<Pattern>,
 }
 
-/// The storage that a canvas writes to: a board, a caller's callback, or a pattern on the infinite
-/// plane or a tube.
+/// The storage that a parser's cells go to: a board, a caller's callback, or a pattern in a world
+/// that is infinite in one or both directions.
 enum CanvasTarget<'a> {
     Board(Board),
     Sink(&'a CellSink<'a>),
@@ -61,8 +61,8 @@ enum CanvasTarget<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    /// Creates an empty canvas for `world`, with the offset that `placement` and the `at` option
-    /// call for. The cells of a board go to `sink` if there is one.
+    /// Creates an empty destination for a parser's cells in `world`, with the offset that
+    /// `placement` and the `at` option call for. The cells of a board go to `sink` if there is one.
     pub fn new(
         world: &ChosenWorld,
         options: &ReadOptions,
@@ -113,7 +113,7 @@ impl<'a> Canvas<'a> {
         })
     }
 
-    /// Returns whether the world has edges, as a board or a tube does.
+    /// Returns whether the world has edges, in one direction or both.
     pub fn is_bounded(&self) -> bool {
         self.size.is_some() || self.tube.is_some()
     }
@@ -245,7 +245,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Applies any move that depended on the whole pattern, and returns the cells. If they went to
-    /// a sink, the result is an empty pattern.
+    /// a caller's callback, the result is an empty pattern.
     pub fn finish(mut self) -> Result<Cells> {
         if let Some(held_back) = self.held_back.take() {
             let area = held_back.bounding_box().unwrap_or_default();
@@ -304,8 +304,9 @@ fn mcell_shift(live: &Range<i64>, side: i64) -> i64 {
     ((side - length + 1) / 2).min(side - live.end).max(0)
 }
 
-/// Returns the position on a tube for a pattern's top left corner. The pattern is centred on the
-/// origin if its size is known and fits, and otherwise starts at the tube's left or top edge.
+/// Returns the position for a pattern's top left corner on a tube, which is a world that is
+/// infinite in only one direction. The pattern is centred on the origin if its size is known and
+/// fits, and otherwise starts at the tube's left or top edge.
 fn corner_on_tube(tube: Option<Tube>, placement: Placement) -> (i64, i64) {
     let [across, down] = tube.map(Tube::extents).unwrap_or_default();
     let fits = |extent: &Option<RangeInclusive<i64>>, length: u64| {
@@ -319,8 +320,9 @@ fn corner_on_tube(tube: Option<Tube>, placement: Placement) -> (i64, i64) {
     }
 }
 
-/// Returns `pattern` unchanged if it lies between the tube's edges. Otherwise this returns the part
-/// that does if `clip` is set, and fails if it is not.
+/// Returns `pattern` unchanged if it lies between the edges of `tube`, a world that is infinite in
+/// only one direction. Otherwise this returns the part that does if `clip` is set, and fails if it
+/// is not.
 fn fit_to_tube(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
     let Err(error) = tube.check_holds(pattern.bounding_box()) else { return Ok(pattern) };
     if !clip {

@@ -69,7 +69,8 @@ impl Metadata {
         self.other_rule = Some(rule);
     }
 
-    /// Sets the rule, the topology and the tube to those of `world`.
+    /// Sets the rule, the topology and the edges of any tube (a world that is infinite in only one
+    /// direction) to those of `world`.
     pub fn set_world(&mut self, world: &WorldRule) {
         self.set_any_rule(world.rule.clone());
         self.topology = world.bounds.map(|bounds| bounds.topology).unwrap_or_default();
@@ -77,12 +78,13 @@ impl Metadata {
     }
 
     /// Returns the rule together with its world: the board `bounds` if given, and otherwise this
-    /// metadata's tube or the infinite plane.
+    /// metadata's tube (infinite in only one direction) or the infinite plane.
     pub fn world(&self, bounds: Option<Bounds>) -> WorldRule {
         WorldRule { rule: self.any_rule(), bounds, tube: self.tube.filter(|_| bounds.is_none()) }
     }
 
-    /// Returns `settings` with its rule, topology and tube replaced by this metadata's.
+    /// Returns `settings` with its rule, topology and tube (the edges of a world that is infinite
+    /// in only one direction) replaced by this metadata's.
     pub fn applied_to(&self, settings: Settings) -> Settings {
         settings.with_any_rule(self.any_rule()).with_topology(self.topology).with_tube(self.tube)
     }

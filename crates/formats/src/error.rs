@@ -85,7 +85,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// Creates an error with `message`, and with no position or remedies.
+    /// Creates an error with `message`, and with no position or suggested options.
     pub(crate) fn new(message: impl ToString) -> Self {
         Self {
             position: None,
@@ -95,9 +95,9 @@ impl Error {
         }
     }
 
-    /// Adds a remedy: the options in `suggestions`, which are to be given together, and a phrase
-    /// that says when they apply. A remedy must lead to the right board, and not merely to one that
-    /// can be read.
+    /// Adds a way to get the file read (a remedy): the options in `suggestions`, which are to be
+    /// given together, and a phrase that says when they apply. A remedy must lead to the right
+    /// board, and not merely to one that can be read.
     pub(crate) fn suggest(
         mut self,
         purpose: &str,
@@ -107,7 +107,8 @@ impl Error {
         self
     }
 
-    /// Returns this error with `remedies` in place of its own.
+    /// Returns this error with `remedies`, the options that it suggests trying, in place of its
+    /// own.
     pub(crate) fn with_remedies(self, remedies: Vec<Remedy>) -> Self {
         Self { remedies, ..self }
     }
@@ -122,9 +123,9 @@ impl Error {
         self.is_out_of_memory
     }
 
-    /// Returns the full text of the error: its position, its message and its remedies. `spell`
-    /// turns the options of one remedy into text, so that each program can use its own option
-    /// names.
+    /// Returns the full text of the error: its position, its message and its remedies (sets of
+    /// options to try). `spell` turns the options of one remedy into text, so that each program can
+    /// use its own option names.
     pub fn explain(&self, spell: impl Fn(&[Suggestion]) -> String) -> String {
         let position = self.position.map(|position| format!("{position}: ")).unwrap_or_default();
         let remedy = |it: &Remedy| format!("; {}, use {}", it.purpose, spell(&it.suggestions));

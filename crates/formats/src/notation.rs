@@ -20,27 +20,31 @@ pub struct RuleAndBounds {
     pub bounds: Option<Bounds>,
 }
 
-/// A rule of any family, with the board or tube that its suffix describes. It is the more general
-/// form of [`RuleAndBounds`].
+/// A rule of any family, with the board or tube (a world that is infinite in only one direction)
+/// that its suffix, such as `:T100,80`, describes. It is the more general form of
+/// [`RuleAndBounds`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorldRule {
-    /// The rule, without its suffix.
+    /// The rule, without the suffix that gives the board's size and topology.
     pub rule: AnyRule,
-    /// The board that the suffix describes, if it bounds both directions.
+    /// The board that the rule's suffix, such as `:T100,80`, describes, if it bounds both
+    /// directions.
     pub bounds: Option<Bounds>,
-    /// The tube that the suffix describes, if it has a 0 (infinite) for one direction.
+    /// The world that the rule's suffix describes if it is infinite in only one direction, as with
+    /// `:T0,80`.
     pub tube: Option<Tube>,
 }
 
 impl WorldRule {
-    /// Returns whether the rule has a suffix, and so describes a board or a tube.
+    /// Returns whether the rule has a suffix such as `:T100,80`, and so describes a world with
+    /// edges.
     pub fn has_suffix(&self) -> bool {
         self.bounds.is_some() || self.tube.is_some()
     }
 
-    /// Parses `suffix`, which is given without its colon, and returns this rule with that board or
-    /// tube in place of its own.
+    /// Parses `suffix`, such as `T100,80` without the colon, and returns this rule with that size
+    /// and topology in place of its own.
     pub(crate) fn with_suffix(self, suffix: &str) -> Result<Self, Error> {
         Ok(match parse_tube(suffix) {
             Some(tube) => Self { bounds: None, tube: Some(tube), ..self },
@@ -49,8 +53,8 @@ impl WorldRule {
     }
 }
 
-/// Parses a suffix such as `T0,80`, in which exactly one size is 0, as a tube. Returns `None` for
-/// any other suffix.
+/// Parses a suffix such as `T0,80`, in which exactly one size is 0, as a world that is infinite in
+/// that direction. Returns `None` for any other suffix.
 fn parse_tube(suffix: &str) -> Option<Tube> {
     let suffix = suffix.replace(char::is_whitespace, "").to_ascii_uppercase();
     let (letter, sides) =
@@ -169,7 +173,8 @@ impl fmt::Display for RuleAndBounds {
     }
 }
 
-/// The width or the height in a suffix, with the twist and shift of the two edges of that length.
+/// The width or the height in a rule's suffix such as `:K100*,80`, with the twist and shift of the
+/// two edges of that length.
 #[derive(Clone, Copy)]
 struct SuffixSide {
     length: usize,
@@ -177,11 +182,12 @@ struct SuffixSide {
     shift: i64,
 }
 
-/// The error message for a malformed suffix.
+/// The error message for a malformed suffix of a rule, the part that gives the board's size and
+/// topology.
 const EXPECTED: &str = "expected P, T, K, C or S and a size, as in :T100,80";
 
-/// Parses one size of a suffix, such as `100`, `100*` or `100+3`. The error is the reason for
-/// refusal.
+/// Parses one size of a rule's suffix, such as `100`, `100*` or `100+3`. The error is the reason
+/// for refusal.
 fn parse_side(text: &str) -> Result<SuffixSide, &'static str> {
     let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
     let digits = length.strip_suffix('*').unwrap_or(length);
@@ -198,8 +204,9 @@ fn parse_side(text: &str) -> Result<SuffixSide, &'static str> {
     Ok(SuffixSide { length: cells as usize, twisted: digits != length, shift: shift % cells })
 }
 
-/// Returns the topology that a suffix's `letter` stands for, given the twists and shifts on its
-/// width (`across`) and its height (`down`). The error is the reason for refusal.
+/// Returns the topology that the `letter` of a rule's suffix, such as the T of `:T100,80`, stands
+/// for, given the twists and shifts on its width (`across`) and its height (`down`). The error is
+/// the reason for refusal.
 fn topology(letter: char, across: SuffixSide, down: SuffixSide) -> Result<Topology, &'static str> {
     let shifted = match (across.shift, down.shift) {
         (0, 0) => None,

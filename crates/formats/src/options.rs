@@ -19,10 +19,11 @@ pub struct ReadOptions {
     /// such as `:T100,80` or if `size` is set.
     pub rule: Option<RuleAndBounds>,
     /// A replacement for the file's rule that, unlike `rule`, may be of any family or describe a
-    /// tube. It takes precedence over `rule`.
+    /// world that is infinite in only one direction. It takes precedence over `rule`.
     pub world_rule: Option<WorldRule>,
-    /// Whether to accept a file whose rule is of any family, or whose world is a tube. A caller
-    /// that sets this must then use [`Metadata::any_rule`](crate::Metadata::any_rule) and
+    /// Whether to accept a file whose rule is of any family, or whose world is infinite in only one
+    /// direction (a tube). A caller that sets this must then use
+    /// [`Metadata::any_rule`](crate::Metadata::any_rule) and
     /// [`Metadata::tube`](crate::Metadata::tube).
     pub takes_any_world: bool,
     /// The width and height of the board, unless a rule's suffix gives them.
@@ -56,9 +57,10 @@ pub(crate) struct ChosenWorld {
     pub rule: AnyRule,
     /// The two edges of a world that is bounded in only one direction.
     pub tube: Option<Tube>,
-    /// The size and topology of the board. `None` on the infinite plane or a tube.
+    /// The size and topology of the board. `None` if the world is infinite in either direction.
     pub bounds: Option<Bounds>,
-    /// Whether the suffix of the file's own rule set the world, as it would in Golly.
+    /// Whether the suffix of the file's own rule, such as `:T100,80`, set the size and topology, as
+    /// it would in Golly.
     pub bounded_by_file: bool,
     /// A warning for the user, if the `size` option had to be ignored.
     pub warning: Option<String>,

@@ -34,7 +34,8 @@ fn dry_run(source: &mut dyn Read, options: &ReadOptions) -> Result<()> {
     read_once(source, options, Some(&sink)).map(drop)
 }
 
-/// Reads a file in one pass. If that fails, the remedies in the error have not been tried.
+/// Reads a file in one pass. If that fails, the options that the error suggests have not been
+/// tested on the file.
 fn read_once(
     source: &mut dyn Read,
     options: &ReadOptions,

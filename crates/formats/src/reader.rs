@@ -115,8 +115,8 @@ impl<'a> Reader<'a> {
         (Metadata { comments: self.comments.kept, ..self.metadata }, self.warnings, self.notes)
     }
 
-    /// Returns an empty grid of this width and height for a parser to fill. With a sink, the grid
-    /// streams its rows instead of storing them.
+    /// Returns an empty grid of this width and height for a parser to fill. If the cells go to a
+    /// callback, the grid streams its rows instead of storing them.
     pub fn grid(&mut self, size: (usize, usize), rule: Option<&FileRule>) -> Result<SizedGrid<'a>> {
         match self.sink {
             Some(_) if size.0 > 0 && size.1 > 0 => {
@@ -126,8 +126,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Returns an empty grid for a parser that does not know the size in advance. With a sink, the
-    /// grid streams its rows instead of storing them.
+    /// Returns an empty grid for a parser that does not know the size in advance. If the cells go
+    /// to a callback, the grid streams its rows instead of storing them.
     pub fn growing(&mut self) -> Result<Growing<'a>> {
         match self.sink {
             Some(_) => Ok(Growing::passing(self.measured_canvas(None)?)),
@@ -135,8 +135,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Returns the canvas for a streamed grid whose size an earlier pass has measured. Returns
-    /// `None` on the first pass.
+    /// Returns the destination for the rows of a grid that is not stored, and whose size an earlier
+    /// pass has measured. Returns `None` on the first pass.
     fn measured_canvas(&mut self, rule: Option<&FileRule>) -> Result<Option<Canvas<'a>>> {
         let Some(size) = self.sink.and_then(|sink| sink.measurements.get().grid_size) else {
             return Ok(None);
@@ -145,8 +145,8 @@ impl<'a> Reader<'a> {
         self.grid_canvas(&world, size).map(Some)
     }
 
-    /// Returns a canvas that puts a grid of this width and height in `world`, by default in the
-    /// middle.
+    /// Returns a destination for cells that puts a grid of this width and height in `world`, by
+    /// default in the middle.
     fn grid_canvas(
         &self,
         world: &ChosenWorld,
@@ -166,9 +166,9 @@ impl<'a> Reader<'a> {
             && self.options.at.is_none()
     }
 
-    /// Chooses the world for a grid that has been read, and returns the cells in that world. The
-    /// grid itself becomes the board, unless the rule or the options ask for another size or
-    /// position.
+    /// Chooses the rule, size and topology for a grid that has been read, and returns the cells in
+    /// that world. The grid itself becomes the board, unless the rule or the options ask for
+    /// another size or position.
     pub fn place_grid(&mut self, grid: SizedGrid<'_>, rule: Option<&FileRule>) -> Result<Cells> {
         let size = grid.size();
         let world = self.choose_world(rule, Some(size))?;
@@ -188,8 +188,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Chooses the world for a pattern whose header has been read, and returns an empty canvas for
-    /// its cells.
+    /// Chooses the rule, size and topology for a pattern whose header has been read, and returns an
+    /// empty destination for its cells.
     pub fn canvas(
         &mut self,
         file_rule: Option<&FileRule>,
@@ -203,8 +203,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Chooses the world from the options, the file's rule and any grid's size. The choice is
-    /// recorded in the metadata, and in the sink's measurements if there is a sink.
+    /// Chooses the rule, size and topology from the options, the file's rule and any grid's size.
+    /// The choice is recorded in the metadata, and in the first pass's measurements if the cells go
+    /// to a callback.
     pub fn choose_world(
         &mut self,
         file_rule: Option<&FileRule>,

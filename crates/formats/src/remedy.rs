@@ -49,7 +49,7 @@ impl fmt::Display for Suggestion {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// A phrase that says when the remedy applies, such as "for a pattern with ragged rows".
+    /// A phrase that says when these options apply, such as "for a pattern with ragged rows".
     pub purpose: String,
     /// The options to give, all together.
     pub suggestions: Vec<Suggestion>,

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::{Error, ReadOptions, Remedy, Suggestion};
 use std::io::{self, Read};
 
-/// The most bytes that are recorded. This must exceed the sample that gives a grid's layout.
+/// The most bytes from the start of a file that are kept for reading it again with other options.
+/// This must exceed the part from which a text grid's layout is found.
 const MOST_RECORDED: usize = 128 << 10;
 
 /// A function that reads a source with some options, and keeps none of its cells.
@@ -34,8 +35,8 @@ impl<R: Read> Recorder<R> {
         Self { source, start: Vec::new() }
     }
 
-    /// Returns `error`, which came of reading this source with `options`, with only the remedies
-    /// that work as far as the recording goes.
+    /// Returns `error`, which came of reading this source with `options`, with only those of its
+    /// suggested options that work on the saved start of the file.
     pub fn try_remedies(mut self, error: Error, options: &ReadOptions, dry_run: DryRun) -> Error {
         // Where the cells go, and under which rule, has no bearing on whether they can be read.
         let ReadOptions { format, format_hint, live, skip_lines, cell_width, .. } = options.clone();
@@ -68,10 +69,10 @@ impl<R: Read> Recorder<R> {
     }
 }
 
-/// A source that follows the recording. It reports the end of the file, or fails if the file goes
-/// on.
+/// A source that follows the saved start of a file. It reports the end of the file, or fails if the
+/// file goes on.
 struct EndOfRecording {
-    /// Whether the file may go on beyond the recording.
+    /// Whether the file may go on beyond its saved start.
     is_cut: bool,
     /// Whether a parser has come this far and been stopped, having found nothing wrong before.
     was_cut_off: bool,
@@ -84,8 +85,8 @@ impl Read for EndOfRecording {
     }
 }
 
-/// Returns `options` as `remedy` changes them. `None` means that the remedy cannot be tried, since
-/// it leaves the rule or the placing of the cells to the user.
+/// Returns `options` with the changes that an error suggests in `remedy`. `None` means that the
+/// remedy cannot be tried, since it leaves the rule or the placing of the cells to the user.
 fn following(remedy: &Remedy, options: &ReadOptions) -> Option<ReadOptions> {
     let mut options = options.clone();
     for suggestion in remedy.suggestions.clone() {
@@ -102,8 +103,8 @@ fn following(remedy: &Remedy, options: &ReadOptions) -> Option<ReadOptions> {
     Some(options)
 }
 
-/// Combines two remedies, unless they set the same option. Skipping one line and then another, for
-/// instance, would in the end drop any damaged row.
+/// Combines two sets of suggested options, unless they set the same option. Skipping one line and
+/// then another, for instance, would in the end drop any damaged row.
 fn both(first: &Remedy, second: &Remedy) -> Option<Remedy> {
     let kind = std::mem::discriminant::<Suggestion>;
     let is_set = |option| first.suggestions.iter().any(|other| kind(option) == kind(other));

@@ -13,13 +13,14 @@ pub type StartResult = Result<Box<dyn RowEngine>, (Board, Error)>;
 /// The functions of one [`Driver`], gathered so that different drivers can share a list.
 #[derive(Clone, Copy)]
 pub struct BackEnd {
-    /// Makes the name of one of this back end's GPUs from an index.
+    /// Makes the name of one of this driver's GPUs from an index.
     pub device: fn(Option<usize>) -> Device,
     pub list: fn() -> Option<CallResult<Vec<ListedGpu>>>,
     pub may_have_hardware: fn() -> bool,
     /// Opens the GPU with this index, and keeps it open for `start`.
     pub open: fn(usize, &DeviceInfo) -> Result<()>,
-    /// Starts an engine, which gives the optional warning to its first observer.
+    /// Starts an engine, which passes the optional warning to the first progress observer that it
+    /// is given.
     pub start: fn(usize, &DeviceInfo, Board, &Settings, Option<String>) -> StartResult,
 }
 
@@ -39,7 +40,7 @@ impl BackEnd {
     }
 }
 
-/// The back ends of this build, from the fastest.
+/// The GPU interfaces (CUDA and wgpu) of this build, from the fastest.
 pub const BACK_ENDS: &[BackEnd] = &[
     #[cfg(feature = "cuda")]
     BackEnd::new::<crate::cuda::Cuda>(Device::Cuda),
@@ -66,7 +67,7 @@ fn start_on<D: Driver>(
     }
 }
 
-/// A GPU that may be tried, with its back end and its index in that back end's list.
+/// A GPU that may be tried, with its driver (CUDA or wgpu) and its index in that driver's list.
 pub struct GpuChoice {
     pub back_end: BackEnd,
     pub index: usize,
@@ -136,7 +137,8 @@ impl GpuFinder<'_> {
     }
 }
 
-/// Lists the GPUs of one back end. Fails if its driver does, or if it has no GPU at `wanted_index`.
+/// Lists the GPUs of one driver (CUDA or wgpu). Fails if its driver does, or if it has no GPU at
+/// `wanted_index`.
 fn list(back_end: BackEnd, wanted: Device, wanted_index: Option<usize>) -> Result<Vec<ListedGpu>> {
     fork::claim_drivers()?;
     match (back_end.list)() {

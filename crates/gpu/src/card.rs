@@ -15,7 +15,8 @@ static OPEN: Mutex<Vec<(Device, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CheckedKernel {
     pub kernel: StepKernel,
-    /// Whether the check ran on a torus, and so included the copying of margins.
+    /// Whether the check ran on a torus, and so included the copying of cells across its joined
+    /// edges.
     pub wraps: bool,
     /// Whether the check included the kernels that count cells.
     pub counts: bool,

@@ -13,11 +13,11 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use swarlife_core::{Engine, Error, Result, Sampler, Settings, Soup, Swar, Workers};
 
-/// The width of the test board, in units. It is more than a warp has, so that the boundaries
-/// between warps and blocks are crossed.
+/// The width of the test board, in units (the cells of a row that one GPU thread holds). It is more
+/// than a warp has, so that the boundaries between warps and blocks are crossed.
 const UNITS: usize = 37;
-/// The height of the test board. It makes two tiles, each of several chunks that are long enough
-/// for fast turns.
+/// The height of the test board. It makes two tiles, each with several chunks of rows that are long
+/// enough for the kernel's fast loop.
 const ROWS: usize = 200;
 const BLOCKS: usize = 1;
 

@@ -94,17 +94,17 @@ pub(crate) fn start_on_the_first_that_works(
     Err((board, first_error.unwrap_or_else(|| no_gpu(settings.device))))
 }
 
-/// The GPU that one rank of a cluster is to use.
+/// The GPU that one MPI process of a cluster is to use.
 pub struct RankCard {
     /// The GPU, whose `device` chooses this very card.
     pub info: DeviceInfo,
-    /// A text that is equal for two ranks on one machine only if they have the same card. The index
-    /// would not do, since each rank may see other cards.
+    /// A text that is equal for two MPI processes on one machine only if they have the same card.
+    /// The index would not do, since each process may see other cards.
     pub identity: String,
 }
 
-/// Chooses a GPU for the rank that is number `place` on its machine. The ranks are dealt out in
-/// turn to the best kind of GPU that `wanted` allows.
+/// Chooses a GPU for the MPI process (rank) that is number `place` on its machine. The ranks are
+/// dealt out in turn to the best kind of GPU that `wanted` allows.
 ///
 /// There is no falling back to a lesser GPU, because the slowest rank sets the pace of all.
 pub fn card_for_rank(wanted: Device, place: usize) -> Result<RankCard> {

@@ -47,10 +47,11 @@ pub trait Driver: Send + Sync + Sized + 'static {
     /// Opens the GPU at `index` in [`Driver::list`].
     fn open(index: usize) -> CallResult<Self>;
 
-    /// Compiles `rule` to a circuit of the kind of gates that this back end has.
+    /// Compiles `rule` to a network of the kind of logic gates that this driver's kernels can use.
     fn circuit(rule: &AnyRule) -> RuleCircuit;
 
-    /// Returns the shape that should be fastest for a board of this width and height.
+    /// Returns the kernel's variant (words for each thread, generations for each launch) that
+    /// should be fastest for a board of this width and height.
     fn shape(&self, rule: &AnyRule, size: (usize, usize)) -> Shape;
 
     /// Returns the most words that one buffer may have. The limit also keeps a launch too short to

@@ -25,7 +25,7 @@ pub struct Gpu<D: Driver> {
     is_board_current: bool,
     /// The GPU's first error, which every later call returns, since its results cannot be trusted.
     failure: Option<String>,
-    /// A message that is waiting for the first observer.
+    /// A warning that is kept until the engine is given a progress observer to report it to.
     warning: Option<String>,
 }
 
@@ -52,7 +52,7 @@ pub fn prepare<D: Driver>(
 /// Returns [`StepKernel::masked_words`]: the words that must be masked to keep the outside dead.
 ///
 /// Without B0 it is enough to keep the two columns beside a plane dead, since nothing can then be
-/// born further out. A torus has margins instead.
+/// born further out. A torus has copies of its opposite edges there instead.
 fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles) -> u32 {
     let for_width = |width: usize| {
         let right = 1 << (width % words as usize);
@@ -68,7 +68,8 @@ fn masked_words(Shape { words, sides, .. }: Shape, rule: &AnyRule, tiles: &Tiles
 }
 
 impl<D: Driver> Gpu<D> {
-    /// Creates the engine. `resident` must be the result of [`prepare`] for `board`.
+    /// Creates the engine. `resident`, the board on the GPU, must be the result of [`prepare`] for
+    /// `board`.
     pub fn new(resident: Resident<D>, board: Board, settings: &Settings) -> Self {
         Self {
             resident: resident.into(),

@@ -8,27 +8,33 @@
 use std::mem::take;
 use std::time::Duration;
 
-/// The time that one submission should take. It is far below the two seconds after which a desktop
-/// resets its GPU, and far above the cost of waiting for a submission.
+/// The time that one submission of launches to the GPU should take. It is far below the two seconds
+/// after which a desktop resets its GPU, and far above the cost of waiting for a submission.
 const SUBMISSION: Duration = Duration::from_millis(100);
-/// The length of a batch during the trial. Batches of under half of this are added up into one timing.
+/// The duration of a batch of launches while different numbers of thread blocks are being timed.
+/// Batches of under half of this are added up into one timing.
 const TRIAL_BATCH: Duration = Duration::from_millis(4);
 /// The number of times that each number of blocks is tried. The first pass may come while the GPU's
 /// clock is still rising.
 const TRIAL_PASSES: usize = 2;
-/// The most launches in a batch, unless a single round has more.
+/// The most kernel launches between two reports of progress, unless one launch for each tile is
+/// already more.
 pub const MOST_LAUNCHES: usize = 2048;
 
-/// The timings of one run, from which the size of its batches and launches is chosen.
+/// The timings of one run on a GPU, which decide how many launches go between reports of progress,
+/// and how many thread blocks each has.
 pub struct Pace {
     tiles: usize,
-    /// The numbers of blocks to choose from, each with its least time for a round so far.
+    /// The numbers of thread blocks to choose from, each with its least time so far for one launch
+    /// on every tile.
     candidates: Vec<(usize, Duration)>,
     trials_done: usize,
-    /// The time and the rounds so far of the candidate that is on trial.
+    /// The time so far with the number of thread blocks that is being tried, and the rounds (one
+    /// launch on every tile) done in it.
     trial_time: Duration,
     trial_rounds: f64,
-    /// The time of a round in the last batch. At first it is taken to be very long.
+    /// The time that one launch on every tile took in the last batch of launches. At first it is
+    /// taken to be very long.
     round_time: Duration,
 }
 
@@ -45,13 +51,14 @@ impl Pace {
         }
     }
 
-    /// Returns the index of the candidate that is being timed, or `None` if the trial is over.
+    /// Returns the index of the number of thread blocks that is being timed, or `None` once all
+    /// have been tried.
     fn on_trial(&self) -> Option<usize> {
         let count = self.candidates.len();
         (count > 1 && self.trials_done < TRIAL_PASSES * count).then(|| self.trials_done % count)
     }
 
-    /// Returns the number of blocks for the launches of the next batch.
+    /// Returns the number of thread blocks for each launch until the next report of progress.
     pub fn blocks(&self) -> usize {
         let fastest = || self.candidates.iter().min_by_key(|(_, time)| *time);
         self.on_trial().map(|index| &self.candidates[index]).or_else(fastest).map_or(1, |it| it.0)
@@ -61,20 +68,22 @@ impl Pace {
         (MOST_LAUNCHES / self.tiles).max(1)
     }
 
-    /// Returns the number of rounds for the next batch.
+    /// Returns how many times to launch the kernel on every tile before the next report of
+    /// progress.
     pub fn rounds(&self) -> usize {
         let time = if self.on_trial().is_some() { TRIAL_BATCH } else { SUBMISSION };
         (time.div_duration_f64(self.round_time) as usize).clamp(1, self.most_rounds())
     }
 
-    /// Returns the most launches to submit at once. On a very large board, even one round takes
-    /// several submissions.
+    /// Returns the most launches to submit at once. On a very large board, even one launch for each
+    /// tile takes several submissions.
     pub fn launches_in_a_submission(&self) -> usize {
         ((SUBMISSION.div_duration_f64(self.round_time) * self.tiles as f64) as usize).max(1)
     }
 
-    /// Records the time of a batch, and its work as a number of rounds at the full depth. Lighter
-    /// launches count as fractions of a round, so they can only make the next batch shorter.
+    /// Records the time of a batch of launches, and its work in rounds, where a round is one launch
+    /// of the most generations on every tile. Lighter launches count as fractions of a round, so
+    /// they can only make the next batch shorter.
     pub fn record(&mut self, time: Duration, rounds: f64) {
         self.round_time = time.div_f64(rounds);
         let Some(index) = self.on_trial() else { return };

@@ -6,19 +6,22 @@ use crate::kernel::Shape;
 pub const LONGEST_SIDE: usize = 1 << 24;
 /// Tiles are as wide as the board, unless that would leave them fewer rows than this.
 const WANTED_ROWS: usize = 4096;
-/// The greatest depth of a tile's margin. At this depth, filling it costs nearly nothing.
+/// The greatest width of the border of its neighbours' cells that a tile keeps. At this width,
+/// filling it costs nearly nothing.
 const DEEPEST_MARGIN: usize = 128;
-/// The size of the staging buffer. It is 16 MiB, which is enough to keep the bus busy.
+/// The size of the buffer through which rows go to and from the GPU. It is 16 MiB, which is enough
+/// to keep the bus busy.
 const STAGING_WORDS: usize = 4 << 20;
 
-/// The shape of the kernel and the sizes of the tiles and buffers, for one board.
+/// The variant of the GPU kernel and the sizes of the tiles and buffers, for one board.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub shape: Shape,
-    /// The most columns, a multiple of 64, and the most rows that one tile owns.
+    /// The most columns, a multiple of 64, and the most rows in one tile, not counting its copies
+    /// of its neighbours' edges.
     pub tile_size: (usize, usize),
-    /// The cells that a tile keeps beyond its own, where it has neighbours. It is a multiple of the
-    /// shape's words, and at least its depth.
+    /// The width of the border of its neighbours' cells that a tile keeps. It is a multiple of
+    /// `shape.words`, and at least `shape.depth`.
     pub margin: usize,
     /// The most words that go to or from the host at once, if that is at least a row of a tile.
     pub staging_words: usize,

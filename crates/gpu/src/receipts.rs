@@ -20,12 +20,12 @@ impl<D: Driver> Receipts<D> {
     /// The size of the buffer that [`Receipts::new`] needs.
     pub const WORDS: usize = BLOCK_THREADS as usize;
 
-    /// Takes a buffer of zeros for the counters.
+    /// Takes a buffer of zeros for the counters of finished threads.
     pub fn new(counters: D::Buffer) -> Self {
         Self { counters, blocks_launched: Cell::new(0) }
     }
 
-    /// Describes a launch that has the counters as its last buffer.
+    /// Describes a launch that has the counters of finished threads as its last buffer.
     pub fn launch<'a>(
         &'a self,
         program: Arc<D::Compiled>,

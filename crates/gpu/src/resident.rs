@@ -30,17 +30,19 @@ pub struct Resident<D: Driver> {
     /// The buffer through which rows go to and from the host, and its size.
     pub staging: D::Buffer,
     pub staging_words: usize,
-    /// The time that has gone into gathering batches, nearly all of which is for compiling their kernels.
+    /// The time that has gone into building lists of launches, nearly all of which is for compiling
+    /// their kernels.
     pub time_spent_compiling: Duration,
     pace: Pace,
 }
 
-/// The part of a board's state that changes with every round.
+/// The part of a board's state that changes with every launch on all its tiles.
 #[derive(Clone, Copy)]
 struct BufferState {
     /// The index of the buffer that holds the cells, in each tile's pair.
     current: usize,
-    /// The number of generations that can be computed before the margins must be filled again.
+    /// The number of generations that can be computed before the tiles' copies of their neighbours'
+    /// edges must be filled again.
     margin_left: usize,
 }
 
@@ -55,7 +57,8 @@ struct LaunchBatch<'a, D: Driver> {
     /// The kernels used so far, keyed by their generations and by whether they count cells.
     programs: HashMap<(u32, bool), Arc<D::Compiled>>,
     counters_used: usize,
-    /// For each population that is wanted, the first of its counters on the first tile.
+    /// For each population that is wanted, the first of the GPU counters that add up to it on the
+    /// first tile.
     samples: Vec<usize>,
 }
 
@@ -119,8 +122,8 @@ impl<D: Driver> Resident<D> {
         self.tiles.all.iter().zip(self.buffers.iter().map(|pair| &pair[self.state.current]))
     }
 
-    /// Marks the margins as stale, so that they are filled again before the next generation. Call
-    /// this when rows are about to change.
+    /// Marks the tiles' copies of their neighbours' edges as stale, so that they are filled again
+    /// before the next generation. Call this when rows are about to change.
     pub fn forget_margins(&mut self) {
         self.state.margin_left = 0;
     }
@@ -134,9 +137,9 @@ impl<D: Driver> Resident<D> {
         Ok(batch.run()?[0])
     }
 
-    /// Runs one batch, of at least one and at most `most` generations. Returns the generations
-    /// done, and the populations that `sampler` wants from now up to just before the last of them
-    /// ends.
+    /// Runs one batch of kernel launches, of at least one and at most `most` generations. Returns
+    /// the generations done, and the populations that `sampler` wants from now up to just before
+    /// the last of them ends.
     pub fn advance_a_while(
         &mut self,
         most: u64,
@@ -191,7 +194,8 @@ impl<'a, D: Driver> LaunchBatch<'a, D> {
         }
     }
 
-    /// Adds launches that refill the margins, if they would not last for `generations` more.
+    /// Adds launches that refill the tiles' copies of their neighbours' edges, if they would not
+    /// last for `generations` more.
     fn keep_margins_good_for(&mut self, generations: u32) -> Result<()> {
         let Resident { card, kernel, seams, buffers, margin, receipts, .. } = self.board;
         if self.state.margin_left < generations as usize {
@@ -212,7 +216,7 @@ impl<'a, D: Driver> LaunchBatch<'a, D> {
         Ok(())
     }
 
-    /// Adds one round, which is a launch of `generations` on every tile.
+    /// Adds a launch on every tile that advances it by `generations`.
     fn step(&mut self, generations: u32, counts: bool) -> Result<()> {
         let Resident { card, kernel, tiles, buffers, counters, pace, receipts, .. } = self.board;
         let program = match self.programs.get(&(generations, counts)) {
@@ -239,7 +243,7 @@ impl<'a, D: Driver> LaunchBatch<'a, D> {
         Ok(())
     }
 
-    /// Runs the launches, and returns the population for each of the batch's samples.
+    /// Runs the launches, and returns each population that they were asked to count.
     fn run(self) -> Result<Vec<u128>> {
         let Resident { card, kernel, tiles, counters, pace, receipts, .. } = self.board;
         let mut counts = vec![0; self.counters_used];

@@ -207,7 +207,8 @@ fn wgsl_matches_the_reference_in_the_shape_of_real_cards() {
 proptest! {
     #![proptest_config(config(400))]
 
-    /// Checks the plans of boards that are far larger than a test could run.
+    /// Checks the tile and buffer sizes that are chosen for boards that are far larger than a test
+    /// could run.
     #[test]
     fn plans_keep_their_limits_for_any_board(
         powers in (0.0..38.0, 0.0..38.0f64).prop_filter("it fits a large card", |(x, y)| x + y < 38.0 && *y < 30.0),

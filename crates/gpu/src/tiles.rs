@@ -9,8 +9,8 @@ use crate::kernel::{CopyArguments, FAST_TURN_ROWS, Packing, Shape, StepArguments
 use crate::plan::{LONGEST_SIDE, Plan};
 use std::ops::Range;
 
-/// The period that is used for a side that does not wrap, or is too long for 32 bits. No two tiles
-/// that overlap are nearly so far apart.
+/// The length after which coordinates repeat, for a side of the board that does not wrap or is too
+/// long for 32 bits. No two tiles that overlap are nearly so far apart.
 const NO_PERIOD: usize = 32 * LONGEST_SIDE;
 
 /// The length of the board in one direction, and whether it wraps around.
@@ -25,9 +25,10 @@ struct Axis {
 pub struct Span {
     /// The columns or rows of the board that belong to the tile.
     pub owned: Range<usize>,
-    /// The depth of the margin before `owned`.
+    /// The number of columns or rows before `owned` that the tile copies from its neighbour.
     pub before: usize,
-    /// The number of columns or rows that are stored, including both margins.
+    /// The number of columns or rows that are stored, including the copies of both neighbours'
+    /// edges.
     pub length: usize,
 }
 
@@ -36,15 +37,17 @@ impl Span {
         Self { before: 0, length: owned.len(), owned }
     }
 
-    /// Returns the range of the tile's own cells among those that are stored.
+    /// Returns the range of the stored columns or rows that are the tile's own, and not copies of a
+    /// neighbour's.
     pub fn inner(&self) -> Range<usize> {
         self.before..self.before + self.owned.len()
     }
 }
 
 impl Axis {
-    /// Cuts the axis into spans of about equal length, each a multiple of `step`. The length that a
-    /// span stores is rounded up to a multiple of `unit`, except at the end of a plane.
+    /// Cuts the board's columns or rows into a span for each tile, of about equal length and each a
+    /// multiple of `step`. The length that a span stores is rounded up to a multiple of `unit`,
+    /// except at the end of a plane.
     fn cut(self, longest: usize, step: usize, margin: usize, unit: usize) -> Vec<Span> {
         let each = self.length.div_ceil(self.length.div_ceil(longest)).next_multiple_of(step);
         let span = |start: usize| {
@@ -57,8 +60,9 @@ impl Axis {
         (0..self.length).step_by(each).map(span).collect()
     }
 
-    /// Returns the offset and period that map a position in `target` to one among the own cells of
-    /// `source`, as in [`CopyArguments`]. Returns `None` if no position maps to one.
+    /// Returns the offset and period that map a position in `target` to one among the cells that
+    /// `source` itself advances, as in [`CopyArguments`]. Returns `None` if no position maps to
+    /// one.
     fn overlap(self, target: &Span, source: &Span) -> Option<(usize, usize)> {
         let length = self.length as i128;
         let mut distance =
@@ -75,7 +79,7 @@ impl Axis {
     }
 }
 
-/// A rectangle of the board, with its margins, that is stored in one buffer.
+/// A rectangle of the board, with copies of its neighbours' edges, that is stored in one buffer.
 #[derive(Clone)]
 pub struct Tile {
     pub across: Span,
@@ -88,12 +92,14 @@ impl Tile {
         self.packing.buffer_words(self.across.length, self.down.length)
     }
 
-    /// Returns which `u64`s of a board's row hold this tile's own cells.
+    /// Returns which `u64`s of a board's row hold this tile's cells, not counting its copies of its
+    /// neighbours' edges.
     pub fn own_words(&self) -> Range<usize> {
         self.across.owned.start / 64..self.across.owned.end.div_ceil(64)
     }
 
-    /// Returns a view of the same buffer that owns only those of its rows that are among `rows`.
+    /// Returns a view of the same buffer in which only the tile's rows among `rows` count as its
+    /// own.
     pub fn narrowed_to(&self, rows: &Range<usize>) -> Self {
         let owned = &self.down.owned;
         let start = rows.start.clamp(owned.start, owned.end);
@@ -132,7 +138,8 @@ impl Tile {
     }
 }
 
-/// A copy that fills a part of one tile's margin from the own cells of another, or of itself.
+/// A copy that refreshes a part of one tile's border of neighbouring cells, from the tile that
+/// advances them, which may be the same one.
 pub struct Seam {
     pub target: usize,
     pub source: usize,
@@ -180,8 +187,8 @@ impl Tiles {
             .map(|span| span.length)
     }
 
-    /// Returns the copies that together fill all margins. They read only the tiles' own cells, so
-    /// their order does not matter.
+    /// Returns the copies that together refresh every tile's border of its neighbours' cells. They
+    /// read only the tiles' own cells, so their order does not matter.
     pub fn seams(&self) -> Vec<Seam> {
         let numbered = || self.all.iter().enumerate();
         let pairs = numbered().flat_map(|target| numbered().map(move |source| (target, source)));
@@ -202,16 +209,16 @@ impl Tiles {
     }
 }
 
-/// Describes a copy of the own cells of `source` to the own rows of `target`, where both number the
-/// board's cells alike. Returns `None` if they have no cells in common.
+/// Describes a copy of the cells that `source` advances to the rows that `target` advances, where
+/// both tiles number the board's cells alike. Returns `None` if they have no cells in common.
 pub fn copy_shared_cells(target: &Tile, source: &Tile) -> Option<CopyArguments<usize>> {
     let rows = target.narrowed_to(&source.down.owned).down.inner();
     let plane = Axis { length: usize::MAX, wraps: false };
     if rows.is_empty() { None } else { copy([plane; 2], target, rows, source) }
 }
 
-/// Describes a copy of the own cells of `source` to wherever these `rows` of `target` store them.
-/// Returns `None` if the two tiles do not overlap.
+/// Describes a copy of the cells that `source` advances to wherever these `rows` of `target` store
+/// them. Returns `None` if the two tiles do not overlap.
 fn copy(
     axes: [Axis; 2],
     target: &Tile,

@@ -11,7 +11,8 @@ use std::ops::Range;
 use swarlife_core::{Board, Result};
 
 impl<D: Driver> Resident<D> {
-    /// Cuts those of a tile's own rows that are among `rows` into pieces that fit the staging buffer.
+    /// Cuts the rows among `rows` that a tile advances into pieces that fit the buffer for
+    /// transfers to and from the GPU.
     fn pieces(&self, tile: &Tile, rows: &Range<usize>) -> impl Iterator<Item = Tile> {
         let rows = tile.narrowed_to(rows).down.owned;
         let most_rows = self.staging_words / (2 * tile.own_words().len());

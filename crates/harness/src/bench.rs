@@ -19,22 +19,23 @@ use swarlife_universe::summary::Summary;
 /// The cap on [`Bench::budget`], so that multiples of the budget cannot overflow.
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// A benchmark that times some contenders on some workloads. The default has swarlife's engines on
-/// the standard workloads.
+/// A benchmark that times some engines or programs (the contenders) on some tasks (the workloads).
+/// The default has swarlife's engines on the standard workloads.
 #[non_exhaustive]
 pub struct Bench {
-    /// The engines and programs to time. Each ratio in the report is relative to the first
-    /// contender that takes part in that workload.
+    /// The engines and programs to time. Each ratio in the report is relative to the first of them
+    /// that takes part in that task.
     pub contenders: Vec<Contender>,
-    /// The tasks to time. Consecutive workloads of one sweep are timed in the same rounds, so they
-    /// take turns with each other as the contenders do.
+    /// The tasks to time. Consecutive tasks of one sweep (a series that varies one parameter) are
+    /// timed in the same rounds, so they take turns with each other as the engines and programs do.
     pub workloads: Vec<Workload>,
     /// The threads, the instruction set and the limit on memory.
     pub settings: Settings,
-    /// The number of timed runs of each contender on each workload, after its warm-up. 0 counts as
-    /// 1.
+    /// The number of timed runs of each engine or program on each task, after its warm-up. 0 counts
+    /// as 1.
     pub rounds: usize,
-    /// The time allowed for one run. A contender that needs more is timed on fewer generations.
+    /// The time allowed for one run. An engine or program that needs more is timed on fewer
+    /// generations.
     pub budget: Duration,
 }
 
@@ -67,8 +68,8 @@ impl Bench {
 
     /// Runs the benchmark, and returns a report even if an answer is wrong or `stop` ends it early.
     ///
-    /// A contender that is wrong is marked so in the report: see [`Report::check_answers`]. After a
-    /// stop, the report holds the runs that were completed.
+    /// An engine or program that is wrong is marked so in the report: see
+    /// [`Report::check_answers`]. After a stop, the report holds the runs that were completed.
     pub fn report(&self, progress: &dyn Fn(&str), stop: &dyn Observer) -> Result<Report> {
         self.compare(progress, stop).map_err(invalid)
     }
@@ -113,8 +114,9 @@ impl Bench {
         Ok(report)
     }
 
-    /// Warms up every contender on every workload of `group`, and returns the trials that can go on
-    /// to later rounds. Each trial gets its first timed run at once, so that a stop loses little.
+    /// Warms up every engine or program on every task of `group`, and returns the pairs (trials)
+    /// that can go on to later rounds of timing. Each gets its first timed run at once, so that a
+    /// stop loses little.
     fn warm_up<'a>(&'a self, group: &'a [Workload], turns: &mut Turns<'a, '_>) -> Vec<Trial<'a>> {
         let mut trials = Vec::new();
         let stop = turns.stop;
@@ -139,7 +141,8 @@ impl Bench {
     }
 }
 
-/// Gives trials their timed runs, checks their answers, and records the wrong ones in the report.
+/// Times each engine or program on each task in turn, checks the answers, and records the wrong
+/// ones in the report.
 struct Turns<'a, 'report> {
     checker: AnswerChecker<'a>,
     report: &'report mut Report,
@@ -149,7 +152,8 @@ struct Turns<'a, 'report> {
 }
 
 impl<'a> Turns<'a, '_> {
-    /// Times `trial` once more and checks its answers. `round` counts from 0.
+    /// Times one engine or program on one task once more, and checks its answers. `round` counts
+    /// from 0.
     ///
     /// Returns false if the trial must be dropped: it failed or was wrong, or the benchmark was
     /// stopped before the trial had a checked time.
@@ -176,16 +180,17 @@ impl<'a> Turns<'a, '_> {
     }
 }
 
-/// A cache of the right answers, keyed by a workload's name and a number of generations.
+/// A cache of the right outcomes of benchmark tasks, keyed by a task's name and a number of
+/// generations.
 ///
 /// The answers come from the `auto` engine on the CPU without SIMD, which is quick enough. All
-/// contenders must match them, and so each other.
+/// engines and programs must match them, and so each other.
 #[derive(Default)]
 struct AnswerChecker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
 
 impl<'a> AnswerChecker<'a> {
-    /// Removes the pending answers from `trial`, and fails if one differs from the right answer.
-    /// Also sets the trial's `expected_summary`.
+    /// Removes the outcomes of runs that have not been checked yet from `trial`, and fails if one
+    /// is wrong. Also sets the trial's `expected_summary`.
     fn check(&mut self, trial: &mut Trial<'a>, stop: &dyn Observer) -> anyhow::Result<()> {
         for found in trial.answers.drain(..) {
             let (expected, summary) = match self.0.entry((&trial.workload.name, found.generations))

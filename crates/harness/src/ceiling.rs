@@ -14,8 +14,9 @@ const ITERATIONS: u64 = 2_000_000;
 /// busy. It must match the `.irp` lists in [`run_gate_loop`].
 const CHAINS: u64 = 12;
 
-/// Returns the logic ceiling of one core with `isa`, in cell updates a second, from the best of
-/// several short timings. Returns `None` for [`Isa::Portable`], or if the processor lacks `isa`.
+/// Returns the cell updates a second that one core would reach with `isa` if it executed only
+/// Life's logic gates, from the best of several short timings. Returns `None` for
+/// [`Isa::Portable`], or if the processor lacks `isa`.
 pub fn measure(isa: Isa) -> Option<f64> {
     // The cells in one vector, and the gates that Life's circuit needs for each cell.
     let (cells, gates) = match isa {

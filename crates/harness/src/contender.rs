@@ -29,7 +29,7 @@ pub struct Contender {
     pub(crate) writes_its_board: bool,
 }
 
-/// The ways in which a contender can be run.
+/// The ways in which an engine or program that is being measured can be run.
 #[derive(Clone)]
 pub(crate) enum ContenderKind {
     /// An engine of swarlife's own. If a device is given, the engine runs there whatever the
@@ -43,8 +43,8 @@ pub(crate) enum ContenderKind {
     Program(ExternalProgram),
 }
 
-/// The error with which a contender declines a rule or topology that it does not support. Unlike
-/// other errors, a refusal does not count as a fault.
+/// The error with which an engine or program declines a rule or topology that it does not support.
+/// Unlike other errors, a refusal does not count as a fault.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Refusal(String);
@@ -56,15 +56,16 @@ impl From<Entry> for Contender {
 }
 
 impl Contender {
-    /// Returns `auto`, followed by each of swarlife's engines that run on any machine.
+    /// Returns the `auto` engine, which chooses among the others, followed by each of swarlife's
+    /// engines that run on any machine.
     pub fn built_in() -> Vec<Self> {
         let engines = swarlife_engines::all().iter().copied();
         [swarlife_engines::auto()].into_iter().chain(engines).map(Self::from).collect()
     }
 
-    /// Returns a contender for the GPU engine on each device that `allowed` permits. Finding the
-    /// devices loads their drivers. The best device's contender is called `gpu`, and the others
-    /// have names such as `gpu-wgpu:0`.
+    /// Returns the GPU engine, ready to be checked or timed, once for each device that `allowed`
+    /// permits. Finding the devices loads their drivers. The one on the best device is called
+    /// `gpu`, and the others have names such as `gpu-wgpu:0`.
     pub fn gpus(allowed: Device) -> Vec<Self> {
         let engine = swarlife_engines::gpu();
         let contender = |(index, info): (usize, DeviceInfo)| {
@@ -88,7 +89,8 @@ impl Contender {
         }
     }
 
-    /// Makes a contender of an engine for bounded boards, which `start` creates for each run.
+    /// Wraps an engine for bounded boards so that it can be checked and timed. `start` creates it
+    /// for each run.
     ///
     /// On a rule or topology that the engine cannot run, `start` should fail with
     /// [`Error::Unsupported`] or [`Error::Invalid`]. Any other error counts as a fault.
@@ -101,8 +103,8 @@ impl Contender {
         Self::new(name, ContenderKind::OnBoards(start))
     }
 
-    /// Makes a contender of an engine for the infinite plane, which `start` creates for each run.
-    /// Errors from `start` are treated as in [`Contender::on_boards`].
+    /// Wraps an engine for the infinite plane so that it can be checked and timed. `start` creates
+    /// it for each run. Errors from `start` are treated as in [`Contender::on_boards`].
     pub fn on_the_plane<E: PlaneEngine + 'static>(
         name: &str,
         start: impl Fn(Plane, &Settings) -> Result<E> + 'static,
@@ -126,8 +128,9 @@ impl Contender {
         Self { takes_any_world: true, ..self }
     }
 
-    /// Makes a contender of an external program, which must print the final population as its last
-    /// number. If it prints a JSON field `population`, that is taken instead.
+    /// Wraps an external program so that it can be checked and timed. It must print the final
+    /// population as its last number. If it prints a JSON field `population`, that is taken
+    /// instead.
     ///
     /// `template` is the command line. It is split into words by a shell's rules of quoting, but no
     /// shell runs it. It must contain `{generations}`, and the name of a format such as `{rle}`,
@@ -156,12 +159,12 @@ impl Contender {
         ExternalProgram::golly().into_iter().map(named).collect()
     }
 
-    /// Returns the name that reports use for this contender.
+    /// Returns the name that reports use for this engine or program.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Returns the contender's entry in swarlife's table of engines, or `None` if it is a user's
+    /// Returns this engine's entry in swarlife's table of engines, or `None` if it is a user's
     /// engine or an external program.
     pub fn entry(&self) -> Option<Entry> {
         match self.kind {
@@ -170,7 +173,7 @@ impl Contender {
         }
     }
 
-    /// Returns the GPU that this contender is tied to, if any.
+    /// Returns the GPU that this engine is tied to, if any.
     pub(crate) fn device(&self) -> Option<&DeviceInfo> {
         match &self.kind {
             ContenderKind::BuiltIn(_, device) => device.as_ref(),
@@ -178,8 +181,9 @@ impl Contender {
         }
     }
 
-    /// Builds a universe with a fresh copy of the cells, rule and topology of `workload`, for this
-    /// contender to run. The engine does not start until [`Contender::start`] is called.
+    /// Builds a simulation with a fresh copy of the cells, rule and topology of the task
+    /// `workload`, for this engine to run. The engine does not start until [`Contender::start`] is
+    /// called.
     pub(crate) fn universe(
         &self,
         workload: &Workload,
@@ -200,8 +204,8 @@ impl Contender {
         Ok(builder.cells(workload.cells(&settings.workers)?)?)
     }
 
-    /// Starts this contender's engine on `universe`. Fails with a [`Refusal`] if the contender does
-    /// not run that rule or topology, or is an external program.
+    /// Starts this engine on the cells of `universe`. Fails with a [`Refusal`] if it does not run
+    /// that rule or topology, or is an external program.
     pub(crate) fn start(&self, universe: &mut Universe) -> anyhow::Result<()> {
         let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
         if self.supports.as_ref().is_some_and(|supports| !supports(universe.settings())) {

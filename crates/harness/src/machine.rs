@@ -21,12 +21,12 @@ pub(crate) struct Machine {
     /// The operating system and architecture, such as `linux x86_64`.
     pub system: String,
     pub host: Option<String>,
-    /// The speed of one core that executes only the gates of Life's circuit, in cell updates a
-    /// second, for the instruction set whose gates have two inputs (AVX2 or NEON). `None` if the
-    /// processor has neither.
+    /// The speed of one core that executes only the logic gates that compute Life's rule, in cell
+    /// updates a second, for the instruction set whose gates have two inputs (AVX2 or NEON). `None`
+    /// if the processor has neither.
     pub logic_ceiling: Option<f64>,
-    /// The logic ceiling of one core for each SIMD instruction set, by name, in cell updates a
-    /// second.
+    /// The cell updates a second that one core would reach if it executed only Life's logic gates,
+    /// for each SIMD instruction set by name.
     #[serde(default)]
     pub logic_ceilings: BTreeMap<String, f64>,
     /// The bytes read plus the bytes written in a second, by all threads together. `None` if that
@@ -35,8 +35,8 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    /// Describes this machine, and measures its logic ceilings and its memory bandwidth with
-    /// `threads` threads.
+    /// Describes this machine, and measures one core's peak speed at Life's logic gates, and the
+    /// memory bandwidth with `threads` threads.
     pub fn measure(threads: usize) -> Self {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
@@ -56,8 +56,9 @@ impl Machine {
         machine
     }
 
-    /// Measures the logic ceiling of each instruction set, and keeps the best value seen so far,
-    /// since another process may have shared the core during an earlier measurement.
+    /// Measures one core's peak speed at Life's logic gates with each instruction set, and keeps
+    /// the best value seen so far, since another process may have shared the core during an earlier
+    /// measurement.
     pub fn measure_ceilings(&mut self) {
         for isa in Isa::available() {
             let Some(ceiling) = ceiling::measure(isa) else { continue };
@@ -69,8 +70,9 @@ impl Machine {
         }
     }
 
-    /// Returns one core's logic ceiling for the instruction set named `isa`, in cell updates a
-    /// second. Portable code, which has no ceiling of its own, gets that for gates of two inputs.
+    /// Returns the cell updates a second that one core would reach if it executed only Life's logic
+    /// gates, with the instruction set named `isa`. Portable code, which has no figure of its own,
+    /// gets that for gates of two inputs.
     pub fn ceiling_of(&self, isa: &str) -> Option<f64> {
         let fallback = self.logic_ceiling.filter(|_| isa != Isa::Avx512.name());
         self.logic_ceilings.get(isa).copied().or(fallback)

@@ -30,8 +30,8 @@ pub(crate) struct ExternalProgram {
     words: Vec<String>,
     /// The format of the input file that the program reads.
     format: Format,
-    /// A function that returns the reason why the program should not run a workload, if there is
-    /// one.
+    /// A function that returns the reason why the program should not run a benchmark task, if there
+    /// is one.
     refusal: fn(&Workload) -> Option<&'static str>,
     /// Whether the program is known to skip cells, as HashLife does, instead of computing them all.
     pub skips_cells: bool,

@@ -3,7 +3,7 @@
 
 use swarlife_core::{Isa, Workers};
 
-/// The parameter that varies across a series of workloads.
+/// The parameter that varies across a series of benchmark tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sweep {
@@ -17,14 +17,14 @@ pub enum Sweep {
     Isa,
     /// Square, odd, flat and narrow boards, and their topologies.
     Shape,
-    /// The rule: several that have built-in circuits, and one that has none.
+    /// The rule: several whose logic gates are built into the program, and one whose gates are not.
     Rule,
     /// The number of MPI ranks, which fills `{ranks}` in a command such as `mpirun`.
     Ranks,
 }
 
-/// The sweep that a workload belongs to, and the settings that the sweep overrides for it. A field
-/// that is `None` is not overridden.
+/// The parameter that varies across a task's series, and the settings that this task overrides. A
+/// field that is `None` is not overridden.
 #[derive(Clone)]
 pub(crate) struct SweepPoint {
     pub sweep: Sweep,
@@ -35,7 +35,7 @@ pub(crate) struct SweepPoint {
 }
 
 impl Sweep {
-    /// Every sweep.
+    /// Every parameter that a benchmark can vary.
     pub const ALL: &[Self] = &[
         Self::Size,
         Self::Threads,
@@ -46,7 +46,7 @@ impl Sweep {
         Self::Ranks,
     ];
 
-    /// Returns the sweep's name on the command line.
+    /// Returns the name of the varied parameter on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Size => "size",
@@ -59,13 +59,14 @@ impl Sweep {
         }
     }
 
-    /// Returns whether the sweep's points are numbers, which can be plotted along an axis.
+    /// Returns whether the values of the varied parameter are numbers, which can be plotted along
+    /// an axis.
     pub(crate) fn is_numeric(self) -> bool {
         matches!(self, Self::Size | Self::Density) || self.adds_cores()
     }
 
-    /// Returns whether the sweep varies threads or ranks, so that twice the value would ideally
-    /// give twice the speed.
+    /// Returns whether the varied parameter is the number of threads or MPI processes, so that
+    /// twice the value would ideally give twice the speed.
     pub(crate) fn adds_cores(self) -> bool {
         matches!(self, Self::Threads | Self::Ranks)
     }

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use swarlife_core::{Edges, Isa, Result, Topology, Workers};
 
 impl Sweep {
-    /// Returns a workload for each of this sweep's default points.
+    /// Returns a benchmark task for each default value of this parameter.
     ///
     /// Each is a variant of `base`, or of a random soup that suits the sweep if `base` is `None`.
     /// Sweeps of threads and ranks go up to `most_threads`. Sweeps of size, density and shape fail
@@ -33,9 +33,9 @@ impl Sweep {
         self.workloads_at(base, &points)
     }
 
-    /// Returns a workload for each of `points`, such as `1000` for a size, `avx2` for an
-    /// instruction set, or `300x200 torus` for a shape. `base` is used as in [`Sweep::workloads`].
-    /// Fails if a point is not valid for this sweep.
+    /// Returns a benchmark task for each of the parameter's values in `points`, such as `1000` for
+    /// a size, `avx2` for an instruction set, or `300x200 torus` for a shape. `base` is used as in
+    /// [`Sweep::workloads`]. Fails if a value is not valid for this parameter.
     pub fn workloads_at(self, base: Option<&Workload>, points: &[String]) -> Result<Vec<Workload>> {
         let side = if self == Self::Density { 4096 } else { 8192 };
         let base = base.cloned().unwrap_or_else(|| Workload::soup("", (side, side), 0.5, 1, 256));
@@ -53,7 +53,7 @@ impl Sweep {
         points.iter().map(at).collect()
     }
 
-    /// Describes a valid point of this sweep, for an error message.
+    /// Describes a valid value of this parameter, for an error message.
     fn expected_value(self) -> &'static str {
         match self {
             Self::Size => "a whole number from 1",

@@ -19,17 +19,19 @@ use swarlife_universe::{Deadline, Universe};
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
 /// The most times that a quick run is repeated within one round.
 const MOST_REPEATS: f64 = 100.0;
-/// The time that an external program gets to start and load its file, as a multiple of the budget.
+/// The time that an external program gets to start and load its file, as a multiple of the time
+/// allowed for one run.
 const LOADING_BUDGETS: u32 = 4;
-/// The time limit of an external program's timed runs, as a multiple of the budget. The run has
-/// already fitted the budget once, so the limit is generous and noise does not end it.
+/// The time limit of an external program's timed runs, as a multiple of the time normally allowed
+/// for one run. The run has already fitted that time once, so the limit is generous and noise does
+/// not end it.
 const LENIENT_BUDGETS: u32 = 20;
 
 /// A speed on one thread that hardly any engine exceeds if it computes every cell. It sets how many
 /// generations a warm-up asks for at first.
 const TOP_UPDATES_PER_SECOND: f64 = 1e11;
 
-/// The outcome of a run, which must be the same for every contender.
+/// The outcome of a run, which must be the same for every engine and program.
 pub(crate) struct Answer {
     pub generations: u64,
     pub population: u128,
@@ -38,7 +40,7 @@ pub(crate) struct Answer {
     pub digest: Option<String>,
 }
 
-/// A contender on one workload, with the measurements that have been taken so far.
+/// One engine or program on one benchmark task, with the measurements that have been taken so far.
 pub(crate) struct Trial<'a> {
     pub contender: &'a Contender,
     pub workload: &'a Workload,
@@ -46,11 +48,12 @@ pub(crate) struct Trial<'a> {
     /// The time allowed for one run.
     pub budget: Duration,
     stop: &'a dyn Observer,
-    /// The command and its input file, if the contender is an external program.
+    /// The command and its input file, if an external program is being timed.
     program: Option<PreparedProgram>,
     /// The number of an engine's runs that are averaged into one timing.
     repeats: u32,
-    /// The generations in each timed run: fewer than the workload's if those do not fit the budget.
+    /// The generations in each timed run: fewer than the task asks for, if those do not fit the
+    /// time allowed.
     pub generations: u64,
     /// The time of one run in each round. For an external program it includes loading.
     pub seconds: Vec<f64>,
@@ -63,7 +66,8 @@ pub(crate) struct Trial<'a> {
     pub summary: Option<Summary>,
     /// The summary of the run that worked out the right answer for `generations`.
     pub expected_summary: Option<Summary>,
-    /// The answers that have not been checked yet. The trial's owner removes and checks them.
+    /// The outcomes of the runs that have not been checked yet. The owner of this struct removes
+    /// and checks them.
     pub answers: Vec<Answer>,
 }
 
@@ -138,8 +142,8 @@ fn advance_in_chunks(
 }
 
 impl<'a> Trial<'a> {
-    /// Creates a trial, runs it untimed, and chooses how many generations fit `budget`. An error is
-    /// the reason why the contender cannot take part in this workload.
+    /// Prepares to time an engine or program on a task: runs it untimed, and chooses how many
+    /// generations fit `budget`. An error is the reason why it cannot take part in this task.
     pub fn warm_up(
         contender: &'a Contender,
         workload: &'a Workload,
@@ -208,8 +212,8 @@ impl<'a> Trial<'a> {
         fail_if_stopped(self.stop)
     }
 
-    /// Returns the seconds that an engine takes for one generation of `corner`, or that an external
-    /// program takes to load it. A program is killed after `limit`.
+    /// Returns the seconds that an engine takes for one generation of `corner`, a small part of the
+    /// board, or that an external program takes to load it. A program is killed after `limit`.
     fn time_on_corner(&self, corner: &Workload, limit: Duration) -> Result<f64> {
         let settings = &corner.settings(&self.settings);
         let ContenderKind::Program(program) = &self.contender.kind else {
@@ -223,13 +227,13 @@ impl<'a> Trial<'a> {
         Ok(seconds(corner)? - seconds(&corner.corner((1, 1))?).unwrap_or(0.0))
     }
 
-    /// Runs an in-process engine for the trial's generations, or until `limit` has passed.
+    /// Runs an in-process engine for the generations of one timed run, or until `limit` has passed.
     fn run_once(&self, limit: Option<Duration>) -> Result<(Answer, Summary)> {
         let Self { contender, workload, generations, stop, .. } = *self;
         run_engine(contender, workload, &self.settings, generations, limit, stop)
     }
 
-    /// Runs an in-process engine once within the budget, and records its peak memory. Raises
+    /// Runs an in-process engine once within the time allowed, and records its peak memory. Raises
     /// `repeats` if the run was very quick, or lowers `generations` if it did not finish.
     fn warm_up_engine(&mut self) -> Result<()> {
         let (outcome, peak_memory) = peak_memory::during(|| self.run_once(Some(self.budget)));
@@ -253,8 +257,8 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// Runs an external program to see whether the whole workload fits the budget. If it does not,
-    /// lowers `generations` to a power of eight that does.
+    /// Runs an external program to see whether all the task's generations fit the time allowed. If
+    /// they do not, lowers `generations` to a power of eight that does.
     fn warm_up_program(&mut self) -> Result<()> {
         let load = self.run_program(0, self.budget * LOADING_BUDGETS)?;
         let load = load.context("loading the board takes longer than the budget allows")?;
@@ -284,8 +288,8 @@ impl<'a> Trial<'a> {
         Ok(Some(finished.time))
     }
 
-    /// Times the contender once more, and appends to `seconds` and `answers`. An external program
-    /// is also timed on zero generations, for `load_seconds`.
+    /// Times the engine or program once more, and appends to `seconds` and `answers`. An external
+    /// program is also timed on zero generations, for `load_seconds`.
     pub fn take_turn(&mut self) -> Result<()> {
         if self.program.is_some() {
             let limit = self.budget * LENIENT_BUDGETS;

@@ -14,8 +14,8 @@ const ACORN: &str = "x = 7, y = 3\nbo$3bo$2o2b3o!";
 /// Paul Callahan's 5x5 pattern, which becomes a switch engine that lays blocks for ever.
 const BLOCK_LAYER: &str = "x = 5, y = 5\n3obo$o$3b2o$b2obo$obobo!";
 
-/// A task that every contender is given: the initial cells, the rule and topology, and the number
-/// of generations to advance.
+/// A task that every engine or program in a benchmark is given: the initial cells, the rule and
+/// topology, and the number of generations to advance.
 #[derive(Clone)]
 pub struct Workload {
     pub(crate) name: String,
@@ -23,11 +23,11 @@ pub struct Workload {
     /// The rule, the topology and the number of the first generation.
     pub(crate) metadata: Metadata,
     pub(crate) generations: u64,
-    /// The workload's place in a sweep, or `None` if it is not in one.
+    /// The task's place in a series that varies one parameter, or `None` if it is not in one.
     pub(crate) sweep_point: Option<SweepPoint>,
 }
 
-/// The source of the cells that a workload starts from.
+/// The source of the cells that a benchmark task starts from.
 #[derive(Clone)]
 pub(crate) enum InitialCells {
     /// A random board of this width and height, which is generated anew for each run.
@@ -40,8 +40,8 @@ pub(crate) enum InitialCells {
 }
 
 impl Workload {
-    /// Returns the standard workloads: `cache`, `ram`, `settle`, `sparse` and `future`. Between
-    /// them they favour every algorithm.
+    /// Returns the standard benchmark tasks: `cache`, `ram`, `settle`, `sparse` and `future`.
+    /// Between them they favour every algorithm.
     pub fn standard() -> Vec<Self> {
         let mut settle = Self::soup("settle", (2048, 2048), 0.5, 1, 16_384);
         settle.metadata.topology = Topology::Torus;
@@ -64,8 +64,8 @@ impl Workload {
         }
     }
 
-    /// Creates a workload of a random board, under Life on a plane. `size` is the width and height,
-    /// and `density` is the share of live cells, from 0 to 1.
+    /// Creates a benchmark task that starts from a random board, under Life on a plane. `size` is
+    /// the width and height, and `density` is the share of live cells, from 0 to 1.
     pub fn soup(
         name: &str,
         size: (usize, usize),
@@ -76,17 +76,17 @@ impl Workload {
         Self::new(name, InitialCells::Soup { size, density, seed }, generations)
     }
 
-    /// Creates a workload that starts from `cells`, under Life on a plane.
+    /// Creates a benchmark task that starts from `cells`, under Life on a plane.
     pub fn from_cells(name: &str, cells: Cells, generations: u64) -> Self {
         Self::new(name, InitialCells::Given(cells.into()), generations)
     }
 
-    /// Returns this workload with the rule, topology and first generation of `metadata`.
+    /// Returns this task with the rule, topology and first generation of `metadata`.
     pub fn with_metadata(self, metadata: Metadata) -> Self {
         Self { metadata, ..self }
     }
 
-    /// Returns the name that reports use for this workload.
+    /// Returns the name that reports use for this benchmark task.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -96,8 +96,8 @@ impl Workload {
         self.generations
     }
 
-    /// Returns a copy of `settings` with this workload's rule and topology, and with the
-    /// instruction set or threads that its sweep sets.
+    /// Returns a copy of `settings` with this task's rule and topology, and with its instruction
+    /// set or threads if the benchmark varies those.
     pub fn settings(&self, settings: &Settings) -> Settings {
         let mut settings = self.metadata.applied_to(settings.clone());
         if let Some(sweep_point) = &self.sweep_point {
@@ -107,7 +107,7 @@ impl Workload {
         settings
     }
 
-    /// Returns a fresh copy of the cells that this workload starts from.
+    /// Returns a fresh copy of the cells that this benchmark task starts from.
     pub fn cells(&self, workers: &Workers) -> Result<Cells> {
         Ok(match &self.start {
             &InitialCells::Soup { size: (width, height), density, seed } => {
@@ -122,7 +122,7 @@ impl Workload {
         })
     }
 
-    /// Returns whether both workloads are in a sweep of the same parameter.
+    /// Returns whether both tasks are in a series that varies the same parameter.
     pub(crate) fn is_swept_with(&self, other: &Self) -> bool {
         matches!((&self.sweep_point, &other.sweep_point), (Some(a), Some(b)) if a.sweep == b.sweep)
     }
@@ -138,8 +138,8 @@ impl Workload {
         Some(Bounds { width, height, topology })
     }
 
-    /// Returns a workload of one generation on a board of `size` that resembles this board's top
-    /// left corner. Timing it tells whether the whole board would fit the budget.
+    /// Returns a benchmark task of one generation on a board of `size` that resembles this board's
+    /// top left corner. Timing it tells whether the whole board would fit the time allowed.
     pub(crate) fn corner(&self, size: (usize, usize)) -> Result<Self> {
         let start = match self.start {
             InitialCells::Soup { density, seed, .. } => InitialCells::Soup { size, density, seed },
@@ -160,12 +160,13 @@ impl Workload {
         Ok(corner)
     }
 
-    /// Describes the workload, as in `a 50% soup on a 2048x2048 plane, B3/S23, 512 generations`.
+    /// Describes the benchmark task, as in
+    /// `a 50% soup on a 2048x2048 plane, B3/S23, 512 generations`.
     pub(crate) fn description(&self) -> String {
         self.description_without(None)
     }
 
-    /// Describes the workload, leaving out the parameter that `sweep` varies.
+    /// Describes the benchmark task, leaving out the parameter that `sweep` varies.
     pub(crate) fn description_without(&self, sweep: Option<Sweep>) -> String {
         let cells = match &self.start {
             InitialCells::Soup { density, seed, .. } => {

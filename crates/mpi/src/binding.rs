@@ -16,9 +16,9 @@ pub fn is_under_open_mpi() -> bool {
     ["OMPI_MCA_orte_launch", "PRTE_LAUNCHED"].iter().any(|name| std::env::var_os(name).is_some())
 }
 
-/// Returns the number of cores that this machine's ranks have between them and the number that
-/// their launcher has, if Open MPI has left some unused. `sets` is the number of different sets of
-/// cores among the ranks.
+/// Returns the number of cores that this machine's MPI processes (ranks) have between them and the
+/// number that their launcher has, if Open MPI has left some unused. `sets` is the number of
+/// different sets of cores among the ranks.
 pub fn unused_cores(sets: usize) -> Option<(usize, usize)> {
     let count = |process: &str| {
         allowed_cores(process)

@@ -5,8 +5,9 @@ use anyhow::Result;
 use swarlife_core::{Device, DeviceInfo};
 use swarlife_runner::report::messages::say;
 
-/// Chooses this rank's GPU among those that `wanted` allows, by its place on its machine. The leader
-/// warns if any ranks have to share one. Every rank must call this, and all fail if one does.
+/// Chooses this MPI process's GPU among those that `wanted` allows, by the process's place on its
+/// machine. Process 0 warns if any have to share one. Every process must call this, and all fail if
+/// one does.
 pub fn choose(cluster: &Cluster, wanted: Device) -> Result<DeviceInfo> {
     let place = cluster.nearby.iter().take_while(|&&rank| rank != cluster.rank).count();
     let card = cluster.agree_naming_any_rank(swarlife_gpu::card_for_rank(wanted, place))?;

@@ -11,13 +11,13 @@ use swarlife_core::Border;
 use swarlife_runner::signals::{self, Signal};
 use twox_hash::XxHash3_64;
 
-/// The rank that runs the job and gives orders to the others.
+/// The MPI process (rank) that runs the job and gives orders to the others.
 pub const LEADER: usize = 0;
 /// The most words in one message. MPI counts in 32 bits, so longer data is sent in pieces that are
 /// far below that limit.
 const MOST_WORDS_A_MESSAGE: usize = 1 << 20;
-/// The tag of a halo that travels upwards. Two ranks on a torus are each other's neighbours both
-/// ways, so halos are tagged with their direction.
+/// The tag of an MPI message that carries edge rows to the process above. Two processes on a torus
+/// are each other's neighbours both ways, so such messages are tagged with their direction.
 const UPWARDS: i32 = 1;
 const DOWNWARDS: i32 = 2;
 const ROWS: i32 = 3;
@@ -25,13 +25,13 @@ const ROWS: i32 = 3;
 /// This process's view of the MPI job.
 pub struct Cluster {
     world: SimpleCommunicator,
-    /// The communicator of the ranks on this machine.
+    /// The communicator of the MPI processes on this machine.
     machine: SimpleCommunicator,
     pub rank: usize,
     pub size: usize,
-    /// The ranks on this machine.
+    /// The numbers (ranks) of the MPI processes on this machine.
     pub nearby: Vec<usize>,
-    /// How many ranks, this one included, are bound to the same cores.
+    /// How many MPI processes, this one included, are bound to the same cores.
     pub sharing_cores: usize,
 }
 
@@ -46,7 +46,7 @@ impl Cluster {
         cluster
     }
 
-    /// Returns how many ranks on this machine, this one included, pass the same `text`.
+    /// Returns how many MPI processes on this machine, this one included, pass the same `text`.
     pub fn count_nearby_with(&self, text: &str) -> usize {
         let own = XxHash3_64::oneshot(text.as_bytes());
         let mut all = vec![0; self.nearby.len()];
@@ -58,7 +58,8 @@ impl Cluster {
         self.rank == LEADER
     }
 
-    /// Returns the `value` of rank `sender` on every rank. Only the sender needs to pass one.
+    /// Returns the `value` of MPI process `sender` on every process. Only the sender needs to pass
+    /// one.
     pub fn broadcast<T: Serialize + DeserializeOwned>(
         &self,
         sender: usize,
@@ -73,8 +74,9 @@ impl Cluster {
         serde_json::from_slice(&bytes).expect(SAME_PROGRAM)
     }
 
-    /// Returns `outcome` if every rank has succeeded. Otherwise all ranks fail with the error of
-    /// the lowest rank that failed. A signal that any rank has received is passed on to the leader.
+    /// Returns `outcome` if every MPI process has succeeded. Otherwise all fail with the error of
+    /// the lowest-numbered one that failed. A signal that any process has received is passed on to
+    /// process 0.
     pub fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
         let failure = if outcome.is_err() { self.size - self.rank } else { 0 };
         let own = [failure as u64, signals::received().map_or(0, |signal| signal.0.into())];
@@ -96,15 +98,15 @@ impl Cluster {
         }
     }
 
-    /// Does the same as [`Cluster::agree`], but names the rank even in the leader's own error. That
-    /// suits a failure of one rank's hardware.
+    /// Makes all MPI processes fail if one has, as [`Cluster::agree`] does, but names the process
+    /// even in an error of process 0. That suits a failure of one process's hardware.
     pub fn agree_naming_any_rank<T>(&self, outcome: swarlife_core::Result<T>) -> Result<T> {
         self.agree(outcome.map_err(|error| {
             if self.is_leader() { anyhow!(self.attribute(&error.into())) } else { error.into() }
         }))
     }
 
-    /// Returns the message of an error, with this rank's number and machine before it.
+    /// Returns the message of an error, with this MPI process's number and machine before it.
     fn attribute(&self, error: &anyhow::Error) -> String {
         let host = mpi::environment::processor_name().unwrap_or_default();
         format!(
@@ -114,7 +116,7 @@ impl Cluster {
         )
     }
 
-    /// Returns the element-wise sums of `own` over all ranks.
+    /// Returns the element-wise sums of `own` over all MPI processes.
     pub fn sum(&self, own: &[u64]) -> Vec<u128> {
         // The low and high 32 bits are summed apart, so that neither sum can overflow.
         let halves: Vec<u64> =
@@ -128,8 +130,8 @@ impl Cluster {
         sums.chunks(2).map(|sum| (u128::from(sum[0]) << 32) + u128::from(sum[1])).collect()
     }
 
-    /// Exchanges halos with the ranks above and below. All four transfers are under way at once, so
-    /// no order of ranks can deadlock.
+    /// Exchanges edge rows with the MPI processes that hold the rows above and below. All four
+    /// transfers are under way at once, so no order of processes can deadlock.
     pub fn exchange(&self, borders: [Border<'_>; 2], neighbours: [usize; 2]) {
         mpi::request::scope(|scope| {
             let mut requests = Vec::new();
@@ -148,8 +150,8 @@ impl Cluster {
         });
     }
 
-    /// Sends the numbered byte strings `own` of rank `sender` to the leader. Returns them on the
-    /// leader, and `None` on every other rank.
+    /// Sends the numbered byte strings `own` of MPI process `sender` to process 0. Returns them
+    /// there, and `None` on every other process.
     pub fn bring_to_leader(
         &self,
         sender: usize,

@@ -20,7 +20,8 @@ use swarlife_universe::Changes;
 use swarlife_universe::printing::counted;
 use swarlife_universe::summary::Ending;
 
-/// Rank 0, which gives orders to all ranks and also carries them out on its own band.
+/// MPI process 0, which gives orders to all processes and also carries them out on its own rows of
+/// the board.
 pub struct Leader<'a>(RefCell<Rank<'a>>);
 
 impl<'a> Leader<'a> {
@@ -28,7 +29,7 @@ impl<'a> Leader<'a> {
         Self(rank.into())
     }
 
-    /// Has every rank carry out `order`, and returns the sums of their answers.
+    /// Has every MPI process carry out `order`, and returns the sums of their answers.
     fn order(&self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
         let mut rank = self.0.borrow_mut();
         let order = rank.cluster.broadcast(LEADER, Some(&order));
@@ -56,7 +57,7 @@ impl<'a> Leader<'a> {
     }
 }
 
-/// Tells the other ranks to finish, however the run ends.
+/// Tells the other MPI processes to finish, however the run ends.
 impl Drop for Leader<'_> {
     fn drop(&mut self) {
         self.0.get_mut().cluster.broadcast(LEADER, Some(&Order::Finish));
@@ -130,7 +131,8 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
     }
 }
 
-/// Warns if the launcher has given the ranks too few cores for their threads, or has left cores idle.
+/// Warns if the launcher has given the MPI processes too few cores for their threads, or has left
+/// cores idle.
 fn warn_of_badly_bound_cores(rank: &Rank<'_>) {
     let (threads, cores) = (rank.workers.count(), Workers::all().count());
     if threads > cores {
@@ -148,16 +150,17 @@ fn warn_of_badly_bound_cores(rank: &Rank<'_>) {
     }
 }
 
-/// A board that is spread over the ranks.
+/// A board whose rows are spread over the MPI processes.
 pub struct ClusterBoard<'l, 'a> {
     leader: &'l Leader<'a>,
     partition: Partition,
     bounds: Bounds,
     isa: Isa,
-    /// The current generation. It is `None` after a round has failed, since some bands may have
-    /// done that round and others not.
+    /// The current generation. It is `None` after an advance has failed, since some MPI processes
+    /// may have done it and others not.
     generation: Option<u64>,
-    /// Whether this is a restarted copy, for which the ranks have set their own bands aside.
+    /// Whether this is a replay from the starting board, for which the MPI processes have set their
+    /// own rows aside.
     is_restarted: bool,
 }
 
@@ -217,7 +220,7 @@ impl Simulation for ClusterBoard<'_, '_> {
         Ok(Self { generation: Some(0), is_restarted: true, ..*self })
     }
 
-    /// Collects the cells of `area` on the leader, which must have enough memory for them.
+    /// Collects the cells of `area` on MPI process 0, which must have enough memory for them.
     fn window(&mut self, area: Area) -> Result<Board> {
         let mut window = Window::new(area)?;
         self.leader.prepare_to_read_rows()?;
@@ -258,8 +261,8 @@ impl Simulation for ClusterBoard<'_, '_> {
         })
     }
 
-    /// Writes the board. Each rank writes its own part if the format and destination allow that.
-    /// Otherwise the rows stream through the leader.
+    /// Writes the board. Each MPI process writes its own part if the format and destination allow
+    /// that. Otherwise the rows stream through process 0.
     fn write(&mut self, to: &Destination, format: Format, metadata: &Metadata) -> Result<()> {
         if !BandWriter::takes(format) || to.is_gzipped() || to.replaced_file().is_none() {
             self.leader.prepare_to_read_rows()?;

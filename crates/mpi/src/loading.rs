@@ -13,11 +13,12 @@ use swarlife_runner::input::Source;
 use swarlife_runner::report::messages::say;
 use swarlife_universe::printing::{counted, name_of};
 
-/// One rank's part of the world.
+/// One MPI process's part of the board.
 pub struct RankShare {
-    /// The rank's rows, or `None` if there are more ranks than rows and this one is idle.
+    /// The rows that this MPI process holds, or `None` if there are more processes than rows and
+    /// this one is idle.
     pub band: Option<Band>,
-    /// The settings of the band, with its rule and its GPU.
+    /// The settings for advancing this process's rows, with their rule and GPU.
     pub settings: Settings,
     pub partition: Partition,
     pub bounds: Bounds,
@@ -26,13 +27,14 @@ pub struct RankShare {
     pub notes: Vec<String>,
 }
 
-/// The origin of the cells: a soup, or a file with its name and its outline.
+/// The origin of the cells: a soup, or a file with its name, format, size and metadata.
 enum CellSource {
     Soup(Soup),
     File(File, String, Box<Outline>),
 }
 
-/// Loads this rank's part of the world. Every rank must call this, and all get the same outcome.
+/// Loads this MPI process's rows of the board. Every process must call this, and all get the same
+/// outcome.
 pub fn load(cluster: &Cluster, command: &MpiCommand, mut settings: Settings) -> Result<RankShare> {
     let (supply, bounds, metadata) = cluster.agree(survey(&command.world()))?;
     let size = (bounds.width, bounds.height);

@@ -5,13 +5,15 @@ use std::ffi::OsString;
 use std::num::NonZeroU64;
 use swarlife_runner::Origin;
 
-/// A step that every rank carries out on its band. Any answer is summed over the ranks.
+/// A step that every MPI process carries out on its rows of the board. Any answer is summed over
+/// the processes.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    /// Make or read a band, as the command line says.
+    /// Make or read this process's rows of the board, as the command line says.
     Load,
-    /// Exchange halos, and advance by `generations`, which is at most their depth. The answer is
-    /// the populations at `first_sample`, counted from now, and then at intervals of `every`.
+    /// Exchange edge rows with the neighbouring processes, and advance by `generations`, which is
+    /// at most the number of rows that each sends. The answer is the populations at `first_sample`,
+    /// counted from now, and then at intervals of `every`.
     Round {
         generations: u64,
         first_sample: Option<u64>,
@@ -24,10 +26,11 @@ pub enum Order {
     FindPeriod(u64),
     /// Advance by one generation. The answer is its births and its deaths.
     CountChanges,
-    /// Set the band aside, and go on with these cells until [`Order::Restore`].
+    /// Set this process's rows aside, and go on with these cells until [`Order::Restore`].
     Restart(Origin),
     Restore,
-    /// Write a band into a file that the leader has made, with the metadata that has changed.
+    /// Write this process's rows into a file that process 0 has made, with the metadata that has
+    /// changed.
     Write {
         path: OsString,
         is_snapshot: bool,
@@ -37,7 +40,7 @@ pub enum Order {
     },
     /// Bring the rows from the GPUs to their hosts, which [`Order::SendRows`] needs first.
     Fetch,
-    /// Send this row, and some that follow, from the rank that owns them to the leader.
+    /// Send this row, and some that follow, from the MPI process that holds them to process 0.
     SendRows(usize),
     Finish,
 }

@@ -6,40 +6,50 @@
 use std::ops::Range;
 use swarlife_core::Band;
 
-/// In each round, changing the layout takes as long as this many generations.
+/// For each exchange of edge rows between processes, changing the cells' layout takes as long as
+/// this many generations.
 const CONVERSION_GENERATIONS: f64 = 4.0;
-/// In each round, waiting for messages takes as long as this many cell updates.
+/// In each exchange of edge rows between processes, waiting for messages takes as long as this many
+/// cell updates.
 const WAITING_UPDATES: f64 = 5e6;
-/// The greatest depth that is chosen for a halo. The dense engine's own passes go no deeper.
+/// The most edge rows that are copied from a neighbouring process, unless the user chooses. The
+/// dense engine's own passes go no deeper.
 const DEEPEST: usize = 1024;
-/// A band of over this many cells is large. To save memory, it has at least `ROWS_FOR_A_HALO_ROW`
-/// rows for each row of a halo.
+/// One process's part of the board is large if it has over this many cells. To save memory, it then
+/// has at least `ROWS_FOR_A_HALO_ROW` rows for each row that it copies from one neighbour.
 const LARGE_BAND_CELLS: f64 = 1e7;
 const ROWS_FOR_A_HALO_ROW: usize = 25;
-/// On a GPU, the fixed costs of a round take as long as this many cell updates.
+/// On a GPU, the fixed costs of one exchange of edge rows between processes take as long as this
+/// many cell updates.
 const GPU_WAITING_UPDATES: f64 = 1.3e10;
-/// For each row of a halo's depth, a GPU computes this many rows that are not its own.
+/// For each generation between two exchanges of edge rows, a GPU computes this many rows that are
+/// not its own.
 const GPU_EXTRA_ROWS: f64 = 8.0;
-/// Every GPU kernel's depth divides this, so a round of a multiple of it has only full launches.
+/// The generations of every GPU kernel's full launch divide this, so a multiple of it between two
+/// exchanges of edge rows needs only full launches.
 const GPU_DEPTH_STEP: usize = 48;
-/// A band on a GPU has at least this many rows for each row of a halo.
+/// A process on a GPU holds at least this many rows for each edge row that it copies from one
+/// neighbour.
 const GPU_ROWS_FOR_A_HALO_ROW: usize = 8;
-/// The deepest halo whose transfer is overlapped with computing. With deeper halos, the extra rows
-/// that an overlap computes cost more than the transfer that it hides.
+/// The most edge rows from a neighbouring process whose transfer is overlapped with computing. With
+/// more, the extra rows that an overlap computes cost more than the transfer that it hides.
 const DEEPEST_OVERLAP: usize = 672;
 
-/// How a board is cut into bands.
+/// How a board is cut into horizontal bands, one for each MPI process.
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
     pub size: (usize, usize),
-    /// The number of ranks that have rows. They are the first ranks, and any others are idle.
+    /// The number of MPI processes that have rows. They are the first processes, and any others are
+    /// idle.
     pub bands: usize,
-    /// The rows of each halo, which are also the most generations in a round.
+    /// The number of edge rows that a process copies from each neighbour, which is also the most
+    /// generations between two exchanges.
     pub depth: usize,
     pub is_on_gpus: bool,
 }
 
-/// Returns the depth of halo that should be fastest for a band of this size.
+/// Returns the number of edge rows to copy from each neighbour that should be fastest for a process
+/// that holds this many rows and columns.
 fn best_depth(width: usize, rows: usize, is_on_gpus: bool) -> usize {
     let is_large = rows as f64 * width as f64 > LARGE_BAND_CELLS;
     let most = match (is_large, is_on_gpus) {
@@ -62,7 +72,8 @@ fn best_depth(width: usize, rows: usize, is_on_gpus: bool) -> usize {
 }
 
 impl Partition {
-    /// Cuts a board for `ranks`. `halo` is the depth that the user has asked for, if any.
+    /// Divides a board's rows among `ranks` MPI processes. `halo` is the number of edge rows to
+    /// exchange that the user has asked for, if any.
     pub fn new(
         (width, height): (usize, usize),
         ranks: usize,
@@ -76,7 +87,7 @@ impl Partition {
         Self { size: (width, height), bands, depth: depth.min(thinnest), is_on_gpus }
     }
 
-    /// Moves a band from the CPU to the GPU in its settings, if the job runs on GPUs.
+    /// Moves one process's rows from the CPU to the GPU in their settings, if the job runs on GPUs.
     pub fn place(&self, band: Band) -> swarlife_core::Result<Band> {
         if !self.is_on_gpus {
             return Ok(band);
@@ -84,7 +95,7 @@ impl Partition {
         band.moved_to(swarlife_gpu::start_rows, self.depth <= DEEPEST_OVERLAP)
     }
 
-    /// Returns the rows that `rank` owns.
+    /// Returns the rows of the board that MPI process `rank` advances.
     pub fn rows(&self, rank: usize) -> Range<usize> {
         let edge = |rank: usize| {
             (rank.min(self.bands) as u128 * self.size.1 as u128 / self.bands as u128) as usize
@@ -92,18 +103,19 @@ impl Partition {
         edge(rank)..edge(rank + 1)
     }
 
-    /// Returns the rank that owns row `y`.
+    /// Returns the MPI process that advances row `y`.
     pub fn owner(&self, y: usize) -> usize {
         (((y as u128 + 1) * self.bands as u128 - 1) / self.size.1 as u128) as usize
     }
 
-    /// Returns the ranks above and below `rank`, as on a torus. On a plane, nothing is sent past
-    /// the ends.
+    /// Returns the MPI processes that hold the rows above and below those of process `rank`, as on
+    /// a torus. On a plane, nothing is sent past the ends.
     pub fn neighbours(&self, rank: usize) -> [usize; 2] {
         [rank + self.bands - 1, rank + 1].map(|neighbour| neighbour % self.bands)
     }
 
-    /// Returns the memory that the band of `rank` takes, with its halos.
+    /// Returns the bytes that MPI process `rank` needs for its rows of the board, with the copies
+    /// of its neighbours' edge rows.
     pub fn bytes(&self, rank: usize) -> u128 {
         let rows = self.rows(rank).len() as u128;
         let halos = if rows > 0 && self.bands > 1 { 2 * self.depth as u128 } else { 0 };

@@ -15,7 +15,7 @@ use swarlife_formats::{BandWriter, Format};
 use swarlife_runner::signals;
 use swarlife_universe::Changes;
 
-/// Rows go to the leader about this many words at a time.
+/// Rows go to MPI process 0 about this many words at a time.
 const WORDS_A_DELIVERY: usize = 1 << 17;
 
 /// The state of one MPI process during a run.
@@ -24,9 +24,9 @@ pub struct Rank<'a> {
     pub command: &'a MpiCommand,
     pub workers: Workers,
     pub part: Option<RankShare>,
-    /// The run's own band, while another takes its place.
+    /// This process's rows of the real run, while those of a replay take their place.
     set_aside: Option<Band>,
-    /// The rows that were last sent to this rank, and their words. Only the leader uses them.
+    /// The rows that were last sent to this MPI process, and their words. Only process 0 uses them.
     pub delivered: (Range<usize>, Vec<u64>),
 }
 
@@ -44,8 +44,8 @@ impl<'a> Rank<'a> {
         }
     }
 
-    /// Carries out orders until the run ends. This is the main loop of every rank but the leader,
-    /// which alone reports errors and acts on signals.
+    /// Carries out the orders of MPI process 0 until the run ends. This is the main loop of every
+    /// other process, since process 0 alone reports errors and acts on signals.
     pub fn follow(mut self) {
         let _deferred = signals::defer();
         loop {
@@ -56,7 +56,8 @@ impl<'a> Rank<'a> {
         }
     }
 
-    /// Carries out `order` on this rank's band, and returns the sums of all ranks' answers.
+    /// Carries out `order` on this MPI process's rows of the board, and returns the sums of all
+    /// processes' answers.
     pub fn obey(&mut self, order: Order, observer: &dyn Observer) -> Result<Vec<u128>> {
         let cluster = self.cluster;
         let Some(RankShare { band, settings, partition, metadata, .. }) = &mut self.part else {
@@ -130,7 +131,7 @@ impl<'a> Rank<'a> {
     }
 }
 
-/// Brings every rank's rows to its host, if they are on a GPU.
+/// Copies every MPI process's rows to main memory, if they are on a GPU.
 fn fetch(cluster: &Cluster, band: &mut Option<Band>) -> Result<()> {
     cluster.agree_naming_any_rank(band.as_mut().map_or(Ok(()), Band::fetch))
 }
@@ -140,8 +141,9 @@ fn copy_on_the_cpu(cluster: &Cluster, band: &mut Option<Band>) -> Result<Option<
     cluster.agree_naming_any_rank(band.as_ref().map(Band::try_clone).transpose())
 }
 
-/// Exchanges halos and advances. Returns the whole board's populations at `samples`, which are the
-/// first generation, counted from now, and the interval.
+/// Exchanges edge rows with the neighbouring MPI processes, and advances by `generations`. Returns
+/// the whole board's populations at `samples`, which are the first generation, counted from now,
+/// and the interval.
 fn round(
     cluster: &Cluster,
     partition: &Partition,
@@ -196,7 +198,7 @@ fn find_period(
     Ok(period.into_iter().map(u128::from).collect())
 }
 
-/// Sends some rows from `first` onwards to the leader, and returns their range and their words.
+/// Sends some rows from `first` onwards to MPI process 0, and returns their range and their words.
 fn deliver(
     cluster: &Cluster,
     partition: &Partition,

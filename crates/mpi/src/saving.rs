@@ -12,14 +12,16 @@ use std::path::Path;
 use swarlife_core::Band;
 use swarlife_formats::BandWriter;
 
-/// The size of a block, which is that of the largest page in common use.
+/// The size of the aligned blocks in which a shared file is written, which is that of the largest
+/// memory page in common use.
 const BLOCK_BYTES: usize = 64 << 10;
 
-/// An offset in the file, and less than a block of bytes that belong there.
+/// An offset in the file, and the bytes that belong there, which are too few to fill an aligned
+/// block.
 type Piece = (u64, Vec<u8>);
 
-/// Writes this rank's band into the file at `path`. Every rank must call this, and all get the same
-/// outcome.
+/// Writes this MPI process's rows of the board into the file at `path`. Every process must call
+/// this, and all get the same outcome.
 pub fn write(
     cluster: &Cluster,
     band: Option<&Band>,

@@ -11,7 +11,7 @@ pub const SHADES: u8 = 64;
 /// The least brightness, from 0 to 1, of a pixel with any live cells, so that a single cell in a
 /// large pixel can be seen.
 const FAINTEST: f32 = 0.25;
-/// The smallest zoom at which a grid line is left between cells.
+/// The smallest side of a cell, in pixels, at which a grid line is left between cells.
 const LEAST_ZOOM_WITH_GRID: usize = 6;
 
 /// Returns the red, green and blue of `shade`. The colours get lighter from night blue through teal
@@ -25,8 +25,9 @@ pub fn colour(shade: u8) -> [u8; 3] {
     [0, 1, 2].map(|part| (from[part] + (to[part] - from[part]) * (place - stop as f32)) as u8)
 }
 
-/// Returns the shade of each of `counts`, with the shades stretched over their [`span`]. A settled
-/// soup is evenly about 3% alive, and a fixed scale would show nothing of it.
+/// Returns the shade of each pixel, given its number of live cells in `counts`, with the shades
+/// stretched over their [`span`]. A settled soup is evenly about 3% alive, and a fixed scale would
+/// show nothing of it.
 pub fn shades(counts: &[f32]) -> Vec<u8> {
     let span = span(counts).unwrap_or_default();
     counts.iter().map(|&count| shade(count, span)).collect()
@@ -43,7 +44,8 @@ fn shade(count: f32, (least, most): (f32, f32)) -> u8 {
 /// Returns the least and the greatest of the counts above 0, leaving out 0.5% at each end as
 /// outliers. Returns `None` if no count is above 0.
 pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
-    /// The most counts that are examined. More are sampled, so that little memory is needed.
+    /// The most pixels whose live cells are examined to choose the range of shades. More are
+    /// sampled, so that little memory is needed.
     const MOST_SAMPLED: usize = 1 << 18;
     let live = || counts.iter().copied().filter(|&count| count > 0.0);
     // An odd step does not keep to the same columns of a picture whose width is a power of two.
@@ -54,8 +56,8 @@ pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
     Some((nth(outliers), nth(last - outliers)))
 }
 
-/// The geometry of a picture: a viewport, each of whose pixels is drawn as a square of `zoom` by
-/// `zoom` pixels.
+/// The geometry of a picture: which cells each pixel covers, and the `zoom` that enlarges each such
+/// pixel to a square of `zoom` by `zoom`.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub view: Viewport,
@@ -113,7 +115,7 @@ pub struct Animation<W: Write> {
     frame: Frame,
     /// The time for which each frame is shown, in hundredths of a second.
     delay: u16,
-    /// The counts of the first frame, once it has been added.
+    /// The number of live cells in each pixel of the first frame, once it has been added.
     first: Option<Vec<f32>>,
     /// Whether the latest frame equals the first, and so has not been written yet.
     is_holding_back: bool,

@@ -4,9 +4,9 @@
 use crate::chart::{Line, LineChart, Scale};
 use std::io;
 
-/// The precision of a bucket. Generations share a bucket if their distances from the first
-/// generation agree in this many leading bits, which is fine enough for a linear axis and for a
-/// logarithmic one.
+/// The precision of the buckets into which generations are sorted, to thin the points of a plot.
+/// Generations share a bucket if their distances from the first generation agree in this many
+/// leading bits, which is fine enough for a linear axis and for a logarithmic one.
 const BUCKET_BITS: u32 = 9;
 
 /// A generation and its population.
@@ -16,7 +16,8 @@ pub type Point = (u64, f64);
 /// keeps the lowest and highest point of each bucket, and the very last point.
 #[derive(Default)]
 pub struct Trend {
-    /// The lowest and the highest point of each bucket, in the order of the buckets.
+    /// The lowest and the highest point of each bucket (range of generations), in the order of the
+    /// buckets.
     buckets: Vec<[Point; 2]>,
     last: Option<Point>,
 }

@@ -15,8 +15,8 @@ use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers
 #[derive(FromPyObject, Default)]
 pub struct MachineChoices(Option<String>, Option<String>, Option<NonZeroUsize>, Option<u64>);
 
-/// The arguments that choose a rule and a world. The fields match those of the Python class
-/// `swarlife._choices.WorldChoices`.
+/// The arguments that choose a rule and the board's size and topology. The fields match those of
+/// the Python class `swarlife._choices.WorldChoices`.
 #[derive(FromPyObject)]
 pub struct WorldChoices {
     rule: Option<String>,
@@ -70,8 +70,8 @@ fn topology(name: &str) -> Result<Option<Topology>> {
     })
 }
 
-/// Returns the topology for boards of this size, from its `name` or from the rule's suffix. Fails
-/// if the two disagree, except that a suffix overrides the name `plane`.
+/// Returns the topology for boards of this size, from its `name` or from the rule's suffix, such as
+/// `:T100,80`. Fails if the two disagree, except that a suffix overrides the name `plane`.
 pub fn bounded_topology(
     rule: &WorldRule,
     name: &str,

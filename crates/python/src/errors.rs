@@ -74,7 +74,7 @@ impl From<Error> for PythonError {
     }
 }
 
-/// Returns advice on what to do when an engine refuses a world for this reason.
+/// Returns advice on what to do when an engine refuses a rule or topology for this reason.
 fn alternative(cause: Cause) -> &'static str {
     match cause {
         Cause::BoundedBoard => "use topology='infinite', or another engine",

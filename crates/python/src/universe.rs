@@ -107,7 +107,8 @@ impl World {
         })
     }
 
-    /// Copies the cells of `other`, without moving them, into the world that `world` describes.
+    /// Copies the cells of `other`, without moving them, into a universe with the rule, size and
+    /// topology in `world`.
     #[staticmethod]
     fn of_world(
         py: Python<'_>,
@@ -175,7 +176,8 @@ impl World {
         ))
     }
 
-    /// Returns the world written as a rule's suffix, or `None` for the infinite plane.
+    /// Returns the size and topology written as a rule's suffix, such as `T100,80`, or `None` for
+    /// the infinite plane.
     fn suffix(&mut self) -> Result<Option<String>> {
         let universe = self.get()?;
         Ok(suffix(universe.bounds(), universe.metadata()))

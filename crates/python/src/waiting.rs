@@ -22,8 +22,8 @@ const STACK_BYTES: u128 = 2 << 20;
 /// An optional Python function that is called with the amount of work done so far.
 pub type ProgressCallback<'py> = Option<Bound<'py, PyAny>>;
 
-/// The observer that is given to watched work. It records progress and warnings, and tells the work
-/// when to stop.
+/// The observer that is given to long work that Ctrl-C can stop. It records progress and warnings,
+/// and tells the work when to stop.
 #[derive(Default)]
 pub struct RunObserver {
     monitor: Monitor,

@@ -19,7 +19,7 @@ pub struct Input<S> {
     pub notes: Vec<String>,
 }
 
-/// The source of the starting cells, according to the world options.
+/// The source of the starting cells, according to the command line.
 pub enum Source<'a> {
     /// A random board. The bounds are those of the soup, even if it lies on the infinite plane.
     Soup(Soup, Bounds, Metadata),
@@ -44,8 +44,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Makes the universe that the world options describe. Prints any warnings about the input, and
-/// also the notes on it unless `quiet` is set.
+/// Makes the simulation whose cells, rule and board the command line describes. Prints any warnings
+/// about the input, and also the notes on it unless `quiet` is set.
 pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result<Universe> {
     let universe = match Source::new(arguments)? {
         Source::Soup(soup, ..) => builder.read_options(read_options(arguments, None)).soup(soup),
@@ -59,8 +59,8 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
     Ok(universe)
 }
 
-/// Checks the world options and applies them to `builder`, without making any cells. The caller can
-/// then make soups of many seeds from it.
+/// Checks the command-line options for the rule and the board and applies them to `builder`,
+/// without making any cells. The caller can then make soups of many seeds from it.
 pub fn for_soups(arguments: &WorldArguments, builder: Builder) -> Result<Builder> {
     Source::new(arguments)?;
     Ok(builder.read_options(read_options(arguments, None)))
@@ -108,7 +108,8 @@ fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
     Ok(Source::Soup(soup, Bounds { width, height, topology: metadata.topology }, metadata))
 }
 
-/// Converts the world options to those of the file reader. `path` only hints at the format.
+/// Converts the command-line options for the input, rule and board to those of the file reader.
+/// `path` only hints at the format.
 fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions {
     let mut options = ReadOptions::default();
     options.format = arguments.from;

@@ -28,8 +28,8 @@ use twox_hash::XxHash3_64;
 /// The reason for refusing to continue a file that has been changed or replaced.
 const NOT_AS_WRITTEN: &str = "it does not start with what the run had written";
 
-/// The part of a journal that had been written when a checkpoint was saved. Checkpoints store this
-/// type, so its fields must keep their names and meanings.
+/// The part of a `--stats` or `--frames` file that had been written when a checkpoint was saved.
+/// Checkpoints store this type, so its fields must keep their names and meanings.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct JournalRecord {
     /// The file's path, in the form that [`stored_path`] returns.
@@ -40,7 +40,7 @@ pub(crate) struct JournalRecord {
     pub hash: u64,
 }
 
-/// The kind of data that a journal holds.
+/// The kind of data that a run appends to a `--stats` or `--frames` file.
 pub enum JournalContent {
     /// Lines of CSV, the first of which is `heading`.
     Rows { heading: String },
@@ -67,8 +67,8 @@ impl JournalContent {
         }
     }
 
-    /// Returns a reader of the content of an existing journal of this kind. Fails if `file` has
-    /// another heading or board size.
+    /// Returns a reader of the content of an existing CSV or NumPy file of this kind. Fails if
+    /// `file` has another heading or board size.
     pub fn reader<'a>(&self, file: &'a LockedFile) -> Result<BufReader<&'a File>> {
         let (mut file, header, mut start) = (file.file(), self.header(0), Vec::new());
         file.rewind()?;
@@ -103,9 +103,9 @@ impl JournalContent {
         Ok((rest.limit() == 0).then_some(hasher))
     }
 
-    /// Checks that a journal of this kind may replace `path`. Fails if another run is writing the
-    /// file, if it holds a different kind of data, or if an array would go to a stream. `option` is
-    /// the command-line option to name in the error.
+    /// Checks that a CSV or NumPy file of this kind may replace `path`. Fails if another run is
+    /// writing the file, if it holds a different kind of data, or if an array would go to a stream.
+    /// `option` is the command-line option to name in the error.
     pub fn check_replaceable(&self, path: &Path, option: &str) -> Result<()> {
         let (signature, what): (&[u8], _) = match self {
             Self::Rows { heading } => (
@@ -138,7 +138,8 @@ pub struct Journal {
     tail: JournalWriter,
 }
 
-/// The buffered writer of a journal, which counts and hashes the bytes that it writes out.
+/// The buffered writer of a file that a run appends to, which counts and hashes the bytes that it
+/// writes out.
 struct JournalWriter {
     path: PathBuf,
     out: Sink,
@@ -148,11 +149,11 @@ struct JournalWriter {
     bytes: u64,
     /// The running hash of the content that has been written out.
     hasher: XxHash3_64,
-    /// The time of the journal's last flush.
+    /// The time at which the file was last flushed.
     flushed: Instant,
 }
 
-/// The file or stream that a journal's bytes go to.
+/// The file or stream that a run's CSV rows or boards go to.
 enum Sink {
     File(File),
     Stream(Stream),
@@ -183,8 +184,8 @@ impl Journal {
         Self { content, tail: JournalWriter { path, out, pending, bytes, hasher, flushed } }
     }
 
-    /// Starts an empty journal at `path`, replacing any file there. `-` means standard output.
-    /// Fails if another run is writing the file.
+    /// Starts an empty file of CSV rows or boards at `path`, replacing any file there. `-` means
+    /// standard output. Fails if another run is writing the file.
     pub fn create(path: &Path, content: JournalContent) -> Result<Self> {
         if !is_stream(path) {
             return Self::overwrite(LockedFile::open(path)?, content);
@@ -198,7 +199,7 @@ impl Journal {
         Ok(Self::new(path.to_owned(), content, Sink::Stream(out), Default::default()))
     }
 
-    /// Starts an empty journal in `file`, and discards whatever the file held.
+    /// Starts writing CSV rows or boards to `file`, and discards whatever it held.
     pub fn overwrite(file: LockedFile, content: JournalContent) -> Result<Self> {
         let (path, mut file) = file.keep();
         (file.set_len(0).and_then(|()| file.rewind()))
@@ -207,8 +208,8 @@ impl Journal {
         Ok(Self::new(path, content, Sink::File(file), Default::default()))
     }
 
-    /// Reopens the journal that a checkpoint's `record` describes, checks its content against the
-    /// record, and truncates it to the recorded length.
+    /// Reopens the file of CSV rows or boards that a checkpoint's `record` describes, checks its
+    /// content against the record, and truncates it to the recorded length.
     ///
     /// If the file is gone and has the usual extension, this warns and starts a new one. `option`
     /// is the command-line option to name in an error.
@@ -236,9 +237,9 @@ impl Journal {
             .map_err(|error| refusal(&error))
     }
 
-    /// Continues an existing journal after its first `bytes` bytes of content, and discards the
-    /// rest. Fails if the file is shorter, has another heading or board size, or does not match a
-    /// given `hash`.
+    /// Continues an existing file of CSV rows or boards after its first `bytes` bytes of content,
+    /// and discards the rest. Fails if the file is shorter, has another heading or board size, or
+    /// does not match a given `hash`.
     pub fn continue_after(
         file: LockedFile,
         content: JournalContent,
@@ -259,8 +260,8 @@ impl Journal {
         (self.tail.bytes, self.tail.hasher.finish())
     }
 
-    /// Returns whether the journal goes to standard output, as `-` or by another path to the same
-    /// file.
+    /// Returns whether the rows or boards go to standard output, as `-` or by another path to the
+    /// same file.
     pub fn is_standard_output(&self) -> bool {
         let [own, standard] =
             [&self.tail.path, Path::new("/dev/stdout")].map(|path| path.metadata().ok());
@@ -273,7 +274,7 @@ impl Journal {
         Ok(writeln!(self.tail.pending, "{row}")?)
     }
 
-    /// Appends a board to the array. Fails if the journal holds CSV rows.
+    /// Appends a board to the array. Fails if the file holds CSV rows.
     pub fn add_board(&mut self, board: &Board) -> Result<()> {
         let JournalContent::Boards { writer, .. } = &self.content else {
             bail!("it holds no boards")
@@ -307,8 +308,8 @@ impl Journal {
         format!("cannot write {}", name_of(&self.tail.path))
     }
 
-    /// Flushes the journal, syncs it to the disk, and returns the record to store in the checkpoint
-    /// at `checkpoint`. Returns `None` for a pipe or a device, which cannot be continued, and for a
+    /// Flushes the file, syncs it to the disk, and returns the record to store in the checkpoint at
+    /// `checkpoint`. Returns `None` for a pipe or a device, which cannot be continued, and for a
     /// path that cannot be stored.
     pub(crate) fn sync_and_record(&mut self, checkpoint: &Path) -> Result<Option<JournalRecord>> {
         self.flush()?;

@@ -32,7 +32,7 @@ impl Drop for RemoveOnDrop {
 impl LockedFile {
     /// Opens and locks the file at `path` without changing it. Fails if another run has locked it.
     ///
-    /// A missing file is created, and is removed again unless it becomes a journal.
+    /// A missing file is created, and is removed again unless `keep` is called.
     pub fn open(path: &Path) -> Result<Self> {
         // A run that only checks whether the file is in use holds its lock for a moment.
         const TRIES: u32 = 20;

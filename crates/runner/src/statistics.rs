@@ -61,8 +61,8 @@ pub struct Statistics {
     pub trend: Option<Trend>,
     /// The file that the plot is written to when the run ends.
     pub plot: Option<Destination>,
-    /// Whether the table is the run's only output, so that the run should end if its reader goes
-    /// away.
+    /// Whether the CSV of `--stats` is the run's only output, so that the run should end if its
+    /// reader goes away.
     pub is_only_result: bool,
 }
 
@@ -77,13 +77,15 @@ impl Statistics {
         Self { schedule, table: None, columns, frames: None, trend, plot, is_only_result: false }
     }
 
-    /// Returns whether a row needs more than the population, so that the engine must stop for it.
+    /// Returns whether a row of statistics needs more than the population, so that the engine must
+    /// stop for it.
     pub fn needs_the_cells(&self) -> bool {
         self.frames.is_some() || !self.columns.is_empty()
     }
 
-    /// Records `generation` in the table, the plot and the frames, unless it is already the latest
-    /// row. `changes` holds the births and deaths of the single step that led to it.
+    /// Records `generation` in the outputs of `--stats`, `--plot` and `--frames`, unless it is
+    /// already the latest row. `changes` holds the births and deaths of the single step that led to
+    /// it.
     pub fn add(
         &mut self,
         generation: u64,
@@ -121,7 +123,7 @@ impl Statistics {
         self.with_table(Journal::flush).map(drop)
     }
 
-    /// Calls `work` on the table, or returns `None` if there is no table.
+    /// Calls `work` on the CSV table of `--stats`, or returns `None` if there is none.
     ///
     /// The table is dropped, and `None` returned, if it is a pipe that stalls after a signal, or
     /// one whose reader has gone while the run has other outputs. The run then goes on without it.

@@ -13,7 +13,7 @@ use swarlife_core::{
 use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
 
-/// A set of choices for a new universe: its rule, world, engine and device. One of
+/// A set of choices for a new simulation: its rule, size, topology, engine and device. One of
 /// [`open`](Self::open), [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
 /// [`cells`](Self::cells) then makes the [`Universe`].
 ///
@@ -30,13 +30,13 @@ pub struct Builder {
 }
 
 impl Universe {
-    /// Returns a [`Builder`], with which to choose a rule, a world, an engine or a device, or to
-    /// make a universe from cells that are not in a file.
+    /// Returns a [`Builder`], with which to choose a rule, a size, a topology, an engine or a
+    /// device, or to make a universe from cells that are not in a file.
     pub fn builder() -> Builder {
         Builder::default()
     }
 
-    /// Reads a file in any format, with the rule and the world that it gives.
+    /// Reads a file in any format, with the rule and the size and topology that it gives.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::builder().open(path)
     }
@@ -228,12 +228,13 @@ impl Builder {
         self.finish(cells, metadata, None)
     }
 
-    /// Returns whether the chosen world is the infinite plane or a tube.
+    /// Returns whether the chosen world is infinite in one or both directions.
     fn is_unbounded(&self) -> bool {
         self.world.infinite || self.world.given_rule().is_some_and(|given| given.tube.is_some())
     }
 
-    /// Returns the width and height from the rule's suffix, or else those that were chosen.
+    /// Returns the width and height from the rule's suffix, such as `:T100,80`, or else those that
+    /// were chosen.
     pub(crate) fn board_size(&self) -> Option<(usize, usize)> {
         let suffix = self.world.given_rule().and_then(|given| given.bounds);
         suffix.map(|bounds| (bounds.width, bounds.height)).or(self.world.size)
@@ -251,7 +252,8 @@ impl Builder {
         options
     }
 
-    /// Makes the universe, after checking the instruction set and that the cells fit in any tube.
+    /// Makes the universe, after checking the instruction set and that the cells lie between the
+    /// world's edges if it is infinite in only one direction.
     fn finish(
         self,
         cells: Cells,

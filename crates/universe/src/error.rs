@@ -39,7 +39,8 @@ pub enum Error {
         /// The error from the operating system, or from the format's writer.
         cause: io::Error,
     },
-    /// The engine does not run this world. The cells are unharmed, and another engine may.
+    /// The engine does not run this rule or topology. The cells are unharmed, and another engine
+    /// may.
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
     /// There is too little memory, on the host or on a GPU.

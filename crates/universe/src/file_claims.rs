@@ -9,8 +9,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 pub(crate) const MARKER_SUFFIX: &str = ".lock";
-/// The longest file name, in bytes, that is used whole in a marker's name. With its dot and suffix,
-/// a marker's name must not exceed 255 bytes.
+/// The longest file name, in bytes, that is used whole in the name of its lock file. With its dot
+/// and suffix, that name must not exceed 255 bytes.
 const LONGEST_NAME: usize = 245;
 
 /// An exclusive claim on a file, which other processes can see. The claim lasts until it is
@@ -22,7 +22,8 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Claims `path`. Returns `None` if a running process has already claimed it.
+    /// Marks `path` as in use by this process, with a lock file beside it. Returns `None` if a
+    /// running process has already claimed it.
     pub fn take(path: &Path) -> Option<Self> {
         let marker = marker_of(path);
         for _ in 0..10 {
@@ -42,7 +43,7 @@ impl Claim {
         (!Self::exists(path)).then_some(Self { marker: None })
     }
 
-    /// Returns whether a running process has claimed `path`. Nothing is written.
+    /// Returns whether a running process has marked `path` as in use. Nothing is written.
     pub fn exists(path: &Path) -> bool {
         is_locked(&marker_of(path))
     }
@@ -79,7 +80,7 @@ pub fn is_same_file(one: &fs::Metadata, other: &fs::Metadata) -> bool {
     one.created().ok() == other.created().ok()
 }
 
-/// Returns the path of the hidden lock file that marks a claim on `path`.
+/// Returns the path of the hidden lock file that marks `path` as in use.
 fn marker_of(path: &Path) -> PathBuf {
     let name = path.file_name().unwrap_or_default();
     let mut marker =

@@ -15,7 +15,8 @@ const CELLS_IN_A_SHARE: u64 = 1 << 15;
 const SMALL_SOUP: u64 = 128 * 128;
 
 impl Universe {
-    /// Creates an analyst for this universe's rule. Fails in a tube.
+    /// Creates an identifier of patterns and their objects, for this universe's rule. Fails in a
+    /// world that is infinite in only one direction.
     fn analyst(&self, engine: Entry) -> Result<Analyst> {
         if let Some(tube) = self.metadata.tube {
             return Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())));

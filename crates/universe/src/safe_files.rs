@@ -44,7 +44,7 @@ pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(Some(target))
 }
 
-/// Returns the error for a file that another process has claimed.
+/// Returns the error for a file that another process has marked as in use.
 pub fn in_use() -> io::Error {
     io::Error::new(io::ErrorKind::ResourceBusy, "it is the checkpoint of a run that is still going")
 }

@@ -18,7 +18,8 @@ pub struct Summary {
     pub height: Option<usize>,
     pub rule: String,
     pub topology: String,
-    /// The world written as a rule's suffix, which also gives its shifts and twists.
+    /// The board written as a rule's suffix, such as `T100,80`, which also gives the shifts and
+    /// twists of its edges.
     pub bounds: Option<String>,
     pub engine: String,
     /// The GPU that was used, such as `cuda:0`, or `None` for the CPU.

@@ -55,7 +55,8 @@ pub(crate) struct EngineFacts {
     pub has_skipped_cells: bool,
 }
 
-/// Checks that the cells lie between the edges of the world, if it is a tube.
+/// Checks that the cells lie between the edges of the world, if it is infinite in only one
+/// direction.
 pub(crate) fn check_tube(metadata: &Metadata, cells: &Cells) -> Result<()> {
     let Some(tube) = metadata.tube else { return Ok(()) };
     let area = cells.view().area();
@@ -98,7 +99,8 @@ impl Universe {
         universe
     }
 
-    /// Returns the entry of the engine that was asked for, which may be `auto`.
+    /// Returns the engine that was asked for, which may be `auto`, as its entry in the table of
+    /// engines.
     #[doc(hidden)]
     pub fn entry(&self) -> Entry {
         self.entry
@@ -175,7 +177,7 @@ impl Universe {
         !matches!(self.storage, CellStorage::Lost)
     }
 
-    /// Checks that an engine runs this rule in this world.
+    /// Checks that an engine runs this rule with this topology.
     pub fn is_supported_by(&self, engine: Entry) -> Result<(), Unsupported> {
         match self.bounds {
             Some(_) => engine.supports(&self.settings),

@@ -10,7 +10,8 @@ pub fn topology_name(bounds: Option<Bounds>, metadata: &Metadata) -> &'static st
         .unwrap_or("infinite")
 }
 
-/// Returns the world written as a rule's suffix, or `None` for the infinite plane.
+/// Returns the size and topology written as a rule's suffix, such as `T100,80`, or `None` for the
+/// infinite plane.
 pub fn suffix(bounds: Option<Bounds>, metadata: &Metadata) -> Option<String> {
     bounds.map(|bounds| bounds.to_string()).or(metadata.tube.map(|tube| tube.to_string()))
 }

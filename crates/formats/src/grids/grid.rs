@@ -73,8 +73,8 @@ pub(crate) struct Growing<'a> {
     pub column: usize,
     /// The last cells of the current row, which do not fill a word yet.
     partial: u64,
-    /// The number of rows so far and the canvas that receives them, if rows are streamed rather
-    /// than stored. The canvas is `None` while the grid is only being measured.
+    /// The number of rows so far and the destination (canvas) that receives them, if rows are
+    /// streamed rather than stored. The canvas is `None` while the grid is only being measured.
     passing: Option<(usize, Option<Canvas<'a>>)>,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Growing<'a> {
         (self.column..width).try_for_each(|_| self.push(false))
     }
 
-    /// Returns the canvas that the rows were streamed to, if there is one.
+    /// Returns the destination that the rows were streamed to, if there is one.
     pub fn into_canvas(self) -> Option<Canvas<'a>> {
         self.passing?.1
     }

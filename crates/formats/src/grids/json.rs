@@ -81,7 +81,7 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
     }
 }
 
-/// Adds the remedies for a list that holds coordinates and not cells.
+/// Adds to `error` the options that would read a list that holds coordinates and not cells.
 fn or_coordinates(error: Error) -> Error {
     error
         .suggest("for pairs of x and y", [Suggestion::Format(Format::Xy)])

@@ -20,8 +20,9 @@ use scanner::Scanner;
 use sniff::Guess;
 use std::io::Read;
 
-/// Unwraps `source`, and returns its format and a reader that stands at the start of the content.
-/// The format is recognised from the content, unless `options` name it.
+/// Removes any gzip, text encoding and titles from `source`, and returns its format and a reader
+/// that stands at the start of the content. The format is recognised from the content, unless
+/// `options` name it.
 pub(crate) fn open<'a>(
     source: impl Read + 'a,
     options: &'a ReadOptions,

@@ -11,8 +11,8 @@ use crate::reader::Reader;
 /// The most bytes that are looked at to recognise a name, or the start of a value.
 const LOOKAHEAD: usize = 256;
 
-/// If an object is next, moves to its list of rows and returns true. The caller must then read that
-/// list, and call [`leave`].
+/// If a JSON object or Python dictionary is next, moves to its list of rows and returns true. The
+/// caller must then read that list, and call [`leave`].
 pub(crate) fn enter(reader: &mut Reader<'_>) -> Result<bool> {
     let start = visible(&mut reader.scanner)?;
     let [b'{', mark @ (b'"' | b'\''), rest @ ..] = &start[..] else { return Ok(false) };
@@ -26,7 +26,7 @@ pub(crate) fn enter(reader: &mut Reader<'_>) -> Result<bool> {
     Ok(true)
 }
 
-/// Moves past the rest of the object. Fails if there is another list of rows in it.
+/// Moves past the rest of the JSON object. Fails if there is another list of rows in it.
 pub(crate) fn leave(reader: &mut Reader<'_>) -> Result<()> {
     let Some(name) = next_list_of_rows(reader)? else { return Ok(()) };
     let message = format!("{name:?} is a second list of rows; a file can hold only one board");

@@ -55,7 +55,7 @@ pub(super) fn binary_format(start: &[u8], options: &ReadOptions) -> Result<Optio
     })
 }
 
-/// What sniffing has concluded about a file.
+/// What a file's first lines show about its format.
 pub(crate) enum Guess {
     /// The file has this format. A grid is called `text` even if it is `counted`, since only the
     /// reader of grids can tell the two apart.

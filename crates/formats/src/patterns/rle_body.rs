@@ -28,11 +28,11 @@ struct ByteAction {
     is_live: i8,
 }
 
-/// The smallest run count that the fast path leaves to the general path. The table uses it as the
-/// digit of every byte that the fast path cannot handle.
+/// The smallest RLE run count that the table-driven fast path leaves to the general decoder. The
+/// table uses it as the digit of every byte that the fast path cannot handle.
 const TOO_LONG: u8 = 100;
 
-/// The fast path's action for each value of a byte.
+/// The effect of each value of a byte in the RLE decoder's table-driven fast path.
 const ACTIONS: [ByteAction; 256] = {
     let mut actions = [ByteAction { scale: 0, digit: TOO_LONG, is_tag: 0, is_live: 0 }; 256];
     let mut digit = 0;

@@ -15,7 +15,7 @@ use twox_hash::XxHash3_64;
 /// text, so such damage is detected.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89SWL\r\n\x1A\n";
 /// The newest version of the format. Version 2 differs from version 1 only in that its rule may be
-/// of any family, or describe a tube.
+/// of any family, or describe a world that is infinite in only one direction.
 const VERSION: u64 = 2;
 /// The longest JSON object that a header may have, in 64-bit words.
 const MOST_TEXT_WORDS: u64 = 16 << 20;

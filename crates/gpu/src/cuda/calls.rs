@@ -78,8 +78,8 @@ impl CudaDevice {
         Some(format!("{domain:04x}:{bus:02x}:{device:02x}"))
     }
 
-    /// Returns the properties that decide the kernel's shape. A property that the driver withholds
-    /// gets a typical value, since every shape gives the same cells.
+    /// Returns the GPU's properties that decide how much work each thread should get. A property
+    /// that the driver withholds gets a typical value, since the choice affects only the speed.
     fn properties(self) -> Properties {
         let get = |attribute, typical| {
             f64::from(self.attribute(attribute).filter(|&value| value > 0).unwrap_or(typical))
@@ -244,8 +244,8 @@ impl Driver for Cuda {
         })
     }
 
-    /// Returns whole numbers of blocks for each multiprocessor. A launch that is slightly over a
-    /// whole number can lose half its speed.
+    /// Returns the numbers of thread blocks to try for a launch, each a whole number for every
+    /// multiprocessor. A launch that is slightly over a whole number can lose half its speed.
     fn block_counts(&self, program: &Function) -> CallResult<Vec<usize>> {
         let mut fitting = 0;
         self.context.enter(|library| {

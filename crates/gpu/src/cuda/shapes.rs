@@ -7,13 +7,16 @@
 use crate::kernel::{FAST_TURN_ROWS, Shape, Sides};
 use swarlife_core::{AnyRule, RuleCircuit};
 
-/// The words and depth of each shape, starting with the best on a large board. With Life, the first
-/// two take nearly all of a thread's 255 registers.
+/// The kernel's variants, as the words of a row that a thread holds and the generations of a
+/// launch, starting with the best on a large board. With Life, the first two take nearly all of a
+/// thread's 255 registers.
 const SHAPES: [(u32, u32); 4] = [(4, 8), (2, 16), (2, 8), (1, 8)];
-/// A later shape is chosen only if its estimated time is less than this share of an earlier one's.
+/// A later variant of the kernel is chosen only if its estimated time is less than this share of an
+/// earlier one's.
 const CLEAR_GAIN: f64 = 0.95;
 const LAUNCH_SECONDS: f64 = 4e-6;
-/// The cost of a row's two shifts and two shuffles, in gates.
+/// The cost, in logic gates, of the two shifts and two warp shuffles with which a thread gets the
+/// cells beside its part of a row.
 const ROW_ENDS: f64 = 3.5;
 /// The clock cycles that a scheduler takes for one gate of a warp.
 const GATE_CYCLES: f64 = 2.0;
@@ -22,7 +25,7 @@ const GATE_CYCLES: f64 = 2.0;
 const BUSY: [f64; 2] = [0.7, 0.87];
 const USABLE_BANDWIDTH: f64 = 0.8;
 
-/// The properties of a GPU that decide which shape is fastest on it.
+/// The properties of a GPU that decide which variant of the kernel is fastest on it.
 #[derive(Clone, Copy)]
 pub struct Properties {
     /// The major number of the compute capability, such as 9 for an H100.
@@ -35,8 +38,9 @@ pub struct Properties {
     pub cache_bytes: f64,
 }
 
-/// Returns the shapes that do not run out of registers with this rule, on a GPU whose compute
-/// capability has the major number `generation`.
+/// Returns the kernel's variants (words for each thread, generations for each launch) that do not
+/// run out of registers with this rule, on a GPU whose compute capability has the major number
+/// `generation`.
 pub fn for_rule(rule: &AnyRule, generation: u32) -> [Shape; SHAPES.len()] {
     let is_large = gates_a_cell(rule) > gates_a_cell(&AnyRule::default()) || rule.has_b0();
     SHAPES.map(|(words, depth)| {
@@ -67,7 +71,8 @@ pub fn logic_ceiling([major, multiprocessors, kilohertz]: [Option<i32>; 3]) -> O
 }
 
 impl Properties {
-    /// Returns the shape that is estimated to be fastest for `rule` on a board of this `size`.
+    /// Returns the kernel's variant (words for each thread, generations for each launch) that is
+    /// estimated to be fastest for `rule` on a board of this `size`.
     pub fn best_shape(self, rule: &AnyRule, size: (usize, usize)) -> Shape {
         let gates = gates_a_cell(rule);
         let seconds = |shape| self.seconds_a_generation(shape, gates, size);
@@ -109,7 +114,8 @@ impl Properties {
 mod tests {
     use super::*;
 
-    /// Compares the ceiling with a loop of nothing but gates, which gave 70.7e12 on an H100.
+    /// Compares the GPU's theoretical top speed with a loop of nothing but gates, which gave
+    /// 70.7e12 on an H100.
     #[test]
     fn the_ceiling_is_near_the_one_that_was_measured() {
         let ceiling = logic_ceiling([9, 132, 1_980_000].map(Some)).unwrap() as f64;

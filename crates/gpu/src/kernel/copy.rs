@@ -8,11 +8,11 @@ use super::code::{Emitter, Value, arguments, less};
 use super::program::{Access, BLOCK_THREADS, Expression};
 use super::shape::Packing;
 
-/// The parameters that the code of a copying kernel depends on.
+/// The parameters that decide the code of a GPU kernel that copies cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CopyKernel {
-    /// The packing of the source, or `None` if the source is the target's own buffer. A launch then
-    /// passes only that one buffer.
+    /// The layout of the cells in the source, or `None` if the source is the target's own buffer. A
+    /// launch then passes only that one buffer.
     pub from: Option<Packing>,
     pub to: Packing,
 }
@@ -30,7 +30,7 @@ arguments! {
         rows,
         row_words,
         /// The top of the *hole*, a rectangle of words that needs no threads. It is the middle of a
-        /// tile whose margins are being filled.
+        /// tile whose copies of its neighbours' edges are being filled.
         hole_top,
         hole_rows,
         hole_left,
@@ -48,7 +48,8 @@ arguments! {
 }
 
 impl CopyArguments<usize> {
-    /// Returns the number of blocks that gives one thread to each word outside the hole.
+    /// Returns the number of blocks that gives one thread to each word that is to be filled,
+    /// leaving out the rectangle that the copy skips.
     pub fn blocks(&self) -> u32 {
         let threads = self.rows * self.row_words - self.hole_rows * self.hole_words;
         threads.div_ceil(BLOCK_THREADS as usize) as u32
@@ -97,7 +98,7 @@ impl CopyKernel {
 }
 
 /// Returns the row of this thread's word, and its index in the row. Threads take the words in
-/// reading order, and skip the hole.
+/// reading order, and skip the rectangle that needs no copying.
 fn own_word<'a>(code: &'a Emitter, given: CopyArguments<Value<'a>>) -> (Value<'a>, Value<'a>) {
     let thread = code.compute(Expression::Block) * BLOCK_THREADS + code.compute(Expression::Thread);
     let above_hole = given.hole_top * given.row_words;

@@ -9,12 +9,13 @@ use super::program::{Expression, Less};
 use super::shape::{Packing, Shape, Sides, WARP};
 
 arguments! {
-    /// The arguments of a launch of the stepping kernel. The rows are cut into `chunks` of
-    /// `chunk_rows`, which is even.
+    /// The arguments of a launch of the kernel that advances the cells. The rows are cut into
+    /// `chunks` of `chunk_rows`, which is even.
     StepArguments {
         width,
         height,
-        /// The distance from one row to the next, in units.
+        /// The distance from one row to the next, in units (the words of a row that one thread
+        /// holds).
         stride,
         chunks,
         chunk_rows,
@@ -27,20 +28,25 @@ arguments! {
     }
 }
 
-/// The position of one thread on the ribbon, as values that the kernel computes.
+/// The columns and rows of the board that one GPU thread works on, as values that the kernel
+/// computes.
 pub struct ThreadPlace<'a> {
     code: &'a Emitter,
     packing: Packing,
-    /// The thread's unit within its row: 0 is the padding, and 1 is the first unit with cells.
+    /// The index within a row of the group of words (the unit) that this thread holds: 0 is the
+    /// padding, and 1 is the first with cells.
     column: Value<'a>,
     pub lane: Value<'a>,
-    /// The lanes that hold the units to the left and right, if the kernel uses shuffles.
+    /// The indices in the warp of the threads that hold the cells to the left and right, if the
+    /// kernel uses warp shuffles.
     pub side_lanes: Option<[Value<'a>; 2]>,
-    /// Whether this thread stores its unit. Threads that do not are padding or halo.
+    /// Whether this thread stores the cells that it computes. Threads that do not are padding, or
+    /// only supply cells to their neighbours.
     pub is_owner: Less,
     /// The first row that this thread stores.
     pub first_row: Value<'a>,
-    /// The first row of this thread's chunk that no other chunk also has.
+    /// The first row of this thread's chunk (a range of the board's rows) that no other chunk also
+    /// has.
     pub own_top: Value<'a>,
     /// The least and the greatest `first_row` among the threads of this block.
     pub first_rows_of_block: [Value<'a>; 2],
@@ -94,13 +100,13 @@ impl<'a> ThreadPlace<'a> {
         }
     }
 
-    /// Returns the index in a buffer of this thread's unit in the first row.
+    /// Returns the index in a buffer of the words that this thread holds of the first row.
     pub fn first_unit(&self) -> Value<'a> {
         self.column + (self.packing.origin() - 1)
     }
 
-    /// Returns a mask for each word of the unit, of the cells in the columns from `left` up to
-    /// `right`.
+    /// Returns a mask for each word that this thread holds of a row, of the cells in the columns
+    /// from `left` up to `right`.
     pub fn columns_between(&self, left: Value<'a>, right: Value<'a>) -> Vec<Value<'a>> {
         let Packing { words, halo_bits, .. } = self.packing;
         let cells = self.packing.unit_cells();
@@ -114,7 +120,8 @@ impl<'a> ThreadPlace<'a> {
         (0..words).map(|word| bits_before(right, word) & !bits_before(left, word)).collect()
     }
 
-    /// Returns `words` with their halo bits cleared.
+    /// Returns `words` without the bits at their ends that only repeat the cells of neighbouring
+    /// threads.
     pub fn without_halo(&self, words: &[Value<'a>]) -> Vec<Value<'a>> {
         match self.packing.halo_bits {
             0 => words.to_vec(),

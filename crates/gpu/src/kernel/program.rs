@@ -7,7 +7,7 @@ pub const BLOCK_THREADS: u32 = 128;
 #[derive(Default)]
 pub struct Program {
     pub buffers: Vec<GpuArray>,
-    /// The number of words that a launch passes.
+    /// The number of 32-bit arguments that a launch passes to the kernel.
     pub arguments: usize,
     pub registers: usize,
     pub body: Vec<Statement>,

@@ -16,8 +16,9 @@ use super::program::{Access, Expression, GpuArray, Less};
 use super::shape::{Shape, Sides, WARP};
 use swarlife_core::RuleCircuit;
 
-/// The rows in a turn of the fast loop. Two pairs let each use the registers that the other has
-/// freed. With one pair, every remembered word would have to be moved.
+/// The rows in one iteration of the kernel's fast loop, which runs away from the board's top and
+/// bottom. Two pairs let each use the registers that the other has freed. With one pair, every
+/// remembered word would have to be moved.
 pub const FAST_TURN_ROWS: u32 = 4;
 /// How many rows ahead a thread prefetches. NVIDIA's compiler puts loads late, where nothing hides
 /// their latency, so the prefetch has to hide it.
@@ -25,23 +26,25 @@ const PREFETCH_ROWS: u32 = 6;
 /// Each population is the sum of this many counters, so that threads seldom add to the same one.
 pub const COUNTERS: u32 = WARP;
 
-/// The parameters that the code of a stepping kernel depends on. The board's size is not among
-/// them.
+/// The parameters that decide the code of a GPU kernel that advances cells. The board's size is not
+/// among them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StepKernel {
     pub circuit: RuleCircuit,
     pub shape: Shape,
-    /// The generations that a launch computes, which are at most the shape's depth.
+    /// The generations that a launch computes, which are at most `shape.depth`.
     pub generations: u32,
-    /// Bit j is set if word j of a unit must be masked to keep the left or right outside dead.
+    /// Bit j is set if word j of those that a thread holds must be masked, to keep the cells beyond
+    /// the board's left or right edge dead.
     pub masked_words: u32,
-    /// Whether the kernel counts the live cells that enter each stage, in a third buffer.
+    /// Whether the kernel counts the live cells before each generation that it computes, in a third
+    /// buffer.
     pub counts: bool,
 }
 
 impl StepKernel {
-    /// Returns the generations of a launch that counts cells. At the full depth, such a kernel
-    /// would run out of registers.
+    /// Returns the generations of a launch that counts cells. With as many as other launches have,
+    /// such a kernel would run out of registers.
     pub fn counting_depth(&self) -> u32 {
         self.shape.depth.div_ceil(2)
     }
@@ -51,7 +54,7 @@ impl StepKernel {
     }
 }
 
-/// The words of one unit.
+/// The words of a row that one GPU thread holds.
 type Unit<'a> = Vec<Value<'a>>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,9 +74,11 @@ struct Thread<'a> {
     /// For each word, a mask of its bits that are on the board.
     on_board: Unit<'a>,
     rows_read: Variable<'a>,
-    /// For each stage and word, the circuit's signals for the last two rows.
+    /// For each generation of the launch and each word, the partial results of the rule's logic
+    /// gates for the last two rows.
     remembered: Vec<Vec<Vec<Variable<'a>>>>,
-    /// The pair of rows for the next turn, which is loaded a turn early if there are no shuffles.
+    /// The pair of rows for the next iteration of the thread's loop, which is loaded one iteration
+    /// early if there are no warp shuffles.
     next_pair: Option<[Vec<Variable<'a>>; 2]>,
     tally: Option<Tally<'a>>,
 }
@@ -85,7 +90,7 @@ struct Tally<'a> {
     columns: Unit<'a>,
     top: Value<'a>,
     rows: Value<'a>,
-    /// The running count of live cells for each stage.
+    /// The running count of live cells for each generation of the launch.
     totals: Vec<Variable<'a>>,
 }
 
@@ -135,8 +140,9 @@ impl<'a> Thread<'a> {
         thread
     }
 
-    /// Returns the row that the next turn starts with. The walk begins `generations` rows above the
-    /// first result, because a result depends on the rows that far above and below it.
+    /// Returns the row that the next iteration of the thread's loop starts with. The walk begins
+    /// `generations` rows above the first result, because a result depends on the rows that far
+    /// above and below it.
     fn next_row(&self) -> Value<'a> {
         self.place.first_row - self.kernel.generations + self.rows_read.get()
     }
@@ -173,10 +179,11 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Returns a function that writes the test of whether the next turn may be fast.
+    /// Returns a function that writes the test of whether the thread's next iteration may use the
+    /// fast loop, which ignores the board's top and bottom.
     ///
-    /// A turn may be fast if every row that it touches is on the board. Shuffles need the threads
-    /// to stay in step, so that must hold for the whole block.
+    /// It may if every row that it touches is on the board. Shuffles need the threads to stay in
+    /// step, so that must hold for the whole block.
     fn test_for_fast_turns(&self, all_rows: Value<'a>) -> impl Fn() -> Less {
         let (depth, [highest, lowest]) = (self.kernel.generations, self.place.first_rows_of_block);
         let looks_ahead = if self.next_pair.is_some() { 2 } else { PREFETCH_ROWS };
@@ -186,7 +193,8 @@ impl<'a> Thread<'a> {
         move || less(self.rows_read.get() - start, length)
     }
 
-    /// Writes one turn, which loads rows, passes them through every stage, and stores the results.
+    /// Writes the code for one iteration of a thread's loop, which loads rows, advances them
+    /// through every generation of the launch, and stores the results.
     fn turn(&self, turn: Turn) {
         let rows = if turn == Turn::Fast { FAST_TURN_ROWS } else { 2 };
         let first = self.next_row();
@@ -212,8 +220,8 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Loads this thread's unit of row `y`. Without shuffles, the units to its left and right
-    /// follow.
+    /// Loads the words of row `y` that this thread holds. Without warp shuffles, those of the
+    /// threads to its left and right follow.
     fn load(&self, y: Value<'a>, turn: Turn) -> Vec<Unit<'a>> {
         // The row after the last is dead, and stands in for all that are off the board. Those
         // above the board have wrapped around to large numbers.
@@ -230,15 +238,16 @@ impl<'a> Thread<'a> {
         vec![own]
     }
 
-    /// Fills the halo bits of a loaded unit from its neighbours, if it has such bits.
+    /// Returns a thread's loaded words with the nearest cells of its left and right neighbours in
+    /// their outer bits, if the layout keeps bits for those.
     fn with_halo(&self, units: Vec<Unit<'a>>) -> Unit<'a> {
         let [own, left, right] = &units[..] else { return units.concat() };
         let bits = self.kernel.shape.packing().own_bits();
         (0..own.len()).map(|word| own[word] | left[word] >> bits | right[word] << bits).collect()
     }
 
-    /// Writes one stage, which takes rows y and y + 1, and returns rows y - 1 and y of the next
-    /// generation.
+    /// Writes the code for one generation, which takes rows y and y + 1, and returns rows y - 1 and
+    /// y of the next generation.
     fn next_generation(&self, stage: u32, pair: &[Unit<'a>; 2]) -> [Unit<'a>; 2] {
         let gate = |table, inputs| self.code.gate(table, inputs);
         let circuit = &self.kernel.circuit;
@@ -289,7 +298,8 @@ impl<'a> Thread<'a> {
         row
     }
 
-    /// Adds the live cells of rows `y` and `y + 1` to the total of `stage`, if the kernel counts.
+    /// Adds the live cells of rows `y` and `y + 1` to the total of generation number `stage` in the
+    /// launch, if the kernel counts.
     fn count(&self, stage: u32, y: Value<'a>, pair: &[Unit<'a>; 2]) {
         let Some(Tally { columns, top, rows, totals, .. }) = &self.tally else { return };
         let total = totals[stage as usize];
@@ -300,7 +310,8 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Stores rows `y` and `y + 1`, unless the stages are still filling.
+    /// Stores rows `y` and `y + 1`, unless the thread has not yet read enough rows for them to be
+    /// valid.
     fn store(&self, y: Value<'a>, pair: &[Unit<'a>; 2], turn: Turn) {
         let code = self.code;
         let filling_rows =

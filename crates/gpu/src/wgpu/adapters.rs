@@ -64,8 +64,9 @@ pub fn describe((index, adapter): (usize, &Adapter)) -> ListedGpu {
     ListedGpu { info, class: class(device_type), is_nvidia: vendor == NVIDIA, pci_address }
 }
 
-/// Returns the largest shape that keeps a rule's circuit in registers, on a GPU with this PCI vendor id.
-/// The limits were found with Mesa's compiler for AMD's Navi 21.
+/// Returns the kernel's variant with the most work for each thread that keeps a rule's logic in
+/// registers, on a GPU with this PCI vendor id. The limits were found with Mesa's compiler for
+/// AMD's Navi 21.
 pub fn shape(vendor: u32, rule: &AnyRule) -> Shape {
     let has_many_registers = [NVIDIA, AMD].contains(&vendor);
     let gates_for_two_cells = RuleCircuit::with_two_inputs(rule).pair().gates().len();
@@ -99,7 +100,8 @@ pub fn block_counts(info: &AdapterInfo) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    /// For each of the last two rules, the next larger shape spills registers on Navi 21.
+    /// For each of the last two rules, the next larger variant of the kernel spills registers on
+    /// Navi 21.
     #[test]
     fn a_larger_circuit_gets_a_smaller_shape() {
         let rules =

@@ -9,8 +9,9 @@ use swarlife_pictures::chart::{Dot, DotChart, Line, LineChart, Mark, Scale};
 use swarlife_universe::printing::scaled;
 
 impl Report {
-    /// Returns the name and the SVG text of each chart. The chart of the workloads that are in no
-    /// sweep is called `times`, and each other chart has the name of its sweep.
+    /// Returns the name and the SVG text of each chart: one for each sweep (a series of tasks that
+    /// varies one parameter), and one for all other tasks. A sweep's chart has the sweep's name,
+    /// and the other is called `times`.
     pub fn charts(&self) -> Result<Vec<(&'static str, String)>> {
         let mut charts = Vec::new();
         let has_results = |heading: &&WorkloadHeading| self.rows_of(heading).next().is_some();
@@ -41,7 +42,8 @@ impl Report {
         }
     }
 
-    /// Returns the palette index of the contender of `row`, which is the same in every chart.
+    /// Returns the palette index of the engine or program that `row` measured, which is the same in
+    /// every chart.
     fn colour_of(&self, row: &Row) -> usize {
         let mut names = Vec::new();
         for name in self.results.iter().map(|row| &row.contender) {
@@ -52,13 +54,14 @@ impl Report {
         names.iter().position(|&name| *name == row.contender).unwrap_or(0)
     }
 
-    /// Returns a dot for `row` at `value`, which is hollow if only part of the workload was timed.
+    /// Returns a dot for the result `row` at `value`, which is hollow if only some of the task's
+    /// generations were timed.
     fn dot(&self, row: &Row, value: f64, text: String) -> Dot {
         let mark = if row.is_complete { Mark::Solid } else { Mark::Hollow };
         Dot { label: row.contender.clone(), value, text, colour: self.colour_of(row), mark }
     }
 
-    /// Returns a chart of each contender's time on each of `workloads`.
+    /// Returns a chart of the time that each engine or program took on each task in `workloads`.
     fn time_chart(&self, workloads: &[&WorkloadHeading]) -> DotChart {
         let dot = |row: &Row| match row.workload_seconds {
             Some(seconds) => self.dot(row, seconds, self.workload_time_text(row)),
@@ -89,8 +92,9 @@ impl Report {
         }
     }
 
-    /// Returns a dot chart of cell updates a second, for a sweep whose values are not numbers or
-    /// that has only one value. With one value, the chart also marks the logic ceiling.
+    /// Returns a dot chart of cell updates a second, for tasks that differ in one parameter whose
+    /// values are not numbers, or that has only one value. With one value, the chart also marks the
+    /// speed limit that the logic gates set.
     fn rate_dot_chart(&self, sweep: Sweep, workloads: &[WorkloadHeading]) -> DotChart {
         let dot = |row: &Row| self.dot(row, row.rate(), scaled(row.rate()));
         let rows = |workload| self.rows_of(workload).filter(|row| !row.is_too_short);
@@ -123,8 +127,9 @@ impl Report {
         DotChart { title, subtitle: self.subtitle(), x, groups }
     }
 
-    /// Returns a chart of cell updates a second against the value of a numeric sweep, with a line
-    /// for each contender. A sweep of threads or ranks also gets dashed lines of ideal scaling.
+    /// Returns a chart of cell updates a second against the numeric parameter that `sweep` varies,
+    /// with a line for each engine or program. If that is threads or MPI processes, it also gets
+    /// dashed lines of ideal scaling.
     fn rate_line_chart(&self, sweep: Sweep, workloads: &[WorkloadHeading]) -> LineChart {
         let mut points: Vec<(f64, &WorkloadHeading)> =
             workloads.iter().map(|it| (it.sweep_value().parse().unwrap_or_default(), it)).collect();

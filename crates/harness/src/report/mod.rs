@@ -20,7 +20,8 @@ use serde::{Deserialize, Serialize};
 use std::time::SystemTime;
 use swarlife_core::Result;
 
-/// The results of a [`Bench`](crate::Bench), which print as one table for each workload or sweep.
+/// The results of a [`Bench`](crate::Bench), which print as one table for each task, or each series
+/// of tasks that varies one parameter.
 ///
 /// Users keep its JSON and later releases read it, so a new field needs a default.
 #[derive(Serialize, Deserialize)]
@@ -34,9 +35,9 @@ pub struct Report {
     pub(crate) machine: Machine,
     options: Options,
     pub(crate) results: Vec<Row>,
-    /// The contenders that could not take part in a workload.
+    /// The engines and programs that could not take part in a task.
     pub(crate) skipped: Vec<Absence>,
-    /// The contenders that gave a wrong answer, or failed after their warm-up.
+    /// The engines and programs that gave a wrong answer, or failed after their warm-up.
     #[serde(default)]
     pub(crate) wrong: Vec<Absence>,
     warnings: Vec<String>,
@@ -58,13 +59,14 @@ pub(crate) struct Options {
     pub budget_seconds: f64,
 }
 
-/// The name, description and sweep of a workload, which are all that a report keeps of it.
+/// What a report keeps of a benchmark task: its name, its description, and any sweep (a series that
+/// varies one parameter) that it is in.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct WorkloadHeading {
     name: String,
     description: String,
-    /// The name of the workload's sweep, and a description of what all workloads of that sweep have
-    /// in common. `None` if it is not in a sweep.
+    /// The name of the parameter that varies across this task's series, and a description of what
+    /// all tasks of that series have in common. `None` if the task is not in such a series.
     sweep: Option<(String, String)>,
 }
 
@@ -81,13 +83,13 @@ impl WorkloadHeading {
         Sweep::ALL.iter().copied().find(|sweep| sweep.name() == name)
     }
 
-    /// Returns whether both workloads belong to the same sweep over the same base workload.
+    /// Returns whether both tasks come from varying the same parameter of the same base task.
     fn is_swept_with(&self, other: &Self) -> bool {
         self.sweep.is_some() && self.sweep == other.sweep
     }
 
-    /// Returns the value that the sweep gives this workload, such as `1024` for `size 1024`.
-    /// Returns the whole name if the workload is not in a sweep.
+    /// Returns this task's value of the parameter that is being varied, such as `1024` for
+    /// `size 1024`. Returns the whole name if no parameter is varied.
     fn sweep_value(&self) -> &str {
         match self.name.split_once(' ') {
             Some((_, value)) if self.sweep.is_some() => value,
@@ -95,12 +97,12 @@ impl WorkloadHeading {
         }
     }
 
-    /// Returns whether `row` is a result for this workload.
+    /// Returns whether `row` is a result for this benchmark task.
     fn owns(&self, row: &Row) -> bool {
         (&row.workload, &row.description) == (&self.name, &self.description)
     }
 
-    /// Returns whether `absence` is about this workload.
+    /// Returns whether `absence`, the record of a missing result, is about this benchmark task.
     fn owns_absence(&self, absence: &Absence) -> bool {
         (&absence.workload, &absence.description) == (&self.name, &self.description)
     }
@@ -124,7 +126,7 @@ impl Report {
         }
     }
 
-    /// Computes the ratios and adds the warnings, once all results are in.
+    /// Computes the ratios between the times and adds the warnings, once all results are in.
     pub(crate) fn finish(&mut self, was_stopped: bool) {
         self.add_ratios();
         self.warnings.extend(self.noise_warnings());
@@ -140,14 +142,14 @@ impl Report {
         self.label = Some(label.to_owned());
     }
 
-    /// Fails if any contender gave a wrong answer, or failed after its warm-up.
+    /// Fails if any engine or program gave a wrong answer, or failed after its warm-up.
     pub fn check_answers(&self) -> Result<()> {
         let Some(first) = self.wrong.first() else { return Ok(()) };
         Err(invalid(format!("{}: {}: {}", first.workload, first.contender, first.reason)))
     }
 
-    /// Returns true if the report has no timed results, as when no contender could run any
-    /// workload.
+    /// Returns true if the report has no timed results, as when no engine or program could run any
+    /// task.
     pub fn is_empty(&self) -> bool {
         self.results.is_empty()
     }
@@ -157,8 +159,8 @@ impl Report {
         escaping::json(&serde_json::to_string_pretty(self).expect("every key is a string")) + "\n"
     }
 
-    /// Returns the report as CSV: a header, a line for each result, and a line for each contender
-    /// that was skipped or wrong on a workload.
+    /// Returns the report as CSV: a header, a line for each result, and a line for each engine or
+    /// program that was skipped or wrong on a task.
     pub fn csv(&self) -> String {
         // Each column is a path into the JSON of a result.
         const COLUMNS: [&str; 27] = [
@@ -208,13 +210,14 @@ impl Report {
         String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into_owned()
     }
 
-    /// Returns the workloads in groups that share a table: one alone, or all those of a sweep.
+    /// Returns the tasks in groups that share a table: one alone, or a whole series that varies one
+    /// parameter.
     fn groups(&self) -> impl Iterator<Item = &[WorkloadHeading]> {
         self.workloads.chunk_by(WorkloadHeading::is_swept_with)
     }
 
     /// Returns the results for `workload`, fastest first. Those whose time is only known to be over
-    /// the budget come last, in order of their rates.
+    /// the time limit come last, in order of their rates.
     fn fastest_first<'a>(&'a self, workload: &'a WorkloadHeading) -> Vec<&'a Row> {
         let mut rows: Vec<_> = self.rows_of(workload).collect();
         let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
@@ -227,7 +230,8 @@ impl Report {
     }
 }
 
-/// Returns whether there is at least one row, and all rows have the same contender.
+/// Returns whether there is at least one row, and all rows are results of the same engine or
+/// program.
 fn have_one_contender<'a>(mut rows: impl Iterator<Item = &'a Row>) -> bool {
     rows.next().is_some_and(|first| rows.all(|row| row.contender == first.contender))
 }

@@ -4,10 +4,12 @@ use super::row::min_max;
 use super::{Report, Row, WorkloadHeading, have_one_contender};
 
 impl Report {
-    /// Sets the `ratio` and `efficiency` of every result.
+    /// Sets each result's relative time (`ratio`) and its speed-up per thread or MPI process
+    /// (`efficiency`).
     ///
-    /// A ratio compares a result with the first contender's on the same workload. In a sweep with
-    /// only one contender, it compares with that contender's first result instead.
+    /// A ratio compares a result with that of the first engine or program on the same task. If only
+    /// one of them ran a series of tasks that varies a parameter, it compares with the series'
+    /// first result instead.
     pub(super) fn add_ratios(&mut self) {
         for group in self.workloads.chunk_by(WorkloadHeading::is_swept_with) {
             let mut rows: Vec<(&WorkloadHeading, &mut Row)> = (self.results.iter_mut())
@@ -44,8 +46,8 @@ impl Report {
         }
     }
 
-    /// Returns a warning for each two contenders that are next to each other in speed and whose
-    /// ranges of timings overlap. Two that ran the same engine are left out, since `auto` is
+    /// Returns a warning for each two engines or programs that are next to each other in speed and
+    /// whose ranges of timings overlap. Two that ran the same engine are left out, since `auto` is
     /// expected to equal the engine that it chose.
     pub(super) fn noise_warnings(&self) -> Vec<String> {
         // The fastest and slowest samples, scaled up to the whole workload.

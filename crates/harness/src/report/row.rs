@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use swarlife_core::Rule;
 use swarlife_universe::summary::Summary;
 
-/// The result of one contender on one workload. Users' scripts and saved baselines rely on these
-/// fields, so fields may be added but not changed.
+/// The timing of one engine or program on one benchmark task. Users' scripts and saved baselines
+/// rely on these fields, so fields may be added but not changed.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
     pub workload: String,
@@ -20,10 +20,10 @@ pub(crate) struct Row {
     pub summary: Summary,
     /// The generations in each timed run.
     pub timed_generations: u64,
-    /// Whether `timed_generations` is all the generations of the workload.
+    /// Whether `timed_generations` is all the generations that the task asks for.
     pub is_complete: bool,
-    /// The time for the whole workload: measured, or extrapolated if the contender's speed is
-    /// steady. `None` if only part was timed and the speed may change.
+    /// The time for all the task's generations: measured, or extrapolated if the speed of the
+    /// engine or program is steady. `None` if only part was timed and the speed may change.
     pub workload_seconds: Option<f64>,
     /// The seconds of the timed run in each round, less `load_seconds`.
     pub samples: Vec<f64>,
@@ -34,13 +34,14 @@ pub(crate) struct Row {
     /// Whether an external program's time is too short to tell from the variation in its loading.
     pub is_too_short: bool,
     pub peak_memory_bytes: Option<u64>,
-    /// This result's time divided by that of the reference, which is usually the first contender on
-    /// the workload. `None` if either has no usable time.
+    /// This result's time divided by that of the reference, which is usually the first engine or
+    /// program on the same task. `None` if either has no usable time.
     pub ratio: Option<f64>,
-    /// The cell updates a second divided by `ceiling`.
+    /// The cell updates a second, as a fraction of `ceiling`, the speed limit that the logic gates
+    /// set.
     pub share_of_ceiling: Option<f64>,
-    /// The parallel efficiency in a sweep of threads or ranks: the speed per thread or rank,
-    /// divided by that at the contender's first point in the sweep.
+    /// The parallel efficiency, when the number of threads or MPI processes is varied: the speed
+    /// per thread or process, divided by that in the first result of the same engine or program.
     pub efficiency: Option<f64>,
     /// The comparison with the same result in a baseline report, if there is one.
     pub change: Option<Change>,
@@ -50,8 +51,8 @@ pub(crate) struct Row {
     /// The time that was allowed for one run.
     #[serde(default)]
     pub budget_seconds: f64,
-    /// Whether the contender is `auto`, in which case the summary names the engine that it ended
-    /// as.
+    /// Whether the engine is `auto`, which chooses among the others. The summary then names the
+    /// engine that it ended as.
     #[serde(default)]
     pub is_auto: bool,
 }
@@ -61,16 +62,16 @@ pub(crate) struct Row {
 pub(crate) struct Change {
     /// The new speed divided by the old speed.
     pub speedup: f64,
-    /// Whether the change is no larger than the spreads of the two results together.
+    /// Whether the change is no larger than the timing noise of the two results together.
     pub is_within_noise: bool,
 }
 
-/// A record that a contender has no result on a workload, with the reason.
+/// A record that an engine or program has no result on a benchmark task, with the reason.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Absence {
     pub workload: String,
-    /// The workload's description, which tells it from others of the same name. Older reports lack
-    /// it, and it is then derived when they are read.
+    /// The benchmark task's description, which tells it from others of the same name. Older reports
+    /// lack it, and it is then derived when they are read.
     #[serde(default)]
     pub description: String,
     pub contender: String,
@@ -100,8 +101,9 @@ pub(super) fn min_max(values: &[f64]) -> (f64, f64) {
 }
 
 impl Row {
-    /// Computes the statistics of a finished trial. The fields that compare it with other results
-    /// (`ratio`, `efficiency` and `change`) are left as `None`.
+    /// Computes the statistics of the finished timings of one engine or program on one task. The
+    /// fields that compare it with other results (`ratio`, `efficiency` and `change`) are left as
+    /// `None`.
     pub fn new(mut trial: Trial<'_>, machine: &Machine) -> Self {
         let Trial { workload, generations, .. } = trial;
         let load_seconds = median(&trial.load_seconds);
@@ -170,12 +172,14 @@ impl Row {
         self.summary.cell_updates_per_second
     }
 
-    /// Returns whether the median run took over 1.5 times the budget, even after any shortening.
+    /// Returns whether the median run took over 1.5 times the time allowed, even after any
+    /// shortening.
     pub fn is_over_budget(&self) -> bool {
         self.summary.seconds > 1.5 * self.budget_seconds
     }
 
-    /// Returns the time for the whole workload, or `None` if it is unknown or too short to trust.
+    /// Returns the time for all the task's generations, or `None` if it is unknown or too short to
+    /// trust.
     pub fn comparable_seconds(&self) -> Option<f64> {
         self.workload_seconds.filter(|_| !self.is_too_short)
     }

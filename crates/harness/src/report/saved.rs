@@ -45,8 +45,8 @@ impl Report {
         Ok(report)
     }
 
-    /// Gives each absence in an older report the description of its workload. If the report does
-    /// not tell which workload that is, the absence gets a heading of its own.
+    /// Fills in the task's description in each record of a missing result, which older reports
+    /// lack. If the report does not tell which task that is, the record gets a heading of its own.
     fn describe_absences(&mut self) {
         // Combining reports has put each one's label after the names of its contenders.
         let label = |contender: &str| contender.split_once(" (").map(|(_, it)| it.to_owned());
@@ -74,7 +74,8 @@ impl Report {
     /// Merges several reports into one, or returns `None` if there are none.
     ///
     /// Each report comes with a name, which is used if it has no label. The labels are appended to
-    /// the contenders' names to tell them apart, and ratios are relative to the first report.
+    /// the names of the engines and programs to tell them apart, and ratios are relative to the
+    /// first report.
     pub fn combine(reports: impl IntoIterator<Item = (String, Self)>) -> Option<Self> {
         let mut reports: Vec<_> = reports.into_iter().collect();
         let mut labels: Vec<String> = Vec::new();
@@ -97,8 +98,8 @@ impl Report {
         Some(combined)
     }
 
-    /// Adds `label` to every contender's name and every warning, and records the report's origin
-    /// under it. Does nothing to a combined report, which has its labels already.
+    /// Adds `label` to the name of every engine or program and to every warning, and records the
+    /// report's origin under it. Does nothing to a combined report, which has its labels already.
     fn add_label(&mut self, label: &str) {
         if self.sources.is_empty() {
             let absent = self.skipped.iter_mut().chain(&mut self.wrong).map(|it| &mut it.contender);
@@ -110,8 +111,8 @@ impl Report {
         }
     }
 
-    /// Returns this report with the results of `other` appended. A new workload of a known sweep is
-    /// placed after the others of that sweep.
+    /// Returns this report with the results of `other` appended. A new task of a known sweep (a
+    /// series that varies one parameter) is placed after the others of that sweep.
     fn concatenate(mut self, other: Self) -> Self {
         for heading in other.workloads {
             let is_known = |it: &WorkloadHeading| {

@@ -6,13 +6,14 @@ use crate::units::{format_figure, format_time};
 use std::fmt::{self, Write};
 use swarlife_universe::printing::{counted, grouped, printable, scaled};
 
-/// The table of one workload or sweep, as text that has not been aligned yet.
+/// The table of the results for one task or one series of tasks, as text that has not been aligned
+/// yet.
 struct TextTable {
     title: String,
     /// The column headings, followed by a line for each result, or nothing if there are no results.
     /// The first and last columns hold text, and the others hold numbers.
     lines: Vec<Vec<String>>,
-    /// A sentence for each contender that was wrong or did not run, with the reason.
+    /// A sentence for each engine or program that was wrong or did not run, with the reason.
     absent: Vec<String>,
 }
 
@@ -33,8 +34,8 @@ impl Report {
         format!("swarlife {} on {host}{}{date}.", self.version, self.hardware())
     }
 
-    /// Formats the time of `row` for its whole workload. `~` marks an extrapolated time, `>` a run
-    /// that was stopped at the budget, and `-` a time too short to measure.
+    /// Formats the time of `row` for all its task's generations. `~` marks an extrapolated time,
+    /// `>` a run that was stopped at the time limit, and `-` a time too short to measure.
     pub(super) fn workload_time_text(&self, row: &Row) -> String {
         match row.workload_seconds {
             _ if row.is_too_short => "-".to_owned(),
@@ -153,8 +154,8 @@ impl Report {
         ]
     }
 
-    /// Builds the table for one workload, or for all those of a sweep. Each workload's results come
-    /// fastest first, and numeric columns that would be empty are left out.
+    /// Builds the table of results for one task, or for a series that varies one parameter. Each
+    /// task's results come fastest first, and numeric columns that would be empty are left out.
     fn table(&self, group: &[WorkloadHeading]) -> TextTable {
         let name = |workload: &WorkloadHeading, contender: &str| match workload.sweep {
             Some(_) => format!("{}: {contender}", workload.sweep_value()),

@@ -9,7 +9,7 @@ use swarlife_core::{Observer, Sampler, Settings};
 use swarlife_formats::{Cells, CellsView, ReadOptions};
 use swarlife_universe::Universe;
 
-/// A case that a contender got wrong, and how to reproduce it.
+/// A test case that an engine or program got wrong, and how to reproduce it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Mismatch {
@@ -31,7 +31,7 @@ type LiveWords = Vec<(i64, i64, u64)>;
 /// A description of what is wrong, and the x and y of the wrong cell if there is one.
 type Fault = (String, Option<(i64, i64)>);
 
-/// The right result of a case after some generations, as the naive engine computes it.
+/// The right result of a test case after some generations, as the naive engine computes it.
 pub(super) struct ExpectedResult {
     generations: u64,
     words: LiveWords,
@@ -40,7 +40,7 @@ pub(super) struct ExpectedResult {
 }
 
 impl ExpectedResult {
-    /// Runs the naive engine for `generations` on the workload of `check`.
+    /// Runs the naive engine for `generations` on the starting cells of `check`.
     pub fn new(check: &CaseCheck<'_>, generations: u64) -> Result<Self> {
         let naive = swarlife_engines::naive().into();
         let mut engine = CaseCheck { contender: &naive, ..*check }.start()?;
@@ -81,7 +81,7 @@ impl Observer for StopAtFirstProgress {
     }
 }
 
-/// A contender on one workload with fixed settings, to be compared with the naive engine.
+/// An engine or program on one test case with fixed settings, to be compared with the naive engine.
 #[derive(Clone, Copy)]
 pub(super) struct CaseCheck<'a> {
     pub contender: &'a Contender,
@@ -90,16 +90,17 @@ pub(super) struct CaseCheck<'a> {
 }
 
 impl CaseCheck<'_> {
-    /// Returns a fresh universe of the workload, with the contender's engine started on it.
+    /// Returns a fresh copy of the test case's cells and rule, with the engine under test started
+    /// on it.
     pub fn start(&self) -> Result<Universe> {
         let mut universe = self.contender.universe(self.workload, self.settings)?;
         self.contender.start(&mut universe)?;
         Ok(universe)
     }
 
-    /// Returns `None` if the contender matches `reference`. Otherwise it searches for the fewest
-    /// generations that go wrong, and describes that fault. `options` are the command-line options
-    /// that recreate the workload.
+    /// Returns `None` if the engine or program under test matches `reference`. Otherwise it
+    /// searches for the fewest generations that go wrong, and describes that fault. `options` are
+    /// the command-line options that recreate the test case.
     ///
     /// An engine may go wrong only within a long call, so each number of generations is run from a
     /// fresh start.
@@ -145,8 +146,8 @@ impl CaseCheck<'_> {
         }))
     }
 
-    /// Runs the contender for the generations of `reference`, and returns what it got wrong, if
-    /// anything. An error from the contender counts as a fault.
+    /// Runs the engine or program under test for the generations of `reference`, and returns what
+    /// it got wrong, if anything. An error from it counts as a fault.
     fn find_fault(&self, reference: &ExpectedResult) -> Option<Fault> {
         let outcome = match self.contender.program() {
             Some(program) => self.try_program(program, reference),

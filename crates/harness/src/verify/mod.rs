@@ -19,29 +19,29 @@ use swarlife_universe::Error::OutOfMemory;
 use swarlife_universe::printing::{counted, printable};
 use swarlife_universe::shell_quoting::shell_line;
 
-/// The outcome of checking one contender on one instruction set. It prints as one line, or as
-/// several if there is a mismatch.
+/// The outcome of checking one engine or program on one instruction set. It prints as one line, or
+/// as several if there is a mismatch.
 #[non_exhaustive]
 pub struct Verdict {
-    /// The contender's name.
+    /// The name of the engine or program that was checked.
     pub contender: String,
-    /// The instruction set that the contender was checked on.
+    /// The instruction set that the engine or program was checked on.
     pub isa: Isa,
     /// The GPU, for an engine that runs on one.
     pub device: Option<DeviceInfo>,
-    /// The number of cases that the contender ran correctly.
+    /// The number of test cases that the engine or program ran correctly.
     pub passed: usize,
-    /// The number of cases that the contender declined, because it does not run their rule or
-    /// topology.
+    /// The number of test cases that the engine or program declined, because it does not run their
+    /// rule or topology.
     pub refused: usize,
-    /// The first case that the contender got wrong, if any. No later cases were tried.
+    /// The first test case that the engine or program got wrong, if any. No later cases were tried.
     pub mismatch: Option<Mismatch>,
-    /// Whether the contender is an external program, for which `isa` means nothing.
+    /// Whether an external program was checked, for which `isa` means nothing.
     is_program: bool,
 }
 
 impl Verdict {
-    /// Returns whether the contender ran at least one case, and got none wrong.
+    /// Returns whether the engine or program ran at least one test case, and got none wrong.
     pub fn is_good(&self) -> bool {
         self.passed > 0 && self.mismatch.is_none()
     }
@@ -70,17 +70,18 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// A workload to check contenders on, with the thread pool to run it on.
+/// The cells, rule and generations on which engines and programs are checked, with the thread pool
+/// to run them on.
 struct TestCase {
     workload: Workload,
     workers: Workers,
-    /// The command-line options that recreate the workload, for [`Mismatch::arguments`].
+    /// The command-line options that recreate the test case, for [`Mismatch::arguments`].
     options: Vec<String>,
 }
 
-/// Checks each contender on about 200 seeded soups, and returns a verdict for each instruction set
-/// that the contender uses. The soups cover the topologies, the kinds of rule, awkward sizes and
-/// one to three threads.
+/// Checks each engine or program against the naive engine on about 200 seeded soups, and returns a
+/// verdict for each instruction set that it uses. The soups cover the topologies, the kinds of
+/// rule, awkward sizes and one to three threads.
 pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let rules = [
         "B3/S23",
@@ -125,9 +126,9 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     check_all(contenders, &Isa::available().collect::<Vec<_>>(), cases)
 }
 
-/// Checks each contender on boards of awkward sizes, all under `rule`, and on a torus if `is_torus`
-/// or else on a plane. This suits [an external program](Contender::writing_its_board), which seldom
-/// supports more rules and topologies.
+/// Checks each engine or program on boards of awkward sizes, all under `rule`, and on a torus if
+/// `is_torus` or else on a plane. This suits [an external program](Contender::writing_its_board),
+/// which seldom supports more rules and topologies.
 pub fn verify_sizes(
     contenders: &[Contender],
     rule: &AnyRule,
@@ -149,7 +150,8 @@ pub fn verify_sizes(
     check_all(contenders, &[Isa::best()], cases)
 }
 
-/// Checks each contender on `workload`, with the threads and instruction set of `settings`.
+/// Checks each engine or program against the naive engine on the task `workload`, with the threads
+/// and instruction set of `settings`.
 ///
 /// `options` are the command-line arguments that recreate the workload, such as a file's name. They
 /// are only copied into [`Mismatch::arguments`].
@@ -167,8 +169,8 @@ pub fn verify_on(
     check_all(contenders, &[settings.isa], [Ok(case)].into_iter())
 }
 
-/// Builds a case of a random soup. `world` is a rule with an optional suffix for the board, such as
-/// `B3/S23:T64,64`. If the world is unbounded, the soup is 40 cells square.
+/// Builds a test case of a random soup. `world` is a rule with an optional suffix for the board,
+/// such as `B3/S23:T64,64`. If the world is unbounded, the soup is 40 cells square.
 fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<TestCase> {
     const SIDE_ON_THE_PLANE: usize = 40;
     let parsed: WorldRule = world.parse().map_err(invalid)?;
@@ -193,8 +195,8 @@ fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Res
     Ok(TestCase { workload, workers: workers.clone(), options })
 }
 
-/// Runs every contender on every case with each of `isas`, and returns the verdicts. A contender
-/// has a verdict for the first of `isas`, and for each other one that it really uses.
+/// Runs every engine or program on every test case with each of `isas`, and returns the verdicts.
+/// Each has a verdict for the first of `isas`, and for each other one that it really uses.
 fn check_all(
     contenders: &[Contender],
     isas: &[Isa],

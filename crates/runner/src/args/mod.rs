@@ -82,7 +82,7 @@ pub struct ResumeArguments {
 }
 
 impl ResumeArguments {
-    /// Returns the world options that load the snapshot to be resumed.
+    /// Returns the input options that load the snapshot to be resumed.
     pub fn world(&self) -> WorldArguments {
         let (input, from) = (Some(self.snapshot.clone()), Some(Format::Swl));
         WorldArguments { input, from, ..WorldArguments::default() }
@@ -153,7 +153,8 @@ impl EngineArguments {
         Ok(self.machine.settings()?)
     }
 
-    /// Returns a universe builder that is set up with the chosen engine and machine settings.
+    /// Returns a builder of simulations that is set up with the chosen engine, device, instruction
+    /// set, threads and memory limit.
     pub fn builder(&self) -> anyhow::Result<Builder> {
         Ok(Builder::default().engine(self.engine).machine(&self.settings()?))
     }
@@ -190,8 +191,8 @@ impl MachineArguments {
     }
 
     /// Returns engine settings with the chosen device, instruction set, threads and memory limit.
-    /// The rule and the topology keep their defaults, since the world options decide them. Fails if
-    /// this processor lacks the instruction set.
+    /// The rule and the topology keep their defaults, since the options for the starting cells
+    /// decide them. Fails if this processor lacks the instruction set.
     pub fn settings(&self) -> swarlife_core::Result<Settings> {
         let settings = Settings::default()
             .with_device(self.device)

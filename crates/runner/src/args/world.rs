@@ -88,8 +88,8 @@ impl WorldArguments {
         self.topology.is_some_and(|named| named.0.is_none())
     }
 
-    /// Returns whether the suffix of `--rule` describes a tube: a world with a side of 0, which is
-    /// infinite in that direction.
+    /// Returns whether the suffix of `--rule` (as in `B3/S23:T0,80`) has a side of 0, so that the
+    /// world is infinite in that direction.
     pub fn has_tube(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| rule.tube.is_some())
     }

@@ -39,12 +39,14 @@ impl Origin {
         Ok(Self::Cells(STANDARD.encode(zipped.finish()?)))
     }
 
-    /// Returns whether this origin is small enough (100 MiB) to be stored in a snapshot.
+    /// Returns whether this record of the starting board is small enough (100 MiB) to be stored in
+    /// a snapshot.
     pub(crate) fn can_be_stored(&self) -> bool {
         !matches!(self, Self::Cells(text) if text.len() > 100 << 20)
     }
 
-    /// Returns the soup that generates the board, or `None` if the origin is a copy of the cells.
+    /// Returns the soup that generates the starting board, or `None` if a copy of the cells is
+    /// stored instead.
     pub fn soup(&self) -> Result<Option<Soup>> {
         let &Self::Soup { seed, density } = self else { return Ok(None) };
         Ok(Some(Soup::new(seed).with_density(density)?))

@@ -88,7 +88,7 @@ pub fn is_same_data(output: &Path, other: &Path) -> bool {
         || (cfg!(unix) && both.is_some_and(|(output, other)| is_same_file(&output, &other)))
 }
 
-/// Locks the checkpoint file against other runs until the returned claim is dropped. Returns `None`
+/// Locks the checkpoint file against other runs until the returned guard is dropped. Returns `None`
 /// if it is not an ordinary file, and fails if another run holds it.
 pub fn claim(checkpoint: &Destination) -> Result<Option<Claim>> {
     let claim = |path| Claim::take(path).ok_or_else(safe_files::in_use);

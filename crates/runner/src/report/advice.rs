@@ -17,7 +17,7 @@ pub fn describe(error: &anyhow::Error) -> String {
     error.chain().map(describe_one).collect::<Vec<_>>().join(": ")
 }
 
-/// Returns advice on what to use instead, when an engine refuses a world for this cause.
+/// Returns advice on what to use instead, when an engine refuses a rule or topology for this cause.
 fn alternative(cause: Cause) -> &'static str {
     match cause {
         Cause::BoundedBoard => "use --topology infinite, or another engine",

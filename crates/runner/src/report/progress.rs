@@ -42,8 +42,8 @@ pub struct ProgressTracker {
     is_saving: AtomicBool,
     /// The terminal's progress bar. It is made at the first tick, so that a quick run shows none.
     bar: OnceLock<ProgressBar>,
-    /// The warnings that have been printed. An ensemble has an engine for each board, and all of
-    /// them may give the same one.
+    /// The warnings that have been printed. The `ensemble` command has an engine for each board,
+    /// and all of them may give the same one.
     warnings: Mutex<HashSet<String>>,
 }
 

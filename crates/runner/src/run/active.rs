@@ -7,7 +7,7 @@ use anyhow::Result;
 use std::time::{Duration, Instant};
 use swarlife_universe::Changes;
 
-/// A job that is being carried out, together with the simulation that holds its cells.
+/// A run in progress: its settings and goal, together with the simulation that holds its cells.
 pub(super) struct ActiveRun<'a, S> {
     pub job: Job<'a>,
     pub simulation: S,
@@ -28,7 +28,7 @@ impl<S: Simulation> ActiveRun<'_, S> {
         result
     }
 
-    /// Saves a checkpoint, if the job has a checkpoint file.
+    /// Saves a checkpoint, if the run has a checkpoint file.
     pub fn checkpoint(&mut self, progress: &ProgressTracker) -> Result<()> {
         let Some(destination) = self.job.checkpoint.clone() else { return Ok(()) };
         progress.while_saving(|| self.job.save(&mut self.simulation, &destination))

@@ -13,7 +13,7 @@ use swarlife_universe::Changes;
 use swarlife_universe::printing::grouped;
 
 impl<S: Simulation> ActiveRun<'_, S> {
-    /// Advances to the job's target generation, saving checkpoints on the way. If a cycle is found
+    /// Advances to the run's target generation, saving checkpoints on the way. If a cycle is found
     /// first, the current generation becomes the target. After a signal, this saves the cells and
     /// returns the signal as an error.
     pub fn advance(&mut self, progress: &ProgressTracker) -> Result<()> {
@@ -73,7 +73,8 @@ impl<S: Simulation> ActiveRun<'_, S> {
         if next_row == Some(self.job.metadata.generation) { self.add_row() } else { Ok(()) }
     }
 
-    /// Copies the simulation's generation to the job's metadata, unless the cells have been lost.
+    /// Copies the simulation's generation to the metadata that is saved with the cells, unless the
+    /// cells have been lost.
     fn sync_generation(&mut self) {
         self.job.metadata.generation =
             self.simulation.generation().unwrap_or(self.job.metadata.generation);
@@ -107,7 +108,8 @@ impl<S: Simulation> ActiveRun<'_, S> {
         failure.map_or(outcome, Err)
     }
 
-    /// Records a row of statistics for the current generation, with a frame if frames are wanted.
+    /// Records a row of statistics for the current generation, and a copy of the board if
+    /// `--frames` was given.
     fn add_row(&mut self) -> Result<()> {
         // The statistics are put back only on success, so that no checkpoint continues a file with
         // a gap.

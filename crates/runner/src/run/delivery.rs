@@ -53,8 +53,8 @@ impl Delivery {
     /// Chooses the format of the final board: by `--to`, or else by the output's extension, or else
     /// from `input`, the input's format, which is `None` for a soup.
     ///
-    /// Fails if the extension would mislead, if binary data would go to a terminal, or if the
-    /// backend cannot write the format.
+    /// Fails if the extension would mislead, if binary data would go to a terminal, or if this
+    /// program (with or without MPI) cannot write the format.
     pub fn format(&self, input: Option<Format>, backend: &impl Backend) -> Result<Format> {
         let path = self.arguments.output.as_deref();
         let is_gzipped = |path: &Path| path.extension().is_some_and(|last| last == "gz");

@@ -22,8 +22,8 @@ pub const DEFAULT_CHECKPOINT_EVERY: Duration = Duration::from_secs(600);
 /// What a run has to do and how far it has come: its whole state except the cells.
 pub struct Job<'a> {
     pub engine: &'a EngineArguments,
-    /// The backend's words for the resume command: before the program's name, and after its
-    /// options.
+    /// The extra words of the command that resumes this run: those before the program's name, such
+    /// as an MPI launcher, and those after its options.
     pub launch_words: [Vec<String>; 2],
     /// The metadata to write with the cells. Its generation is kept up to date as the run advances.
     pub metadata: Metadata,

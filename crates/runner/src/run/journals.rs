@@ -11,9 +11,9 @@ use anyhow::Result;
 use std::path::Path;
 use swarlife_universe::safe_files::is_descriptor;
 
-/// Opens the job's `--stats` and `--frames` files, and stores them in its statistics.
+/// Opens the run's `--stats` and `--frames` files, and stores them in its statistics.
 ///
-/// For a resumed job, `resumed` holds the snapshot's path and record, and the files named there are
+/// For a resumed run, `resumed` holds the snapshot's path and record, and the files named there are
 /// continued. Before any file is replaced, another unfinished run in the checkpoint is set aside.
 pub fn open(
     job: &mut Job<'_>,

@@ -93,8 +93,8 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     execute(job, simulation, |job| journals::open(job, long_run, Some((snapshot, &record))))
 }
 
-/// Returns the `given` output options, completed from the interrupted run's `record`. The recorded
-/// file and `format` are used only if neither `-o` nor `--to` is given.
+/// Returns the `given` output options, completed from the `record` in the interrupted run's
+/// checkpoint. The recorded file and `format` are used only if neither `-o` nor `--to` is given.
 fn output_as_planned(
     given: &OutputArguments,
     record: &RunRecord,
@@ -138,8 +138,8 @@ fn planned_path_if_safe(
     None
 }
 
-/// Rebuilds the statistics recorder from `record`, with the `given` options taking precedence.
-/// Returns `None` if the run records no statistics.
+/// Rebuilds the statistics recorder from a checkpoint's `record`, with the `given` options taking
+/// precedence. Returns `None` if the run records no statistics.
 fn statistics(
     given: &LongRunArguments,
     record: &RunRecord,

@@ -23,7 +23,8 @@ pub trait Backend {
         engine: &EngineArguments,
     ) -> Result<Input<Self::Simulation>>;
 
-    /// Fails if this backend cannot write `format`, so that the run is refused before it starts.
+    /// Fails if this way of running (in one process or with MPI) cannot write `format`, so that the
+    /// run is refused before it starts.
     fn check_output(&self, _format: Format) -> Result<()> {
         Ok(())
     }
@@ -66,8 +67,8 @@ pub trait Simulation: Sized {
     /// Advances by one generation, and returns the numbers of births and deaths.
     fn advance_counting_changes(&mut self) -> Result<Changes>;
 
-    /// Returns a simulation of the same world that starts from the cells of `origin`. `self` must
-    /// not be used until the returned simulation is dropped.
+    /// Returns a simulation with the same rule and topology that starts from the saved starting
+    /// board `origin`. `self` must not be used until the returned simulation is dropped.
     fn restarted(&mut self, origin: &Origin) -> Result<Self>;
 
     /// Returns a copy of the cells in `area`.
@@ -77,7 +78,7 @@ pub trait Simulation: Sized {
     /// is none. The simulation itself is not advanced.
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>>;
 
-    /// Takes the cells back from the engine in their plain form, and frees the engine.
+    /// Takes the cells back from the engine as an ordinary board or pattern, and frees the engine.
     fn stop(&mut self) -> Result<()> {
         Ok(())
     }

@@ -44,7 +44,7 @@ pub struct Ensemble {
     settings: Settings,
 }
 
-/// The starting cells and the rule of one board of an [`Ensemble`].
+/// The starting cells and the rule of one of the many boards of an [`Ensemble`].
 #[derive(Debug)]
 pub struct Start {
     rule: AnyRule,
@@ -64,13 +64,13 @@ impl Start {
         Self { rule, cells: BoardSource::Soup(soup) }
     }
 
-    /// Describes a given board, which must have the ensemble's size.
+    /// Describes a given board, which must have the same size as all the others in the run.
     pub fn board(rule: AnyRule, board: Board) -> Self {
         Self { rule, cells: BoardSource::Board(board) }
     }
 }
 
-/// The result of running one [`Start`] in an ensemble.
+/// The result of running one of many independent boards, from its [`Start`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Fate {
@@ -85,8 +85,8 @@ pub struct Fate {
 }
 
 impl Ensemble {
-    /// Creates an ensemble whose boards have this width and height, and are to be advanced by
-    /// `generations`. The default topology is the plane.
+    /// Creates a runner of many independent boards, which have this width and height, and are to be
+    /// advanced by `generations`. The default topology is the plane.
     pub fn new(width: usize, height: usize, generations: u64) -> Self {
         let settings = Settings::default().with_device(Device::Auto);
         Self {
@@ -110,7 +110,8 @@ impl Ensemble {
         Self { until_cycle: true, ..self }
     }
 
-    /// Sets the engine that runs each board. Only `auto`, which is the default, makes batches.
+    /// Sets the engine that runs each board. Only `auto`, which is the default, advances many small
+    /// boards together.
     pub fn engine(self, engine: Entry) -> Self {
         Self { engine, ..self }
     }
@@ -140,11 +141,11 @@ impl Ensemble {
         Ok(settings)
     }
 
-    /// Runs each of `starts`, and passes its fate to `deliver`, in the same order and on the
+    /// Runs each of `starts`, and passes its result to `deliver`, in the same order and on the
     /// calling thread.
     ///
     /// Returns `false` if `observer` stopped the run before the end. No progress is reported to the
-    /// observer; count the fates instead.
+    /// observer; count the results instead.
     pub fn run<E: From<Error>>(
         &self,
         starts: impl IntoIterator<Item = Start>,
@@ -195,8 +196,8 @@ impl Ensemble {
 
     /// Returns the number of boards that a thread takes at a time, when there are `count` in all.
     fn share_size(&self, count: usize) -> usize {
-        /// The size of a share that is searched for cycles. A search packs its slow boards
-        /// together, so it gains from having many full batches.
+        /// The bytes of boards that a thread takes at a time when they are searched for cycles. A
+        /// search packs its slow boards together, so it gains from having many.
         const SEARCH_BYTES: usize = 3 << 20;
         let capacity = Batch::capacity(&self.settings);
         let boards_per_thread = count.div_ceil(self.settings.workers.count());
@@ -208,8 +209,9 @@ impl Ensemble {
         capacity * groups.min(boards_per_thread.div_ceil(capacity)).max(1)
     }
 
-    /// Returns the most shares that may be started and not yet delivered. That is enough for a slow
-    /// share to leave no thread idle, if the memory allows.
+    /// Returns the most shares (the boards that a thread takes at a time) that may be started and
+    /// not yet delivered. That is enough for a slow share to leave no thread idle, if the memory
+    /// allows.
     fn most_shares_ahead(&self, share_size: usize) -> usize {
         let wanted = 4 * self.settings.workers.count();
         let bytes = self.board_bytes().saturating_mul(5 * share_size);

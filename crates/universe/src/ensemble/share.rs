@@ -8,17 +8,19 @@ use swarlife_core::{Batch, Board, Cycle, Observer, Settings, Topology};
 use swarlife_engines::{CycleFinder, find_cycle};
 
 /// The fewest generations of a run in which small boards have mostly settled long before the end.
-/// In such a run a batch first looks for cycles, and jumps ahead through those that it finds.
+/// In such a run boards that are advanced together are first searched for cycles, and jump ahead
+/// through those that are found.
 const LONG_RUN: u64 = 1 << 16;
 /// A long run's generations are divided by this number to give those that are searched for cycles.
 const SEARCH_DIVISOR: u64 = 16;
 
-/// Returns whether a batch searches for cycles, either because they are wanted or to save time.
+/// Returns whether boards that are advanced together are searched for cycles, either because they
+/// are wanted or to save time.
 pub(super) fn searches(ensemble: &Ensemble) -> bool {
     ensemble.until_cycle || ensemble.generations >= LONG_RUN
 }
 
-/// Returns whether one batch is quicker for this number of boards than an engine for each.
+/// Returns whether advancing this number of boards together is quicker than an engine for each.
 pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
     let Ensemble { size: (width, height), settings, .. } = ensemble;
     let cells = width.saturating_mul(*height);
@@ -35,7 +37,7 @@ pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
         && 100 * boards > speed_alone * Batch::capacity(settings)
 }
 
-/// The context in which one thread runs its share of an ensemble's boards.
+/// The context in which one thread runs the boards that it has taken from a run of many.
 pub(super) struct Share<'a> {
     pub ensemble: &'a Ensemble,
     pub settings: Settings,
@@ -43,7 +45,8 @@ pub(super) struct Share<'a> {
 }
 
 impl Share<'_> {
-    /// Runs the boards, and returns their fates. Fails with [`Error::Stopped`] if the observer asks.
+    /// Runs the boards, and returns their final cells, populations and cycles. Fails with
+    /// [`Error::Stopped`] if the observer asks.
     pub fn run(&self, cells: Vec<BoardSource>) -> Result<Vec<Fate>> {
         let (width, height) = self.ensemble.size;
         let board = |cells: BoardSource| match cells {

@@ -124,8 +124,8 @@ pub enum Command {
     Man,
 }
 
-/// Parses a command line, which may be in one of the short forms. Ends the process with a message
-/// if the line is wrong, or asks only for help or the version.
+/// Parses a command line, which may leave out `run`, as in `swarlife FILE N`. Ends the process with
+/// a message if the line is wrong, or asks only for help or the version.
 pub fn parse(words: Vec<std::ffi::OsString>) -> Command {
     let words = short_forms::expand(words, Command::has_subcommand);
     let parsed = swarlife_runner::args::parse::<CommandLine>(words);

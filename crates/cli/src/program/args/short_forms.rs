@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
 
-/// Rewrites a short form as a full `run` command, and returns any other command line unchanged.
+/// Rewrites `swarlife < FILE` or `swarlife FILE N` as a full `run` command, and returns any other
+/// command line unchanged.
 ///
 /// `words` starts with the program's name, and options may follow either form. `is_command` says
 /// whether a word names a subcommand.

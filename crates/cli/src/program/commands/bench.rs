@@ -10,8 +10,8 @@ use swarlife_harness::{Bench, Contender, Sweep, Workload};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
 use swarlife_runner::signals;
 
-/// The default time for one timed run of a world that the user supplies. It is longer than usual,
-/// because the user probably wants that workload run to its end.
+/// The default time for one timed run of a file or soup that the user supplies. It is longer than
+/// usual, because the user probably wants it run to its end.
 const CUSTOM_BUDGET: Duration = Duration::from_secs(10);
 /// The engines that take part in a `--sweep` when `--engines` is not given.
 const SWEPT_ENGINES: [&str; 4] = ["dense", "sparse", "swar", "lookup"];
@@ -88,8 +88,8 @@ impl BenchArguments {
         Ok(contenders)
     }
 
-    /// Fails if two peers have the same name, or if a peer has the name of one of `own`. The name
-    /// would then be ambiguous in `--engines` and in the report.
+    /// Fails if two external programs of `--peer` have the same name, or if one has the name of an
+    /// engine in `own`. The name would then be ambiguous in `--engines` and in the report.
     fn check_peer_names(&self, own: &[Contender]) -> Result<(), UsageError> {
         for (index, (name, _)) in self.peer.iter().enumerate() {
             let is_engine = own.iter().any(|contender| contender.name() == name);

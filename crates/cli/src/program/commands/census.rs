@@ -41,13 +41,13 @@ pub struct CensusArguments {
     engine: EngineArguments,
 }
 
-/// The result of a census, as `--json` prints it.
+/// The result of counting the objects that settled patterns leave, as `--json` prints it.
 #[derive(Serialize)]
 struct CensusReport<'a> {
     rule: String,
-    /// The number of worlds that were run.
+    /// The number of patterns or soups that were run.
     worlds: u64,
-    /// The number of worlds that did not settle, and whose objects are not counted.
+    /// The number of patterns or soups that did not settle, and whose objects are not counted.
     unsettled: u64,
     unsettled_seeds: &'a [u64],
     objects: u64,
@@ -59,8 +59,9 @@ struct CensusReport<'a> {
 }
 
 impl CensusArguments {
-    /// Returns the world options with this command's default: soups lie on the infinite plane, as
-    /// Catagolue's do, unless `--topology` or the rule's suffix says otherwise.
+    /// Returns the options for the starting cells, rule and board with this command's default:
+    /// soups lie on the infinite plane, as Catagolue's do, unless `--topology` or the rule's suffix
+    /// says otherwise.
     fn world(&self) -> WorldArguments {
         let mut world = self.world.clone();
         let has_suffix = world.rule.as_ref().is_some_and(|rule| rule.has_suffix());
@@ -70,8 +71,8 @@ impl CensusArguments {
         world
     }
 
-    /// Runs the world, or the soups of all the seeds, and returns their census and the rule. Fails
-    /// if a single world does not settle.
+    /// Runs the input pattern, or the soups of all the seeds, and returns the counts of the objects
+    /// that they leave, and the rule. Fails if a single pattern does not settle.
     fn take(&self) -> Result<(Census, AnyRule)> {
         let (world, builder, limit) = (self.world(), self.engine.builder()?, self.limit);
         if let Some((seeds, density)) = self.seeds.clone().zip(world.soup) {

@@ -14,10 +14,10 @@ use swarlife_runner::report::messages::say;
 use swarlife_universe::Builder;
 use swarlife_universe::printing::printable;
 
-/// The generations to advance a world that the user supplies, unless `-n` is given.
+/// The generations to advance a file or soup that the user supplies, unless `-n` is given.
 const DEFAULT_GENERATIONS: u64 = 256;
 
-/// Returns swarlife's own engines as contenders: those of the CPU, and the GPUs that `device`
+/// Returns swarlife's own engines to check or time: those of the CPU, and the GPUs that `device`
 /// allows.
 ///
 /// GPU drivers are loaded only if `names` asks for a GPU, or is empty and so asks for everything.
@@ -33,8 +33,8 @@ pub fn own_contenders(device: Device, names: &[String]) -> Result<Vec<Contender>
     Ok([Contender::built_in(), gpus].concat())
 }
 
-/// Returns the contenders in `known` that have these names, in the order of `names`. An unknown
-/// name is a usage error.
+/// Returns the engines and programs in `known` that have these names, in the order of `names`. An
+/// unknown name is a usage error.
 pub fn chosen(known: &[Contender], names: &[String]) -> Result<Vec<Contender>> {
     let find = |name: &String| match known.iter().find(|contender| contender.name() == name) {
         Some(contender) => Ok(contender.clone()),
@@ -61,8 +61,9 @@ pub fn peer(text: &str) -> Result<(String, String), String> {
     Ok((name.to_owned(), command.to_owned()))
 }
 
-/// Builds a workload from the file or soup in the world options, or returns `None` if they name
-/// neither. In that case it is an error to give `generations` or any other world option.
+/// Builds a task to check or time from the file or soup on the command line, or returns `None` if
+/// it names neither. In that case it is an error to give `generations`, or any other option for the
+/// cells, rule or board.
 pub fn custom_workload(
     world: &WorldArguments,
     generations: Option<u64>,

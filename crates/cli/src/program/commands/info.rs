@@ -25,8 +25,8 @@ struct Info {
     format: &'static str,
     rule: String,
     topology: &'static str,
-    /// The rule suffix that describes the world, such as `T100,80`, or `None` on the infinite
-    /// plane.
+    /// The board's size and topology as a rule's suffix, such as `T100,80`, or `None` on the
+    /// infinite plane.
     bounds: Option<String>,
     /// The width of the board, or on the infinite plane of the bounding box.
     width: u64,

@@ -109,8 +109,8 @@ impl RenderArguments {
         Ok((true, (start..last).step_by(every as usize).chain([last]).collect()))
     }
 
-    /// Returns the picture's viewport and magnification for showing `area` at the chosen or default
-    /// scale.
+    /// Returns the cells that each pixel covers, and the magnification, for showing `area` at the
+    /// chosen or default scale.
     fn frame(&self, area: Area, is_animation: bool) -> Result<Frame> {
         let fitted = if is_animation { Scale::Fit(GIF_FIT) } else { Scale::default() };
         self.scale.unwrap_or(fitted).frame(area).map_err(|error| match error {

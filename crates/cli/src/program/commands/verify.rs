@@ -63,8 +63,8 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     conclude(&verdicts, workload.is_none().then_some(note), workload.is_none())
 }
 
-/// Checks the external programs of `--peer` against the reference. They run the world that the
-/// options give, or else boards of many sizes with the options' rule and topology.
+/// Checks the external programs of `--peer` against the reference. They run the file or soup that
+/// the options give, or else boards of many sizes with the options' rule and topology.
 fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     let VerifyArguments { generations, world, machine, peer, .. } = arguments;
     let peers = peer
@@ -88,8 +88,8 @@ fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     Ok(verify_sizes(&peers, &rule.rule, topology == Some(Topology::Torus))?)
 }
 
-/// Prints the verdicts and `note`, and fails if any contender disagrees with the reference. It also
-/// fails if none could be checked, or with `must_all_run` if any could not.
+/// Prints the verdicts and `note`, and fails if any engine or program disagrees with the reference.
+/// It also fails if none could be checked, or with `must_all_run` if any could not.
 fn conclude(verdicts: &[Verdict], note: Option<String>, must_all_run: bool) -> Result<()> {
     let lines: Vec<_> = verdicts.iter().map(Verdict::to_string).chain(note).collect();
     let printed = writeln!(std::io::stdout(), "{}", lines.join("\n"));

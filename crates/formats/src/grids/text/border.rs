@@ -5,7 +5,7 @@ use super::split::{Split, is_blank, is_separator, unquoted};
 use super::symbols::Symbols;
 use std::ops::Range;
 
-/// The parts of a border that a grid has.
+/// The labels, row numbers and lines that a text grid has around its cells.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Border {
     /// The number of lines above the rows that are column labels or a ruled line.
@@ -19,8 +19,8 @@ pub(super) struct Border {
 }
 
 impl Border {
-    /// Finds the border that all of `lines` share. Column labels and ruled lines are looked for
-    /// only if `may_have_top` is set.
+    /// Finds the labels, row numbers and frame that all of `lines` share. Column labels and ruled
+    /// lines are looked for only if `may_have_top` is set.
     pub fn find(lines: &[Vec<u8>], may_have_top: bool, symbols: &Symbols) -> Self {
         let (mut border, mut columns) = (Self::default(), None);
         let is_named_live = |byte: u8| byte > b'1' && symbols.is_named_live(byte);
@@ -50,7 +50,8 @@ impl Border {
         border
     }
 
-    /// Returns whether `line` is one of this border's ruled lines, and so is not a row.
+    /// Returns whether `line` is one of the table's horizontal lines, such as `+----+`, and so is
+    /// not a row.
     pub fn is_rule(self, line: &[u8]) -> bool {
         self.is_ruled && is_ruled_line(line)
     }
@@ -88,8 +89,8 @@ fn is_ruled_line(line: &[u8]) -> bool {
         && line.iter().filter(|byte| b"-=_~".contains(byte)).count() > 1
 }
 
-/// Returns whether `line` is a ruled line above the lines `below`. A line of dashes may also be a
-/// row of dead cells, unless the other rows do without dashes.
+/// Returns whether `line` is a horizontal line, such as `+----+`, above the lines `below`. A line
+/// of dashes may also be a row of dead cells, unless the other rows do without dashes.
 fn is_top_rule(line: &[u8], below: &[Vec<u8>]) -> bool {
     let rows = below.iter().filter(|row| !is_ruled_line(row));
     let mut bytes = rows.flatten().filter(|byte| !b" \t,;".contains(byte));

@@ -10,7 +10,8 @@ use super::symbols::Symbols;
 use crate::error::Result;
 use crate::{Error, Position, Suggestion};
 
-/// The most different visible characters, strays included, in a grid that counts as a drawing.
+/// The most different visible characters, strays included, in a text grid that is taken to be drawn
+/// with spaces for dead cells.
 const MOST_IN_A_DRAWING: usize = 3;
 
 /// Returns how many lines at the top of `lines` hold numbers that cannot be rows, or `None` if none

@@ -15,9 +15,11 @@ use crate::error::Result;
 use crate::input::scanner::Scanner;
 use crate::{Format, Position, ReadOptions, Suggestion};
 
-/// The way in which a text grid is written: its sizes, its border and the shape of its rows.
+/// The way in which a text grid is written: any size stated above it, any labels or frame around
+/// it, and how its rows divide into cells.
 pub(super) struct Layout {
-    /// The number of lines before the border: the sizes, and any comments and blanks above them.
+    /// The number of lines before the grid and its labels or frame: the stated size, and any
+    /// comments and blanks above them.
     pub size_lines: usize,
     /// The number of the line `ROWS COLS`, if the sampled rows do not have that size.
     pub doubtful_size_line: Option<u64>,
@@ -84,8 +86,8 @@ impl<'a> Sample<'a> {
         Self { lines, is_whole, format, cell_width: options.cell_width.map(usize::from), symbols }
     }
 
-    /// Finds the layout of the grid that starts at `start`. Sizes are looked for if the format is
-    /// `counted`, or if it is `text` only by a guess.
+    /// Finds the layout of the grid that starts at `start`. A size above the rows is looked for if
+    /// the format is `counted`, or if it is `text` only by a guess.
     pub fn find_layout(&self, start: Position, format_is_guessed: bool) -> Result<Layout> {
         let may_be_counted = format_is_guessed && self.format == Format::Text;
         let plain = self.layout(0, self.cell_width);
@@ -111,14 +113,15 @@ impl<'a> Sample<'a> {
         check_drawing(rows, start, layout.border, self.symbols).map(|()| layout)
     }
 
-    /// Returns the grid's layout if it surely starts with sizes that its rows bear out.
+    /// Returns the grid's layout if it surely starts with numbers that state its size, and its rows
+    /// have that size.
     pub fn surely_counted(&self) -> Option<Layout> {
         let plain = self.layout(0, self.cell_width);
         self.counted().filter(|counted| self.is_likelier(&counted.shape, &plain.shape))
     }
 
-    /// Returns the layout with sizes if the grid starts with any. Otherwise returns `plain`, which
-    /// is the layout in which every line is a row.
+    /// Returns the layout in which the first lines state the grid's size, if they do. Otherwise
+    /// returns `plain`, which is the layout in which every line is a row.
     fn plain_or_counted(&self, plain: Layout, start: Position) -> Result<Layout> {
         let (counted, mut lines) = (self.counted(), self.visible_lines());
         let (index, line) = lines.next().unwrap_or((0, &[]));
@@ -156,7 +159,8 @@ impl<'a> Sample<'a> {
         self.lines.iter().map(Vec::as_slice).enumerate().filter(|(_, line)| !is_blank(line))
     }
 
-    /// Returns the layout, without a size, of what follows the first `size_lines` lines.
+    /// Returns how the grid that follows the first `size_lines` lines is written, with its size
+    /// left unstated.
     fn layout(&self, size_lines: usize, cell_width: Option<usize>) -> Layout {
         let lines = &self.lines[size_lines..];
         let border = Border::find(lines, self.format != Format::Cells, self.symbols);
@@ -193,15 +197,16 @@ impl<'a> Sample<'a> {
         None
     }
 
-    /// Returns whether rows of this shape bear out a size, as far as the sample shows.
+    /// Returns whether the measured rows agree with a stated width and height, as far as the file's
+    /// first lines show.
     fn fits(&self, shape: &Shape, (width, height): (usize, usize)) -> bool {
         (shape.width == width || (shape.is_ragged && shape.width < width))
             && width > 0
             && if self.is_whole { shape.height == height } else { height > 0 }
     }
 
-    /// Returns whether the shape of a file without its opening numbers (`counted`) is likelier than
-    /// its shape with them as rows (`plain`).
+    /// Returns whether the numbers at the top of a file are likelier to state its size (the reading
+    /// `counted`) than to be rows of cells (`plain`).
     fn is_likelier(&self, counted: &Shape, plain: &Shape) -> bool {
         let is_cell = |&byte: &u8| self.symbols.would_be_live(byte).is_some();
         let are_cells = plain.alphabet.len() <= 2 && plain.alphabet.iter().all(is_cell);

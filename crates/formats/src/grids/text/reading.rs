@@ -32,8 +32,8 @@ pub(crate) fn read(reader: &mut Reader<'_>, format: Format) -> Result<(Format, C
     read_with_layout(reader, format, layout, symbols)
 }
 
-/// Reads a grid as [`read`] does, if it surely starts with sizes that its rows bear out. Otherwise
-/// returns `None`, and consumes nothing.
+/// Reads a grid as [`read`] does, if it surely starts with numbers that state its size, and its
+/// rows have that size. Otherwise returns `None`, and consumes nothing.
 pub(crate) fn read_if_counted(reader: &mut Reader<'_>) -> Result<Option<(Format, Cells)>> {
     let (format, mut symbols) = (Format::Counted, Symbols::new(reader.options)?);
     let sample = Sample::new(reader.scanner.lookahead()?, format, reader.options, &mut symbols);
@@ -65,7 +65,8 @@ fn read_with_layout(
     Ok((format, rows.finish(reader)?))
 }
 
-/// Reads the sizes and the top of the border, and checks that there is memory for a stated size.
+/// Reads any size, column labels and horizontal line above a grid's rows, and checks that there is
+/// memory for a stated size.
 fn read_heading(reader: &mut Reader<'_>, format: Format, layout: &Layout) -> Result<()> {
     let (start, mut line) = (reader.scanner.position(), Vec::new());
     reader.notes.extend(layout.note.clone());
@@ -124,7 +125,8 @@ struct Progress {
     first_row: Option<Position>,
     /// The spaces and empty fields to the left of that row's cells.
     margin: Vec<u8>,
-    /// The position of the first row that has another margin.
+    /// The position of the first row whose leading spaces or empty fields differ from the first
+    /// row's.
     shifted_row: Option<Position>,
     /// The columns of the live cells, which show how many characters may make a cell.
     spacing: Spacing,
@@ -190,7 +192,8 @@ impl RowReader<'_> {
         }
     }
 
-    /// Refuses a row whose margin may hold dead cells, since it differs from the first row's.
+    /// Refuses a row whose leading spaces or empty fields (`margin`) differ from the first row's,
+    /// since they may be dead cells.
     fn check_margin(&mut self, margin: &[u8], row: &[u8], start: Position) -> Result<()> {
         let (shape, progress) = (&mut self.layout.shape, &mut self.progress);
         if progress.first_row.is_none() && !row.is_empty() {
@@ -218,7 +221,8 @@ impl RowReader<'_> {
         Ok(())
     }
 
-    /// Adds a row, which has no border or margins, to the grid, and checks its width.
+    /// Adds a row, which has no row number, frame or surrounding blanks, to the grid, and checks
+    /// its width.
     fn push(&mut self, row: &[u8], start: Position) -> Result<()> {
         let shape = &self.layout.shape;
         push_cells(row, start, shape.split, &mut self.symbols, &mut self.grid)?;
@@ -253,8 +257,8 @@ impl RowReader<'_> {
         error.suggest("for a pattern with ragged rows", [Suggestion::Format(Format::Cells)])
     }
 
-    /// Adds a remedy to `error` that skips a line which may have caused it. That line is either a
-    /// size that does not fit, or the first row of a text grid that fails in its first two rows.
+    /// Adds to `error` the suggestion to skip a line which may have caused it. That line is either
+    /// a size that does not fit, or the first row of a text grid that fails in its first two rows.
     fn suggest_skipping(&self, error: Error) -> Error {
         if let Some(line) = self.layout.doubtful_size_line {
             return error.suggest("if the size is wrong", [Suggestion::SkipLines(line)]);
@@ -267,11 +271,12 @@ impl RowReader<'_> {
         error.suggest(&format!("if line {line} is not a row"), [Suggestion::SkipLines(line)])
     }
 
-    /// Refuses a grid of one visible character whose spaces were taken for margins or separators,
-    /// but are so irregular that they may be dead cells.
+    /// Refuses a grid of one visible character whose spaces were taken for indentation or
+    /// separators, but are so irregular that they may be dead cells.
     ///
     /// This happens if the character is one that usually means dead, or if the first spaces come
-    /// after the sample. `has_failed` says whether reading the rows has already given an error.
+    /// after the first lines, from which the layout was found. `has_failed` says whether reading
+    /// the rows has already given an error.
     fn check_lone_character(&self, has_failed: bool) -> Result<()> {
         let (shape, progress) = (&self.layout.shape, &self.progress);
         let ([Some(only), None] | [None, Some(only)]) = self.symbols.first else { return Ok(()) };
@@ -301,7 +306,7 @@ impl RowReader<'_> {
             && (shape.blanks_are_dead || self.symbols.first[1].is_some_and(is_block))
     }
 
-    /// Refuses a drawing whose cells could as well be several characters wide.
+    /// Refuses a text grid whose cells could as well be several characters wide.
     fn check_cell_width(&self) -> Result<()> {
         let spacing = &self.progress.spacing;
         let width = match self.layout.shape.blanks_are_dead {

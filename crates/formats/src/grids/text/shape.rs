@@ -4,7 +4,7 @@ use super::split::{Split, without_margins};
 use super::symbols::Symbols;
 use crate::Format;
 
-/// The size, the characters and the division into cells of a grid's sampled rows.
+/// The size, the characters and the division into cells of a text grid's first rows.
 pub(super) struct Shape {
     /// The way in which each row divides into cells.
     pub split: Split,

@@ -35,7 +35,8 @@ pub(super) enum Split {
 }
 
 impl Split {
-    /// Guesses the split of a row without margins. If a `cell_width` is given, spaces are padding.
+    /// Guesses how a row divides into cells. The row must have no blanks around it. If a
+    /// `cell_width` is given, spaces are padding.
     pub fn of(row: &[u8], cell_width: Option<usize>) -> Self {
         // A single column from a spreadsheet or from NumPy has fields, but nothing between them.
         let is_word =

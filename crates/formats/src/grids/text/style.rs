@@ -16,7 +16,8 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    /// Creates a style, or returns `None` if a grid with these characters could not be read back.
+    /// Creates the set of characters for writing a text grid, or returns `None` if a grid with
+    /// these characters could not be read back.
     pub(super) fn new(dead: char, live: char, separator: Option<u8>) -> Option<Self> {
         let is_legible = !dead.is_control() && !live.is_control() && dead != live;
         is_legible.then_some(Self { dead, live, separator })

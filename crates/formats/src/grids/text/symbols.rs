@@ -12,8 +12,8 @@ use crate::{Error, Format, Position, ReadOptions, Suggestion};
 const LIVE: &str = "*XxOo#1@+■⬛◼◾▪█▓●•⚫🟩🟦🟥🟨🟧🟪";
 /// The characters that commonly stand for a dead cell.
 const DEAD: &str = ".0-_□⬜◻◽▫░·○◦⚪☐";
-/// The lowest byte that stands for a narrowed character. Like the first byte of a character in
-/// UTF-8, each such byte counts as one column in a position.
+/// The lowest byte that stands for a character which was replaced so that each takes one byte. Like
+/// the first byte of a character in UTF-8, each such byte counts as one column in a position.
 const FIRST_NARROWED: u8 = 0xC0;
 /// The marks that only choose between the plain and the coloured form of the character before them.
 const VARIATION_SELECTORS: [char; 2] = ['\u{FE0E}', '\u{FE0F}'];
@@ -54,13 +54,14 @@ pub(crate) struct Symbols {
     seen: Vec<(u8, Position)>,
     /// The characters that the user has named as live. If there are any, all others are dead.
     named: Vec<char>,
-    /// The named characters that would pass for separators or quotes unless they were narrowed.
+    /// The characters that the user has named as live and that would pass for separators or quotes,
+    /// unless other bytes stood in for them.
     named_punctuation: Vec<char>,
     /// The only character that may appear among the blanks, in a grid whose dead cells are blank.
     ink: Option<char>,
     /// The characters that the bytes from `FIRST_NARROWED` up stand for.
     narrowed: Vec<char>,
-    /// The bytes among the sampled cells, from which an error suggests the live one.
+    /// The bytes among the cells of the first rows, from which an error suggests the live one.
     sampled: Vec<u8>,
 }
 
@@ -84,8 +85,9 @@ impl Symbols {
         })
     }
 
-    /// Records the `alphabet` of a grid's sample, before its rows are read. If blanks are dead and
-    /// one other character is used, that character is live, whichever it is.
+    /// Records `alphabet`, the different characters in a grid's first lines, before its rows are
+    /// read. If blanks are dead and one other character is used, that character is live, whichever
+    /// it is.
     pub(super) fn prepare(&mut self, alphabet: &[u8], blanks_are_dead: bool, format: Format) {
         self.sampled = alphabet.to_vec();
         if blanks_are_dead {
@@ -127,7 +129,8 @@ impl Symbols {
         Ok(())
     }
 
-    /// Returns the character that a byte of a narrowed line stands for. 255 is written as 1.
+    /// Returns the character that `byte` stands for, in a line that was rewritten to one byte for
+    /// each character. 255 is written as 1.
     pub(super) fn character(&self, byte: u8) -> char {
         if byte == NUMBER_255 {
             return '1';
@@ -189,7 +192,8 @@ impl Symbols {
         Ok(())
     }
 
-    /// Adds a remedy to `error` for each likely choice of the live character among `alphabet`.
+    /// Adds a suggested option to `error` for each likely choice of the live character among
+    /// `alphabet`.
     fn suggest_live(&self, mut error: Error, alphabet: &[u8]) -> Error {
         let &[one, other] = alphabet else {
             let purpose = "if all its characters are cells, to name the live ones";

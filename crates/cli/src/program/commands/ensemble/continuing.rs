@@ -20,34 +20,36 @@ use swarlife_runner::locked_file::LockedFile;
 use swarlife_runner::signals;
 use swarlife_universe::printing::name_of;
 
-/// Describes the CSV file of an ensemble's rows.
+/// Describes the CSV file in which `ensemble` writes a row of results for each board.
 pub fn table_content() -> JournalContent {
     JournalContent::Rows { heading: HEADING.to_owned() }
 }
 
-/// Describes the NumPy file of an ensemble's final boards.
+/// Describes the NumPy file in which `ensemble` saves its final boards.
 pub fn boards_content(plan: &EnsemblePlan) -> JournalContent {
     JournalContent::boards((plan.bounds.width, plan.bounds.height))
 }
 
-/// The rows of an existing table that an ensemble can keep.
+/// The rows of an existing CSV file of results that the `ensemble` command can keep and go on from.
 pub struct KeptRows {
     pub tally: EnsembleTally,
     /// The length of the rows in bytes, including the heading.
     pub bytes: u64,
-    /// What the job record says of these rows' final boards, if anything.
+    /// The length and hash of these rows' final boards, if the hidden progress file beside the rows
+    /// has them.
     pub boards: Option<HashedStart>,
 }
 
-/// Returns whether the table at `path` was left unfinished. A record that cannot be read counts as
-/// saying so, which keeps the table from being overwritten.
+/// Returns whether the CSV file of results at `path` was left unfinished. If its hidden progress
+/// file cannot be read, it counts as unfinished, which keeps it from being overwritten.
 pub fn is_unfinished(path: &Path) -> bool {
     old_marker_path(path).is_file()
         || JobRecord::load(path).map_or(true, |record| record.is_some_and(|it| !it.is_complete))
 }
 
-/// Returns the rows of `table` that can be kept. Fails, with the reason, unless they are the first
-/// rows of `plan`, and any `boards` file starts with their final boards.
+/// Returns the rows of results in the CSV file `table` that a resumed run can keep. Fails, with the
+/// reason, unless they are the first rows of `plan`, and any `boards` file starts with their final
+/// boards.
 pub fn check(
     plan: &EnsemblePlan,
     table: &LockedFile,
@@ -103,8 +105,8 @@ fn hashed_start(
 
 /// Reads the complete rows of `table`, and fails if one cannot be the row that `plan` has there.
 ///
-/// If a record has proved the first `proven_bytes`, only those rows are kept. Otherwise all are
-/// kept, and are returned with a sample that must still be checked.
+/// If the hash in the progress file has proved the first `proven_bytes`, only those rows are kept.
+/// Otherwise all are kept, and are returned with a sample that must still be checked.
 fn read_rows(
     plan: &EnsemblePlan,
     table: &LockedFile,

@@ -24,10 +24,11 @@ use swarlife_runner::{is_same_data, set_aside, signals};
 use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::safe_files;
 
-/// The least time between saves of the job record. A kill loses about this much work.
+/// The least time between saves of the hidden progress file from which `ensemble` resumes. A kill
+/// loses about this much work.
 const BETWEEN_RECORDS: Duration = Duration::from_secs(1);
 
-/// The open output files of an ensemble.
+/// The open output files of the `ensemble` command.
 pub struct EnsembleFiles<'a> {
     plan: &'a EnsemblePlan,
     /// The CSV file of `-o`.
@@ -36,11 +37,12 @@ pub struct EnsembleFiles<'a> {
     boards: Option<Journal>,
     /// The path of the rows, if they go to an ordinary file.
     path: Option<&'a Path>,
-    /// The boards that an earlier run recorded. They stay in the record if this run saves none.
+    /// The length and hash of the final boards that an earlier run saved. They stay in the progress
+    /// file if this run saves none.
     earlier_boards: Option<HashedStart>,
-    /// The earliest time at which a flush saves the job record again.
+    /// The earliest time at which a flush saves the hidden progress file again.
     next_record: Instant,
-    /// Whether a failure to save the job record has been reported.
+    /// Whether a failure to save the hidden progress file has been reported.
     has_warned: bool,
     /// Whether the printed rows are the only output, so that the run should end if their reader
     /// goes away.
@@ -80,7 +82,8 @@ pub fn check(arguments: &EnsembleArguments) -> Result<()> {
     Ok(())
 }
 
-/// Opens the output files, and returns them with the tally of any rows that are kept.
+/// Opens the output files, and returns them with the running means of any rows of results that are
+/// kept from an earlier run.
 ///
 /// Existing rows are continued if they are unfinished, or if `--resume` is given. If they cannot be
 /// continued, that is an error with `--resume`, and otherwise they are kept under another name.
@@ -136,7 +139,8 @@ pub fn open<'a>(
     Ok((files, tally))
 }
 
-/// Returns the rows of `table` that the ensemble goes on from, or `None` if it starts again.
+/// Returns the rows of results in the CSV file `table` that this run goes on from, or `None` if it
+/// starts again.
 ///
 /// Unfinished rows that cannot be continued are renamed, along with their `boards`, and both
 /// arguments then hold new, empty files.
@@ -214,8 +218,8 @@ impl EnsembleFiles<'_> {
         Ok(())
     }
 
-    /// Saves the job record of what has been flushed, if the rows are in an ordinary file. A
-    /// failure is only a warning, since the rows are right without the record.
+    /// Saves the hidden progress file that says what has been flushed, if the rows are in an
+    /// ordinary file. A failure is only a warning, since the rows are right without it.
     fn save_record(&mut self, is_complete: bool) {
         let (Some(path), Some(rows)) = (self.path, &self.rows) else { return };
         let boards = self.boards.as_ref().map(|boards| HashedStart::new(boards.written()));
@@ -237,7 +241,8 @@ impl EnsembleFiles<'_> {
         }
     }
 
-    /// Flushes the files and saves the job record. `is_complete` says whether all rows are there.
+    /// Flushes the files and saves the hidden progress file. `is_complete` says whether all rows
+    /// are there.
     pub fn save(&mut self, is_complete: bool) -> Result<()> {
         self.flush()?;
         self.save_record(is_complete);

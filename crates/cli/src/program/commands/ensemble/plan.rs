@@ -16,10 +16,12 @@ use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::{Ensemble, Fate, Start};
 use twox_hash::XxHash3_64;
 
-/// The most rows that an ensemble may have. A file of this many would take some 30 TB.
+/// The most boards that one `ensemble` command may run, each of which gets a CSV row. A file of
+/// this many would take some 30 TB.
 const MOST_ROWS: u64 = 1 << 40;
 
-/// The checked description of an ensemble, which maps each row number to a starting board.
+/// The checked list of the boards that `ensemble` runs, which maps the number of each CSV row to a
+/// starting board.
 pub struct EnsemblePlan {
     ensemble: Ensemble,
     pub bounds: Bounds,
@@ -36,7 +38,7 @@ pub struct EnsemblePlan {
     first_seed: u64,
     /// The number of boards for each rule and density.
     pub seeds: u64,
-    /// The number of boards in the whole ensemble.
+    /// The number of boards to run in all, each of which gets a CSV row.
     pub rows: u64,
     /// The NumPy array of starting boards, or `None` for soups.
     input: Option<PathBuf>,
@@ -132,9 +134,9 @@ impl EnsemblePlan {
         }
     }
 
-    /// Returns the settings that affect a row but are not written in it, by their names in a job
-    /// record. A new option belongs here, and must be left out when it has its default, so that
-    /// older records still match.
+    /// Returns the settings that affect a board's CSV row but are not written in it, by their names
+    /// in the hidden progress file. A new option belongs here, and must be left out when it has its
+    /// default, so that older files still match.
     pub fn settings(&self) -> Map<String, Value> {
         let settings = [
             ("world", Some(self.bounds.to_string().into())),
@@ -144,7 +146,7 @@ impl EnsemblePlan {
         settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 
-    /// Returns the text by which release 030f179 marked the rows of this ensemble as unfinished.
+    /// Returns the text by which release 030f179 marked this command's CSV file as unfinished.
     pub fn old_marker(&self) -> String {
         let input = self
             .input
@@ -198,8 +200,8 @@ impl EnsemblePlan {
         }
     }
 
-    /// Runs the boards of `rows`, and calls `deliver` with each result in order. Fails if a signal
-    /// stops the run, or if a starting board cannot be read.
+    /// Runs the boards whose CSV rows have the numbers `rows`, and calls `deliver` with each result
+    /// in order. Fails if a signal stops the run, or if a starting board cannot be read.
     pub fn run(
         &self,
         rows: impl Iterator<Item = u64>,
@@ -227,8 +229,8 @@ impl EnsemblePlan {
     }
 }
 
-/// Returns the size and topology of the boards. Fails unless the options, the rules' suffixes and
-/// any array agree on one bounded world.
+/// Returns the size and topology of the boards. Fails unless the options, the rules' suffixes (such
+/// as `:T64,64`) and any array agree on one bounded board.
 fn bounds(
     arguments: &EnsembleArguments,
     array_size: Option<(usize, usize)>,

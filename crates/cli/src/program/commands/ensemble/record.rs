@@ -14,20 +14,22 @@ use swarlife_universe::safe_files;
 /// release would otherwise continue the files wrongly.
 pub const VERSION: u64 = 1;
 
-/// The content of a job record. Later releases read it, so its fields must keep their names and
+/// The content of the hidden JSON file beside the CSV of `ensemble`, which says what settings wrote
+/// it and how far they have come. Later releases read it, so its fields must keep their names and
 /// meanings, and a new field needs a default.
 #[derive(Serialize, Deserialize)]
 pub struct JobRecord {
     pub version: u64,
-    /// The settings that affect a row but are not written in it.
+    /// The settings that affect a board's CSV row but are not written in it.
     pub settings: Map<String, Value>,
     /// The starting boards that have been read from an array, or `None` for soups.
     pub input: Option<HashedStart>,
-    /// The bytes of the table that have been written.
+    /// The length and hash of the CSV rows that have been written.
     pub rows: HashedStart,
-    /// The bytes of final boards that have been written, or `None` without `--boards`.
+    /// The length and hash of the final boards that have been written, or `None` without
+    /// `--boards`.
     pub boards: Option<HashedStart>,
-    /// Whether the table has every row that the command asked for.
+    /// Whether the CSV file has every row that the command asked for.
     pub is_complete: bool,
 }
 
@@ -52,20 +54,21 @@ fn hidden_beside(path: &Path, extension: &str) -> PathBuf {
     path.with_file_name(format!(".{name}.{extension}"))
 }
 
-/// Returns the path of the job record of the table at `rows`. Every link to a table leads to the
-/// same record.
+/// Returns the path of the hidden progress file of the CSV file at `rows`. Every link to a CSV file
+/// leads to the same one.
 pub fn record_path(rows: &Path) -> PathBuf {
     hidden_beside(&safe_files::end_of_links(rows), "job")
 }
 
-/// Returns the path of the file by which release 030f179 marked the table at `rows` as unfinished.
+/// Returns the path of the file by which release 030f179 marked the CSV file at `rows` as
+/// unfinished.
 pub fn old_marker_path(rows: &Path) -> PathBuf {
     hidden_beside(rows, "unfinished")
 }
 
 impl JobRecord {
-    /// Reads the record of the table at `rows`, or returns `None` if there is none. Fails if it is
-    /// damaged or of another version.
+    /// Reads the hidden progress file of the CSV file at `rows`, or returns `None` if there is
+    /// none. Fails if it is damaged or of another version.
     pub fn load(rows: &Path) -> Result<Option<Self>> {
         let path = record_path(rows);
         if !path.is_file() {
@@ -80,15 +83,16 @@ impl JobRecord {
         read().map(Some).with_context(|| format!("cannot read their record {}", name_of(&path)))
     }
 
-    /// Replaces the record of the table at `rows` with this one, whole or not at all.
+    /// Replaces the hidden progress file of the CSV file at `rows` with this one, whole or not at
+    /// all.
     pub fn save(&self, rows: &Path) -> Result<()> {
         let (path, json) = (record_path(rows), serde_json::to_string_pretty(self)? + "\n");
         safe_files::replace(&path, false, |mut file, _| file.write_all(json.as_bytes()))
             .with_context(|| format!("cannot write {}", name_of(&path)))
     }
 
-    /// Fails, and names the first difference, unless the record has exactly these settings. A
-    /// setting that only a later release knows is a difference too.
+    /// Fails, and names the first difference, unless the progress file has exactly these settings.
+    /// A setting that only a later release knows is a difference too.
     pub fn check_settings(&self, wanted: &Map<String, Value>) -> Result<()> {
         for name in self.settings.keys().chain(wanted.keys()) {
             let [old, new] = [&self.settings, wanted].map(|settings| match settings.get(name) {

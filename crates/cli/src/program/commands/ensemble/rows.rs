@@ -6,8 +6,8 @@ use swarlife_universe::Fate;
 
 pub const HEADING: &str = "rule,density,seed,generation,population,transient,period";
 
-/// The first three columns of a row, which identify its board. It is displayed with a trailing
-/// comma.
+/// The first three columns of a CSV row of `ensemble`, which identify its board. It is displayed
+/// with a trailing comma.
 pub struct RowKey<'a> {
     /// The rule and the density, separated by a comma.
     pub label: &'a str,
@@ -20,7 +20,7 @@ impl fmt::Display for RowKey<'_> {
     }
 }
 
-/// The last four columns of a row, which hold the result of its board.
+/// The last four columns of a CSV row of `ensemble`, which hold the result of its board.
 #[derive(Clone, Copy, PartialEq)]
 pub struct RowResult {
     /// The generation at which the board stopped.

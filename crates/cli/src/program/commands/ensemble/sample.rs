@@ -7,17 +7,19 @@ use std::collections::BTreeMap;
 /// A row's number in the table, and its result.
 type NumberedRow = (u64, RowResult);
 
-/// A sample of every group of a table, where a group is the rows of one rule and density.
+/// A sample of the rows in an existing CSV file of results, to be checked by computing them again.
+/// It covers every group, which is the rows of one rule and density.
 pub struct RowSample {
-    /// The number of rows in a complete group.
+    /// The number of rows for one rule and density, when all are there.
     group_length: u64,
-    /// The most evenly spaced rows to keep of one group.
+    /// The most evenly spaced rows to keep for one rule and density.
     most_spaced: usize,
     groups: Vec<GroupSample>,
 }
 
-/// The sample of one group. Dead boards look alike under any settings, so besides evenly spaced
-/// rows it has the two that are likeliest to show a difference.
+/// The rows of results that are chosen for checking, for one rule and density. Dead boards look
+/// alike under any settings, so besides evenly spaced rows it has the two that are likeliest to
+/// show a difference.
 struct GroupSample {
     /// Every `stride`th row, starting with the first.
     spaced: Vec<NumberedRow>,

@@ -71,7 +71,7 @@ struct GroupMeans<'a> {
     transient: Option<Estimate>,
 }
 
-/// The running means of an ensemble's results, for each rule and density.
+/// The running means of the results of many boards, for each rule and density.
 pub struct EnsembleTally {
     /// The number of rows that have been added.
     pub rows: u64,
@@ -86,7 +86,8 @@ impl EnsembleTally {
         Self { rows: 0, rows_in_a_group: plan.seeds, means: Vec::new() }
     }
 
-    /// Adds the next row to the means of its rule and density. Rows must come in the plan's order.
+    /// Adds the next board's result to the means of its rule and density. Rows must come in the
+    /// plan's order.
     pub fn add(&mut self, row: RowResult) {
         let group = (self.rows / self.rows_in_a_group) as usize;
         self.means.resize(group + 1, Default::default());
