@@ -9,6 +9,11 @@ pub(crate) fn ensure_memory_for(cells: u128) -> Result<()> {
     ensure_memory(cells.saturating_mul(160), || format!("the analysis of {cells} cells"))
 }
 
+/// Fails unless there is enough memory to collect this number of cells in a list and to sort it.
+pub(crate) fn ensure_memory_for_a_list(cells: usize) -> Result<()> {
+    ensure_memory(64 * cells as u128, || format!("the analysis of a list of {cells} cells"))
+}
+
 /// Fails with [`Error::Stopped`] if `observer` asks to stop.
 pub(crate) fn check_stop(observer: &dyn Observer) -> Result<()> {
     Error::stopped_unless(!observer.should_stop())

@@ -5,7 +5,7 @@
 //! touch. A cluster that does not repeat on its own is run for longer and longer, until it touches
 //! the rest of its object.
 
-use crate::cells::{Coord, check_stop, union};
+use crate::cells::{Coord, check_stop, ensure_memory_for_a_list, union};
 use crate::clusters::{DisjointSets, clusters};
 use crate::contacts::ContactIndex;
 use crate::track::{PeriodicGroup, TrackOutcome, Tracker};
@@ -44,7 +44,7 @@ impl Candidate {
     }
 
     /// Returns every cell that was alive while these cells ran alone, in the pattern's coordinates.
-    fn envelope(&self) -> impl Iterator<Item = Coord> {
+    fn envelope(&self) -> impl ExactSizeIterator<Item = Coord> {
         let cells = match &self.fate {
             TrackOutcome::Periodic(track) => &track.envelope,
             TrackOutcome::NotPeriodic(envelope) => envelope,
@@ -68,6 +68,7 @@ pub(crate) fn groups(
     while let Some(candidates) = next {
         // Merge the candidates whose envelopes are in contact.
         let mut sets = DisjointSets::new(candidates.len());
+        ensure_memory_for_a_list(candidates.iter().map(|it| it.envelope().len()).sum())?;
         let marked = candidates
             .iter()
             .zip(0..)

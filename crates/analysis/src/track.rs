@@ -1,6 +1,7 @@
 //! Runs a few cells on their own, to find whether they are periodic.
 
 use crate::cells::{Coord, Outcomes, check_stop, corners, displacement, step, union};
+use crate::cells::{ensure_memory_for, ensure_memory_for_a_list};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 use swarlife_core::{Observer, Result};
@@ -135,6 +136,7 @@ impl Tracker {
                 self.effort_left = 0;
                 return Ok(None);
             }
+            ensure_memory_for(last.len() as u128)?;
             let next = step(last, &self.outcomes);
             let shift = displacement(&self.start, &next);
             if shift.is_some() || next.is_empty() || phases.len() as u64 >= generations {
@@ -143,6 +145,7 @@ impl Tracker {
             check_stop(observer)?;
             phases.push(next);
         };
+        ensure_memory_for_a_list(effort as usize)?;
         let envelope = union(phases.iter().flatten().copied());
         let Some(displacement) = shift else {
             self.effort_left -= effort;

@@ -73,7 +73,7 @@ impl Board {
         measure: impl Fn(usize, &[u64]) -> u64 + Sync,
     ) -> u64 {
         let words = &self.words()[rows.start * self.stride()..rows.end * self.stride()];
-        let height = workers.band_height(words.len(), rows.len());
+        let height = workers.band_height(words.len(), rows.len()).max(1);
         let bands = words.chunks(height * self.stride()).enumerate();
         workers
             .map(bands, |(index, band)| measure(index * height, band))

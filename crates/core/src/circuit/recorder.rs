@@ -42,7 +42,8 @@ impl RuleCircuit {
         record::<true>(rule)
     }
 
-    /// Returns the gates that summarise three adjacent cells, from left to right, as a few signals.
+    /// Returns the logic gates that reduce three adjacent cells to the few bits that the rule needs
+    /// of them, such as their sum. The gates' inputs are those cells, from left to right.
     pub fn line(&self) -> &GateList {
         &self.line
     }

@@ -103,7 +103,7 @@ fn only_halos_and_receipts_cross_to_the_host_in_a_round() {
         })
     };
     let (two, three) = (bytes(2), bytes(3));
-    let (halos, receipts) = (2 * 8 * 640 / 8, 11 * 512);
+    let (halos, receipts) = (2 * 8 * 640 / 8, 13 * 512);
     assert_eq!([three[0] - two[0], three[1] - two[1]], [halos + receipts, halos]);
 }
 

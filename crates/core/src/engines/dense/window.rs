@@ -21,8 +21,8 @@ pub(super) struct PairRing<'a, W> {
     /// The slots, followed by a spare one that takes a copy of slot 0 when consecutive pairs reach
     /// the end of the ring.
     words: &'a mut [[W; 2]],
-    /// The number of elements in a slot: the words of a row, and one more at each end for their
-    /// neighbours.
+    /// The length of one pair of rows in the buffer. Each element holds a word of both rows, and
+    /// there is an extra element at each end for the cells beyond the rows' ends.
     pub pair_len: usize,
     slots: usize,
 }
