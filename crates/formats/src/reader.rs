@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     /// Adds a note if over three quarters of a picture's `pixels` are `live`, since its background
     /// has then probably been taken for its cells. `dead_colour` is `black` or `white`.
     pub fn note_if_mostly_live(&mut self, live: u64, pixels: u64, dead_colour: &str) {
-        if self.options.white_is_live().is_none() && live > pixels - pixels / 4 {
+        if self.options.white_is_live().is_none() && live > pixels - pixels.div_ceil(4) {
             self.notes.push(format!(
                 "most pixels are live; if the cells are the {dead_colour} ones, use --live {dead_colour} (live=\"{dead_colour}\" in a program)"
             ));

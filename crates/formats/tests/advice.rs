@@ -62,6 +62,17 @@ fn a_remedy_that_fails_is_not_offered() {
 }
 
 #[test]
+fn a_heading_can_be_skipped_but_a_damaged_first_row_cannot() {
+    let digits = ROWS.replace('.', "0").replace('+', "1");
+    for heading in ["v2", "1", "10", "t:0"] {
+        assert!(remedied(format!("{heading}\n{digits}")).contains(&GLIDER.to_owned()), "{heading}");
+    }
+    for row in ["0100", "010000", "01?00"] {
+        assert!(!message(&format!("{row}\n{digits}")).contains("skip_lines"), "{row}");
+    }
+}
+
+#[test]
 fn remedies_are_combined_if_none_is_enough() {
     assert_eq!(remedied(format!("7\n4\n{}", ROWS.replace('+', "A"))), [GLIDER]);
     assert_eq!(remedied(".A\n..A\nAAA\n"), [".*. ..* ***"]);

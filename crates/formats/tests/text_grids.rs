@@ -149,3 +149,24 @@ fn a_row_with_a_damaged_cell_is_not_skipped_as_a_title() {
     }
     assert_eq!(drawn(&read(format!("Run 1 of 1, generation 0\n{CLEAN}"))), GLIDER);
 }
+
+#[test]
+fn empty_rows_and_fields_around_a_labelled_table_are_not_cells() {
+    let table = ",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n";
+    for file in
+        [table.replace('\n', ",\n"), format!("{table},,,\n"), format!("Glider,,,\n,,,\n{table}")]
+    {
+        assert_eq!(drawn(&read(&file)), GLIDER, "{file}");
+    }
+    assert_eq!(drawn(&read(",0,1,2,\n0,0,1,0,\n1,1,0,0,\n")), ".*. *..");
+    assert_eq!(drawn(&read("0,1,2,\n0,1,0,\n1,0,0,\n")), ".*. *..");
+}
+
+#[test]
+fn a_table_whose_empty_fields_are_dead_neither_gains_nor_loses_rows() {
+    for gap in ["", "  "] {
+        assert_refused(format!(",X,\n,,X\n{gap}\nX,X,X\n"), &["line 3", "blank line"]);
+        assert_eq!(drawn(&read(format!(",X,\n,,X\nX,X,X\n{gap}\n"))), GLIDER);
+    }
+    assert_refused(",X,,\n,,X,\nX,X,X,,checked\n", &["line "]);
+}

@@ -7,6 +7,7 @@ use crate::input::scanner::reserve;
 use swarlife_core::Board;
 
 /// A grid of known size that a parser is filling.
+#[allow(clippy::large_enum_variant, reason = "there is only one for each file")]
 pub(crate) enum SizedGrid<'a> {
     /// A grid that is stored as a board.
     Whole(Board),

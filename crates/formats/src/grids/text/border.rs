@@ -1,7 +1,7 @@
 //! Finds the border around the cells of a table. A border may have the column labels and row
 //! numbers that pandas, R and spreadsheets write, and a frame drawn with `+-|`.
 
-use super::split::{Split, is_blank, is_separator, unquoted};
+use super::split::{Split, is_empty_record, is_separator, unquoted};
 use super::symbols::Symbols;
 use std::ops::Range;
 
@@ -24,7 +24,8 @@ impl Border {
     pub fn find(lines: &[Vec<u8>], may_have_top: bool, symbols: &Symbols) -> Self {
         let (mut border, mut columns) = (Self::default(), None);
         let is_named_live = |byte: u8| byte > b'1' && symbols.is_named_live(byte);
-        for (index, line) in lines.iter().enumerate().filter(|it| may_have_top && !is_blank(it.1)) {
+        let top = lines.iter().enumerate().filter(|it| may_have_top && !is_empty_record(it.1));
+        for (index, line) in top {
             let labels = column_labels(line).filter(|_| !line.iter().copied().any(is_named_live));
             if !border.is_ruled && is_top_rule(line, &lines[index + 1..]) {
                 border.is_ruled = true;
@@ -36,7 +37,7 @@ impl Border {
             border.top_lines = index + 1;
         }
         let mut rows: Vec<_> = lines[border.top_lines..].iter().collect();
-        rows.retain(|line| !is_blank(line) && !border.is_rule(line));
+        rows.retain(|line| !is_empty_record(line) && !border.is_rule(line));
         let Some(first_row) = rows.first() else { return border };
         let suits = |it: Self| rows.iter().zip(0..).all(|(row, y)| it.inside(row, y).is_ok());
 
@@ -60,7 +61,7 @@ impl Border {
     /// says which of those is missing.
     pub fn inside(self, row: &[u8], y: usize) -> Result<Range<usize>, String> {
         let mut inside = 0..row.len();
-        if (self.first_row_number.is_some() || self.is_framed) && is_blank(row) {
+        if (self.first_row_number.is_some() || self.is_framed) && is_empty_record(row) {
             return Ok(0..0);
         }
         if let Some(expected) = self.first_row_number.map(|first| first + y) {
@@ -127,13 +128,16 @@ pub(crate) fn column_labels(line: &[u8]) -> Option<usize> {
     let split = if is_from_r { Split::Separator(b' ') } else { Split::of(line.trim_ascii(), None) };
     let line = if split.separator().is_some() { line.trim_ascii_end() } else { line.trim_ascii() };
     let labels: Vec<&[u8]> = split.fields(line).map(|(_, field)| unquoted(field)).collect();
+    // Empty fields at the end need no labels, but they are columns, as they are in the rows.
+    let columns = labels.len();
+    let labels = &labels[..=labels.iter().rposition(|label| !label.is_empty())?];
     let (corner, rest) = labels.split_first()?;
     let has_corner = corner.is_empty() || (corner.len() > 1 && corner[0].is_ascii_alphabetic());
     // `1 2` is more likely a size.
-    if count_up(&labels) && labels != [b"1", b"2"] {
-        return Some(labels.len());
+    if count_up(labels) && labels != [b"1", b"2"] {
+        return Some(columns);
     }
-    (has_corner && count_up(rest)).then_some(rest.len())
+    (has_corner && count_up(rest)).then_some(columns - 1)
 }
 
 /// Returns whether `labels` count up from 0, 1 or A, and go so far that they cannot be cells.

@@ -15,11 +15,15 @@ use crate::{Error, Position, Suggestion};
 const MOST_IN_A_DRAWING: usize = 3;
 
 /// Returns how many lines at the top of `lines` hold numbers that cannot be rows, or `None` if none
-/// do. Such lines differ in length from the last line, and hold some digit that is not a cell.
+/// do. Such lines hold some digit that is not a cell, and are unlike the last line, which either
+/// has another length or has no digits.
 pub(super) fn opening_numbers(lines: &[Vec<u8>], symbols: &Symbols) -> Option<usize> {
     let last = lines.iter().rfind(|line| !is_blank(line))?;
     let cells = |line: &[u8]| Split::of(line.trim_ascii(), None).fields(line.trim_ascii()).count();
-    let is_unlike_last = |line: &[u8]| line.len() != last.len() && cells(line) != cells(last);
+    let is_unlike_last = |line: &[u8]| {
+        !last.iter().any(u8::is_ascii_digit)
+            || (line.len() != last.len() && cells(line) != cells(last))
+    };
     let is_numbers = |line: &&Vec<u8>| {
         is_blank(line)
             || (line[0] != b' ' && is_unlike_last(line) && sizes::numbers(line).is_some())

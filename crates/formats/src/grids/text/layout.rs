@@ -9,7 +9,7 @@ use super::diagnosis::{check_drawing, opening_numbers, unfitting_sizes};
 use super::prose::{is_comment, is_title};
 use super::shape::Shape;
 use super::sizes;
-use super::split::{is_blank, is_separator};
+use super::split::{is_blank, is_empty_record, is_separator};
 use super::symbols::Symbols;
 use crate::error::Result;
 use crate::input::scanner::Scanner;
@@ -167,7 +167,7 @@ impl<'a> Sample<'a> {
         let (mut rows, mut y) = (Vec::new(), 0);
         for line in lines[border.top_lines..].iter().filter(|line| !border.is_rule(line)) {
             rows.push(&line[border.inside(line, y).unwrap_or_default()]);
-            y += usize::from(!is_blank(line));
+            y += usize::from(!is_empty_record(line));
         }
         let shape = Shape::of(&rows, self.format, cell_width, self.symbols);
         let (size, doubtful_size_line, note) = (None, None, None);
@@ -183,6 +183,9 @@ impl<'a> Sample<'a> {
             // In a drawing, the size also shows how many characters make a cell.
             for cell_width in [self.cell_width, Some(2), Some(3)] {
                 let layout = self.layout(index + 1, cell_width);
+                if cell_width != self.cell_width && layout.shape.has_uneven_cells {
+                    continue;
+                }
                 let size = sizes::candidates(&numbers).find(|&size| self.fits(&layout.shape, size));
                 if let Some(size) = size.filter(|_| numbers.len() <= sizes::MOST_NUMBERS) {
                     let note = sizes::note(&numbers, size);

@@ -1,6 +1,7 @@
 //! Tells the lines that are meant for people from the rows of a grid.
 
 use super::border::column_labels;
+use super::symbols::is_grid_character;
 use crate::{Format, ReadOptions};
 
 /// Returns whether `line` is a comment in a grid of this format. A `#` is also a live cell, so it
@@ -43,8 +44,8 @@ pub(crate) fn is_title(line: &[u8], options: &ReadOptions) -> bool {
 /// Returns whether `line` has a word: three different letters that are not commonly cells or RLE's
 /// tags.
 ///
-/// A word among many 0s and 1s does not count. Such a line is a row with a damaged cell, and must
-/// not be skipped.
+/// A word does not count if it is among many 0s and 1s, or if it follows a cell in a line with
+/// empty fields. Such a line is a row with a damaged cell or a remark, and must not be skipped.
 pub(crate) fn is_prose(line: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&line[..line.len().min(200)]).to_lowercase();
     let is_word = |word: &str| {
@@ -58,6 +59,11 @@ pub(crate) fn is_prose(line: &[u8]) -> bool {
     };
     let fields = || start.split([',', ';', '\t', ' ']).map(str::trim).filter(|it| !it.is_empty());
     let cells = fields().filter(|field| ["0", "1", "0.0", "1.0"].contains(field)).count();
-    let is_a_row = cells > 2 && 2 * cells > fields().count();
+    let first_field = start.split([',', ';', '\t']).map(str::trim).find(|it| !it.is_empty());
+    let starts_with_cell =
+        matches!(first_field.map(str::as_bytes), Some(&[byte]) if is_grid_character(byte));
+    let has_empty_field = [",,", ";;", "\t\t"].iter().any(|pair| start.contains(pair));
+    let is_a_row =
+        (cells > 2 && 2 * cells > fields().count()) || (starts_with_cell && has_empty_field);
     !is_a_row && start.split(|character: char| !character.is_alphabetic()).any(is_word)
 }

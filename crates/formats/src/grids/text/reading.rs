@@ -163,7 +163,9 @@ impl RowReader<'_> {
             self.symbols.narrow(&mut line, position)?;
             let inside = border.inside(&line, rows).map_err(|message| position.error(message))?;
             let (start, row) = (position.after(&line, inside.start), &line[inside]);
-            let keeps_blanks = self.layout.shape.blanks_are_dead && !has_ended;
+            let shape = &self.layout.shape;
+            let is_gap = shape.split.separator().is_some() && row.iter().all(|&byte| byte == b' ');
+            let keeps_blanks = shape.blanks_are_dead && !has_ended && !is_gap;
             let (margin, row) = if keeps_blanks { (&[][..], row) } else { without_margins(row) };
             let start = start.after(margin, margin.len());
             if row.is_empty() && (has_ended || !empty_line_is_a_row) {
@@ -258,13 +260,15 @@ impl RowReader<'_> {
     }
 
     /// Adds to `error` the suggestion to skip a line which may have caused it. That line is either
-    /// a size that does not fit, or the first row of a text grid that fails in its first two rows.
+    /// a size that does not fit, or what looks like a heading in a text grid that fails in its
+    /// first two rows.
     fn suggest_skipping(&self, error: Error) -> Error {
         if let Some(line) = self.layout.doubtful_size_line {
             return error.suggest("if the size is wrong", [Suggestion::SkipLines(line)]);
         }
-        let is_early =
-            self.format == Format::Text && self.progress.rows < 2 && self.layout.shape.height > 2;
+        let is_early = self.format == Format::Text
+            && self.progress.rows < 2
+            && self.layout.shape.may_have_heading;
         let Some(line) = self.progress.first_row.filter(|_| is_early).map(Position::line) else {
             return error;
         };

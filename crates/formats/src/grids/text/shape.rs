@@ -1,6 +1,6 @@
 //! Measures the rows inside a grid's border, and decides whether their blanks are dead cells.
 
-use super::split::{Split, without_margins};
+use super::split::{Split, is_separator, without_margins};
 use super::symbols::Symbols;
 use crate::Format;
 
@@ -13,6 +13,11 @@ pub(super) struct Shape {
     /// Whether the rows leave out their last blank cells, so that they differ in length and an
     /// empty line is a row too.
     pub is_ragged: bool,
+    /// Whether a drawing's live cells fill unequal parts of their width, as in `**` and `* `. That
+    /// suggests that the width is wrong.
+    pub has_uneven_cells: bool,
+    /// Whether the first row looks like a heading, which the user may be advised to skip.
+    pub may_have_heading: bool,
     /// The different visible characters that the cells stand for, in ascending order.
     pub alphabet: Vec<u8>,
     /// The number of cells in the first row, or in the longest if the rows are ragged.
@@ -35,8 +40,16 @@ impl Shape {
             let first = rows.first().copied().unwrap_or_default();
             let split = Split::of(first, cell_width);
             let (alphabet, width) = (alphabet(&rows, split), split.fields(first).count());
-            let height = rows.len();
-            Self { split, blanks_are_dead: false, is_ragged: false, alphabet, width, height }
+            Self {
+                split,
+                blanks_are_dead: false,
+                is_ragged: false,
+                has_uneven_cells: false,
+                may_have_heading: may_have_heading(&rows),
+                alphabet,
+                width,
+                height: rows.len(),
+            }
         })
     }
 
@@ -74,17 +87,47 @@ impl Shape {
         }
 
         let split = cell_width.filter(|_| separator.is_none()).map_or(split, Split::Width);
-        let widths: Vec<usize> = rows.iter().map(|row| split.fields(row).count()).collect();
+        let count_cells = |row: &&[u8]| match separator {
+            Some(_) if row.iter().all(|&byte| byte == b' ') => 0,
+            _ => split.fields(row).count(),
+        };
+        let widths: Vec<usize> = rows.iter().map(count_cells).collect();
         let top = widths.iter().position(|&width| width > 0)?;
         let bottom = widths.iter().rposition(|&width| width > 0)?;
         // Empty lines around the rows are rows too, unless the grid writes out its last dead cells.
         let is_written_out = separator.is_some() || rows.iter().any(|row| row.ends_with(b" "));
         let own_widths = if is_written_out { &widths[top..=bottom] } else { &widths[..] };
-        let is_ragged = own_widths.iter().any(|&width| width != own_widths[0]);
+        // Between rows of fields, an empty line may or may not be a row, so the reader refuses it.
+        let is_gap = |width| width == 0 && separator.is_some();
+        let is_ragged = own_widths.iter().any(|&width| width != own_widths[0] && !is_gap(width));
         let height = if is_ragged { widths.len() } else { own_widths.len() };
         let width = widths.into_iter().max()?;
-        Some(Self { split, blanks_are_dead: true, is_ragged, alphabet, width, height })
+        let fields = rows.iter().flat_map(|row| split.fields(row));
+        let mut lengths = fields.map(|(_, field)| field.len()).filter(|&length| length > 0);
+        let first_length = lengths.next();
+        Some(Self {
+            split,
+            blanks_are_dead: true,
+            is_ragged,
+            has_uneven_cells: lengths.any(|length| Some(length) != first_length),
+            may_have_heading: false,
+            alphabet,
+            width,
+            height,
+        })
     }
+}
+
+/// Returns whether the first of `rows` may be a heading: a short number, or a line most of whose
+/// characters no other row uses. Any other line is likelier to be a damaged row, and skipping it
+/// would give a wrong board.
+fn may_have_heading(rows: &[&[u8]]) -> bool {
+    let [first, below @ ..] = rows else { return false };
+    let is_short_number = first.len() <= 3 && first.iter().all(u8::is_ascii_digit);
+    let used = alphabet(below, Split::Width(1));
+    let visible = || first.iter().filter(|&&byte| !is_separator(byte));
+    let unused = visible().filter(|byte| !used.contains(byte)).count();
+    below.len() > 1 && (is_short_number || 2 * unused > visible().count())
 }
 
 /// Returns the different visible characters that the fields of `rows` stand for. A field that is

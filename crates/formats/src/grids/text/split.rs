@@ -18,6 +18,11 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
     line.trim_ascii().is_empty()
 }
 
+/// Returns whether `line` is blank or has only empty fields, as an empty row of a spreadsheet does.
+pub(super) fn is_empty_record(line: &[u8]) -> bool {
+    line.iter().all(|byte| byte.is_ascii_whitespace() || b",;".contains(byte))
+}
+
 /// Returns the margin to the left of a row's first visible cell, and the text from that cell to
 /// the last visible one. Margins consist of spaces and of the separators of empty fields.
 pub(super) fn without_margins(row: &[u8]) -> (&[u8], &[u8]) {
