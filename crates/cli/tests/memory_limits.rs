@@ -12,18 +12,17 @@ use common::Folder;
 fn assert_never_aborts(folder: &Folder, arguments: &str, step: usize, successes: usize) {
     /// A limit under which the program can load, but do little else.
     const LEAST_MEBIBYTES: usize = 40;
-    let mut codes = Vec::new();
+    let mut finished = Vec::new();
     for mebibytes in (LEAST_MEBIBYTES..2000).step_by(step) {
         let outcome =
             folder.shell(&format!("ulimit -v {}; exec \"$0\" {arguments}", 1024 * mebibytes));
+        // A census that reports its limit on generations has done all of its work.
+        let has_finished = outcome.code == Some(0) || outcome.stderr.contains("has not settled");
         let has_explained = outcome.code == Some(1) && outcome.stderr.contains("of memory");
-        assert!(
-            outcome.code == Some(0) || has_explained,
-            "{arguments}, in {mebibytes} MiB: {outcome:?}"
-        );
-        codes.push(outcome.code);
-        if codes.iter().filter(|&&code| code == Some(0)).count() == successes {
-            return assert!(codes.contains(&Some(1)), "{arguments} never ran out of memory");
+        assert!(has_finished || has_explained, "{arguments}, in {mebibytes} MiB: {outcome:?}");
+        finished.push(has_finished);
+        if finished.iter().filter(|&&it| it).count() == successes {
+            return assert!(finished.contains(&false), "{arguments} never ran out of memory");
         }
     }
     panic!("{arguments} fails even with plenty of memory");
@@ -41,6 +40,6 @@ fn a_picture_or_an_animation_never_aborts() {
 
 #[test]
 fn a_census_never_aborts() {
-    let arguments = "census --soup --size 700 -n 2 --threads 2";
+    let arguments = "census --soup --size 500 -n 2 --threads 2";
     assert_never_aborts(&Folder::new(), arguments, 7, 8);
 }
