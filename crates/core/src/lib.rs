@@ -66,6 +66,6 @@ pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]
 pub use {
-    cells::area::Window, cells::quadtree::Part, cells::sorted, engines::Relay, engines::RowEngine,
-    engines::band::StartRowEngine, system::prefetch::prefetch,
+    cells::area::Window, cells::quadtree::Part, cells::sorted, circuit::anneal, engines::Relay,
+    engines::RowEngine, engines::band::StartRowEngine, system::prefetch::prefetch,
 };

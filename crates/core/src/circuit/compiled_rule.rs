@@ -4,15 +4,17 @@
 //! | rule | at first | after enough work |
 //! |---|---|---|
 //! | Life, or another with a built-in circuit | that circuit | the same |
-//! | any other outer-totalistic rule | a general circuit with a table of outcomes | a thorough search |
+//! | any other rule that counts eight neighbours | a general circuit with a table of outcomes | annealing |
+//! | a rule that counts four or six | a general circuit with a table of outcomes | a thorough search |
 //! | any other two-state rule | a quick search | a thorough search |
 
 use super::compiled::{Across, Blocks, MachineKernel};
-use super::is_built_in;
+use super::recent::RecentResults;
 use super::synthesis::{Effort, Synthesis, synthesis_of};
+use super::{GateList, anneal, is_built_in};
 use crate::rule::truth::{Truth, truth_of};
 use crate::simd::Word;
-use crate::{AnyRule, Result, Rule};
+use crate::{AnyRule, Neighbourhood, Result, Rule};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -22,6 +24,18 @@ const UPDATES_WORTH_A_SEARCH: f64 = 1e9;
 /// The number of cell updates that repays a thorough search for fewer logic gates, for an
 /// outer-totalistic rule. It is higher because such a rule has a fair circuit without any search.
 const UPDATES_WORTH_REPLACING_TABLE: f64 = 5e9;
+
+/// The moves of annealing for gates of two inputs, and for gates of three. They take some 40 ms and
+/// 15 ms, and ten times as many would save only another 5% of the gates.
+const ANNEALING_MOVES: [u32; 2] = [10_000, 4000];
+
+/// A circuit that was found at run time.
+pub(super) enum FoundCircuit {
+    /// A circuit that reads the sums of three lines and the cell itself, as [`anneal`] describes.
+    OfSums(Arc<GateList>),
+    /// A circuit that reads the nine cells.
+    OfCells(Arc<Synthesis>),
+}
 
 /// A two-state rule, and how hard to search for logic gates that compute it. The search is quick
 /// until the run has done enough work to repay a thorough one.
@@ -75,17 +89,35 @@ impl CompiledRule {
             .filter(|_| self.precompiled.is_none() || self.effort == Effort::Thorough)
     }
 
-    /// Returns the logic gates that a search finds for the rule, or `None` if those compiled into
-    /// the program should be used.
-    pub(super) fn synthesis(&self) -> Option<Arc<Synthesis>> {
-        Some(synthesis_of(self.table_to_search()?, self.effort))
+    /// Returns the annealed circuit, if the rule counts eight neighbours and has earned a search. If
+    /// `ternary` is set, its gates have three inputs.
+    fn annealed(&self, ternary: bool) -> Option<Arc<GateList>> {
+        static CACHE: RecentResults<(Rule, bool), GateList> = RecentResults::new();
+        self.table_to_search()?;
+        let rule = self.precompiled.filter(|rule| rule.neighbourhood() == Neighbourhood::Moore)?;
+        let moves = ANNEALING_MOVES[usize::from(ternary)];
+        Some(CACHE.get_or_search((rule, ternary), || anneal(rule, ternary, 1, moves)))
+    }
+
+    /// Returns the circuit that a search has found, or `None` if the precompiled one should be used.
+    /// If `ternary` is set, the search may use gates of three inputs.
+    pub(super) fn found(&self, ternary: bool) -> Option<FoundCircuit> {
+        let table = self.table_to_search()?;
+        Some(match self.annealed(ternary) {
+            Some(circuit) => FoundCircuit::OfSums(circuit),
+            None => FoundCircuit::OfCells(synthesis_of(table, self.effort)),
+        })
     }
 
     /// Returns the dense engine's inner loop for this rule as generated machine code. Returns
     /// `None` if the logic gates compiled into the program should be used, or if no code can be
     /// generated here.
     pub fn machine_kernel<W: Word>(&self) -> Option<MachineKernel<W>> {
-        MachineKernel::new(self.table_to_search()?, self.effort)
+        let table = self.table_to_search().filter(|_| W::VECTORS.is_some())?;
+        match self.annealed(W::HAS_TERNARY) {
+            Some(circuit) => MachineKernel::of_sums(table, &circuit),
+            None => MachineKernel::new(table, self.effort),
+        }
     }
 
     /// Returns logic gates, found at run time, that compute the rule on 3x3 blocks of words, given

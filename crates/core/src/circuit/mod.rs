@@ -16,12 +16,14 @@
 //! Each circuit is written once, generic over [`Logic`]. Run on a machine word, it computes cells.
 //! Run on the [`recorder`]'s wires, it lists its own [`gates`], from which a GPU kernel is printed.
 //!
-//! Such circuits are compiled into the program. For any other rule, [`synthesis`] finds a circuit
-//! at run time, which is then [`compiled`] to machine code or interpreted. [`compiled_rule`] chooses
+//! Such circuits are compiled into the program. For any other rule a circuit is found at run time, by
+//! [`annealing`] if the rule counts its eight neighbours, and otherwise by [`synthesis`]. It is then
+//! [`compiled`] to machine code or interpreted. [`compiled_rule`] chooses
 //! between the two kinds for every engine.
 //!
 //! Start reading at [`Circuit`], and then see [`life`] for an example.
 
+mod annealing;
 mod built_in;
 mod compiled;
 mod compiled_rule;
@@ -29,6 +31,7 @@ mod four_or_six;
 mod gates;
 mod life;
 mod logic;
+mod recent;
 mod recorder;
 mod simplify;
 mod synthesis;
@@ -36,6 +39,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use annealing::anneal;
 #[cfg(test)]
 pub(crate) use built_in::BUILT_IN_RULES;
 pub(crate) use compiled::{Across, Blocks, MachineKernel};

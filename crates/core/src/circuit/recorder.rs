@@ -1,13 +1,14 @@
 //! Turns a circuit into a list of gates, by running it on [`Probe`]s: symbolic wires that record
 //! each operation applied to them.
 
-use super::compiled_rule::CompiledRule;
+use super::compiled_rule::{CompiledRule, FoundCircuit};
 use super::simplify::{X, Y, Z, apply, merge_gates, only_needed_gates};
 use super::synthesis::{NetworkNode, Synthesis, Wire};
 use super::{Circuit, CircuitJob, Gate, GateList, Line, Logic, with_circuit};
 use crate::AnyRule;
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor};
+use std::sync::Arc;
 
 /// A rule as two lists of gates. The gates come from the circuits that the CPU engines run.
 ///
@@ -66,24 +67,27 @@ thread_local! {
 /// two.
 ///
 /// The lists are for jobs long enough to repay a GPU, so the search is thorough. If the rule has
-/// both a precompiled and a synthesised circuit, the one with fewer gates is returned.
+/// both a precompiled circuit and one that a search has found, the one with fewer gates is returned.
 pub(super) fn record<const TERNARY: bool>(rule: &AnyRule) -> RuleCircuit {
     let mut rule = CompiledRule::new(rule).expect("only a two-state rule has a circuit");
     rule.add_work(f64::INFINITY);
     let precompiled =
         rule.precompiled.map(|rule| with_circuit::<Probe<TERNARY>, _>(rule, RecordCircuit));
-    let synthesised = rule.synthesis().map(|synthesis| RuleCircuit {
-        // A synthesised circuit reads cells, not sums, so its lines are passed on unchanged.
-        line: record_list::<TERNARY, 3, 3>(|cells| cells),
-        pair: record_list::<TERNARY, 12, 2>(|cells| {
-            [0, 3].map(|top| replay(&synthesis, &cells[top..]))
-        }),
+    let found = rule.found(TERNARY).map(|found| match found {
+        FoundCircuit::OfSums(gates) => CircuitJob::<Probe<TERNARY>>::run(RecordCircuit, gates),
+        FoundCircuit::OfCells(synthesis) => RuleCircuit {
+            // This circuit reads cells, not sums, so its lines are passed on unchanged.
+            line: record_list::<TERNARY, 3, 3>(|cells| cells),
+            pair: record_list::<TERNARY, 12, 2>(|cells| {
+                [0, 3].map(|top| replay(&synthesis, &cells[top..]))
+            }),
+        },
     });
     let gates_for_two_cells =
         |circuit: &RuleCircuit| 2 * circuit.line.gates.len() + circuit.pair.gates.len();
     precompiled
         .into_iter()
-        .chain(synthesised)
+        .chain(found)
         .min_by_key(gates_for_two_cells)
         .expect("every rule has one of them")
 }
@@ -113,6 +117,19 @@ fn replay<const TERNARY: bool>(
         });
     }
     wires[output.node()]
+}
+
+/// An annealed circuit is recorded by evaluating its gates on probes.
+impl<const TERNARY: bool> Circuit<Probe<TERNARY>> for Arc<GateList> {
+    fn first(
+        &mut self,
+        a: Line<Probe<TERNARY>>,
+        b: Line<Probe<TERNARY>>,
+        c: Line<Probe<TERNARY>>,
+        me: Probe<TERNARY>,
+    ) -> Probe<TERNARY> {
+        self.evaluate(&[a.ones, a.twos, b.ones, b.twos, c.ones, c.twos, me], Probe::gate)[0]
+    }
 }
 
 /// A callback that lists the gates of whichever logic circuit it is given, as a [`RuleCircuit`].

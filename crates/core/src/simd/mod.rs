@@ -19,7 +19,6 @@ mod tests;
 mod transpose;
 
 pub use isa::Isa;
-#[cfg(test)]
 pub(crate) use portable::Portable;
 #[cfg(test)]
 pub(crate) use tests::on_every_word;

@@ -1,7 +1,7 @@
 //! Runs a synthesised circuit on vector registers.
 //!
-//! On x86 the circuit becomes machine code in three steps: [`plan`] lays it out as the body of a
-//! loop, [`registers`] allocates registers for its values, and [`x86`] encodes the instructions.
+//! On x86 the circuit becomes machine code in three steps: [`plan`] or [`sums`] lays it out as the body
+//! of a loop, [`registers`] allocates registers for its values, and [`x86`] encodes the instructions.
 //! [`executable`] maps the code and calls it. The code is tested on every neighbourhood before it
 //! is used. On other processors, or if the system denies executable memory, the [`interpreter`]
 //! runs instead.
@@ -11,16 +11,19 @@ mod footprint;
 mod interpreter;
 mod plan;
 mod registers;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod x86;
 
+use super::GateList;
 use super::synthesis::{Effort, synthesis_of};
 use crate::rule::truth::{Truth, truth_of};
 use crate::simd::{Vectors, Word};
 use executable::Executable;
 use interpreter::Interpreter;
 use std::marker::PhantomData;
+use std::sync::LazyLock;
 
 /// Whether a 3x3 neighbourhood is split into its three rows or its three columns. Either kind is
 /// called a line.
@@ -59,7 +62,9 @@ fn cases_word<W: Word>(truth: &Truth, index: usize) -> W {
 /// Returns the state of input `cell` (0 to 8) in each of the neighbourhoods that word number
 /// `index` of a truth table covers.
 fn cell_word<W: Word>(cell: usize, index: usize) -> W {
-    cases_word(&truth_of(|cells| cells >> cell & 1 == 1), index)
+    static CELLS: LazyLock<[Truth; 9]> =
+        LazyLock::new(|| std::array::from_fn(|cell| truth_of(|cells| cells >> cell & 1 == 1)));
+    cases_word(&CELLS[cell], index)
 }
 
 /// Logic gates, found at run time for one rule, that compute next states from 3x3 blocks of words
@@ -130,6 +135,14 @@ impl<W: Word> MachineKernel<W> {
         let plans = plan::for_pairs(&synthesis_of(&table, effort), symmetries);
         let kernel = Self(Executable::new(vectors, &plans)?, PhantomData);
         kernel.computes(&table).then_some(kernel)
+    }
+
+    /// Compiles `circuit`, which was annealed for the rule whose truth table is `table`. Returns
+    /// `None` as [`MachineKernel::new`] does.
+    pub fn of_sums(table: &Truth, circuit: &GateList) -> Option<Self> {
+        let plans = sums::for_pairs(circuit, W::HAS_TERNARY);
+        let kernel = Self(Executable::new(W::VECTORS?, &plans)?, PhantomData);
+        kernel.computes(table).then_some(kernel)
     }
 
     /// Returns whether the code agrees with `table` on every neighbourhood, in each row and column

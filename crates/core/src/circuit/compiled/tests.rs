@@ -94,8 +94,48 @@ proptest! {
     }
 }
 
+/// The job that checks that an annealed circuit becomes machine code, if the word has any.
+#[derive(Clone)]
+struct ProveAnnealed(crate::Rule);
+
+impl WordJob for ProveAnnealed {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let table = truth_of(|block| self.0.outcomes()[block]);
+        let circuit = crate::anneal(self.0, W::HAS_TERNARY, 1, 200);
+        let plans = sums::for_pairs(&circuit, W::HAS_TERNARY);
+        let code = MachineKernel::<W>::of_sums(&table, &circuit);
+        assert_eq!(code.is_some(), W::VECTORS.is_some(), "{}", self.0);
+
+        // The main loop's gates are evaluated too, which covers AVX-512's on any machine.
+        let cells: [u64; 16] = std::array::from_fn(|cell| crate::cells::soup::mix(cell as u64 + 1));
+        let inputs = |carried: &[u64]| [&cells[..], carried, &[u64::MAX]].concat();
+        let carried = plans[0].list.evaluate(&inputs(&[0; 8]), gate);
+        let outputs = plans[1].list.evaluate(&inputs(&carried), gate);
+        for (word, &(base, index)) in outputs.iter().zip(&plans[1].writes) {
+            for bit in (0..64).filter(|_| base == Base::First) {
+                let state = |at: usize| cells[4 * (index / 2 - 1 + at % 3) + index % 2 + at / 3];
+                let block: u64 = (0..9).map(|at| (state(at) >> bit & 1) << at).sum();
+                assert_eq!(word >> bit & 1, table[block as usize / 64] >> (block % 64) & 1);
+            }
+        }
+        for plan in &plans {
+            simulate(plan, &allocate(plan, &merge_gates(plan.list.clone()), 32));
+        }
+    }
+}
+
 #[test]
-fn so_they_do_for_rules_that_need_no_gates() {
+fn annealed_circuits_become_code_that_computes_their_rule() {
+    for seed in 1..10 {
+        let rule = testing::rule_from_bits(crate::cells::soup::mix(seed) as u32, "");
+        on_every_word(ProveAnnealed(rule));
+    }
+}
+
+#[test]
+fn code_and_interpreter_compute_rules_that_need_no_gates() {
     for is_inverted in [false, true] {
         check(truth_of(|_| is_inverted));
         (0..9).for_each(|cell| check(truth_of(|cells| (cells >> cell & 1 == 1) != is_inverted)));

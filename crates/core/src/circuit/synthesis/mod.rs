@@ -9,9 +9,10 @@ mod search;
 
 pub(crate) use network::{Network, NetworkNode, Wire};
 
+use super::recent::RecentResults;
 use crate::rule::truth::{Truth, truth_of};
 use search::GreedySearch;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 /// How long to search for a smaller set of logic gates that computes a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,20 +34,8 @@ pub(crate) struct Synthesis {
 /// Returns a logic circuit that computes the truth table `table`. Recent results are cached,
 /// because an engine may be started many times over, as `auto` and ensembles do.
 pub(crate) fn synthesis_of(table: &Truth, effort: Effort) -> Arc<Synthesis> {
-    const CACHE_CAPACITY: usize = 16;
-    static CACHE: Mutex<Vec<(Truth, Effort, Arc<Synthesis>)>> = Mutex::new(Vec::new());
-    // Never wait for the lock: after a fork, the thread that holds it may not exist.
-    if let Ok(cache) = CACHE.try_lock()
-        && let Some((.., synthesis)) = cache.iter().find(|it| it.0 == *table && it.1 == effort)
-    {
-        return synthesis.clone();
-    }
-    let synthesis = Arc::new(synthesise(table, effort));
-    if let Ok(mut cache) = CACHE.try_lock() {
-        cache.insert(0, (*table, effort, synthesis.clone()));
-        cache.truncate(CACHE_CAPACITY);
-    }
-    synthesis
+    static CACHE: RecentResults<(Truth, Effort), Synthesis> = RecentResults::new();
+    CACHE.get_or_search((*table, effort), || synthesise(table, effort))
 }
 
 /// Runs seeded searches for a logic circuit that computes `table` until the budget for `effort` is
@@ -54,24 +43,18 @@ pub(crate) fn synthesis_of(table: &Truth, effort: Effort) -> Arc<Synthesis> {
 fn synthesise(table: &Truth, effort: Effort) -> Synthesis {
     let budget = if effort == Effort::Quick { 400_000 } else { 7_000_000 };
     let nearest = nearest_totalistic(table);
-    let is_totalistic = nearest == *table;
     let mut best: Option<(f32, Synthesis)> = None;
     let mut spent = 0;
     for attempt in 0.. {
-        // Most rules that people run count their neighbours, or nearly so, and gain from starting
-        // with the gates that compute the sum.
-        let (network, summaries) = starting_network(is_totalistic || attempt % 3 < 2);
+        // Most rules that people run nearly count their neighbours, and gain from starting with the
+        // gates that compute the sum.
+        let (network, summaries) = starting_network(attempt % 3 < 2);
         let mut search = GreedySearch::new(network, attempt as u64);
-        let builds_on_sum = if is_totalistic { attempt % 8 != 7 } else { attempt % 3 == 0 };
-        let mut output = None;
-        if builds_on_sum {
-            // If the rule is only nearly totalistic, these gates are material for the real search.
-            output = Some(search.build_from(&summaries[attempt / 3 % summaries.len()], &nearest));
+        if attempt % 3 == 0 {
+            // The gates of the nearest rule that only counts are material for the real search.
+            search.build_from(&summaries[attempt / 3 % summaries.len()], &nearest);
         }
-        let output = match output {
-            Some(output) if is_totalistic => output,
-            _ => search.build(table),
-        };
+        let output = search.build(table);
         let mut network = Network::new();
         let output = network.copy(&search.network, output, &|input| input, &mut Default::default());
         let cost = cost(&network);
