@@ -12,9 +12,11 @@
 //! - the [`kernel`] advances the rows in the window, and a [`tally`] counts their live cells if a
 //!   population is wanted.
 //!
-//! A few generations do not repay the change of layout, so they go [`row by row`](rows). So do
-//! the topologies other than plane and torus, whose halos are not simply copies of rows. A small
-//! board needs no tiles, and is converted [`whole`].
+//! On a twisted topology, such as a Klein bottle, the halos come from the [`unrolled`] board.
+//!
+//! A few generations do not repay the change of layout, so they go [`row by row`](rows). So does a
+//! twisted board whose rule is not symmetric enough to unroll. A small plane or torus needs no
+//! tiles, and is converted [`whole`].
 //!
 //! In this module, a *word* is a SIMD vector of type `W`, and a *part* is one of its `u64`s.
 
@@ -34,6 +36,7 @@ mod tally;
 mod tests;
 mod tile;
 mod tiling;
+mod unrolled;
 mod whole;
 mod window;
 
@@ -67,6 +70,13 @@ impl Dense {
             settings: settings.clone(),
             stepper: settings.isa.run(NewStepper(settings))?,
         })
+    }
+
+    /// Returns whether the engine can do many generations in one trip through memory. It cannot on a
+    /// twisted board whose rule lacks the twist's symmetry.
+    #[doc(hidden)]
+    pub fn has_deep_halos(settings: &Settings) -> bool {
+        unrolled::can_unroll(settings.topology, &settings.any_rule())
     }
 }
 

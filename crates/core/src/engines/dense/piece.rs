@@ -5,6 +5,7 @@
 //! `u64`.
 
 use super::access::RectangleMut;
+use super::unrolled::{Unrolled, is_twisted};
 use crate::cells::board::last_word_mask;
 use crate::prefetch;
 use crate::{Board, Topology};
@@ -24,16 +25,17 @@ pub(super) struct Strip {
     /// updated, such as those with the neighbouring cells. Each has its index in the strip's row,
     /// and the runs of board cells that it is assembled from.
     margins: Vec<(usize, Vec<BitRun>)>,
-    /// Whether the neighbouring cells at the sides are overwritten while these columns advance, so
-    /// that they must be saved first.
+    /// Whether the margins come from cells that may be overwritten during a pass, in other strips
+    /// or other rows, so that they must be saved first.
     margins_change: bool,
+    topology: Topology,
     /// The mask of the bits that are cells, and not padding, in the last word that is updated.
     last_mask: u64,
     /// Whether these columns are the whole width of a torus, and need no copies of neighbouring
     /// cells because a row's ends can be joined.
     pub wraps: bool,
     /// The number of cells from the start of a row, neighbouring cells included, to a plane's right
-    /// edge. `None` on a torus, or if the row does not reach that edge.
+    /// edge. `None` if the edges are joined, or if the row does not reach that edge.
     pub right_edge: Option<usize>,
 }
 
@@ -58,21 +60,21 @@ impl Strip {
         parts: usize,
     ) -> Self {
         let (width, stride) = (board.width(), board.stride());
-        let is_torus = topology == Topology::Torus;
+        let is_joined = topology != Topology::Plane;
         let whole = owned.len() == stride;
-        let wraps = is_torus && whole && width.is_multiple_of(64 * parts);
-        let (left, end) = match (wraps, is_torus) {
+        let wraps = topology == Topology::Torus && whole && width.is_multiple_of(64 * parts);
+        let (left, end) = match (wraps, is_joined) {
             (true, _) => (0, stride),
             (_, true) => (depth.div_ceil(64), (width.min(64 * owned.end) + depth).div_ceil(64)),
             _ => (depth.div_ceil(64).min(owned.start), stride.min(owned.end + depth.div_ceil(64))),
         };
-        // A torus's last word is a margin too if it needs cells added to it.
-        let direct = if is_torus { owned.end.min(width / 64) } else { owned.end } - owned.start;
+        // Where edges are joined, the last word is a margin too if it needs cells added to it.
+        let direct = if is_joined { owned.end.min(width / 64) } else { owned.end } - owned.start;
         let len = left + end - owned.start;
         let first_column = 64 * (owned.start as i64 - left as i64);
         let runs = |place: usize| {
             let x = (first_column + 64 * place as i64).rem_euclid(width as i64) as usize;
-            if is_torus {
+            if is_joined {
                 wrapping_runs(x, width)
             } else {
                 vec![BitRun { word: x / 64, from: 0, to: 0, mask: u64::MAX }]
@@ -81,9 +83,10 @@ impl Strip {
         let margin_places = (0..left).chain(left + direct..len);
         Self {
             margins: margin_places.map(|place| (place, runs(place))).collect(),
-            margins_change: !whole,
+            margins_change: !whole || is_twisted(topology),
+            topology,
             last_mask: if owned.end == stride { last_word_mask(width) } else { u64::MAX },
-            right_edge: (!is_torus && end == stride).then(|| width - 64 * (owned.start - left)),
+            right_edge: (!is_joined && end == stride).then(|| width - 64 * (owned.start - left)),
             owned,
             left,
             len,
@@ -159,8 +162,8 @@ pub(super) struct StripPiece {
 impl StripPiece {
     pub fn new(board: &Board, topology: Topology, rows: Range<usize>, depth: usize) -> Self {
         let (above, below) = match topology {
-            Topology::Torus => (depth, depth),
-            _ => (depth.min(rows.start), depth.min(board.height() - rows.end)),
+            Topology::Plane => (depth.min(rows.start), depth.min(board.height() - rows.end)),
+            _ => (depth, depth),
         };
         Self { rows, above, below }
     }
@@ -182,8 +185,23 @@ impl StripPiece {
     pub fn save_halo(&self, strip: &Strip, board: &Board, halo: &mut [u64]) {
         let (rows, margins) = halo.split_at_mut((self.above + self.below) * strip.len);
         let (top, bottom) = (self.rows.start as i64, self.rows.end as i64);
-        let outside = (top - self.above as i64..top).chain(bottom..bottom + self.below as i64);
-        for (y, words) in outside.zip(rows.chunks_exact_mut(strip.len)) {
+        let outside = [top - self.above as i64..top, bottom..bottom + self.below as i64];
+        if is_twisted(strip.topology) {
+            let unrolled = Unrolled { board, topology: strip.topology };
+            let column = |place| 64 * ((strip.owned.start + place) as i64 - strip.left as i64);
+            for place in 0..strip.len {
+                let mut words = rows[place..].iter_mut().step_by(strip.len);
+                for rows in outside.clone() {
+                    unrolled.read_rows(column(place), rows, &mut words);
+                }
+            }
+            for (index, &(place, _)) in strip.margins.iter().enumerate() {
+                let words = margins[index..].iter_mut().step_by(strip.margins.len());
+                unrolled.read_rows(column(place), top..bottom, words);
+            }
+            return;
+        }
+        for (y, words) in outside.into_iter().flatten().zip(rows.chunks_exact_mut(strip.len)) {
             let row = board.row_words(y.rem_euclid(board.height() as i64) as usize);
             strip.assemble(&row[strip.owned.clone()], strip.margins_of(row), words);
         }

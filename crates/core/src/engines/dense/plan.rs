@@ -8,6 +8,7 @@
 //! Every *cost* here is in units of the time that the kernel takes to advance one word.
 
 use super::layout::LONGEST_ROW;
+use super::unrolled::{can_unroll, is_twisted};
 use super::whole::WholeShape;
 use crate::simd::Word;
 use crate::system::caches::Caches;
@@ -31,6 +32,11 @@ const TURN_COST: f64 = 15.0;
 const SPILL_FACTOR: f64 = 1.01;
 /// The cost of saving one `u64` of the cells around a tile.
 const HALO_WORD_COST: f64 = 0.4;
+/// The cost of saving one `u64` of halo from an unrolled board.
+const TWISTED_HALO_WORD_COST: f64 = 8.0;
+/// The cost of finding each cell just outside a twisted board, in each generation that goes row by
+/// row.
+const TWISTED_BORDER_CELL_COST: f64 = 3.0;
 /// The cost of waking the threads and waiting for them, twice in each trip through the board.
 const THREAD_SYNC_COST: f64 = 20_000.0;
 /// The fixed cost of each row when going row by row, without tiles.
@@ -68,6 +74,9 @@ pub(super) struct PlanInput {
     pub width: usize,
     pub height: usize,
     pub topology: Topology,
+    /// Whether tiles can have halos of any depth. They cannot on a twisted board whose rule lacks
+    /// the twist's symmetry.
+    pub has_deep_halos: bool,
     pub threads: usize,
     /// The number of `u64`s in a SIMD word.
     pub parts: usize,
@@ -86,6 +95,7 @@ impl PlanInput {
             width: board.width(),
             height: board.height(),
             topology: settings.topology,
+            has_deep_halos: can_unroll(settings.topology, &settings.any_rule()),
             threads: settings.workers.started(),
             parts: W::PARTS,
             caches: if is_tiny { Caches::MODEST } else { Caches::of_this_machine() },
@@ -105,9 +115,9 @@ impl PlanInput {
         let (owned, halo) = (self.stride().div_ceil(strips), depth.div_ceil(64));
         match (self.topology, strips) {
             (Topology::Torus, 1) if self.width.is_multiple_of(64 * parts) => owned,
-            (Topology::Torus, 1) => halo + (self.width + depth).div_ceil(64),
-            (Topology::Torus, _) => owned + 2 * halo,
-            _ => owned + halo * (strips - 1).min(2),
+            (Topology::Plane, _) => owned + halo * (strips - 1).min(2),
+            (_, 1) => halo + (self.width + depth).div_ceil(64),
+            _ => owned + 2 * halo,
         }
     }
 }
@@ -143,7 +153,7 @@ pub(super) struct TilingPlan {
 impl TilingPlan {
     /// Returns the method with the lowest estimated cost for advancing the board by `generations`.
     pub fn best(input: &PlanInput, generations: u64) -> StepMethod {
-        if !matches!(input.topology, Topology::Plane | Topology::Torus) {
+        if !input.has_deep_halos {
             return StepMethod::RowByRow;
         }
         let cells = input.width as f64 * input.height as f64;
@@ -157,8 +167,9 @@ impl TilingPlan {
 
         let row_cost =
             PLAIN_ROW_COST + PLAIN_WORD_COST * input.stride().div_ceil(input.parts) as f64;
-        let mut best =
-            (StepMethod::RowByRow, row_cost * input.height as f64 / input.threads as f64);
+        let border = if is_twisted(input.topology) { 2 * (input.width + input.height) } else { 0 };
+        let cost = row_cost * input.height as f64 + TWISTED_BORDER_CELL_COST * border as f64;
+        let mut best = (StepMethod::RowByRow, cost / input.threads as f64);
         if let Some((stepping, converting)) = whole_board_costs(input) {
             let cost = stepping + converting / generations as f64;
             if cost < best.1 {
@@ -192,8 +203,9 @@ impl TilingPlan {
         let is_plane = input.topology == Topology::Plane;
         let halo_rows = 2.0 * depth * (self.bands - usize::from(is_plane)) as f64;
         let extra_rows = if self.pieces > 1 { 2.0 * depth } else { halo_rows / self.bands as f64 };
-        let margins = if self.strips > 1 {
-            2.0 * self.depth.div_ceil(64) as f64 * input.height as f64
+        let is_twisted = is_twisted(input.topology);
+        let margins = if self.strips > 1 || is_twisted {
+            (2 * self.depth.div_ceil(64) + usize::from(is_twisted)) as f64 * input.height as f64
         } else {
             0.0
         };
@@ -218,7 +230,8 @@ impl TilingPlan {
         let stepping =
             if window > input.caches.level_2 * 3 / 4 { stepping * SPILL_FACTOR } else { stepping };
         let converting = (height + extra_rows / 2.0) * row_conversion_cost(row_len);
-        let tile = stepping + converting + HALO_WORD_COST * halo_words / tiles as f64;
+        let halo_word_cost = if is_twisted { TWISTED_HALO_WORD_COST } else { HALO_WORD_COST };
+        let tile = stepping + converting + halo_word_cost * halo_words / tiles as f64;
         // Cores differ in speed, so on average some idle for a part of the last tile.
         let waiting = if self.threads > 1 { THREAD_SYNC_COST + tile / 8.0 } else { 0.0 };
         Some((tiles.div_ceil(self.threads) as f64 * tile + waiting) / depth)
@@ -234,7 +247,7 @@ fn whole_board_costs(input: &PlanInput) -> Option<(f64, f64)> {
     let shape = WholeShape::new(input.width, input.height, input.topology, input.parts);
     let WholeShape { n, rows, .. } = shape;
     let bytes = shape.pairs().checked_mul(pair_bytes(input, n))?;
-    let suits = matches!(input.topology, Topology::Plane | Topology::Torus)
+    let suits = !is_twisted(input.topology)
         && input.counts_every_row
         && n <= LONGEST_ROW
         && bytes <= input.caches.level_2;

@@ -116,6 +116,18 @@ proptest! {
     }
 
     #[test]
+    fn twisted_tiles_match_the_reference(
+        case in cases_on_any_topology(prop_oneof![
+            cases(1..12usize, 1..12usize, 1..150u64).boxed(),
+            cases(around_multiples(64, 3), around_multiples(64, 2), 1..80u64).boxed(),
+        ]),
+        plan in plans(prop_oneof![1..10usize, 60..70usize]),
+    ) {
+        prop_assume!(unrolled::can_unroll(case.topology, &case.rule));
+        check_forced(&case, Method::Tiles(plan));
+    }
+
+    #[test]
     fn a_whole_small_board_matches_the_reference(case in cases(prop_oneof![1..70usize, around_multiples(64, 10)], 1..40usize, 1..20u64)) {
         check_forced(&Case { threads: 1, ..case }, Method::Whole);
     }
@@ -146,7 +158,7 @@ proptest! {
     }
 
     #[test]
-    fn the_planners_own_choices_match_the_reference(case in cases(around_multiples(256, 4), 1..60usize, 0..80u64)) {
+    fn the_planners_own_choices_match_the_reference(case in cases_on_any_topology(cases(around_multiples(256, 4), 1..60usize, 0..80u64))) {
         for isa in Isa::available() {
             case.check(Dense::new(case.start(), &case.settings().with_isa(isa)).unwrap());
         }
@@ -168,7 +180,7 @@ proptest! {
     ) {
         let [width, height] = sides.map(|power| power.exp2() as usize);
         let topology = if torus { Topology::Torus } else { Topology::Plane };
-        let input = PlanInput { width, height, topology, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
+        let input = PlanInput { width, height, topology, has_deep_halos: true, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
         match TilingPlan::best(&input, generations) {
             StepMethod::Tiles(plan) => {
                 prop_assert!(plan.depth as u64 <= generations && plan.bands <= height && plan.strips <= width.div_ceil(64));
@@ -194,7 +206,7 @@ fn an_observer_sees_all_progress_and_can_stop_the_run() {
             *self.0.lock().unwrap() >= self.1
         }
     }
-    // On every machine a twisted world goes row by row, and a pass has at most 1,024 generations.
+    // On every machine two generations go row by row, and a pass has at most 1,024 generations.
     for (topology, asked, stop_after) in
         [(Topology::CrossSurface, 2, 0.5), (Topology::Plane, 100_000, 600.0)]
     {
