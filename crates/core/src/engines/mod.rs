@@ -15,6 +15,7 @@ mod observer;
 mod row_by_row;
 pub mod sampler;
 mod settings;
+mod spaceships;
 pub mod sparse;
 pub mod square;
 mod traits;

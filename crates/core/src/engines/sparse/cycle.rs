@@ -6,8 +6,10 @@
 //! so a world that is nearly all asleep costs nearly nothing to watch. Cells are compared, not
 //! hashes.
 
+use super::fleet::Fleet;
 use super::region::{TileId, TileRows};
 use super::tiles::TileMap;
+use crate::engines::spaceships::Spaceship;
 
 /// The minimum number of six-generation steps that must remain for the tiles to be watched for a
 /// cycle. Shorter runs would gain less than the detection costs.
@@ -27,6 +29,8 @@ pub(super) struct CycleWatch {
     /// The tiles that have changed since the generation that is being compared with, and their rows
     /// in that generation.
     saved: Vec<SavedTile>,
+    /// The spaceships that were out of the tiles at the mark.
+    ships: Vec<Spaceship>,
     steps_since_mark: u64,
     /// The value of `steps_since_mark` at which the present becomes the generation to compare with.
     steps_until_next_mark: u64,
@@ -49,12 +53,27 @@ impl CycleWatch {
         self.is_marked &= self.saved.len() < MAX_SAVED;
     }
 
-    /// Records a step of six generations, and returns a period in steps if the world equals the
-    /// saved earlier generation. Otherwise it makes the present the generation to compare with,
-    /// when that is due. `awake` is the number of tiles that may still change.
-    pub fn on_step(&mut self, tiles: &mut TileMap, steps_left: u64, awake: usize) -> Option<u64> {
+    /// Saves the rows of `tile`, which is about to be changed between two steps, if they are needed.
+    pub fn save(&mut self, tiles: &mut TileMap, tile: TileId) {
+        let region = &mut tiles.regions[tile.region()];
+        if self.is_marked && region.saved >> tile.index() & 1 == 0 {
+            region.saved |= 1 << tile.index();
+            self.saved.push((tile, region.tiles[tile.index()].clone()));
+        }
+    }
+
+    /// Records that a step was taken, and returns a period in steps if the world is as it was at
+    /// the mark. Otherwise it moves the mark when that is due. `awake` is the number of awake
+    /// tiles.
+    pub fn on_step(
+        &mut self,
+        tiles: &mut TileMap,
+        fleet: &Fleet,
+        steps_left: u64,
+        awake: usize,
+    ) -> Option<u64> {
         self.steps_since_mark += 1;
-        if self.is_marked {
+        if self.is_marked && fleet.ships_after(0).eq(self.ships.iter().cloned()) {
             let differs = |&index: &usize| {
                 let (tile, rows) = &self.saved[index];
                 tiles.rows(*tile) != rows.as_deref().unwrap_or(&TileRows::EMPTY)
@@ -67,6 +86,9 @@ impl CycleWatch {
         if self.steps_since_mark >= self.steps_until_next_mark {
             self.unmark(tiles);
             self.is_marked = steps_left >= MIN_STEPS_LEFT && awake < MAX_SAVED;
+            if self.is_marked {
+                self.ships = fleet.ships_after(0).collect();
+            }
             self.steps_until_next_mark = 2 * self.steps_since_mark;
             self.steps_since_mark = 0;
         }

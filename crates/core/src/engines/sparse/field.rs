@@ -6,12 +6,14 @@
 //! Once a field has begun to advance, every region within a step's reach of a live cell exists.
 
 use super::cycle::CycleWatch;
+use super::fleet::Fleet;
 use super::kernel::TileKernelCache;
 use super::populations::Populations;
 use super::region::TileId;
 use super::share::{AwakeRegion, StepShare};
 use super::tiles::{ReachedRows, TileMap};
 use super::{SIDE, STEP};
+use crate::engines::spaceships::ShipCatalogue;
 use crate::{Observer, Result, Workers};
 
 /// The minimum number of tiles to compute in each of the parallel tasks that a step is divided
@@ -26,10 +28,9 @@ pub(super) struct Field {
     pub tiles: TileMap,
     pub kernel: TileKernelCache,
     pub workers: Workers,
-    /// The regions (squares of 8x8 tiles) that the next six-generation step must compute, sorted by
-    /// number.
-    awake: Vec<AwakeRegion>,
-    /// The number of tiles that the next six-generation step must compute.
+    /// The regions that the next step must compute, sorted by number.
+    pub awake: Vec<AwakeRegion>,
+    /// The number of awake tiles in all those regions.
     awake_tiles: usize,
     /// Whether every row near a live cell must be computed, because what last changed is unknown.
     /// That is so at the start, and after a step that failed to create a region of tiles.
@@ -50,6 +51,10 @@ pub(super) struct Field {
     next_sweep: usize,
     /// The cache of tile populations. It is `None` until the population is first asked for.
     pub populations: Option<Populations>,
+    /// The spaceships that have been taken out of the tiles.
+    pub fleet: Fleet,
+    /// The shapes that are known to be spaceships, or `None` if this world keeps them in its tiles.
+    pub catalogue: Option<ShipCatalogue>,
 }
 
 impl Field {
@@ -67,6 +72,8 @@ impl Field {
             rows_read: 0,
             next_sweep: 0,
             populations: None,
+            fleet: Fleet::default(),
+            catalogue: None,
         }
     }
 
@@ -122,11 +129,15 @@ impl Field {
             let before = *steps_left;
             self.step(watch)?;
             *steps_left -= 1;
-            if self.awake.is_empty() {
+            if let Err(error) = self.move_ships(watch) {
+                self.must_wake_all = true;
+                return Err(error);
+            }
+            if self.awake.is_empty() && self.fleet.is_empty() {
                 *steps_left = 0;
                 self.rows_read = 0;
             } else if let Some(period) =
-                watch.on_step(&mut self.tiles, *steps_left, self.awake_tiles)
+                watch.on_step(&mut self.tiles, &self.fleet, *steps_left, self.awake_tiles)
             {
                 *steps_left %= period;
             }
@@ -245,21 +256,37 @@ impl Field {
         if !self.must_wake_all {
             return Ok(());
         }
-        let (tiles, mut reaches) = (&mut self.tiles, Vec::new());
-        for tile in tiles.occupied().collect::<Vec<TileId>>() {
-            tiles.for_each_in_reach(tile, tiles.rows(tile).live_masks(), |_, reach| {
-                reaches.push(reach)
-            });
-            reaches.drain(..).try_for_each(|reach| wake(tiles, reach).map(drop))?;
+        self.put_back((0..self.fleet.len()).collect(), &mut CycleWatch::default())?;
+        for tile in self.tiles.occupied().collect::<Vec<TileId>>() {
+            self.wake_around(tile)?;
         }
-        let listed = (0..).zip(&mut tiles.regions).map(|(number, region)| AwakeRegion {
-            region: number,
-            tiles: *region.awake.tiles.get_mut(),
-        });
-        self.awake = listed.filter(|listed| listed.tiles != 0).collect();
-        self.count_awake_tiles();
+        self.relist_awake_regions();
         self.must_wake_all = false;
         Ok(())
+    }
+
+    /// Wakes every row that is within a step's reach of a live cell of `tile`. The caller must call
+    /// [`Field::relist_awake_regions`] before the next step.
+    pub fn wake_around(&mut self, tile: TileId) -> Result<()> {
+        let mut reaches = [None; 9];
+        let mut slots = reaches.iter_mut();
+        self.tiles.for_each_in_reach(tile, self.tiles.rows(tile).live_masks(), |_, reach| {
+            slots.next().into_iter().for_each(|slot| *slot = Some(reach));
+        });
+        for reach in reaches.into_iter().flatten() {
+            let woken = wake(&mut self.tiles, reach)?;
+            self.awake.extend(woken.map(|region| AwakeRegion { region, tiles: 0 }));
+        }
+        Ok(())
+    }
+
+    /// Brings the list of awake regions up to date, after tiles have been woken between steps.
+    pub fn relist_awake_regions(&mut self) {
+        for listed in &mut self.awake {
+            listed.tiles = *self.tiles.regions[listed.region as usize].awake.tiles.get_mut();
+        }
+        self.awake.sort_by_key(|listed| listed.region);
+        self.count_awake_tiles();
     }
 }
 

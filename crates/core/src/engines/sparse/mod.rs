@@ -14,6 +14,7 @@
 //! - [`kernel`] advances the awake rows of tiles, and [`task`] defines its input and output.
 //! - [`share`] is one thread's part of a step.
 //! - [`look`] computes the cells between two steps, and [`populations`] caches their counts.
+//! - On the infinite plane, [`traffic`] moves lone spaceships out of the tiles and into a [`fleet`].
 //! - [`cycle`] detects when the whole world repeats.
 //! - [`bounded`] and [`plane`] are the public engines, which copy cells in and out with the help of
 //!   [`import`] and [`tube`].
@@ -24,6 +25,7 @@ mod axis;
 mod bounded;
 mod cycle;
 mod field;
+mod fleet;
 mod import;
 mod kernel;
 mod look;
@@ -35,6 +37,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod traffic;
 mod tube;
 
 pub use activity::Activity;

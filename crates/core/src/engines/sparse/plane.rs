@@ -6,6 +6,7 @@ use super::field::Field;
 use super::kernel;
 use super::tiles::TileMap;
 use super::tube::TubeTiling;
+use crate::engines::spaceships::ShipCatalogue;
 use crate::{Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, Settings};
 
 /// The [`Sparse`](crate::Sparse) engine for the infinite plane. Tiles are allocated and freed as
@@ -39,7 +40,11 @@ impl SparsePlane {
             Some(tube) => tube.import(pattern, settings.max_memory)?,
             None => import(pattern, settings.max_memory)?,
         };
-        let field = Field::new(tiles, kernel::for_settings(settings)?, settings.workers.clone());
+        let mut field =
+            Field::new(tiles, kernel::for_settings(settings)?, settings.workers.clone());
+        if tube.is_none() {
+            field.catalogue = Some(ShipCatalogue::new(settings.any_rule().two_state_table()?));
+        }
         Ok(Self { field, isa: settings.isa, tube })
     }
 
@@ -114,11 +119,16 @@ impl PlaneEngine for SparsePlane {
                 None => pattern.add_rows(left, top, &rows.0[..SIDE]),
             }
         })?;
+        for ship in self.field.fleet.ships_after(self.field.behind) {
+            ship.cells().try_for_each(|cell| pattern.add(cell.x, cell.y, 1))?;
+        }
         Ok(Plane::Pattern(pattern))
     }
 
     fn population(&mut self) -> Result<u128> {
-        Ok((self.field.population()? / self.tube.map_or(1, TubeTiling::copies)).into())
+        let in_tiles = self.field.population()? / self.tube.map_or(1, TubeTiling::copies);
+        let ships = self.field.fleet.ships_after(self.field.behind);
+        Ok(u128::from(in_tiles) + ships.map(|ship| ship.cells().len() as u128).sum::<u128>())
     }
 
     fn isa(&self) -> Isa {

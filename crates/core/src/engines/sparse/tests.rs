@@ -138,6 +138,64 @@ proptest! {
     }
 }
 
+/// Returns a pattern of `count` objects, mostly spaceships, in any orientation and scattered over a
+/// square of `side` cells. Many fly alone for some legs before they meet something.
+fn scattered_objects(seed: u64, count: u64, side: u64) -> Pattern {
+    let mut pattern = Pattern::default();
+    for object in 0..count {
+        let random = |index: u64| crate::cells::soup::mix(seed ^ (4 * object + index));
+        let picture = OBJECTS[(random(0) % 8) as usize];
+        let [left, top] = [1, 2].map(|index| (random(index) % side) as i64);
+        let [flip_x, flip_y, turn] = [0, 1, 2].map(|bit| random(3) >> bit & 1 == 1);
+        for (y, row) in (0..).zip(picture.split('/')) {
+            for (x, _) in row.match_indices('*') {
+                let (x, y) =
+                    (if flip_x { -(x as i64) } else { x as i64 }, if flip_y { -y } else { y });
+                let (x, y) = if turn { (y, x) } else { (x, y) };
+                pattern.add(left + x - 300, top + y - 300, 1).unwrap();
+            }
+        }
+    }
+    pattern
+}
+
+#[test]
+fn spaceships_that_leave_the_tiles_still_meet_what_they_should() {
+    let (mut taken_out, mut put_back) = (0, 0);
+    for seed in 0..24u64 {
+        let pattern = scattered_objects(seed << 32, 20 + 10 * (seed % 8), 900);
+        let settings = Settings::default().with_workers(testing::workers(1 + seed as usize % 3));
+        let area = crate::Area { left: -1200, top: -1200, width: 2700, height: 2700 };
+        let mut dense = crate::Dense::new(pattern.to_board(area).unwrap(), &settings).unwrap();
+        let mut engine = SparsePlane::new(&pattern, &settings).unwrap();
+        engine.field.min_share = 1;
+        for generations in [193, 380, 5, 499, 97, 400] {
+            engine.advance(generations).unwrap();
+            dense.advance(generations).unwrap();
+            let expected = Pattern::from_board(dense.board(), area.left, area.top).unwrap();
+            assert_eq!(engine.cells().unwrap().into_pattern().unwrap(), expected, "seed {seed}");
+            assert_eq!(engine.population().unwrap(), dense.population().into());
+            let fleet = &engine.field.fleet;
+            taken_out += fleet.ships_after(0).count();
+            put_back += fleet.len() - fleet.ships_after(0).count();
+        }
+    }
+    assert!(taken_out > 500 && put_back > 500, "{taken_out} and {put_back}");
+}
+
+#[test]
+fn a_world_whose_tiles_repeat_is_not_jumped_through_while_a_spaceship_flies() {
+    let mut pattern = Pattern::default();
+    pattern.add_rows(10, 10, &[0b010, 0b100, 0b111]).unwrap();
+    pattern.add(-200, 0, 0x3FF).unwrap();
+    let mut engine = SparsePlane::new(&pattern, &Settings::default()).unwrap();
+    engine.advance(600_000).unwrap();
+    let cells = engine.cells().unwrap().into_pattern().unwrap();
+    let live = cells.bounding_box().unwrap();
+    assert_eq!(engine.field.fleet.len(), 1);
+    assert_eq!(live.top + live.height as i64, 150_013);
+}
+
 /// An observer that asks to stop at pseudo-random moments, which its seed determines.
 struct RandomStopper(AtomicU64);
 

@@ -101,6 +101,19 @@ impl TileMap {
         Ok(region.tiles[tile.index()].get_or_insert_with(|| Box::new(TileRows::EMPTY)))
     }
 
+    /// Removes all cells from `tile`, and frees its rows.
+    pub fn clear(&mut self, tile: TileId) {
+        let region = &mut self.regions[tile.region()];
+        region.occupied &= !(1 << tile.index());
+        self.allocated -= usize::from(region.tiles[tile.index()].take().is_some());
+    }
+
+    /// Returns the mask of the tiles that have live cells in the region at `position`, which need not
+    /// exist.
+    pub fn occupied_at(&self, position: (i64, i64)) -> u64 {
+        self.numbers.get(&position).map_or(0, |&number| self.regions[number as usize].occupied)
+    }
+
     /// Returns the column and the row of `tile` in the world, counted in tiles.
     pub fn position(&self, tile: TileId) -> (i64, i64) {
         let ((column, row), index) = (self.regions[tile.region()].position, tile.index());
