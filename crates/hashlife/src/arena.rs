@@ -12,6 +12,7 @@ const MIN_CAPACITY: usize = 1 << 10;
 /// The factor by which the allocation for entries exceeds their capacity, if memory allows. Pages
 /// cost nothing until they are touched, and the entries then seldom have to be moved.
 const OVERALLOCATION: usize = 8;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// The owner of a hash table's entries and slots. An entry has `WORDS` words, of which the first
 /// `KEY` are its key.
@@ -66,9 +67,10 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
     pub fn table(&mut self) -> InternTable<'_, KEY, WORDS> {
         const FITS: &str = "pages are aligned, and hold whole entries and slots";
         let entries = &mut self.entries[..self.capacity * 8 * WORDS];
+        let slots = &mut self.slots[..self.capacity * Self::SLOT_BYTES];
         InternTable {
             entries: <[_]>::mut_from_bytes(entries).expect(FITS),
-            slots: <[_]>::mut_from_bytes(&mut self.slots).expect(FITS),
+            slots: <[_]>::mut_from_bytes(slots).expect(FITS),
             number_mask: (self.capacity.next_power_of_two() - 1) as u32,
             reserved: &self.reserved,
         }
@@ -88,7 +90,12 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
         if added < self.capacity / 8 || !is_granted(added * Self::BYTES_PER_ENTRY) {
             return false;
         }
-        let Some(slots) = Pages::zeroed(capacity * Self::SLOT_BYTES) else { return false };
+        // Where memory is plentiful, one huge page is quicker to get than a few dozen small ones.
+        let unit = if max_bytes > 64 * HUGE_PAGE_BYTES { HUGE_PAGE_BYTES } else { 1 };
+        let pages = |bytes: usize| {
+            Pages::zeroed(if bytes < unit / 16 { bytes } else { bytes.next_multiple_of(unit) })
+        };
+        let Some(slots) = pages(capacity * Self::SLOT_BYTES) else { return false };
         let len = self.len();
         let needed = capacity * 8 * WORDS;
         if self.entries.len() < needed {
@@ -96,7 +103,7 @@ impl<const KEY: usize, const WORDS: usize> Arena<KEY, WORDS> {
             // leaves plenty for the rest of the process.
             let generous = (OVERALLOCATION * capacity).min(max_capacity) * 8 * WORDS;
             let bytes = if is_granted(3 * generous) { generous } else { needed };
-            let Some(mut entries) = Pages::zeroed(bytes) else { return false };
+            let Some(mut entries) = pages(bytes) else { return false };
             entries[..len * 8 * WORDS].copy_from_slice(&self.entries[..len * 8 * WORDS]);
             self.entries = entries;
         }

@@ -26,6 +26,12 @@ const BYTES_PER_BATCHED_NODE: usize = 256 << 10;
 /// takes less time than starting the threads.
 const BRANCHES_FOR_THREADS: usize = 1 << 16;
 
+/// The generations in the first step. Later steps double.
+const FIRST_STEP: u64 = 8;
+/// The most generations in the first step of a pattern that came as a quadtree. Such a pattern is
+/// likely to be large and regular, and every step, however short, must visit all of its nodes.
+const FIRST_STEP_OF_A_TREE: u64 = 4096;
+
 /// The engine for regular patterns and vast numbers of generations.
 ///
 /// It can advance by any `u64` number of generations while the pattern stays within 2^62 cells of
@@ -46,6 +52,8 @@ pub struct HashLife {
     level: u8,
     /// The number of generations since the cells were last set.
     age: u64,
+    /// The most generations that the first step may take, if the run is long.
+    longest_first_step: u64,
 }
 
 impl HashLife {
@@ -77,6 +85,7 @@ impl HashLife {
             root: 0,
             level: 6,
             age: 0,
+            longest_first_step: FIRST_STEP,
         };
         engine.replace_cells(cells)?;
         Ok(engine)
@@ -87,6 +96,8 @@ impl HashLife {
     pub fn replace_cells(&mut self, cells: &Plane) -> Result<()> {
         (self.root, self.level) = (0, 6);
         self.age = 0;
+        let is_tree = matches!(cells, Plane::Tree(_));
+        self.longest_first_step = if is_tree { FIRST_STEP_OF_A_TREE } else { FIRST_STEP };
         // Estimate the numbers of branches and leaves, so that the import seldom has to start
         // again.
         let estimate = match cells {
@@ -138,12 +149,13 @@ impl HashLife {
         generations: u64,
         observer: &dyn Observer,
     ) -> (u64, Result<()>) {
+        let first_step = (generations / 16).clamp(FIRST_STEP, self.longest_first_step);
         let mut done = 0;
         while done < generations && !observer.should_stop() {
             // Steps grow with the age, which shows progress early and costs little, since each
             // reuses the results of the last. The low bits of the count go first, because a short
             // step costs nearly as much as a long one once the pattern has grown.
-            let max_power = self.age.clamp(8, 1 << 61).ilog2();
+            let max_power = self.age.clamp(first_step, 1 << 61).ilog2();
             let power = max_power.min((generations - done).trailing_zeros()) as u8;
             match self.step(power, observer) {
                 Ok(()) => done += 1 << power,
