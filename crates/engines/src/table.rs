@@ -3,7 +3,8 @@
 use crate::auto::{AutoBoard, AutoPlane};
 use crate::entry::{Entry, GpuUse};
 use swarlife_core::{
-    Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane, Swar,
+    AnyRule, Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane,
+    Swar,
 };
 use swarlife_hashlife::HashLife;
 
@@ -109,6 +110,11 @@ const GPU: Entry = Entry {
     gpu: GpuUse::Always,
     ..BASE
 };
+
+/// Returns the fastest engine for `rule` among those that take no time to start.
+pub(crate) fn classic_for(rule: &AnyRule) -> Entry {
+    if rule.as_outer_totalistic().is_some() { SWAR } else { LOOKUP }
+}
 
 /// Returns the engines that run on any machine, from the simplest. That leaves out [`gpu()`].
 pub fn all() -> &'static [Entry] {

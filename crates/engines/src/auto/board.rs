@@ -1,13 +1,14 @@
 //! The `auto` engine on a bounded board. The dense engine or a GPU runs the board while it is busy,
-//! and the sparse engine takes over once it has settled.
+//! and the sparse engine takes over once it has settled. A very small job goes to a classic engine.
 //!
-//! The run is cut into *stretches* of generations. After each stretch, the three engines are
+//! The run is cut into *stretches* of generations. After each stretch, the engines are
 //! compared by their cost, whose unit is the time of one dense generation. Start reading at
 //! `AutoBoard::choose`.
 
 use super::costs::{handover_cost, sparse_cost};
 use super::offload::Offload;
 use super::repeats::RepeatWatch;
+use super::small_jobs::is_small;
 use std::time::Instant;
 use swarlife_core::{
     Activity, Board, Dense, DeviceInfo, Engine, Error, Halt, Isa, Observer, Result, Sampler,
@@ -30,52 +31,59 @@ const FULL_GPU_STRETCH: u64 = 245_760;
 const CLEAR_GAIN: f64 = 1.3;
 /// Runs with this many generations to go are watched for a cycle.
 const LONG_RUN: u64 = 1 << 17;
+/// A board of at most this many cells soon settles and is cheap to copy, so it is always watched for
+/// a cycle.
+const SMALL_BOARD: f64 = 65_536.0;
+/// The most cells that a classic engine is given, since it may need a second board.
+const MOST_CLASSIC_CELLS: f64 = 7e7;
 
 /// The engine that holds the board now.
 enum OnBoard {
-    Dense(Box<Dense>),
+    /// The sparse engine keeps its type, because it is asked how active the board is.
     Sparse(Box<Sparse>),
-    Gpu(Box<dyn Engine>),
+    Other(Choice, Box<dyn Engine>),
 }
 
 /// A kind of engine that the board can be moved to.
 #[derive(Clone, Copy, PartialEq)]
 enum Choice {
+    /// The SWAR engine, or the lookup engine if the rule is not outer-totalistic.
+    Classic,
     Dense,
     Sparse,
     Gpu,
 }
 
 impl OnBoard {
+    fn dense(board: Board, settings: &Settings) -> Result<Self> {
+        Ok(Self::Other(Choice::Dense, Box::new(Dense::new(board, settings)?)))
+    }
+
     fn engine(&self) -> &dyn Engine {
         match self {
-            Self::Dense(engine) => &**engine,
             Self::Sparse(engine) => &**engine,
-            Self::Gpu(engine) => &**engine,
+            Self::Other(_, engine) => &**engine,
         }
     }
 
     fn engine_mut(&mut self) -> &mut dyn Engine {
         match self {
-            Self::Dense(engine) => &mut **engine,
             Self::Sparse(engine) => &mut **engine,
-            Self::Gpu(engine) => &mut **engine,
+            Self::Other(_, engine) => &mut **engine,
         }
     }
 
     fn into_engine(self) -> Box<dyn Engine> {
         match self {
-            Self::Dense(engine) => engine,
             Self::Sparse(engine) => engine,
-            Self::Gpu(engine) => engine,
+            Self::Other(_, engine) => engine,
         }
     }
 
     fn choice(&self) -> Choice {
         match self {
-            Self::Dense(_) => Choice::Dense,
             Self::Sparse(_) => Choice::Sparse,
-            Self::Gpu(_) => Choice::Gpu,
+            Self::Other(choice, _) => *choice,
         }
     }
 }
@@ -87,6 +95,8 @@ pub(crate) struct AutoBoard {
     state: Option<OnBoard>,
     settings: Settings,
     cells: f64,
+    /// The number of cells when each row is rounded up to whole `u64`s.
+    padded_cells: f64,
     /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
     /// run out of memory.
     may_go_sparse: bool,
@@ -106,7 +116,8 @@ impl AutoBoard {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
-            state: Some(OnBoard::Dense(Box::new(Dense::new(board, settings)?))),
+            padded_cells: board.width().next_multiple_of(64) as f64 * board.height() as f64,
+            state: Some(OnBoard::dense(board, settings)?),
             settings: settings.clone(),
             cells,
             may_go_sparse: true,
@@ -130,10 +141,10 @@ impl AutoBoard {
     /// Returns whether reading the whole board now would cost little beside the generations since
     /// the engine was last chosen.
     fn is_board_cheap_to_read(&self) -> bool {
-        match self.state() {
-            OnBoard::Dense(_) => true,
-            OnBoard::Sparse(_) => false,
-            OnBoard::Gpu(_) => self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0,
+        match self.state().choice() {
+            Choice::Classic | Choice::Dense => true,
+            Choice::Sparse => false,
+            Choice::Gpu => self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0,
         }
     }
 
@@ -144,6 +155,13 @@ impl AutoBoard {
         let board = self.state.take().expect(HAS_A_STATE).into_engine().try_into_board()?;
         let started = match choice {
             Choice::Dense => Err(board),
+            Choice::Classic => {
+                let classic = crate::table::classic_for(&self.settings.any_rule());
+                match board.try_clone().and_then(|copy| classic.start(copy, &self.settings)) {
+                    Ok(engine) => Ok(OnBoard::Other(choice, engine)),
+                    Err(_) => Err(board),
+                }
+            }
             Choice::Sparse => match Sparse::try_new(board, &self.settings) {
                 Ok(engine) => Ok(OnBoard::Sparse(Box::new(engine))),
                 Err((board, _)) => {
@@ -154,7 +172,7 @@ impl AutoBoard {
             Choice::Gpu => match swarlife_gpu::try_start(board, &self.settings) {
                 Ok(engine) => {
                     self.last_gpu = engine.device().cloned();
-                    Ok(OnBoard::Gpu(engine))
+                    Ok(OnBoard::Other(choice, engine))
                 }
                 Err((board, error)) => {
                     self.offload.is_possible = false;
@@ -168,9 +186,7 @@ impl AutoBoard {
         };
         self.has_skipped_cells |= matches!(started, Ok(OnBoard::Sparse(_)));
         // Dense passed its checks when the run began, so it cannot fail now.
-        let dense =
-            |board| Dense::new(board, &self.settings).map(|it| OnBoard::Dense(Box::new(it)));
-        self.state = Some(started.or_else(dense)?);
+        self.state = Some(started.or_else(|board| OnBoard::dense(board, &self.settings))?);
         Ok(())
     }
 
@@ -195,6 +211,17 @@ impl AutoBoard {
         }))
     }
 
+    /// Returns whether a classic engine would do the `left` generations sooner than the dense one.
+    fn suits_a_classic(&self, left: u64) -> bool {
+        let rule = self.settings.any_rule();
+        let [earlier, now] = [self.age, left].map(|count| self.padded_cells * count as f64);
+        // Row by row, the many logic gates of a rule without symmetry are slower than a table.
+        let goes_row_by_row = !Dense::has_deep_halos(&self.settings);
+        self.padded_cells <= MOST_CLASSIC_CELLS
+            && (is_small(&rule, earlier, now)
+                || goes_row_by_row && rule.as_outer_totalistic().is_none())
+    }
+
     /// Moves to the fastest engine for the `left` generations to go, and sets when to choose again.
     fn choose(&mut self, left: u64, sampler: &Sampler<'_>, observer: &dyn Observer) -> Result<()> {
         let current = self.state().choice();
@@ -213,6 +240,10 @@ impl AutoBoard {
                 least_cost = cost;
             }
         }
+        let may_go_classic = current == Choice::Classic || self.age == 0;
+        if best == Choice::Dense && may_go_classic && self.suits_a_classic(left) {
+            best = Choice::Classic;
+        }
         if best == Choice::Dense
             && self.offload.has_gpu_proved_slower()
             && let Some(device) = self.last_gpu.take()
@@ -227,8 +258,10 @@ impl AutoBoard {
         }
 
         self.stretch = match (self.state().choice(), best == current) {
+            (Choice::Classic, _) => left.min(3840),
             // A dense stretch is a whole number of passes. On a small board, it is also a multiple
-            // of the commonest periods.
+            // of the commonest periods, once the board is no longer young.
+            (Choice::Dense, _) if self.cells <= SMALL_BOARD && self.age < 3840 => 256,
             (Choice::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0) as u64)
                 .next_multiple_of(256),
             (Choice::Sparse, false) => 8 * SPARSE_STEP,
@@ -311,8 +344,8 @@ impl Engine for AutoBoard {
             self.left_in_stretch = self.left_in_stretch.saturating_sub(advanced);
             self.age = self.age.saturating_add(advanced);
             if self.is_board_cheap_to_read()
-                && done >= 4096
-                && generations - done >= LONG_RUN
+                && done < generations
+                && (self.cells <= SMALL_BOARD || done >= 4096 && generations - done >= LONG_RUN)
                 && let Some(period) = watch.compare(
                     self.engine().try_board().map_err(Halt::at_an_unknown_generation)?,
                     done,

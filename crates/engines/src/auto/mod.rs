@@ -9,6 +9,7 @@ mod hot_plane;
 mod offload;
 mod plane;
 mod repeats;
+mod small_jobs;
 mod timings;
 mod trials;
 

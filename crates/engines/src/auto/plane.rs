@@ -5,11 +5,13 @@
 //! clock, but the resulting cells never do. Start reading at `AutoPlane::take_turn`.
 
 use super::hot_plane::HotPlane;
+use super::small_jobs::is_small;
 use super::trials::{LEAST_SLICE, Trials};
 use std::sync::Arc;
 use std::time::Instant;
 use swarlife_core::{
-    Error, Halt, Isa, Observer, Plane, PlaneEngine, Relay, Result, Sampler, Settings, SparsePlane,
+    Error, Halt, Isa, LiveSetPlane, Observer, Plane, PlaneEngine, Relay, Result, Sampler, Settings,
+    SparsePlane,
 };
 use swarlife_hashlife::HashLife;
 
@@ -21,11 +23,18 @@ const MOST_HOT_GENERATIONS: u64 = 1 << 14;
 /// pattern would leave the plane. At a few million a second, they already take many minutes.
 const MOST_SPARSE_GENERATIONS: u64 = 1 << 32;
 
+/// The greatest population that starts in the set engine, which keeps a list of the live cells. It
+/// does so only if the other engines would first have to find logic gates for its rule.
+const MOST_LISTED_CELLS: u64 = 1 << 16;
+/// The work of advancing one live cell in the set engine, as [`is_small`] counts it.
+const UPDATES_FOR_A_LISTED_CELL: f64 = 90.0;
+
 /// A function that returns the seconds since some fixed moment.
 type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 
 /// The engine that holds the cells now.
 enum OnPlane {
+    Set(Box<LiveSetPlane>),
     Hot(Box<HotPlane>),
     Sparse(Box<SparsePlane>),
     HashLife(Box<HashLife>),
@@ -38,6 +47,8 @@ pub(crate) struct AutoPlane {
     settings: Settings,
     clock: Clock,
     hot_generations: u64,
+    /// The work that the set engine has done, as [`is_small`] counts it.
+    set_updates: f64,
     /// The HashLife engine while another engine has the cells. It is kept so that its cached
     /// results are not lost.
     resting_hashlife: Option<Box<HashLife>>,
@@ -81,7 +92,11 @@ impl AutoPlane {
             OnPlane::HashLife(HashLife::new(&cells, settings)?.into())
         } else {
             let pattern = cells.into_pattern()?;
-            match HotPlane::new(&pattern, settings, &Sampler::never()) {
+            let is_listed = settings.any_rule().as_outer_totalistic().is_none()
+                && pattern.population() <= MOST_LISTED_CELLS;
+            let hot = || HotPlane::new(&pattern, settings, &Sampler::never());
+            match (!is_listed).then(hot).flatten() {
+                None if is_listed => OnPlane::Set(LiveSetPlane::new(&pattern, settings)?.into()),
                 Some(hot) => OnPlane::Hot(hot.into()),
                 None => OnPlane::Sparse(SparsePlane::new(&pattern, settings)?.into()),
             }
@@ -91,6 +106,7 @@ impl AutoPlane {
             settings: settings.clone(),
             clock,
             hot_generations: 0,
+            set_updates: 0.0,
             resting_hashlife: None,
             may_try_hashlife: true,
             trials: Trials::default(),
@@ -106,6 +122,17 @@ impl AutoPlane {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         match &mut self.state {
+            OnPlane::Set(set) => {
+                let population = set.population().map_err(|error| Halt::after(0, error))?;
+                // A pattern may grow, by at most a cell in each direction and generation.
+                let side = (population as f64).sqrt() + left as f64;
+                let updates = UPDATES_FOR_A_LISTED_CELL * side * side * left as f64;
+                if is_small(&self.settings.any_rule(), self.set_updates, updates) {
+                    self.set_updates += updates;
+                    return set.try_advance(left, sampler, observer);
+                }
+                Halt::check((0, self.move_to_a_board_or_tiles(sampler)))
+            }
             OnPlane::Hot(hot) => {
                 let generations = left.min(MOST_HOT_GENERATIONS - self.hot_generations);
                 let done = hot.advance(generations, &self.settings, sampler, observer)?;
@@ -113,7 +140,7 @@ impl AutoPlane {
                 let has_to_move = done < left && !observer.should_stop();
                 Halt::check((
                     done,
-                    if has_to_move { self.leave_the_board(sampler) } else { Ok(()) },
+                    if has_to_move { self.move_to_a_board_or_tiles(sampler) } else { Ok(()) },
                 ))
             }
             OnPlane::Sparse(sparse) => {
@@ -168,10 +195,9 @@ impl AutoPlane {
         }
     }
 
-    /// Moves the cells off the dense engine's board, once they have become too quiet for it or have
-    /// come near its edges. They go to a new dense board if that still pays, and otherwise to the
-    /// sparse engine.
-    fn leave_the_board(&mut self, sampler: &Sampler<'_>) -> Result<()> {
+    /// Moves the cells to a new dense board if that pays, and otherwise to the sparse engine. This is
+    /// done when they have outgrown the set engine, or a board has cooled or become too small.
+    fn move_to_a_board_or_tiles(&mut self, sampler: &Sampler<'_>) -> Result<()> {
         let pattern = self.cells()?.into_pattern()?;
         let is_young = self.hot_generations < MOST_HOT_GENERATIONS;
         self.state =
@@ -219,6 +245,7 @@ impl AutoPlane {
 impl PlaneEngine for AutoPlane {
     fn name(&self) -> &str {
         match &self.state {
+            OnPlane::Set(engine) => engine.name(),
             OnPlane::Hot(_) => crate::dense().name(),
             OnPlane::Sparse(engine) => engine.name(),
             OnPlane::HashLife(engine) => engine.name(),
@@ -247,6 +274,7 @@ impl PlaneEngine for AutoPlane {
 
     fn cells(&mut self) -> Result<Plane> {
         match &mut self.state {
+            OnPlane::Set(engine) => engine.cells(),
             OnPlane::Hot(hot) => hot.pattern().map(Plane::Pattern),
             OnPlane::Sparse(engine) => engine.cells(),
             OnPlane::HashLife(engine) => engine.cells(),
@@ -255,6 +283,7 @@ impl PlaneEngine for AutoPlane {
 
     fn population(&mut self) -> Result<u128> {
         match &mut self.state {
+            OnPlane::Set(engine) => engine.population(),
             OnPlane::Hot(hot) => Ok(hot.population().into()),
             OnPlane::Sparse(engine) => engine.population(),
             OnPlane::HashLife(engine) => engine.population(),

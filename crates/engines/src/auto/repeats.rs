@@ -2,7 +2,7 @@
 
 use swarlife_core::Board;
 
-/// A cycle detector. It keeps a copy of the board, and renews it when the generation has doubled.
+/// A cycle detector. It keeps a copy of the board, and renews it when the generation has grown by half.
 #[derive(Default)]
 pub struct RepeatWatch {
     copy: Option<Board>,
@@ -21,7 +21,7 @@ impl RepeatWatch {
     ) -> Option<u64> {
         if self.period.is_none() && self.copy.as_ref() == Some(board) {
             self.period = Some(generation - self.generation).filter(|&period| period > 0);
-        } else if self.period.is_none() && generation / 2 >= self.generation {
+        } else if self.period.is_none() && generation / 3 * 2 >= self.generation {
             // If there is no memory for a copy, the run simply computes every generation.
             let is_allowed = max_memory
                 .is_none_or(|limit| (board.width().div_ceil(8) * board.height()) as u64 <= limit);

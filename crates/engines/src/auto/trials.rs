@@ -15,13 +15,16 @@ const SHARE_OF_FUTURE: f64 = 0.02;
 /// which is only a guess. It is this many times the time so far, plus `FUTURE_WITHOUT_A_PAST`.
 const MOST_FUTURE_FOR_PAST: f64 = 4.0;
 const FUTURE_WITHOUT_A_PAST: f64 = 0.05;
-/// The share of the expected remaining time that may be spent on trying HashLife when the
-/// population stays the same, in place of `SHARE_OF_FUTURE`. Such a pattern has settled and at most
-/// sends out spaceships, which suits HashLife very well.
-const SHARE_OF_A_SETTLED_FUTURE: f64 = 0.4;
-/// The most seconds for trying HashLife that a pattern earns by growing, which will slow the sparse
+/// The share that replaces `SHARE_OF_FUTURE` when the population stays the same. Such a pattern has
+/// settled and at most sends out spaceships, which suits HashLife very well. It is also the most that
+/// a growing pattern gets.
+const SHARE_OF_A_SETTLED_FUTURE: f64 = 0.15;
+/// The most seconds of trials of HashLife that a pattern earns by growing, which will slow the sparse
 /// engine down.
 const MOST_CREDIT_FOR_GROWTH: f64 = 0.006;
+/// The factor by which the sparse engine's speed must rise between two time slices to show that its
+/// remaining time cannot be predicted yet.
+const SPEEDING_UP: f64 = 1.15;
 /// The time to move one live cell to HashLife and back. HashLife must be tried for several times as
 /// long as the move.
 const MOVING_A_CELL: f64 = 4e-8;
@@ -74,10 +77,12 @@ impl Trials {
             return false;
         }
         let (rate, left) = (done as f64 / seconds, left as f64);
+        let is_speeding_up = self.sparse_rate.is_none_or(|earlier| rate > SPEEDING_UP * earlier);
         self.sparse_rate = Some(rate);
         self.sparse_generations += done as f64;
         let population = population();
         let share = match self.populations {
+            _ if is_speeding_up => 0.0,
             earlier if earlier == [population; 2] => SHARE_OF_A_SETTLED_FUTURE,
             // A soup that is dying down is chaotic, and will need less than its present rate suggests.
             [older, old] if older > old && old > population => 0.0,
@@ -86,7 +91,8 @@ impl Trials {
         let mut future = share * left / rate;
         if population > self.record_population {
             let if_growing = future * (1.0 + left / self.sparse_generations / 2.0);
-            future = future.max(if_growing.min(MOST_CREDIT_FOR_GROWTH));
+            let most = MOST_CREDIT_FOR_GROWTH.min(SHARE_OF_A_SETTLED_FUTURE * left / rate);
+            future = future.max(if_growing.min(most));
         }
         self.populations = [self.populations[1], population];
         self.record_population = self.record_population.max(population);

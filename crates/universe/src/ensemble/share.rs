@@ -23,18 +23,24 @@ pub(super) fn searches(ensemble: &Ensemble) -> bool {
 /// Returns whether advancing this number of boards together is quicker than an engine for each.
 pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
     let Ensemble { size: (width, height), settings, .. } = ensemble;
-    let cells = width.saturating_mul(*height);
+    ensemble.engine == swarlife_engines::auto()
+        && !settings.device.names_a_gpu()
+        && width.saturating_mul(*height) <= 1 << 16
+        && boards >= fewest_for_a_batch(ensemble)
+}
+
+/// Returns the fewest boards for which a batch is quicker than an engine for each.
+fn fewest_for_a_batch(ensemble: &Ensemble) -> usize {
+    let Ensemble { size: (width, height), settings, .. } = ensemble;
+    let cells = width * height;
     // The speed of one board alone, as a percentage of a full batch's. A search is slowest alone,
     // because it looks at every generation.
     let speed_alone = match settings.topology {
-        _ if ensemble.until_cycle => 5,
+        _ if ensemble.until_cycle => 5 + cells / 2500,
         Topology::Plane | Topology::Torus => 10 + cells / 200,
         _ => 2 + cells / 2000,
     };
-    ensemble.engine == swarlife_engines::auto()
-        && !settings.device.names_a_gpu()
-        && cells <= 1 << 16
-        && 100 * boards > speed_alone * Batch::capacity(settings)
+    speed_alone * Batch::capacity(settings) / 100 + 1
 }
 
 /// The context in which one thread runs the boards that it has taken from a run of many.
@@ -74,7 +80,8 @@ impl Share<'_> {
     }
 
     /// Runs `boards` together in a [`Batch`]. After a search for cycles, each board is advanced to
-    /// the phase that it would have had at the end of a run on its own.
+    /// the phase that it would have had at the end of a run on its own. The last few boards of a
+    /// search start again, each with an engine of its own.
     fn run_batch(&self, mut boards: Vec<Board>) -> Result<Vec<Fate>> {
         let &Ensemble { size: (width, height), generations: limit, until_cycle, .. } =
             self.ensemble;
@@ -87,23 +94,26 @@ impl Share<'_> {
                 return Ok(boards.into_iter().map(|board| self.fate(board, limit, None)).collect());
             }
         };
-        let cycles =
-            batch.advance_to_cycles(&mut boards, searched, self.observer)?.ok_or(Error::Stopped)?;
+        let fewest = fewest_for_a_batch(self.ensemble);
+        let (cycles, given_up) =
+            batch.search_for_cycles(&mut boards, searched, fewest, self.observer)?;
         let finder = CycleFinder::new(width, height, &[]);
         let seen_at =
             |cycle: &Option<Cycle>| finder.end_of_search(cycle.filter(|_| until_cycle)?, limit);
         let ends: Vec<Option<u64>> = cycles.iter().map(seen_at).collect();
-        let to_go = cycles.iter().zip(&ends).map(|(cycle, end)| match cycle {
-            Some(cycle) => (end.unwrap_or(limit) - cycle.first_repeat()) % cycle.period,
+        let to_go = |index: usize| match cycles[index] {
+            Some(cycle) => (ends[index].unwrap_or(limit) - cycle.first_repeat()) % cycle.period,
+            None if given_up.contains(&index) => 0,
             None => limit - searched,
-        });
-        CoreError::stopped_unless(
-            batch.advance_each(boards.iter_mut().zip(to_go), self.observer)?,
-        )?;
-        let fate = |((board, cycle), end): ((Board, Option<Cycle>), Option<u64>)| {
-            self.fate(board, end.unwrap_or(limit), end.and(cycle))
         };
-        Ok(boards.into_iter().zip(cycles).zip(ends).map(fate).collect())
+        let jobs = boards.iter_mut().zip((0..cycles.len()).map(to_go));
+        CoreError::stopped_unless(batch.advance_each(jobs, self.observer)?)?;
+        let fate = |(index, board): (usize, Board)| match ends[index] {
+            Some(end) => Ok(self.fate(board, end, cycles[index])),
+            None if given_up.contains(&index) => self.run_alone(board),
+            None => Ok(self.fate(board, limit, None)),
+        };
+        boards.into_iter().enumerate().map(fate).collect()
     }
 
     /// Runs one board with an engine of its own.

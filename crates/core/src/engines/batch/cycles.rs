@@ -71,21 +71,39 @@ impl Batch {
         limit: u64,
         observer: &dyn Observer,
     ) -> Result<Option<Vec<Option<Cycle>>>> {
+        let search = self.search_for_cycles(boards, limit, 0, observer);
+        Error::unless_stopped(search.map(|(cycles, _)| cycles))
+    }
+
+    /// Searches as [`Batch::advance_to_cycles`] does, but gives up on the last boards once fewer than
+    /// `fewest` remain, since a batch takes as long for a few boards as for many.
+    ///
+    /// Returns the cycles, and the indices of the boards that were given up. Those are back at
+    /// generation 0. Fails with [`Error::Stopped`] if `observer` stops the search.
+    #[doc(hidden)]
+    pub fn search_for_cycles(
+        &mut self,
+        boards: &mut [Board],
+        limit: u64,
+        fewest: usize,
+        observer: &dyn Observer,
+    ) -> Result<(Vec<Option<Cycle>>, Vec<usize>)> {
         self.check_sizes(boards.iter())?;
-        let periods = self.find_periods(boards, limit, observer);
-        let cycles = periods.and_then(|found| self.find_transients(boards, found, limit, observer));
-        Error::unless_stopped(cycles)
+        let (found, given_up) = self.find_periods(boards, limit, fewest, observer)?;
+        Ok((self.find_transients(boards, found, limit, observer)?, given_up))
     }
 
     /// Finds the period of every board that is on a cycle by generation `limit`, with a period of
     /// at most `limit`. Those boards are left on their cycles, and all others at generation
-    /// `limit`.
+    /// `limit`. Also returns the indices of any boards that it gave up, as
+    /// [`Batch::search_for_cycles`] describes.
     fn find_periods(
         &mut self,
         boards: &mut [Board],
         limit: u64,
+        fewest: usize,
         observer: &dyn Observer,
-    ) -> Result<Vec<PeriodicBoard>> {
+    ) -> Result<(Vec<PeriodicBoard>, Vec<usize>)> {
         // Each board without a period yet: its index, its generation 0, and its cells at the start
         // of the previous round.
         let mut remaining = Vec::new();
@@ -145,7 +163,14 @@ impl Batch {
                 });
             }
             if is_last || remaining.is_empty() {
-                return Ok(found);
+                return Ok((found, Vec::new()));
+            }
+            if remaining.len() < fewest {
+                let give_up = |(index, start, _)| {
+                    boards[index] = start;
+                    index
+                };
+                return Ok((found, remaining.into_iter().map(give_up).collect()));
             }
             generation += length;
             last_length = length;

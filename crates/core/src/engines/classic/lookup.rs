@@ -96,12 +96,17 @@ fn eight_blocks(table: &BlockTable, rows: [u64; 4], shift: u32) -> u64 {
 
 /// Builds the table of the next state of every 4x4 block under `rule`.
 fn build_table(outcomes: &[bool; 512]) -> Box<BlockTable> {
+    // Three rows of four cells decide the two cells in their middle.
+    let pairs: [u8; 1 << 12] = std::array::from_fn(|rows| {
+        let outcome = |cells: usize| outcomes[cells & 7 | cells >> 1 & 0o70 | cells >> 2 & 0o700];
+        u8::from(outcome(rows)) | u8::from(outcome(rows >> 1)) << 1
+    });
     let mut table = Box::new([0; _]);
-    for (block, middle) in table.iter_mut().enumerate() {
-        for corner in [0, 1, 4, 5] {
-            let cells = block >> corner;
-            *middle |=
-                u8::from(outcomes[cells & 7 | cells >> 1 & 0o70 | cells >> 2 & 0o700]) << corner;
+    // The 16 blocks of a chunk differ only in their top row.
+    for (lower_rows, chunk) in table.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        let upper_pairs = &pairs[lower_rows % 256 * 16..][..16];
+        for (middle, upper_pair) in chunk.iter_mut().zip(upper_pairs) {
+            *middle = upper_pair | pairs[lower_rows] << 4;
         }
     }
     table
