@@ -57,7 +57,7 @@ pub use engines::sparse::{Activity, Sparse, SparsePlane};
 pub use engines::square::{Square, SquareStepper};
 pub use engines::{Engine, Halt, Observer, PlaneEngine, Settings};
 pub use error::{Error, Result};
-pub use rule::{AnyRule, Family, MapRule, Neighbourhood, Rule};
+pub use rule::{AnyRule, Family, MapRule, Neighbourhood, Rule, StateRule};
 pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
 #[doc(hidden)]
@@ -66,6 +66,17 @@ pub use system::memory::{Pages, available_memory, ensure_memory};
 pub use system::workers::Workers;
 #[doc(hidden)]
 pub use {
-    cells::area::Window, cells::quadtree::Part, cells::sorted, circuit::anneal, engines::Relay,
-    engines::RowEngine, engines::band::StartRowEngine, system::prefetch::prefetch,
+    cells::area::Window,
+    cells::planes::{BitPlanes, MOST_PLANES, plane_bits, planes_for},
+    cells::quadtree::Part,
+    cells::quadtree::{StateNode, StateTree},
+    cells::sorted,
+    cells::states::{PlaneWords, pack_states, unpack_states},
+    circuit::anneal,
+    engines::Relay,
+    engines::RowEngine,
+    engines::band::StartRowEngine,
+    engines::sparse_states::{SparseStates, SparseStatesPlane},
+    rule::states::file::MOST_RULE_FILE_BYTES,
+    system::prefetch::prefetch,
 };

@@ -135,7 +135,16 @@ pub fn cases(
 impl Case {
     /// Returns the board at generation 0.
     pub fn start(&self) -> Board {
-        self.soup.board(self.width, self.height, &Workers::one()).unwrap()
+        let mut board = self.soup.board(self.width, self.height, &Workers::one()).unwrap();
+        let states = self.rule.states() as u64;
+        for (x, y) in (0..self.height).flat_map(|y| (0..self.width).map(move |x| (x, y))) {
+            // With more than two states, half of the live cells get any state.
+            let random = crate::cells::soup::mix((x + 1000 * y) as u64);
+            if states > 2 && board.get(x, y) && random >> 63 == 1 {
+                board.set_state(x, y, (random % states) as u8).unwrap();
+            }
+        }
+        board
     }
 
     pub fn settings(&self) -> Settings {
@@ -164,4 +173,51 @@ impl Case {
         engine.advance(self.generations - first).unwrap();
         assert_eq!(*engine.board(), self.expected());
     }
+}
+
+/// Generates rules with more than two states: Generations, marked rules, and random tables.
+pub fn state_rules() -> impl Strategy<Value = AnyRule> {
+    let base = || "[0-8]{0,4}/[1-8]{1,3}|2-a3/2ce3|[1-4]{2}/[1-4]";
+    let states = select(&[3, 3, 4, 4, 5, 6, 9, 10, 18, 60, 100, 256]);
+    let marking = select(&["History", "Super", "Investigator"]);
+    let named = prop_oneof![
+        3 => (base(), states).prop_map(|(base, states)| format!("{base}/{states}")),
+        1 => "MAP[A-Z][A-Za-z0-9+]{5}([A-Za-z0-9+]{16})?/[3-7]",
+        2 => (base(), marking).prop_map(|(base, marking)| format!("{base}{marking}")),
+        1 => Just("WireWorld".to_owned()),
+    ];
+    let shapes = select(&[
+        "vonNeumann\nsymmetries:rotate4",
+        "Moore\nsymmetries:none",
+        "hexagonal\nsymmetries:rotate6reflect",
+    ]);
+    // The second kind of table sees only whether a neighbour is in state 1.
+    let lines = prop_oneof![
+        "([0-2],([0-2a-c],){8}[0-2]\n){1,12}",
+        "([0-2],[1q],[1r],[1s],[1t],1,1,1,1,[0-2]\n){1,2}"
+    ];
+    let table =
+        (3..7usize, shapes, lines).prop_map(|(states, shape, lines): (usize, _, String)| {
+            let quiet: String = (2..states).map(|state| format!(",{state}")).collect();
+            let variables = "var a={0,1}\nvar b={q,1}\nvar c={b}\nvar r={q}\nvar s={q}\nvar t={q}";
+            let inputs = if shape.starts_with('M') {
+                9
+            } else {
+                5 + 2 * usize::from(shape.starts_with('h'))
+            };
+            let cut = |line: &str| format!("{}{}\n", &line[..2 * inputs], &line[18..]);
+            let lines: String = lines.lines().map(cut).collect();
+            let head = format!("@RULE T\n@TABLE\nn_states:{states}\nneighborhood:{shape}");
+            AnyRule::from_rule_file(
+                &format!("{head}\nvar q={{0{quiet}}}\n{variables}\n{lines}"),
+                "T",
+            )
+            .unwrap()
+        });
+    prop_oneof![2 => named.prop_map(|text| text.parse().unwrap()), 1 => table]
+}
+
+/// Generates `cases` with a rule of more than two states in place of their own.
+pub fn with_state_rules(cases: impl Strategy<Value = Case>) -> impl Strategy<Value = Case> {
+    (cases, state_rules()).prop_map(|(case, rule)| Case { rule, ..case })
 }

@@ -1,5 +1,6 @@
 //! An entry in the table of engines, which says what an engine supports and how to start it.
 
+use crate::blinking::{Blinking, in_state_two};
 use crate::support::{Cause, Unsupported};
 use swarlife_core::{Board, Engine, Error, Family, Plane, PlaneEngine, Result, Settings, Topology};
 
@@ -17,7 +18,7 @@ pub struct Entry {
     pub(crate) families: &'static [Family],
     /// Whether the engine runs the bounded worlds other than the plane and the plain torus.
     pub(crate) runs_twisted_worlds: bool,
-    /// Whether the engine runs rules with B0 on a board. On the infinite plane, no engine can.
+    /// Whether the engine runs rules with B0 on a board.
     pub(crate) runs_b0: bool,
     /// Whether the engine runs worlds that are infinite in only one direction.
     pub(crate) runs_tubes: bool,
@@ -109,7 +110,9 @@ impl Entry {
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.supports_the_family(settings)?;
         self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
-        self.refuse_if(settings.any_rule().has_b0(), Cause::B0OnTheInfinitePlane)
+        let rule = settings.any_rule();
+        let is_emulated = rule.without_b0().is_some_and(|it| self.families.contains(&it.family()));
+        self.refuse_if(rule.has_b0() && !is_emulated, Cause::B0OnTheInfinitePlane)
     }
 
     fn supports_the_family(&self, settings: &Settings) -> Result<(), Unsupported> {
@@ -131,16 +134,28 @@ impl Entry {
     /// little memory.
     pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
         self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
+        board.check_states(settings.any_rule().states())?;
         self.on_board.ok_or_else(|| self.invalid(Cause::BoundedBoard))?(board, settings)
     }
 
     /// Starts the engine on the infinite plane. Fails as [`Entry::start`] does.
+    ///
+    /// Under a two-state rule with B0, the live cells are those that differ from empty space, as in Golly.
     pub fn start_on_plane(
         &self,
         cells: Plane,
         settings: &Settings,
     ) -> Result<Box<dyn PlaneEngine>> {
         self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
-        self.on_plane.ok_or_else(|| self.invalid(Cause::InfinitePlane))?(cells, settings)
+        let start = self.on_plane.ok_or_else(|| self.invalid(Cause::InfinitePlane))?;
+        cells.check_states(settings.any_rule().states())?;
+        let Some(rule) = settings.any_rule().without_b0() else { return start(cells, settings) };
+        self.supports_the_plane(settings).map_err(|refusal| self.invalid(refusal.cause))?;
+        let emulation = &settings.clone().with_any_rule(rule.clone());
+        if rule.states() == 2 {
+            return start(cells, emulation);
+        }
+        let cells = if settings.starts_at_an_odd_generation { in_state_two(cells)? } else { cells };
+        Ok(Box::new(Blinking(start(cells, emulation)?)))
     }
 }

@@ -20,8 +20,10 @@
 #![forbid(unsafe_code)]
 
 mod auto;
+mod blinking;
 mod cycle;
 mod entry;
+mod sparse_board;
 mod support;
 mod table;
 

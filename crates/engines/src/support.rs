@@ -25,7 +25,7 @@ pub enum Cause {
     Topology(Topology),
     /// A rule in which a cell with no neighbours is born.
     B0,
-    /// A rule with B0 on the infinite plane, which no engine can run.
+    /// A rule with B0 on the infinite plane, where the engine cannot emulate it.
     B0OnTheInfinitePlane,
     /// A world that is infinite in only one direction.
     Tube,

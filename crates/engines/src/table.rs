@@ -2,9 +2,10 @@
 
 use crate::auto::{AutoBoard, AutoPlane};
 use crate::entry::{Entry, GpuUse};
+use crate::sparse_board::start_sparse;
 use swarlife_core::{
-    AnyRule, Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Sparse, SparsePlane,
-    Swar,
+    AnyRule, Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, SparsePlane,
+    SparseStatesPlane, Swar,
 };
 use swarlife_hashlife::HashLife;
 
@@ -21,9 +22,12 @@ const BASE: Entry = Entry {
     gpu: GpuUse::Never,
 };
 
+const EVERY_FAMILY: &[Family] = &[Family::OuterTotalistic, Family::Map, Family::ManyStates];
+
 const AUTO: Entry = Entry {
     name: "auto",
     description: "Whichever is fastest, as the pattern changes",
+    families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(AutoBoard::new(board, settings)?))),
     on_plane: Some(|cells, settings| match settings.tube {
         Some(_) => SPARSE.start_on_plane(cells, settings),
@@ -39,6 +43,7 @@ const AUTO: Entry = Entry {
 const NAIVE: Entry = Entry {
     name: "naive",
     description: "The reference: one cell at a time, on one thread",
+    families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(Naive::new(board, settings)?))),
     on_plane: Some(|cells, settings| Ok(Box::new(NaivePlane::new(cells, settings)?))),
     runs_twisted_worlds: true,
@@ -78,6 +83,7 @@ const SWAR: Entry = Entry {
 const DENSE: Entry = Entry {
     name: "dense",
     description: "Every cell, with vector instructions: for busy boards",
+    families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(Dense::new(board, settings)?))),
     runs_twisted_worlds: true,
     runs_b0: true,
@@ -87,9 +93,13 @@ const DENSE: Entry = Entry {
 const SPARSE: Entry = Entry {
     name: "sparse",
     description: "Tiles that sleep: for boards where little moves, and the infinite plane",
-    on_board: Some(|board, settings| Ok(Box::new(Sparse::new(board, settings)?))),
-    on_plane: Some(|cells, settings| {
-        Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?))
+    families: EVERY_FAMILY,
+    on_board: Some(
+        |board, settings| Ok(start_sparse(board, settings).map_err(|(_, error)| error)?),
+    ),
+    on_plane: Some(|cells, settings| match settings.any_rule().states() {
+        2 => Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?)),
+        _ => Ok(Box::new(SparseStatesPlane::new(cells, settings)?)),
     }),
     runs_tubes: true,
     ..BASE
@@ -98,6 +108,7 @@ const SPARSE: Entry = Entry {
 const HASHLIFE: Entry = Entry {
     name: "hashlife",
     description: "Remembers squares: for regular patterns on the infinite plane",
+    families: EVERY_FAMILY,
     on_plane: Some(|cells, settings| Ok(Box::new(HashLife::new(&cells, settings)?))),
     ..BASE
 };
@@ -176,7 +187,7 @@ mod tests {
             Topology::Sphere,
         ];
         let mut broken = Vec::new();
-        for rule in ["B3/S23", "B03/S23", "B2/S34H", "B13/S02V"] {
+        for rule in ["B3/S23", "B03/S23", "B03/S238", "B2/S34H", "B13/S02V", "/2/3"] {
             let settings = Settings::default().with_rule(rule.parse().unwrap());
             let starts =
                 entry.start_on_plane(Plane::Pattern(Default::default()), &settings).is_ok();
@@ -228,7 +239,7 @@ mod tests {
     fn a_false_claim_is_caught() {
         assert_eq!(
             broken_claims(Entry { runs_b0: true, ..SPARSE }),
-            ["B03/S23 plane", "B03/S23 torus"]
+            ["B03/S23 plane", "B03/S23 torus", "B03/S238 plane", "B03/S238 torus"]
         );
     }
 }

@@ -7,8 +7,8 @@ use crate::Bounds;
 use crate::live::board_area;
 use std::convert::Infallible;
 use swarlife_core::{
-    Area, Board, Density, Digest, Pattern, Plane, Quadtree, Result, Topology, Viewport, Window,
-    Workers, ensure_memory,
+    Area, BitPlanes, Board, Density, Digest, Pattern, Plane, Quadtree, Result, Topology, Viewport,
+    Window, Workers, ensure_memory,
 };
 
 /// The cells of a world.
@@ -78,6 +78,16 @@ impl CellsView<'_> {
         }
     }
 
+    /// Returns the number of cells in each state from 1 on, up to the highest that any cell has. Fails if
+    /// memory is short.
+    pub fn cells_by_state(self) -> Result<Vec<u128>> {
+        match self {
+            Self::Board(board) => Ok(board.cells_by_state()),
+            Self::Pattern(pattern) => Ok(pattern.cells_by_state()),
+            Self::Tree(tree) => tree.cells_by_state(),
+        }
+    }
+
     /// Returns a hash of the cells. For a pattern this builds a quadtree, so it can fail for lack
     /// of memory.
     pub fn digest(self, workers: &Workers) -> Result<Digest> {
@@ -102,6 +112,16 @@ impl CellsView<'_> {
 /// In these methods a board's top left cell is at (0, 0).
 #[doc(hidden)]
 impl CellsView<'_> {
+    /// Returns a view of each bit plane of the cells. The first is `self`, and has the cells whose state
+    /// is not 0.
+    pub fn planes(self) -> Vec<Self> {
+        match self {
+            Self::Board(board) => board.planes().map(Self::Board).collect(),
+            Self::Pattern(pattern) => pattern.planes().map(Self::Pattern).collect(),
+            Self::Tree(tree) => tree.planes().map(Self::Tree).collect(),
+        }
+    }
+
     /// Returns the smallest area that holds the live cells, or `None` if there are none.
     pub fn bounding_box(self) -> Option<Area> {
         match self {
@@ -137,6 +157,12 @@ impl CellsView<'_> {
         if let Self::Pattern(pattern) = self {
             return pattern.to_board(area);
         }
+        let planes = self.planes().into_iter().map(|plane| plane.window_of_one_plane(area));
+        planes.collect::<Result<_>>().map(Board::from_planes)
+    }
+
+    /// Does what [`CellsView::window`] does for a board or a tree, but ignores any states above 1.
+    fn window_of_one_plane(self, area: Area) -> Result<Board> {
         let mut window = Window::new(area)?;
         if let Self::Board(board) = self {
             window.add_rows_of_board((board.width(), board.height()), |y| board.row_words(y));
@@ -176,11 +202,13 @@ impl CellsView<'_> {
             Self::Board(board) => Cells::Board(board.try_clone()?),
             Self::Tree(tree) => Cells::Tree(tree.clone()),
             Self::Pattern(pattern) => {
-                let mut copy = Pattern::default();
-                for ((column, row), block) in pattern.blocks() {
-                    copy.add_rows(64 * column, 64 * row, block)?;
-                }
-                Cells::Pattern(copy)
+                Cells::Pattern(pattern.try_map_planes(|plane| -> Result<_> {
+                    let mut copy = Pattern::default();
+                    for ((column, row), block) in plane.blocks() {
+                        copy.add_rows(64 * column, 64 * row, block)?;
+                    }
+                    Ok(copy)
+                })?)
             }
         })
     }

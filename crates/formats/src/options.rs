@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::notation::{parse_rule, split_rule};
 use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion, WorldRule};
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use swarlife_core::{AnyRule, Rule, Topology, Tube};
 
 /// Options that say how to read a file and where to put its cells. By default the file alone
@@ -26,6 +27,14 @@ pub struct ReadOptions {
     /// [`Metadata::any_rule`](crate::Metadata::any_rule) and
     /// [`Metadata::tube`](crate::Metadata::tube).
     pub takes_any_world: bool,
+    /// Whether to accept a file whose rule has more than two states. This has no effect without
+    /// `takes_any_world`. A caller that sets it must keep the cells' states.
+    pub takes_many_states: bool,
+    /// Whether a file under a History rule keeps its seven states. Otherwise it is read under the
+    /// two-state rule, if it can be.
+    pub keep_marks: bool,
+    /// The folders in which to look, in order, for the file of a rule that is given by name.
+    pub rule_folders: Vec<PathBuf>,
     /// The width and height of the board, unless a rule's suffix gives them.
     pub size: Option<(usize, usize)>,
     /// The topology to give the board. If the board already has one of the same name, it keeps its

@@ -1,7 +1,8 @@
-//! Copies cells between the store and a [`Pattern`] or a [`Quadtree`]. The store's leaves are 16x16
+//! Copies two-state cells between the store and a [`Pattern`] or a [`Quadtree`]. The store's leaves are 16x16
 //! cells, and a `Quadtree`'s are 8x8.
 
-use crate::store::{Id, LEAF, LEAF_LEVEL, NodeScratch, Nodes};
+use crate::leaves::BIT_LEAF_LEVEL;
+use crate::store::{Id, LEAF, NodeScratch, Nodes};
 use crate::table::Full;
 use rustc_hash::FxHashMap;
 use swarlife_core::{
@@ -89,7 +90,7 @@ fn import_tree(
     for &node in tree.nodes() {
         ids.push(match node {
             Node::Leaf(_) => 0,
-            Node::Branch { level: LEAF_LEVEL, quarters } => {
+            Node::Branch { level: BIT_LEAF_LEVEL, quarters } => {
                 let quarters = quarters.map(cells);
                 let row = |y: usize| {
                     u16::from_le_bytes([quarters[y / 8 * 2][y % 8], quarters[y / 8 * 2 + 1][y % 8]])
@@ -103,7 +104,7 @@ fn import_tree(
     }
     let mut root = ids[tree.nodes().len()];
     let mut level = tree.nodes().last().map_or(6, |root| root.level());
-    if level == LEAF_LEVEL {
+    if level == BIT_LEAF_LEVEL {
         // The root is a single leaf, so centre its cells in a square of four leaves.
         let rows = nodes.rows(root);
         let mut quarters = [0; 4];
@@ -116,7 +117,7 @@ fn import_tree(
         }
         (root, level) = (nodes.branch(scratch, quarters)?, level + 1);
     }
-    if level == LEAF_LEVEL + 1 {
+    if level == BIT_LEAF_LEVEL + 1 {
         (root, level) = (nodes.with_margin(scratch, root)?, level + 1);
     }
     Ok((root, level))

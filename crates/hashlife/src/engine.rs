@@ -5,11 +5,13 @@
 
 use crate::collect::collect;
 use crate::convert::{NotImported, export, export_pattern, import, out_of_reach};
+use crate::convert_states;
 use crate::evolve::{Batching, StepAttempt, Unfinished};
+use crate::leaves::LeafStepper;
 use crate::store::{Id, NodeScratch, Store};
 use swarlife_core::{
     Error, Halt, Isa, Observer, Pattern, Plane, PlaneEngine, Quadtree, Result, Sampler, Settings,
-    SquareStepper, Workers, available_memory,
+    Workers, available_memory,
 };
 
 /// The default limits on how many nodes the recursion works on at once. Larger batches measured no
@@ -40,7 +42,7 @@ const FIRST_STEP_OF_A_TREE: u64 = 4096;
 pub struct HashLife {
     store: Store,
     /// The base case of the recursion, which advances four leaves.
-    stepper: SquareStepper,
+    stepper: LeafStepper,
     isa: Isa,
     workers: Workers,
     batching: Batching,
@@ -66,13 +68,13 @@ impl HashLife {
     pub fn new(cells: &Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         settings.check_no_tube("HashLife")?;
-        let stepper = SquareStepper::new(settings)?;
+        let stepper = LeafStepper::new(settings)?;
         let limit = settings
             .max_memory
             .or_else(|| Some(available_memory()? / 4 * 3))
             .map_or(usize::MAX, |bytes| bytes as usize);
-        let store =
-            Store::new(limit).ok_or_else(|| Error::out_of_memory("HashLife", 1 << 20, None))?;
+        let store = Store::new(limit, stepper.leaf_level())
+            .ok_or_else(|| Error::out_of_memory("HashLife", 1 << 20, None))?;
         let batch = (limit / BYTES_PER_BATCHED_NODE).clamp(1, WIDE.batch);
         let batching = Batching { batch, ..WIDE };
         let mut engine = Self {
@@ -98,6 +100,12 @@ impl HashLife {
         self.age = 0;
         let is_tree = matches!(cells, Plane::Tree(_));
         self.longest_first_step = if is_tree { FIRST_STEP_OF_A_TREE } else { FIRST_STEP };
+        cells.check_states(self.stepper.states())?;
+        let zipped = match (&self.stepper, cells) {
+            (LeafStepper::Bits(_), _) => None,
+            (_, Plane::Tree(tree)) => Some(tree.zipped()?),
+            (_, Plane::Pattern(pattern)) => Some(Quadtree::from_pattern(pattern)?.zipped()?),
+        };
         // Estimate the numbers of branches and leaves, so that the import seldom has to start
         // again.
         let estimate = match cells {
@@ -113,7 +121,10 @@ impl HashLife {
         let mut may_collect = true;
         loop {
             let nodes = self.store.nodes();
-            let outcome = nodes.pool.with_scratch(|scratch| import(nodes, scratch, cells));
+            let outcome = nodes.pool.with_scratch(|scratch| match &zipped {
+                Some(tree) => Ok(convert_states::import(nodes, scratch, tree)?),
+                None => import(nodes, scratch, cells),
+            });
             // Discard whatever an unfinished import left on the stack.
             self.store.pool.take_held();
             match outcome {
@@ -137,7 +148,20 @@ impl HashLife {
     /// Returns the live cells as a [`Pattern`], or `None` if they take more than `most_blocks`
     /// blocks of 64x64 cells or do not fit in memory.
     pub fn to_pattern(&mut self, most_blocks: usize) -> Option<Pattern> {
+        if let LeafStepper::States(_) = self.stepper {
+            let tree = self.to_tree().ok().filter(|it| it.expanded_blocks() <= most_blocks as u64);
+            return tree?.to_pattern().ok();
+        }
         export_pattern(self.store.nodes(), self.root, self.level, most_blocks)
+    }
+
+    fn to_tree(&mut self) -> Result<Quadtree> {
+        match self.stepper {
+            LeafStepper::Bits(_) => export(self.store.nodes(), self.root, self.level),
+            LeafStepper::States(_) => {
+                convert_states::export(self.store.nodes(), self.root, self.level)
+            }
+        }
     }
 
     /// Advances by `generations`, or until `observer` asks to stop or an error occurs. Returns the
@@ -291,7 +315,7 @@ impl PlaneEngine for HashLife {
     }
 
     fn cells(&mut self) -> Result<Plane> {
-        export(self.store.nodes(), self.root, self.level).map(Plane::Tree)
+        self.to_tree().map(Plane::Tree)
     }
 
     fn isa(&self) -> Isa {

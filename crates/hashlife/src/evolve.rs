@@ -9,12 +9,13 @@
 //! indices into the stack of a thread's [`NodeScratch`]. Start reading at
 //! [`StepAttempt::push_results`].
 
-use crate::store::{Id, LEAF_LEVEL, Memo, NodeScratch, Nodes};
+use crate::leaves::LeafStepper;
+use crate::store::{Id, Memo, NodeScratch, Nodes};
 use crate::table::Full;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use swarlife_core::{Observer, SquareStepper, Workers};
+use swarlife_core::{Observer, Workers};
 
 /// The number of nodes that a thread advances before it asks the observer again whether to stop.
 const STOP_CHECK_INTERVAL: usize = 512;
@@ -55,7 +56,7 @@ pub(crate) struct Batching {
 /// The state that all threads share during one attempt at a step of 2^`power` generations.
 pub(crate) struct StepAttempt<'a> {
     pub nodes: Nodes<'a>,
-    pub stepper: &'a SquareStepper,
+    pub stepper: &'a LeafStepper,
     pub observer: &'a dyn Observer,
     pub workers: &'a Workers,
     pub batching: Batching,
@@ -173,7 +174,7 @@ impl StepAttempt<'_> {
             return Err(Unfinished::Abandoned);
         }
         scratch.stack[squares.clone()].iter().for_each(|&id| nodes.prefetch_quarters(id, level));
-        if level == LEAF_LEVEL + 1 {
+        if level == self.nodes.leaf_level + 1 {
             for index in squares.clone() {
                 let leaves = nodes.quarters(scratch.stack[index]);
                 self.queue_leaf_middle(scratch, leaves, 1 << (step_tag - 1));
@@ -218,7 +219,7 @@ impl StepAttempt<'_> {
                 (0..9)
                     .for_each(|index| self.queue_middle(scratch, square(&grid, index), level - 1));
             }
-            return Ok(if level == LEAF_LEVEL + 2 {
+            return Ok(if level == self.nodes.leaf_level + 2 {
                 nodes.push_leaves(scratch)
             } else {
                 nodes.push_branches(scratch)
@@ -270,7 +271,7 @@ impl StepAttempt<'_> {
     /// `quarters`. `level` is the level of that square.
     #[inline(always)]
     fn queue_middle(&self, scratch: &mut NodeScratch, quarters: [Id; 4], level: u8) {
-        if level == LEAF_LEVEL + 1 {
+        if level == self.nodes.leaf_level + 1 {
             self.queue_leaf_middle(scratch, quarters, 0);
         } else {
             let inner =
@@ -279,10 +280,10 @@ impl StepAttempt<'_> {
         }
     }
 
-    /// Queues the leaf that is the middle of four `leaves` after `generations`, which is at most 8.
+    /// Queues the leaf that is the middle of four `leaves` after `generations`.
     #[inline(never)]
     fn queue_leaf_middle(&self, scratch: &mut NodeScratch, leaves: [Id; 4], generations: u32) {
         let rows = leaves.map(|leaf| self.nodes.rows(leaf));
-        self.nodes.queue_leaf(scratch, self.stepper.centre_after(rows.each_ref(), generations));
+        self.nodes.queue_leaf(scratch, self.stepper.centre_after(rows, generations));
     }
 }

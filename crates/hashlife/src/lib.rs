@@ -18,14 +18,17 @@
 //! To read the source, start with `store`, which defines the nodes, and then `evolve`, which is the
 //! recursion. `engine` chooses the steps and retries one when memory runs out. `table` is the
 //! concurrent hash table of nodes, `arena` owns its memory, `collect` is the garbage collector, and
-//! `convert` copies cells in and out.
+//! `convert` copies cells in and out. `leaves` and `convert_states` have what differs when a rule has
+//! more than two states.
 #![forbid(unsafe_code)]
 
 mod arena;
 mod collect;
 mod convert;
+mod convert_states;
 mod engine;
 mod evolve;
+mod leaves;
 mod store;
 mod table;
 

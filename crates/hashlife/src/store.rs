@@ -1,6 +1,6 @@
 //! The nodes of the quadtree, in which each distinct square of cells is stored once.
 //!
-//! A node of *level* n is a square of 2^n cells a side. A *leaf* holds 16x16 cells. A *branch*
+//! A node of *level* n is a square of 2^n cells a side. A *leaf* holds 32 bytes of cells. A *branch*
 //! holds the identifiers of its four quarters and a [`Memo`] of its *result*, which is its middle
 //! half some generations later.
 //!
@@ -19,8 +19,6 @@ pub(crate) type Id = u32;
 
 /// The bit of an [`Id`] that marks a leaf. The other bits are the node's number in its table.
 pub(crate) const LEAF: Id = 1 << 31;
-/// The level of a leaf. Leaves are 16x16 cells, so that four of them fill the vector registers.
-pub(crate) const LEAF_LEVEL: u8 = 4;
 
 /// The cached *result* of a non-leaf node: its middle half, some generations later. It is stored in
 /// the word after the node's four quarters.
@@ -99,23 +97,31 @@ pub(crate) struct Store {
     pub pool: ScratchPool,
     /// The memory limit for the tables of branches and of leaves together, in bytes.
     pub limit: usize,
+    /// The base-2 logarithm of a leaf's side.
+    leaf_level: u8,
 }
 
 impl Store {
     /// Returns empty tables of nodes that may grow to `limit` bytes, or `None` if they cannot be
     /// allocated.
-    pub fn new(limit: usize) -> Option<Self> {
+    pub fn new(limit: usize, leaf_level: u8) -> Option<Self> {
         Some(Self {
             branches: Arena::new()?,
             leaves: Arena::new()?,
             pool: ScratchPool::default(),
             limit,
+            leaf_level,
         })
     }
 
     /// Returns a view of the tables through which many threads can read and add nodes.
     pub fn nodes(&mut self) -> Nodes<'_> {
-        Nodes { branches: self.branches.table(), leaves: self.leaves.table(), pool: &self.pool }
+        Nodes {
+            branches: self.branches.table(),
+            leaves: self.leaves.table(),
+            pool: &self.pool,
+            leaf_level: self.leaf_level,
+        }
     }
 
     /// Tries to make space for the given numbers of additional branches and leaves. Returns false
@@ -151,6 +157,8 @@ pub(crate) struct Nodes<'a> {
     branches: InternTable<'a, 2, 3>,
     leaves: InternTable<'a, 4, 4>,
     pub pool: &'a ScratchPool,
+    /// The base-2 logarithm of a leaf's side.
+    pub leaf_level: u8,
 }
 
 impl Nodes<'_> {
@@ -181,7 +189,7 @@ impl Nodes<'_> {
     /// Prefetches the four quarters of the branch `id`, whose level is `level`.
     #[inline(always)]
     pub fn prefetch_quarters(&self, id: Id, level: u8) {
-        if level == LEAF_LEVEL + 1 {
+        if level == self.leaf_level + 1 {
             self.quarters(id).into_iter().for_each(|leaf| self.leaves.prefetch(leaf & !LEAF));
         } else {
             self.quarters(id).into_iter().for_each(|branch| self.branches.prefetch(branch));

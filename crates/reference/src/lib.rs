@@ -2,7 +2,7 @@
 //!
 //! Every swarlife engine is tested against this crate, so it shares no code with them and makes no
 //! attempt to be fast. Start at [`Grid::next`], which advances a bounded grid. [`Plane`] is the
-//! infinite plane.
+//! infinite plane, and [`StateRule`] has the rules with more than two states.
 //!
 //! ```
 //! use swarlife_reference::{Edges, Grid, Rule};
@@ -15,9 +15,11 @@
 
 mod edges;
 mod plane;
+mod states;
 
 pub use edges::Edges;
 pub use plane::{Extent, Plane};
+pub use states::{StateBlock, StatePlane, StateRule};
 
 use std::collections::BTreeSet;
 

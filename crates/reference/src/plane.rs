@@ -63,7 +63,7 @@ pub enum Extent {
 impl Extent {
     /// Returns the coordinate of the cell that appears at `place`, or `None` if that is beyond a
     /// wall.
-    fn cell_at(self, place: i64) -> Option<i64> {
+    pub(crate) fn cell_at(self, place: i64) -> Option<i64> {
         match self {
             Self::Endless => Some(place),
             Self::Walled(first, last) => Some(place).filter(|place| (first..=last).contains(place)),

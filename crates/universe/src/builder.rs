@@ -244,6 +244,7 @@ impl Builder {
     fn options(&self) -> ReadOptions {
         let mut options = self.world.clone();
         options.takes_any_world = true;
+        options.takes_many_states = true;
         if let Some(rule) = &self.rule {
             let mut world = options.given_rule().unwrap_or_default();
             world.rule = rule.clone();

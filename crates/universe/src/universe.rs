@@ -265,6 +265,7 @@ impl Universe {
         on_board: impl FnOnce(Board, &Settings) -> swarlife_core::Result<Box<dyn Engine>>,
         on_plane: impl FnOnce(Plane, &Settings) -> swarlife_core::Result<Box<dyn PlaneEngine>>,
     ) -> swarlife_core::Result<()> {
+        self.settings.starts_at_an_odd_generation = self.generation() % 2 == 1;
         let settings = &self.settings;
         self.storage = match std::mem::replace(&mut self.storage, CellStorage::Lost) {
             CellStorage::Plain(cells) => match cells.into_plane() {

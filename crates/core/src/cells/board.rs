@@ -1,7 +1,8 @@
 //! [`Board`], a bounded rectangle of cells that is stored row by row, with one bit for each cell.
 
+use super::planes::{are_same_planes, has_bit_planes};
 use crate::system::memory::Words;
-use crate::{Error, Result};
+use crate::{BitPlanes, Error, Result};
 use bitvec::prelude::{BitSlice, Lsb0};
 use bitvec::view::BitView;
 use std::fmt;
@@ -11,12 +12,19 @@ use std::fmt;
 /// Each row takes a whole number of `u64` words, with the leftmost cell in the least significant
 /// bit. The bits past the width are always 0.
 ///
+/// Under a rule with more than two states, a cell is *alive* if its state is not 0, and the rows hold
+/// only that. [`Board::state`] and [`Board::set_state`] read and write the states.
+///
 /// Like indexing a slice, a method that is given a cell or a row outside the board panics.
 pub struct Board {
     width: usize,
     height: usize,
     words: Words,
+    /// The further bits of each cell, if there are more than two states.
+    higher: Vec<Board>,
 }
+
+has_bit_planes!(Board);
 
 impl Board {
     /// Creates a board of dead cells.
@@ -28,7 +36,7 @@ impl Board {
         }
         let count = width.div_ceil(64) as u128 * height as u128;
         let words = Words::zeroed(count, || format!("a {width}x{height} board"))?;
-        Ok(Self { width, height, words })
+        Ok(Self { width, height, words, higher: Vec::new() })
     }
 
     /// Creates a board that is `width` cells wide from packed rows, without copying `words`.
@@ -45,7 +53,7 @@ impl Board {
                 words.len()
             )));
         }
-        let mut board = Self { width, height, words: Words::Heap(words) };
+        let mut board = Self { width, height, words: Words::Heap(words), higher: Vec::new() };
         for y in 0..height {
             board.edit_row_words(y, |_| ());
         }
@@ -56,9 +64,11 @@ impl Board {
     ///
     /// `Board` does not implement `Clone`, because a second large board may well not fit.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::new(self.width, self.height)?;
-        copy.words.copy_from_slice(&self.words);
-        Ok(copy)
+        self.try_map_planes(|plane| {
+            let mut copy = Self::new(self.width, self.height)?;
+            copy.words.copy_from_slice(&plane.words);
+            Ok(copy)
+        })
     }
 
     /// Returns the number of cells in a row.
@@ -77,10 +87,11 @@ impl Board {
         self.row(y)[x]
     }
 
-    /// Makes the cell at (`x`, `y`) alive or dead.
+    /// Makes the cell at (`x`, `y`) alive or dead, which are the states 1 and 0.
     #[inline]
     pub fn set(&mut self, x: usize, y: usize, alive: bool) {
         self.row_mut(y).set(x, alive);
+        self.higher.iter_mut().for_each(|plane| plane.row_mut(y).set(x, false));
     }
 
     /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`.
@@ -159,6 +170,11 @@ impl Board {
     pub(crate) fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
+
+    /// Returns the packed words of every bit plane, as [`Board::words_mut`] does for plane 0.
+    pub(crate) fn words_of_planes_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
+        std::iter::once(&mut *self.words).chain(self.higher.iter_mut().map(Self::words_mut))
+    }
 }
 
 /// Clears the bits past `width` in the last word of a row.
@@ -177,7 +193,10 @@ pub(crate) fn last_word_mask(width: usize) -> u64 {
 
 impl PartialEq for Board {
     fn eq(&self, other: &Self) -> bool {
-        self.width == other.width && *self.words == *other.words
+        let is_empty = |plane: &Self| plane.words.iter().all(|&word| word == 0);
+        self.width == other.width
+            && *self.words == *other.words
+            && are_same_planes([&self.higher, &other.higher], is_empty)
     }
 }
 
@@ -188,8 +207,12 @@ impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Board {}x{}", self.width, self.height)?;
         for y in 0..self.height.min(32) {
-            let row: String =
-                self.row(y).iter().take(96).map(|cell| if *cell { '*' } else { '.' }).collect();
+            let symbol = |x| match self.state(x, y) {
+                0 => '.',
+                1 => '*',
+                state => char::from_digit(state.into(), 36).unwrap_or('#'),
+            };
+            let row: String = (0..self.width.min(96)).map(symbol).collect();
             write!(f, "\n{row}")?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use crate::cells::soup::mix;
 use crate::simd::{Word, WordJob};
-use crate::{Board, Isa, Workers};
+use crate::{BitPlanes, Board, Isa, Workers};
 use std::fmt;
 use std::ops::Range;
 use twox_hash::XxHash3_64;
@@ -19,6 +19,12 @@ impl Digest {
     /// is the wrapping sum of [`Board::digest_term`] over all of its rows.
     pub(crate) fn of_rows(width: usize, height: usize, terms: u64) -> Self {
         Self(hash(&[width as u64, height as u64, terms]))
+    }
+
+    /// Returns the digest of cells on the infinite plane, given this digest of their lower bit planes
+    /// and the digest of plane number `index`, which must not be empty.
+    pub(crate) fn with_plane(self, index: u64, plane: Self) -> Self {
+        Self(hash(&[self.0, index, plane.0]))
     }
 
     /// Returns the digest as the number whose hexadecimal digits it prints.
@@ -57,10 +63,18 @@ impl Board {
     /// process. `first` is the number that the first of `rows` has on the whole board, of which
     /// this board may be only a part.
     pub(crate) fn digest_term(&self, rows: Range<usize>, first: usize, workers: &Workers) -> u64 {
-        self.sum_bands(rows, workers, |skipped, band| {
-            let numbered = band.chunks(self.stride()).zip((first + skipped) as u64..);
-            numbered.map(|(row, y)| mix(hash(row) ^ mix(y))).fold(0, u64::wrapping_add)
-        })
+        let term_of_plane = |(index, plane): (u64, &Self)| {
+            plane.sum_bands(rows.clone(), workers, |skipped, band| {
+                // A higher bit plane adds nothing where it is empty, so that cells in the states 0
+                // and 1 have the same digest under every rule.
+                let numbered = band.chunks(self.stride()).zip((first + skipped) as u64..);
+                numbered
+                    .filter(|(row, _)| index == 0 || row.iter().any(|&word| word != 0))
+                    .map(|(row, y)| mix(hash(row) ^ mix(y ^ index << 60)))
+                    .fold(0, u64::wrapping_add)
+            })
+        };
+        (0..).zip(self.planes()).map(term_of_plane).fold(0, u64::wrapping_add)
     }
 
     /// Splits `rows` into bands, measures the bands in parallel, and returns the wrapping sum.

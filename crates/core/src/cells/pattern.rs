@@ -1,6 +1,7 @@
 //! [`Pattern`], which stores the live cells of the infinite plane in a hash map of 64x64 blocks.
 
-use crate::{Area, Board, Error, Result, Window, ensure_memory};
+use super::planes::{are_same_planes, has_bit_planes};
+use crate::{Area, BitPlanes, Board, Error, Result, Window, ensure_memory};
 use rustc_hash::FxHashMap;
 
 /// A square of 64 rows of 64 cells. Each row has its leftmost cell in the least significant bit.
@@ -9,13 +10,20 @@ pub type Block = [u64; 64];
 /// A set of live cells anywhere on the infinite plane. `x` grows to the right and `y` downwards.
 ///
 /// A pattern stores only the 64x64 blocks that have been written, so empty space costs nothing.
+///
+/// Under a rule with more than two states, a cell is *alive* if its state is not 0, and the blocks hold
+/// only that. [`Pattern::state`] and [`Pattern::set_state`] read and write the states.
 #[derive(Debug, Default)]
 pub struct Pattern {
     /// The stored blocks, each with its column and row. Those are counted in blocks, not cells.
     blocks: Vec<((i64, i64), Block)>,
     /// A map from a block's column and row to its index in `blocks`.
     index: FxHashMap<(i64, i64), usize>,
+    /// The further bits of each cell, if there are more than two states.
+    higher: Vec<Pattern>,
 }
+
+has_bit_planes!(Pattern);
 
 impl Pattern {
     /// The limit on coordinates, which run from `-REACH` to `REACH - 1` on both axes.
@@ -32,6 +40,11 @@ impl Pattern {
     /// Copies the live cells of `board` to a new pattern, with the board's top left cell at
     /// (`left`, `top`).
     pub fn from_board(board: &Board, left: i64, top: i64) -> Result<Self> {
+        board.try_map_planes(|plane| Self::from_one_plane(plane, left, top))
+    }
+
+    /// Does what [`Pattern::from_board`] does, but ignores any states above 1.
+    fn from_one_plane(board: &Board, left: i64, top: i64) -> Result<Self> {
         let mut pattern = Self::default();
         for (y, band) in (top..).step_by(64).zip(board.words().chunks(64 * board.stride())) {
             for (x, column) in (left..).step_by(64).zip(0..board.stride()) {
@@ -46,17 +59,31 @@ impl Pattern {
 
     /// Copies the cells in `area` to a new board of that size. Cells outside `area` are left out.
     pub fn to_board(&self, area: Area) -> Result<Board> {
-        let mut window = Window::new(area)?;
-        for ((column, row), block) in self.blocks() {
-            (64 * row..).zip(block).for_each(|(y, &bits)| window.add(64 * column, y, bits));
-        }
-        Ok(window.into_board())
+        self.try_map_planes(|plane| {
+            let mut window = Window::new(area)?;
+            for ((column, row), block) in plane.blocks() {
+                (64 * row..).zip(block).for_each(|(y, &bits)| window.add(64 * column, y, bits));
+            }
+            Ok(window.into_board())
+        })
     }
 
     /// Returns whether the cell at (`x`, `y`) is alive.
     pub fn get(&self, x: i64, y: i64) -> bool {
+        self.word_at(x, y) >> (x & 63) & 1 == 1
+    }
+
+    /// Returns the word of a block that holds the cell at (`x`, `y`).
+    pub(super) fn word_at(&self, x: i64, y: i64) -> u64 {
         let block = self.index.get(&(x >> 6, y >> 6));
-        block.is_some_and(|&block| self.blocks[block].1[(y & 63) as usize] >> (x & 63) & 1 == 1)
+        block.map_or(0, |&block| self.blocks[block].1[(y & 63) as usize])
+    }
+
+    /// Clears the bit of the cell at (`x`, `y`) in this one bit plane.
+    pub(super) fn remove(&mut self, x: i64, y: i64) {
+        if let Some(&block) = self.index.get(&(x >> 6, y >> 6)) {
+            self.blocks[block].1[(y & 63) as usize] &= !(1 << (x & 63));
+        }
     }
 
     /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`.
@@ -188,6 +215,7 @@ impl Pattern {
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.words().eq(other.words())
+            && are_same_planes([&self.higher, &other.higher], |plane| plane.population() == 0)
     }
 }
 

@@ -17,6 +17,7 @@ pub mod sampler;
 mod settings;
 mod spaceships;
 pub mod sparse;
+pub mod sparse_states;
 pub mod square;
 mod traits;
 

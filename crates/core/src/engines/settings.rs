@@ -28,6 +28,10 @@ pub struct Settings {
     pub max_memory: Option<u64>,
     /// The GPU for the engines that can use one. By default they use none.
     pub device: Device,
+    /// Whether the cells that an engine starts from are at an odd generation. That matters only on the
+    /// infinite plane, to a rule with B0 whose empty space blinks.
+    #[doc(hidden)]
+    pub starts_at_an_odd_generation: bool,
 }
 
 impl Settings {

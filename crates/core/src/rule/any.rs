@@ -1,6 +1,7 @@
 //! [`AnyRule`], which holds a rule of any family, and the parser that chooses the family.
 
-use super::{MapRule, Neighbourhood, hensel, names, parse};
+use super::truth::truth_of;
+use super::{MapRule, Neighbourhood, StateRule, hensel, names, parse, states, wolfram};
 use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
@@ -8,8 +9,7 @@ use std::str::FromStr;
 /// A rule of any kind that swarlife runs, whether or not it is outer-totalistic.
 ///
 /// [`Rule`] will only ever count neighbours, so that no engine can mistake another kind of rule for
-/// one that it knows. Other kinds are variants of this type, and future variants may have more than
-/// two states.
+/// one that it knows. Other kinds are variants of this type.
 ///
 /// ```
 /// use swarlife_core::AnyRule;
@@ -25,6 +25,8 @@ pub enum AnyRule {
     OuterTotalistic(Rule),
     /// A two-state rule that also depends on the positions of the live neighbours.
     Map(MapRule),
+    /// A rule with more than two states.
+    ManyStates(StateRule),
 }
 
 /// A kind of rule. Each engine declares the families that it runs, and is given no others.
@@ -35,6 +37,8 @@ pub enum Family {
     OuterTotalistic,
     /// The rules of [`AnyRule::Map`].
     Map,
+    /// The rules of [`AnyRule::ManyStates`].
+    ManyStates,
 }
 
 impl Family {
@@ -49,11 +53,29 @@ impl fmt::Display for Family {
         f.write_str(match self {
             Self::OuterTotalistic => "outer-totalistic rules",
             Self::Map => "isotropic and MAP rules",
+            Self::ManyStates => "rules with more than two states",
         })
     }
 }
 
 impl AnyRule {
+    /// Returns the two-state rule in which `outcome(block)` is the next state of the centre of a 3x3
+    /// block, whose cell at (x, y) is bit 3y + x.
+    pub(crate) fn of_outcomes(outcome: impl Fn(usize) -> bool) -> Self {
+        let rule = MapRule(truth_of(outcome));
+        rule.as_outer_totalistic().map_or(Self::Map(rule), Self::OuterTotalistic)
+    }
+
+    /// Returns the number of states that a cell can have, from 2 to 256.
+    pub fn states(&self) -> usize {
+        self.as_many_states().map_or(2, StateRule::states)
+    }
+
+    /// Returns the rule as a [`StateRule`], or `None` if it has two states.
+    pub fn as_many_states(&self) -> Option<&StateRule> {
+        if let Self::ManyStates(rule) = self { Some(rule) } else { None }
+    }
+
     /// Returns the rule as a [`Rule`], or `None` if it is not outer-totalistic.
     pub fn as_outer_totalistic(&self) -> Option<Rule> {
         if let Self::OuterTotalistic(rule) = self { Some(*rule) } else { None }
@@ -77,15 +99,16 @@ impl AnyRule {
         match self {
             Self::OuterTotalistic(rule) => rule.next_state(false, 0),
             Self::Map(rule) => rule.outcome(0),
+            Self::ManyStates(rule) => rule.next_state([0; 9]) != 0,
         }
     }
 
-    /// Returns the kind of rule that this is: outer-totalistic, or dependent on the neighbours'
-    /// positions.
+    /// Returns the kind of rule that this is, such as outer-totalistic.
     pub fn family(&self) -> Family {
         match self {
             Self::OuterTotalistic(_) => Family::OuterTotalistic,
             Self::Map(_) => Family::Map,
+            Self::ManyStates(_) => Family::ManyStates,
         }
     }
 
@@ -99,6 +122,10 @@ impl AnyRule {
         match self {
             Self::OuterTotalistic(rule) => Ok(rule.outcomes()),
             Self::Map(rule) => Ok(std::array::from_fn(|block| rule.outcome(block))),
+            Self::ManyStates(rule) => Err(Error::Unsupported(format!(
+                "{rule} has {} states, and this works only with two",
+                rule.states()
+            ))),
         }
     }
 }
@@ -120,11 +147,22 @@ impl FromStr for AnyRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse_two_states(text)
+            .or_else(|error| states::parse(text.trim()).unwrap_or(Err(error)))
+    }
+}
+
+impl AnyRule {
+    /// Parses any spelling of a rule that names no other states than alive and dead.
+    pub(super) fn parse_two_states(text: &str) -> Result<Self, Error> {
         let text = names::look_up(text.trim()).unwrap_or(text);
         let totalistic_error = match text.parse::<Rule>() {
             Ok(rule) => return Ok(rule.into()),
             Err(error) => error,
         };
+        if let Some(rule) = wolfram::parse(text.trim()) {
+            return rule.map(|rule| Self::of_outcomes(|block| rule.outcome(block)));
+        }
         let (trimmed, indentation) = (text.trim(), text.len() - text.trim_start().len());
         let parsed = match trimmed.split_at_checked(3) {
             Some((word, digits)) if word.eq_ignore_ascii_case("MAP") => MapRule::parse(digits)
@@ -141,7 +179,7 @@ impl FromStr for AnyRule {
                 reason: format!("at character {place}{found}, {reason}"),
             }
         })?;
-        Ok(rule.as_outer_totalistic().map_or(Self::Map(rule), Self::OuterTotalistic))
+        Ok(Self::of_outcomes(|block| rule.outcome(block)))
     }
 }
 
@@ -149,7 +187,11 @@ impl fmt::Display for AnyRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OuterTotalistic(rule) => rule.fmt(f),
-            Self::Map(rule) => rule.fmt(f),
+            Self::Map(rule) => match wolfram::number_of(rule) {
+                Some(number) => write!(f, "W{number}"),
+                None => rule.fmt(f),
+            },
+            Self::ManyStates(rule) => rule.fmt(f),
         }
     }
 }
@@ -194,7 +236,6 @@ mod tests {
             ("B2a/S3H", "MAP"),
             ("MAPAA?AAA", "character 6 ('?')"),
             ("MAPAAAA", "this has 4"),
-            ("B2-a/S12/3", "Generations"),
             ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
             ("Nonesuch", "expected a rule"),
         ];

@@ -9,10 +9,11 @@ use super::costs::{handover_cost, sparse_cost};
 use super::offload::Offload;
 use super::repeats::RepeatWatch;
 use super::small_jobs::is_small;
+use crate::sparse_board::{SparseEngine, start_sparse};
 use std::time::Instant;
 use swarlife_core::{
     Activity, Board, Dense, DeviceInfo, Engine, Error, Halt, Isa, Observer, Result, Sampler,
-    Settings, Sparse,
+    Settings,
 };
 
 /// The cell updates that the dense engine does before the choice of engine is reconsidered. Fewer
@@ -40,7 +41,7 @@ const MOST_CLASSIC_CELLS: f64 = 7e7;
 /// The engine that holds the board now.
 enum OnBoard {
     /// The sparse engine keeps its type, because it is asked how active the board is.
-    Sparse(Box<Sparse>),
+    Sparse(Box<dyn SparseEngine>),
     Other(Choice, Box<dyn Engine>),
 }
 
@@ -97,6 +98,8 @@ pub(crate) struct AutoBoard {
     cells: f64,
     /// The number of cells when each row is rounded up to whole `u64`s.
     padded_cells: f64,
+    /// Roughly how many times longer the dense engine may take for a cell than under a two-state rule.
+    slowness: f64,
     /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
     /// run out of memory.
     may_go_sparse: bool,
@@ -116,6 +119,7 @@ impl AutoBoard {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
+            slowness: if settings.any_rule().states() > 2 { 100.0 } else { 1.0 },
             padded_cells: board.width().next_multiple_of(64) as f64 * board.height() as f64,
             state: Some(OnBoard::dense(board, settings)?),
             settings: settings.clone(),
@@ -162,8 +166,8 @@ impl AutoBoard {
                     Err(_) => Err(board),
                 }
             }
-            Choice::Sparse => match Sparse::try_new(board, &self.settings) {
-                Ok(engine) => Ok(OnBoard::Sparse(Box::new(engine))),
+            Choice::Sparse => match start_sparse(board, &self.settings) {
+                Ok(engine) => Ok(OnBoard::Sparse(engine)),
                 Err((board, _)) => {
                     self.may_go_sparse = false;
                     Err(board)
@@ -199,7 +203,7 @@ impl AutoBoard {
         }
         if !self.may_go_sparse
             || !self.is_board_cheap_to_read()
-            || self.cells * left as f64 <= LEAST_UPDATES_LEFT
+            || self.cells * self.slowness * left as f64 <= LEAST_UPDATES_LEFT
         {
             return Ok(f64::INFINITY);
         }
@@ -218,6 +222,7 @@ impl AutoBoard {
         // Row by row, the many logic gates of a rule without symmetry are slower than a table.
         let goes_row_by_row = !Dense::has_deep_halos(&self.settings);
         self.padded_cells <= MOST_CLASSIC_CELLS
+            && rule.states() == 2
             && (is_small(&rule, earlier, now)
                 || goes_row_by_row && rule.as_outer_totalistic().is_none())
     }
@@ -262,7 +267,8 @@ impl AutoBoard {
             // A dense stretch is a whole number of passes. On a small board, it is also a multiple
             // of the commonest periods, once the board is no longer young.
             (Choice::Dense, _) if self.cells <= SMALL_BOARD && self.age < 3840 => 256,
-            (Choice::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells).clamp(256.0, 3840.0) as u64)
+            (Choice::Dense, _) => ((UPDATES_IN_A_STRETCH / self.cells / self.slowness)
+                .clamp(256.0, 3840.0) as u64)
                 .next_multiple_of(256),
             (Choice::Sparse, false) => 8 * SPARSE_STEP,
             // The sparse engine tracks its activity as it runs, so frequent comparisons cost

@@ -2,9 +2,6 @@
 
 use swarlife_core::{Activity, Sampler, Settings};
 
-/// The time of a generation with the sparse engine when it must compute every tile, relative to the
-/// dense engine.
-const SPARSE_GENERATION: f64 = 2.6;
 /// The time to move a board that is full of cells into the sparse engine and back, in generations
 /// of the dense engine.
 const HANDOVER: f64 = 40.0;
@@ -30,7 +27,10 @@ pub fn sparse_cost(
 ) -> f64 {
     let [sparse, dense] =
         [SPARSE_SAMPLE, DENSE_SAMPLE].map(|cost| 1.0 + cost / sampler.every().get() as f64);
-    activity.awake * SPARSE_GENERATION * (0.95 + 0.05 * busy_threads(cells, settings)) * sparse
+    activity.awake
+        * Activity::COST_WHEN_ALL_AWAKE
+        * (0.95 + 0.05 * busy_threads(cells, settings))
+        * sparse
         / dense
 }
 

@@ -10,14 +10,10 @@ use super::trials::{LEAST_SLICE, Trials};
 use std::sync::Arc;
 use std::time::Instant;
 use swarlife_core::{
-    Error, Halt, Isa, LiveSetPlane, Observer, Plane, PlaneEngine, Relay, Result, Sampler, Settings,
-    SparsePlane,
+    Error, Family, Halt, Isa, LiveSetPlane, Observer, Pattern, Plane, PlaneEngine, Relay, Result,
+    Sampler, Settings,
 };
 use swarlife_hashlife::HashLife;
-
-/// The most generations that the dense engine runs. A pattern that is still busy after them may be
-/// regular, so HashLife must be tried on it.
-const MOST_HOT_GENERATIONS: u64 = 1 << 14;
 
 /// The most generations that the sparse engine is asked to finish when HashLife finds that the
 /// pattern would leave the plane. At a few million a second, they already take many minutes.
@@ -36,7 +32,7 @@ type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 enum OnPlane {
     Set(Box<LiveSetPlane>),
     Hot(Box<HotPlane>),
-    Sparse(Box<SparsePlane>),
+    Sparse(Box<dyn PlaneEngine>),
     HashLife(Box<HashLife>),
 }
 
@@ -80,6 +76,18 @@ fn expands_beyond(cells: &Plane, most_blocks: impl Fn(u64) -> u64) -> bool {
     matches!(cells, Plane::Tree(tree) if tree.expanded_blocks() > most_blocks(tree.nodes().len() as u64))
 }
 
+/// Returns the most generations that the dense engine runs. A pattern that is still busy after them may be
+/// regular, so HashLife must get its trials. Under a rule file, most patterns are.
+fn most_hot_generations(settings: &Settings) -> u64 {
+    let has_a_file =
+        settings.any_rule().as_many_states().is_some_and(|it| it.rule_file().is_some());
+    if has_a_file { 128 } else { 1 << 14 }
+}
+
+fn start_sparse(pattern: Pattern, settings: &Settings) -> Result<Box<dyn PlaneEngine>> {
+    crate::sparse().start_on_plane(Plane::Pattern(pattern), settings)
+}
+
 impl AutoPlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         let start = Instant::now();
@@ -92,13 +100,13 @@ impl AutoPlane {
             OnPlane::HashLife(HashLife::new(&cells, settings)?.into())
         } else {
             let pattern = cells.into_pattern()?;
-            let is_listed = settings.any_rule().as_outer_totalistic().is_none()
+            let is_listed = settings.any_rule().family() == Family::Map
                 && pattern.population() <= MOST_LISTED_CELLS;
             let hot = || HotPlane::new(&pattern, settings, &Sampler::never());
             match (!is_listed).then(hot).flatten() {
                 None if is_listed => OnPlane::Set(LiveSetPlane::new(&pattern, settings)?.into()),
                 Some(hot) => OnPlane::Hot(hot.into()),
-                None => OnPlane::Sparse(SparsePlane::new(&pattern, settings)?.into()),
+                None => OnPlane::Sparse(start_sparse(pattern, settings)?),
             }
         };
         Ok(Self {
@@ -134,7 +142,8 @@ impl AutoPlane {
                 Halt::check((0, self.move_to_a_board_or_tiles(sampler)))
             }
             OnPlane::Hot(hot) => {
-                let generations = left.min(MOST_HOT_GENERATIONS - self.hot_generations);
+                let generations =
+                    left.min(most_hot_generations(&self.settings) - self.hot_generations);
                 let done = hot.advance(generations, &self.settings, sampler, observer)?;
                 self.hot_generations += done;
                 let has_to_move = done < left && !observer.should_stop();
@@ -199,11 +208,11 @@ impl AutoPlane {
     /// done when they have outgrown the set engine, or a board has cooled or become too small.
     fn move_to_a_board_or_tiles(&mut self, sampler: &Sampler<'_>) -> Result<()> {
         let pattern = self.cells()?.into_pattern()?;
-        let is_young = self.hot_generations < MOST_HOT_GENERATIONS;
+        let is_young = self.hot_generations < most_hot_generations(&self.settings);
         self.state =
             match is_young.then(|| HotPlane::new(&pattern, &self.settings, sampler)).flatten() {
                 Some(wider) => OnPlane::Hot(wider.into()),
-                None => OnPlane::Sparse(SparsePlane::new(&pattern, &self.settings)?.into()),
+                None => OnPlane::Sparse(start_sparse(pattern, &self.settings)?),
             };
         Ok(())
     }
@@ -229,12 +238,12 @@ impl AutoPlane {
                 hashlife.cells().ok().filter(|cells| !expands_beyond(cells, |nodes| 16 * nodes));
             cells?.into_pattern().ok()
         });
-        let Some(sparse) = pattern.and_then(|it| SparsePlane::new(&it, &self.settings).ok()) else {
+        let Some(sparse) = pattern.and_then(|it| start_sparse(it, &self.settings).ok()) else {
             self.trials.end();
             return false;
         };
         if let OnPlane::HashLife(hashlife) =
-            std::mem::replace(&mut self.state, OnPlane::Sparse(sparse.into()))
+            std::mem::replace(&mut self.state, OnPlane::Sparse(sparse))
         {
             self.resting_hashlife = self.may_try_hashlife.then_some(hashlife);
         }
@@ -306,7 +315,7 @@ impl PlaneEngine for AutoPlane {
 mod tests {
     use super::*;
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-    use swarlife_core::Pattern;
+    use swarlife_core::SparsePlane;
 
     fn acorn() -> Pattern {
         let mut pattern = Pattern::default();

@@ -69,7 +69,7 @@ impl Share<'_> {
         if self.observer.should_stop() {
             return Err(Error::Stopped);
         }
-        if suits_a_batch(self.ensemble, cells.len()) {
+        if self.settings.any_rule().states() == 2 && suits_a_batch(self.ensemble, cells.len()) {
             return self.run_batch(cells.into_iter().map(board).collect::<Result<_>>()?);
         }
         cells.into_iter().map(|cells| self.run_alone(board(cells)?)).collect()

@@ -105,7 +105,7 @@ impl TreeBuilder {
         if level > Quadtree::HIGHEST_LEVEL {
             return Err(Pattern::out_of_reach());
         }
-        Ok(Quadtree { nodes: keep_reachable(self.nodes, root) })
+        Ok(Quadtree { nodes: keep_reachable(self.nodes, root), higher: Vec::new() })
     }
 }
 

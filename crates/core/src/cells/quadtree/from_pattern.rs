@@ -6,7 +6,7 @@
 use super::{Node, Quadtree, TreeBuilder, branch_digest};
 use crate::cells::digest::hash;
 use crate::cells::soup::mix;
-use crate::{Block, Digest, Error, Pattern, Result};
+use crate::{BitPlanes, Block, Digest, Error, Pattern, Result};
 use rustc_hash::FxHashMap;
 
 /// A square of cells for which [`Pattern::fold`] asks its callback to compute a value. The square
@@ -66,6 +66,9 @@ impl Pattern {
     /// Returns a hash of the live cells and their positions. It equals the digest of a [`Quadtree`]
     /// of the same cells.
     pub fn digest(&self) -> Result<Digest> {
+        if !self.higher_planes().is_empty() {
+            return Ok(Quadtree::from_pattern(self)?.digest());
+        }
         let (root, level) = self.fold(|part| match part {
             Part::Block(block) => fold_square(block, 0, 6, &mut |node| {
                 Ok(match node {
@@ -83,6 +86,11 @@ impl Pattern {
 impl Quadtree {
     /// Builds a quadtree of the cells in `pattern`.
     pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
+        pattern.try_map_planes(Self::from_one_plane)
+    }
+
+    /// Does what [`Quadtree::from_pattern`] does, but ignores any states above 1.
+    fn from_one_plane(pattern: &Pattern) -> Result<Self> {
         let mut builder = TreeBuilder::default();
         let mut add = |node| {
             builder.add(match node {

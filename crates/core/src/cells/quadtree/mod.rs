@@ -2,17 +2,20 @@
 //!
 //! A [`Quadtree`] is a list of [`Node`]s that refer to earlier ones by number, so most measurements
 //! are one pass over the list. Start at [`Node`]. `builder` makes a tree node by node, and
-//! `from_pattern` makes one from a [`Pattern`].
+//! `from_pattern` makes one from a [`Pattern`]. `zipped` is for cells with more than two states.
 
 mod builder;
 mod from_pattern;
+mod zipped;
 
 pub use builder::TreeBuilder;
 pub use from_pattern::Part;
+pub use zipped::{StateNode, StateTree};
 
 use crate::cells::digest::hash;
+use crate::cells::planes::has_bit_planes;
 use crate::cells::soup::mix;
-use crate::{Area, Digest, Pattern, Result};
+use crate::{Area, BitPlanes, Digest, Pattern, Result};
 
 /// A node of a [`Quadtree`]: a square of 2^level cells a side.
 ///
@@ -45,11 +48,18 @@ impl Node {
 /// A tree can hold far more cells than could be listed. It is what a macrocell file holds.
 ///
 /// As in Golly, the root's south-east quarter starts at (0, 1).
+///
+/// Under a rule with more than two states, the nodes tell only which cells are not in state 0.
+/// [`Quadtree::to_pattern`] keeps the states.
 #[derive(Clone, Debug, Default)]
 pub struct Quadtree {
     /// The distinct non-empty nodes. Each comes after its quarters, and the last is the root.
     nodes: Vec<Node>,
+    /// The further bits of each cell, if there are more than two states.
+    higher: Vec<Quadtree>,
 }
+
+has_bit_planes!(Quadtree);
 
 impl Quadtree {
     /// The base-2 logarithm of the side of a root that covers every coordinate up to
@@ -102,7 +112,9 @@ impl Quadtree {
     /// Returns a hash of the live cells and their positions.
     pub fn digest(&self) -> Digest {
         // A root has no empty margin, so the same cells always make the same tree.
-        Digest(hash(&[self.fold(mix, branch_digest)]))
+        let lowest = Digest(hash(&[self.fold(mix, branch_digest)]));
+        let higher = (1..).zip(&self.higher).filter(|(_, plane)| !plane.nodes.is_empty());
+        higher.fold(lowest, |digest, (index, plane)| digest.with_plane(index, plane.digest()))
     }
 
     /// Returns the coordinates of the root's top left cell, or `None` if the tree is empty.
@@ -160,13 +172,15 @@ impl Quadtree {
 
     /// Expands the tree to a [`Pattern`]. Fails at once if that would not fit in memory.
     pub fn to_pattern(&self) -> Result<Pattern> {
-        let mut pattern = Pattern::default();
-        pattern.reserve_blocks(self.expanded_blocks())?;
-        self.for_each_leaf(
-            |_, _, _| true,
-            |x, y, cells| pattern.add_rows(x, y, &cells.to_le_bytes().map(u64::from)),
-        )?;
-        Ok(pattern)
+        self.try_map_planes(|plane| {
+            let mut pattern = Pattern::default();
+            pattern.reserve_blocks(plane.expanded_blocks())?;
+            plane.for_each_leaf(
+                |_, _, _| true,
+                |x, y, cells| pattern.add_rows(x, y, &cells.to_le_bytes().map(u64::from)),
+            )?;
+            Ok(pattern)
+        })
     }
 }
 

@@ -7,6 +7,7 @@ mod lookup;
 mod naive;
 mod set;
 mod swar;
+mod translation;
 
 pub use lookup::Lookup;
 pub use naive::{Naive, NaivePlane};

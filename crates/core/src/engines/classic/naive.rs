@@ -1,9 +1,10 @@
-//! The reference simulator as an engine. Only this file translates between the two crates.
+//! The reference simulator as an engine.
 
+use super::translation::{ReferenceRule, reference_edges};
 use crate::engines::repeat;
 use crate::{
-    AnyRule, Board, Edges, Engine, Error, Halt, Neighbourhood, Observer, Pattern, Plane,
-    PlaneEngine, Result, Sampler, Settings, Topology, Tube, ensure_memory,
+    Board, Engine, Error, Halt, Observer, Pattern, Plane, PlaneEngine, Result, Sampler, Settings,
+    Tube, ensure_memory, unpack_states,
 };
 use std::ops::RangeInclusive;
 use swarlife_reference as reference;
@@ -12,62 +13,26 @@ use swarlife_reference as reference;
 /// engines are tested against it.
 pub struct Naive {
     board: Board,
-    rule: reference::Rule,
+    rule: ReferenceRule,
     edges: reference::Edges,
 }
 
 impl Naive {
     /// Creates an engine that owns `board`. Fails if the topology does not suit its size, or there
     /// is not enough memory for two bytes a cell.
-    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+    pub fn new(mut board: Board, settings: &Settings) -> Result<Self> {
         let (width, height) = (board.width(), board.height());
         settings.topology.check_size(width, height)?;
         // Two generations, at a byte a cell.
         ensure_memory(2 * width as u128 * height as u128, || {
             format!("the naive engine on a {width}x{height} board")
         })?;
+        board.fit_to_states(settings.any_rule().states())?;
         Ok(Self {
             board,
-            rule: reference_rule(&settings.any_rule())?,
+            rule: ReferenceRule::new(&settings.any_rule())?,
             edges: reference_edges(settings.topology),
         })
-    }
-}
-
-/// Translates `rule` into the reference simulator's type.
-fn reference_rule(rule: &AnyRule) -> Result<reference::Rule> {
-    let Some(rule) = rule.as_outer_totalistic() else {
-        let outcomes = rule.two_state_table()?;
-        let number = |block: reference::Block| {
-            block.as_flattened().iter().rfold(0, |number, &cell| number << 1 | usize::from(cell))
-        };
-        return Ok(reference::Rule::from_fn(|block| outcomes[number(block)]));
-    };
-    let counts = |alive| (0..=8).filter(|&n| rule.next_state(alive, n)).collect::<Vec<_>>();
-    let on_eight = reference::Rule::new(&counts(false), &counts(true));
-    Ok(match rule.neighbourhood() {
-        Neighbourhood::Moore => on_eight,
-        Neighbourhood::VonNeumann => on_eight.on_four_neighbours(),
-        Neighbourhood::Hexagonal => on_eight.on_six_neighbours(),
-    })
-}
-
-/// Translates `topology` into the reference simulator's type.
-fn reference_edges(topology: Topology) -> reference::Edges {
-    use reference::Edges::*;
-    match topology {
-        Topology::Plane => Dead,
-        Topology::Torus => Torus,
-        Topology::ShiftedTorus { edges: Edges::TopBottom, shift } => TorusShiftedInX(shift),
-        Topology::ShiftedTorus { edges: Edges::LeftRight, shift } => TorusShiftedInY(shift),
-        Topology::Klein { twisted: Edges::TopBottom, shifted } => {
-            KleinMirroredInX(-i64::from(shifted))
-        }
-        Topology::Klein { twisted: Edges::LeftRight, shifted } => {
-            KleinMirroredInY(-i64::from(shifted))
-        }
-        Topology::CrossSurface => CrossSurface,
-        Topology::Sphere => Sphere,
     }
 }
 
@@ -78,17 +43,30 @@ impl Engine for Naive {
 
     fn advance_observed(&mut self, generations: u64, observer: &dyn Observer) -> Result<u64> {
         let (width, height) = (self.board.width(), self.board.height());
-        let mut grid = reference::Grid::from_fn(width, height, |x, y| self.board.get(x, y));
-        let mut done = 0;
-        while done < generations && !observer.should_stop() {
-            grid = grid.next(&self.rule, self.edges);
-            observer.progressed(1.0);
-            done += 1;
-        }
-        for y in 0..height {
-            for x in 0..width {
-                self.board.set(x, y, grid.get(x, y));
+        let row = |y: usize| (0..width).map(|x| self.board.state(x, y)).collect();
+        let mut rows: Vec<Vec<u8>> = Vec::new();
+        let (done, _) = match &self.rule {
+            ReferenceRule::TwoStates(rule) => {
+                let mut grid = reference::Grid::from_fn(width, height, |x, y| self.board.get(x, y));
+                let outcome = repeat(generations, observer, || {
+                    grid = grid.next(rule, self.edges);
+                    Ok(())
+                });
+                for y in 0..height {
+                    (0..width).for_each(|x| self.board.set(x, y, grid.get(x, y)));
+                }
+                outcome
             }
+            ReferenceRule::ManyStates(rule) => {
+                rows = (0..height).map(row).collect();
+                repeat(generations, observer, || {
+                    rows = rule.next_grid(&rows, self.edges);
+                    Ok(())
+                })
+            }
+        };
+        for (y, row) in rows.iter().enumerate() {
+            self.board.write_states(y, row)?;
         }
         Ok(done)
     }
@@ -104,8 +82,8 @@ impl Engine for Naive {
 
 /// An engine that runs the reference simulator on the infinite plane, as [`Naive`] does on a board.
 pub struct NaivePlane {
-    plane: reference::Plane,
-    rule: reference::Rule,
+    plane: reference::StatePlane,
+    rule: ReferenceRule,
     /// The bounds of the plane along x and along y. Both are endless unless the world is infinite
     /// in only one direction.
     extents: [reference::Extent; 2],
@@ -118,9 +96,11 @@ impl NaivePlane {
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         settings.check_no_b0("the infinite plane")?;
         check_memory(cells.population(), settings.max_memory)?;
-        let rule = reference_rule(&settings.any_rule())?;
-        let cells_of = |(x, y, bits): (i64, i64, u64)| {
-            (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| (x + bit, y))
+        cells.check_states(settings.any_rule().states())?;
+        let rule = ReferenceRule::new(&settings.any_rule())?;
+        let cells_of = |(x, y, words): (i64, i64, crate::PlaneWords)| {
+            let cells = (x..).map(move |x| (x, y)).zip(unpack_states(&words));
+            cells.filter(|&(_, state)| state != 0)
         };
         let pattern = cells.into_pattern()?;
         if let Some(tube) = settings.tube {
@@ -134,15 +114,22 @@ impl NaivePlane {
         };
         Ok(Self {
             extents: settings.tube.map(Tube::extents).unwrap_or_default().map(extent),
-            plane: pattern.words().flat_map(cells_of).collect(),
+            plane: pattern.plane_words().flat_map(cells_of).collect(),
             rule,
             max_memory: settings.max_memory,
         })
     }
 
     fn step(&mut self) -> Result<()> {
-        check_memory(self.plane.live_cells().len() as u128, self.max_memory)?;
-        self.plane = self.plane.next_within(&self.rule, self.extents[0], self.extents[1]);
+        check_memory(self.plane.len() as u128, self.max_memory)?;
+        let [across, down] = self.extents;
+        self.plane = match &self.rule {
+            ReferenceRule::ManyStates(rule) => rule.next_plane(&self.plane, across, down),
+            ReferenceRule::TwoStates(rule) => {
+                let live: reference::Plane = self.plane.keys().copied().collect();
+                live.next_within(rule, across, down).live_cells().map(|cell| (cell, 1)).collect()
+            }
+        };
         Ok(())
     }
 }
@@ -178,7 +165,7 @@ impl PlaneEngine for NaivePlane {
 
     fn cells(&mut self) -> Result<Plane> {
         let mut pattern = Pattern::default();
-        self.plane.live_cells().try_for_each(|(x, y)| pattern.add(x, y, 1))?;
+        self.plane.iter().try_for_each(|(&(x, y), &state)| pattern.set_state(x, y, state))?;
         Ok(Plane::Pattern(pattern))
     }
 }

@@ -18,6 +18,8 @@
 //! twisted board whose rule is not symmetric enough to unroll. A small plane or torus needs no
 //! tiles, and is converted [`whole`].
 //!
+//! A rule with more than two [`states`] has a stepper of its own, which uses the same tiles if it can.
+//!
 //! In this module, a *word* is a SIMD vector of type `W`, and a *part* is one of its `u64`s.
 
 mod access;
@@ -31,6 +33,7 @@ mod plan;
 mod request;
 mod row_kernel;
 mod rows;
+mod states;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -47,6 +50,7 @@ use kernels::{DenseKernelCache, build_kernel};
 use plan::{PlanInput, StepMethod, TilingPlan};
 use request::AdvanceRequest;
 use rows::KernelStepper;
+use states::StateStepper;
 use std::ops::Range;
 use std::time::Duration;
 use tiling::Tiling;
@@ -62,14 +66,28 @@ pub struct Dense {
 impl Dense {
     /// Creates an engine that owns `board`. Fails if the processor lacks the instruction set in
     /// `settings`, or the topology does not suit the board's size.
-    pub fn new(board: Board, settings: &Settings) -> Result<Self> {
+    pub fn new(mut board: Board, settings: &Settings) -> Result<Self> {
         settings.topology.check_size(board.width(), board.height())?;
         settings.check_isa()?;
+        board.fit_to_states(settings.any_rule().states())?;
         Ok(Self {
             board,
             settings: settings.clone(),
             stepper: settings.isa.run(NewStepper(settings))?,
         })
+    }
+
+    /// Advances as [`Engine::try_advance`] does, but each population counts only `counted_rows`.
+    fn advance_rows(
+        &mut self,
+        counted_rows: Range<usize>,
+        generations: u64,
+        sampler: &mut Sampler<'_>,
+        observer: &dyn Observer,
+    ) -> Result<u64, Halt> {
+        let request =
+            AdvanceRequest { settings: &self.settings, generations, observer, counted_rows };
+        Halt::check(self.stepper.advance(&mut self.board, &request, sampler))
     }
 
     /// Returns whether the engine can do many generations in one trip through memory. It cannot on a
@@ -117,9 +135,7 @@ impl RowEngine for Dense {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64> {
-        let request =
-            AdvanceRequest { settings: &self.settings, generations, observer, counted_rows };
-        self.stepper.advance(&mut self.board, &request, sampler)
+        Ok(self.advance_rows(counted_rows, generations, sampler, observer)?)
     }
 }
 
@@ -130,16 +146,13 @@ impl Engine for Dense {
 
     crate::advance_through_try_advance!();
 
-    /// Advances like [`Engine::advance_sampled`]. The only possible failure is an allocation before
-    /// the first generation, so a [`Halt`] always reports 0 generations done.
     fn try_advance(
         &mut self,
         generations: u64,
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
-        self.advance_counting(0..self.board.height(), generations, sampler, observer)
-            .map_err(|error| Halt::after(0, error))
+        self.advance_rows(0..self.board.height(), generations, sampler, observer)
     }
 
     fn board(&mut self) -> &Board {
@@ -171,13 +184,14 @@ impl Engine for Dense {
 /// set can be chosen at run time.
 trait AnyStepper: Send {
     /// Advances `board` as `request` asks, and reports to `sampler` the populations that it wants.
-    /// Returns the number of generations done, which is fewer if the observer stopped the run.
+    /// Returns the number of generations done, which is fewer if the observer stopped the run,
+    /// with the error if there was one.
     fn advance(
         &mut self,
         board: &mut Board,
         request: &AdvanceRequest<'_>,
         sampler: &mut Sampler<'_>,
-    ) -> Result<u64>;
+    ) -> (u64, Result<()>);
 
     /// Returns the total time spent so far in building kernels for the rule.
     fn time_spent_compiling(&self) -> Duration;
@@ -190,6 +204,9 @@ impl WordJob for NewStepper<'_> {
     type Output = Result<Box<dyn AnyStepper>>;
 
     fn run<W: Word>(self) -> Self::Output {
+        if let Some(rule) = self.0.any_rule().as_many_states() {
+            return Ok(Box::new(StateStepper::<W>::new(rule)?));
+        }
         let kernels = DenseKernelCache::<W>::new(&self.0.any_rule(), build_kernel)?;
         Ok(Box::new(Stepper { kernels, prepared: None }))
     }
@@ -235,6 +252,20 @@ impl<W: Word> AnyStepper for Stepper<W> {
     }
 
     fn advance(
+        &mut self,
+        board: &mut Board,
+        request: &AdvanceRequest<'_>,
+        sampler: &mut Sampler<'_>,
+    ) -> (u64, Result<()>) {
+        // The only possible failure is an allocation before the first generation.
+        self.try_advance(board, request, sampler)
+            .map_or_else(|error| (0, Err(error)), |done| (done, Ok(())))
+    }
+}
+
+impl<W: Word> Stepper<W> {
+    /// Advances `board` as [`AnyStepper::advance`] does.
+    fn try_advance(
         &mut self,
         board: &mut Board,
         request: &AdvanceRequest<'_>,

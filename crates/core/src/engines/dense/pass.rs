@@ -40,15 +40,7 @@ impl<W: Word> PassContext<'_, W> {
     /// generations, and adds their populations to `samples`. `window` is the calling thread's
     /// scratch buffer.
     pub fn run(&self, tile: &DenseTile<W>, pieces: Vec<OpenPiece<'_>>, window: &mut TileWindow<W>) {
-        let mut run = TileRun {
-            pass: self,
-            tile,
-            pieces,
-            ring: window.ring(tile.row_len),
-            converter: RowConverter::new(),
-            tally: (!self.samples.is_empty()).then(|| tile.tally(&self.counted_rows)),
-            populations: vec![None; self.samples.last().map_or(0, |(last, _)| last + 1)],
-        };
+        let mut run = TileRun::new(self, tile, pieces, window);
         for &(generation, _) in &self.samples {
             run.populations[generation] = Some(0);
         }
@@ -63,11 +55,11 @@ impl<W: Word> PassContext<'_, W> {
 }
 
 /// The working state of one tile while a thread advances it by several generations.
-struct TileRun<'a, 'board, W> {
+pub(super) struct TileRun<'a, 'board, W> {
     pass: &'a PassContext<'a, W>,
     tile: &'a DenseTile<W>,
     pieces: Vec<OpenPiece<'board>>,
-    ring: PairRing<'a, W>,
+    pub ring: PairRing<'a, W>,
     converter: RowConverter<W>,
     /// The counter of the tile's live cells, or `None` if no population is wanted in these
     /// generations.
@@ -77,7 +69,31 @@ struct TileRun<'a, 'board, W> {
     populations: Vec<Option<u64>>,
 }
 
-impl<W: Word> TileRun<'_, '_, W> {
+impl<'a, 'board, W: Word> TileRun<'a, 'board, W> {
+    pub fn new(
+        pass: &'a PassContext<'a, W>,
+        tile: &'a DenseTile<W>,
+        pieces: Vec<OpenPiece<'board>>,
+        window: &'a mut TileWindow<W>,
+    ) -> Self {
+        Self {
+            pass,
+            tile,
+            pieces,
+            ring: window.ring(tile.row_len),
+            converter: RowConverter::new(),
+            tally: (!pass.samples.is_empty()).then(|| tile.tally(&pass.counted_rows)),
+            populations: vec![None; pass.samples.last().map_or(0, |(last, _)| last + 1)],
+        }
+    }
+
+    /// Swaps the buffer of rows and the rectangles of the board with those of another bit plane.
+    #[inline(always)]
+    pub fn swap_plane(&mut self, ring: &mut PairRing<'a, W>, pieces: &mut Vec<OpenPiece<'board>>) {
+        std::mem::swap(&mut self.ring, ring);
+        std::mem::swap(&mut self.pieces, pieces);
+    }
+
     /// Streams the whole tile through the cache-sized ring buffer. Each iteration loads a batch of
     /// rows, advances one batch at each generation, and stores the batch that has reached the last
     /// generation.
@@ -137,7 +153,7 @@ impl<W: Word> TileRun<'_, '_, W> {
     /// Returns the range `pairs` without the row pairs that, at `generation`, lie wholly beyond the
     /// dead rows that border a plane.
     #[inline(always)]
-    fn clip_to_board(&self, generation: usize, pairs: Range<usize>) -> Range<usize> {
+    pub fn clip_to_board(&self, generation: usize, pairs: Range<usize>) -> Range<usize> {
         let place = |y: isize| (y - self.first_row(generation)).max(0) as usize;
         let rows = &self.tile.relevant_rows;
         pairs.start.max(place(rows.start) / 2)..pairs.end.min(place(rows.end).div_ceil(2))
@@ -146,7 +162,7 @@ impl<W: Word> TileRun<'_, '_, W> {
     /// Advances the row pairs numbered `pairs` by one generation, and refreshes the words that hold
     /// the neighbours beyond their ends.
     #[inline(always)]
-    fn step(&mut self, mut pairs: Range<usize>) {
+    pub fn step(&mut self, mut pairs: Range<usize>) {
         let (pair_len, ends) = (self.ring.pair_len, self.tile.ends);
         while !pairs.is_empty() {
             let run = self.ring.take_run(&mut pairs);
@@ -161,7 +177,7 @@ impl<W: Word> TileRun<'_, '_, W> {
     /// Clears the rows just above and below a plane, where they fall within `pairs` at
     /// `generation`. While they stay dead, what lies beyond them cannot affect the board.
     #[inline(always)]
-    fn clear_dead_rows(&mut self, generation: usize, pairs: &Range<usize>) {
+    pub fn clear_dead_rows(&mut self, generation: usize, pairs: &Range<usize>) {
         for &(y, parts) in &self.tile.dead_rows {
             if let Ok(place) = usize::try_from(y - self.first_row(generation))
                 && pairs.contains(&(place / 2))
@@ -176,7 +192,7 @@ impl<W: Word> TileRun<'_, '_, W> {
     /// Reads the row pairs numbered `pairs` from the board and from the saved cells around the
     /// tile, and puts them in the ring buffer in the kernel's bit order.
     #[inline(always)]
-    fn load(&mut self, pairs: Range<usize>) {
+    pub fn load(&mut self, pairs: Range<usize>) {
         let top = self.first_row(0);
         let piece_len = self.tile.row_len * self.tile.parts_per_piece;
         for number in pairs {
@@ -195,7 +211,7 @@ impl<W: Word> TileRun<'_, '_, W> {
     /// Converts the finished row pairs numbered `pairs` to the board's own bit order, writes them
     /// to the board, and reports the progress.
     #[inline(always)]
-    fn store(&mut self, pairs: Range<usize>) {
+    pub fn store(&mut self, pairs: Range<usize>) {
         let piece_len = self.tile.row_len * self.tile.parts_per_piece;
         let mut words = 0;
         for number in pairs {

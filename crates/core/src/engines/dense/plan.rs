@@ -103,6 +103,20 @@ impl PlanInput {
         }
     }
 
+    /// Returns this input with only as many threads as advancing by `generations` can keep busy.
+    fn with_busy_threads(self, generations: u64) -> Self {
+        let cells = self.width as f64 * self.height as f64;
+        let is_worth_a_pool = cells * generations as f64 >= UPDATES_FOR_A_POOL;
+        let busy_threads = if is_worth_a_pool { (cells / CELLS_PER_THREAD) as usize } else { 1 };
+        Self { threads: self.threads.min(busy_threads).max(1), ..self }
+    }
+
+    /// Returns this input for one of so many `sharers` that use the caches at the same time.
+    pub fn with_a_share_of_the_cache(self, sharers: usize) -> Self {
+        let Caches { level_1, level_2 } = self.caches;
+        Self { caches: Caches { level_1: level_1 / sharers, level_2: level_2 / sharers }, ..self }
+    }
+
     /// Returns the number of `u64`s in a row of the board.
     fn stride(&self) -> usize {
         self.width.div_ceil(64)
@@ -156,15 +170,7 @@ impl TilingPlan {
         if !input.has_deep_halos {
             return StepMethod::RowByRow;
         }
-        let cells = input.width as f64 * input.height as f64;
-        let busy_threads = if cells * generations as f64 >= UPDATES_FOR_A_POOL {
-            cells / CELLS_PER_THREAD
-        } else {
-            1.0
-        };
-        let input =
-            &PlanInput { threads: input.threads.min(busy_threads as usize).max(1), ..*input };
-
+        let input = &input.with_busy_threads(generations);
         let row_cost =
             PLAIN_ROW_COST + PLAIN_WORD_COST * input.stride().div_ceil(input.parts) as f64;
         let border = if is_twisted(input.topology) { 2 * (input.width + input.height) } else { 0 };
@@ -181,12 +187,24 @@ impl TilingPlan {
                 return best.0;
             }
         }
-        for plan in candidates(input, generations) {
-            if let Some(cost) = plan.cost_per_generation(input).filter(|&cost| cost < best.1) {
-                best = (StepMethod::Tiles(plan), cost);
-            }
+        match Self::cheapest(input, generations) {
+            Some((plan, cost)) if cost < best.1 => StepMethod::Tiles(plan),
+            _ => best.0,
         }
-        best.0
+    }
+
+    /// Returns the best cut into tiles, even if another method would be faster. Returns `None` if the board
+    /// cannot be cut.
+    pub fn best_tiles(input: &PlanInput, generations: u64) -> Option<Self> {
+        let input = input.has_deep_halos.then(|| input.with_busy_threads(generations))?;
+        Self::cheapest(&input, generations).map(|(plan, _)| plan)
+    }
+
+    /// Returns the cut into tiles with the lowest cost for a generation, and that cost.
+    fn cheapest(input: &PlanInput, generations: u64) -> Option<(Self, f64)> {
+        let costed = |plan: Self| Some((plan, plan.cost_per_generation(input)?));
+        let plans = candidates(input, generations).into_iter().filter_map(costed);
+        plans.min_by(|one, other| one.1.total_cmp(&other.1))
     }
 
     /// Estimates the time of one generation with this cut into tiles. Returns `None` if its rows

@@ -64,7 +64,10 @@ impl WordJob for Forced<'_> {
             observer: &(),
             counted_rows: counted_rows(case),
         };
-        assert_eq!(stepper.advance(&mut board, &request, &mut sampler).unwrap(), case.generations);
+        assert_eq!(
+            stepper.try_advance(&mut board, &request, &mut sampler).unwrap(),
+            case.generations
+        );
         assert_eq!(board, *self.expected, "with {} parts", W::PARTS);
         assert_eq!(samples, self.samples, "with {} parts", W::PARTS);
     }

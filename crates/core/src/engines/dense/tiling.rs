@@ -35,21 +35,39 @@ pub(super) struct Tiling<W> {
 impl<W: Word> Tiling<W> {
     /// Cuts `board` into tiles as `plan` says, and allocates their working buffers.
     pub fn new(board: &Board, topology: Topology, plan: TilingPlan) -> Result<Self> {
+        let tiles = Self::cut(board, topology, &plan);
+        let windows = (0..plan.threads.min(tiles.len())).map(|_| Self::new_window(&tiles, &plan));
+        Ok(Self {
+            windows: windows.collect::<Result<_>>()?,
+            halos: Self::new_halos(&tiles)?,
+            plan,
+            tiles,
+        })
+    }
+
+    /// Returns the tiles into which `plan` cuts `board`.
+    pub fn cut(board: &Board, topology: Topology, plan: &TilingPlan) -> Vec<DenseTile<W>> {
         let bands: Vec<_> =
             (0..plan.bands).map(|band| even_share(board.height(), plan.bands, band)).collect();
         let mut tiles = Vec::new();
         for owned in (0..plan.strips).map(|strip| even_share(board.stride(), plan.strips, strip)) {
             for rows in bands.chunks(plan.pieces) {
-                tiles.push(DenseTile::new(board, topology, &plan, owned.clone(), rows));
+                tiles.push(DenseTile::new(board, topology, plan, owned.clone(), rows));
             }
         }
+        tiles
+    }
+
+    /// Allocates the buffer in which the cells around all of `tiles` are saved.
+    pub fn new_halos(tiles: &[DenseTile<W>]) -> Result<Words> {
         let halo_len = tiles.iter().map(|tile| tile.halo_len as u128).sum();
-        let halos =
-            Words::zeroed(halo_len, || "the space for the borders between tiles".to_owned())?;
+        Words::zeroed(halo_len, || "the space for the borders between tiles".to_owned())
+    }
+
+    /// Allocates a scratch buffer through which the rows of any of `tiles` can stream.
+    pub fn new_window(tiles: &[DenseTile<W>], plan: &TilingPlan) -> Result<TileWindow<W>> {
         let longest_row = tiles.iter().map(|tile| tile.row_len).max().unwrap_or(1);
-        let windows = (0..plan.threads.min(tiles.len()))
-            .map(|_| TileWindow::new(plan.depth + plan.batch + 1, longest_row));
-        Ok(Self { windows: windows.collect::<Result<_>>()?, plan, tiles, halos })
+        TileWindow::new(plan.depth + plan.batch + 1, longest_row)
     }
 
     /// Advances `board` until the requested generations are done or the observer stops the run.
@@ -133,7 +151,7 @@ impl<W: Word> Tiling<W> {
 }
 
 /// Pairs each tile with its own slice of `halos`, the buffer for the cells around the tiles.
-fn with_halos<'a, W>(
+pub(super) fn with_halos<'a, W>(
     tiles: &'a [DenseTile<W>],
     mut halos: &'a mut [u64],
 ) -> impl Iterator<Item = (&'a DenseTile<W>, &'a mut [u64])> {
@@ -142,11 +160,11 @@ fn with_halos<'a, W>(
 
 /// Runs `work` on every task, in parallel. Each thread uses its own scratch buffer, and takes the
 /// next task from a shared queue when it is free.
-fn run_tasks<W: Word, T: Send>(
+pub(super) fn run_tasks<Scratch: Send, T: Send>(
     workers: &Workers,
-    windows: &mut [TileWindow<W>],
+    windows: &mut [Scratch],
     tasks: impl Iterator<Item = T>,
-    work: impl Fn(T, &mut TileWindow<W>) + Sync,
+    work: impl Fn(T, &mut Scratch) + Sync,
 ) {
     let queue = Mutex::new(tasks.collect::<Vec<_>>().into_iter());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();

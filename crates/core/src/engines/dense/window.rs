@@ -34,6 +34,15 @@ impl<W: Word> PairRing<'_, W> {
         &mut self.words[number % self.slots * self.pair_len..][..self.pair_len]
     }
 
+    /// Returns the slot that holds the pair numbered `number`, and for reading the slot of the next pair.
+    #[inline(always)]
+    pub fn pair_and_next(&mut self, number: usize) -> (&mut RowPair<W>, &RowPair<W>) {
+        let start = number % self.slots * self.pair_len;
+        let (before, rest) = self.words[..self.slots * self.pair_len].split_at_mut(start);
+        let (pair, after) = rest.split_at_mut(self.pair_len);
+        (pair, &(if after.is_empty() { before } else { after })[..self.pair_len])
+    }
+
     /// Removes from the front of the range `pairs` as many pairs as are consecutive in memory.
     /// Returns those pairs, and the pair that follows them, which is for reading only.
     #[inline(always)]

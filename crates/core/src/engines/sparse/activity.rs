@@ -20,6 +20,10 @@ pub struct Activity {
 }
 
 impl Activity {
+    /// The time of a sparse generation in which `awake` is 1, as a multiple of a dense generation.
+    #[doc(hidden)]
+    pub const COST_WHEN_ALL_AWAKE: f64 = 2.6;
+
     /// Estimates the activity of `board` by advancing a pseudo-random sample of up to 128 tiles for
     /// six generations. Fails where [`Sparse::new`](crate::Sparse::new) would.
     pub fn sample(board: &Board, settings: &Settings) -> Result<Self> {
@@ -27,6 +31,9 @@ impl Activity {
         /// A factor that allows for the rows that a change forces the neighbouring tiles to
         /// compute.
         const SPREAD: f64 = 1.25;
+        if let Some(rule) = settings.any_rule().as_many_states() {
+            return crate::engines::sparse_states::sample_activity(board, rule, settings);
+        }
         let (across, down) = axes(board, settings)?;
         let (columns, rows) = (across.tile_count().unwrap_or(1), down.tile_count().unwrap_or(1));
         let mut tiles = TileMap::new(across, down, None);
