@@ -188,7 +188,7 @@ mod tests {
         ];
         let mut broken = Vec::new();
         for rule in ["B3/S23", "B03/S23", "B03/S238", "B2/S34H", "B13/S02V", "/2/3"] {
-            let settings = Settings::default().with_rule(rule.parse().unwrap());
+            let settings = Settings::default().with_any_rule(rule.parse().unwrap());
             let starts =
                 entry.start_on_plane(Plane::Pattern(Default::default()), &settings).is_ok();
             broken.extend(

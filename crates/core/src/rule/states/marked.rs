@@ -104,7 +104,7 @@ fn next_in_super(state: u8, around: States, lives: bool) -> u8 {
 /// `parents`.
 fn newborn_in_super(parents: States) -> u8 {
     const FROM_13: States = ALIVE >> 13 << 13;
-    let only = |states: States| states.is_power_of_two().then_some(states.ilog2() as u8);
+    let only = |states: States| states.is_power_of_two().then_some(states.trailing_zeros() as u8);
     match [0, 1 << 3, 1 << 7].map(|ignored: States| only(parents & !ignored)) {
         [Some(state @ 9..), _, _] | [_, Some(state @ 13..), _] | [_, _, Some(state @ (9 | 11))] => {
             state
