@@ -107,8 +107,9 @@ fn away_from_seams(cells: Plane) -> Result<Plane> {
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
 impl Analyst {
     /// Creates an identifier of patterns and their objects, which runs them with `engine` under the
-    /// rule of `settings`.
+    /// rule of `settings`. Fails if that has B0 or more than two states.
     pub fn new(engine: Entry, settings: &Settings) -> Result<Self> {
+        settings.check_no_b0("a search for objects")?;
         let outcomes = settings.any_rule().two_state_table()?;
         Ok(Self {
             settings: settings.clone(),

@@ -23,7 +23,7 @@ impl Analyst {
     ///
     /// A board that has not repeated within `limit` generations is recorded as unsettled. `seed`
     /// identifies the soup, if it is one. Fails with [`Error::Stopped`], with nothing added, if
-    /// `observer` stops the run. It also fails on a topology other than a plane or a plain torus, and on a rule with B0.
+    /// `observer` stops the run. It also fails on a topology other than a plane or a plain torus.
     pub fn add_board(
         &mut self,
         board: Board,
@@ -38,7 +38,6 @@ impl Analyst {
                     .to_owned(),
             ));
         }
-        self.settings.check_no_b0("a census")?;
         let size = Coord { y: board.height() as i64, x: board.width() as i64 };
         let mut engine = self.engine.start(board, &self.settings)?;
         let limit = RunLimit::new(limit, 0).generations;

@@ -64,13 +64,15 @@ pub struct Identity {
     pub displacement: Option<(i64, i64)>,
     /// The least and the greatest population of a repeating pattern in one period.
     pub populations: Option<(u128, u128)>,
-    /// The name of a repeating pattern in the Catagolue database, unless it is empty or very large.
+    /// The name of a repeating pattern in the Catagolue database, unless it is empty or very large, or
+    /// its rule has more than two states.
     pub apgcode: Option<String>,
     /// The first generation from which only periodic objects remain, none of which will meet.
     pub lifespan: Option<u64>,
     /// The population at generation `lifespan`.
     pub final_population: Option<u128>,
-    /// The number of objects of each kind that a settling pattern leaves, keyed by apgcode.
+    /// The number of objects of each kind that a settling pattern leaves, keyed by apgcode. Under a
+    /// rule with more than two states, it is given only for a pattern that dies out, and is then empty.
     pub census: Option<BTreeMap<String, u64>>,
     /// Some generations of a pattern of unknown kind, each with its population, up to the last that
     /// was reached.
@@ -83,7 +85,7 @@ fn gcd(one: u64, other: u64) -> u64 {
 
 impl Identity {
     /// Returns an identity of `kind` with no other field set.
-    fn of_kind(kind: Kind) -> Self {
+    pub(crate) fn of_kind(kind: Kind) -> Self {
         Self {
             kind,
             period: None,

@@ -3,7 +3,8 @@
 //! A pattern is run until it provably consists of *groups* of cells that are each periodic on their
 //! own and will never meet. Each group is then split into objects, and each object is named by its
 //! apgcode, the name that the Catagolue database uses. `docs/objects.md` in the repository explains
-//! the method. To read the code, start with `analyst.rs`, and then `groups.rs`.
+//! the method. To read the code, start with `analyst.rs`, and then `groups.rs`. Patterns with more than
+//! two states have a simpler method, in `whole.rs`.
 //!
 //! Depend on the `swarlife` crate, whose `Universe` does all of this, rather than on this one.
 #![forbid(unsafe_code)]
@@ -22,8 +23,11 @@ mod lifespan;
 mod separation;
 mod torus;
 mod track;
+mod whole;
 
 #[doc(hidden)]
 pub use analyst::Analyst;
 pub use census::Census;
 pub use identify::{Identity, Kind};
+#[doc(hidden)]
+pub use whole::identify_as_a_whole;

@@ -250,6 +250,7 @@ impl Simulation for ClusterBoard<'_, '_> {
         Ok(Ending {
             bounds: Some(self.bounds),
             population,
+            cells_by_state: vec![population],
             cells: self.bounds.width as f64 * self.bounds.height as f64,
             digest,
             engine: engine.name().to_owned(),

@@ -1,7 +1,8 @@
 //! Draws cells as PNG and GIF pictures, and figures as SVG charts.
 //!
-//! [`raster`] turns counts of live cells into pixels. [`chart`] draws line and dot charts, and
-//! [`trend`] thins a long history of populations for a line chart.
+//! [`raster`] turns counts of live cells into pixels, and [`states`] colours them under a rule with more
+//! than two states. [`chart`] draws line and dot charts, and [`trend`] thins a long history of populations
+//! for a line chart.
 //!
 //! This crate is a part of swarlife's programs and not a library: its items change without notice.
 #![doc(hidden)]
@@ -11,4 +12,5 @@
 mod axis;
 pub mod chart;
 pub mod raster;
+pub mod states;
 pub mod trend;

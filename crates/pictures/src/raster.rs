@@ -2,6 +2,7 @@
 //!
 //! Throughout, `counts` has the number of live cells in each pixel of a viewport, row by row.
 
+use crate::states::IndexedColours;
 use std::io::{self, Write};
 use swarlife_core::{Viewport, ensure_memory, try_with_capacity};
 
@@ -35,7 +36,7 @@ pub fn shades(counts: &[f32]) -> Vec<u8> {
 
 /// Returns the shade of `count`: 0 for no cells, and otherwise from faint at `least` to the
 /// brightest at `most`.
-fn shade(count: f32, (least, most): (f32, f32)) -> u8 {
+pub(crate) fn shade(count: f32, (least, most): (f32, f32)) -> u8 {
     let place = if count >= most { 1.0 } else { (count - least).max(0.0) / (most - least) };
     let brightness = if count > 0.0 { FAINTEST + (1.0 - FAINTEST) * place } else { 0.0 };
     (brightness * f32::from(SHADES - 1)).round() as u8
@@ -56,6 +57,31 @@ pub fn span(counts: &[f32]) -> Option<(f32, f32)> {
     Some((nth(outliers), nth(last - outliers)))
 }
 
+/// The pixels of a viewport, row by row, before any magnification.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// The number of live cells in each pixel.
+    pub counts: Vec<f32>,
+    /// The pixels' colours under a rule with more than two states. Without them, the pixels are shaded by
+    /// their counts.
+    pub states: Option<IndexedColours>,
+}
+
+impl Image {
+    /// Returns the red, green and blue of each pixel.
+    pub fn colours(&self) -> Vec<[u8; 3]> {
+        match &self.states {
+            Some(it) => it.indices.iter().map(|&index| it.palette[usize::from(index)]).collect(),
+            None => shades(&self.counts).into_iter().map(colour).collect(),
+        }
+    }
+
+    /// Returns the red, green and blue bytes of the image's own palette, unless it uses the shades.
+    fn own_palette(&self) -> Option<Vec<u8>> {
+        self.states.as_ref().map(|states| states.palette.concat())
+    }
+}
+
 /// The geometry of a picture: which cells each pixel covers, and the `zoom` that enlarges each such
 /// pixel to a square of `zoom` by `zoom`.
 #[derive(Clone, Copy, Debug)]
@@ -70,14 +96,28 @@ impl Frame {
         (self.view.columns.saturating_mul(self.zoom), self.view.rows.saturating_mul(self.zoom))
     }
 
-    /// Writes the shade of each pixel of the zoomed picture as a byte, a row at a time.
-    fn write_pixels(&self, counts: &[f32], out: &mut impl Write) -> io::Result<()> {
-        let (span, zoom) = (span(counts).unwrap_or_default(), self.zoom);
+    /// Writes the palette index of each pixel of the zoomed picture as a byte, a row at a time.
+    fn write_pixels(&self, image: &Image, out: &mut impl Write) -> io::Result<()> {
+        if let Some(states) = &image.states {
+            return self.write_zoomed(&states.indices, |index| index, out);
+        }
+        let span = span(&image.counts).unwrap_or_default();
+        self.write_zoomed(&image.counts, |count| shade(count, span), out)
+    }
+
+    /// Writes the palette index that `index_of` gives for each of `values`, enlarged by the zoom.
+    fn write_zoomed<T: Copy>(
+        &self,
+        values: &[T],
+        index_of: impl Fn(T) -> u8,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let zoom = self.zoom;
         let filled = if zoom < LEAST_ZOOM_WITH_GRID { zoom } else { zoom - 1 };
         let (mut row, grid_line) = (vec![0; self.size().0], vec![0; self.size().0]);
-        for counts in counts.chunks(self.view.columns) {
-            for (pixels, &count) in row.chunks_mut(zoom).zip(counts) {
-                pixels[..filled].fill(shade(count, span));
+        for values in values.chunks(self.view.columns) {
+            for (pixels, &value) in row.chunks_mut(zoom).zip(values) {
+                pixels[..filled].fill(index_of(value));
             }
             (0..zoom)
                 .try_for_each(|y| out.write_all(if y < filled { &row } else { &grid_line }))?;
@@ -91,13 +131,12 @@ fn palette() -> Vec<u8> {
     (0..SHADES).flat_map(colour).collect()
 }
 
-/// Writes a PNG picture of `counts`, which has the live cells in each pixel of the frame's
-/// viewport.
-pub fn write_png(out: impl Write, frame: &Frame, counts: &[f32]) -> io::Result<()> {
+/// Writes a PNG picture of `image`, which has the pixels of the frame's viewport.
+pub fn write_png(out: impl Write, frame: &Frame, image: &Image) -> io::Result<()> {
     let (width, height) = frame.size();
     let mut encoder = png::Encoder::new(out, width as u32, height as u32);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette());
+    encoder.set_palette(image.own_palette().unwrap_or_else(palette));
     encoder.set_filter(png::Filter::NoFilter);
     let to_io_error = |error| match error {
         png::EncodingError::IoError(error) => error,
@@ -105,7 +144,7 @@ pub fn write_png(out: impl Write, frame: &Frame, counts: &[f32]) -> io::Result<(
     };
     let mut writer = encoder.write_header().map_err(to_io_error)?;
     let mut rows = writer.stream_writer_with_size(1 << 16).map_err(to_io_error)?;
-    frame.write_pixels(counts, &mut rows)?;
+    frame.write_pixels(image, &mut rows)?;
     rows.finish().and_then(|()| writer.finish()).map_err(to_io_error)
 }
 
@@ -115,8 +154,8 @@ pub struct Animation<W: Write> {
     frame: Frame,
     /// The time for which each frame is shown, in hundredths of a second.
     delay: u16,
-    /// The number of live cells in each pixel of the first frame, once it has been added.
-    first: Option<Vec<f32>>,
+    /// The first frame, once it has been added.
+    first: Option<Image>,
     /// Whether the latest frame equals the first, and so has not been written yet.
     is_holding_back: bool,
     /// The number of frames written so far.
@@ -134,27 +173,24 @@ impl<W: Write> Animation<W> {
         Ok(Self { encoder, frame, delay, first: None, is_holding_back: false, written: 0 })
     }
 
-    /// Adds a frame, given as the live cells in each pixel of the viewport. If the last frame of
-    /// the animation equals the first it is left out, since the loop shows the first next.
-    pub fn add(&mut self, counts: &[f32]) -> io::Result<()> {
+    /// Adds a frame. If the last frame of the animation equals the first it is left out, since the
+    /// loop shows the first next.
+    pub fn add(&mut self, image: Image) -> io::Result<()> {
         let Some(first) = self.first.take() else {
-            let purpose = || "a copy of the first frame".to_owned();
-            let mut copy =
-                try_with_capacity(counts.len() as u128, purpose).map_err(io::Error::other)?;
-            copy.extend_from_slice(counts);
-            self.first = Some(copy);
-            return self.write(counts);
+            self.write(&image)?;
+            self.first = Some(image);
+            return Ok(());
         };
         let was_holding_back = self.is_holding_back;
-        self.is_holding_back = first == counts;
+        self.is_holding_back = first == image;
         if was_holding_back {
             self.write(&first)?;
         }
         self.first = Some(first);
-        if self.is_holding_back { Ok(()) } else { self.write(counts) }
+        if self.is_holding_back { Ok(()) } else { self.write(&image) }
     }
 
-    fn write(&mut self, counts: &[f32]) -> io::Result<()> {
+    fn write(&mut self, image: &Image) -> io::Result<()> {
         self.written += 1;
         let (width, height) = self.frame.size();
         let pixel_count = (width * height) as u128;
@@ -162,9 +198,10 @@ impl<W: Write> Animation<W> {
         let mut pixels = try_with_capacity(pixel_count, purpose).map_err(io::Error::other)?;
         // The encoder compresses the pixels into a growing buffer of its own.
         ensure_memory(3 * pixel_count, purpose).map_err(io::Error::other)?;
-        self.frame.write_pixels(counts, &mut pixels)?;
+        self.frame.write_pixels(image, &mut pixels)?;
         let mut frame = gif::Frame::from_indexed_pixels(width as u16, height as u16, pixels, None);
         frame.delay = self.delay;
+        frame.palette = image.own_palette();
         self.encoder.write_frame(&frame).map_err(to_io_error)
     }
 

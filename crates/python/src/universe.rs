@@ -363,7 +363,7 @@ impl World {
             let mut animation = Animation::new(&mut content, frame, fps)?;
             for step in steps.into_iter().take_while(|_| !watch.should_stop()) {
                 it.advance_observed(step, watch)?;
-                animation.add(&it.density(frame.view)?)?;
+                animation.add(it.image(frame.view)?)?;
             }
             animation.finish()?;
             Ok(content)

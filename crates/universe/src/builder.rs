@@ -1,12 +1,14 @@
 //! [`Builder`], which collects the choices of rule, world and engine, and then makes a universe.
 
 use crate::printing::name_of;
+use crate::rule_search::complete_read_options;
+use crate::states::{check_states, put_in_pattern, put_on_board};
 use crate::universe::check_tube;
 use crate::{Error, Result, Universe};
 use std::fs::File;
 use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use swarlife_core::{
     AnyRule, Board, Device, Isa, Pattern, Settings, Soup, Topology, Tube, Workers,
 };
@@ -60,6 +62,23 @@ impl Builder {
         Self { rule: Some(rule), ..self }
     }
 
+    /// Adds a folder in which to look for `Name.rule` when a pattern file's rule is called `Name`.
+    ///
+    /// The search starts in the pattern file itself and in its own folder. Then come the folders that
+    /// are added here, in order, those in the environment variable `SWARLIFE_RULES`, and last the
+    /// built-in names.
+    pub fn rule_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.world.rule_folders.push(folder.into());
+        self
+    }
+
+    /// Reads a file under a History rule, such as LifeHistory, with all seven states. Otherwise such a
+    /// file is read under the two-state rule, if it can be.
+    pub fn keep_marks(mut self) -> Self {
+        self.world.keep_marks = true;
+        self
+    }
+
     /// Chooses a world that is bounded in one direction and infinite in the other. Its coordinates
     /// are those of the infinite plane. As with a rule's suffix, a file's own rule is then not
     /// used.
@@ -92,8 +111,8 @@ impl Builder {
     }
 
     /// Sets all the options for reading a file at once. Besides the world, they cover its format,
-    /// its live characters, where its pattern goes and whether it is clipped. They replace any size
-    /// and topology that were chosen earlier.
+    /// its live characters, where its pattern goes and whether it is clipped. They replace any size,
+    /// topology, rule folders and [`keep_marks`](Self::keep_marks) that were chosen earlier.
     pub fn read_options(self, world: ReadOptions) -> Self {
         Self { world, ..self }
     }
@@ -146,13 +165,18 @@ impl Builder {
         let file =
             File::open(path).map_err(|cause| Error::Open { path: path.to_owned(), cause })?;
         self.world.format_hint = self.world.format_hint.or(Format::from_path(path));
-        self.read(file, &name_of(path))
+        self.read_from(file, &name_of(path), Some(path))
     }
 
     /// Reads the content of a file from `source`, such as `rle.as_bytes()`. Errors and warnings
     /// refer to the source as `name`.
     pub fn read(self, source: impl Read, name: &str) -> Result<Universe> {
-        let document = swarlife_formats::read(source, &self.options())
+        self.read_from(source, name, None)
+    }
+
+    /// Does what [`Builder::read`] does, for content that may come from the file at `path`.
+    fn read_from(self, source: impl Read, name: &str, path: Option<&Path>) -> Result<Universe> {
+        let document = swarlife_formats::read(source, &complete_read_options(self.options(), path))
             .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
         let mut universe = self.finish(document.cells, document.metadata, Some(document.format))?;
         let named = |message: &String| format!("{name}: {message}");
@@ -162,6 +186,7 @@ impl Builder {
     }
 
     /// Makes a universe with a random board. Fails unless a [`size`](Self::size) has been chosen.
+    /// The live cells are in state 1, however many states the rule has.
     pub fn soup(self, soup: Soup) -> Result<Universe> {
         let (width, height) =
             self.board_size().ok_or_else(|| Error::Invalid("a soup needs a size".to_owned()))?;
@@ -173,17 +198,26 @@ impl Builder {
     /// [`size`](Self::size) they are on a board, and count from its top left corner. Otherwise they
     /// are on the infinite plane.
     pub fn points(self, points: impl IntoIterator<Item = (i64, i64)>) -> Result<Universe> {
+        self.points_with_states(points.into_iter().map(|(x, y)| (x, y, 1)))
+    }
+
+    /// Makes a universe from the x, the y and the state of each cell, as [`points`](Self::points) does
+    /// for cells in state 1. If a cell is listed twice, the later state counts.
+    pub fn points_with_states(
+        self,
+        points: impl IntoIterator<Item = (i64, i64, u8)>,
+    ) -> Result<Universe> {
         let Some((width, height)) = self.board_size().filter(|_| !self.is_unbounded()) else {
             let mut pattern = Pattern::default();
-            for (x, y) in points {
-                pattern.add(x, y, 1).map_err(crate::error::on_the_plane)?;
+            for (x, y, state) in points {
+                put_in_pattern(&mut pattern, x, y, state)?;
             }
             return self.cells(Cells::Pattern(pattern));
         };
         let mut board = Board::new(width, height)?;
-        for (x, y) in points {
+        for (x, y, state) in points {
             if (0..width as i64).contains(&x) && (0..height as i64).contains(&y) {
-                board.set(x as usize, y as usize, true);
+                put_on_board(&mut board, x as usize, y as usize, state)?;
             } else if !self.world.clip {
                 return Err(Error::Invalid(format!(
                     "the cell at x = {x}, y = {y} is outside the {width}x{height} board"
@@ -194,7 +228,7 @@ impl Builder {
     }
 
     /// Makes a universe that takes over a board, or cells on the infinite plane, without copying
-    /// them.
+    /// them. Fails if a cell is in a state that the rule lacks.
     pub fn cells(self, cells: Cells) -> Result<Universe> {
         let given = self.options().given_rule().unwrap_or_default();
         let topology = given.bounds.map(|it| it.topology).or(self.world.topology);
@@ -243,8 +277,6 @@ impl Builder {
     /// Returns the options for reading a file, with the chosen rule merged into them.
     fn options(&self) -> ReadOptions {
         let mut options = self.world.clone();
-        options.takes_any_world = true;
-        options.takes_many_states = true;
         if let Some(rule) = &self.rule {
             let mut world = options.given_rule().unwrap_or_default();
             world.rule = rule.clone();
@@ -253,8 +285,8 @@ impl Builder {
         options
     }
 
-    /// Makes the universe, after checking the instruction set and that the cells lie between the
-    /// world's edges if it is infinite in only one direction.
+    /// Makes the universe, after checking the instruction set, the cells' states, and that the cells lie
+    /// between the world's edges if it is infinite in only one direction.
     fn finish(
         self,
         cells: Cells,
@@ -265,6 +297,7 @@ impl Builder {
         metadata.generation = self.generation.unwrap_or(metadata.generation);
         let settings = metadata.applied_to(self.settings);
         check_tube(&metadata, &cells)?;
+        check_states(cells.view(), &metadata.any_rule())?;
         Ok(Universe::new(cells, metadata, format, self.engine, settings))
     }
 }

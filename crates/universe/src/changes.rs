@@ -9,9 +9,9 @@ use swarlife_formats::CellsView;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {
-    /// The number of dead cells that came alive.
+    /// The number of dead cells that came alive, which are the cells that left state 0.
     pub births: u128,
-    /// The number of live cells that died.
+    /// The number of live cells that died, which are the cells that entered state 0.
     pub deaths: u128,
 }
 

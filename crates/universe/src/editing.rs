@@ -1,6 +1,6 @@
 //! Makes moved, turned, flipped and pasted copies of a universe.
 
-use crate::error::on_the_plane;
+use crate::states::{check_states, for_each_live_cell, put_in_pattern, put_on_board};
 use crate::{Error, Result, Universe};
 use swarlife_core::{Area, Board, Pattern, Topology};
 use swarlife_formats::{Cells, CellsView};
@@ -9,8 +9,8 @@ use swarlife_formats::{Cells, CellsView};
 type WidePoint = (i128, i128);
 
 /// The editing methods leave the universe unchanged, and return a new one with the same rule,
-/// generation and settings. A cell that would fall off a board comes back on the other side of a
-/// plain torus, and is an error on any other board.
+/// generation and settings. Each cell keeps its state. A cell that would fall off a board comes back
+/// on the other side of a plain torus, and is an error on any other board.
 impl Universe {
     /// Returns a copy in which every cell is moved right by `dx` and down by `dy`.
     pub fn moved(&mut self, dx: i64, dy: i64) -> Result<Self> {
@@ -41,8 +41,10 @@ impl Universe {
     }
 
     /// Returns a copy to which the live cells of `other` are added, each moved right by `dx` and
-    /// down by `dy`.
+    /// down by `dy`. They replace the cells that they land on. Fails if one of them is in a state that
+    /// this universe's rule lacks.
     pub fn pasted(&mut self, other: &mut Self, dx: i64, dy: i64) -> Result<Self> {
+        check_states(other.view()?, &self.rule())?;
         let cells = match self.view()?.try_clone()? {
             Cells::Tree(tree) => Cells::Pattern(tree.to_pattern()?),
             cells => cells,
@@ -84,13 +86,13 @@ impl Universe {
         map: impl Fn(WidePoint) -> WidePoint,
     ) -> Result<Self> {
         let topology = self.metadata.topology;
-        for_each_live_cell(added, |x, y| {
+        for_each_live_cell(added, |x, y, state| {
             let (x, y) = map((x.into(), y.into()));
             match &mut cells {
-                Cells::Board(board) => set_live(board, topology, (x, y)),
+                Cells::Board(board) => set_live(board, topology, (x, y), state),
                 Cells::Pattern(pattern) => {
                     let [x, y] = [x, y].map(|it| it.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-                    pattern.add(x, y, 1).map_err(on_the_plane)
+                    put_in_pattern(pattern, x, y, state)
                 }
                 Cells::Tree(_) => Ok(()),
             }
@@ -103,30 +105,14 @@ impl Universe {
     }
 }
 
-/// Makes a cell alive. A place outside the board wraps around a plain torus, and is an error on any
-/// other topology.
-fn set_live(board: &mut Board, topology: Topology, (x, y): WidePoint) -> Result<()> {
+/// Puts a live cell in `state` on the board. A place outside it wraps around a plain torus, and is an
+/// error on any other topology.
+fn set_live(board: &mut Board, topology: Topology, (x, y): WidePoint, state: u8) -> Result<()> {
     let (width, height) = (board.width() as i128, board.height() as i128);
     if topology != Topology::Torus && !((0..width).contains(&x) && (0..height).contains(&y)) {
         return Err(Error::Invalid(format!(
             "a live cell would fall at x = {x}, y = {y}, outside the {width}x{height} board"
         )));
     }
-    board.set(x.rem_euclid(width) as usize, y.rem_euclid(height) as usize, true);
-    Ok(())
-}
-
-fn for_each_live_cell(
-    cells: CellsView<'_>,
-    mut visit: impl FnMut(i64, i64) -> Result<()>,
-) -> Result<()> {
-    cells.with_live_words(|words| {
-        for (x, y, mut bits) in words {
-            while bits != 0 {
-                visit(x + i64::from(bits.trailing_zeros()), y)?;
-                bits &= bits - 1;
-            }
-        }
-        Ok(())
-    })?
+    put_on_board(board, x.rem_euclid(width) as usize, y.rem_euclid(height) as usize, state)
 }

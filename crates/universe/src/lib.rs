@@ -18,6 +18,7 @@ mod objects;
 mod observers;
 mod picture;
 mod saving;
+mod states;
 mod universe;
 
 // These modules serve the project's own programs, and may change in any release.
@@ -25,6 +26,8 @@ mod universe;
 pub mod file_claims;
 #[doc(hidden)]
 pub mod printing;
+#[doc(hidden)]
+pub mod rule_search;
 #[doc(hidden)]
 pub mod safe_files;
 #[doc(hidden)]

@@ -27,7 +27,7 @@ impl Universe {
         })
     }
 
-    /// Returns a copy of the cells in `area`. Whatever lies outside a bounded board is dead.
+    /// Returns a copy of the cells in `area`, with their states. Whatever lies outside a bounded board is dead.
     pub fn window(&mut self, area: Area) -> Result<Board> {
         Ok(self.view()?.window(area)?)
     }

@@ -4,7 +4,7 @@ use crate::error::on_the_plane;
 use crate::{Builder, Census, Error, Identity, Result, Universe};
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
-use swarlife_analysis::Analyst;
+use swarlife_analysis::{Analyst, identify_as_a_whole};
 use swarlife_core::{Area, Observer, Relay, Soup, Topology};
 use swarlife_engines::Entry;
 
@@ -15,12 +15,29 @@ const CELLS_IN_A_SHARE: u64 = 1 << 15;
 const SMALL_SOUP: u64 = 128 * 128;
 
 impl Universe {
-    /// Creates an identifier of patterns and their objects, for this universe's rule. Fails in a
-    /// world that is infinite in only one direction.
-    fn analyst(&self, engine: Entry) -> Result<Analyst> {
-        if let Some(tube) = self.metadata.tube {
-            return Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())));
+    /// Fails in a world that is infinite in only one direction.
+    fn check_no_tube(&self) -> Result<()> {
+        let Some(tube) = self.metadata.tube else { return Ok(()) };
+        Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())))
+    }
+
+    /// Fails unless the rule has two states and lacks B0. `task` names what needs that, for the error.
+    fn check_rule_has_objects(&self, task: &str) -> Result<()> {
+        let rule = self.rule();
+        let states = rule.states();
+        if states > 2 {
+            return Err(Error::Invalid(format!(
+                "{task} needs a rule with two states, and {rule} has {states}"
+            )));
         }
+        Ok(self.settings.check_no_b0(task)?)
+    }
+
+    /// Creates the counter of objects for a census under this universe's rule. Fails if the rule or
+    /// the world does not allow a census.
+    fn analyst(&self, engine: Entry) -> Result<Analyst> {
+        self.check_no_tube()?;
+        self.check_rule_has_objects("a census")?;
         Ok(Analyst::new(engine, &self.settings)?)
     }
 
@@ -29,6 +46,9 @@ impl Universe {
     ///
     /// The search gives up after `limit` generations, or when `observer` stops it. Without a limit
     /// it goes on for 131,072 generations, unless the pattern explodes.
+    ///
+    /// Under a rule with more than two states, the pattern is only seen to repeat or die out as a whole,
+    /// and it gets no apgcode or census. A rule with B0 is refused.
     pub fn identify(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Identity> {
         if self.bounds().is_some_and(|bounds| bounds.topology != Topology::Plane) {
             return Err(Error::Invalid(
@@ -37,16 +57,19 @@ impl Universe {
             ));
         }
         self.entry.supports_the_plane(&self.settings)?;
-        let mut analyst = self.analyst(self.entry)?;
-        self.view()?
-            .with_pattern(|pattern| analyst.identify(pattern, limit, observer))
-            .flatten()
-            .map_err(on_the_plane)
+        self.check_no_tube()?;
+        self.settings.check_no_b0("a search for a period")?;
+        let (entry, settings) = (self.entry, self.settings.clone());
+        let identify = |pattern: &_| match settings.any_rule().states() {
+            2 => Analyst::new(entry, &settings)?.identify(pattern, limit, observer),
+            _ => identify_as_a_whole(pattern, entry, &settings, limit, observer),
+        };
+        self.view()?.with_pattern(identify).flatten().map_err(on_the_plane)
     }
 
     /// Runs a copy of the cells in their own world until they settle, and counts the objects that
     /// remain. `limit` is as for [`Universe::identify`]. If `observer` stops the run, the census
-    /// counts no worlds.
+    /// counts no worlds. The rule must have two states, and lack B0.
     pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
         let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
         match self.add_to_census(&mut analyst, limit, (&mut census, None), observer) {
@@ -72,9 +95,9 @@ impl Universe {
     }
 
     /// Returns the bounding box of the cells, leaving out gliders and other small spaceships that
-    /// fly alone. Returns `None` if there is nothing else.
+    /// fly alone. Returns `None` if there is nothing else. The rule must have two states, and lack B0.
     pub fn core(&mut self) -> Result<Option<Area>> {
-        self.settings.check_no_b0("a search for spaceships")?;
+        self.check_rule_has_objects("a search for spaceships")?;
         let mut analyst = Analyst::new(self.entry, &self.settings)?;
         self.view()?
             .with_pattern(|pattern| analyst.core_of(pattern))

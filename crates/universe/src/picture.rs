@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::Path;
 use swarlife_core::{Area, Viewport, ensure_memory};
-use swarlife_pictures::raster::{Frame, write_png};
+use swarlife_formats::CellsView;
+use swarlife_pictures::raster::{Frame, Image, write_png};
+use swarlife_pictures::states::{ColourSums, IndexedColours};
 
 /// The greatest width or height of a picture, which is the limit of GIF. PNG is held to it too,
 /// since few programs open larger pictures.
@@ -69,10 +71,14 @@ impl Scale {
 }
 
 /// A picture of some cells at one generation, ready to be written as PNG.
+///
+/// Under a rule with more than two states, each cell has the [colour](swarlife_core::StateRule::colour)
+/// of its state. A pixel of many cells has the mean colour of the live ones, and fades to that of state 0
+/// where they are few.
 #[derive(Clone, Debug)]
 pub struct Picture {
     frame: Frame,
-    counts: Vec<f32>,
+    image: Image,
 }
 
 impl Universe {
@@ -88,7 +94,31 @@ impl Universe {
     /// Draws the cells in `area`. Fails if the picture would have over 65,535 pixels a side.
     pub fn picture_of(&mut self, area: Area, scale: Scale) -> Result<Picture> {
         let frame = scale.frame(area)?;
-        Ok(Picture { counts: self.density(frame.view)?, frame })
+        Ok(Picture { image: self.image(frame.view)?, frame })
+    }
+
+    /// Draws the pixels of `view` as a picture shows them, under any rule. [`Image::colours`] gives
+    /// the red, green and blue of each.
+    #[doc(hidden)]
+    pub fn image(&mut self, view: Viewport) -> Result<Image> {
+        let (counts, rule) = (self.density(view)?, self.rule());
+        let Some(rule) = rule.as_many_states().filter(|_| !counts.is_empty()) else {
+            return Ok(Image { counts, states: None });
+        };
+        let Viewport { left, top, side, columns, rows } = view;
+        let states = if side <= 1 {
+            let area = Area { left, top, width: columns as u64, height: rows as u64 };
+            IndexedColours::of_cells(&self.window(area)?, rule)?
+        } else {
+            let mut sums = ColourSums::new(view, rule)?;
+            match self.view()? {
+                CellsView::Board(board) => sums.add_board(board),
+                CellsView::Pattern(pattern) => sums.add_pattern(pattern),
+                CellsView::Tree(tree) => sums.add_tree(tree)?,
+            }
+            sums.blended(&counts)?
+        };
+        Ok(Image { counts, states: Some(states) })
     }
 }
 
@@ -100,7 +130,7 @@ impl Picture {
 
     /// Writes the picture to `out` as PNG.
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {
-        write_png(out, &self.frame, &self.counts)
+        write_png(out, &self.frame, &self.image)
     }
 
     /// Writes the picture to a PNG file. An existing file is replaced whole or not at all.

@@ -33,7 +33,15 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranks: Option<usize>,
     pub generation: u64,
+    /// The number of cells whose state is not 0.
     pub population: u128,
+    /// The rule's number of states.
+    #[serde(default = "two_states")]
+    pub states: usize,
+    /// The number of cells in each of the rule's states, from state 1 on. The list is empty in a summary
+    /// that was read from the JSON of a release that lacked it.
+    #[serde(default)]
+    pub cells_by_state: Vec<u128>,
     pub digest: Option<String>,
     pub seconds: f64,
     pub cell_updates_per_second: f64,
@@ -44,10 +52,17 @@ pub struct Summary {
     pub transient: Option<u64>,
 }
 
+/// Returns the number of states of a summary whose JSON gives none.
+fn two_states() -> usize {
+    2
+}
+
 /// Facts about the cells at the end of a run, and about the engine that advanced them.
 pub struct Ending {
     pub bounds: Option<Bounds>,
     pub population: u128,
+    /// The number of cells in each of the rule's states, from state 1 on.
+    pub cells_by_state: Vec<u128>,
     /// The number of cells, live or dead, on the board or in the bounding box.
     pub cells: f64,
     pub digest: Digest,
@@ -63,9 +78,11 @@ impl Ending {
     /// Collects the facts about `universe` as it is now.
     pub fn of(universe: &mut Universe) -> Result<Self> {
         let area = universe.area()?;
+        let cells_by_state = universe.cells_by_state()?;
         Ok(Self {
             bounds: universe.bounds(),
-            population: universe.population()?,
+            population: cells_by_state.iter().sum(),
+            cells_by_state,
             cells: area.width as f64 * area.height as f64,
             digest: universe.digest()?,
             engine: universe.engine_name().to_owned(),
@@ -102,6 +119,8 @@ impl Summary {
             ranks: ending.ranks,
             generation: metadata.generation,
             population: ending.population,
+            states: metadata.any_rule().states(),
+            cells_by_state: ending.cells_by_state,
             digest: Some(ending.digest.to_string()),
             seconds,
             cell_updates_per_second: ending.cells * done as f64 / seconds.max(1e-9),
@@ -133,6 +152,14 @@ impl fmt::Display for Summary {
         writeln!(f, "engine      {} ({hardware})", self.engine)?;
         writeln!(f, "generation  {}", grouped(self.generation))?;
         writeln!(f, "population  {}", grouped(self.population))?;
+        if self.states > 2 {
+            let present = (1..).zip(&self.cells_by_state).filter(|&(_, &count)| count > 0);
+            write!(f, "states      {}", self.states)?;
+            for (state, count) in present {
+                write!(f, "; {} in state {state}", grouped(count))?;
+            }
+            writeln!(f)?;
+        }
         if let Some(period) = self.period {
             writeln!(f, "period      {}", grouped(period))?;
         }

@@ -19,6 +19,8 @@ use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 /// On a board, x and y count from the top left cell. On the infinite plane they are Golly's. In both,
 /// y grows downwards.
 ///
+/// Under a rule with more than two states, a cell counts as *live* if its state is not 0.
+///
 /// Looking at the cells takes `&mut self` and can fail, because an engine keeps them in a form of its
 /// own, perhaps on a GPU.
 pub struct Universe {
@@ -291,6 +293,15 @@ impl Universe {
             other => other,
         };
         Ok(())
+    }
+
+    /// Stops the engine, and borrows the cells in order to change them.
+    pub(crate) fn cells_mut(&mut self) -> Result<&mut Cells> {
+        self.stop()?;
+        match &mut self.storage {
+            CellStorage::Plain(cells) => Ok(cells),
+            _ => Err(Error::CellsLost),
+        }
     }
 
     /// Borrows the current cells, in whichever form they are stored. A board is not copied.

@@ -23,6 +23,9 @@ impl Report {
         let summaries: Summaries = serde_json::from_str(json).map_err(refusal)?;
         for (row, summary) in report.results.iter_mut().zip(summaries.results) {
             row.summary = summary;
+            if row.summary.cells_by_state.is_empty() {
+                row.summary.cells_by_state = vec![row.summary.population];
+            }
             // The oldest reports lack these two fields and the list of workloads, so derive them.
             if row.budget_seconds == 0.0 {
                 row.budget_seconds = report.options.budget_seconds;

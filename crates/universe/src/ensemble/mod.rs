@@ -13,12 +13,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use swarlife_core::{
     AnyRule, Batch, Board, Cycle, Device, Observer, Relay, Settings, Soup, Topology, Workers,
-    available_memory,
+    available_memory, planes_for,
 };
 use swarlife_engines::Entry;
 
 /// A runner of any number of boards of one size, in constant memory and on every core. Small
-/// boards are advanced hundreds at a time, in a [`Batch`].
+/// boards are advanced hundreds at a time, in a [`Batch`], if their rule has two states.
 ///
 /// ```
 /// use swarlife_core::{AnyRule, Soup, Topology};
@@ -156,8 +156,14 @@ impl Ensemble {
         let workers = &self.settings.workers;
         let count = starts.size_hint().1.unwrap_or(usize::MAX);
         let share_size = self.share_size(count);
+        let most_ahead = match starts.peek().map_or(2, |first| first.rule.states()) {
+            2 => self.most_shares_ahead(share_size),
+            states => self.most_shares_ahead(planes_for(states)),
+        };
         let shares = std::iter::from_fn(|| {
             let Start { rule, cells } = starts.next()?;
+            // A board with more than two states runs alone, so any thread may as well take the next.
+            let share_size = if rule.states() == 2 { share_size } else { 1 };
             let alike = std::iter::from_fn(|| starts.next_if(|next| next.rule == rule));
             let cells: Vec<BoardSource> =
                 [cells].into_iter().chain(alike.take(share_size - 1).map(|it| it.cells)).collect();
@@ -180,12 +186,11 @@ impl Ensemble {
             Err(error) => Err(Err(error.into())),
         };
         // The error that ends the loop early holds this function's result.
-        let early_end =
-            workers.for_each_in_order(shares, self.most_shares_ahead(share_size), work, |fates| {
-                let delivered = deliver_share(fates);
-                has_ended.store(delivered.is_err(), Relaxed);
-                delivered
-            });
+        let early_end = workers.for_each_in_order(shares, most_ahead, work, |fates| {
+            let delivered = deliver_share(fates);
+            has_ended.store(delivered.is_err(), Relaxed);
+            delivered
+        });
         early_end.err().unwrap_or(Ok(true))
     }
 
@@ -211,10 +216,10 @@ impl Ensemble {
 
     /// Returns the most shares (the boards that a thread takes at a time) that may be started and
     /// not yet delivered. That is enough for a slow share to leave no thread idle, if the memory
-    /// allows.
-    fn most_shares_ahead(&self, share_size: usize) -> usize {
+    /// allows. A share holds `planes` bit planes: one for each board, or more with many states.
+    fn most_shares_ahead(&self, planes: usize) -> usize {
         let wanted = 4 * self.settings.workers.count();
-        let bytes = self.board_bytes().saturating_mul(5 * share_size);
+        let bytes = self.board_bytes().saturating_mul(5 * planes);
         let available = (bytes.saturating_mul(wanted) > 256 << 20).then(available_memory).flatten();
         available.map_or(wanted, |available| (available as usize / bytes).clamp(1, wanted))
     }

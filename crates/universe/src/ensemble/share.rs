@@ -2,10 +2,12 @@
 //! one by one. A board has the same fate either way.
 
 use super::{BoardSource, Ensemble, Fate};
+use crate::states::check_states;
 use crate::{Error, Result};
 use swarlife_core::Error as CoreError;
 use swarlife_core::{Batch, Board, Cycle, Observer, Settings, Topology};
 use swarlife_engines::{CycleFinder, find_cycle};
+use swarlife_formats::CellsView;
 
 /// The fewest generations of a run in which small boards have mostly settled long before the end.
 /// In such a run boards that are advanced together are first searched for cycles, and jump ahead
@@ -58,6 +60,7 @@ impl Share<'_> {
         let board = |cells: BoardSource| match cells {
             BoardSource::Soup(soup) => Ok(soup.board(width, height, &self.settings.workers)?),
             BoardSource::Board(board) if (board.width(), board.height()) == (width, height) => {
+                check_states(CellsView::Board(&board), &self.settings.any_rule())?;
                 Ok(board)
             }
             BoardSource::Board(board) => Err(Error::Invalid(format!(

@@ -146,18 +146,18 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     ProgressTracker::show(universe.generation()..last, arguments.quiet, |progress| {
         let mut look = |generation: u64| {
             universe.advance_observed(generation - universe.generation(), progress)?;
-            let density = universe.density(frame.view)?;
-            last_span = span(&density).or(last_span);
-            anyhow::Ok(density)
+            let image = universe.image(frame.view)?;
+            last_span = span(&image.counts).or(last_span);
+            anyhow::Ok(image)
         };
         if !is_animation {
-            let density = look(last)?;
-            return destination.write(|out| write_png(out, &frame, &density));
+            let image = look(last)?;
+            return destination.write(|out| write_png(out, &frame, &image));
         }
         destination.write(|out| {
             let mut animation = Animation::new(out, frame, arguments.fps.unwrap_or(20))?;
             for &generation in &frames {
-                animation.add(&look(generation).map_err(io::Error::other)?)?;
+                animation.add(look(generation).map_err(io::Error::other)?)?;
                 signals::check().map_err(io::Error::other)?;
             }
             written = animation.finish()?;
