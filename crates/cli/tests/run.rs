@@ -148,7 +148,7 @@ fn a_pattern_without_a_size_runs_on_the_infinite_plane() {
     }
     assert!(folder.run("run --soup --size 20 --topology infinite").ok().contains("effective"));
     folder.run("run glider.rle --engine dense").fails(1, &["--size"]);
-    folder.run("run glider.rle --rule B0/S").fails(1, &["B0"]);
+    folder.run("run glider.rle --rule B0/S --engine set").fails(1, &["B0"]);
     folder
         .run("run glider.rle --rule B1/S -n 1e5 --engine sparse --max-memory 1M")
         .fails(1, &["of memory", "--max-memory"]);
