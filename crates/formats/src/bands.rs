@@ -7,12 +7,18 @@ use crate::input::scanner::Scanner;
 use crate::read::read_document;
 use crate::reader::Reader;
 use crate::sink::{CellSink, Measurements};
+use crate::snapshot::RowReader;
 use crate::snapshot::header::{MAGIC, SnapshotBody, SnapshotHeader};
 use crate::snapshot::records::Records;
 use crate::{Bounds, Error, Format, Metadata, Position, ReadOptions};
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use swarlife_core::planes_for;
+
+/// The end of the error for rows of two states under a rule that has more.
+const NEEDS_PLANES: &str =
+    "has more than two states, which rows of one bit for each cell cannot hold";
 
 /// A file's format, bounds and metadata, without its cells, which [`Outline::read_rows`] then reads
 /// a band of rows at a time.
@@ -65,14 +71,19 @@ struct RowLayout {
     size: (usize, usize),
     /// The checksum scheme of a snapshot's rows. `None` for PBM.
     records: Option<Records>,
+    /// The number of bit planes in each row, which is 1 for two states.
+    planes: usize,
 }
 
 impl RowLayout {
     /// Returns the byte offset of row `y` in the file.
     fn offset(&self, y: usize) -> u64 {
         let (width, _) = self.size;
-        let row_bytes = self.records.map_or(width.div_ceil(8), |_| 8 * width.div_ceil(64) + 8);
-        self.header_bytes.saturating_add((row_bytes as u64).saturating_mul(y as u64))
+        let row_bytes = match self.records {
+            Some(_) => ((self.planes * width.div_ceil(64) + 1) as u64).saturating_mul(8),
+            None => width.div_ceil(8) as u64,
+        };
+        self.header_bytes.saturating_add(row_bytes.saturating_mul(y as u64))
     }
 }
 
@@ -90,7 +101,7 @@ impl Outline {
             return Ok(outline);
         }
         seek(&mut file, SeekFrom::Start(0))?;
-        let sink = CellSink { put: &|_, _, _| {}, measurements: Default::default() };
+        let sink = CellSink { put: &|_, _, _, _| {}, measurements: Default::default() };
         let document = read_document(file, options, Some(&sink))?;
         let measurements = sink.measurements.get();
         Ok(Self {
@@ -112,25 +123,24 @@ impl Outline {
     fn from_header(file: impl Read, length: u64, options: &ReadOptions) -> Result<Option<Self>> {
         let mut reader = Reader::new(Scanner::binary(file), options, None);
         let start = reader.scanner.peek(8)?;
-        let (format, size, rule, records) = match options.format {
-            None | Some(Format::Pbm) if start.starts_with(b"P4") && options.live.is_none() => (
-                Format::Pbm,
-                netpbm::NetpbmHeader::read(&mut reader, Format::Pbm)?.size,
-                None,
-                None,
-            ),
+        let (format, size, header) = match options.format {
+            None | Some(Format::Pbm) if start.starts_with(b"P4") && options.live.is_none() => {
+                (Format::Pbm, netpbm::NetpbmHeader::read(&mut reader, Format::Pbm)?.size, None)
+            }
             None | Some(Format::Swl) if start.starts_with(&MAGIC) => {
                 let header = SnapshotHeader::read(&mut reader)?;
                 let SnapshotBody::Rows { width, height } = header.body else { return Ok(None) };
-                (Format::Swl, (width, height), Some(header.rule), Some(header.records))
+                (Format::Swl, (width, height), Some(header))
             }
             _ => return Ok(None),
         };
         let Position::Byte(header_bytes) = reader.scanner.position() else {
             return Ok(None);
         };
-        let layout = RowLayout { header_bytes, size, records };
-        let world = reader.choose_world(rule.as_ref(), Some(size))?;
+        let (records, planes) =
+            header.as_ref().map_or((None, 1), |it| (Some(it.records), it.planes));
+        let layout = RowLayout { header_bytes, size, records, planes };
+        let world = reader.choose_world(header.as_ref().map(|it| &it.rule), Some(size))?;
         let is_direct = reader.is_whole_board(&world, size) && layout.offset(size.1) == length;
         let (metadata, warnings, notes) = reader.finish();
         Ok(is_direct.then(|| Self {
@@ -147,21 +157,41 @@ impl Outline {
     /// Reads the band `rows` from `file`, which must be the file that this outline was read from.
     ///
     /// The cells are delivered by calls to `put(x, y, bits)`, which should make the cell at
-    /// (x + i, y) alive for each set bit i, as [`Board::add`](swarlife_core::Board::add) does.
+    /// (x + i, y) alive for each set bit i, as [`Board::add`](swarlife_core::Board::add) does. Fails
+    /// if the rule has more than two states.
     pub fn read_rows(
         &self,
-        mut file: impl Read + Seek,
+        file: impl Read + Seek,
         rows: Range<usize>,
         mut put: impl FnMut(usize, usize, u64),
     ) -> Result<()> {
+        let rule = self.metadata.any_rule();
+        if rule.states() > 2 {
+            return Err(Error::new(format!("{rule} {NEEDS_PLANES}")));
+        }
+        self.read_plane_rows(file, rows, |_, x, y, bits| put(x, y, bits))
+    }
+
+    /// Does what [`Outline::read_rows`] does, for a rule with any number of states. The cells are
+    /// delivered by calls to `put(plane, x, y, bits)`, and `plane` is always one that the rule needs.
+    #[doc(hidden)]
+    pub fn read_plane_rows(
+        &self,
+        mut file: impl Read + Seek,
+        rows: Range<usize>,
+        mut put: impl FnMut(usize, usize, usize, u64),
+    ) -> Result<()> {
+        let states = self.metadata.any_rule().states();
+        // A snapshot that is read under another rule may have further planes, which are empty.
+        let planes = planes_for(states);
         let layout = match self.access {
             RowAccess::Seek(layout) => layout,
             RowAccess::Scan(measurements) => {
                 seek(&mut file, SeekFrom::Start(0))?;
                 let put = RefCell::new(put);
-                let put_own = |x, y, bits| {
-                    if rows.contains(&y) {
-                        put.borrow_mut()(x, y, bits);
+                let put_own = |plane, x, y, bits| {
+                    if rows.contains(&y) && plane < planes {
+                        put.borrow_mut()(plane, x, y, bits);
                     }
                 };
                 let sink = CellSink { put: &put_own, measurements: measurements.into() };
@@ -170,13 +200,23 @@ impl Outline {
         };
         let offset = seek(&mut file, SeekFrom::Start(layout.offset(rows.start)))?;
         let mut scanner = Scanner::new(file, Position::Byte(offset));
-        let mut row = vec![0; layout.size.0.div_ceil(64)];
-        for y in rows.start..rows.end.min(layout.size.1) {
-            match layout.records {
-                Some(records) => records.read(&mut scanner, y as u64, &mut row)?,
-                None => netpbm::read_row(&mut scanner, layout.size, y, &mut row)?,
-            }
-            (0..).step_by(64).zip(&row).for_each(|(x, &bits)| put(x, y, bits));
+        let (width, height) = layout.size;
+        let mut rows = rows.start..rows.end.min(height);
+        if let Some(records) = layout.records {
+            let mut reader = RowReader::new(records, width, layout.planes, states)?;
+            return rows.try_for_each(|y| {
+                reader.read(&mut scanner, y, |plane, x, bits| {
+                    if plane < planes {
+                        put(plane, x, y, bits);
+                    }
+                    Ok(())
+                })
+            });
+        }
+        let mut row = vec![0; width.div_ceil(64)];
+        for y in rows {
+            netpbm::read_row(&mut scanner, layout.size, y, &mut row)?;
+            (0..).step_by(64).zip(&row).for_each(|(x, &bits)| put(0, x, y, bits));
         }
         Ok(())
     }
@@ -198,8 +238,10 @@ impl BandWriter {
     }
 
     /// Creates a writer for a board of this width and height. All writers of one file need the same
-    /// arguments. Fails if `format` cannot be written in bands.
+    /// arguments. Fails if `format` cannot be written in bands, or cannot hold the rule's states.
     pub fn new(format: Format, size: (usize, usize), metadata: &Metadata) -> io::Result<Self> {
+        let rule = metadata.any_rule();
+        format.check_holds(&rule)?;
         let (mut header, (width, height)) = (Vec::new(), size);
         let records = match format {
             Format::Swl => Some(SnapshotHeader::write(
@@ -210,24 +252,45 @@ impl BandWriter {
             Format::Pbm => netpbm::write_header(&mut header, size).map(|()| None)?,
             _ => return Err(io::Error::other(format!("{format} cannot be written in bands"))),
         };
-        Ok(Self { layout: RowLayout { header_bytes: header.len() as u64, size, records }, header })
+        let (header_bytes, planes) = (header.len() as u64, planes_for(rule.states()));
+        Ok(Self { layout: RowLayout { header_bytes, size, records, planes }, header })
     }
 
     /// Writes `row_words(y)` for each y in `rows`, at its offset in `file`. The band that starts at
-    /// row 0 also writes the header.
+    /// row 0 also writes the header. Fails if the rule has more than two states.
     pub fn write_rows<'a>(
+        &self,
+        file: impl Write + Seek,
+        rows: Range<usize>,
+        row_words: impl Fn(usize) -> &'a [u64],
+    ) -> io::Result<()> {
+        if self.layout.planes > 1 {
+            return Err(io::Error::other(format!("the rule {NEEDS_PLANES}")));
+        }
+        self.write_plane_rows(file, rows, |_, y| row_words(y))
+    }
+
+    /// Does what [`BandWriter::write_rows`] does, for a rule with any number of states.
+    /// `row_words(plane, y)` is called for every bit plane that the rule needs.
+    #[doc(hidden)]
+    pub fn write_plane_rows<'a>(
         &self,
         mut file: impl Write + Seek,
         mut rows: Range<usize>,
-        row_words: impl Fn(usize) -> &'a [u64],
+        row_words: impl Fn(usize, usize) -> &'a [u64],
     ) -> io::Result<()> {
         let header = if rows.start == 0 { &self.header[..] } else { &[] };
         file.seek(SeekFrom::Start(self.layout.offset(rows.start) - header.len() as u64))?;
         let mut out = BufWriter::with_capacity(256 << 10, file);
         out.write_all(header)?;
         rows.try_for_each(|y| match self.layout.records {
-            Some(records) => records.write(&mut out, y as u64, row_words(y)),
-            None => netpbm::write_row(&mut out, self.layout.size.0, row_words(y)),
+            Some(records) if self.layout.planes > 1 => {
+                let planes: Vec<_> =
+                    (0..self.layout.planes).map(|plane| row_words(plane, y)).collect();
+                records.write(&mut out, y as u64, &planes.concat())
+            }
+            Some(records) => records.write(&mut out, y as u64, row_words(0, y)),
+            None => netpbm::write_row(&mut out, self.layout.size.0, row_words(0, y)),
         })?;
         out.flush()
     }

@@ -7,10 +7,11 @@
 
 use crate::error::Result;
 use crate::options::ChosenWorld;
+use crate::planes::{plane_of_board, plane_of_pattern, planes_of};
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Error, ReadOptions, Suggestion};
 use std::ops::{Range, RangeInclusive};
-use swarlife_core::{Board, Pattern, Tube};
+use swarlife_core::{BitPlanes, Board, Pattern, Tube};
 
 /// What a file says about where its pattern goes.
 #[derive(Clone, Copy)]
@@ -170,15 +171,21 @@ impl<'a> Canvas<'a> {
     /// cell is outside the board, unless clipping is on.
     #[inline]
     pub fn add(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
+        self.add_to_plane(0, x, y, bits)
+    }
+
+    /// Does what [`Canvas::add`] does, in bit plane number `plane` of cells with many states.
+    #[inline]
+    pub fn add_to_plane(&mut self, plane: usize, x: i64, y: i64, bits: u64) -> Result<()> {
         if bits == 0 {
             return Ok(());
         }
         if let Some(held_back) = &mut self.held_back {
-            return Ok(held_back.add(x, y, bits)?);
+            return Ok(plane_of_pattern(held_back, plane).add(x, y, bits)?);
         }
         let (x, y) = (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1));
         if let CanvasTarget::Plane(pattern) = &mut self.target {
-            return Ok(pattern.add(x, y, bits)?);
+            return Ok(plane_of_pattern(pattern, plane).add(x, y, bits)?);
         }
         let (width, height) = self.size.unwrap_or_default();
         // The mask of the bits whose cells are to the left of column `limit`.
@@ -196,33 +203,36 @@ impl<'a> Canvas<'a> {
             let x = x + i64::from(inside.trailing_zeros());
             let bits = inside >> inside.trailing_zeros();
             match &mut self.target {
-                CanvasTarget::Board(board) => board.add(x as usize, y as usize, bits),
-                CanvasTarget::Sink(sink) => (sink.put)(x as usize, y as usize, bits),
+                CanvasTarget::Board(board) => {
+                    plane_of_board(board, plane)?.add(x as usize, y as usize, bits)
+                }
+                CanvasTarget::Sink(sink) => (sink.put)(plane, x as usize, y as usize, bits),
                 CanvasTarget::Plane(_) => {}
             }
         }
         Ok(())
     }
 
-    /// Adds the live cells of row `y`, which are packed 64 to a word from column 0.
-    pub fn add_row(&mut self, y: usize, words: &[u64]) -> Result<()> {
-        (0..).step_by(64).zip(words).try_for_each(|(x, &bits)| self.add(x, y as i64, bits))
+    /// Adds row `y` of bit plane number `plane`, whose cells are packed 64 to a word from column 0.
+    pub fn add_row(&mut self, plane: usize, y: usize, words: &[u64]) -> Result<()> {
+        let mut words = (0..).step_by(64).zip(words);
+        words.try_for_each(|(x, &bits)| self.add_to_plane(plane, x, y as i64, bits))
     }
 
-    /// Adds a strip of cells 64 wide, with its left edge at `x`: one word for each row from `top`
-    /// down.
-    pub fn add_rows(&mut self, x: i64, top: i64, rows: &[u64]) -> Result<()> {
+    /// Adds a strip of cells 64 wide to bit plane number `plane`, with its left edge at `x`: one word
+    /// for each row from `top` down.
+    pub fn add_rows(&mut self, plane: usize, x: i64, top: i64, rows: &[u64]) -> Result<()> {
         match &mut self.target {
             CanvasTarget::Plane(pattern) if self.offset == (0, 0) && self.held_back.is_none() => {
-                Ok(pattern.add_rows(x, top, rows)?)
+                Ok(plane_of_pattern(pattern, plane).add_rows(x, top, rows)?)
             }
-            _ => (top..).zip(rows).try_for_each(|(y, &bits)| self.add(x, y, bits)),
+            _ => (top..).zip(rows).try_for_each(|(y, &bits)| self.add_to_plane(plane, x, y, bits)),
         }
     }
 
-    /// Makes `length` cells alive, from (x, y) to the right. `x + length` must also be within
-    /// [`Pattern::REACH`].
-    pub fn add_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+    /// Puts `length` cells in `state`, which is not 0, from (x, y) to the right. `x + length` must
+    /// also be within [`Pattern::REACH`].
+    pub fn add_run(&mut self, x: i64, y: i64, length: u64, state: u8) -> Result<()> {
         let mut cells = x..x + length as i64;
         if let Some([columns, rows]) = &mut self.live_spans {
             *columns = columns.start.min(x)..columns.end.max(cells.end);
@@ -241,7 +251,10 @@ impl<'a> Canvas<'a> {
             _ => {}
         }
         let end = cells.end;
-        cells.step_by(64).try_for_each(|x| self.add(x, y, u64::MAX >> (64 - (end - x).min(64))))
+        cells.step_by(64).try_for_each(|x| {
+            let bits = u64::MAX >> (64 - (end - x).min(64));
+            planes_of(state).try_for_each(|plane| self.add_to_plane(plane, x, y, bits))
+        })
     }
 
     /// Applies any move that depended on the whole pattern, and returns the cells. If they went to
@@ -249,9 +262,11 @@ impl<'a> Canvas<'a> {
     pub fn finish(mut self) -> Result<Cells> {
         if let Some(held_back) = self.held_back.take() {
             let area = held_back.bounding_box().unwrap_or_default();
-            held_back.words().try_for_each(|(x, y, bits)| {
-                self.add(x.saturating_sub(area.left), y - area.top, bits)
-            })?;
+            for (index, plane) in held_back.planes().enumerate() {
+                plane.words().try_for_each(|(x, y, bits)| {
+                    self.add_to_plane(index, x.saturating_sub(area.left), y - area.top, bits)
+                })?;
+            }
         }
         // The size of the rectangle that is to move, and how far it moves.
         let centring = match (self.size, self.extent, &self.live_spans) {
@@ -272,7 +287,13 @@ impl<'a> Canvas<'a> {
             }),
             CanvasTarget::Board(mut board) => {
                 if let Some((extent, (right, down))) = centring {
-                    move_corner(&mut board, extent, (right as usize, down as usize));
+                    for plane in 0..board.planes().count() {
+                        move_corner(
+                            board.plane_mut(plane),
+                            extent,
+                            (right as usize, down as usize),
+                        );
+                    }
                 }
                 Cells::Board(board)
             }
@@ -331,13 +352,14 @@ fn fit_to_tube(pattern: Pattern, tube: Tube, clip: bool) -> Result<Pattern> {
             .suggest("to drop such cells", [Suggestion::Clip]));
     }
     let [across, down] = tube.extents().map(|extent| extent.unwrap_or(i64::MIN..=i64::MAX));
-    let mut inside = Pattern::default();
-    for (x, y, bits) in pattern.words().filter(|(_, y, _)| down.contains(y)) {
-        let kept =
-            (0..64).filter(|bit| across.contains(&(x + bit))).fold(0, |kept, bit| kept | 1 << bit);
-        inside.add(x, y, bits & kept)?;
-    }
-    Ok(inside)
+    pattern.try_map_planes(|plane| {
+        let mut inside = Pattern::default();
+        for (x, y, bits) in plane.words().filter(|(_, y, _)| down.contains(y)) {
+            let columns = (0..64).filter(|bit| across.contains(&(x + bit)));
+            inside.add(x, y, bits & columns.fold(0, |kept, bit| kept | 1 << bit))?;
+        }
+        Ok(inside)
+    })
 }
 
 /// Returns the error for a live cell at (x, y), which is outside a board of this width and height.

@@ -1,7 +1,9 @@
 //! The list of file formats, with their names and file extensions.
 
 use std::fmt;
+use std::io;
 use std::path::Path;
+use swarlife_core::AnyRule;
 
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +17,7 @@ pub enum Format {
     Csv,
     /// [`Format::Text`] with 0, 1 and tabs. It is read as `Text`.
     Tsv,
-    /// A JSON array of rows of 0 and 1.
+    /// A JSON array of rows of 0 and 1, or of a rule's states.
     Json,
     /// A Netpbm bitmap, written in binary (P4).
     Pbm,
@@ -35,11 +37,12 @@ pub enum Format {
     Macrocell,
     /// A swarlife snapshot, which stores any world exactly and with checksums.
     Swl,
-    /// A Netpbm greymap, in which any pixel but black is live. It is written in binary (P5).
+    /// A Netpbm greymap, in which any pixel but black is live. Under a rule with more than two
+    /// states, a pixel's value is its state. It is written in binary (P5).
     Pgm,
     /// A PNG picture, in which dark pixels are live. It is only read.
     Png,
-    /// The format of the program MCell, for rules of its Life family. It is only read.
+    /// The format of the program MCell, for rules of its Life and Generations families. It is only read.
     Mcell,
     /// A list with the column and then the row of one live cell on each line. It is only read, and
     /// only if the options name it.
@@ -110,6 +113,26 @@ impl Format {
             "lif" | "life" => Some(Self::Life106),
             extension => Self::ALL.iter().copied().find(|format| format.name() == extension),
         }
+    }
+
+    /// Returns whether files of this format can hold cells with more than two states.
+    pub fn holds_states(self) -> bool {
+        use Format::{Json, Macrocell, Mcell, Npy, Pgm, Rle, Swl};
+        matches!(self, Rle | Macrocell | Mcell | Npy | Json | Pgm | Swl)
+    }
+
+    /// Fails if `rule` has more states than files of this format can hold.
+    #[doc(hidden)]
+    pub fn check_holds(self, rule: &AnyRule) -> io::Result<()> {
+        if rule.states() == 2 || self.holds_states() {
+            return Ok(());
+        }
+        let others = Self::ALL.iter().filter(|it| it.holds_states()).map(|it| it.name());
+        Err(io::Error::other(format!(
+            "{self} holds only two states, but the rule {rule} has {}; use one of {}",
+            rule.states(),
+            others.collect::<Vec<_>>().join(", ")
+        )))
     }
 
     /// Returns whether files of this format are binary, and so unfit to print on a terminal.

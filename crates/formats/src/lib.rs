@@ -24,7 +24,7 @@
 //! To read the source, start at `read.rs`. It has `input` unwrap the file and recognise its format,
 //! and then calls a parser in `grids`, `patterns` or `snapshot`. Each parser works with a `Reader`,
 //! which chooses the world from the file and the options, and provides the grid or `Canvas` that
-//! receives the cells. Writing starts at `write.rs`.
+//! receives the cells. `rule_lookup` finds the rule that a file names. Writing starts at `write.rs`.
 #![forbid(unsafe_code)]
 
 mod bands;
@@ -40,9 +40,11 @@ mod live;
 mod notation;
 mod options;
 mod patterns;
+mod planes;
 mod read;
 mod reader;
 mod remedy;
+mod rule_lookup;
 mod sink;
 mod snapshot;
 mod trial;
@@ -59,4 +61,5 @@ pub use notation::{Bounds, RuleAndBounds, WorldRule};
 pub use options::ReadOptions;
 pub use read::read;
 pub use remedy::{Remedy, Suggestion};
+pub use rule_lookup::find_rule;
 pub use write::{check_writable, write, write_rows};

@@ -2,7 +2,7 @@
 //! order, and in Golly's coordinates, which put the middle of a board at the origin.
 
 use crate::grids::Rows;
-use swarlife_core::{Area, Pattern};
+use swarlife_core::{Area, Pattern, PlaneWords, unpack_states};
 
 /// Cells that a writer can visit one by one: the rows of a board, or a pattern on the infinite
 /// plane. A quadtree must be expanded into a pattern first.
@@ -70,4 +70,42 @@ pub(crate) fn for_each_run<E>(
         }
     }
     if held_length > 0 { visit(held_x, held_y, held_length as u64) } else { Ok(()) }
+}
+
+/// Returns what [`live_words`] does, with the word of every bit plane in place of that of plane 0.
+fn plane_words(cells: ListedCells<'_>) -> Box<dyn Iterator<Item = (i64, i64, PlaneWords)> + '_> {
+    match cells {
+        ListedCells::Rows(rows) => {
+            let Area { left, top, .. } = board_area(rows.width(), rows.height());
+            let row = move |y: usize| {
+                let words = (left..).step_by(64).zip(rows.plane_words(y));
+                words.map(move |(x, words)| (x, top + y as i64, words))
+            };
+            Box::new((0..rows.height()).flat_map(row).filter(|(_, _, words)| words[0] != 0))
+        }
+        ListedCells::Pattern(pattern) => Box::new(pattern.plane_words()),
+    }
+}
+
+/// Calls `visit(x, y, length, state)` for each maximal horizontal run of cells in one state other
+/// than 0, in reading order. It stops at the first error.
+pub(crate) fn for_each_run_of_states<E>(
+    cells: ListedCells<'_>,
+    mut visit: impl FnMut(i64, i64, u64, u8) -> Result<(), E>,
+) -> Result<(), E> {
+    // A run is held back until a cell is found that does not continue it.
+    let mut held: Option<(i64, i64, u64, u8)> = None;
+    for (left, y, words) in plane_words(cells) {
+        let row = unpack_states(&words).into_iter().enumerate().filter(|&(_, state)| state != 0);
+        for (x, state) in row.map(|(index, state)| (left + index as i64, state)) {
+            if let Some((start, held_y, length, held_state)) = &mut held
+                && (*start + *length as i64, *held_y, *held_state) == (x, y, state)
+            {
+                *length += 1;
+            } else if let Some((x, y, length, state)) = held.replace((x, y, 1, state)) {
+                visit(x, y, length, state)?;
+            }
+        }
+    }
+    held.map_or(Ok(()), |(x, y, length, state)| visit(x, y, length, state))
 }

@@ -78,7 +78,8 @@ impl FromStr for WorldRule {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let (name, suffix) = split_rule(text);
-        let plain = Self { rule: parse_rule(name)?, ..Self::default() };
+        let rule = two_state_base(name).map_or_else(|| name.parse(), Ok)?;
+        let plain = Self { rule, ..Self::default() };
         match suffix {
             Some(suffix) => plain.with_suffix(suffix),
             None => Ok(plain),
@@ -116,9 +117,15 @@ pub(crate) fn without_history(name: &str) -> Option<&str> {
     ending.eq_ignore_ascii_case("history").then_some(rule)
 }
 
-/// Parses a rule's name, which has no suffix. A name such as `LifeHistory` is read as its base
-/// rule.
-pub(crate) fn parse_rule<R: FromStr>(name: &str) -> Result<R, R::Err> {
+/// Returns the two-state rule whose cells a rule such as `LifeHistory` marks, or `None` if `name` is
+/// not that of a History rule.
+pub(crate) fn two_state_base(name: &str) -> Option<AnyRule> {
+    without_history(name)?.parse().ok().filter(|rule: &AnyRule| rule.states() == 2)
+}
+
+/// Parses the name of an outer-totalistic rule, which has no suffix. A name such as `LifeHistory` is
+/// read as its base rule.
+pub(crate) fn parse_rule(name: &str) -> swarlife_core::Result<Rule> {
     without_history(name).and_then(|rule| rule.parse().ok()).map_or_else(|| name.parse(), Ok)
 }
 

@@ -1,11 +1,12 @@
 //! The options for reading a file, and how they combine with the file's rule to choose a world.
 
 use crate::error::Result;
-use crate::notation::{parse_rule, split_rule};
+use crate::notation::{parse_rule, split_rule, two_state_base};
+use crate::rule_lookup::look_up;
 use crate::{Bounds, Error, Format, Position, RuleAndBounds, Suggestion, WorldRule};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use swarlife_core::{AnyRule, Rule, Topology, Tube};
+use swarlife_core::{AnyRule, Topology, Tube};
 
 /// Options that say how to read a file and where to put its cells. By default the file alone
 /// decides.
@@ -27,8 +28,8 @@ pub struct ReadOptions {
     /// [`Metadata::any_rule`](crate::Metadata::any_rule) and
     /// [`Metadata::tube`](crate::Metadata::tube).
     pub takes_any_world: bool,
-    /// Whether to accept a file whose rule has more than two states. This has no effect without
-    /// `takes_any_world`. A caller that sets it must keep the cells' states.
+    /// Whether to accept a file whose rule has more than two states, or is defined by a rule file.
+    /// This has no effect without `takes_any_world`. A caller that sets it must keep the cells' states.
     pub takes_many_states: bool,
     /// Whether a file under a History rule keeps its seven states. Otherwise it is read under the
     /// two-state rule, if it can be.
@@ -56,9 +57,18 @@ pub struct ReadOptions {
 }
 
 /// The unparsed text of a file's rule, with any suffix, and its position for error messages.
+#[derive(Clone)]
 pub(crate) struct FileRule {
     pub text: String,
     pub position: Position,
+}
+
+impl FileRule {
+    /// Returns `error`, which is the reason why this rule cannot be used, with the rule's position and
+    /// the advice to give another rule.
+    pub fn refusal(&self, error: Error) -> Error {
+        error.at(self.position).suggest("to run it under another rule", [Suggestion::Rule])
+    }
 }
 
 /// The rule and the shape of the world, as chosen from the file and the options together.
@@ -81,6 +91,30 @@ impl ReadOptions {
         self.world_rule.clone().or(self.rule.map(Into::into))
     }
 
+    /// Returns the number of states of the rule that replaces the file's, or 2 if there is none.
+    pub(crate) fn states_of_given_rule(&self) -> usize {
+        self.world_rule.as_ref().map_or(2, |world| world.rule.states())
+    }
+
+    /// Returns whether the file's own rule is used, and may have many states or a rule file.
+    pub(crate) fn looks_up_rules(&self) -> bool {
+        self.takes_any_world && self.takes_many_states && self.given_rule().is_none()
+    }
+
+    /// Returns the rule that a file calls `name`, if it is of a kind that these options accept.
+    fn rule_called(&self, name: &str) -> Result<AnyRule> {
+        if self.looks_up_rules() {
+            return look_up(name, self.keep_marks, None, &self.rule_folders);
+        }
+        if self.takes_any_world {
+            let rule = two_state_base(name).map_or_else(|| name.parse(), Ok)?;
+            if rule.states() == 2 {
+                return Ok(rule);
+            }
+        }
+        Ok(parse_rule(name)?.into())
+    }
+
     /// Returns whether the `live` option makes the white pixels of a picture live, rather than the
     /// black ones. Returns `None` if the option names neither colour.
     pub(crate) fn white_is_live(&self) -> Option<bool> {
@@ -93,28 +127,24 @@ impl ReadOptions {
     ///
     /// The size comes from the first of these that applies: a rule's suffix, the `size` option,
     /// `grid_size`. A rule or suffix in the file that the options override is not parsed, so it
-    /// need not be a supported one.
+    /// need not be a supported one. `settled_rule` is what the name in `file_rule` stands for, if
+    /// the parser has found that out itself.
     pub(crate) fn choose_world(
         &self,
         file_rule: Option<&FileRule>,
+        settled_rule: Option<&AnyRule>,
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
         let has_rule = self.given_rule().is_some();
         let mut world = self.given_rule().unwrap_or_default();
         let (mut bounded_by_file, mut warning) = (false, None);
-        if let Some(FileRule { text, position }) = file_rule {
+        if let Some(stated @ FileRule { text, position }) = file_rule {
             let (name, suffix) = split_rule(text);
             if !has_rule {
-                let parsed = if self.takes_any_world {
-                    parse_rule(name)
-                } else {
-                    parse_rule::<Rule>(name).map(Into::into)
+                world.rule = match settled_rule {
+                    Some(rule) => rule.clone(),
+                    None => self.rule_called(name).map_err(|error| stated.refusal(error))?,
                 };
-                world.rule = parsed.map_err(|error| {
-                    position
-                        .error(error)
-                        .suggest("to run it under another rule", [Suggestion::Rule])
-                })?;
             }
             let is_overridden =
                 self.infinite || world.has_suffix() || (has_rule && self.size.is_some());

@@ -30,7 +30,7 @@ pub(crate) fn read_document(
 
 /// Reads a file only to see whether it can be read. No board is made.
 fn dry_run(source: &mut dyn Read, options: &ReadOptions) -> Result<()> {
-    let sink = CellSink { put: &|_, _, _| {}, measurements: Default::default() };
+    let sink = CellSink { put: &|_, _, _, _| {}, measurements: Default::default() };
     read_once(source, options, Some(&sink)).map(drop)
 }
 

@@ -13,7 +13,7 @@ use crate::notation::mentioned_rule;
 use crate::options::{ChosenWorld, FileRule};
 use crate::sink::{CellSink, Measurements};
 use crate::{Cells, Metadata, Position, ReadOptions};
-use swarlife_core::{AnyRule, Board};
+use swarlife_core::{AnyRule, BitPlanes, Board};
 
 /// The most skipped lines that get a note of their own. Further ones are only counted.
 const MOST_SKIPS_NOTED: usize = 3;
@@ -33,6 +33,8 @@ pub(crate) struct Reader<'a> {
     has_rule: bool,
     /// The first rule that is mentioned in text from which no rule is taken, such as a title.
     passed_over_rule: Option<AnyRule>,
+    /// The rule that the file's name for it stands for, if the parser has found that out itself.
+    pub settled_rule: Option<AnyRule>,
     /// The destination for a board's cells, if the board is not to be held in memory.
     pub sink: Option<&'a CellSink<'a>>,
 }
@@ -53,6 +55,7 @@ impl<'a> Reader<'a> {
             skipped: 0,
             has_rule: options.given_rule().is_some(),
             passed_over_rule: None,
+            settled_rule: None,
             sink,
         }
     }
@@ -176,7 +179,9 @@ impl<'a> Reader<'a> {
             SizedGrid::Whole(board) if self.is_whole_board(&world, size) => Ok(Cells::Board(board)),
             SizedGrid::Whole(board) => {
                 let mut canvas = self.grid_canvas(&world, size)?;
-                (0..size.1).try_for_each(|y| canvas.add_row(y, board.row_words(y)))?;
+                for (index, plane) in board.planes().enumerate() {
+                    (0..size.1).try_for_each(|y| canvas.add_row(index, y, plane.row_words(y)))?;
+                }
                 canvas.finish()
             }
             SizedGrid::Streamed { .. } => {
@@ -196,7 +201,30 @@ impl<'a> Reader<'a> {
         placement: Placement,
     ) -> Result<Canvas<'a>> {
         let world = self.choose_world(file_rule, None)?;
-        let canvas = Canvas::new(&world, self.options, placement, self.sink);
+        self.canvas_in(&world, file_rule, placement)
+    }
+
+    /// Returns an empty destination for a pattern whose rule will be known only after its cells. The
+    /// parser must then call [`Reader::choose_world`].
+    pub fn canvas_before_rule(
+        &self,
+        file_rule: Option<&FileRule>,
+        placement: Placement,
+    ) -> Result<Canvas<'a>> {
+        // The world's shape does not depend on the rule, so any rule will do.
+        let world = self.options.choose_world(file_rule, Some(&AnyRule::default()), None)?;
+        self.canvas_in(&world, file_rule, placement)
+    }
+
+    /// Returns an empty destination for a pattern in `world`. If the suffix of `file_rule` made the
+    /// world too large, the error is at its position.
+    fn canvas_in(
+        &self,
+        world: &ChosenWorld,
+        file_rule: Option<&FileRule>,
+        placement: Placement,
+    ) -> Result<Canvas<'a>> {
+        let canvas = Canvas::new(world, self.options, placement, self.sink);
         match file_rule {
             Some(rule) if world.bounded_by_file => canvas.map_err(|error| error.at(rule.position)),
             _ => canvas,
@@ -211,7 +239,8 @@ impl<'a> Reader<'a> {
         file_rule: Option<&FileRule>,
         grid_size: Option<(usize, usize)>,
     ) -> Result<ChosenWorld> {
-        let mut world = self.options.choose_world(file_rule, grid_size)?;
+        let mut world =
+            self.options.choose_world(file_rule, self.settled_rule.as_ref(), grid_size)?;
         self.has_rule |= file_rule.is_some();
         self.metadata.set_any_rule(world.rule.clone());
         self.metadata.tube = world.tube;

@@ -8,9 +8,9 @@ use std::cell::Cell;
 /// Where the cells go may depend on their extent, so a file is read in two passes. The first fills
 /// in `measurements`, and the second uses them to deliver the cells at their final positions.
 pub(crate) struct CellSink<'a> {
-    /// The callback `put(x, y, bits)`, which makes the cell at (x + i, y) alive for each set bit i,
-    /// as [`Board::add`](swarlife_core::Board::add) does.
-    pub put: &'a dyn Fn(usize, usize, u64),
+    /// The callback `put(plane, x, y, bits)`, which sets the cell at (x + i, y) in one bit plane for
+    /// each set bit i, as [`Board::add`](swarlife_core::Board::add) does. Two states need only plane 0.
+    pub put: &'a dyn Fn(usize, usize, usize, u64),
     pub measurements: Cell<Measurements>,
 }
 

@@ -3,9 +3,10 @@
 use crate::grids::{Rows, json, netpbm, npy, text};
 use crate::live::ListedCells;
 use crate::patterns::{cells, life105, life106, macrocell, rle};
+use crate::planes::beyond_rule;
 use crate::{CellsView, Format, Metadata, snapshot};
 use std::io::{self, BufWriter, Write};
-use swarlife_core::{Area, Board, Pattern};
+use swarlife_core::{Area, Board, Pattern, planes_for};
 
 const BUFFER_BYTES: usize = 256 << 10;
 /// The most cells that are written out one by one for a pattern on the infinite plane.
@@ -17,7 +18,9 @@ const MOST_EXPANDED_BLOCKS: u64 = 1 << 22;
 /// Writes `cells` to `sink` in `format`. The output is buffered here, so `sink` needs no buffer.
 ///
 /// For a format that is a grid, a pattern on the infinite plane is cropped to its bounding box. A
-/// pattern that would make an absurdly large file is refused before anything is written.
+/// pattern that would make an absurdly large file is refused before anything is written. So is a
+/// rule with more than two states, unless the format [holds them](Format::holds_states), and a cell
+/// in a state that the rule in `metadata` lacks.
 pub fn write(
     sink: impl Write,
     format: Format,
@@ -25,6 +28,14 @@ pub fn write(
     metadata: &Metadata,
 ) -> io::Result<()> {
     check_size(format, cells)?;
+    let rule = metadata.any_rule();
+    format.check_holds(&rule)?;
+    if cells.planes().len() > 1 {
+        let highest = cells.cells_by_state().map_err(io::Error::other)?.len();
+        if highest >= rule.states() {
+            return Err(io::Error::other(beyond_rule(highest, rule.states())));
+        }
+    }
     let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
     match (cells, format) {
         (_, Format::Macrocell) => macrocell::write(out, cells, metadata),
@@ -45,6 +56,8 @@ pub fn write(
 
 /// Checks that [`write()`] would accept these cells in `format`, and returns any warnings about the
 /// file that it would write. Nothing is written, and a board's cells are not looked at.
+///
+/// This does not know the rule. For one with more than two states, also ask [`Format::holds_states`].
 pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<String>> {
     check_size(format, cells)?;
     let mut warnings = Vec::new();
@@ -71,6 +84,9 @@ pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<St
 /// `row_words(y)` returns the words of row y.
 ///
 /// The rows are requested from the top down, twice for some formats. Macrocell is refused.
+///
+/// If the rule in `metadata` has more than two states, `row_words(y)` must return the words of row y in
+/// each bit plane in turn, as in a snapshot's record. `docs/snapshots.md` describes the planes.
 pub fn write_rows(
     sink: impl Write,
     format: Format,
@@ -78,6 +94,12 @@ pub fn write_rows(
     row_words: &dyn Fn(usize) -> Vec<u64>,
     metadata: &Metadata,
 ) -> io::Result<()> {
+    let rule = metadata.any_rule();
+    format.check_holds(&rule)?;
+    let planes = planes_for(rule.states());
+    if planes > 1 && row_words(0).len() != planes * size.0.div_ceil(64) {
+        return Err(io::Error::other(format!("a row under {rule} must have {planes} bit planes")));
+    }
     let out = &mut BufWriter::with_capacity(BUFFER_BYTES, sink);
     write_listed(out, format, ListedCells::Rows(Rows::Fetched(size, row_words)), metadata)?;
     out.flush()
@@ -95,18 +117,19 @@ fn write_listed(
         ListedCells::Rows(rows) => write(rows),
         ListedCells::Pattern(pattern) => write(Rows::Board(&cropped(pattern)?)),
     };
+    let states = metadata.any_rule().states();
     match format {
         Format::Counted | Format::Text | Format::Csv | Format::Tsv => {
             write_grid(&mut |rows| text::write(out, format, rows, metadata))
         }
-        Format::Json => write_grid(&mut |rows| json::write(out, rows)),
+        Format::Json => write_grid(&mut |rows| json::write(out, rows, states)),
         Format::Pbm => write_grid(&mut |rows| netpbm::write(out, rows)),
         Format::PlainPbm => write_grid(&mut |rows| netpbm::write_plain(out, rows)),
-        Format::Pgm => write_grid(&mut |rows| netpbm::write_grey(out, rows)),
+        Format::Pgm => write_grid(&mut |rows| netpbm::write_grey(out, rows, states)),
         Format::Png | Format::Mcell | Format::Xy | Format::RowCol | Format::Apgcode => {
             Err(read_only(format))
         }
-        Format::Npy => write_grid(&mut |rows| npy::write(out, rows)),
+        Format::Npy => write_grid(&mut |rows| npy::write(out, rows, states)),
         Format::Cells => write_grid(&mut |rows| cells::write(out, rows, metadata)),
         Format::Rle => rle::write(out, cells, metadata),
         Format::Life105 => life105::write(out, cells, metadata),

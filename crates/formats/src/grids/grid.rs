@@ -4,7 +4,8 @@
 use crate::canvas::Canvas;
 use crate::error::Result;
 use crate::input::scanner::reserve;
-use swarlife_core::Board;
+use crate::planes::{packed, plane_of_board, plane_of_pattern, planes_of};
+use swarlife_core::{Area, BitPlanes, Board, Pattern};
 
 /// A grid of known size that a parser is filling.
 #[allow(clippy::large_enum_variant, reason = "there is only one for each file")]
@@ -49,17 +50,45 @@ impl<'a> SizedGrid<'a> {
                 if let Some(last) = row.last_mut() {
                     *last &= u64::MAX >> (width.wrapping_neg() % 64);
                 }
-                canvas.as_mut().map_or(Ok(()), |canvas| canvas.add_row(y, row))
+                canvas.as_mut().map_or(Ok(()), |canvas| canvas.add_row(0, y, row))
             }
         }
     }
 
-    /// Makes the cell at (x, y) alive.
-    pub fn add_cell(&mut self, x: usize, y: usize) -> Result<()> {
+    /// Sets the cell at (x + i, y) in bit plane number `plane` for each bit i that is set in `bits`.
+    /// Bits past the width are dropped.
+    pub fn add_to_plane(&mut self, plane: usize, x: usize, y: usize, bits: u64) -> Result<()> {
         match self {
-            Self::Whole(board) => board.add(x, y, 1),
-            Self::Streamed { canvas: Some(canvas), .. } => canvas.add(x as i64, y as i64, 1)?,
+            _ if bits == 0 => {}
+            Self::Whole(board) => plane_of_board(board, plane)?.add(x, y, bits),
+            Self::Streamed { canvas: Some(canvas), size: (width, _), .. } => {
+                let inside = u64::MAX >> 64usize.saturating_sub(*width - x);
+                canvas.add_to_plane(plane, x as i64, y as i64, bits & inside)?;
+            }
             Self::Streamed { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Puts the cell at (x, y), which was in state 0, in `state`.
+    pub fn add_cell(&mut self, x: usize, y: usize, state: u8) -> Result<()> {
+        planes_of(state).try_for_each(|plane| self.add_to_plane(plane, x, y, 1))
+    }
+
+    /// Fills row `y` with the states that `state_at(x)` returns. It is called for each x from the left.
+    pub fn fill_row_with_states(
+        &mut self,
+        y: usize,
+        mut state_at: impl FnMut(usize) -> Result<u8>,
+    ) -> Result<()> {
+        let (width, _) = self.size();
+        for left in (0..width).step_by(64) {
+            let mut states = [0; 64];
+            for (x, state) in (left..width).zip(&mut states) {
+                *state = state_at(x)?;
+            }
+            packed(&states)
+                .try_for_each(|(plane, bits)| self.add_to_plane(plane, left, y, bits))?;
         }
         Ok(())
     }
@@ -77,6 +106,10 @@ pub(crate) struct Growing<'a> {
     /// The number of rows so far and the destination (canvas) that receives them, if rows are
     /// streamed rather than stored. The canvas is `None` while the grid is only being measured.
     passing: Option<(usize, Option<Canvas<'a>>)>,
+    /// The number of rows that have ended, if rows are stored.
+    stored_rows: usize,
+    /// A pattern whose higher bit planes are those of the stored rows. Its plane 0 is empty.
+    higher: Pattern,
 }
 
 impl<'a> Growing<'a> {
@@ -92,6 +125,27 @@ impl<'a> Growing<'a> {
         self.partial |= u64::from(alive) << (self.column % 64);
         self.column += 1;
         if self.column.is_multiple_of(64) { self.flush() } else { Ok(()) }
+    }
+
+    /// Appends one cell in `state` to the current row.
+    #[inline]
+    pub fn push_state(&mut self, state: u8) -> Result<()> {
+        if state > 1 {
+            self.add_to_higher_planes(state)?;
+        }
+        self.push(state > 0)
+    }
+
+    /// Sets the bits that the next cell has above plane 0 if it is in `state`.
+    fn add_to_higher_planes(&mut self, state: u8) -> Result<()> {
+        let x = self.column as i64;
+        planes_of(state).skip(1).try_for_each(|plane| match &mut self.passing {
+            Some((y, Some(canvas))) => canvas.add_to_plane(plane, x, *y as i64, 1),
+            Some((_, None)) => Ok(()),
+            None => {
+                Ok(plane_of_pattern(&mut self.higher, plane).add(x, self.stored_rows as i64, 1)?)
+            }
+        })
     }
 
     /// Appends `cells` cells, at most 64, from the low end of `bits`. The row so far must be a
@@ -110,11 +164,13 @@ impl<'a> Growing<'a> {
         }
         if let Some((rows, canvas)) = &mut self.passing {
             if let Some(canvas) = canvas {
-                canvas.add_row(*rows, &self.words)?;
+                canvas.add_row(0, *rows, &self.words)?;
                 canvas.cover(self.column as i64, *rows as i64);
             }
             *rows += 1;
             self.words.clear();
+        } else {
+            self.stored_rows += 1;
         }
         Ok(std::mem::take(&mut self.column))
     }
@@ -142,7 +198,13 @@ impl<'a> Growing<'a> {
             Some((rows, canvas)) if width > 0 => SizedGrid::streamed((width, rows), canvas),
             _ => {
                 self.words.shrink_to_fit();
-                Ok(SizedGrid::Whole(Board::from_words(width, self.words)?))
+                let mut board = Board::from_words(width, self.words)?;
+                let (width, height) = (width as u64, board.height() as u64);
+                for plane in self.higher.higher_planes() {
+                    let plane = plane.to_board(Area { left: 0, top: 0, width, height })?;
+                    board.higher_planes_mut().push(plane);
+                }
+                Ok(SizedGrid::Whole(board))
             }
         }
     }

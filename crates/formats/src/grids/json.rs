@@ -8,6 +8,7 @@ use super::{Growing, RowWriter, SizedGrid};
 use crate::error::Result;
 use crate::input::object;
 use crate::input::scanner::Scanner;
+use crate::planes::state_of_number;
 use crate::reader::Reader;
 use crate::{Error, Format, Position, Suggestion};
 use std::io::{self, Write};
@@ -44,6 +45,7 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
         scanner: &mut reader.scanner,
         grid,
         symbols,
+        states: reader.options.states_of_given_rule(),
         width: None,
         rows: 0,
         has_1: false,
@@ -94,6 +96,8 @@ struct ListParser<'a, 'b> {
     grid: Growing<'a>,
     /// The meaning of each character, for cells and rows in quotation marks.
     symbols: Symbols,
+    /// The number of states that a cell can have.
+    states: usize,
     /// The width of the first row, once it has been read. Every other row must match it.
     width: Option<usize>,
     /// The number of rows read so far.
@@ -206,26 +210,26 @@ impl ListParser<'_, '_> {
     /// character.
     #[inline]
     fn read_cell(&mut self) -> Result<()> {
-        let alive = match *self.scanner.peek(2)? {
+        let state = match *self.scanner.peek(2)? {
             [digit @ (b'0' | b'1'), b',' | b' ' | b']', ..] => {
                 self.scanner.consume(1);
                 self.has_1 |= digit == b'1';
-                digit == b'1'
+                digit - b'0'
             }
             [b'"' | b'\'', ..] => {
                 let (mut text, position) = self.read_string(LONGEST_WORD)?;
                 self.symbols.narrow(&mut text, position)?;
                 let no_cell = || position.error("expected a string of one character for a cell");
-                self.symbols.is_live(field_symbol(&text).ok_or_else(no_cell)?, || position)?
+                self.symbols.is_live(field_symbol(&text).ok_or_else(no_cell)?, || position)?.into()
             }
             _ => self.read_word()?,
         };
-        self.grid.push(alive)
+        self.grid.push_state(state)
     }
 
-    /// Reads a cell written as `true`, `false` or a number equal to 0, 1 or 255, and returns whether
-    /// it is live.
-    fn read_word(&mut self) -> Result<bool> {
+    /// Reads a cell written as `true`, `false` or a number, and returns its state. With two states,
+    /// 255 stands for 1.
+    fn read_word(&mut self) -> Result<u8> {
         let unread = self.scanner.peek(LONGEST_WORD)?;
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".+-".contains(byte);
         let word = &unread[..unread.iter().take(LONGEST_WORD).take_while(in_word).count()];
@@ -234,19 +238,32 @@ impl ListParser<'_, '_> {
             [b'0', b'0'..=b'9', ..] => None,
             _ => str::from_utf8(word).ok()?.parse::<f64>().ok(),
         };
-        let (length, alive) = match word {
+        let (length, state) = match word {
             _ if word.eq_ignore_ascii_case(b"true") || word.eq_ignore_ascii_case(b"false") => {
-                (word.len(), word.len() == "true".len())
+                (word.len(), u8::from(word.len() == "true".len()))
             }
             b"..." => {
                 let message = "NumPy has left out cells here, as it does when it prints a large array; save it with numpy.save";
                 return Err(self.scanner.position().error(message));
             }
+            _ if self.states > 2 => {
+                match number().and_then(|it| state_of_number(it, self.states)) {
+                    Some(state) => (word.len(), state),
+                    None => {
+                        let expected = format!("a state from 0 to {}", self.states - 1);
+                        if word.is_empty() {
+                            return self.scanner.expected(&expected);
+                        }
+                        let message = format!("expected {expected}, found {}", word.escape_ascii());
+                        return Err(self.scanner.position().error(message));
+                    }
+                }
+            }
             _ => match number() {
                 Some(number @ (0.0 | 1.0 | 255.0)) => {
                     self.has_1 |= number == 1.0;
                     self.has_255 |= number == 255.0;
-                    (word.len(), number != 0.0)
+                    (word.len(), u8::from(number != 0.0))
                 }
                 _ if word.is_empty() => return self.scanner.expected("0 or 1"),
                 _ => {
@@ -256,7 +273,7 @@ impl ListParser<'_, '_> {
             },
         };
         self.scanner.consume(length);
-        Ok(alive)
+        Ok(state)
     }
 
     /// Reads the quoted string that comes next, of at most `most` bytes. Returns the text between
@@ -296,11 +313,18 @@ impl ListParser<'_, '_> {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, board: super::Rows<'_>) -> io::Result<()> {
+/// Writes `board`, whose cells can have this many `states`, as an array of rows of numbers.
+pub(crate) fn write(out: &mut dyn Write, board: super::Rows<'_>, states: usize) -> io::Result<()> {
     let rows = RowWriter::new(b'0', b'1', Some(b','));
     for y in 0..board.height() {
-        out.write_all(if y == 0 { b"[\n[" } else { b"],\n[" })?;
-        rows.write(out, &board.row_words(y), board.width())?;
+        out.write_all(if y == 0 { b"[\n" } else { b",\n" })?;
+        if states > 2 {
+            serde_json::to_writer(&mut *out, &board.states(y))?;
+        } else {
+            out.write_all(b"[")?;
+            rows.write(out, &board.row_words(y), board.width())?;
+            out.write_all(b"]")?;
+        }
     }
-    out.write_all(b"]\n]\n")
+    out.write_all(b"\n]\n")
 }

@@ -12,14 +12,14 @@ pub(crate) use grid::{Growing, SizedGrid};
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use swarlife_core::Board;
+use swarlife_core::{BitPlanes, Board, MOST_PLANES, PlaneWords, unpack_states};
 
 /// The rows of a board that is to be written, which is either in memory or fetched row by row.
 #[derive(Clone, Copy)]
 pub(crate) enum Rows<'a> {
     Board(&'a Board),
     /// A board that is held elsewhere: its width and height, and a function that returns the words
-    /// of row y.
+    /// of row y in each bit plane in turn.
     Fetched((usize, usize), &'a dyn Fn(usize) -> Vec<u64>),
 }
 
@@ -38,12 +38,48 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Returns the cells of row `y`, packed 64 to a word.
+    /// Returns the live cells of row `y`, packed 64 to a word.
     pub fn row_words(self, y: usize) -> Cow<'a, [u64]> {
         match self {
             Self::Board(board) => board.row_words(y).into(),
-            Self::Fetched(_, fetch) => fetch(y).into(),
+            Self::Fetched((width, _), fetch) => {
+                let mut words = fetch(y);
+                words.truncate(width.div_ceil(64));
+                words.into()
+            }
         }
+    }
+
+    /// Returns the words of every bit plane for each 64 cells of row `y`.
+    pub fn plane_words(self, y: usize) -> Vec<PlaneWords> {
+        let mut row = vec![[0; MOST_PLANES]; self.width().div_ceil(64)];
+        let length = row.len();
+        let add = |(plane, words): (usize, &[u64])| {
+            row.iter_mut().zip(words).for_each(|(planes, &word)| planes[plane] = word);
+        };
+        match self {
+            Self::Board(board) => {
+                board.planes().map(|it| it.row_words(y)).enumerate().for_each(add)
+            }
+            Self::Fetched(_, fetch) => {
+                fetch(y).chunks(length).take(MOST_PLANES).enumerate().for_each(add)
+            }
+        }
+        row
+    }
+
+    /// Returns the state of each cell in row `y`.
+    pub fn states(self, y: usize) -> Vec<u8> {
+        let words = self.plane_words(y);
+        let mut states =
+            words.iter().map(|it| unpack_states(it)).collect::<Vec<_>>().into_flattened();
+        states.truncate(self.width());
+        states
+    }
+
+    /// Writes the state of each cell as one byte, row after row.
+    pub fn write_states(self, out: &mut dyn Write) -> io::Result<()> {
+        (0..self.height()).try_for_each(|y| out.write_all(&self.states(y)))
     }
 }
 

@@ -1,11 +1,13 @@
 //! Netpbm's pictures. In a bitmap (PBM) black is live, and in a greymap (PGM) every shade but black
-//! is. Either way, a live pixel is one whose value is not 0.
+//! is. Either way, a live pixel is one whose value is not 0. Under a rule with more than two
+//! states, the value of a greymap's pixel is its state.
 
 use super::{RowWriter, Rows, SizedGrid};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
+use crate::planes::beyond_rule;
 use crate::reader::Reader;
-use crate::{CommentKind, Format, Position};
+use crate::{CommentKind, Format, Position, Suggestion};
 use std::io::{self, Write};
 
 /// The most rows of a bitmap that are looked at to see whether it is mostly live.
@@ -29,6 +31,17 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
         NetpbmHeader::read(reader, format)?;
     let is_inverted = reader.options.white_is_live() == Some(white.is_none());
     let mut grid = reader.grid(size, None).map_err(|error| error.at(start))?;
+    let states = reader.options.states_of_given_rule();
+    if let Some(white) = white
+        && states > 2
+        && reader.options.white_is_live().is_none()
+    {
+        for y in 0..height {
+            let state_at = |_| read_state(reader, is_plain, white, states, (y, height));
+            grid.fill_row_with_states(y, state_at)?;
+        }
+        return check_end(reader, size).map(|()| grid);
+    }
     // Counting every row of a bitmap would take nearly as long as reading it.
     let counting_step = if white.is_some() { 1 } else { height.div_ceil(COUNTED_ROWS) };
     let (mut live, mut pixels) = (0, 0);
@@ -58,13 +71,51 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
         Some(_) => reader.note_if_mostly_live(live, pixels, "black"),
         None => reader.note_if_mostly_live(live, pixels, "white"),
     }
+    check_end(reader, size).map(|()| grid)
+}
+
+/// Fails if anything but blanks and comments follows a picture of this width and height.
+fn check_end(reader: &mut Reader<'_>, (width, height): (usize, usize)) -> Result<()> {
     skip_blanks(reader)?;
     match reader.scanner.peek_byte()? {
         Some(_) => reader
             .scanner
             .expected(&format!("the end of the file after {height} rows of {width} cells")),
-        None => Ok(grid),
+        None => Ok(()),
     }
+}
+
+/// Reads the next pixel of a greymap, whose largest value is `white`, as one of so many `states`. The
+/// pixel is in row `y` of `height`.
+fn read_state(
+    reader: &mut Reader<'_>,
+    is_plain: bool,
+    white: usize,
+    states: usize,
+    (y, height): (usize, usize),
+) -> Result<u8> {
+    let refusal = |value: usize, position: Position| {
+        let white_is_live = Suggestion::Live(Some("white".to_owned()));
+        beyond_rule(value, states)
+            .at(position)
+            .suggest("for a picture of two states", [white_is_live])
+    };
+    if is_plain {
+        skip_blanks(reader)?;
+        let position = reader.scanner.position();
+        let value = read_number(reader, "a pixel's value", white)?;
+        return if value < states { Ok(value as u8) } else { Err(refusal(value, position)) };
+    }
+    let length = if white > 255 { 2 } else { 1 };
+    let Some(bytes) = reader.scanner.peek(length)?.get(..length) else {
+        return Err(cut_off(&mut reader.scanner, y, height));
+    };
+    let value = bytes.iter().fold(0, |value, &byte| value << 8 | usize::from(byte));
+    if value >= states {
+        return Err(refusal(value, reader.scanner.position()));
+    }
+    reader.scanner.consume(length);
+    Ok(value as u8)
 }
 
 /// Returns the number of live cells among the first `width` bits of `row`.
@@ -255,9 +306,13 @@ pub(crate) fn write_row(out: &mut dyn Write, width: usize, row: &[u64]) -> io::R
     Ok(())
 }
 
-/// Writes `board` as a binary greymap (P5), with live cells white.
-pub(crate) fn write_grey(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
+/// Writes `board` as a binary greymap (P5), with live cells white. With more than two `states`, each
+/// pixel's value is its cell's state.
+pub(crate) fn write_grey(out: &mut dyn Write, board: Rows<'_>, states: usize) -> io::Result<()> {
     write!(out, "P5\n{} {}\n255\n", board.width(), board.height())?;
+    if states > 2 {
+        return board.write_states(out);
+    }
     RowWriter::new(0, 255, None).write_all(out, board, b"")
 }
 

@@ -1,8 +1,9 @@
-//! NumPy's `.npy` files, for arrays whose elements are all 0 or 1.
+//! NumPy's `.npy` files, for arrays whose elements are all 0 or 1, or all states of a rule.
 
 use super::{RowWriter, Rows, SizedGrid};
 use crate::error::Result;
 use crate::input::scanner::Scanner;
+use crate::planes::state_of_number;
 use crate::reader::Reader;
 use crate::{Error, Position};
 use std::io::{self, Write};
@@ -21,6 +22,8 @@ struct ElementType {
     negative_zero: u64,
     /// Whether the type is `bool`, for which any byte but 0 is true. Pillow stores true as 255.
     is_bool: bool,
+    is_signed_integer: bool,
+    is_big_endian: bool,
 }
 
 impl ElementType {
@@ -49,7 +52,34 @@ impl ElementType {
             one: stored(one),
             negative_zero: stored(negative_zero),
             is_bool: matches!(kind, "b1" | "?"),
+            is_signed_integer: kind.starts_with('i'),
+            is_big_endian: description.starts_with('>'),
         })
+    }
+
+    /// Returns the value of the element whose bytes are `element`.
+    #[inline]
+    fn value(self, element: &[u8]) -> f64 {
+        let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+        let bits = if self.is_big_endian {
+            element.iter().fold(0, append)
+        } else {
+            element.iter().rev().fold(0, append)
+        };
+        let (is_float, spare_bits) = (self.negative_zero != 0, 64 - 8 * self.bytes);
+        match self.bytes {
+            _ if self.is_bool => f64::from(bits != 0),
+            _ if self.is_signed_integer => ((bits << spare_bits) as i64 >> spare_bits) as f64,
+            _ if !is_float => bits as f64,
+            // The fields of a 16-bit float are moved to their places in a 32-bit one, and the product
+            // makes up for the different bias of the exponent.
+            2 => {
+                let moved = (bits & 0x8000) << 16 | (bits & 0x7FFF) << 13;
+                f64::from(f32::from_bits(moved as u32)) * (1u128 << 112) as f64
+            }
+            4 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
     }
 
     /// Decodes up to 64 elements of `BYTES` bytes each. Returns two masks with a bit for each
@@ -120,7 +150,7 @@ impl ArrayHeader {
 
     /// Reads the next `count` elements into `words`, at one bit each. For error messages,
     /// `index_of(i)` returns the array index of the i-th of them.
-    pub fn read_bits(
+    fn read_bits(
         &self,
         scanner: &mut Scanner<'_>,
         count: usize,
@@ -134,20 +164,72 @@ impl ArrayHeader {
         Ok(())
     }
 
-    /// Reads the next `count` elements, and calls `visit(i)` if the i-th of them is 1. For error
-    /// messages, `index_of(i)` returns that element's array index.
-    pub fn read_ones(
+    /// Reads the next element as one of so many `states`. For error messages, `index()` returns its
+    /// array index.
+    #[inline]
+    fn read_state(
+        &self,
+        scanner: &mut Scanner<'_>,
+        states: usize,
+        index: impl FnOnce() -> Vec<usize>,
+    ) -> Result<u8> {
+        let bytes = self.element.bytes;
+        let value = scanner.peek(bytes)?.get(..bytes).map(|element| self.element.value(element));
+        if let Some(state) = value.and_then(|value| state_of_number(value, states)) {
+            scanner.consume(bytes);
+            return Ok(state);
+        }
+        let (highest, index) = (states - 1, index());
+        Err(scanner.position().error(match value {
+            Some(value) => {
+                format!("expected a state from 0 to {highest} in element {index:?}, found {value}")
+            }
+            None => format!("the file is cut off at element {index:?}"),
+        }))
+    }
+
+    /// Reads the next row of `grid`, which is row `y`, as cells with this many `states`. For error
+    /// messages, `index_of(x)` returns the array index of the cell in column x.
+    pub fn read_row(
+        &self,
+        scanner: &mut Scanner<'_>,
+        grid: &mut SizedGrid<'_>,
+        y: usize,
+        states: usize,
+        index_of: impl Fn(usize) -> Vec<usize>,
+    ) -> Result<()> {
+        if states > 2 {
+            return grid
+                .fill_row_with_states(y, |x| self.read_state(scanner, states, || index_of(x)));
+        }
+        let (width, _) = grid.size();
+        grid.fill_row(y, |row| self.read_bits(scanner, width, row, index_of))
+    }
+
+    /// Reads the next `count` elements as cells with this many `states`, and calls `visit(i, state)`
+    /// unless the i-th of them is 0. For error messages, `index_of(i)` returns that element's array
+    /// index.
+    pub fn read_live(
         &self,
         scanner: &mut Scanner<'_>,
         count: usize,
+        states: usize,
         index_of: impl Fn(usize) -> Vec<usize>,
-        mut visit: impl FnMut(usize) -> Result<()>,
+        mut visit: impl FnMut(usize, u8) -> Result<()>,
     ) -> Result<()> {
+        if states > 2 {
+            return (0..count).try_for_each(|i| {
+                match self.read_state(scanner, states, || index_of(i))? {
+                    0 => Ok(()),
+                    state => visit(i, state),
+                }
+            });
+        }
         for first in (0..count).step_by(64) {
             let length = (count - first).min(64);
             let mut live = self.element.read(scanner, length, |index| index_of(first + index))?;
             while live != 0 {
-                visit(first + live.trailing_zeros() as usize)?;
+                visit(first + live.trailing_zeros() as usize, 1)?;
                 live &= live - 1;
             }
         }
@@ -170,14 +252,15 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>) -> Result<SizedGrid<'a>> {
         return Err(array.wrong_dimensions("two dimensions"));
     };
     let mut grid = reader.grid((width, height), None).map_err(|error| error.at(array.position))?;
-    let scanner = &mut reader.scanner;
+    let (scanner, states) = (&mut reader.scanner, reader.options.states_of_given_rule());
     if array.is_fortran_order {
         for x in 0..width {
-            array.read_ones(scanner, height, |y| vec![y, x], |y| grid.add_cell(x, y))?;
+            let add = |y, state| grid.add_cell(x, y, state);
+            array.read_live(scanner, height, states, |y| vec![y, x], add)?;
         }
     } else {
         for y in 0..height {
-            grid.fill_row(y, |row| array.read_bits(scanner, width, row, |x| vec![y, x]))?;
+            array.read_row(scanner, &mut grid, y, states, |x| vec![y, x])?;
         }
     }
     check_end(scanner).map(|()| grid)
@@ -243,8 +326,11 @@ pub(super) fn header(shape: &[u64], least_bytes: usize) -> Vec<u8> {
         .concat()
 }
 
-/// Writes `board` as a two-dimensional array of `uint8`.
-pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>) -> io::Result<()> {
+/// Writes `board`, whose cells can have this many `states`, as a two-dimensional array of `uint8`.
+pub(crate) fn write(out: &mut dyn Write, board: Rows<'_>, states: usize) -> io::Result<()> {
     out.write_all(&header(&[board.height() as u64, board.width() as u64], 0))?;
+    if states > 2 {
+        return board.write_states(out);
+    }
     RowWriter::new(0, 1, None).write_all(out, board, b"")
 }

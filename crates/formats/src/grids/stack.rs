@@ -1,21 +1,23 @@
 //! Stacks: many boards of one size, stored as a NumPy array of shape (boards, rows, columns).
 
 use super::npy::{self, ArrayHeader};
-use super::{RowWriter, Rows};
+use super::{RowWriter, Rows, SizedGrid};
 use crate::error::Result;
 use crate::input::{self, scanner::Scanner};
 use std::io::{self, Read, Write};
-use swarlife_core::{Board, ensure_memory};
+use swarlife_core::{AnyRule, BitPlanes, Board, ensure_memory, planes_for};
 
 /// An iterator over the boards in a NumPy array of shape (boards, rows, columns), gzipped or not.
 /// It ends after its first error.
 ///
 /// Boards are read one at a time, unless the array is in Fortran order. Its boards are then
-/// interleaved, so they are all read at the start, and stored at one bit for each cell.
+/// interleaved, so they are all read at the start, and stored as packed boards.
 pub struct StackReader<'a> {
     scanner: Scanner<'a>,
     array: ArrayHeader,
     size: (usize, usize),
+    /// The number of states that a cell can have.
+    states: usize,
     /// The indices of the boards that have yet to be returned.
     remaining: std::ops::Range<usize>,
     /// The boards of an array in Fortran order, which were all read at the start.
@@ -24,8 +26,14 @@ pub struct StackReader<'a> {
 
 impl<'a> StackReader<'a> {
     /// Reads the array's header from `source`, which needs no buffer. An array in Fortran order is
-    /// read in full.
+    /// read in full. Every element must be 0 or 1.
     pub fn new(source: impl Read + 'a) -> Result<Self> {
+        Self::for_rule(source, &AnyRule::default())
+    }
+
+    /// Does what [`StackReader::new`] does, for an array whose elements may be any states of `rule`.
+    pub fn for_rule(source: impl Read + 'a, rule: &AnyRule) -> Result<Self> {
+        let states = rule.states();
         let mut scanner = input::unzipped(source)?;
         let array = ArrayHeader::read(&mut scanner)?;
         let [count @ (1..), height @ (1..), width @ (1..)] = array.shape[..] else {
@@ -38,25 +46,19 @@ impl<'a> StackReader<'a> {
             let bytes = (height as u128)
                 .saturating_mul(8 * width.div_ceil(64) as u128)
                 .saturating_add(64)
-                .saturating_mul(count as u128);
+                .saturating_mul(count as u128 * planes_for(states) as u128);
             ensure_memory(bytes, || format!("{count} boards of {width}x{height}"))?;
             boards = (0..count).map(|_| Board::new(width, height)).collect::<Result<_, _>>()?;
             for (x, y) in (0..width).flat_map(|x| (0..height).map(move |y| (x, y))) {
-                array.read_ones(
-                    &mut scanner,
-                    count,
-                    |board| vec![board, y, x],
-                    |board| {
-                        boards[board].set(x, y, true);
-                        Ok(())
-                    },
-                )?;
+                let add = |board: usize, state| Ok(boards[board].set_state(x, y, state)?);
+                array.read_live(&mut scanner, count, states, |board| vec![board, y, x], add)?;
             }
         }
         Ok(Self {
             scanner,
             array,
             size: (width, height),
+            states,
             remaining: 0..count,
             read_ahead: boards.into_iter(),
         })
@@ -75,12 +77,12 @@ impl<'a> StackReader<'a> {
     /// Reads the next board of an array in C order. `index` is its number, for error messages.
     fn read_board(&mut self, index: usize) -> Result<Board> {
         let (width, height) = self.size;
-        let mut board = Board::new(width, height)?;
+        let mut grid = SizedGrid::Whole(Board::new(width, height)?);
         for y in 0..height {
-            board.edit_row_words(y, |row| {
-                self.array.read_bits(&mut self.scanner, width, row, |x| vec![index, y, x])
-            })?;
+            self.array
+                .read_row(&mut self.scanner, &mut grid, y, self.states, |x| vec![index, y, x])?;
         }
+        let SizedGrid::Whole(board) = grid else { unreachable!("the grid was made whole") };
         Ok(board)
     }
 }
@@ -125,7 +127,7 @@ impl StackWriter {
         npy::header(&[boards, height, width], npy::header(&[u64::MAX, height, width], 0).len())
     }
 
-    /// Writes `board` with one byte for each cell. `out` should be buffered. Fails if the board is
+    /// Writes `board` with one byte for each cell, which is its state. `out` should be buffered. Fails if the board is
     /// not of the array's size.
     pub fn write(&self, mut out: impl Write, board: &Board) -> io::Result<()> {
         if (board.width(), board.height()) != self.size {
@@ -133,6 +135,9 @@ impl StackWriter {
                 io::ErrorKind::InvalidInput,
                 "the board is not of the array's size",
             ));
+        }
+        if !board.higher_planes().is_empty() {
+            return Rows::Board(board).write_states(&mut out);
         }
         self.rows.write_all(&mut out, Rows::Board(board), b"")
     }

@@ -3,19 +3,22 @@
 //! A line is either a leaf of 8x8 cells, or a level and the numbers of four earlier nodes. Nodes
 //! are numbered from 1, and 0 is an empty square. The tree is kept as a tree, unless [`place`] has
 //! to put it in a bounded world or move it.
+//!
+//! With more than two states there are no 8x8 leaves, and a node of level 1 has four states.
 
 use super::LONGEST_LINE;
-use super::rle_body::StateMeaning;
+use super::macrocell_nodes::{FileNode, PlaneTrees, write_states};
 use super::rle_header::keep_comment;
+use super::states::{KILLING_STATE, StateMeaning, StatesSeen, settle_rule};
 use crate::canvas::Placement;
 use crate::error::Result;
-use crate::input::scanner::reserve;
 use crate::live::board_area;
 use crate::options::FileRule;
+use crate::planes::beyond_rule;
 use crate::reader::Reader;
-use crate::{Cells, CellsView, Error, Metadata, Position, comments};
+use crate::{Cells, CellsView, Metadata, Position, comments};
 use std::io::{self, Write};
-use swarlife_core::{Node, Pattern, Quadtree, TreeBuilder};
+use swarlife_core::{BitPlanes, Node, Pattern, Quadtree, plane_bits};
 
 /// Reads a whole macrocell file, and returns its cells in their world.
 pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -23,20 +26,18 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     if !reader.scanner.peek(4)?.starts_with(b"[M2]") {
         return reader.scanner.expected("[M2]");
     }
-    let (mut line, mut rule, mut builder) = (Vec::new(), None, TreeBuilder::default());
+    let (mut line, mut rule, mut trees) = (Vec::new(), None, PlaneTrees::default());
     reader.scanner.read_line(&mut line, LONGEST_LINE)?;
-    // For each node of the file: its number in the builder (or its cells, if it is smaller than a
-    // leaf), and its level.
-    let mut nodes: Vec<(u32, u8)> = Vec::new();
-    // Nodes are written before their parents, so in a complete file only the last node has the
-    // highest level.
-    let mut highest = 0;
+    let mut parser = NodeParser::new(StateMeaning::of(None, reader.options));
     while let Some(position) = reader.scanner.read_line(&mut line, LONGEST_LINE)? {
         let text = |rest: &[u8]| String::from_utf8_lossy(rest).trim().to_owned();
         let node = match line.trim_ascii() {
             [] => continue,
             [b'#', b'R', rest @ ..] => {
                 rule = Some(FileRule { text: text(rest), position });
+                if trees.levels.is_empty() {
+                    parser = NodeParser::new(StateMeaning::of(rule.as_ref(), reader.options));
+                }
                 continue;
             }
             [b'#', b'G', rest @ ..] => {
@@ -53,38 +54,37 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 keep_comment(reader, comment);
                 continue;
             }
-            leaf @ [b'.' | b'*' | b'$', ..] => ParsedNode::Node(parse_leaf(leaf, position)?),
-            branch => {
-                // If the file has more than two states, an error about its rule is more helpful
-                // than one about this line.
-                parse_branch(branch, position, &nodes, StateMeaning::of(rule.as_ref())).or_else(
-                    |error| reader.options.choose_world(rule.as_ref(), None).and(Err(error)),
-                )?
+            leaf @ [b'.' | b'*' | b'$', ..] => {
+                let planes = parser.planes_of(1, position)?;
+                FileNode::Leaf { cells: parse_leaf(leaf, position)?, planes }
             }
+            // If the file's rule is refused, that error is more helpful than one about this line.
+            branch => parser.parse_branch(branch, position, &trees.levels).or_else(|error| {
+                reader.options.choose_world(rule.as_ref(), None, None).and(Err(error))
+            })?,
         };
-        let (id, level) = match node {
-            ParsedNode::Node(node) => {
-                (builder.add(node).map_err(|error| Error::from(error).at(position))?, node.level())
-            }
-            ParsedNode::Small { cells, level } => (cells, level),
-        };
-        highest = level.max(highest);
-        reserve(&mut nodes, 1, "the tree").map_err(|error| error.at(position))?;
-        nodes.push((id, level));
+        trees.add(node).map_err(|error| error.at(position))?;
     }
-    if nodes.iter().rev().skip(1).any(|&(_, level)| level == highest) {
+    // Nodes are written before their parents, so in a complete file only the last node has the
+    // highest level.
+    if let Some((last, others)) = trees.levels.split_last()
+        && others.iter().any(|level| level >= last)
+    {
         reader.warnings.push(
             "the last node does not contain all the others, so the file may be cut off".to_owned(),
         );
     }
-    let root = match nodes.last() {
-        // A root that is smaller than a leaf goes in the middle of one.
-        Some(&(cells, level @ ..3)) => {
-            builder.add(Node::Leaf(u64::from(cells) << (9 * (4 - level))))?
-        }
-        last => last.map_or(0, |&(root, _)| root),
+    let planes = match parser.states {
+        StateMeaning::HistoryOrMany if parser.has_killing_state => 1..usize::MAX,
+        StateMeaning::Many => 0..usize::MAX,
+        _ => 0..1,
     };
-    let tree = builder.finish(root)?;
+    if planes.len() > 1 {
+        settle_rule(reader, rule.as_ref(), None, &parser.seen)?;
+    }
+    let planes: Vec<_> =
+        trees.finish().take(planes.end).skip(planes.start).collect::<Result<_>>()?;
+    let tree = if planes.is_empty() { Quadtree::default() } else { Quadtree::from_planes(planes) };
     place(reader, tree, rule.as_ref())
 }
 
@@ -105,19 +105,23 @@ pub(crate) fn place(
     canvas.reserve_blocks(tree.expanded_blocks())?;
     let (left, top) = if moved { (area.left, area.top) } else { (0, 0) };
     let is_visible = canvas.visibility_test();
-    tree.for_each_leaf(
-        |x, y, side| is_visible(x.saturating_sub(left), y.saturating_sub(top), side),
-        |x, y, cells| {
-            (0..).zip(cells.to_le_bytes()).try_for_each(|(row, bits)| {
-                canvas.add(x.saturating_sub(left), (y + row).saturating_sub(top), bits.into())
-            })
-        },
-    )?;
+    for (index, plane) in tree.planes().enumerate() {
+        plane.for_each_leaf(
+            |x, y, side| is_visible(x.saturating_sub(left), y.saturating_sub(top), side),
+            |x, y, cells| {
+                (0..).zip(cells.to_le_bytes()).try_for_each(|(row, bits)| {
+                    let (x, y) = (x.saturating_sub(left), (y + row).saturating_sub(top));
+                    canvas.add_to_plane(index, x, y, bits.into())
+                })
+            },
+        )?;
+    }
     canvas.finish()
 }
 
-/// Parses an 8x8 leaf, which is written as rows of `.` and `*`, each ended by `$`.
-fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
+/// Parses an 8x8 leaf, which is written as rows of `.` and `*`, each ended by `$`. Returns its
+/// cells, with (x, y) in bit 8y + x.
+fn parse_leaf(line: &[u8], position: Position) -> Result<u64> {
     let (mut cells, mut x, mut y) = (0, 0, 0);
     for (index, &byte) in line.iter().enumerate() {
         match byte {
@@ -134,70 +138,78 @@ fn parse_leaf(line: &[u8], position: Position) -> Result<Node> {
             }
         }
     }
-    Ok(Node::Leaf(cells))
+    Ok(cells)
 }
 
-/// The square that one line of a macrocell file describes.
-enum ParsedNode {
-    /// An 8x8 leaf or a larger branch.
-    Node(Node),
-    /// A square of 2x2 or 4x4 cells, with (x, y) in bit 8y + x as in a leaf. Files of more than two
-    /// states build their leaves from these.
-    Small { cells: u32, level: u8 },
-}
-
-/// Parses a line `level nw ne sw se`. The four quarters are cell states at level 1, and otherwise
-/// the numbers of earlier `nodes`, counted from 1. A square of 8x8 or less is returned as its
-/// cells.
-fn parse_branch(
-    line: &[u8],
-    position: Position,
-    nodes: &[(u32, u8)],
+/// A parser of a macrocell file's nodes, which keeps track of the states in them.
+struct NodeParser {
     states: StateMeaning,
-) -> Result<ParsedNode> {
-    let numbers = String::from_utf8_lossy(line)
-        .split_ascii_whitespace()
-        .take(6)
-        .map(str::parse::<usize>)
-        .collect::<Vec<_>>();
-    let [Ok(level @ 1..=255), Ok(nw), Ok(ne), Ok(sw), Ok(se)] = numbers[..] else {
-        return Err(position.error(
-            "expected a leaf, or a level from 1 to 255 and the numbers of four earlier nodes",
-        ));
-    };
-    let quarter = |number: usize| match number.checked_sub(1).map(|index| nodes.get(index)) {
-        _ if level == 1 => {
-            let alive = states.is_live(number).map_err(|error| error.at(position))?;
-            alive
-                .map(u32::from)
-                .ok_or_else(|| position.error(format!("expected two states, found state {number}")))
-        }
-        None => Ok(0),
-        Some(Some(&(id, found))) if usize::from(found) == level - 1 => Ok(id),
-        Some(Some(&(_, found))) => Err(position.error(format!(
-            "a node of level {level} refers to node {number}, which has level {found}, not {}",
-            level - 1
-        ))),
-        Some(None) => Err(position.error(format!(
-            "this refers to node {number}, but only {} come before it",
-            nodes.len()
-        ))),
-    };
-    let (level, quarters) = (level as u8, [quarter(nw)?, quarter(ne)?, quarter(sw)?, quarter(se)?]);
-    if level > 3 {
-        return Ok(ParsedNode::Node(Node::Branch { level, quarters }));
+    seen: StatesSeen,
+    /// Whether some cell has had the state that a History rule cannot do without.
+    has_killing_state: bool,
+}
+
+impl NodeParser {
+    fn new(states: StateMeaning) -> Self {
+        Self { states, seen: StatesSeen::default(), has_killing_state: false }
     }
-    let half = 1 << (level - 1);
-    let shifts = [0, half, 8 * half, 9 * half];
-    let cells = quarters
-        .iter()
-        .zip(shifts)
-        .fold(0, |cells, (&quarter, shift)| cells | u64::from(quarter) << shift);
-    Ok(if level == 3 {
-        ParsedNode::Node(Node::Leaf(cells))
-    } else {
-        ParsedNode::Small { cells: cells as u32, level }
-    })
+
+    /// Returns the set of bit planes that have a cell in `state`, with bit i for plane i.
+    ///
+    /// A History pattern that may need its marks is read both ways. The first plane then has its live
+    /// cells, and the planes of its states follow.
+    fn planes_of(&mut self, state: usize, position: Position) -> Result<u16> {
+        if self.states == StateMeaning::HistoryOrMany && state <= KILLING_STATE {
+            self.has_killing_state |= state == KILLING_STATE;
+            return Ok(plane_bits(state as u8) << 1 | state as u16 & 1);
+        }
+        let kept = self.states.kept_state(state).map_err(|error| error.at(position))?;
+        let kept = kept.ok_or_else(|| match self.states {
+            StateMeaning::Two => {
+                position.error(format!("expected two states, found state {state}"))
+            }
+            _ => beyond_rule(state, KILLING_STATE + 1).at(position),
+        })?;
+        self.seen.note(kept, || position);
+        Ok(plane_bits(kept))
+    }
+
+    /// Parses a line `level nw ne sw se`. The four quarters are cell states at level 1, and otherwise
+    /// the numbers of earlier nodes, counted from 1. `levels` has the level of each earlier node.
+    fn parse_branch(&mut self, line: &[u8], position: Position, levels: &[u8]) -> Result<FileNode> {
+        let numbers = String::from_utf8_lossy(line)
+            .split_ascii_whitespace()
+            .take(6)
+            .map(str::parse::<usize>)
+            .collect::<Vec<_>>();
+        let [Ok(level @ 1..=255), Ok(nw), Ok(ne), Ok(sw), Ok(se)] = numbers[..] else {
+            return Err(position.error(
+                "expected a leaf, or a level from 1 to 255 and the numbers of four earlier nodes",
+            ));
+        };
+        let (level, quarters) = (level as u8, [nw, ne, sw, se]);
+        if level == 1 {
+            let [nw, ne, sw, se] = quarters.map(|state| self.planes_of(state, position));
+            return Ok(FileNode::Cells([nw?, ne?, sw?, se?]));
+        }
+        for number in quarters.into_iter().filter(|&number| number > 0) {
+            let message = match levels.get(number - 1) {
+                Some(&found) if found == level - 1 => continue,
+                Some(found) => format!(
+                    "a node of level {level} refers to node {number}, which has level {found}, not {}",
+                    level - 1
+                ),
+                None => {
+                    format!(
+                        "this refers to node {number}, but only {} come before it",
+                        levels.len()
+                    )
+                }
+            };
+            return Err(position.error(message));
+        }
+        Ok(FileNode::Branch { level, quarters })
+    }
 }
 
 /// Writes `cells` as a macrocell file. A board or a pattern is first converted to a quadtree.
@@ -227,6 +239,9 @@ pub(crate) fn write(
         writeln!(out, "#G {}", metadata.generation)?;
     }
     comments::write(out, &metadata.comments, super::rle::comment_mark)?;
+    if metadata.any_rule().states() > 2 {
+        return write_states(out, tree);
+    }
     for &node in tree.nodes() {
         match node {
             Node::Branch { level, quarters: [nw, ne, sw, se] } => {

@@ -6,11 +6,13 @@ pub(crate) mod cells;
 pub(crate) mod life105;
 pub(crate) mod life106;
 pub(crate) mod macrocell;
+mod macrocell_nodes;
 pub(crate) mod mcell;
 pub(crate) mod pairs;
 pub(crate) mod rle;
 mod rle_body;
 mod rle_header;
+mod states;
 
 use crate::Position;
 use crate::error::Result;

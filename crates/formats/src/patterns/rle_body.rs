@@ -2,15 +2,14 @@
 //!
 //! [`RunDecoder::read`] alternates between two paths. The fast path,
 //! [`RunDecoder::read_short_runs`], gathers short `b` and `o` runs into one word by table lookup.
-//! The byte that stops it goes to the general path, [`RunDecoder::read_byte`].
+//! The byte that stops it goes to the general path, [`RunDecoder::read_token`].
 
 use super::LONGEST_LINE;
 use super::rle_header::keep_comment;
+use super::states::{KILLING_STATE, StateMeaning, StatesSeen};
 use crate::canvas::Canvas;
 use crate::error::Result;
-use crate::input::scanner::Scanner;
-use crate::notation::{split_rule, without_history};
-use crate::options::FileRule;
+use crate::input::scanner::{Scanner, reserve};
 use crate::reader::Reader;
 use crate::{Error, Position};
 use swarlife_core::Pattern;
@@ -46,48 +45,31 @@ const ACTIONS: [ByteAction; 256] = {
     actions
 };
 
-/// The meaning of cell states above 1 in a file, which decides whether they are read as live or
-/// dead.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum StateMeaning {
-    /// The file has only the states 0 and 1.
-    Two,
-    /// The higher states are marks on cells, as in LifeHistory. The odd ones are live.
-    History,
-    /// The states count how long a cell has lived, as in MCell. All but 0 are live.
-    Ages,
-}
-
-impl StateMeaning {
-    /// Returns `History` if the name of the file's `rule` ends in "History", and otherwise `Two`.
-    pub fn of(rule: Option<&FileRule>) -> Self {
-        let has_history =
-            rule.is_some_and(|rule| without_history(split_rule(&rule.text).0).is_some());
-        if has_history { Self::History } else { Self::Two }
-    }
-
-    /// Returns whether a cell in `state` is alive, or `None` if there is no such state. Fails for
-    /// state 6 of a History rule, which two states cannot express.
-    pub fn is_live(self, state: usize) -> Result<Option<bool>> {
-        Ok(match (self, state) {
-            (_, 0 | 1) | (Self::Ages, _) => Some(state > 0),
-            (Self::History, 2..=5) => Some(state % 2 == 1),
-            (Self::History, 6) => {
-                return Err(Error::new(
-                    "state 6 (F) kills its neighbours, so this History pattern cannot be read as two states",
-                ));
-            }
-            _ => None,
-        })
-    }
-}
-
 /// The description of valid RLE input, for error messages.
 const EXPECTED: &str = "a count, b for dead, o for live, $ for a new row or ! for the end";
+/// The description of valid RLE input under a rule that may have more than two states.
+const EXPECTED_WITH_STATES: &str =
+    "a count, b or . for dead, o or a state such as A or pA, $ for a new row or ! for the end";
+
+/// The number of states that one letter can stand for, from `A` to `X`.
+pub(super) const LETTERS: u8 = 24;
+/// The letter that adds 24 to the state after it in RLE. The next nine add 48, 72 and so on.
+pub(super) const RLE_PREFIX: u8 = b'p';
+/// The letter that has the role of [`RLE_PREFIX`] in MCell's files.
+pub(super) const MCELL_PREFIX: u8 = b'a';
 
 /// A decoder of RLE runs, which tracks the position of the next cell and any unfinished count.
 pub(super) struct RunDecoder {
-    states: StateMeaning,
+    pub states: StateMeaning,
+    /// The first of the ten letters that may come before a state's letter, if the file has such.
+    first_prefix: Option<u8>,
+    /// A function that gives the rule's number for a state in the file.
+    pub renumber: fn(usize) -> usize,
+    /// The x, y, length and state of each run whose History mark was dropped, but may yet be needed.
+    dropped_marks: Vec<(i64, i64, u64, u8)>,
+    /// The state that the last run was given.
+    last_state: u8,
+    pub seen: StatesSeen,
     /// The column at which each row starts.
     left: i64,
     pub x: i64,
@@ -97,9 +79,21 @@ pub(super) struct RunDecoder {
 }
 
 impl RunDecoder {
-    /// Creates a decoder whose first cell is at (`left`, `top`).
-    pub fn new(states: StateMeaning, (left, top): (i64, i64)) -> Self {
-        Self { states, left, x: left, y: top, count: 0 }
+    /// Creates a decoder whose first cell is at (`left`, `top`). `first_prefix` is [`RLE_PREFIX`] or
+    /// [`MCELL_PREFIX`].
+    pub fn new(states: StateMeaning, first_prefix: u8, (left, top): (i64, i64)) -> Self {
+        Self {
+            states,
+            first_prefix: (states == StateMeaning::Many).then_some(first_prefix),
+            renumber: |state| state,
+            dropped_marks: Vec::new(),
+            last_state: 0,
+            seen: StatesSeen::default(),
+            left,
+            x: left,
+            y: top,
+            count: 0,
+        }
     }
 
     /// Decodes the runs in `text`, which starts at `position`, onto `canvas`. It is for MCell,
@@ -110,12 +104,16 @@ impl RunDecoder {
         position: Position,
         canvas: &mut Canvas<'_>,
     ) -> Result<()> {
-        for (index, &byte) in text.iter().enumerate() {
+        let mut index = 0;
+        while index < text.len() {
             let here = || position.after(text, index);
-            if !self.read_byte(byte, canvas).map_err(|error| error.at(here()))? {
+            let length = self.read_token(&text[index..], canvas).map_err(|it| it.at(here()))?;
+            if length == 0 {
                 let expected = "a count, . for dead, a letter for live or $ for a new row";
                 return Err(here().expected(expected, &text[index..]));
             }
+            self.seen.note(self.last_state, here);
+            index += length;
         }
         Ok(())
     }
@@ -154,12 +152,18 @@ impl RunDecoder {
                     reader.scanner.read_line(&mut line, LONGEST_LINE)?;
                     keep_comment(reader, &line);
                 }
-                Some(byte) => {
-                    let is_valid = self.read_byte(byte, canvas);
-                    if !is_valid.map_err(|error| error.at(reader.scanner.position()))? {
-                        return reader.scanner.expected(EXPECTED);
+                Some(_) => {
+                    let length = self.read_token(reader.scanner.peek(2)?, canvas);
+                    match length.map_err(|error| error.at(reader.scanner.position()))? {
+                        0 if self.states == StateMeaning::Many => {
+                            return reader.scanner.expected(EXPECTED_WITH_STATES);
+                        }
+                        0 => return reader.scanner.expected(EXPECTED),
+                        length => {
+                            self.seen.note(self.last_state, || reader.scanner.position());
+                            reader.scanner.consume(length);
+                        }
                     }
-                    reader.scanner.consume(1);
                 }
             }
         }
@@ -192,8 +196,9 @@ impl RunDecoder {
         (bits, cells as i64, bytes)
     }
 
-    /// Decodes one byte of a run onto `canvas`. Returns false if the byte cannot be part of a run.
-    fn read_byte(&mut self, byte: u8, canvas: &mut Canvas<'_>) -> Result<bool> {
+    /// Decodes the digit, tag or blank at the start of `text` onto `canvas`. Returns its length in
+    /// bytes, or 0 if it cannot be part of a run.
+    fn read_token(&mut self, text: &[u8], canvas: &mut Canvas<'_>) -> Result<usize> {
         let too_far = || {
             Error::new(
                 "the run count is too large: it would reach more than 2^62 cells from the origin",
@@ -202,37 +207,55 @@ impl RunDecoder {
         let advanced = |from: i64, count: u64| {
             from.checked_add_unsigned(count).filter(|&to| to <= Pattern::REACH).ok_or_else(too_far)
         };
-        let alive = match byte {
-            b' ' | b'\t' | b'\n' => return Ok(true),
+        let byte = text[0];
+        let prefix = self.first_prefix.map(|first| byte.wrapping_sub(first)).filter(|&it| it < 10);
+        let number = |letter: u8| usize::from(letter - b'A') + 1;
+        let (state, token_length) = match byte {
+            b' ' | b'\t' | b'\n' => return Ok(1),
             b'0'..=b'9' => {
                 let count =
                     i64::from(byte - b'0').checked_add_unsigned(self.count.saturating_mul(10));
                 self.count = count.ok_or_else(too_far)? as u64;
-                return Ok(true);
+                return Ok(1);
             }
             b'$' => {
                 canvas.cover(self.x, self.y);
                 self.y = advanced(self.y, self.count.max(1))?;
                 self.x = self.left;
                 self.count = 0;
-                return Ok(true);
+                return Ok(1);
             }
-            // MCell writes the states after X with a letter before them.
-            b'a'..=b'j' if self.states == StateMeaning::Ages => return Ok(true),
-            b'b' | b'.' => false,
-            b'o' | b'x' | b'y' | b'z' => true,
-            b'A'..=b'X' => match self.states.is_live(usize::from(byte - b'A') + 1)? {
-                Some(alive) => alive,
-                None => return Ok(false),
+            // MCell writes the ages after X with a letter before them.
+            b'a'..=b'j' if self.states == StateMeaning::Ages => return Ok(1),
+            _ => match (prefix, text) {
+                (Some(prefix), &[_, letter @ b'A'..=b'X', ..]) => {
+                    (usize::from(LETTERS) * usize::from(prefix + 1) + number(letter), 2)
+                }
+                (_, [b'b' | b'.', ..]) => (0, 1),
+                // As in Golly, a prefix on its own is state 1.
+                (Some(_), [b'p'..=b'w', ..]) | (_, [b'o' | b'x' | b'y' | b'z', ..]) => (1, 1),
+                (_, [b'A'..=b'X', ..]) => (number(byte), 1),
+                _ => return Ok(0),
             },
-            _ => return Ok(false),
         };
+        if self.states == StateMeaning::HistoryOrMany && state == KILLING_STATE {
+            self.states = StateMeaning::Many;
+            for (x, y, length, state) in std::mem::take(&mut self.dropped_marks) {
+                canvas.add_run(x, y, length, state)?;
+            }
+        }
+        let Some(kept) = self.states.kept_state((self.renumber)(state))? else { return Ok(0) };
         let length = std::mem::take(&mut self.count).max(1);
         let end = advanced(self.x, length)?;
-        if alive {
-            canvas.add_run(self.x, self.y, length)?;
+        if self.states == StateMeaning::HistoryOrMany && state > 1 {
+            reserve(&mut self.dropped_marks, 1, "the marks")?;
+            self.dropped_marks.push((self.x, self.y, length, state as u8));
         }
+        if kept > 0 {
+            canvas.add_run(self.x, self.y, length, kept)?;
+        }
+        self.last_state = kept;
         self.x = end;
-        Ok(true)
+        Ok(token_length)
     }
 }

@@ -117,7 +117,7 @@ impl RleHeader {
                 .ok_or_else(expected)?
                 .trim_ascii_start();
             let position = position.after(line, line.len() - text.len());
-            let text = String::from_utf8_lossy(&text[..text.len().min(200)]);
+            let text = String::from_utf8_lossy(&text[..text.len().min(400)]);
             // Other programs add fields of their own, such as `, skip = 10`.
             let field = text.find('=').and_then(|equals| text[..equals].rfind([',', ';']));
             let text = text[..field.unwrap_or(text.len())]

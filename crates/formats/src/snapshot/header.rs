@@ -4,19 +4,23 @@
 use super::records::{Records, little_endian};
 use crate::error::Result;
 use crate::grids::text::Style;
+use crate::notation::split_rule;
 use crate::options::FileRule;
 use crate::reader::Reader;
-use crate::{Bounds, Comment, CommentKind, Format, Metadata, Position};
+use crate::rule_lookup::printable;
+use crate::{Bounds, Comment, CommentKind, Error, Format, Metadata, Position, ReadOptions};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
+use swarlife_core::{AnyRule, MOST_PLANES, StateRule, planes_for};
 use twox_hash::XxHash3_64;
 
 /// The first bytes of a snapshot. As in PNG, they do not survive a transfer that treats the file as
 /// text, so such damage is detected.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89SWL\r\n\x1A\n";
 /// The newest version of the format. Version 2 differs from version 1 only in that its rule may be
-/// of any family, or describe a world that is infinite in only one direction.
-const VERSION: u64 = 2;
+/// of any family, or describe a world that is infinite in only one direction. Version 3 is for
+/// rules with more than two states, and adds bit planes and the rule's file.
+const VERSION: u64 = 3;
 /// The longest JSON object that a header may have, in 64-bit words.
 const MOST_TEXT_WORDS: u64 = 16 << 20;
 
@@ -36,6 +40,10 @@ pub(crate) struct SnapshotHeader {
     pub body: SnapshotBody,
     pub rule: FileRule,
     pub records: Records,
+    /// The number of bit planes that are stored.
+    pub planes: usize,
+    /// The number of states of the rule that the cells will be under, which the options may replace.
+    pub states: usize,
 }
 
 /// The JSON object in a snapshot's header. Unknown fields are ignored, so that later releases can
@@ -43,6 +51,12 @@ pub(crate) struct SnapshotHeader {
 #[derive(Serialize, Deserialize)]
 struct HeaderJson {
     rule: String,
+    /// The text of the rule's file, if the rule has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule_file: Option<String>,
+    /// The number of bit planes, if the rule has more than two states.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    planes: Option<usize>,
     /// The comments, each as the name of its kind and its text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     comments: Vec<(String, String)>,
@@ -84,8 +98,8 @@ fn header_part(noun: &'static str, salt: u64) -> Records {
 
 impl SnapshotHeader {
     /// Writes a header for `body` and `metadata`, and returns the writer of the records that must
-    /// follow. It uses version 1 of the format where it can, so that older releases can read the
-    /// file.
+    /// follow. It uses the oldest version of the format that it can, so that older releases can read
+    /// the file.
     pub fn write(
         out: &mut dyn Write,
         body: SnapshotBody,
@@ -101,8 +115,12 @@ impl SnapshotHeader {
             let kind = COMMENT_KINDS.iter().find(|(_, kind)| *kind == comment.kind());
             (kind.map_or("text", |(name, _)| name).to_owned(), comment.text().to_owned())
         };
+        let rule = metadata.any_rule();
+        let many_states = rule.as_many_states();
         let mut json = serde_json::to_vec(&HeaderJson {
             rule: metadata.world(bounds).to_string(),
+            rule_file: many_states.and_then(StateRule::rule_file).map(str::to_owned),
+            planes: many_states.map(|rule| planes_for(rule.states())),
             comments: metadata.comments.iter().map(labelled).collect(),
             grid: metadata.style.map(|(format, style)| (format.to_string(), style.characters())),
             run: metadata.run.clone(),
@@ -116,9 +134,11 @@ impl SnapshotHeader {
         let [kind, width, count] = body.numbers();
         let (generation, length) = (metadata.generation, text.len() as u64);
         let target = metadata.target.unwrap_or(generation).max(generation);
-        let is_as_in_version_1 = metadata.any_rule().as_outer_totalistic().is_some()
-            && metadata.world(bounds).tube.is_none();
-        let version = if is_as_in_version_1 { 1 } else { VERSION };
+        let version = match rule {
+            AnyRule::ManyStates(_) => 3,
+            AnyRule::OuterTotalistic(_) if metadata.world(bounds).tube.is_none() => 1,
+            _ => 2,
+        };
         let numbers =
             [u64::from_le_bytes(MAGIC), version, kind, width, count, generation, target, length];
         header_part("header", 0).write(out, 0, &numbers)?;
@@ -128,12 +148,13 @@ impl SnapshotHeader {
     }
 
     /// Reads and checks a header, and stores its metadata and comments in `reader`. The rule is
-    /// returned unparsed instead, because the options may override it.
+    /// returned unparsed instead, because the options may override it. One with more than two states
+    /// is also stored in `reader`, unless they do, so that no rule file on this machine replaces it.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         check_magic_and_version(reader.scanner.peek(16)?)?;
         let mut numbers = [0; 8];
         header_part("header", 0).read(&mut reader.scanner, 0, &mut numbers)?;
-        let [_, _, kind, width, count, generation, target, length] = numbers;
+        let [_, version, kind, width, count, generation, target, length] = numbers;
         let body = match kind {
             0 if width > 0 && count > 0 => {
                 Some(SnapshotBody::Rows { width: width as usize, height: count as usize })
@@ -164,9 +185,37 @@ impl SnapshotHeader {
             let format = if format == "counted" { Format::Counted } else { Format::Text };
             Some((format, Style::from_characters(&characters)?))
         });
-        let rule = FileRule { text: text.rule, position };
-        Ok(Self { body, rule, records: body.records(&words, salt) })
+        let mut rule = FileRule { text: text.rule, position };
+        let planes = if version < 3 { Some(1) } else { text.planes };
+        let planes = planes.filter(|planes| (1..=MOST_PLANES).contains(planes));
+        let planes = planes.ok_or_else(|| position.error("expected from 1 to 9 bit planes"))?;
+        let mut states = reader.options.states_of_given_rule();
+        if version >= 3 {
+            let own_name = text.rule_file.as_deref().and_then(AnyRule::name_in_rule_file);
+            // A rule file may give its rule any name, even one with a colon.
+            let name = own_name.unwrap_or(split_rule(&rule.text).0).to_owned();
+            if let Some(suffix) = rule.text.strip_prefix(&name) {
+                rule.text = suffix.to_owned();
+            }
+            if reader.options.given_rule().is_none() {
+                let own = parse_own_rule(&name, text.rule_file.as_deref(), reader.options);
+                states = reader.settled_rule.insert(own.map_err(|it| rule.refusal(it))?).states();
+            }
+        }
+        Ok(Self { body, rule, records: body.records(&words, salt), planes, states })
     }
+}
+
+/// Returns the rule with more than two states that a snapshot calls `name`, and for which it may hold a
+/// `rule_file`. Fails if `options` do not accept such a rule.
+fn parse_own_rule(name: &str, rule_file: Option<&str>, options: &ReadOptions) -> Result<AnyRule> {
+    if !options.looks_up_rules() {
+        return Err(Error::new(format!(
+            "rule {name:?}: it has more than two states, and such rules are not supported here"
+        )));
+    }
+    let rule = rule_file.map_or_else(|| name.parse(), |text| AnyRule::from_rule_file(text, name));
+    rule.map_err(|error| Error::new(printable(error)))
 }
 
 /// Checks the magic bytes and the version in `start`, the first 16 bytes of a file. This comes

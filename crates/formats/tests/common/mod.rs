@@ -115,3 +115,8 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     std::io::Write::write_all(&mut zipper, bytes).unwrap();
     zipper.finish().unwrap()
 }
+
+/// Returns options that accept any rule, with any number of states.
+pub fn many_states() -> ReadOptions {
+    options(|options| (options.takes_any_world, options.takes_many_states) = (true, true))
+}
