@@ -12,6 +12,8 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
     let mut options = ReadOptions::default();
     options.format = format;
     options.takes_any_world = true;
+    options.takes_many_states = true;
+    options.keep_marks = choice & 128 != 0;
     options.clip = choice & 1 != 0;
     options.at = (choice & 2 != 0).then_some((-3, 65));
     options.format_hint = (choice & 4 != 0).then_some(Format::Rle);
@@ -25,7 +27,8 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
     if choice & 8 != 0
         || numbers.any(|number| number.iter().filter(|byte| byte.is_ascii_digit()).count() > 3)
     {
-        options.rule = "B3/S23:T130,70".parse().ok();
+        let rule = if choice & 128 != 0 { "23/3/60:T130,70" } else { "B3/S23:T130,70" };
+        options.world_rule = rule.parse().ok();
     }
     match swarlife_formats::read(&data[..], &options) {
         Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
@@ -34,9 +37,16 @@ pub fn check(format: Option<Format>, prefix: &[u8], data: &[u8]) {
         Ok(document) => {
             let mut messages = document.notes.iter().chain(&document.warnings);
             assert!(!messages.any(|message| message.contains(char::is_control)));
+            // An RLE header cannot hold every name that a snapshot's rule file can give.
+            let rule = document.metadata.any_rule();
+            if document.format == Format::Swl && rule.states() > 2 {
+                return;
+            }
             let rle = as_rle(&document);
             let mut options = ReadOptions::default();
             options.takes_any_world = true;
+            options.takes_many_states = true;
+            options.keep_marks = true;
             let again =
                 swarlife_formats::read(&rle[..], &options).expect("our own RLE can be read");
             assert_eq!(without_comments(&as_rle(&again)), without_comments(&rle));

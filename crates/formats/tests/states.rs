@@ -247,8 +247,8 @@ fn a_caller_that_takes_only_two_states_is_given_no_more() {
 #[test]
 fn rle_has_gollys_letters() {
     let document = read_with("x = 9, y = 2, rule = 2/2/256\nb2oX2pAyO$.qxz!", &many_states());
-    assert_eq!(states(&document), "[[0,1,1,24,25,25,255],[0,1,1,1,0,0,0]]");
-    assert!(text(&document, Format::Rle).ends_with("rule = 2/2/256\n.2AX2pAyO$.3A!\n"));
+    assert_eq!(states(&document), "[[1,1,24,25,25,255],[1,1,1,0,0,0]]");
+    assert!(text(&document, Format::Rle).ends_with("rule = 2/2/256\n2AX2pAyO$3A!\n"));
 }
 
 #[test]
@@ -336,4 +336,19 @@ fn a_stack_holds_states() {
     let interleaved = read(&npy("|u1", "True", "(2, 1, 2)", &[1, 25, 0, 3]));
     let rows: Vec<_> = interleaved.iter().map(|it| [it.state(0, 0), it.state(1, 0)]).collect();
     assert_eq!(rows, [[1, 0], [25, 3]]);
+}
+
+/// These files must never be written again. They hold the cells of `table1.rle`, and the rule's file.
+#[test]
+fn the_snapshots_of_version_3_open_and_are_what_is_still_written() {
+    let source = [include_str!("data/states/table1.rle"), include_str!("data/states/Table1.rule")];
+    let expected = read_with(source.join("\n"), &many_states());
+    for name in ["board", "blocks", "tree"] {
+        let path = format!("{}/tests/data/v3-{name}.swl", env!("CARGO_MANIFEST_DIR"));
+        let file = std::fs::read(path).unwrap();
+        let document = read_with(&file, &many_states());
+        assert_eq!((file[8], states(&document)), (3, states(&expected)));
+        assert_eq!(document.metadata.any_rule(), expected.metadata.any_rule());
+        assert_eq!(written(&document, Format::Swl), file);
+    }
 }
