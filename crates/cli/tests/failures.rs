@@ -29,7 +29,7 @@ fn wrong_usage_exits_with_2() {
         ("run a --threads 0", "from 1"),
         ("run a --engine fast", "dense"),
         ("run a --rule B2-z/S12", "character 4 ('z')"),
-        ("run a --rule B2-a/S12/3", "Generations"),
+        ("run a --rule B2-a/S12/257", "256"),
         ("run --soup --size 5 --json -o -", "standard output"),
         ("run --soup --size 5 -o a.png", "--to"),
         ("rnu", "unrecognized"),

@@ -115,7 +115,7 @@ fn info_describes_a_file_and_prints_no_control_characters() {
     let folder = Folder::new().with("glider.rle", format!("#C \x1b]0;title\x07\n{GLIDER}"));
     let expected = json!({
         "format": "rle", "rule": "B3/S23", "topology": "infinite", "bounds": null, "width": 3, "height": 3, "left": 0, "top": 0,
-        "generation": 0, "population": 5, "comments": ["\u{FFFD}]0;title\u{FFFD}", "Name: Glider"],
+        "generation": 0, "population": 5, "states": 2, "cells_by_state": [5], "comments": ["\u{FFFD}]0;title\u{FFFD}", "Name: Glider"],
     });
     assert_eq!(folder.json("info glider.rle"), expected);
     let text = folder.run("info glider.rle").ok();

@@ -36,10 +36,7 @@ impl<'a> Source<'a> {
             (None, None) if std::io::stdin().is_terminal() => {
                 bail!(UsageError::new("give a file to read, or --soup with --size"))
             }
-            (None, input) => {
-                let path = input.filter(|path| *path != Path::new("-"));
-                Ok(Self::File(path, read_options(arguments, path)))
-            }
+            (None, _) => Ok(Self::File(arguments.input_path(), read_options(arguments)?)),
         }
     }
 }
@@ -48,7 +45,7 @@ impl<'a> Source<'a> {
 /// about the input, and also the notes on it unless `quiet` is set.
 pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result<Universe> {
     let universe = match Source::new(arguments)? {
-        Source::Soup(soup, ..) => builder.read_options(read_options(arguments, None)).soup(soup),
+        Source::Soup(soup, ..) => builder.read_options(read_options(arguments)?).soup(soup),
         Source::File(Some(path), options) => builder.read_options(options).open(path),
         Source::File(None, options) => {
             builder.read_options(options).read(std::io::stdin().lock(), "standard input")
@@ -63,12 +60,13 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
 /// without making any cells. The caller can then make soups of many seeds from it.
 pub fn for_soups(arguments: &WorldArguments, builder: Builder) -> Result<Builder> {
     Source::new(arguments)?;
-    Ok(builder.read_options(read_options(arguments, None)))
+    Ok(builder.read_options(read_options(arguments)?))
 }
 
-/// Fails if `--size`, `--topology` and the rule's suffix contradict each other.
+/// Fails if `--rule` is wrong, or if `--size`, `--topology` and the rule's suffix contradict each
+/// other.
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
-    let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
+    let suffix = arguments.given_rule()?.and_then(|rule| rule.bounds);
     let conflict = match (suffix, arguments.size, arguments.topology) {
         (Some(bounds), Some(size), _) if size != (bounds.width, bounds.height) => {
             format!("--size disagrees with the rule's suffix :{bounds}")
@@ -92,13 +90,13 @@ fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
 
 /// Returns the random board of this density that the options describe. Fails if they give no size.
 fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
-    let suffix = arguments.rule.as_ref().and_then(|rule| rule.bounds);
+    let suffix = arguments.given_rule()?.and_then(|rule| rule.bounds);
     let size = suffix.map(|bounds| (bounds.width, bounds.height)).or(arguments.size);
     let (width, height) = size.ok_or_else(|| {
         UsageError::new("--soup needs a size, such as --size 4096 or --size 1920x1080")
     })?;
     let mut metadata = Metadata::default();
-    metadata.set_world(&arguments.rule.clone().unwrap_or_default());
+    metadata.set_world(&arguments.given_rule()?.cloned().unwrap_or_default());
     metadata.topology = suffix
         .map(|bounds| bounds.topology)
         .or(arguments.bounded_topology())
@@ -109,13 +107,10 @@ fn soup(arguments: &WorldArguments, density: f64) -> Result<Source<'static>> {
 }
 
 /// Converts the command-line options for the input, rule and board to those of the file reader.
-/// `path` only hints at the format.
-fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions {
-    let mut options = ReadOptions::default();
+fn read_options(arguments: &WorldArguments) -> Result<ReadOptions> {
+    let mut options = arguments.rule_search.read_options(arguments.input_path());
     options.format = arguments.from;
-    options.format_hint = path.and_then(Format::from_path);
-    options.world_rule = arguments.rule.clone();
-    options.takes_any_world = true;
+    options.world_rule = arguments.given_rule()?.cloned();
     options.size = arguments.size;
     options.topology = arguments.bounded_topology();
     options.infinite = arguments.is_infinite();
@@ -124,5 +119,5 @@ fn read_options(arguments: &WorldArguments, path: Option<&Path>) -> ReadOptions 
     options.live = arguments.live.clone();
     options.skip_lines = arguments.skip_lines.unwrap_or(0);
     options.cell_width = arguments.cell_width;
-    options
+    Ok(options)
 }

@@ -72,7 +72,8 @@ impl JournalContent {
     pub fn reader<'a>(&self, file: &'a LockedFile) -> Result<BufReader<&'a File>> {
         let (mut file, header, mut start) = (file.file(), self.header(0), Vec::new());
         file.rewind()?;
-        file.take(1 << 10).read_to_end(&mut start)?;
+        let heading_bytes = if let Self::Rows { heading } = self { heading.len() } else { 0 };
+        file.take((1 << 10) + heading_bytes as u64).read_to_end(&mut start)?;
         // A header may differ in its number of boards, which is the first number in its shape.
         let after_count = |header: &[u8]| {
             let text = String::from_utf8_lossy(header).into_owned();

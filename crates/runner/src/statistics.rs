@@ -42,8 +42,13 @@ impl Schedule {
 }
 
 /// Describes the CSV file of `--stats`, with `columns` after the generation and the population.
-pub fn table_content(columns: &[Column]) -> JournalContent {
-    let name = |column: &Column| if *column == Column::Births { ",births" } else { ",deaths" };
+/// `states` is the rule's number of states.
+pub fn table_content(columns: &[Column], states: usize) -> JournalContent {
+    let name = |column: &Column| match column {
+        Column::Births => ",births".to_owned(),
+        Column::Deaths => ",deaths".to_owned(),
+        Column::States => (1..states).map(|state| format!(",state_{state}")).collect(),
+    };
     let extra_names: String = columns.iter().map(name).collect();
     JournalContent::Rows { heading: format!("generation,population{extra_names}") }
 }
@@ -83,14 +88,20 @@ impl Statistics {
         self.frames.is_some() || !self.columns.is_empty()
     }
 
+    /// Returns whether the rows show births or deaths.
+    pub fn needs_changes(&self) -> bool {
+        self.columns.iter().any(|column| matches!(column, Column::Births | Column::Deaths))
+    }
+
     /// Records `generation` in the outputs of `--stats`, `--plot` and `--frames`, unless it is
     /// already the latest row. `changes` holds the births and deaths of the single step that led to
-    /// it.
+    /// it, and `cells_by_state` the counts for the columns of the states.
     pub fn add(
         &mut self,
         generation: u64,
         population: u128,
         changes: Changes,
+        cells_by_state: &[u128],
         frame: Option<&Board>,
     ) -> Result<()> {
         let Schedule { every, next, last } = &mut self.schedule;
@@ -108,8 +119,12 @@ impl Statistics {
         }
         let mut extra = String::new();
         for column in &self.columns {
-            let count = if *column == Column::Births { changes.births } else { changes.deaths };
-            write!(extra, ",{count}")?;
+            let counts = match column {
+                Column::Births => &[changes.births],
+                Column::Deaths => &[changes.deaths],
+                Column::States => cells_by_state,
+            };
+            counts.iter().try_for_each(|count| write!(extra, ",{count}"))?;
         }
         self.with_table(|table| table.add_row(format_args!("{generation},{population}{extra}")))?;
         if self.table.iter().chain(&self.frames).any(Journal::needs_flush) {

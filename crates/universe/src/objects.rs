@@ -56,9 +56,9 @@ impl Universe {
                     .to_owned(),
             ));
         }
+        self.settings.check_no_b0("a search for a period")?;
         self.entry.supports_the_plane(&self.settings)?;
         self.check_no_tube()?;
-        self.settings.check_no_b0("a search for a period")?;
         let (entry, settings) = (self.entry, self.settings.clone());
         let identify = |pattern: &_| match settings.any_rule().states() {
             2 => Analyst::new(entry, &settings)?.identify(pattern, limit, observer),

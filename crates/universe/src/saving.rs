@@ -12,7 +12,8 @@ impl Universe {
     /// Writes a file in the format that its extension stands for, gzipped if it ends in `.gz`.
     /// An existing file is replaced whole or not at all.
     ///
-    /// `.swl`, `.rle` and `.mc` keep the rule, the world and the generation.
+    /// `.swl`, `.rle` and `.mc` keep the rule, the world and the generation. A format that cannot
+    /// [hold the rule's states](Format::holds_states) is refused.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let unknown = || Error::Invalid(format!("no format goes with the name {}", name_of(path)));
@@ -22,15 +23,19 @@ impl Universe {
     /// Writes a file in `format`, whatever its extension. Otherwise this is like
     /// [`Universe::save`].
     pub fn save_as(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        let path = path.as_ref();
+        let refusal = |cause| Error::Write { name: name_of(path), cause };
+        format.check_holds(&self.rule()).map_err(refusal)?;
         let (metadata, cells) = (self.metadata_to_save(), self.view()?);
-        replace_file(path.as_ref(), |out| swarlife_formats::write(out, format, cells, &metadata))
+        replace_file(path, |out| swarlife_formats::write(out, format, cells, &metadata))
     }
 
     /// Writes the universe to `out` in `format`. The output is buffered, so `out` need not be.
     pub fn write(&mut self, out: impl Write, format: Format) -> Result<()> {
+        let failure = |cause| Error::Write { name: format.to_string(), cause };
+        format.check_holds(&self.rule()).map_err(failure)?;
         let (metadata, cells) = (self.metadata_to_save(), self.view()?);
-        swarlife_formats::write(out, format, cells, &metadata)
-            .map_err(|cause| Error::Write { name: format.to_string(), cause })
+        swarlife_formats::write(out, format, cells, &metadata).map_err(failure)
     }
 
     /// Returns the metadata without any checkpoint's record of its run, which no longer describes

@@ -3,9 +3,11 @@
 //! clap turns the doc comments on the fields into help text. It could do the same with a doc
 //! comment on one of the structs, so they have none.
 
+mod rule;
 pub mod values;
 mod world;
 
+pub use rule::{GivenRule, RuleSearchArguments, rule_file};
 pub use world::WorldArguments;
 
 use clap::{Args, Parser};
@@ -103,7 +105,7 @@ pub struct LongRunArguments {
     #[arg(long, value_name = "FILE.csv", value_parser = values::stats_path)]
     pub stats: Option<PathBuf>,
 
-    /// More columns for --stats, each about the one generation before its row
+    /// More columns for --stats: the births and deaths in the generation before each row, and the cells in each state
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub columns: Vec<Column>,
 
@@ -209,7 +211,7 @@ pub struct OutputArguments {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// The output's format [default: by the extension of -o, or else the input's]
+    /// The output's format [default: by the extension of -o, or else the input's, or rle if that cannot hold the states]
     #[arg(long, value_name = "FORMAT", value_parser = values::format())]
     pub to: Option<Format>,
 

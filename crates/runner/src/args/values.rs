@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use swarlife_core::{Area, Device, Isa, Topology};
 use swarlife_engines::Entry;
-use swarlife_formats::{Format, WorldRule};
+use swarlife_formats::Format;
 
 /// The largest value of `--threads`. It is far more than any machine has, but small enough that a
 /// typing slip does not stall the machine.
@@ -21,6 +21,7 @@ const MOST_THREADS: usize = 4096;
 pub enum Column {
     Births,
     Deaths,
+    States,
 }
 
 /// Turns pairs of an option's name and value into command-line arguments, skipping the options
@@ -167,11 +168,6 @@ pub(crate) fn threads(text: &str) -> Result<NonZeroUsize, String> {
         .ok()
         .filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS)
         .ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
-}
-
-/// Parses a rule, which may have a suffix that describes the board, as in `B3/S23:T100,80`.
-pub fn rule(text: &str) -> Result<WorldRule, String> {
-    text.parse().map_err(|error: swarlife_formats::Error| error.to_string())
 }
 
 /// Returns a parser that accepts the name of one of `choices`, and yields the value paired with it.

@@ -1,9 +1,10 @@
 //! The options that say which cells to start from, and in which world.
 
 use super::values::{self, NamedTopology, option_words};
+use super::{GivenRule, RuleSearchArguments, UsageError};
 use clap::Args;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use swarlife_core::Topology;
 use swarlife_formats::{Format, WorldRule};
 
@@ -25,9 +26,12 @@ pub struct WorldArguments {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<(usize, usize)>,
 
-    /// Such as B36/S23, HighLife, B2-a/S12 or B3/S23:T100,80 [default: the file's, or B3/S23]
-    #[arg(long, value_parser = values::rule)]
-    pub rule: Option<WorldRule>,
+    /// Such as B36/S23, HighLife, B2-a/S12, 345/2/4, WireWorld, FILE.rule or B3/S23:T100,80 [default: the file's, or B3/S23]
+    #[arg(long)]
+    pub rule: Option<GivenRule>,
+
+    #[command(flatten)]
+    pub rule_search: RuleSearchArguments,
 
     /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
     #[arg(long, value_name = "NAME", value_parser = values::topology())]
@@ -66,7 +70,7 @@ impl WorldArguments {
             ("--soup", self.soup.map(|density| density.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
-            ("--rule", self.rule.as_ref().map(|rule| rule.to_string())),
+            ("--rule", self.rule.as_ref().map(|rule| rule.text().to_owned())),
             ("--topology", self.topology.map(|named| named.name().to_owned())),
             ("--at", self.at.map(|(x, y)| format!("{x},{y}"))),
             ("--from", self.from.map(|format| format.to_string())),
@@ -75,7 +79,18 @@ impl WorldArguments {
             ("--cell-width", self.cell_width.map(|width| width.to_string())),
         ]);
         let input = self.input.iter().map(|path| path.to_string_lossy().into_owned());
-        input.chain(options).chain(self.clip.then(|| "--clip".to_owned())).collect()
+        let clip = self.clip.then(|| "--clip".to_owned());
+        input.chain(options).chain(self.rule_search.words()).chain(clip).collect()
+    }
+
+    /// Returns the path of the input, or `None` for a soup or standard input.
+    pub fn input_path(&self) -> Option<&Path> {
+        self.input.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// Returns the rule of `--rule`, if that was given. Fails if it cannot be found or understood.
+    pub fn given_rule(&self) -> Result<Option<&WorldRule>, UsageError> {
+        self.rule.as_ref().map(|rule| rule.find(&self.rule_search, self.input_path())).transpose()
     }
 
     /// Returns the seed of the soup, which is 1 unless `--seed` was given.
@@ -91,7 +106,7 @@ impl WorldArguments {
     /// Returns whether the suffix of `--rule` (as in `B3/S23:T0,80`) has a side of 0, so that the
     /// world is infinite in that direction.
     pub fn has_tube(&self) -> bool {
-        self.rule.as_ref().is_some_and(|rule| rule.tube.is_some())
+        matches!(self.given_rule(), Ok(Some(rule)) if rule.tube.is_some())
     }
 
     /// Returns the topology that `--topology` names, or `None` if it is absent or `infinite`.

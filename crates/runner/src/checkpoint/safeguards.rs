@@ -54,7 +54,7 @@ pub fn check_for_clashes(
             }
         }
     }
-    stats.map(|path| table_content(&[]).check_replaceable(path, "--stats")).transpose()?;
+    stats.map(|path| table_content(&[], 2).check_replaceable(path, "--stats")).transpose()?;
     frames
         .map(|path| JournalContent::boards((1, 1)).check_replaceable(path, "--frames"))
         .transpose()?;
@@ -110,6 +110,8 @@ fn holds_something_else(path: &Path) -> bool {
 fn outline_of_snapshot(path: &Path) -> Option<Outline> {
     let mut options = ReadOptions::default();
     options.format = Some(Format::Swl);
+    options.takes_any_world = true;
+    options.takes_many_states = true;
     Outline::read(File::open(path).ok()?, &options).ok()
 }
 

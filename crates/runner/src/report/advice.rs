@@ -1,7 +1,7 @@
 //! Error messages for the command line. The libraries' errors name no options, so this module adds
 //! the options that would fix the problem.
 
-use swarlife_engines::Cause;
+use swarlife_engines::{Cause, Unsupported};
 use swarlife_formats::Suggestion;
 use swarlife_universe::Error;
 use swarlife_universe::shell_quoting::shell_line;
@@ -10,19 +10,25 @@ use swarlife_universe::shell_quoting::shell_line;
 pub fn describe(error: &anyhow::Error) -> String {
     let describe_one = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
         Some(Error::Read { name, cause, .. }) => format!("{name}: {}", cause.explain(options)),
-        Some(Error::Unsupported(refusal)) => format!("{refusal}; {}", alternative(refusal.cause)),
+        Some(Error::Unsupported(refusal)) => format!("{refusal}; {}", alternative(refusal)),
         _ => (cause.downcast_ref::<swarlife_formats::Error>())
             .map_or_else(|| cause.to_string(), |it| it.explain(options)),
     };
     error.chain().map(describe_one).collect::<Vec<_>>().join(": ")
 }
 
-/// Returns advice on what to use instead, when an engine refuses a rule or topology for this cause.
-fn alternative(cause: Cause) -> &'static str {
-    match cause {
+/// Returns advice on what to use instead, when an engine refuses a rule or topology.
+fn alternative(refusal: &Unsupported) -> &'static str {
+    match refusal.cause {
         Cause::BoundedBoard => "use --topology infinite, or another engine",
         Cause::InfinitePlane => "use --size, or another engine",
-        Cause::B0OnTheInfinitePlane => "give it a bounded board with --size",
+        Cause::B0OnTheInfinitePlane => match refusal.engine {
+            // This engine runs B0 nowhere, and takes only rules whose B0 the others can emulate.
+            "set" => "use --engine auto",
+            "auto" | "naive" => "give it a bounded board with --size",
+            _ => "give it a bounded board with --size, and use --engine auto",
+        },
+        Cause::Family(_) => "use --engine auto",
         Cause::Tube => "use --engine sparse",
         _ => "use --engine dense",
     }

@@ -3,6 +3,7 @@
 
 use super::active::ActiveRun;
 use super::simulation::Simulation;
+use crate::args::values::Column;
 use crate::report::messages::say;
 use crate::report::progress::ProgressTracker;
 use crate::signals;
@@ -59,7 +60,7 @@ impl<S: Simulation> ActiveRun<'_, S> {
         // Any stop may prove to be the end of the run, and so get a row. If rows show births and
         // deaths, the last generation before each stop is therefore advanced separately, counting
         // them.
-        let counts_changes = !statistics.columns.is_empty() && goal > now;
+        let counts_changes = statistics.needs_changes() && goal > now;
         let uncounted = goal - now - u64::from(counts_changes);
         let outcome = self.timed(|it| it.advance(uncounted, &mut Sampler::never(), progress));
         self.sync_generation();
@@ -88,7 +89,8 @@ impl<S: Simulation> ActiveRun<'_, S> {
         let mut record = |generation, population| {
             if let Some(statistics) = &mut statistics
                 && failure.is_none()
-                && let Err(error) = statistics.add(generation, population, Changes::default(), None)
+                && let Err(error) =
+                    statistics.add(generation, population, Changes::default(), &[], None)
             {
                 failure = Some(error);
                 progress.stop();
@@ -117,7 +119,14 @@ impl<S: Simulation> ActiveRun<'_, S> {
         let area = self.job.frame_area.filter(|_| statistics.frames.is_some());
         let frame = area.map(|area| self.simulation.window(area)).transpose()?;
         let population = self.simulation.population()?;
-        statistics.add(self.job.metadata.generation, population, self.changes, frame.as_ref())?;
+        let has_many_states = self.job.metadata.any_rule().states() > 2;
+        let by_state = if has_many_states && statistics.columns.contains(&Column::States) {
+            self.simulation.cells_by_state()?
+        } else {
+            vec![population]
+        };
+        let generation = self.job.metadata.generation;
+        statistics.add(generation, population, self.changes, &by_state, frame.as_ref())?;
         self.job.statistics = Some(statistics);
         Ok(())
     }

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use swarlife_core::{Area, ensure_memory};
+use swarlife_core::{AnyRule, Area, ensure_memory};
 use swarlife_formats::{Bounds, Format};
 use swarlife_universe::shell_quoting::path_word;
 use swarlife_universe::summary::Summary;
@@ -51,11 +51,17 @@ impl Delivery {
     }
 
     /// Chooses the format of the final board: by `--to`, or else by the output's extension, or else
-    /// from `input`, the input's format, which is `None` for a soup.
+    /// from `input`, the input's format, which is `None` for a soup. RLE replaces a default that
+    /// cannot hold the states of `rule`.
     ///
-    /// Fails if the extension would mislead, if binary data would go to a terminal, or if this
-    /// program (with or without MPI) cannot write the format.
-    pub fn format(&self, input: Option<Format>, backend: &impl Backend) -> Result<Format> {
+    /// Fails if the extension would mislead, if binary data would go to a terminal, if the chosen
+    /// format cannot hold the states, or if this program (with or without MPI) cannot write it.
+    pub fn format(
+        &self,
+        input: Option<Format>,
+        rule: &AnyRule,
+        backend: &impl Backend,
+    ) -> Result<Format> {
         let path = self.arguments.output.as_deref();
         let is_gzipped = |path: &Path| path.extension().is_some_and(|last| last == "gz");
         let extension =
@@ -81,6 +87,7 @@ impl Delivery {
                         "no format that swarlife writes goes with the extension .{other}; choose one with --to"
                     )))
                 }
+                _ if rule.states() > 2 && !own.is_some_and(Format::holds_states) => Format::Rle,
                 _ => match own {
                     Some(Format::Mcell | Format::Xy | Format::RowCol | Format::Apgcode) => {
                         Format::Rle
@@ -90,6 +97,9 @@ impl Delivery {
                 },
             },
         };
+        if self.destination.is_some() {
+            format.check_holds(rule).map_err(|error| UsageError::new(error.to_string()))?;
+        }
         if backend.sees_its_terminal()
             && format.is_binary()
             && self.board_is_on_standard_output()

@@ -21,12 +21,13 @@ pub fn open(
     resumed: Option<(&Path, &RunRecord)>,
 ) -> Result<()> {
     let columns = job.statistics.as_ref().map(|it| it.columns.clone()).unwrap_or_default();
+    let states = job.metadata.any_rule().states();
     let frame_size =
         job.frame_area.map_or((1, 1), |area| (area.width as usize, area.height as usize));
     let (snapshot, record) = resumed.unzip();
     let wanted: [(_, _, Option<&JournalRecord>, &dyn Fn() -> JournalContent); 2] = [
         ("--stats", given.stats.as_deref(), record.and_then(|it| it.stats.as_ref()), &|| {
-            table_content(&columns)
+            table_content(&columns, states)
         }),
         ("--frames", given.frames.as_deref(), record.and_then(|it| it.frames.as_ref()), &|| {
             JournalContent::boards(frame_size)

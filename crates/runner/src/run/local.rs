@@ -6,7 +6,7 @@ use crate::checkpoint::origin::Origin;
 use crate::input::{self, Input};
 use crate::output::Destination;
 use anyhow::{Context, Result};
-use swarlife_core::{Area, Board, Digest, Observer, Sampler};
+use swarlife_core::{Area, BitPlanes, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 use swarlife_universe::summary::Ending;
 use swarlife_universe::{Changes, Universe};
@@ -61,7 +61,11 @@ impl Simulation for Universe {
             Some(soup) => soup.board(width, height, &self.settings().workers)?,
             None => Board::new(width, height)?,
         };
-        origin.read_rows((width, height), 0..height, |x, y, bits| board.add(x, y, bits))?;
+        board.reserve_states(self.rule().states())?;
+        let planes = board.planes().count();
+        origin.read_plane_rows((width, height), planes, 0..height, |plane, x, y, bits| {
+            board.plane_mut(plane).add(x, y, bits)
+        })?;
         Ok(self.with_other_cells(Cells::Board(board)))
     }
 
@@ -85,6 +89,10 @@ impl Simulation for Universe {
 
     fn population(&mut self) -> Result<u128> {
         Ok(self.population()?)
+    }
+
+    fn cells_by_state(&mut self) -> Result<Vec<u128>> {
+        Ok(self.cells_by_state()?)
     }
 
     fn ending(&mut self) -> Result<Ending> {

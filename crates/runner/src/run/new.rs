@@ -1,6 +1,6 @@
 //! The `run` command, which makes a new job from the command line.
 
-use crate::args::{RunArguments, UsageError, WorldArguments};
+use crate::args::{RunArguments, UsageError, WorldArguments, rule_file};
 use crate::checkpoint::origin::Origin;
 use crate::checkpoint::record::CycleRecord;
 use crate::checkpoint::safeguards::check_for_clashes;
@@ -23,6 +23,7 @@ use swarlife_universe::world_names::topology_name;
 /// them and writes the results.
 pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let RunArguments { world, engine, output, long_run, .. } = arguments;
+    world.given_rule()?;
     if long_run.checkpoint_every.is_some() && long_run.checkpoint.is_none() {
         bail!(UsageError::new("--checkpoint-every needs --checkpoint FILE"));
     }
@@ -58,7 +59,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let target = first
         .checked_add(arguments.generations(first))
         .context("the last generation would be beyond 2^64 - 1")?;
-    let format = delivery.format(input_format, backend)?;
+    let format = delivery.format(input_format, &metadata.any_rule(), backend)?;
     if delivery.destination.is_some() {
         warn_of_lost_metadata(format, &metadata, simulation.bounds().is_some(), arguments);
     }
@@ -104,6 +105,16 @@ fn origin(world: &WorldArguments, simulation: &mut impl Simulation) -> Option<Or
     simulation.window(whole).and_then(|board| Origin::of_board(&board)).ok()
 }
 
+/// Tells the user if a macrocell file, which has only the name of `rule`, will need a rule file.
+fn note_lost_rule_file(rule: &AnyRule, arguments: &RunArguments) {
+    if rule_file(rule).is_some() && rule.to_string().parse::<AnyRule>().is_err() {
+        let note = format!(
+            "mc holds only the name of the rule {rule}, so keep its rule file; rle and swl hold all of it"
+        );
+        say_notes(&[note], arguments.output.quiet);
+    }
+}
+
 /// Tells the user if the `output` format cannot store the rule or the topology. If that came from
 /// the input file, the user may not know of it, so the message is a warning. If it came from an
 /// option, it is a note.
@@ -114,10 +125,11 @@ fn warn_of_lost_metadata(
     arguments: &RunArguments,
 ) {
     let is_pattern = match output {
-        Format::Rle | Format::Macrocell | Format::Swl => return,
+        Format::Macrocell => return note_lost_rule_file(&metadata.any_rule(), arguments),
+        Format::Rle | Format::Swl => return,
         other => matches!(other, Format::Cells | Format::Life105 | Format::Life106),
     };
-    let (rule, topology) = (arguments.world.rule.as_ref(), arguments.world.topology);
+    let (rule, topology) = (arguments.world.given_rule().ok().flatten(), arguments.world.topology);
     let edges = if is_bounded { metadata.topology.name() } else { topology_name(None, metadata) };
     let are_edges_given = topology.is_some() || rule.is_some_and(|rule| rule.has_suffix());
     // Read back, a pattern would be on the infinite plane, and a grid on a bounded one.

@@ -52,7 +52,7 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     let input_format = named(&record.input_format);
     let output = output_as_planned(output, &record, named(&record.output_format), snapshot);
     let delivery = Delivery::check(output, record.prints_board)?;
-    let format = delivery.format(input_format, backend)?;
+    let format = delivery.format(input_format, &metadata.any_rule(), backend)?;
     for kept in [Some(snapshot.as_path()), checkpoint] {
         delivery.check_spares(kept, format)?;
     }

@@ -5,7 +5,7 @@ use crate::args::{EngineArguments, WorldArguments};
 use crate::checkpoint::origin::Origin;
 use crate::input::Input;
 use crate::output::Destination;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Format, Metadata};
 use swarlife_universe::Changes;
@@ -87,6 +87,12 @@ pub trait Simulation: Sized {
     fn digest(&mut self) -> Result<Digest>;
 
     fn population(&mut self) -> Result<u128>;
+
+    /// Returns the number of cells in each of the rule's states, from state 1 on. It is called only
+    /// under a rule with more than two states.
+    fn cells_by_state(&mut self) -> Result<Vec<u128>> {
+        bail!("this program cannot count the cells in each state")
+    }
 
     /// Returns what the summary reports about the final cells and the engine that advanced them.
     fn ending(&mut self) -> Result<Ending>;

@@ -36,6 +36,8 @@ Examples:
   swarlife run --soup --rule HighLife:K512*,256 -n 5000 --json
   swarlife run glider.rle --size 40x20 -n 30 --to text
   swarlife run gun.rle -n 2^30 -o far.mc
+  swarlife run --soup --size 2048 --rule 345/2/4 -n 1000 -o star-wars.rle
+  swarlife run loop.rle --rule-path my-rules -n 1000 --stats loop.csv --columns states
   swarlife run --soup --size 200 --topology torus --until-cycle
   swarlife run --soup --size 65536 -n 100000 --engine gpu
   swarlife run board.npy -n 0 -o board.rle.gz

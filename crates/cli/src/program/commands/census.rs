@@ -62,19 +62,19 @@ impl CensusArguments {
     /// Returns the options for the starting cells, rule and board with this command's default:
     /// soups lie on the infinite plane, as Catagolue's do, unless `--topology` or the rule's suffix
     /// says otherwise.
-    fn world(&self) -> WorldArguments {
+    fn world(&self) -> Result<WorldArguments> {
         let mut world = self.world.clone();
-        let has_suffix = world.rule.as_ref().is_some_and(|rule| rule.has_suffix());
+        let has_suffix = world.given_rule()?.is_some_and(|rule| rule.has_suffix());
         if world.soup.is_some() && world.topology.is_none() && !has_suffix {
             world.topology = Some(NamedTopology(None));
         }
-        world
+        Ok(world)
     }
 
     /// Runs the input pattern, or the soups of all the seeds, and returns the counts of the objects
     /// that they leave, and the rule. Fails if a single pattern does not settle.
     fn take(&self) -> Result<(Census, AnyRule)> {
-        let (world, builder, limit) = (self.world(), self.engine.builder()?, self.limit);
+        let (world, builder, limit) = (self.world()?, self.engine.builder()?, self.limit);
         if let Some((seeds, density)) = self.seeds.clone().zip(world.soup) {
             let builder = input::for_soups(&world, builder)?;
             let count = (seeds.end() - seeds.start()).saturating_add(1);
@@ -84,7 +84,7 @@ impl CensusArguments {
                 ProgressTracker::show_counting("soup", 0..count, self.quiet, |progress| {
                     builder.census_of_soups(density, seeds, limit, progress)
                 })?;
-            return Ok((census, world.rule.unwrap_or_default().rule));
+            return Ok((census, world.given_rule()?.cloned().unwrap_or_default().rule));
         }
         let mut universe = input::load(&world, builder, self.quiet)?;
         let census = ProgressTracker::show(0..limit.unwrap_or(u64::MAX), self.quiet, |progress| {

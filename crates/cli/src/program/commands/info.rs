@@ -6,7 +6,7 @@ use serde::Serialize;
 use std::io::Write;
 use swarlife_runner::args::WorldArguments;
 use swarlife_runner::input;
-use swarlife_universe::printing::grouped;
+use swarlife_universe::printing::{grouped, printable};
 use swarlife_universe::world_names::{suffix, topology_name};
 
 #[derive(Args)]
@@ -39,13 +39,17 @@ struct Info {
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<u64>,
     population: u128,
+    /// The rule's number of states.
+    states: usize,
+    /// The number of cells in each state, from state 1 on.
+    cells_by_state: Vec<u128>,
     comments: Vec<String>,
 }
 
 /// Runs the `info` command, and prints the description as text or as JSON.
 pub fn info(arguments: &InfoArguments) -> Result<()> {
     let mut universe = input::load(&arguments.world, Default::default(), false)?;
-    let (area, population) = (universe.view()?.area(), universe.population()?);
+    let (area, cells_by_state) = (universe.view()?.area(), universe.cells_by_state()?);
     let (bounds, metadata, format) = (universe.bounds(), universe.metadata(), universe.format());
     let info = Info {
         format: format.map_or("soup", |format| format.name()),
@@ -58,7 +62,9 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         top: area.top,
         generation: metadata.generation,
         target: metadata.target,
-        population,
+        population: cells_by_state.iter().sum(),
+        states: metadata.any_rule().states(),
+        cells_by_state,
         comments: metadata
             .comments
             .iter()
@@ -88,6 +94,14 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         writeln!(out, "target      {}", grouped(target))?;
     }
     writeln!(out, "population  {}", grouped(info.population))?;
+    if let Some(rule) = metadata.any_rule().as_many_states() {
+        writeln!(out, "states      {}", info.states)?;
+        for (state, &count) in (1..=u8::MAX).zip(&info.cells_by_state).filter(|it| *it.1 > 0) {
+            let name = rule.state_name(state).map(|name| format!(" ({})", printable(name)));
+            let (count, name) = (grouped(count), name.unwrap_or_default());
+            writeln!(out, "{:12}{count} in state {state}{name}", "")?;
+        }
+    }
     for (index, comment) in info.comments.iter().enumerate() {
         writeln!(out, "{:12}{comment}", if index == 0 { "comments" } else { "" })?;
     }

@@ -72,7 +72,10 @@ fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
         .map(|(name, command)| Contender::command(name, command).map(Contender::writing_its_board));
     let (peers, settings) = (peers.collect::<Result<Vec<_>, _>>()?, machine.settings()?);
     let mut rest = world.clone();
-    let (rule, topology) = (rest.rule.take().unwrap_or_default(), rest.topology.take());
+    let rule = world.given_rule()?.cloned().unwrap_or_default();
+    rest.rule = None;
+    rest.rule_search = Default::default();
+    let topology = rest.topology.take();
     let is_one_world = world.input.is_some() || world.soup.is_some();
     if let Some(workload) =
         custom_workload(if is_one_world { world } else { &rest }, *generations, &settings, false)?

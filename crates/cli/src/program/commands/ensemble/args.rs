@@ -3,9 +3,8 @@
 use clap::Args;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use swarlife_formats::WorldRule;
-use swarlife_runner::args::EngineArguments;
 use swarlife_runner::args::values::{self, NamedTopology};
+use swarlife_runner::args::{EngineArguments, GivenRule, RuleSearchArguments};
 
 #[derive(Args)]
 pub struct EnsembleArguments {
@@ -33,9 +32,12 @@ pub struct EnsembleArguments {
     #[arg(long, value_name = "D1,D2", value_delimiter = ',', value_parser = values::density, num_args = 0..=1, default_missing_value = "0.5", allow_negative_numbers = true, help_heading = "Boards")]
     pub soup: Vec<f64>,
 
-    /// A rule; give it again for each further one [default: B3/S23]
-    #[arg(long, value_parser = values::rule, help_heading = "Boards")]
-    pub rule: Vec<WorldRule>,
+    /// A rule, its name or FILE.rule; give it again for each further one [default: B3/S23]
+    #[arg(long, help_heading = "Boards")]
+    pub rule: Vec<GivenRule>,
+
+    #[command(flatten, next_help_heading = "Boards")]
+    pub rule_search: RuleSearchArguments,
 
     /// How the edges are joined [default: plane]
     #[arg(long, value_name = "NAME", value_parser = values::topology(), help_heading = "Boards")]

@@ -61,6 +61,7 @@ pub fn check(
         Ok(_) => bail!("they are of other boards, or of other generations"),
         Err(_) => JobRecord::load(table.path())?,
     };
+    let rule_files = record.as_ref().map(|record| record.rule_files.clone());
     let mut proof = None;
     if let Some(record) = record {
         record.check_settings(&plan.settings())?;
@@ -77,6 +78,9 @@ pub fn check(
     // A kill leaves the rows of the last second or so unrecorded. They are computed again.
     let proven_bytes = proof.as_ref().map(|record| record.rows.length);
     let (mut kept, sample) = read_rows(plan, table, proven_bytes)?;
+    if let Some(recorded) = rule_files {
+        check_rule_files(plan, &recorded, kept.tally.rows)?;
+    }
     kept.boards = proof.and_then(|record| record.boards);
     if let Some(file) = boards {
         let bytes = kept.tally.rows.saturating_mul(plan.cells() as u64);
@@ -87,6 +91,23 @@ pub fn check(
     }
     recompute(plan, &sample, boards)?;
     Ok(kept)
+}
+
+/// Fails unless the rules of the first `rows` rows of `plan` have the `recorded` rule files. Later
+/// rules are free to change.
+fn check_rule_files(
+    plan: &EnsemblePlan,
+    recorded: &[Option<HashedStart>],
+    rows: u64,
+) -> Result<()> {
+    let current = plan.rule_files();
+    let rules_with_rows = rows.div_ceil(plan.seeds * plan.densities.len() as u64) as usize;
+    for (index, (_, name)) in plan.rules.iter().enumerate().take(rules_with_rows) {
+        let [old, new] =
+            [recorded, &current].map(|files| files.get(index).and_then(Option::as_ref));
+        ensure!(old == new, "the rule file of {name} has changed since they were written");
+    }
+    Ok(())
 }
 
 /// Returns the reason for refusing a file of boards that does not go with the rows.

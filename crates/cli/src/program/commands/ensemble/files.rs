@@ -226,6 +226,7 @@ impl EnsembleFiles<'_> {
         let record = JobRecord {
             version: record::VERSION,
             settings: self.plan.settings(),
+            rule_files: self.plan.rule_files(),
             input: self.plan.input_read().map(HashedStart::new),
             rows: HashedStart::new(rows.written()),
             boards: boards.or_else(|| self.earlier_boards.clone()),

@@ -1,7 +1,8 @@
 //! The list of an ensemble's boards. Its rows are ordered by rule, then by density, then by seed.
 
 use super::args::EnsembleArguments;
-use super::rows::RowKey;
+use super::record::HashedStart;
+use super::rows::{RowKey, csv_field};
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 use std::cell::RefCell;
@@ -9,8 +10,8 @@ use std::fs::File;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use swarlife_core::{AnyRule, Board, Observer, Soup, Topology, Workers};
-use swarlife_formats::{Bounds, StackReader};
-use swarlife_runner::args::UsageError;
+use swarlife_formats::{Bounds, StackReader, WorldRule};
+use swarlife_runner::args::{UsageError, rule_file};
 use swarlife_runner::signals;
 use swarlife_universe::printing::{grouped, name_of};
 use swarlife_universe::{Ensemble, Fate, Start};
@@ -51,7 +52,9 @@ pub struct EnsemblePlan {
 type ArrayCursor = (StackReader<'static>, u64);
 
 /// Opens a NumPy array of boards. A pipe is refused, since the array is read once for each rule.
-fn open_array(path: &Path) -> Result<StackReader<'static>> {
+///
+/// Every board is run under all the `rules`, so it may hold only the states that they all have.
+fn open_array(path: &Path, rules: &[(AnyRule, String)]) -> Result<StackReader<'static>> {
     let name = name_of(path);
     if path == Path::new("-")
         || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
@@ -60,13 +63,21 @@ fn open_array(path: &Path) -> Result<StackReader<'static>> {
             "the boards are read once for each rule, so they must be in a file, and not in a pipe"
         ));
     }
-    StackReader::new(File::open(path).with_context(|| format!("cannot open {name}"))?).context(name)
+    let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+    let with_fewest = rules.iter().map(|(rule, _)| rule).min_by_key(|rule| rule.states());
+    StackReader::for_rule(file, &with_fewest.cloned().unwrap_or_default()).context(name)
 }
 
 impl EnsemblePlan {
     pub fn new(arguments: &EnsembleArguments) -> Result<Self> {
+        let input = arguments.input.as_deref();
+        let given = arguments.rule.iter().map(|rule| rule.find(&arguments.rule_search, input));
+        let given = given.collect::<Result<Vec<_>, _>>()?;
+        let named = |rule: &AnyRule| (rule.clone(), rule.to_string());
+        let mut rules: Vec<_> = given.iter().map(|world| named(&world.rule)).collect();
+        rules.resize_with(rules.len().max(1), || named(&AnyRule::default()));
         let settings = arguments.engine.settings()?;
-        let array = arguments.input.as_deref().map(open_array).transpose()?;
+        let array = input.map(|path| open_array(path, &rules)).transpose()?;
         let (first_seed, last_seed) = match (&array, &arguments.seeds) {
             (Some(array), _) => (0, array.boards() as u64 - 1),
             (_, Some(seeds)) => seeds.clone().into_inner(),
@@ -74,10 +85,7 @@ impl EnsemblePlan {
                 "give the soups' --seeds, such as --seeds 1..1000, or an array of boards"
             )),
         };
-        let bounds = bounds(arguments, array.as_ref().map(StackReader::size))?;
-        let mut rules: Vec<AnyRule> =
-            arguments.rule.iter().map(|given| given.rule.clone()).collect();
-        rules.resize_with(rules.len().max(1), AnyRule::default);
+        let bounds = bounds(arguments, &given, array.as_ref().map(StackReader::size))?;
         let mut densities: Vec<_> = arguments.soup.iter().copied().map(Some).collect();
         densities.resize(densities.len().max(1), array.is_none().then_some(0.5));
         let seeds = u128::from(last_seed - first_seed) + 1;
@@ -94,13 +102,13 @@ impl EnsemblePlan {
         let ensemble =
             ensemble.topology(bounds.topology).engine(arguments.engine.engine).machine(&settings);
         let ensemble = if arguments.until_cycle { ensemble.until_cycle() } else { ensemble };
-        rules.iter().try_for_each(|rule| ensemble.check(rule))?;
+        rules.iter().try_for_each(|(rule, _)| ensemble.check(rule))?;
         let bytes = 8 * bounds.width.div_ceil(64) as u128 * bounds.height as u128;
         swarlife_core::ensure_memory(bytes, || {
             format!("a {}x{} board", bounds.width, bounds.height)
         })?;
-        let label = |rule: &AnyRule, density: &Option<f64>| {
-            format!("{rule},{}", density.map_or(String::new(), |it| it.to_string()))
+        let label = |rule: &str, density: &Option<f64>| {
+            format!("{},{}", csv_field(rule), density.map_or(String::new(), |it| it.to_string()))
         };
         Ok(Self {
             ensemble,
@@ -109,9 +117,9 @@ impl EnsemblePlan {
             until_cycle: arguments.until_cycle,
             labels: rules
                 .iter()
-                .flat_map(|rule| densities.iter().map(move |it| label(rule, it)))
+                .flat_map(|(_, rule)| densities.iter().map(move |it| label(rule, it)))
                 .collect(),
-            rules: rules.into_iter().map(|rule| (rule.clone(), rule.to_string())).collect(),
+            rules,
             densities,
             first_seed,
             seeds: seeds as u64,
@@ -144,6 +152,17 @@ impl EnsemblePlan {
             ("until_cycle", self.until_cycle.then_some(true.into())),
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    }
+
+    /// Returns the length and hash of each rule's file, with `None` for a rule that has no file.
+    /// The list is empty if no rule has one.
+    pub fn rule_files(&self) -> Vec<Option<HashedStart>> {
+        let hashed = |text: &str| {
+            HashedStart::new((text.len() as u64, XxHash3_64::oneshot(text.as_bytes())))
+        };
+        let files: Vec<_> =
+            self.rules.iter().map(|(rule, _)| rule_file(rule).map(hashed)).collect();
+        if files.iter().any(Option::is_some) { files } else { Vec::new() }
     }
 
     /// Returns the text by which release 030f179 marked this command's CSV file as unfinished.
@@ -183,7 +202,7 @@ impl EnsemblePlan {
     ) -> Result<Board> {
         let (array, next) = match cursor {
             Some(open) if open.1 <= index => open,
-            _ => cursor.insert((open_array(path)?, 0)),
+            _ => cursor.insert((open_array(path, &self.rules)?, 0)),
         };
         loop {
             let board = array.next().context("the array of boards has changed")?;
@@ -233,9 +252,10 @@ impl EnsemblePlan {
 /// as `:T64,64`) and any array agree on one bounded board.
 fn bounds(
     arguments: &EnsembleArguments,
+    rules: &[&WorldRule],
     array_size: Option<(usize, usize)>,
 ) -> Result<Bounds, UsageError> {
-    let suffixes: Vec<Bounds> = arguments.rule.iter().filter_map(|given| given.bounds).collect();
+    let suffixes: Vec<Bounds> = rules.iter().filter_map(|given| given.bounds).collect();
     let mut sizes = array_size
         .into_iter()
         .chain(arguments.size)
@@ -250,7 +270,7 @@ fn bounds(
     }
     let infinite =
         || UsageError::new("an ensemble's boards are bounded, so its topology cannot be infinite");
-    if arguments.rule.iter().any(|given| given.tube.is_some()) {
+    if rules.iter().any(|given| given.tube.is_some()) {
         return Err(infinite());
     }
     let named = arguments.topology.map(|named| named.0.ok_or_else(infinite)).transpose()?;

@@ -22,6 +22,10 @@ pub struct JobRecord {
     pub version: u64,
     /// The settings that affect a board's CSV row but are not written in it.
     pub settings: Map<String, Value>,
+    /// The length and hash of each rule's file, with `None` for a rule that has no file. A row has
+    /// only the name of such a rule. The list is empty if no rule has a file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule_files: Vec<Option<HashedStart>>,
     /// The starting boards that have been read from an array, or `None` for soups.
     pub input: Option<HashedStart>,
     /// The length and hash of the CSV rows that have been written.

@@ -6,6 +6,16 @@ use swarlife_universe::Fate;
 
 pub const HEADING: &str = "rule,density,seed,generation,population,transient,period";
 
+/// Returns `text` as one field of a CSV row. It is quoted if it has a comma or a quotation mark, as
+/// the name in a rule file may.
+pub fn csv_field(text: &str) -> String {
+    if text.contains([',', '"']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text.into()
+    }
+}
+
 /// The first three columns of a CSV row of `ensemble`, which identify its board. It is displayed
 /// with a trailing comma.
 pub struct RowKey<'a> {

@@ -17,6 +17,14 @@ const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pa
 /// The RGB colour of the space beyond the edges of a board.
 const OUTSIDE: [u8; 3] = [58, 58, 58];
 
+/// The appearance of one pixel of the display.
+#[derive(Clone, Copy)]
+struct Pixel {
+    /// The brightness that shows the density of live cells, for a terminal without colours.
+    shade: u8,
+    colour: [u8; 3],
+}
+
 /// The colours that the terminal can show.
 #[derive(Clone, Copy)]
 enum Colours {
@@ -34,6 +42,8 @@ pub struct Screen {
     world: String,
     bounds: Option<Bounds>,
     colours: Colours,
+    /// The RGB colour of empty space.
+    background: [u8; 3],
 }
 
 /// Returns the width and height in pixels that a terminal of this size has for the cells. Each
@@ -51,7 +61,8 @@ impl Screen {
             _ => Colours::Indexed,
         };
         let world = world_name(bounds);
-        Self { world: format!("{world} {rule}"), bounds, colours }
+        let background = rule.rule.as_many_states().map_or(colour(0), |rule| rule.colour(0));
+        Self { world: format!("{world} {rule}"), bounds, colours, background }
     }
 
     /// Draws the whole screen. `picture` is `None` until the worker thread has sent its first one.
@@ -70,8 +81,8 @@ impl Screen {
         let Some(picture) = picture else { return };
         for place in middle.positions() {
             let (x, y) = (usize::from(place.x), 2 * usize::from(place.y - middle.y));
-            let shades = [y, y + 1].map(|y| self.shade(picture, x, y));
-            self.paint(&mut frame.buffer_mut()[place], shades);
+            let pixels = [y, y + 1].map(|y| self.pixel(picture, x, y));
+            self.paint(&mut frame.buffer_mut()[place], pixels);
         }
     }
 
@@ -94,9 +105,8 @@ impl Screen {
         )
     }
 
-    /// Returns the brightness of the display pixel at (`x`, `y`), or `None` if it is outside the
-    /// board.
-    fn shade(&self, picture: &RenderedView, x: usize, y: usize) -> Option<u8> {
+    /// Returns the display pixel at (`x`, `y`), or `None` if it is outside the board.
+    fn pixel(&self, picture: &RenderedView, x: usize, y: usize) -> Option<Pixel> {
         let view = picture.request.view;
         let [column, row] = [x, y].map(|pixel| pixel / picture.request.magnification);
         let is_within = |start: i64, pixel: usize, length: usize| {
@@ -106,19 +116,21 @@ impl Screen {
         let is_inside = self.bounds.is_none_or(|board| {
             is_within(view.left, column, board.width) && is_within(view.top, row, board.height)
         });
-        let is_known = column < view.columns && row < view.rows;
-        is_inside.then(|| if is_known { picture.shades[row * view.columns + column] } else { 0 })
+        if column >= view.columns || row >= view.rows {
+            return is_inside.then_some(Pixel { shade: 0, colour: self.background });
+        }
+        let index = row * view.columns + column;
+        is_inside.then(|| Pixel { shade: picture.shades[index], colour: picture.colours[index] })
     }
 
-    /// Paints one character with the shades of its upper and lower pixels. A shade of `None` is
-    /// outside the board.
-    fn paint(&self, cell: &mut Cell, shades: [Option<u8>; 2]) {
-        let [upper, lower] = shades.map(|shade| shade.map_or(OUTSIDE, colour));
+    /// Paints one character with its upper and lower pixels. `None` is outside the board.
+    fn paint(&self, cell: &mut Cell, pixels: [Option<Pixel>; 2]) {
+        let [upper, lower] = pixels.map(|pixel| pixel.map_or(OUTSIDE, |pixel| pixel.colour));
         let [upper, lower] = match self.colours {
             Colours::True => [upper, lower].map(|[red, green, blue]| Color::Rgb(red, green, blue)),
             Colours::Indexed => [upper, lower].map(indexed),
             Colours::None => {
-                cell.set_char(glyph(shades));
+                cell.set_char(glyph(pixels.map(|pixel| Some(pixel?.shade))));
                 return;
             }
         };

@@ -30,6 +30,8 @@ pub struct RenderedView {
     pub request: ViewRequest,
     /// The brightness of each pixel of the viewport, row by row.
     pub shades: Vec<u8>,
+    /// The red, green and blue of each pixel of the viewport, row by row.
+    pub colours: Vec<[u8; 3]>,
     pub generation: u64,
     pub population: u128,
     /// The whole board, or on the infinite plane the bounding box.
@@ -132,9 +134,11 @@ fn picture(
     request: ViewRequest,
     limited_rate: Option<f64>,
 ) -> Result<RenderedView> {
+    let image = universe.image(request.view)?;
     Ok(RenderedView {
         request,
-        shades: shades(&universe.density(request.view)?),
+        shades: shades(&image.counts),
+        colours: image.colours(),
         generation: universe.generation(),
         population: universe.population()?,
         area: universe.area()?,
