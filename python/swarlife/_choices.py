@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
@@ -20,6 +21,10 @@ Progress: TypeAlias = bool | Callable[[float, float], object]
 """A way to report progress: True prints a line on standard error, and a function is called with
 the amount done and the total."""
 
+RuleName: TypeAlias = str | os.PathLike[str]
+"""A rule's spelling, its name, or the path of its .rule file."""
+
+Folders: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Size: TypeAlias = int | tuple[int, int]
 Machine: TypeAlias = tuple[str | None, str | None, int | None, int | None]
 
@@ -49,9 +54,14 @@ class MachineOptions(TypedDict, total=False):
 class WorldOptions(MachineOptions, total=False):
     """The options that choose the rule and the world, and say how to read a file or a text."""
 
-    rule: str | None
-    """The rule, such as "B36/S23", "HighLife" or "B3/S23:T100,80". The default is the file's
-    rule, or else Life."""
+    rule: RuleName | None
+    """The rule, such as "B36/S23", "WireWorld", "B3/S23:T100,80" or the path of a .rule file. The
+    default is the file's rule, or else Life."""
+    rule_path: Folders | None
+    """One or more folders in which to look for NAME.rule when a rule is called NAME. They come
+    after the pattern file's own folder, and before those in the variable SWARLIFE_RULES."""
+    keep_marks: bool
+    """Whether a rule such as "LifeHistory" has all its seven states, instead of two."""
     topology: str | None
     """The shape of the world: "plane", "torus", "klein", "cross", "sphere" or "infinite"."""
     at: tuple[int, int] | None
@@ -68,10 +78,18 @@ class WorldOptions(MachineOptions, total=False):
     """The number of characters that each cell takes in a text grid."""
 
 
+class RuleSearch(NamedTuple):
+    """The checked `rule_path` and `keep_marks`, which decide what a rule's name stands for."""
+
+    folders: list[str]
+    keep_marks: bool
+
+
 class WorldChoices(NamedTuple):
     """The checked `WorldOptions` and size, in the form that the native module takes."""
 
-    rule: str | None
+    rule: str | _native.Rule | None
+    search: RuleSearch
     topology: str | None
     size: tuple[int, int] | None
     at: tuple[int, int] | None
@@ -135,6 +153,30 @@ def optional_text(name: str, value: Any) -> str | None:
     raise TypeError(f"{name} must be a string, not {value!r}")
 
 
+def text_or_path(name: str, value: Any) -> str:
+    """Returns the argument `name` as a string, after checking that it is a string or a path."""
+    if isinstance(value, str | os.PathLike):
+        return value if isinstance(value, str) else os.fsdecode(value)
+    raise TypeError(f"{name} must be a string or a path, not {value!r}")
+
+
+def rule_search(rule_path: Any, keep_marks: Any) -> RuleSearch:
+    """Checks and returns the arguments `rule_path` and `keep_marks`."""
+    if rule_path is None:
+        rule_path = ()
+    elif isinstance(rule_path, str | bytes) or not isinstance(rule_path, Iterable):
+        rule_path = [rule_path]
+    return RuleSearch([text_or_path("rule_path", it) for it in rule_path], bool(keep_marks))
+
+
+def has_suffix(rule: object) -> bool:
+    """Returns whether `rule` is a text with a suffix such as ":T100,80".
+
+    A colon in the path of a rule file does not start a suffix.
+    """
+    return isinstance(rule, str) and ":" in rule.rpartition(".rule")[2]
+
+
 def fixed_tuple(name: str, value: Any, parts: tuple[str, ...]) -> tuple[Any, ...]:
     """Returns the argument `name` as a tuple, which must have one value for each of `parts`."""
     if (
@@ -178,11 +220,12 @@ def machine(options: Mapping[str, Any], known: type = MachineOptions) -> Machine
 
 def world(size: Size | None, options: Mapping[str, Any]) -> WorldChoices:
     """Checks and returns `size` and the `WorldOptions` in `options`."""
-    at, cell_width = options.get("at"), options.get("cell_width")
+    rule, at, cell_width = options.get("rule"), options.get("at"), options.get("cell_width")
     if at is not None:
         at = tuple(coordinate("at", part) for part in fixed_tuple("at", at, ("x", "y")))
     return WorldChoices(
-        rule=optional_text("rule", options.get("rule")),
+        rule=None if rule is None else text_or_path("rule", rule),
+        search=rule_search(options.get("rule_path"), options.get("keep_marks")),
         topology=optional_text("topology", options.get("topology")),
         size=None if size is None else width_and_height(size),
         at=at,
@@ -201,10 +244,34 @@ def cells_of(name: str, cells: ArrayLike) -> NDArray[Any]:
     except ValueError as error:
         raise ValueError(f"the rows of {name} must all have the same length") from error
     if array.dtype.kind == "O" or (array.dtype.kind == "f" and array.dtype.itemsize > 8):
-        # Long doubles and Python objects become bytes. Any value but 0 and 1 becomes 2, which the
-        # native module then refuses with its index.
-        return np.where(array == 0, np.uint8(0), np.where(array == 1, np.uint8(1), np.uint8(2)))
+        return _as_integers(array)
     return array
+
+
+def _as_integers(array: NDArray[Any]) -> NDArray[Any]:
+    """Converts long doubles or Python objects to bytes.
+
+    If any value is not a state from 0 to 255, the result is wider and has -1 in its place, which
+    the native module then refuses with its index.
+    """
+    values = array.ravel()
+    states = np.where(values == 0, np.int16(0), np.where(values == 1, np.int16(1), np.int16(-1)))
+    unknown = np.flatnonzero(states < 0)
+    for state in range(2, 256):
+        if not unknown.size:
+            break
+        matches = values[unknown] == state
+        states[unknown[matches]] = state
+        unknown = unknown[~matches]
+    return (states if unknown.size else states.astype(np.uint8)).reshape(array.shape)
+
+
+def sample_offsets(generations: int, every: int) -> list[int]:
+    """Returns the generations to sample, counted from now: 0, each `every`, and the last."""
+    generations, every = whole_number("generations", generations), whole_number("every", every, 1)
+    if generations // every > 10**8:
+        raise MemoryError(f"{generations // every:,} rows are too many; make every larger")
+    return [*range(0, generations, every), generations]
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:

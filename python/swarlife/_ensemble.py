@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._choices import MAX_U64, MachineOptions, Progress, Size
-from ._universe import batch_rule
+from ._batches import batch_rule
+from ._choices import MAX_U64, Folders, MachineOptions, Progress, RuleName, Size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,7 +21,7 @@ class Request(NamedTuple):
     """The checked arguments of `ensemble`, in the form that the native module takes."""
 
     size: tuple[int, int]
-    rules: list[str]
+    rules: list[_native.Rule]
     topology: str
     densities: list[float]
     seeds: NDArray[np.uint64]
@@ -36,11 +37,13 @@ def ensemble(
     size: Size | None = None,
     seeds: Iterable[int] | None = None,
     density: float | Iterable[float] = 0.5,
-    rule: str | Iterable[str] = "B3/S23",
+    rule: RuleName | Iterable[RuleName] = "B3/S23",
     topology: str = "plane",
     generations: int | None = None,
     until_cycle: bool = False,
     progress: Progress = False,
+    rule_path: Folders | None = None,
+    keep_marks: bool = False,
     **options: Unpack[MachineOptions],
 ) -> dict[str, NDArray[Any]]:
     """Runs many boards of one size, and returns columns that `pandas.DataFrame` accepts.
@@ -56,14 +59,17 @@ def ensemble(
         size: The soups' (width, height). A single number is the side of a square.
         seeds: The soups' seeds, such as `range(1000)`. Soups are made as by `Universe.soup`.
         density: The fraction of a soup's cells that are alive, or several such fractions.
-        rule: A rule, or several rules.
+        rule: A rule as for `step`, or several rules.
         topology: How each board's edges are joined, as for `step`.
         generations: How far to advance. The default is 1, or no limit with `until_cycle`.
         until_cycle: Whether to stop each board once it repeats.
         progress: See `Progress`. Progress is counted in boards.
+        rule_path: The folders in which to look for a rule's name. See `WorldOptions`.
+        keep_marks: Whether a rule such as "LifeHistory" has all its seven states.
         options: See `MachineOptions`.
     """
-    rules = [rule] if isinstance(rule, str) else list(rule)
+    rules = [rule] if isinstance(rule, str | os.PathLike) else list(rule)
+    search = _choices.rule_search(rule_path, keep_marks)
     if boards is not None:
         cells = _choices.cells_of("boards", boards)
         if cells.ndim != 3 or size is not None or seeds is not None:
@@ -80,7 +86,7 @@ def ensemble(
     request = Request(
         size=sides,
         rules=[
-            batch_rule(boards, _choices.optional_text("rule", it) or "", topology) for it in rules
+            batch_rule(boards, _choices.text_or_path("rule", it), topology, search) for it in rules
         ],
         topology=_choices.optional_text("topology", topology) or "plane",
         densities=densities if cells is None else [],

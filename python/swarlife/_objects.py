@@ -91,7 +91,7 @@ def census(
     if not isinstance(seeds, range) or seeds.step != 1 or not seeds:
         raise ValueError(f"seeds must be a range such as range(1000), not {seeds!r}")
     machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
-    if world.topology is None and ":" not in (world.rule or ""):
+    if world.topology is None and not _choices.has_suffix(world.rule):
         world = world._replace(topology="infinite")
     first, last = whole_number("a seed", seeds[0]), whole_number("a seed", seeds[-1])
     with _choices.reporting(progress, last - first + 1, "soup") as report:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._choices import MAX_U64, DefaultText, MachineOptions, Progress
-from ._universe import Universe, batch_rule
+from ._batches import batch_rule
+from ._choices import MAX_U64, DefaultText, Folders, MachineOptions, Progress, RuleName
+from ._universe import Universe, world_of_cells
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,10 +21,12 @@ def step(
     array: ArrayLike,
     generations: int = 1,
     *,
-    rule: str = "B3/S23",
+    rule: RuleName = "B3/S23",
     topology: str = "plane",
     out: NDArray[Any] | None = None,
     progress: Progress = False,
+    rule_path: Folders | None = None,
+    keep_marks: bool = False,
     **options: Unpack[MachineOptions],
 ) -> NDArray[Any]:
     """Advances one board, or a batch of boards, and returns an array of the same shape and dtype.
@@ -32,36 +35,48 @@ def step(
     changed. For one on the infinite plane, the result is its new bounding box.
 
     Args:
-        array: The cells, as 0 and 1, of shape (rows, columns) or (boards, rows, columns). They may
-            be nested lists, or bools, integers or floats in any order, stride or byte order.
+        array: The cells' states, of shape (rows, columns) or (boards, rows, columns). They are 0
+            and 1 unless the rule has more. They may be nested lists, or bools, integers or floats
+            in any order, stride or byte order.
         generations: How far to advance. One call for many is far quicker than many calls.
-        rule: The rule, such as "B36/S23" or "HighLife".
+        rule: The rule, such as "B36/S23", "HighLife", "345/2/4" or the path of a .rule file.
         topology: How the edges are joined: "plane" (dead outside), "torus", "klein", "cross" or
             "sphere".
         out: The array in which to put the result, which may be `array` itself. It is left
             unchanged after an error or Ctrl-C.
         progress: See `Progress`. Progress is counted in generations, or in boards for a batch.
+        rule_path: The folders in which to look for a rule's name. See `WorldOptions`.
+        keep_marks: Whether a rule such as "LifeHistory" has all its seven states.
         options: See `MachineOptions`.
 
     Raises:
-        ValueError: If a cell is neither 0 nor 1. The message has its index.
+        ValueError: If a cell is not one of the rule's states. The message has its index.
+        TypeError: If the result's dtype, such as bool, cannot hold all the rule's states.
         MemoryError: If the board is too large.
     """
     # A small board takes about a microsecond, so the usual call goes through few checks.
-    if type(array) is np.ndarray:
-        cells = array
+    found: str | _native.Rule
+    if type(array) is np.ndarray and isinstance(rule, str) and rule_path is None and not keep_marks:
+        cells, found = array, rule
     elif isinstance(array, Universe):
-        _choices.machine(options)
-        copy = Universe(
-            array,
-            rule=None if isinstance(rule, DefaultText) else rule,
-            topology=None if isinstance(topology, DefaultText) else topology,
-            **options,
-        )
+        own_machine = _choices.machine(options)
+        chosen = {
+            "rule": None if isinstance(rule, DefaultText) else rule,
+            "topology": None if isinstance(topology, DefaultText) else topology,
+            "rule_path": rule_path,
+            "keep_marks": keep_marks,
+        }
+        world = world_of_cells(array, _choices.world(None, chosen), own_machine, keeps_parity=True)
+        copy = Universe._wrap(world, own_machine)
         cells = copy.advance(generations, progress=progress).to_numpy()
-        return cells if out is None else step(cells, 0, out=out)
+        if out is None:
+            return cells
+        # A step of no generations copies the cells to `out`, with all the usual checks.
+        found, generations, topology, progress, options = world.rule(), 0, "plane", False, {}
     else:
-        cells, rule = _choices.cells_of("array", array), batch_rule(array, rule, topology)
+        cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
+        search = _choices.rule_search(rule_path, keep_marks)
+        found = batch_rule(array, _choices.text_or_path("rule", rule), topology, search)
     if cells.dtype.itemsize > 8 or cells.dtype.hasobject:
         cells = _choices.cells_of("array", cells)
     if type(generations) is not int or not 0 <= generations <= MAX_U64:
@@ -75,9 +90,9 @@ def step(
         is_batch = cells.ndim == 3 and len(cells) > 1
         total, noun = (len(cells), "board") if is_batch else (generations, "generation")
         with _choices.reporting(progress, total, noun) as report:
-            _native.step(cells, result, generations, rule, topology, machine, report)
+            _native.step(cells, result, generations, found, topology, machine, report)
     else:
-        _native.step(cells, result, generations, rule, topology, machine, None)
+        _native.step(cells, result, generations, found, topology, machine, None)
     if is_native or (out is None and cells is array):
         return result
     if out is None:

@@ -14,8 +14,18 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _choices, _pictures
-from ._choices import MAX_U64, Area, Machine, Progress, Size, WorldOptions, coordinate, whole_number
-from ._native import World
+from ._choices import (
+    MAX_U64,
+    Area,
+    Machine,
+    Progress,
+    Size,
+    WorldChoices,
+    WorldOptions,
+    coordinate,
+    whole_number,
+)
+from ._native import Rule, World
 from ._objects import Identity, by_count, optional_limit
 from ._pictures import Picture
 
@@ -53,7 +63,9 @@ class Universe:
         size: Size | None = None,
         **options: Unpack[WorldOptions],
     ) -> None:
-        """Copies an array of 0 and 1 as the board. See `WorldOptions` for the options.
+        """Copies an array of states as the board. See `WorldOptions` for the options.
+
+        A state is 0 or 1, unless the rule has more than two states.
 
         With `topology="infinite"` the array is centred on the origin. Without an array, the
         universe is empty: a board if it has a size, and else the infinite plane.
@@ -62,26 +74,7 @@ class Universe:
         new universe starts at generation 0.
         """
         self._machine = _choices.machine(options, WorldOptions)
-        world = _choices.world(size, options)
-        if cells is None:
-            self._world = World.of_nothing(world, self._machine)
-            return
-        if isinstance(cells, str | bytes | os.PathLike):
-            raise TypeError("cells must be an array; use Universe.open or Universe.from_text")
-        if isinstance(cells, Universe):
-            rule = cells.rule if world.rule is None else world.rule
-            keeps_world = world.topology is None and ":" not in rule and world.at is None
-            if keeps_world and (world.size is None or cells.size is not None):
-                world = world._replace(rule=cells._with_suffix(rule))
-                self._world = World.of_world(cells._world, world, self._machine)
-                return
-            world = world._replace(rule=rule)
-        array = _choices.cells_of("cells", cells)
-        if array.ndim != 2:
-            raise ValueError(f"cells must have the shape (rows, columns), not {array.shape}")
-        if world.at is not None:
-            raise ValueError("an array is its own board; to place it on another, use pasted")
-        self._world = World.of_array(array, world, self._machine)
+        self._world = world_of_cells(cells, _choices.world(size, options), self._machine)
 
     @classmethod
     def open(
@@ -121,15 +114,15 @@ class Universe:
         universe._world, universe._machine = world, machine
         return universe
 
-    def _with_suffix(self, rule: str) -> str:
-        """Returns `rule` with the suffix for this world, which also gives its shifts and twists."""
-        suffix = self._world.suffix()
-        return rule if suffix is None else f"{rule}:{suffix}"
-
     @property
     def rule(self) -> str:
-        """The rule, such as "B3/S23"."""
+        """The rule's spelling or name, such as "B3/S23"."""
         return self._world.facts()[0]
+
+    @property
+    def states(self) -> int:
+        """The number of states that a cell can have under the rule, from 2 to 256."""
+        return self._world.states()
 
     @property
     def topology(self) -> str:
@@ -158,8 +151,13 @@ class Universe:
 
     @property
     def population(self) -> int:
-        """The number of live cells."""
+        """The number of live cells, which are those whose state is not 0."""
         return self._world.population()
+
+    @property
+    def cells_by_state(self) -> list[int]:
+        """The number of cells in each state, from state 1 on. Their sum is the population."""
+        return self._world.cells_by_state()
 
     @property
     def digest(self) -> str:
@@ -198,7 +196,7 @@ class Universe:
         There is a row for the start, for every `every` generations, and for the end. `changes`
         adds `births` and `deaths` in the one generation before each row, and is much slower.
         """
-        first, offsets = self.generation, _sample_offsets(generations, every)
+        first, offsets = self.generation, _choices.sample_offsets(generations, every)
         columns = {"generation": [first + offset for offset in offsets]}
         with _choices.reporting(progress, offsets[-1], "generation") as report:
             if changes:
@@ -230,7 +228,7 @@ class Universe:
         There is a frame for the start, for every `every` generations, and for the end. By default
         the window is the board, or on the infinite plane all that the pattern reaches.
         """
-        offsets = _sample_offsets(generations, every)
+        offsets = _choices.sample_offsets(generations, every)
         area = self._area_to_show(window, offsets)
         frames = _choices.empty((len(offsets), area.height, area.width), dtype)
         with _choices.reporting(progress, offsets[-1], "generation") as report:
@@ -263,7 +261,8 @@ class Universe:
     ) -> NDArray[Any]:
         """Returns a copy of the cells in `window`, which is (x, y, width, height).
 
-        The default window is the board, or on the infinite plane the bounding box.
+        The default window is the board, or on the infinite plane the bounding box. `dtype` must
+        be able to hold every state of the rule, so it may be bool only if there are two.
         """
         if window is None and self.size is None:
             window = self.bounding_box or Area(0, 0, 0, 0)
@@ -316,11 +315,14 @@ class Universe:
     def pasted(self, other: Universe | ArrayLike, dx: int = 0, dy: int = 0) -> Universe:
         """Returns a copy with the live cells of `other` added, each moved by (dx, dy).
 
-        `a | b` is the same as `a.pasted(b)`.
+        They keep their states, and replace the cells that they land on. `a | b` is the same as `a.pasted(b)`.
         """
-        added = other if isinstance(other, Universe) else Universe(other)
-        added = added.copy() if added is self else added
-        world = self._world.pasted(added._world, coordinate("dx", dx), coordinate("dy", dy))
+        if isinstance(other, Universe):
+            added = other._world.copy() if other is self else other._world
+        else:
+            choices = _choices.world(None, {})._replace(rule=self._world.rule())
+            added = world_of_cells(other, choices, _choices.machine({}))
+        world = self._world.pasted(added, coordinate("dx", dx), coordinate("dy", dy))
         return self._wrap(world, self._machine)
 
     def __or__(self, other: Universe) -> Universe:
@@ -352,7 +354,7 @@ class Universe:
             >= _MOST_FRAMES
         ):
             raise ValueError(f"that would be over {_MOST_FRAMES:,} frames; make every larger")
-        offsets = _sample_offsets(generations, every)
+        offsets = _choices.sample_offsets(generations, every)
         steps = [later - earlier for earlier, later in zip([0, *offsets], offsets, strict=False)]
         area, ratio = self._area_to_show(window, offsets), _pictures.ratio(scale)
         content = self._world.copy().gif(
@@ -364,7 +366,8 @@ class Universe:
         """Finds what kind of pattern the cells are on the infinite plane, without changing them.
 
         The search gives up after `limit` generations. By default it gives up after 131,072, or when
-        the pattern explodes.
+        the pattern explodes. With more than two states, a pattern is only seen to repeat or to die
+        out as a whole, and has no apgcode or census.
         """
         fields = self._world.identify(optional_limit(limit))
         fields["census"] = fields["census"] and by_count(fields["census"])
@@ -403,29 +406,30 @@ class Universe:
         self._world = World.of_bytes(snapshot, _choices.world(None, {}), self._machine)
 
 
-def batch_rule(boards: object, rule: str, topology: str) -> str:
-    """Returns the rule, perhaps with a suffix, under which to run a batch of `boards`.
+def world_of_cells(
+    cells: ArrayLike | None, world: WorldChoices, machine: Machine, *, keeps_parity: bool = False
+) -> World:
+    """Copies nothing, an array, or a universe whose rule and topology are then the defaults.
 
-    If the batch is a list of universes, their own rule and topology replace any `DefaultText`.
+    With `keeps_parity`, a copy of an infinite plane under B0 goes on as the original would.
     """
-    rules = set()
-    for board in boards if isinstance(boards, list | tuple) else ():
-        if not isinstance(board, Universe):
-            continue
-        own = board.rule if isinstance(rule, _choices.DefaultText) else rule
-        if isinstance(topology, _choices.DefaultText) and ":" not in own:
-            if board.size is None:
-                raise ValueError("a universe in a batch has no bounds; give the batch a topology")
-            own = board._with_suffix(own)
-        rules.add(own)
-    if len(rules) > 1:
-        raise ValueError(f"the universes of a batch must agree, and are {', '.join(sorted(rules))}")
-    return rules.pop() if rules else rule
-
-
-def _sample_offsets(generations: int, every: int) -> list[int]:
-    """Returns the generations to sample, counted from now: 0, each `every`, and the last."""
-    generations, every = whole_number("generations", generations), whole_number("every", every, 1)
-    if generations // every > 10**8:
-        raise MemoryError(f"{generations // every:,} rows are too many; make every larger")
-    return [*range(0, generations, every), generations]
+    if cells is None:
+        return World.of_nothing(world, machine)
+    if isinstance(cells, str | bytes | os.PathLike):
+        raise TypeError("cells must be an array; use Universe.open or Universe.from_text")
+    if isinstance(cells, Universe):
+        keeps_world = (
+            world.topology is None and not _choices.has_suffix(world.rule) and world.at is None
+        )
+        given = cells._world.rule() if world.rule is None else world.rule
+        rule = Rule.find(given, world.search) if isinstance(given, str) else given
+        if keeps_world and (world.size is None or cells.size is not None):
+            world = world._replace(rule=cells._world.with_suffix(rule))
+            return World.of_world(cells._world, world, machine, keeps_parity)
+        world = world._replace(rule=rule)
+    array = _choices.cells_of("cells", cells)
+    if array.ndim != 2:
+        raise ValueError(f"cells must have the shape (rows, columns), not {array.shape}")
+    if world.at is not None:
+        raise ValueError("an array is its own board; to place it on another, use pasted")
+    return World.of_array(array, world, machine)

@@ -1,10 +1,12 @@
 //! Converts Python's keyword arguments to the library's settings, and checks that they agree.
 
-use crate::errors::{Result, invalid};
+use crate::errors::{PythonError, Result, invalid};
+use crate::rules::{RuleArgument, RuleSearch};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use std::fmt::Display;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::{LazyLock, Mutex};
 use swarlife::engines::Entry;
@@ -19,7 +21,8 @@ pub struct MachineChoices(Option<String>, Option<String>, Option<NonZeroUsize>, 
 /// the Python class `swarlife._choices.WorldChoices`.
 #[derive(FromPyObject)]
 pub struct WorldChoices {
-    rule: Option<String>,
+    rule: Option<RuleArgument>,
+    search: RuleSearch,
     topology: Option<String>,
     size: Option<(usize, usize)>,
     at: Option<(i64, i64)>,
@@ -31,15 +34,14 @@ pub struct WorldChoices {
 }
 
 /// Parses the value `text` of a keyword argument. An error is a `ValueError` that names `argument`.
-pub fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> {
-    text.parse().map_err(|error: T::Err| {
-        let message = error.to_string();
-        invalid(if message.starts_with(argument) {
-            message
-        } else {
-            format!("{argument}: {message}")
-        })
-    })
+fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> {
+    text.parse().map_err(|error| invalid_argument(argument, error))
+}
+
+/// Returns a `ValueError` with the text of `error`, which starts with the name `argument`.
+pub fn invalid_argument(argument: &str, error: impl Display) -> PythonError {
+    let message = error.to_string();
+    invalid(if message.starts_with(argument) { message } else { format!("{argument}: {message}") })
 }
 
 /// Returns the member of `all` whose name is `text`. An error names `argument`, and lists the names
@@ -143,14 +145,26 @@ impl MachineChoices {
             None => Ok((engine, settings)),
         }
     }
+
+    /// Checks the arguments, and returns a builder that runs the world of `options` as they ask.
+    pub fn builder(&self, options: ReadOptions) -> Result<Builder> {
+        let (engine, settings) = self.resolve()?;
+        Ok(Builder::default().engine(engine).machine(&settings).read_options(options))
+    }
 }
 
 impl WorldChoices {
     /// Checks the arguments, and returns a builder for the universe that they describe.
     pub fn builder(&self, machine: &MachineChoices) -> Result<Builder> {
-        let (engine, settings) = machine.resolve()?;
-        let mut options = ReadOptions::default();
-        options.world_rule = self.rule.as_deref().map(|rule| parse("rule", rule)).transpose()?;
+        machine.builder(self.read_options(None)?)
+    }
+
+    /// Checks the arguments, and returns them as options for reading. The name of a rule is first looked
+    /// for beside `pattern_file`.
+    pub fn read_options(&self, pattern_file: Option<&Path>) -> Result<ReadOptions> {
+        let mut options = self.search.read_options();
+        options.world_rule =
+            self.rule.as_ref().map(|rule| rule.resolve(&self.search, pattern_file)).transpose()?;
         let named = self.topology.as_deref().map(topology).transpose()?;
         options.topology = named.flatten();
         options.infinite = named == Some(None);
@@ -167,6 +181,6 @@ impl WorldChoices {
         options.live = self.live.clone();
         options.skip_lines = self.skip_lines;
         options.cell_width = self.cell_width;
-        Ok(Builder::default().engine(engine).machine(&settings).read_options(options))
+        Ok(options)
     }
 }

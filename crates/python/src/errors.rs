@@ -7,6 +7,7 @@ use std::io;
 use swarlife::Error;
 use swarlife::engines::Cause;
 use swarlife::formats::Suggestion;
+use swarlife_core::Family;
 
 /// A Python exception, wrapped so that `?` can convert both the library's errors and Python's.
 pub struct PythonError(PyErr);
@@ -81,6 +82,7 @@ fn alternative(cause: Cause) -> &'static str {
         Cause::InfinitePlane | Cause::B0OnTheInfinitePlane => {
             "give it a bounded board with size=(width, height)"
         }
+        Cause::Family(Family::ManyStates) => "use engine='auto'",
         Cause::Tube => "use engine='sparse'",
         _ => "use engine='dense'",
     }

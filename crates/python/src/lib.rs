@@ -6,11 +6,13 @@
 //! writes the result back. [`universe`] does the same for cells that are kept between calls.
 
 mod arrays;
+mod buffer;
 mod choices;
 mod errors;
 mod objects;
 mod one_shot;
 mod packed_boards;
+mod rules;
 mod universe;
 mod waiting;
 
@@ -39,6 +41,7 @@ fn devices(py: Python<'_>) -> Vec<(String, String)> {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<rules::Rule>()?;
     module.add_class::<universe::World>()?;
     module.add_function(wrap_pyfunction!(one_shot::step, module)?)?;
     module.add_function(wrap_pyfunction!(one_shot::ensemble, module)?)?;

@@ -1,29 +1,33 @@
 //! The functions `step` and `ensemble`, which advance boards once and do not keep them.
 
 use crate::arrays::BoardArray;
-use crate::choices::{MachineChoices, bounded_topology, parse};
+use crate::choices::{MachineChoices, bounded_topology};
 use crate::errors::{PythonError, Result, invalid};
 use crate::packed_boards::PackedBoards;
+use crate::rules::{Rule, RuleArgument, RuleSearch};
 use crate::waiting::{ProgressCallback, RunObserver, detach_if_long, watched};
 use numpy::{PyArray1, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use swarlife::formats::WorldRule;
-use swarlife::{AnyRule, Cells, CellsView, Ensemble, Observer, Soup, Start, Universe, Workers};
+use swarlife::{
+    AnyRule, Board, Cells, CellsView, Ensemble, Observer, Soup, Start, Universe, Workers,
+};
 use swarlife_core::try_with_capacity;
+use swarlife_universe::Fate;
 
 /// The time to read and write one element of an array, measured in cell updates.
 const COST_OF_AN_ELEMENT: f64 = 20.0;
 
 /// Advances the boards of `array`, and writes the result to `out`.
 ///
-/// The result is kept at one bit a cell until the run has ended and nothing more can raise an
+/// The result is kept in packed form until the run has ended and nothing more can raise an
 /// exception. So an error leaves `out` unchanged, and `out` may overlap `array`.
 #[pyfunction]
 pub fn step(
     array: &Bound<'_, PyUntypedArray>,
     out: &Bound<'_, PyUntypedArray>,
     generations: u64,
-    rule: &str,
+    rule: RuleArgument,
     topology: &str,
     machine: Option<MachineChoices>,
     progress: ProgressCallback<'_>,
@@ -36,7 +40,9 @@ pub fn step(
             out.shape()
         )));
     }
-    let (rule, size): (WorldRule, _) = (parse("rule", rule)?, (from.width, from.height));
+    let rule = rule.resolve(&RuleSearch::default(), None)?;
+    to.check_holds("the dtype of out, which by default is that of array,", &rule.rule)?;
+    let size = (from.width, from.height);
     let (topology, (engine, settings)) =
         (bounded_topology(&rule, topology, size)?, machine.unwrap_or_default().resolve()?);
     if from.cells() == 0.0 {
@@ -50,16 +56,25 @@ pub fn step(
             .topology(topology)
             .engine(engine)
             .machine(&settings);
+        if rule.rule.states() > 2 {
+            let boards = watched(py, updates, &progress, |watch| {
+                step_many_with_states(&ensemble, &rule.rule, &from, watch)
+            })?;
+            detach_if_long(py, copying, move || {
+                boards.iter().enumerate().for_each(|(index, board)| to.write_board(index, board));
+            });
+            return Ok(());
+        }
         let result = watched(py, updates, &progress, |watch| {
             step_many(&ensemble, rule.rule, &from, &settings.workers, watch)
         })?;
         detach_if_long(py, copying, move || result.write(&mut to, &settings.workers));
         return Ok(());
     }
-    let builder =
-        Universe::builder().engine(engine).machine(&settings).rule(rule.rule).topology(topology);
+    let builder = Universe::builder().engine(engine).machine(&settings).topology(topology);
     let mut result = watched(py, updates, &progress, |watch| {
-        let mut universe = builder.cells(Cells::Board(from.read_board("array", 0)?))?;
+        let board = from.read_board("array", 0, &rule.rule)?;
+        let mut universe = builder.rule(rule.rule).cells(Cells::Board(board))?;
         universe.advance_observed(generations, watch)?;
         universe.stop()?;
         Ok(universe)
@@ -72,8 +87,8 @@ pub fn step(
     })
 }
 
-/// Returns the boards of `from` after `ensemble` has run them. If `watch` stops the run, only some
-/// of them have been advanced.
+/// Returns the boards of `from` after `ensemble` has run them under a rule with two states. If `watch`
+/// stops the run, only some of them have been advanced.
 fn step_many(
     ensemble: &Ensemble,
     rule: AnyRule,
@@ -82,18 +97,46 @@ fn step_many(
     watch: &RunObserver,
 ) -> Result<PackedBoards> {
     let packed = std::cell::RefCell::new(PackedBoards::read(from, "array", workers)?);
-    let (mut failure, mut done) = (None, 0);
-    let starts = (0..from.count).map_while(|index| {
-        let start = packed.borrow().get(index).map(|board| Start::board(rule.clone(), board));
-        start.map_err(|error| failure = Some(error)).ok()
-    });
-    ensemble.run(starts.fuse(), watch, |fate| {
+    let start_of = |index| Ok(Start::board(rule.clone(), packed.borrow().get(index)?));
+    let mut done = 0;
+    run_each(ensemble, from.count, start_of, watch, |fate| {
         packed.borrow_mut().set(done, &fate.board);
         done += 1;
+    })?;
+    Ok(packed.into_inner())
+}
+
+/// Does what [`step_many`] does, under a rule with more than two states.
+fn step_many_with_states(
+    ensemble: &Ensemble,
+    rule: &AnyRule,
+    from: &BoardArray<'_>,
+    watch: &RunObserver,
+) -> Result<Vec<Board>> {
+    let mut boards = try_with_capacity(from.count as u128, || format!("{} boards", from.count))?;
+    let start_of = |index| Ok(Start::board(rule.clone(), from.read_board("array", index, rule)?));
+    run_each(ensemble, from.count, start_of, watch, |fate| boards.push(fate.board))?;
+    Ok(boards)
+}
+
+/// Runs `count` boards, which `start_of` makes from their indices, and passes the results to `deliver`
+/// in order. Each result is reported to `watch` as progress.
+fn run_each(
+    ensemble: &Ensemble,
+    count: usize,
+    start_of: impl Fn(usize) -> Result<Start>,
+    watch: &RunObserver,
+    mut deliver: impl FnMut(Fate),
+) -> Result<()> {
+    let mut failure = None;
+    let starts =
+        (0..count).map_while(|index| start_of(index).map_err(|error| failure = Some(error)).ok());
+    ensemble.run(starts.fuse(), watch, |fate| {
+        deliver(fate);
         watch.progressed(1.0);
         Ok::<(), PythonError>(())
     })?;
-    failure.map_or(Ok(packed.into_inner()), Err)
+    failure.map_or(Ok(()), Err)
 }
 
 /// The arguments of [`ensemble`]. The fields match those of the Python class
@@ -101,7 +144,7 @@ fn step_many(
 #[derive(FromPyObject)]
 pub struct EnsembleRequest<'py> {
     size: (usize, usize),
-    rules: Vec<String>,
+    rules: Vec<Py<Rule>>,
     topology: String,
     /// The densities of the soups. They and the seeds are ignored if there are `boards`.
     densities: Vec<f64>,
@@ -131,8 +174,7 @@ pub fn ensemble<'py>(
         .iter()
         .map(|&density| Soup::new(0).with_density(density).map(|_| density))
         .collect::<std::result::Result<_, _>>()?;
-    let rules: Vec<WorldRule> =
-        request.rules.iter().map(|rule| parse("rule", rule)).collect::<Result<_>>()?;
+    let rules: Vec<&WorldRule> = request.rules.iter().map(|rule| &rule.get().0).collect();
     let topologies: Vec<_> = rules
         .iter()
         .map(|rule| bounded_topology(rule, &request.topology, size))
@@ -155,7 +197,10 @@ pub fn ensemble<'py>(
     let start_of = |row: usize| -> Result<Start> {
         let (rule, index) = (rules[row / rows_per_rule].rule.clone(), row % rows_per_rule);
         Ok(match &boards {
-            Some(boards) => Start::board(rule, boards.read_board("boards", index)?),
+            Some(boards) => {
+                let board = boards.read_board("boards", index, &rule)?;
+                Start::board(rule, board)
+            }
             None => Start::soup(
                 rule,
                 Soup::new(seeds[index % seeds.len()])
@@ -164,17 +209,12 @@ pub fn ensemble<'py>(
         })
     };
     let numbers = watched(py, f64::INFINITY, &progress, |watch| {
-        let mut failure = None;
-        let starts =
-            (0..rows).map_while(|row| start_of(row).map_err(|error| failure = Some(error)).ok());
-        ensemble.run(starts.fuse(), watch, |fate| {
+        run_each(&ensemble, rows, start_of, watch, |fate| {
             let (transient, period) =
                 fate.cycle.map_or((0, 0), |cycle| (cycle.transient, cycle.period));
             numbers.extend([fate.generation, fate.population, transient, period]);
-            watch.progressed(1.0);
-            Ok::<(), PythonError>(())
         })?;
-        failure.map_or(Ok(numbers), Err)
+        Ok(numbers)
     })?;
     Ok((rules.iter().map(|it| it.rule.to_string()).collect(), PyArray1::from_vec(py, numbers)))
 }

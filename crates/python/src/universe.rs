@@ -1,9 +1,11 @@
 //! [`World`], the native object inside each instance of Python's class `Universe`.
 
 use crate::arrays::BoardArray;
+use crate::buffer::FallibleBuffer;
 use crate::choices::{self, MachineChoices, WorldChoices};
 use crate::errors::{Result, invalid};
 use crate::objects::IdentityFields;
+use crate::rules::Rule;
 use crate::waiting::{ProgressCallback, RunObserver, warn, watched};
 use numpy::PyUntypedArray;
 use pyo3::prelude::*;
@@ -12,9 +14,11 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use swarlife::{Area, Builder, Cells, CellsView, Observer, Sampler, Scale, Soup, Universe};
+use swarlife::{
+    Area, Builder, Cells, CellsView, Format, Observer, Sampler, Scale, Soup, Universe, WorldRule,
+};
 use swarlife_pictures::raster::Animation;
-use swarlife_universe::world_names::{suffix, topology_name};
+use swarlife_universe::world_names::topology_name;
 
 /// An area as Python passes it: x, y, width and height.
 type Rectangle = (i64, i64, u64, u64);
@@ -52,6 +56,11 @@ impl World {
             choices::ensure_gpus_are_usable()?;
         }
         Ok(universe)
+    }
+
+    /// Fails with a `ValueError` if files in `format` cannot hold the states of the universe's rule.
+    fn check_format(&mut self, format: Format) -> Result<()> {
+        format.check_holds(&self.get()?.rule()).map_err(|error| invalid(error.to_string()))
     }
 
     /// Calls `make` without the GIL, checks that the engine runs the new universe, and issues its
@@ -102,22 +111,32 @@ impl World {
         machine: MachineChoices,
     ) -> Result<Self> {
         let boards = BoardArray::new(array, "cells")?;
-        Self::build(array.py(), world.builder(&machine)?, |builder| {
-            Ok(builder.cells(Cells::Board(boards.read_board("cells", 0)?))?)
+        let options = world.read_options(None)?;
+        let rule = options.given_rule().unwrap_or_default().rule;
+        Self::build(array.py(), machine.builder(options)?, |builder| {
+            Ok(builder.cells(Cells::Board(boards.read_board("cells", 0, &rule)?))?)
         })
     }
 
     /// Copies the cells of `other`, without moving them, into a universe with the rule, size and
     /// topology in `world`.
+    ///
+    /// The copy starts at generation 0. But a rule with B0 runs differently in odd generations of the
+    /// infinite plane, so with `keeps_parity` a copy under that same rule may start at 1.
     #[staticmethod]
     fn of_world(
         py: Python<'_>,
         other: &mut Self,
         world: WorldChoices,
         machine: MachineChoices,
+        keeps_parity: bool,
     ) -> Result<Self> {
         let other = other.get()?;
-        Self::build(py, world.builder(&machine)?, |builder| {
+        let options = world.read_options(None)?;
+        let rule = options.given_rule().unwrap_or_default().rule;
+        let blinks = other.bounds().is_none() && rule.has_b0() && rule == other.rule();
+        let generation = if keeps_parity && blinks { other.generation() % 2 } else { 0 };
+        Self::build(py, machine.builder(options)?.generation(generation), |builder| {
             Ok(builder.cells(other.view()?.try_clone()?)?)
         })
     }
@@ -129,7 +148,8 @@ impl World {
         world: WorldChoices,
         machine: MachineChoices,
     ) -> Result<Self> {
-        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.open(path)?))
+        let builder = machine.builder(world.read_options(Some(&path))?)?;
+        Self::build(py, builder, |builder| Ok(builder.open(path)?))
     }
 
     #[staticmethod]
@@ -176,11 +196,27 @@ impl World {
         ))
     }
 
-    /// Returns the size and topology written as a rule's suffix, such as `T100,80`, or `None` for
-    /// the infinite plane.
-    fn suffix(&mut self) -> Result<Option<String>> {
+    /// Returns the universe's rule, without a suffix.
+    fn rule(&mut self) -> Result<Rule> {
+        let mut world = WorldRule::default();
+        world.rule = self.get()?.rule();
+        Ok(Rule(world))
+    }
+
+    /// Returns `rule` with the suffix for this world, which also gives its shifts and twists.
+    fn with_suffix(&mut self, rule: &Rule) -> Result<Rule> {
         let universe = self.get()?;
-        Ok(suffix(universe.bounds(), universe.metadata()))
+        let mut world = universe.metadata().world(universe.bounds());
+        world.rule = rule.0.rule.clone();
+        Ok(Rule(world))
+    }
+
+    fn states(&mut self) -> Result<usize> {
+        Ok(self.get()?.rule().states())
+    }
+
+    fn cells_by_state(&mut self, py: Python<'_>) -> Result<Vec<u128>> {
+        self.without_gil(py, Universe::cells_by_state)
     }
 
     fn generation(&mut self) -> Result<u64> {
@@ -256,6 +292,7 @@ impl World {
     /// Fills `out` with the cells of the rectangle whose top left corner is (`x`, `y`).
     fn window(&mut self, x: i64, y: i64, out: &Bound<'_, PyUntypedArray>) -> Result<()> {
         let mut to = BoardArray::writable(out, "out")?;
+        to.check_holds("dtype", &self.get()?.rule())?;
         if to.cells() == 0.0 {
             return Ok(());
         }
@@ -276,6 +313,9 @@ impl World {
 
     fn save(&mut self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
         let format = format.map(choices::format).transpose()?;
+        if let Some(format) = format.or_else(|| Format::from_path(&path)) {
+            self.check_format(format)?;
+        }
         self.without_gil(py, |it| match format {
             Some(format) => it.save_as(path, format),
             None => it.save(path),
@@ -284,6 +324,7 @@ impl World {
 
     fn write<'py>(&mut self, py: Python<'py>, format: &str) -> Result<Bound<'py, PyBytes>> {
         let (format, mut content) = (choices::format(format)?, FallibleBuffer::default());
+        self.check_format(format)?;
         self.without_gil(py, |it| it.write(&mut content, format))?;
         content.to_python(py)
     }
@@ -369,31 +410,5 @@ impl World {
             Ok(content)
         })?
         .to_python(py)
-    }
-}
-
-/// A writer that collects bytes in memory. When memory runs out it returns an error, where a `Vec`
-/// would abort.
-#[derive(Default)]
-struct FallibleBuffer(Vec<u8>);
-
-impl FallibleBuffer {
-    /// Copies the bytes to Python, and raises `MemoryError` where PyO3's conversion would panic.
-    fn to_python<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new_with(py, self.0.len(), |bytes| {
-            bytes.copy_from_slice(&self.0);
-            Ok(())
-        })?)
-    }
-}
-
-impl std::io::Write for FallibleBuffer {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
     }
 }

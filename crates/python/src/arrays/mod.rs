@@ -3,11 +3,14 @@
 //!
 //! A row is passed in and out as *bits*: a byte for every eight cells, with the leftmost cell in
 //! the lowest bit. Contiguous one-byte elements are converted eight at a time, and all others one
-//! by one. Start reading at [`BoardArray::read_bits`] and [`BoardArray::write_row`].
+//! by one. Start reading at [`BoardArray::read_bits`] and [`BoardArray::write_row`]. Rules with more
+//! than two states go through [`states`] instead.
 #![expect(
     unsafe_code,
     reason = "typed views would refuse unaligned, byte-swapped or overlapping arrays"
 )]
+
+mod states;
 
 use crate::errors::{Result, invalid};
 use numpy::npyffi::NPY_ARRAY_WRITEABLE;
@@ -15,7 +18,8 @@ use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use std::marker::PhantomData;
-use swarlife::Board;
+use swarlife::{AnyRule, Board};
+use swarlife_core::BitPlanes;
 
 /// A word in which the lowest bit of each byte is set.
 const ONES: u64 = 0x0101_0101_0101_0101;
@@ -54,6 +58,12 @@ struct ElementLayout {
     sign: u64,
     /// Whether the elements are bools, for which any byte but 0 means true.
     is_bool: bool,
+    /// Whether an element's most significant byte comes first in memory.
+    is_big_endian: bool,
+    /// The number of bits in a float's fraction. The field is 0 for other types.
+    fraction_bits: u32,
+    /// The highest state that an element can hold.
+    highest_state: u8,
 }
 
 impl ElementLayout {
@@ -61,18 +71,31 @@ impl ElementLayout {
     fn of(array: &Bound<'_, PyUntypedArray>) -> Option<Self> {
         let dtype = array.dtype();
         let (bytes, kind) = (dtype.itemsize(), dtype.kind());
-        let (one, sign): (u64, u64) = match (kind, bytes) {
-            (b'b' | b'i' | b'u', 1 | 2 | 4 | 8) => (1, 0),
-            (b'f', 2) => (0x3C00, 1 << 15),
-            (b'f', 4) => (1f32.to_bits().into(), 1 << 31),
-            (b'f', 8) => (1f64.to_bits(), 1 << 63),
+        let (one, sign, fraction_bits): (u64, u64, u32) = match (kind, bytes) {
+            (b'b' | b'i' | b'u', 1 | 2 | 4 | 8) => (1, 0, 0),
+            (b'f', 2) => (0x3C00, 1 << 15, 10),
+            (b'f', 4) => (1f32.to_bits().into(), 1 << 31, 23),
+            (b'f', 8) => (1f64.to_bits(), 1 << 63, 52),
             _ => return None,
         };
         let is_big_endian =
             dtype.is_native_byteorder().is_some_and(|native| native == cfg!(target_endian = "big"));
         let stored =
             |value: u64| if is_big_endian { value.swap_bytes() >> (64 - 8 * bytes) } else { value };
-        Some(Self { bytes, one: stored(one), sign: stored(sign), is_bool: kind == b'b' })
+        let highest_state = match (kind, bytes) {
+            (b'b', _) => 1,
+            (b'i', 1) => 127,
+            _ => u8::MAX,
+        };
+        Some(Self {
+            bytes,
+            one: stored(one),
+            sign: stored(sign),
+            is_bool: kind == b'b',
+            is_big_endian,
+            fraction_bits,
+            highest_state,
+        })
     }
 }
 
@@ -155,6 +178,34 @@ impl<'a> BoardArray<'a> {
             .wrapping_offset(board as isize * between + y as isize * down + x as isize * across)
     }
 
+    /// Returns the bit pattern of an element. `BYTES` must be the size of the array's elements.
+    #[inline]
+    fn load<const BYTES: usize>(&self, board: usize, y: usize, x: usize) -> u64 {
+        debug_assert_eq!(BYTES, self.element.bytes);
+        // SAFETY: the address is that of an element, which has this many bytes.
+        let bytes = unsafe { self.address(board, y, x).cast::<[u8; BYTES]>().read() };
+        bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    }
+
+    /// Sets the bit pattern of an element. `BYTES` must be the size of the array's elements, and the
+    /// array must be writable.
+    #[inline]
+    fn store<const BYTES: usize>(&mut self, board: usize, y: usize, x: usize, value: u64) {
+        debug_assert!(BYTES == self.element.bytes && self.is_writable);
+        let value = value.to_le_bytes();
+        // SAFETY: the address is that of an element, which has this many bytes and may be written.
+        unsafe {
+            self.address(board, y, x)
+                .cast::<[u8; BYTES]>()
+                .write(std::array::from_fn(|index| value[index]))
+        };
+    }
+
+    /// Returns an element's index as it is written between Python's square brackets.
+    fn place(&self, board: usize, y: usize, x: usize) -> String {
+        if self.is_stack { format!("{board}, {y}, {x}") } else { format!("{y}, {x}") }
+    }
+
     /// Returns how many cells at the start of a row can be loaded or stored eight at a time.
     #[inline]
     fn packed_cells(&self) -> usize {
@@ -199,9 +250,7 @@ impl<'a> BoardArray<'a> {
         for (left, bits) in (first..self.width).step_by(8).zip(&mut bits[first / 8..]) {
             *bits = 0;
             for x in left..self.width.min(left + 8) {
-                // SAFETY: the address is that of an element, which has this many bytes.
-                let bytes = unsafe { self.address(board, y, x).cast::<[u8; BYTES]>().read() };
-                let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+                let value = self.load::<BYTES>(board, y, x);
                 let is_live = value & !sign != 0;
                 if is_live & (value != one) & !is_bool {
                     return Err(x);
@@ -216,11 +265,8 @@ impl<'a> BoardArray<'a> {
     /// the array `name`.
     #[inline]
     fn read_row(&self, name: &str, board: usize, y: usize, bits: &mut [u8]) -> Result<()> {
-        self.read_bits(board, y, bits).map_err(|x| {
-            let index =
-                if self.is_stack { format!("{board}, {y}, {x}") } else { format!("{y}, {x}") };
-            invalid(format!("{name}[{index}] is neither 0 nor 1"))
-        })
+        self.read_bits(board, y, bits)
+            .map_err(|x| invalid(format!("{name}[{}] is neither 0 nor 1", self.place(board, y, x))))
     }
 
     /// Writes `bits` to row `y` of a board.
@@ -260,13 +306,8 @@ impl<'a> BoardArray<'a> {
         bits: &[u8],
     ) {
         for x in first..self.width {
-            let value = (u64::from(bits[x / 8] >> (x % 8) & 1) * self.element.one).to_le_bytes();
-            // SAFETY: the address is that of an element, which has this many bytes and may be written.
-            unsafe {
-                self.address(board, y, x)
-                    .cast::<[u8; BYTES]>()
-                    .write(std::array::from_fn(|index| value[index]))
-            };
+            let value = u64::from(bits[x / 8] >> (x % 8) & 1) * self.element.one;
+            self.store::<BYTES>(board, y, x, value);
         }
     }
 
@@ -297,8 +338,12 @@ impl<'a> BoardArray<'a> {
         rows.for_each(|(y, bits)| self.write_row(board, y, bits));
     }
 
-    /// Copies board number `index` into a new [`Board`]. Messages call the array `name`.
-    pub fn read_board(&self, name: &str, index: usize) -> Result<Board> {
+    /// Copies board number `index` into a new [`Board`], and fails if a cell is not one of the states
+    /// of `rule`. Messages call the array `name`.
+    pub fn read_board(&self, name: &str, index: usize, rule: &AnyRule) -> Result<Board> {
+        if rule.states() > 2 {
+            return self.read_states(name, index, rule);
+        }
         let mut board = Board::new(self.width, self.height)?;
         for y in 0..self.height {
             board.edit_row_words(y, |words| {
@@ -309,8 +354,12 @@ impl<'a> BoardArray<'a> {
         Ok(board)
     }
 
-    /// Copies `board` over board number `index`, which must have the same size.
+    /// Copies `board` over board number `index`, which must have the same size. The caller must
+    /// have made sure with [`BoardArray::check_holds`] that the array can hold the board's states.
     pub fn write_board(&mut self, index: usize, board: &Board) {
+        if !board.higher_planes().is_empty() {
+            return self.write_states(index, board);
+        }
         (0..self.height).for_each(|y| self.write_row(index, y, bits_of(board, y)));
     }
 }
