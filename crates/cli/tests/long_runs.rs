@@ -161,7 +161,7 @@ fn a_bad_checkpoint_is_refused_with_the_reason() {
     let folder = Folder::new().with("gun.rle", GUN);
     folder.run("run --soup --size 100 -o a.swl").ok();
     let good = std::fs::read(folder.path("a.swl")).unwrap();
-    let changed = |at: usize| [&good[..at], &[good[at] ^ 2], &good[at + 1..]].concat();
+    let changed = |at: usize| [&good[..at], &[good[at] ^ 64], &good[at + 1..]].concat();
     let cases =
         [(good[..999].to_vec(), "cut off"), (changed(999), "checksum"), (changed(8), "newer")];
     for (file, reason) in cases {
