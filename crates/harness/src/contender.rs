@@ -123,7 +123,7 @@ impl Contender {
     /// Declares that the engine obeys [`Settings::any_rule`], for rules with two states and a 3x3
     /// neighbourhood, and [`Settings::tube`]. Without this
     /// it is given only outer-totalistic rules, which just count neighbours, and no tubes (worlds
-    /// that are infinite in one direction only).
+    /// that are infinite in one direction only). It is never given a rule with more than two states.
     pub fn taking_any_world(self) -> Self {
         Self { takes_any_world: true, ..self }
     }
@@ -136,6 +136,9 @@ impl Contender {
     /// shell runs it. It must contain `{generations}`, and the name of a format such as `{rle}`,
     /// which stands for the input file. It may contain `{rule}`, `{width}`, `{height}`,
     /// `{topology}`, `{threads}`, `{ranks}`, `{output}` and `{memory}`, which is in MiB.
+    ///
+    /// The program gets a rule with more than two states only if its format holds them. If that rule
+    /// has a rule file, the file lies beside the input as `NAME.rule`.
     pub fn command(name: &str, template: &str) -> Result<Self> {
         let program = ExternalProgram::new(template).map_err(invalid)?;
         Ok(Self::new(name, ContenderKind::Program(program)))
@@ -153,7 +156,8 @@ impl Contender {
     }
 
     /// Returns Golly's QuickLife and HashLife, named `bgolly` and `bgolly-hashlife`. The list is
-    /// empty if `bgolly` is not on the `PATH`.
+    /// empty if `bgolly` is not on the `PATH`. Under a rule with more than two states, both run
+    /// Golly's algorithm for that rule.
     pub fn golly() -> Vec<Self> {
         let named = |(name, program)| Self::new(name, ContenderKind::Program(program));
         ExternalProgram::golly().into_iter().map(named).collect()
@@ -194,7 +198,8 @@ impl Contender {
         if let Some(entry) = self.entry() {
             builder = builder.engine(entry);
         }
-        builder = builder.rule(workload.metadata.any_rule());
+        builder =
+            builder.rule(workload.metadata.any_rule()).generation(workload.first_generation());
         if let Some(tube) = workload.metadata.tube {
             builder = builder.tube(tube);
         }
@@ -208,20 +213,22 @@ impl Contender {
     /// that rule or topology, or is an external program.
     pub(crate) fn start(&self, universe: &mut Universe) -> anyhow::Result<()> {
         let refuse = |reason: &str| Err(Refusal(reason.to_owned()).into());
-        if self.supports.as_ref().is_some_and(|supports| !supports(universe.settings())) {
-            return refuse("it does not run this rule and topology");
-        }
         // An engine from outside would silently run a family or a world that it does not know as
         // one that it does.
         let family = universe.rule().family();
-        if self.entry().is_none() {
-            let is_plain = family == Family::OuterTotalistic && universe.settings().tube.is_none();
-            if !is_plain && !self.takes_any_world {
-                return refuse("it takes only rules that count neighbours, and no tubes");
-            }
-            if !Family::TWO_STATE.contains(&family) {
-                return refuse(&format!("it does not take {family}"));
-            }
+        let is_from_outside = self.entry().is_none();
+        if is_from_outside && !Family::TWO_STATE.contains(&family) {
+            return refuse(&format!("it does not take {family}"));
+        }
+        if self.supports.as_ref().is_some_and(|supports| !supports(universe.settings())) {
+            return refuse("it does not run this rule and topology");
+        }
+        let is_plain = family == Family::OuterTotalistic && universe.settings().tube.is_none();
+        if is_from_outside && !is_plain && !self.takes_any_world {
+            return refuse("it takes only rules that count neighbours, and no tubes");
+        }
+        if is_from_outside && universe.bounds().is_none() && universe.rule().has_b0() {
+            return refuse("it does not take rules with B0 on the infinite plane");
         }
         let no_board = "it runs only on the infinite plane";
         let no_plane = "it needs a bounded board";

@@ -8,11 +8,11 @@ use crate::{Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
-use swarlife_core::{Observer, Settings, available_memory};
+use swarlife_core::{Observer, Settings, StateRule, available_memory};
 use swarlife_formats::{Format, Metadata};
 use tempfile::TempDir;
 
@@ -22,6 +22,8 @@ const PLACEHOLDERS: [&str; 9] =
 /// The number of bytes at the end of a program's output that are searched for its population or its
 /// error message.
 const TAIL_BYTES: usize = 4096;
+/// The start of every command template for Golly.
+const GOLLY: &str = "bgolly -m {generations} -i {generations} -M {memory}";
 
 /// The command template of an external program, and what is known about that program.
 #[derive(Clone)]
@@ -35,6 +37,8 @@ pub(crate) struct ExternalProgram {
     refusal: fn(&Workload) -> Option<&'static str>,
     /// Whether the program is known to skip cells, as HashLife does, instead of computing them all.
     pub skips_cells: bool,
+    /// Whether the program is `bgolly`, which must be told the algorithm for a rule with many states.
+    is_golly: bool,
 }
 
 /// An external program whose input file has been written, so that it is ready to run.
@@ -80,7 +84,7 @@ impl ExternalProgram {
             );
         }
         ensure!(names.contains(&"generations"), "the command needs {{generations}}");
-        Ok(Self { words, format, refusal: |_| None, skips_cells: false })
+        Ok(Self { words, format, refusal: |_| None, skips_cells: false, is_golly: false })
     }
 
     /// Returns the names and commands of Golly's QuickLife and HashLife, or nothing if `bgolly` is
@@ -101,9 +105,8 @@ impl ExternalProgram {
             return Vec::new();
         }
         let program = |name, options: &str, refusal: fn(&Workload) -> _| {
-            let template =
-                format!("bgolly -m {{generations}} -i {{generations}} -M {{memory}} {options}");
-            Some((name, Self { refusal, skips_cells: true, ..Self::new(&template).ok()? }))
+            let program = Self::new(&format!("{GOLLY} {options}")).ok()?;
+            Some((name, Self { refusal, skips_cells: true, is_golly: true, ..program }))
         };
         let quicklife = program("bgolly", "{rle}", quicklife_refusal);
         let hashlife = program("bgolly-hashlife", "-a HashLife {mc}", hashlife_refusal);
@@ -117,18 +120,62 @@ impl ExternalProgram {
 
     /// Fails, with the reason, if the program is known to be unsuited to `workload`.
     pub fn check_supports(&self, workload: &Workload) -> Result<()> {
+        let states = workload.metadata.any_rule().states();
+        ensure!(
+            states == 2 || self.format.holds_states(),
+            "its input is {}, which holds only two states",
+            self.format
+        );
         (self.refusal)(workload).map_or(Ok(()), |reason| bail!(reason))
     }
 
-    /// Writes the cells of `workload` to a temporary file, and fills in every placeholder but
-    /// `{generations}`.
+    /// Writes the cells of `workload` and any rule file to a temporary folder, and fills in every
+    /// placeholder but `{generations}`.
     pub fn prepare(&self, workload: &Workload, settings: &Settings) -> Result<PreparedProgram> {
         let folder = tempfile::Builder::new().prefix("swarlife-").tempdir()?;
+        let rule = settings.any_rule();
+        let Some(rule) = rule.as_many_states() else {
+            return self.prepare_in(folder, workload, settings);
+        };
+        if let Some(text) = rule.rule_file() {
+            let name = rule.to_string().replace(['/', '\\', ':'], "_");
+            std::fs::write(folder.path().join(format!("{name}.rule")), text)
+                .context("cannot write its rule file")?;
+        }
+        if self.is_golly {
+            return Self::golly_for(rule, folder.path())?.prepare_in(folder, workload, settings);
+        }
+        self.prepare_in(folder, workload, settings)
+    }
+
+    /// Returns the command with which Golly runs `rule`, whose file, if it has one, is in `folder`.
+    fn golly_for(rule: &StateRule, folder: &Path) -> Result<Self> {
+        let name = rule.to_string();
+        let is_marked = ["History", "Super", "Investigator"].iter().any(|it| name.ends_with(it));
+        let algorithm = match rule.rule_file() {
+            Some(_) => "RuleLoader",
+            None if is_marked => "Super",
+            None => "Generations",
+        };
+        let mut program = Self::new(&format!("{GOLLY} -a {algorithm} {{mc}}"))?;
+        let search = ["-s".to_owned(), format!("{}{MAIN_SEPARATOR}", folder.display())];
+        program.words.splice(1..1, search);
+        Ok(program)
+    }
+
+    /// Does what [`Self::prepare`] does, with the files in `folder`.
+    fn prepare_in(
+        &self,
+        folder: TempDir,
+        workload: &Workload,
+        settings: &Settings,
+    ) -> Result<PreparedProgram> {
         let path = folder.path().join("board").with_extension(self.format.name());
-        // The file starts at generation 0, so a program may take `{generations}` either as a count
-        // or as the generation to reach.
+        // The file nearly always starts at generation 0, so a program may take `{generations}` either
+        // as a count or as the generation to reach.
         let mut metadata = Metadata::default();
         metadata.set_any_rule(settings.any_rule());
+        metadata.generation = workload.first_generation();
         metadata.topology = settings.topology;
         metadata.tube = settings.tube;
         let cells = workload.cells(&settings.workers)?;

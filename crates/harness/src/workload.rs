@@ -4,7 +4,7 @@
 use crate::errors::invalid;
 use crate::sweep::{Sweep, SweepPoint};
 use std::sync::Arc;
-use swarlife_core::{Board, Result, Settings, Soup, Topology, Workers};
+use swarlife_core::{Area, Board, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
 use swarlife_universe::printing::grouped;
 use swarlife_universe::world_names::world_name;
@@ -122,6 +122,13 @@ impl Workload {
         })
     }
 
+    /// Returns the generation at which every contender starts. It is 0, unless the rule has B0 and the
+    /// world is unbounded. There, the same cells have another meaning in an odd generation.
+    pub(crate) fn first_generation(&self) -> u64 {
+        let may_blink = self.bounds().is_none() && self.metadata.any_rule().has_b0();
+        if may_blink { self.metadata.generation % 2 } else { 0 }
+    }
+
     /// Returns whether both tasks are in a series that varies the same parameter.
     pub(crate) fn is_swept_with(&self, other: &Self) -> bool {
         matches!((&self.sweep_point, &other.sweep_point), (Some(a), Some(b)) if a.sweep == b.sweep)
@@ -143,16 +150,12 @@ impl Workload {
     pub(crate) fn corner(&self, size: (usize, usize)) -> Result<Self> {
         let start = match self.start {
             InitialCells::Soup { density, seed, .. } => InitialCells::Soup { size, density, seed },
-            _ => {
-                let mut corner = Board::new(size.0, size.1)?;
-                if let InitialCells::Given(cells) = &self.start
-                    && let Cells::Board(board) = &**cells
-                {
-                    for y in 0..size.1 {
-                        corner.row_mut(y).copy_from_bitslice(&board.row(y)[..size.0]);
-                    }
-                }
-                InitialCells::Given(Cells::Board(corner).into())
+            InitialCells::Given(ref cells) => {
+                let area = Area { left: 0, top: 0, width: size.0 as u64, height: size.1 as u64 };
+                InitialCells::Given(Cells::Board(cells.view().window(area)?).into())
+            }
+            InitialCells::Known(..) => {
+                InitialCells::Given(Cells::Board(Board::new(size.0, size.1)?).into())
             }
         };
         let mut corner = Self { start, generations: 1, ..self.clone() };

@@ -8,8 +8,9 @@ use crate::rank::Rank;
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::io;
-use swarlife_core::Window;
-use swarlife_core::{Area, Band, Board, Digest, Isa, Observer, Sampler, Workers};
+use swarlife_core::{
+    Area, Band, BitPlanes, Board, Digest, Isa, Observer, Sampler, Window, Workers, planes_for,
+};
 use swarlife_formats::{BandWriter, Bounds, Format, Metadata, write_rows};
 use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
 use swarlife_runner::input::Input;
@@ -47,6 +48,7 @@ impl<'a> Leader<'a> {
         self.order(Order::Fetch, &()).map(drop)
     }
 
+    /// Returns the words of row `y` in each bit plane in turn.
     fn row_words(&self, y: usize) -> Vec<u64> {
         if !self.0.borrow().delivered.0.contains(&y) {
             self.order(Order::SendRows(y), &()).expect("sending rows reports no failure");
@@ -90,6 +92,7 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
             leader: self,
             partition: part.partition,
             bounds: part.bounds,
+            states: part.metadata.any_rule().states(),
             isa: engine.machine.isa,
             generation: Some(part.metadata.generation),
             is_restarted: false,
@@ -155,6 +158,8 @@ pub struct ClusterBoard<'l, 'a> {
     leader: &'l Leader<'a>,
     partition: Partition,
     bounds: Bounds,
+    /// The number of states that the rule has.
+    states: usize,
     isa: Isa,
     /// The current generation. It is `None` after an advance has failed, since some MPI processes
     /// may have done it and others not.
@@ -162,6 +167,15 @@ pub struct ClusterBoard<'l, 'a> {
     /// Whether this is a replay from the starting board, for which the MPI processes have set their
     /// own rows aside.
     is_restarted: bool,
+}
+
+impl ClusterBoard<'_, '_> {
+    /// Returns the number of cells in each of the rule's states, from state 1 on.
+    fn count_cells_by_state(&mut self) -> Result<Vec<u128>> {
+        // A population is quicker to count, and leaves the rows on a GPU.
+        let order = if self.states == 2 { Order::Population } else { Order::CellsByState };
+        self.leader.order(order, &())
+    }
 }
 
 impl Drop for ClusterBoard<'_, '_> {
@@ -222,10 +236,19 @@ impl Simulation for ClusterBoard<'_, '_> {
 
     /// Collects the cells of `area` on MPI process 0, which must have enough memory for them.
     fn window(&mut self, area: Area) -> Result<Board> {
-        let mut window = Window::new(area)?;
         self.leader.prepare_to_read_rows()?;
-        window.add_rows_of_board(self.partition.size, |y| self.leader.row_words(y));
-        Ok(window.into_board())
+        let stride = self.partition.size.0.div_ceil(64);
+        let window_of = |plane: usize| -> Result<Board> {
+            let mut window = Window::new(area)?;
+            let row_words = |y| {
+                let mut words = self.leader.row_words(y);
+                words.drain(..plane * stride);
+                words
+            };
+            window.add_rows_of_board(self.partition.size, row_words);
+            Ok(window.into_board())
+        };
+        Ok(Board::from_planes((0..planes_for(self.states)).map(window_of).collect::<Result<_>>()?))
     }
 
     fn smallest_period(&mut self, multiple: u64) -> Result<Option<u64>> {
@@ -242,15 +265,15 @@ impl Simulation for ClusterBoard<'_, '_> {
     }
 
     fn ending(&mut self) -> Result<Ending> {
-        let (population, digest, rank) =
-            (self.population()?, self.digest()?, self.leader.0.borrow());
+        let (cells_by_state, digest, rank) =
+            (self.count_cells_by_state()?, self.digest()?, self.leader.0.borrow());
         let device = rank.part.as_ref().and_then(|part| part.band.as_ref()?.device().cloned());
         let engine =
             if device.is_some() { swarlife_engines::gpu() } else { swarlife_engines::dense() };
         Ok(Ending {
             bounds: Some(self.bounds),
-            population,
-            cells_by_state: vec![population],
+            population: cells_by_state.iter().sum(),
+            cells_by_state,
             cells: self.bounds.width as f64 * self.bounds.height as f64,
             digest,
             engine: engine.name().to_owned(),

@@ -16,6 +16,7 @@ mod order;
 mod partition;
 mod rank;
 mod saving;
+mod survey;
 
 use args::{MpiCommand, MpiCommandLine};
 use cluster::Cluster;

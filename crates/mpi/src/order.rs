@@ -20,6 +20,8 @@ pub enum Order {
         every: NonZeroU64,
     },
     Population,
+    /// Count the cells in each of the rule's states, from state 1 on.
+    CellsByState,
     DigestTerms,
     /// Find the smallest divisor of this number that is a period. The answer is empty if there is
     /// none.

@@ -115,11 +115,14 @@ impl Partition {
     }
 
     /// Returns the bytes that MPI process `rank` needs for its rows of the board, with the copies
-    /// of its neighbours' edge rows.
-    pub fn bytes(&self, rank: usize) -> u128 {
+    /// of its neighbours' edge rows, if a cell has a bit in this many `planes`.
+    pub fn bytes(&self, rank: usize, planes: usize) -> u128 {
         let rows = self.rows(rank).len() as u128;
         let halos = if rows > 0 && self.bands > 1 { 2 * self.depth as u128 } else { 0 };
-        (8 * self.size.0.div_ceil(64) as u128).saturating_mul(rows + halos)
+        // The rows of several planes go out and come in through buffers.
+        let buffers = if planes > 1 { 2 * halos } else { 0 };
+        (8 * self.size.0.div_ceil(64) as u128 * planes as u128)
+            .saturating_mul(rows + halos + buffers)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::partition::Partition;
 use anyhow::Result;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
-use swarlife_core::{Band, Observer, Sampler, Settings, Workers};
+use swarlife_core::{Band, Observer, Sampler, Settings, Workers, planes_for};
 use swarlife_engines::first_period_of;
 use swarlife_formats::{BandWriter, Format};
 use swarlife_runner::signals;
@@ -26,7 +26,8 @@ pub struct Rank<'a> {
     pub part: Option<RankShare>,
     /// This process's rows of the real run, while those of a replay take their place.
     set_aside: Option<Band>,
-    /// The rows that were last sent to this MPI process, and their words. Only process 0 uses them.
+    /// The rows that were last sent to this MPI process, and their words. Each row has the words of
+    /// every bit plane in turn. Only process 0 uses them.
     pub delivered: (Range<usize>, Vec<u64>),
 }
 
@@ -76,6 +77,13 @@ impl<'a> Rank<'a> {
                 let population = band.as_mut().map_or(Ok(0), Band::try_population);
                 return Ok(cluster.sum(&[cluster.agree_naming_any_rank(population)?]));
             }
+            Order::CellsByState => {
+                fetch(cluster, band)?;
+                let counts = band.iter().flat_map(Band::cells_by_state);
+                let mut counts: Vec<_> = counts.map(|count| count as u64).collect();
+                counts.resize(metadata.any_rule().states() - 1, 0);
+                return Ok(cluster.sum(&counts));
+            }
             Order::DigestTerms => {
                 fetch(cluster, band)?;
                 return Ok(cluster.sum(&[band.as_ref().map_or(0, Band::digest_term)]));
@@ -120,7 +128,8 @@ impl<'a> Rank<'a> {
                 crate::saving::write(cluster, band.as_ref(), path.as_ref(), writer)?;
             }
             Order::SendRows(first) => {
-                self.delivered = deliver(cluster, partition, band.as_ref(), first)
+                let planes = planes_for(metadata.any_rule().states());
+                self.delivered = deliver(cluster, partition, band.as_ref(), planes, first)
             }
         }
         Ok(Vec::new())
@@ -191,7 +200,7 @@ fn find_period(
         }
         fetch(cluster, &mut copy)?;
         let differs = band.as_ref().zip(copy.as_ref()).is_some_and(|(band, copy)| {
-            band.rows().any(|y| band.row_words(y) != copy.row_words(y))
+            band.rows().any(|y| band.row_of_each_plane(y).ne(copy.row_of_each_plane(y)))
         });
         anyhow::Ok(cluster.sum(&[differs.into()]) == [0])
     })?;
@@ -199,17 +208,21 @@ fn find_period(
 }
 
 /// Sends some rows from `first` onwards to MPI process 0, and returns their range and their words.
+/// Each row has the words of this many bit `planes`.
 fn deliver(
     cluster: &Cluster,
     partition: &Partition,
     band: Option<&Band>,
+    planes: usize,
     first: usize,
 ) -> (Range<usize>, Vec<u64>) {
-    let (owner, stride) = (partition.owner(first), partition.size.0.div_ceil(64));
+    let (owner, stride) = (partition.owner(first), planes * partition.size.0.div_ceil(64));
     let rows = first..partition.rows(owner).end.min(first + WORDS_A_DELIVERY.div_ceil(stride));
     let mut words = Vec::new();
     if let Some(band) = band.filter(|_| cluster.rank == owner) {
-        words.extend(rows.clone().flat_map(|y| band.row_words(y)));
+        rows.clone()
+            .flat_map(|y| band.row_of_each_plane(y))
+            .for_each(|row| words.extend_from_slice(row));
         if !cluster.is_leader() {
             cluster.send_to_leader(&words);
         }

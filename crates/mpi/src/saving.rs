@@ -34,7 +34,9 @@ pub fn write(
     };
     let write_blocks = |band: &Band| -> Result<[Piece; 2]> {
         let mut blocks = WholeBlocks::new(open()?);
-        writer?.write_rows(&mut blocks, band.rows(), |y| band.row_words(y))?;
+        writer?.write_plane_rows(&mut blocks, band.rows(), |plane, y| {
+            band.plane_row_words(plane, y)
+        })?;
         // On a network's file system, the leader's sync would not cover this machine's cache.
         blocks.file.sync_all()?;
         Ok([blocks.head, blocks.tail])

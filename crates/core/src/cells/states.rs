@@ -2,6 +2,7 @@
 
 use super::planes::{BitPlanes, MOST_PLANES, plane_bits, planes_for};
 use crate::{Board, Error, Pattern, Plane, Result};
+use std::ops::Range;
 
 /// The same 64 cells in every plane, with the leftmost cell in the lowest bit of each word.
 pub type PlaneWords = [u64; MOST_PLANES];
@@ -106,8 +107,13 @@ impl Board {
 
     /// Returns the number of cells in each state from 1 on, up to the highest that any cell has.
     pub fn cells_by_state(&self) -> Vec<u128> {
-        let words = (0..self.words().len()).map(|index| self.plane_words(index));
-        count_states(words, self.planes().count())
+        self.cells_by_state_in(0..self.height())
+    }
+
+    /// Does what [`Board::cells_by_state`] does, for the cells in `rows` alone.
+    pub(crate) fn cells_by_state_in(&self, rows: Range<usize>) -> Vec<u128> {
+        let indices = rows.start * self.stride()..rows.end * self.stride();
+        count_states(indices.map(|index| self.plane_words(index)), self.planes().count())
     }
 }
 

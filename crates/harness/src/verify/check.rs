@@ -1,12 +1,13 @@
 //! Checks one contender on one case, and searches for the first generation that it gets wrong.
 
+use super::cells::CellList;
 use crate::program::ExternalProgram;
 use crate::{Contender, Workload};
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use swarlife_core::{Observer, Sampler, Settings};
-use swarlife_formats::{Cells, CellsView, ReadOptions};
+use swarlife_formats::{Cells, ReadOptions};
 use swarlife_universe::Universe;
 
 /// A test case that an engine or program got wrong, and how to reproduce it.
@@ -25,16 +26,15 @@ pub struct Mismatch {
     pub arguments: Vec<String>,
 }
 
-/// The live cells of a world: each nonzero run of 64 cells in a row, as its y, the x of its lowest
-/// bit, and its bits. The list is in reading order.
-type LiveWords = Vec<(i64, i64, u64)>;
 /// A description of what is wrong, and the x and y of the wrong cell if there is one.
 type Fault = (String, Option<(i64, i64)>);
 
 /// The right result of a test case after some generations, as the naive engine computes it.
 pub(super) struct ExpectedResult {
     generations: u64,
-    words: LiveWords,
+    cells: CellList,
+    /// The number of states that the rule has.
+    states: usize,
     /// The population at the start, and after about each third of the generations.
     populations: Vec<u128>,
 }
@@ -45,7 +45,20 @@ impl ExpectedResult {
         let naive = swarlife_engines::naive().into();
         let mut engine = CaseCheck { contender: &naive, ..*check }.start()?;
         let populations = sample_populations(&mut engine, generations)?;
-        Ok(Self { generations, words: live_words(&mut engine)?, populations })
+        let states = engine.rule().states();
+        Ok(Self { generations, cells: list_cells(&mut engine)?, states, populations })
+    }
+
+    /// Describes the first cell of `found`, in reading order, that is wrong, with `how` appended to the
+    /// message. Returns `None` if all are right.
+    fn first_wrong_cell(&self, found: &CellList, how: &str) -> Option<Fault> {
+        let cell @ (x, y) = self.cells.first_difference(found)?;
+        let right = match (self.states, self.cells.state(cell)) {
+            (2, 0) => "dead".to_owned(),
+            (2, _) => "alive".to_owned(),
+            (_, state) => format!("in state {state}, not {}", found.state(cell)),
+        };
+        Some((format!("the cell at x = {x}, y = {y} should be {right}{how}"), Some(cell)))
     }
 }
 
@@ -59,13 +72,8 @@ fn sample_populations(engine: &mut Universe, generations: u64) -> Result<Vec<u12
     Ok(populations)
 }
 
-fn live_words(engine: &mut Universe) -> Result<LiveWords> {
-    live_words_of(engine.view()?)
-}
-
-/// Lists the live cells of a board, pattern or quadtree in one form, so that they can be compared.
-fn live_words_of(cells: CellsView<'_>) -> Result<LiveWords> {
-    Ok(cells.with_live_words(|words| words.map(|(x, y, bits)| (y, x, bits)).collect())?)
+fn list_cells(engine: &mut Universe) -> Result<CellList> {
+    CellList::new(engine.view()?)
 }
 
 /// An observer that asks an engine to stop as soon as the engine reports any progress.
@@ -169,6 +177,11 @@ impl CaseCheck<'_> {
             let mut options = ReadOptions::default();
             options.size = size;
             options.takes_any_world = true;
+            if reference.states > 2 {
+                // An array names no rule, and a file that does may not include its definition.
+                options.takes_many_states = true;
+                options.world_rule.get_or_insert_default().rule = self.settings.any_rule();
+            }
             swarlife_formats::read(&file[..], &options)
                 .map(|document| document.cells)
                 .context("its board cannot be read")
@@ -185,7 +198,7 @@ impl CaseCheck<'_> {
             (Cells::Pattern(_) | Cells::Tree(_), Some(_)) => read(size)?,
             (cells, _) => cells,
         };
-        Ok(first_difference(&live_words_of(cells.view())?, &reference.words, ""))
+        Ok(reference.first_wrong_cell(&CellList::new(cells.view())?, ""))
     }
 
     /// Compares an in-process engine with `reference` in three ways: advanced in one call, stopped
@@ -198,18 +211,18 @@ impl CaseCheck<'_> {
         if done != generations {
             return Ok(Some((format!("it says that it did {done} generations"), None)));
         }
-        if let Some(fault) = first_difference(&live_words(&mut whole)?, &reference.words, "") {
+        if let Some(fault) = reference.first_wrong_cell(&list_cells(&mut whole)?, "") {
             return Ok(Some(fault));
         }
 
         let mut interrupted = self.start()?;
         let done = interrupted.advance_observed(generations, &StopAtFirstProgress(false.into()))?;
         // Reading the cells in the middle of a run must not disturb the engine.
-        live_words(&mut interrupted)?;
+        list_cells(&mut interrupted)?;
         interrupted.advance(generations.saturating_sub(done))?;
         let how = format!(", after it was stopped at generation {done} and went on");
-        let resumed = live_words(&mut interrupted)?;
-        if let Some(fault) = first_difference(&resumed, &reference.words, &how) {
+        let resumed = list_cells(&mut interrupted)?;
+        if let Some(fault) = reference.first_wrong_cell(&resumed, &how) {
             return Ok(Some(fault));
         }
 
@@ -219,17 +232,4 @@ impl CaseCheck<'_> {
             (format!("it counts the populations {found:?} instead of {expected:?}"), None)
         }))
     }
-}
-
-/// Describes the first cell, in reading order, that differs between `found` and `expected`, with
-/// `how` appended to the message. Returns `None` if they are equal.
-fn first_difference(found: &LiveWords, expected: &LiveWords, how: &str) -> Option<Fault> {
-    let same = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
-    let both = [found, expected].map(|words| words.get(same).copied());
-    let (y, x, _) = both.into_iter().flatten().min()?;
-    let [found, expected] =
-        both.map(|word| word.filter(|word| (word.0, word.1) == (y, x)).map_or(0, |word| word.2));
-    let bit = (found ^ expected).trailing_zeros();
-    let (x, state) = (x + i64::from(bit), if expected >> bit & 1 == 1 { "alive" } else { "dead" });
-    Some((format!("the cell at x = {x}, y = {y} should be {state}{how}"), Some((x, y))))
 }

@@ -1,8 +1,10 @@
 //! Checks that engines are correct, by comparing them with the naive engine cell by cell.
 //!
 //! This file chooses the test cases and collects a [`Verdict`] for each contender and instruction
-//! set. `check.rs` runs one case, and finds the first generation that goes wrong.
+//! set. `check.rs` runs one case, and finds the first generation that goes wrong. `cells.rs`
+//! compares two results.
 
+mod cells;
 mod check;
 
 pub use check::Mismatch;
@@ -77,11 +79,14 @@ struct TestCase {
     workers: Workers,
     /// The command-line options that recreate the test case, for [`Mismatch::arguments`].
     options: Vec<String>,
+    /// Whether external programs are left out, because nobody has said that they run such a rule.
+    is_only_for_engines: bool,
 }
 
 /// Checks each engine or program against the naive engine on about 200 seeded soups, and returns a
 /// verdict for each instruction set that it uses. The soups cover the topologies, the kinds of
-/// rule, awkward sizes and one to three threads.
+/// rule, awkward sizes and one to three threads. Only swarlife's own engines get those with more than
+/// two states.
 pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let rules = [
         "B3/S23",
@@ -121,8 +126,26 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let cases = specs.into_iter().zip(1..).map(|((world, generations), seed): (_, u64)| {
         // The last two cases, which are the large boards, get the most threads.
         let workers = &pools[if seed + 2 > count { 2 } else { seed as usize % 3 }];
-        soup_case(&world, seed, generations, workers)
+        soup_case(&world.parse().map_err(invalid)?, seed, generations, workers)
     });
+    let many_states = [
+        "/2/3:T65,63",
+        "345/2/4:P257,70",
+        "345/2/4:K31,66*",
+        "345/2/4",
+        "12/2-a/5:T0,41",
+        "34/2/5H:T70,50",
+        "12345/45678/20:T300,41",
+        "LifeSuper:T65,63",
+        "LifeSuper",
+        "WireWorld:P63,65",
+        "WireWorld",
+    ];
+    let cases = cases.chain(many_states.into_iter().zip(count + 1..).map(|(world, seed)| {
+        let case =
+            soup_case(&world.parse().map_err(invalid)?, seed, 25, &pools[seed as usize % 3])?;
+        Ok(TestCase { is_only_for_engines: true, ..case })
+    }));
     check_all(contenders, &Isa::available().collect::<Vec<_>>(), cases)
 }
 
@@ -144,7 +167,10 @@ pub fn verify_sizes(
     // A fault may die out within forty generations, so each size is also run for just one.
     let cases = sizes.into_iter().zip(1..).flat_map(|(size, seed)| {
         [1, 40].map(|generations| {
-            soup_case(&format!("{rule}:{letter}{size}"), seed, generations, &workers)
+            let mut world = WorldRule::default();
+            world.rule = rule.clone();
+            world.bounds = Some(format!("{letter}{size}").parse().map_err(invalid)?);
+            soup_case(&world, seed, generations, &workers)
         })
     });
     check_all(contenders, &[Isa::best()], cases)
@@ -165,25 +191,33 @@ pub fn verify_on(
         workload: workload.clone(),
         workers: settings.workers.clone(),
         options: options.to_vec(),
+        is_only_for_engines: false,
     };
     check_all(contenders, &[settings.isa], [Ok(case)].into_iter())
 }
 
 /// Builds a test case of a random soup. `world` is a rule with an optional suffix for the board,
 /// such as `B3/S23:T64,64`. If the world is unbounded, the soup is 40 cells square.
-fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Result<TestCase> {
+fn soup_case(
+    world: &WorldRule,
+    seed: u64,
+    generations: u64,
+    workers: &Workers,
+) -> Result<TestCase> {
     const SIDE_ON_THE_PLANE: usize = 40;
-    let parsed: WorldRule = world.parse().map_err(invalid)?;
     let mut metadata = Metadata::default();
-    metadata.set_world(&parsed);
+    metadata.set_world(world);
     let mut options = format!("--soup --seed {seed} --rule {world}");
-    let start = match parsed.bounds {
+    if world.rule.to_string().ends_with("History") {
+        options += " --keep-marks";
+    }
+    let start = match world.bounds {
         Some(bounds) => {
             InitialCells::Soup { size: (bounds.width, bounds.height), density: 0.5, seed }
         }
         None => {
             options += &format!(" --size {SIDE_ON_THE_PLANE}");
-            options += if parsed.tube.is_some() { "" } else { " --topology infinite" };
+            options += if world.tube.is_some() { "" } else { " --topology infinite" };
             let board = Soup::new(seed).board(SIDE_ON_THE_PLANE, SIDE_ON_THE_PLANE, workers)?;
             let area = CellsView::Board(&board).area();
             let pattern = Pattern::from_board(&board, area.left, area.top)?;
@@ -192,7 +226,7 @@ fn soup_case(world: &str, seed: u64, generations: u64, workers: &Workers) -> Res
     };
     let workload = Workload::new("", start, generations).with_metadata(metadata);
     let options = options.split(' ').map(str::to_owned).collect();
-    Ok(TestCase { workload, workers: workers.clone(), options })
+    Ok(TestCase { workload, workers: workers.clone(), options, is_only_for_engines: false })
 }
 
 /// Runs every engine or program on every test case with each of `isas`, and returns the verdicts.
@@ -227,6 +261,12 @@ fn check_all(
                 workload: &case.workload,
                 settings: &settings.clone().with_isa(verdict.isa),
             };
+            if let Some(program) = contender.program()
+                && (case.is_only_for_engines || program.check_supports(&case.workload).is_err())
+            {
+                verdict.refused += 1;
+                continue;
+            }
             let is_checkable_program = verdict.is_program && contender.writes_its_board;
             let used_isa = match is_checkable_program {
                 true => Ok(isas[0]),

@@ -4,6 +4,7 @@
 mod folder;
 #[cfg(all(feature = "cuda", feature = "wgpu"))]
 mod gpus;
+mod states;
 
 use clap::Parser;
 use folder::{Folder, Outcome, signal, wait_until};

@@ -2,17 +2,20 @@
 //!
 //! Start at [`Band`]. The caller alternates between filling the halos from the neighbouring bands
 //! and advancing by up to their depth. Nothing here communicates: a [`Border`] only exposes the
-//! rows to send and to receive. The module `ends` overlaps that exchange with computing.
+//! rows to send and to receive. The module `ends` overlaps that exchange with computing, and
+//! `packed` gathers the rows of a rule with more than two states.
 
 mod ends;
+mod packed;
 #[cfg(test)]
 mod tests;
 
 use crate::{
-    Board, Dense, DeviceInfo, Digest, Error, Observer, Relay, Result, RowEngine, Sampler, Settings,
-    Soup, Topology,
+    BitPlanes, Board, Dense, DeviceInfo, Digest, Error, Observer, Relay, Result, RowEngine,
+    Sampler, Settings, Soup, Topology,
 };
 use ends::BandEnds;
+use packed::PackedBorders;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
@@ -36,6 +39,8 @@ pub struct Band {
     /// The engines for the rows at the top and the bottom, if the rest are to be computed while
     /// rows are exchanged with the neighbours.
     ends: Option<BandEnds>,
+    /// The buffers through which rows are exchanged, if the rule has more than two states.
+    packed: Option<PackedBorders>,
     /// The rows that this process computes, numbered as on the whole board.
     rows: Range<usize>,
     /// The number of rows that are copied from the neighbouring process above, and from the one
@@ -44,7 +49,8 @@ pub struct Band {
 }
 
 /// The rows that are exchanged with a neighbouring process across the top or the bottom edge of a
-/// [`Band`], as packed words. Both slices are empty if there is no neighbour there.
+/// [`Band`], as packed words. Both slices are empty if there is no neighbour there. Under a
+/// rule with more than two states, each slice has all the bit planes of its rows.
 pub struct Border<'a> {
     /// This process's own rows next to this edge, to be sent to the neighbour.
     pub outgoing: &'a [u64],
@@ -90,18 +96,20 @@ impl Band {
         settings: &Settings,
     ) -> Result<Self> {
         let engine = Box::new(Dense::new(board, settings)?);
-        Ok(Self { engine, settings: settings.clone(), ends: None, rows, halos })
+        let has_many_states = settings.any_rule().states() > 2;
+        let packed =
+            has_many_states.then(|| PackedBorders::new(engine.host_board(), halos)).transpose()?;
+        Ok(Self { engine, settings: settings.clone(), ends: None, packed, rows, halos })
     }
 
     /// Returns a copy of this process's rows and of the neighbours' edge rows that it holds. The
     /// copy runs on the CPU. Fails if the copy would not fit in memory.
     pub fn try_clone(&self) -> Result<Self> {
-        Self::on_the_cpu(
-            self.engine.host_board().try_clone()?,
-            self.rows(),
-            self.halos,
-            &self.settings,
-        )
+        let mut board = self.engine.host_board().try_clone()?;
+        if let Some(packed) = &self.packed {
+            packed.copy_to(&mut board, self.halos);
+        }
+        Self::on_the_cpu(board, self.rows(), self.halos, &self.settings)
     }
 
     /// Returns the rows that this process computes, numbered as on the whole board.
@@ -127,7 +135,12 @@ impl Band {
     /// board.
     pub fn fill(&mut self, soup: &Soup) {
         let own = self.local_rows();
-        soup.fill_rows(self.engine.host_board_mut(), own, self.rows.start, &self.settings.workers);
+        let board = self.engine.host_board_mut();
+        let words = own.start * board.stride()..own.end * board.stride();
+        for plane in board.higher_planes_mut() {
+            plane.words_mut()[words.clone()].fill(0);
+        }
+        soup.fill_rows(board, own, self.rows.start, &self.settings.workers);
     }
 
     /// Makes the cell at (`x` + i, `y`) alive for each bit i that is set in `bits`, as
@@ -147,6 +160,9 @@ impl Band {
     /// upper edge and then at the lower edge.
     pub fn borders(&mut self) -> [Border<'_>; 2] {
         let board = self.engine.host_board_mut();
+        if let Some(packed) = &mut self.packed {
+            return packed.pack(board, self.halos);
+        }
         let [above, below] = self.halos.map(|rows| rows * board.stride());
         let (upper, rest) = board.words_mut().split_at_mut(above);
         let (own, lower) = rest.split_at_mut(rest.len() - below);
@@ -168,6 +184,9 @@ impl Band {
         observer: &dyn Observer,
     ) -> Result<()> {
         self.check_halo_depth(generations)?;
+        if let Some(packed) = &mut self.packed {
+            packed.unpack(self.engine.host_board_mut(), self.halos);
+        }
         let own = self.local_rows();
         self.engine
             .advance_counting(
@@ -210,16 +229,48 @@ impl Band {
     }
 }
 
+/// The methods for cells with any number of states. A `plane` is the number of a bit plane, and a method
+/// panics if the rule does not need that one.
+#[doc(hidden)]
+impl Band {
+    /// Does what [`Band::add`] does, in one bit plane.
+    #[inline]
+    pub fn add_to_plane(&mut self, plane: usize, x: usize, y: usize, bits: u64) {
+        let y = self.local_row(y);
+        self.engine.host_board_mut().plane_mut(plane).add(x, y, bits);
+    }
+
+    /// Returns row `y` of one bit plane, as packed words.
+    pub fn plane_row_words(&self, plane: usize, y: usize) -> &[u64] {
+        let board = self.engine.host_board();
+        let plane = if plane == 0 { board } else { &board.higher_planes()[plane - 1] };
+        plane.row_words(self.local_row(y))
+    }
+
+    /// Returns row `y` of each bit plane in turn, as packed words.
+    pub fn row_of_each_plane(&self, y: usize) -> impl Iterator<Item = &[u64]> {
+        let y = self.local_row(y);
+        self.engine.host_board().planes().map(move |plane| plane.row_words(y))
+    }
+
+    /// Returns the number of cells in each state from 1 on, up to the highest that any cell has, in this
+    /// process's own rows.
+    pub fn cells_by_state(&self) -> Vec<u128> {
+        self.engine.host_board().cells_by_state_in(self.local_rows())
+    }
+}
+
 /// The methods for rows that may be on a GPU. If they are, the methods above see only their copy in
 /// CPU memory, which [`Band::fetch`] brings up to date.
 #[doc(hidden)]
 impl Band {
     /// Moves this process's rows to the engine that `start` makes. If `overlaps` is true, and the
     /// process has at least twice as many rows as it copies from a neighbour, it will compute while
-    /// those copies are exchanged.
+    /// those copies are exchanged. That needs a rule with two states.
     pub fn moved_to(self, start: StartRowEngine, overlaps: bool) -> Result<Self> {
         let board = self.engine.try_into_board()?;
         let depth = self.halos[0].max(self.halos[1]);
+        let overlaps = overlaps && self.packed.is_none();
         let ends = if overlaps && depth > 0 && self.rows.len() >= 2 * depth {
             Some(BandEnds::new(board.width(), self.halos, start, &self.settings)?)
         } else {
