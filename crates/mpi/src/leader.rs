@@ -169,15 +169,6 @@ pub struct ClusterBoard<'l, 'a> {
     is_restarted: bool,
 }
 
-impl ClusterBoard<'_, '_> {
-    /// Returns the number of cells in each of the rule's states, from state 1 on.
-    fn count_cells_by_state(&mut self) -> Result<Vec<u128>> {
-        // A population is quicker to count, and leaves the rows on a GPU.
-        let order = if self.states == 2 { Order::Population } else { Order::CellsByState };
-        self.leader.order(order, &())
-    }
-}
-
 impl Drop for ClusterBoard<'_, '_> {
     fn drop(&mut self) {
         if self.is_restarted {
@@ -264,9 +255,15 @@ impl Simulation for ClusterBoard<'_, '_> {
         Ok(self.leader.total(Order::Population)?.unwrap_or(0))
     }
 
+    fn cells_by_state(&mut self) -> Result<Vec<u128>> {
+        // A population is quicker to count, and leaves the rows on a GPU.
+        let order = if self.states == 2 { Order::Population } else { Order::CellsByState };
+        self.leader.order(order, &())
+    }
+
     fn ending(&mut self) -> Result<Ending> {
         let (cells_by_state, digest, rank) =
-            (self.count_cells_by_state()?, self.digest()?, self.leader.0.borrow());
+            (self.cells_by_state()?, self.digest()?, self.leader.0.borrow());
         let device = rank.part.as_ref().and_then(|part| part.band.as_ref()?.device().cloned());
         let engine =
             if device.is_some() { swarlife_engines::gpu() } else { swarlife_engines::dense() };

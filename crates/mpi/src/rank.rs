@@ -110,7 +110,10 @@ impl<'a> Rank<'a> {
                     if let Some(soup) = origin.soup()? {
                         band.fill(&soup);
                     }
-                    origin.read_rows(partition.size, rows, |x, y, bits| band.add(x, y, bits))?;
+                    let planes = planes_for(metadata.any_rule().states());
+                    origin.read_plane_rows(partition.size, planes, rows, |plane, x, y, bits| {
+                        band.add_to_plane(plane, x, y, bits)
+                    })?;
                     Ok(partition.place(band)?)
                 };
                 let restarted =

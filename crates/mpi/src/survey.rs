@@ -8,12 +8,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::path::Path;
-use swarlife_core::{AnyRule, Board, Soup, StateRule, Topology};
-use swarlife_formats::{Bounds, Metadata, Outline};
-use swarlife_runner::args::{UsageError, WorldArguments};
+use swarlife_core::{AnyRule, Board, Soup, Topology};
+use swarlife_formats::{Bounds, Metadata, Outline, WorldRule};
+use swarlife_runner::args::{GivenRule, UsageError, WorldArguments, rule_file};
 use swarlife_runner::input::Source;
 use swarlife_universe::printing::name_of;
-use swarlife_universe::rule_search::complete_read_options;
 
 /// The origin of the cells: a soup, or a file with its name, format, size and metadata.
 pub enum CellSource {
@@ -24,25 +23,43 @@ pub enum CellSource {
 /// The source of a world's cells, with its bounds and its metadata.
 pub type Survey = (CellSource, Bounds, Metadata);
 
-/// A rule in a form that can be sent to another process.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct RuleText {
-    name: String,
+/// The rule and the board that one MPI process has found, in a form that can be sent to another.
+#[derive(Serialize, Deserialize)]
+struct FoundWorld {
+    rule_name: String,
     /// The text of the rule file, if the name does not describe the rule in full.
-    file: Option<String>,
+    rule_file: Option<String>,
+    /// The board, spelled as a rule's suffix.
+    bounds: String,
+    /// The suffix of `--rule`, if it has one.
+    given_bounds: Option<String>,
 }
 
-impl RuleText {
-    fn of(rule: &AnyRule) -> Self {
-        let file = rule.as_many_states().and_then(StateRule::rule_file);
-        Self { name: rule.to_string(), file: file.map(str::to_owned) }
+impl FoundWorld {
+    fn new(world: &WorldArguments, (_, bounds, metadata): &Survey) -> Self {
+        let rule = metadata.any_rule();
+        let given = world.given_rule().ok().flatten();
+        Self {
+            rule_name: rule.to_string(),
+            rule_file: rule_file(&rule).map(str::to_owned),
+            bounds: bounds.to_string(),
+            given_bounds: given.and_then(|rule| rule.bounds).map(|bounds| bounds.to_string()),
+        }
     }
 
-    fn parse(&self) -> swarlife_core::Result<AnyRule> {
-        match &self.file {
-            Some(text) => AnyRule::from_rule_file(text, &self.name),
-            None => self.name.parse(),
-        }
+    fn has_same_rule(&self, other: &Self) -> bool {
+        self.rule_name == other.rule_name && self.rule_file == other.rule_file
+    }
+
+    /// Returns the rule, with the suffix of `--rule`.
+    fn rule(&self) -> Result<WorldRule> {
+        let mut world = WorldRule::default();
+        world.rule = match &self.rule_file {
+            Some(text) => AnyRule::from_rule_file(text, &self.rule_name)?,
+            None => self.rule_name.parse()?,
+        };
+        world.bounds = self.given_bounds.as_deref().map(str::parse).transpose()?;
+        Ok(world)
     }
 }
 
@@ -50,37 +67,27 @@ impl RuleText {
 /// process must call this, and all fail if one does.
 pub fn survey(cluster: &Cluster, world: &WorldArguments) -> Result<Survey> {
     let own = survey_alone(world);
-    let found = own
-        .as_ref()
-        .ok()
-        .map(|(_, bounds, metadata)| (RuleText::of(&metadata.any_rule()), bounds.to_string()));
+    let found = own.as_ref().ok().map(|survey| FoundWorld::new(world, survey));
     let leaders = cluster.broadcast(LEADER, cluster.is_leader().then_some(&found));
     cluster.agree(match leaders {
-        Some((rule, bounds)) if found.is_none_or(|(own_rule, _)| own_rule != rule) => {
-            survey_under(&rule, &bounds, world.clone())
+        Some(leaders) if !found.is_some_and(|found| found.has_same_rule(&leaders)) => {
+            survey_under(&leaders, world.clone())
         }
         _ => own,
     })
 }
 
-/// Surveys `world` under the leader's `rule`, for a process that found no rule or another one.
-/// `leaders_bounds` is the board that the leader found, spelled as a rule's suffix.
-fn survey_under(
-    rule: &RuleText,
-    leaders_bounds: &str,
-    mut world: WorldArguments,
-) -> Result<Survey> {
+/// Surveys `world` under the rule that the leader has found, for a process that has found no rule or
+/// another one.
+fn survey_under(leaders: &FoundWorld, mut world: WorldArguments) -> Result<Survey> {
     // A rule and a size together override the suffix of a file's own rule, but a size alone does not.
     let may_ignore_the_size = world.rule.is_none() && world.size.is_some();
-    world.rule.get_or_insert_default().rule = rule.parse()?;
-    if may_ignore_the_size {
-        let mut without_size = world.clone();
-        without_size.size = None;
-        if let Ok(survey) = survey_alone(&without_size)
-            && survey.1.to_string() == leaders_bounds
-        {
-            return Ok(survey);
-        }
+    world.rule = Some(GivenRule::already_found(leaders.rule()?));
+    if may_ignore_the_size
+        && let Ok(survey) = survey_alone(&WorldArguments { size: None, ..world.clone() })
+        && survey.1.to_string() == leaders.bounds
+    {
+        return Ok(survey);
     }
     survey_alone(&world)
 }
@@ -98,7 +105,6 @@ fn survey_alone(world: &WorldArguments) -> Result<Survey> {
             ))?;
             let name = name_of(path);
             let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-            let options = complete_read_options(options, Some(path));
             let outline = Outline::read(&file, &options).context(name.clone())?;
             let (bounds, metadata) = (outline.bounds, outline.metadata.clone());
             (CellSource::File(file, name, outline.into()), bounds, metadata)

@@ -31,7 +31,12 @@ fn files_statistics_and_cycles_keep_every_state() {
     alone(&folder, "run --soup --rule 345/2/6:T131,77 -n 9 -o @in.swl");
     let cases = [
         (2, "@in.swl -n 40 --every 7", "--halo 5", "swl"),
-        (3, "@in.swl -n 9 --every 3 --columns births,deaths --crop 60,-3,70x50", "--halo 2", "npy"),
+        (
+            3,
+            "@in.swl -n 9 --every 3 --columns births,deaths,states --crop 60,-3,70x50",
+            "--halo 2",
+            "npy",
+        ),
         (3, "--soup --size 70x31 --rule 12345/45678/200 -n 150", "--halo 4", "rle"),
         (3, "@marks.rle -n 30", "--halo 3", "swl"),
         (3, "@ring.rle --until-cycle", "--halo 1", "rle"),
@@ -44,7 +49,7 @@ fn files_statistics_and_cycles_keep_every_state() {
         assert_same(&folder, "a.csv", "b.csv");
         assert_same(&folder, &format!("a.{extension}"), &format!("b.{extension}"));
         if arguments.contains("--until-cycle") {
-            assert_eq!(summary["period"], 10);
+            assert_eq!([&summary["period"], &summary["transient"]], [10, 0]);
         }
     }
 
@@ -64,14 +69,15 @@ fn only_the_leader_needs_the_rule_file() {
         std::fs::create_dir(folder.path(name)).unwrap();
         std::fs::write(folder.path(name).join("Chase.rule"), text).unwrap();
     }
-    for (suffix, size) in [(":T20,9", ""), (":T20,9", " --size 20x9"), ("", " --size 21x10")] {
+    let cases = [(":T20,9", " --size 20x9"), ("", " --size 21x10"), ("", " --rule Chase:T22,11")];
+    for (suffix, options) in cases {
         for name in ["in.rle", "rules0/in.rle"] {
             let pattern = format!("x = 5, y = 4, rule = Chase{suffix}\n{CELLS}");
             std::fs::write(folder.path(name), pattern).unwrap();
         }
-        alone(&folder, &format!("run @rules0/in.rle{size} -n 12 -o @a.swl"));
+        alone(&folder, &format!("run @rules0/in.rle{options} -n 12 -o @a.swl"));
         let launch = launch(3, SHARED_MEMORY);
-        folder.run(&format!("{launch} sh rank run in.rle{size} -n 12 -o b.swl")).ok();
+        folder.run(&format!("{launch} sh rank run in.rle{options} -n 12 -o b.swl")).ok();
         assert_same(&folder, "a.swl", "b.swl");
     }
 }

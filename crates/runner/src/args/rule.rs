@@ -57,6 +57,11 @@ impl From<String> for GivenRule {
 }
 
 impl GivenRule {
+    /// Returns the value that stands for `rule`, which has been found elsewhere and is not looked up.
+    pub fn already_found(rule: WorldRule) -> Self {
+        Self { text: rule.to_string(), found: Ok(rule).into() }
+    }
+
     /// Returns the text that the user gave.
     pub fn text(&self) -> &str {
         &self.text
