@@ -241,8 +241,9 @@ fn bgolly_takes_part_on_boards_and_on_the_plane() {
 fn another_program_is_graded_under_a_rule_file() {
     let folder = Folder::new().with("Table1.rule", include_bytes!("data/states/Table1.rule"));
     let peer = "mine='$0' run {mc} -n {generations} --to npy";
-    let lines = folder.shell(&format!("\"$0\" verify --rule Table1.rule --peer \"{peer}\"")).ok();
-    assert!(lines.contains("ok: 44 cases"), "{lines}");
+    let lines =
+        folder.shell(&format!("\"$0\" verify {WORLD} --rule Table1.rule --peer \"{peer}\"")).ok();
+    assert!(lines.contains("ok: 1 case"), "{lines}");
 }
 
 #[test]
