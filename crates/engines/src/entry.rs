@@ -107,8 +107,8 @@ impl Entry {
     /// Checks that the engine runs the infinite plane with the rule of `settings`. This is to
     /// [`Entry::start_on_plane`] what [`Entry::supports`] is to [`Entry::start`].
     pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
-        self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.supports_the_family(settings)?;
+        self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
         let rule = settings.any_rule();
         let is_emulated = rule.without_b0().is_some_and(|it| self.families.contains(&it.family()));

@@ -14,6 +14,7 @@ const ISOTROPIC: &str = "isotropic non-totalistic";
 /// The name, in error messages, of the rules that put `o`, `m` and `p` after counts of six
 /// neighbours.
 const HEXAGONAL_ISOTROPIC: &str = "hexagonal isotropic";
+const LARGER_THAN_LIFE: &str = "Larger than Life";
 
 /// The names, or their first words, of well-known automata with more than two states, such as those
 /// that come with Golly.
@@ -52,14 +53,12 @@ impl FromStr for Rule {
         parse(&spelled).map_err(|reason| {
             let is_name = !starts_like_counts(&spelled) && spelled.contains(char::is_alphabetic);
             let reason = match guess_family(&spelled) {
-                Some(family @ (ISOTROPIC | "MAP")) => format!(
-                    "{family} rules are not supported here, only rules that count neighbours, such as B3/S23"
-                ),
+                Some(LARGER_THAN_LIFE) => format!("{LARGER_THAN_LIFE} rules are not supported"),
                 Some(HEXAGONAL_ISOTROPIC) => {
                     format!("{HEXAGONAL_ISOTROPIC} rules are not supported, unless written as a MAP")
                 }
                 Some(family) => format!(
-                    "{family} rules are not supported, only rules of two states such as B3/S23 or B2-a/S12"
+                    "{family} rules are not supported here, only two-state rules that count neighbours, such as B3/S23"
                 ),
                 None if is_name => format!("this rule name is not known; {EXPECTED}"),
                 None => reason,
@@ -153,7 +152,7 @@ fn guess_family(text: &str) -> Option<&'static str> {
         && (text.starts_with('r') && has_number_after('r')
             || text.matches(',').count() == 4 && made_of(","))
     {
-        "Larger than Life"
+        LARGER_THAN_LIFE
     } else if (is_counts || matches!(text.as_bytes(), [b'g', b'0'..=b'9', ..]))
         && made_of("bsgc/vh-cekainyqjrtwz")
         && (text.matches('/').count() == 2 || has_number_after('g'))
