@@ -37,7 +37,6 @@ const AUTO: Entry = Entry {
     runs_b0: true,
     runs_tubes: true,
     gpu: GpuUse::IfItPays,
-    ..BASE
 };
 
 const NAIVE: Entry = Entry {

@@ -149,13 +149,13 @@ impl HashLife {
     /// blocks of 64x64 cells or do not fit in memory.
     pub fn to_pattern(&mut self, most_blocks: usize) -> Option<Pattern> {
         if let LeafStepper::States(_) = self.stepper {
-            let tree = self.to_tree().ok().filter(|it| it.expanded_blocks() <= most_blocks as u64);
+            let tree = self.export_tree().ok().filter(|it| it.expanded_blocks() <= most_blocks as u64);
             return tree?.to_pattern().ok();
         }
         export_pattern(self.store.nodes(), self.root, self.level, most_blocks)
     }
 
-    fn to_tree(&mut self) -> Result<Quadtree> {
+    fn export_tree(&mut self) -> Result<Quadtree> {
         match self.stepper {
             LeafStepper::Bits(_) => export(self.store.nodes(), self.root, self.level),
             LeafStepper::States(_) => {
@@ -315,7 +315,7 @@ impl PlaneEngine for HashLife {
     }
 
     fn cells(&mut self) -> Result<Plane> {
-        self.to_tree().map(Plane::Tree)
+        self.export_tree().map(Plane::Tree)
     }
 
     fn isa(&self) -> Isa {

@@ -78,9 +78,9 @@ fn states_after(rule: &StateRule, leaves: [LeafStates; 4], generations: u32) -> 
     // Each generation needs one cell less on every side.
     for margin in 3 - generations as usize..=2 {
         let old = rows;
-        for y in margin..8 - margin {
+        for (y, row) in (margin..).zip(&mut rows[margin..8 - margin]) {
             let around = [y - 1, y, y + 1].map(|y| &old[y][margin - 1..]);
-            rule.step_row(around, &mut rows[y][margin..8 - margin]);
+            rule.step_row(around, &mut row[margin..8 - margin]);
         }
     }
     std::array::from_fn(|y| std::array::from_fn(|x| rows[y + 2][x + 2]))

@@ -12,5 +12,6 @@
 mod axis;
 pub mod chart;
 pub mod raster;
+mod shades;
 pub mod states;
 pub mod trend;

@@ -4,7 +4,7 @@
 //! mixed with that of state 0 by the shade that it would have in a two-state picture. [`ColourSums`]
 //! collects those means. Either way the result is an [`IndexedColours`], which suits both PNG and GIF.
 
-use crate::raster::{SHADES, shade, span};
+use crate::shades::{SHADES, shade, span};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use swarlife_core::{
     BitPlanes, Board, MOST_PLANES, Pattern, Quadtree, Result, StateNode, StateRule, Viewport,

@@ -1,6 +1,6 @@
 //! Converts Python's keyword arguments to the library's settings, and checks that they agree.
 
-use crate::errors::{PythonError, Result, invalid};
+use crate::errors::{Result, invalid, invalid_argument};
 use crate::rules::{RuleArgument, RuleSearch};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -36,12 +36,6 @@ pub struct WorldChoices {
 /// Parses the value `text` of a keyword argument. An error is a `ValueError` that names `argument`.
 fn parse<T: FromStr<Err: Display>>(argument: &str, text: &str) -> Result<T> {
     text.parse().map_err(|error| invalid_argument(argument, error))
-}
-
-/// Returns a `ValueError` with the text of `error`, which starts with the name `argument`.
-pub fn invalid_argument(argument: &str, error: impl Display) -> PythonError {
-    let message = error.to_string();
-    invalid(if message.starts_with(argument) { message } else { format!("{argument}: {message}") })
 }
 
 /// Returns the member of `all` whose name is `text`. An error names `argument`, and lists the names

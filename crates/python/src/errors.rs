@@ -105,3 +105,9 @@ fn arguments(suggestions: &[Suggestion]) -> String {
     };
     suggestions.iter().map(argument).collect::<Vec<_>>().join(", ")
 }
+
+/// Returns a `ValueError` with the text of `error`, which starts with the name `argument`.
+pub fn invalid_argument(argument: &str, error: impl std::fmt::Display) -> PythonError {
+    let message = error.to_string();
+    invalid(if message.starts_with(argument) { message } else { format!("{argument}: {message}") })
+}

@@ -2,8 +2,7 @@
 //!
 //! A rule that came from a file cannot be found again from its name, so Python holds it as a [`Rule`].
 
-use crate::choices::invalid_argument;
-use crate::errors::Result;
+use crate::errors::{Result, invalid_argument};
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
 use swarlife::formats::find_rule;

@@ -116,7 +116,8 @@ impl ElementType {
             return Ok(live);
         }
         let trouble = if wrong == 0 { "the file is cut off at" } else { "expected 0 or 1 in" };
-        Err(scanner.position().error(format!("{trouble} element {:?}", index_of(good))))
+        let hint = if wrong == 0 { "" } else { "; higher states need a rule that has them" };
+        Err(scanner.position().error(format!("{trouble} element {:?}{hint}", index_of(good))))
     }
 }
 

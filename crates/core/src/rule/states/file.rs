@@ -1,6 +1,7 @@
 //! Reads Golly's `.rule` files: their sections, and the `@TREE`, `@COLORS` and `@NAMES` among them. The
 //! `@TABLE` section is read by [`table`](super::table). `docs/states.md` describes the format.
 
+use super::sections::{LineError, NumberedLine, parse_state_count, section, setting};
 use super::table::RuleTable;
 use super::tree::DecisionTreeBuilder;
 use super::{Colour, DecisionTree, Definition, StateRule, Transition};
@@ -8,12 +9,6 @@ use crate::{AnyRule, Error, Result};
 
 /// The most bytes in a rule file.
 pub const MOST_RULE_FILE_BYTES: usize = 16 << 20;
-
-/// A line of a rule file without its comment and surrounding spaces, with its number counted from 1.
-pub(super) type NumberedLine<'a> = (usize, &'a str);
-
-/// The number of a line that is wrong, and the reason.
-pub(super) type LineError = (usize, String);
 
 /// The section of a rule file that defines the next states, as it was written.
 pub(crate) enum RuleSection {
@@ -27,31 +22,6 @@ pub(crate) struct ListedTree {
     pub has_corners: bool,
     /// The level and the entries of each node. The last is the root.
     pub nodes: Vec<(u8, Vec<u32>)>,
-}
-
-/// Returns the first of the sections of `text` that has one of these `headings`: its heading, and its
-/// lines that are not empty.
-fn section<'a>(
-    text: &'a str,
-    headings: &[&str],
-) -> Option<(NumberedLine<'a>, Vec<NumberedLine<'a>>)> {
-    let uncommented = |line: &'a str| line.split('#').next().unwrap_or(line).trim();
-    let mut lines = (1..).zip(text.lines().map(uncommented));
-    let heading = lines.find(|(_, line)| headings.contains(line))?;
-    let body = lines.take_while(|(_, line)| !line.starts_with('@'));
-    Some((heading, body.filter(|(_, line)| !line.is_empty()).collect()))
-}
-
-/// Returns the value of `line` if it sets `key`, as in `n_states:4` or `num_states=4`.
-pub(super) fn setting<'a>(line: &'a str, key: &str) -> Option<&'a str> {
-    let (name, value) = line.split_once([':', '='])?;
-    name.trim().eq_ignore_ascii_case(key).then(|| value.trim())
-}
-
-/// Parses the number of states that a table or a tree declares. The error is the reason for refusal.
-pub(super) fn parse_state_count(text: &str) -> Result<usize, String> {
-    let count = text.parse().ok().filter(|count| (2..=256).contains(count));
-    count.ok_or_else(|| format!("expected a number of states from 2 to 256, found {text:?}"))
 }
 
 impl RuleSection {

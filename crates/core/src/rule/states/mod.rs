@@ -11,6 +11,7 @@ pub(crate) mod counting;
 pub(crate) mod file;
 mod marked;
 mod matcher;
+mod sections;
 mod spelling;
 mod table;
 mod tree;

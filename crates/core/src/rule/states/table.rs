@@ -1,7 +1,7 @@
 //! Reads the `@TABLE` section of a rule file, and expands its variables and symmetries into a plain list
 //! of lines. [`matcher`](super::matcher) then turns that list into something quick to run.
 
-use super::file::{LineError, NumberedLine, parse_state_count, setting};
+use super::sections::{LineError, NumberedLine, parse_state_count, setting};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
