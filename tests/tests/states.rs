@@ -312,3 +312,19 @@ fn b0_on_the_plane_shows_the_cells_that_differ_from_empty_space() {
         }
     }
 }
+
+#[test]
+fn auto_jumps_through_the_cycle_of_a_quiet_board() {
+    let settings = Settings::default().with_any_rule("WireWorld".parse().unwrap());
+    let after = |entry: Entry, generations: u64| {
+        // An electron goes round a loop of six cells.
+        let mut board = Board::new(300, 300).unwrap();
+        for (x, y, state) in [(1, 0, 2), (2, 0, 1), (0, 1, 3), (3, 1, 3), (1, 2, 3), (2, 2, 3)] {
+            board.set_state(x + 9, y + 9, state).unwrap();
+        }
+        let mut engine = entry.start(board, &settings).unwrap();
+        engine.advance(generations).unwrap();
+        engine.into_board()
+    };
+    assert!(after(auto(), 1 << 50) == after(naive(), (1 << 50) % 6));
+}

@@ -149,7 +149,8 @@ impl HashLife {
     /// blocks of 64x64 cells or do not fit in memory.
     pub fn to_pattern(&mut self, most_blocks: usize) -> Option<Pattern> {
         if let LeafStepper::States(_) = self.stepper {
-            let tree = self.export_tree().ok().filter(|it| it.expanded_blocks() <= most_blocks as u64);
+            let tree =
+                self.export_tree().ok().filter(|it| it.expanded_blocks() <= most_blocks as u64);
             return tree?.to_pattern().ok();
         }
         export_pattern(self.store.nodes(), self.root, self.level, most_blocks)

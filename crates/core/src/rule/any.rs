@@ -187,10 +187,7 @@ impl fmt::Display for AnyRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OuterTotalistic(rule) => rule.fmt(f),
-            Self::Map(rule) => match wolfram::number_of(rule) {
-                Some(number) => write!(f, "W{number}"),
-                None => rule.fmt(f),
-            },
+            Self::Map(rule) => rule.fmt(f),
             Self::ManyStates(rule) => rule.fmt(f),
         }
     }

@@ -27,10 +27,18 @@ pub(super) fn parse(text: &str) -> Option<Result<MapRule, Error>> {
     Some(Err(Error::Rule { text: text.to_owned(), reason: reason.to_owned() }))
 }
 
-/// Returns the number of the even elementary rule that `rule` draws, if there is one.
-pub(super) fn number_of(rule: &MapRule) -> Option<u8> {
-    let blocks = [0, 4, 2, 6, 1, 5, 3, 7];
-    let number =
-        blocks.iter().rfold(0, |number, &block| number << 1 | u8::from(rule.outcome(block)));
-    (number % 2 == 0 && rule_of(number) == *rule).then_some(number)
+#[cfg(test)]
+mod tests {
+    use crate::{AnyRule, Board, Engine, Naive, Settings};
+
+    #[test]
+    fn rule_30_draws_its_rows() {
+        let settings = Settings::default().with_any_rule("w30".parse::<AnyRule>().unwrap());
+        let mut board = Board::new(7, 4).unwrap();
+        board.set(3, 0, true);
+        let mut engine = Naive::new(board, &settings).unwrap();
+        engine.advance(3).unwrap();
+        let drawing = format!("{:?}", engine.board());
+        assert_eq!(drawing, "Board 7x4\n...*...\n..***..\n.**..*.\n**.****");
+    }
 }

@@ -100,6 +100,7 @@ pub(crate) struct AutoBoard {
     padded_cells: f64,
     /// Roughly how many times longer the dense engine may take for a cell than under a two-state rule.
     slowness: f64,
+    has_many_states: bool,
     /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
     /// run out of memory.
     may_go_sparse: bool,
@@ -119,6 +120,7 @@ impl AutoBoard {
     pub fn new(board: Board, settings: &Settings) -> Result<Self> {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
+            has_many_states: settings.any_rule().states() > 2,
             slowness: if settings.any_rule().states() > 2 { 100.0 } else { 1.0 },
             padded_cells: board.width().next_multiple_of(64) as f64 * board.height() as f64,
             state: Some(OnBoard::dense(board, settings)?),
@@ -147,7 +149,8 @@ impl AutoBoard {
     fn is_board_cheap_to_read(&self) -> bool {
         match self.state().choice() {
             Choice::Classic | Choice::Dense => true,
-            Choice::Sparse => false,
+            // With two states the sparse engine finds cycles itself, and is never read.
+            Choice::Sparse => self.has_many_states && self.left_in_stretch == 0,
             Choice::Gpu => self.stretch == FULL_GPU_STRETCH && self.left_in_stretch == 0,
         }
     }
@@ -271,6 +274,10 @@ impl AutoBoard {
                 .clamp(256.0, 3840.0) as u64)
                 .next_multiple_of(256),
             (Choice::Sparse, false) => 8 * SPARSE_STEP,
+            // The board is read after each of these stretches, to be compared for a cycle.
+            (Choice::Sparse, true) if self.has_many_states => {
+                240 * (1 + self.cells as u64 / 200_000)
+            }
             // The sparse engine tracks its activity as it runs, so frequent comparisons cost
             // nothing.
             (Choice::Sparse, true) => 40 * SPARSE_STEP,
@@ -292,6 +299,7 @@ impl AutoBoard {
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
         let generations = match self.state() {
+            _ if self.has_many_states => self.left_in_stretch,
             OnBoard::Sparse(sparse) if sparse.activity().awake < 0.02 && done > LONG_RUN => left,
             OnBoard::Sparse(_) => self.left_in_stretch.max(done / 4 / SPARSE_STEP * SPARSE_STEP),
             _ => self.left_in_stretch,

@@ -23,6 +23,9 @@ pub(crate) struct NetpbmHeader {
     white: Option<usize>,
 }
 
+/// The comment that marks a greymap whose pixels are states.
+const STATES_COMMENT: &str = "Each pixel is the state of a cell.";
+
 /// Reads a whole Netpbm file as a grid: a greymap if `format` is `Pgm`, and otherwise a bitmap.
 pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedGrid<'a>> {
     reader.scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
@@ -41,6 +44,10 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
             grid.fill_row_with_states(y, state_at)?;
         }
         return check_end(reader, size).map(|()| grid);
+    }
+    if reader.comments.kept.iter().any(|comment| comment.text().trim() == STATES_COMMENT) {
+        let warning = "the pixels are states, and all but state 0 are read as alive; give their rule to keep them";
+        reader.warnings.push(warning.to_owned());
     }
     // Counting every row of a bitmap would take nearly as long as reading it.
     let counting_step = if white.is_some() { 1 } else { height.div_ceil(COUNTED_ROWS) };
@@ -309,7 +316,8 @@ pub(crate) fn write_row(out: &mut dyn Write, width: usize, row: &[u64]) -> io::R
 /// Writes `board` as a binary greymap (P5), with live cells white. With more than two `states`, each
 /// pixel's value is its cell's state.
 pub(crate) fn write_grey(out: &mut dyn Write, board: Rows<'_>, states: usize) -> io::Result<()> {
-    write!(out, "P5\n{} {}\n255\n", board.width(), board.height())?;
+    let comment = if states > 2 { format!("# {STATES_COMMENT}\n") } else { String::new() };
+    write!(out, "P5\n{comment}{} {}\n255\n", board.width(), board.height())?;
     if states > 2 {
         return board.write_states(out);
     }

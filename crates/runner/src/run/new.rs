@@ -107,7 +107,7 @@ fn origin(world: &WorldArguments, simulation: &mut impl Simulation) -> Option<Or
 
 /// Tells the user if a macrocell file, which has only the name of `rule`, will need a rule file.
 fn note_lost_rule_file(rule: &AnyRule, arguments: &RunArguments) {
-    if rule_file(rule).is_some() && rule.to_string().parse::<AnyRule>().is_err() {
+    if rule_file(rule).is_some() && rule.to_string().parse().ok().as_ref() != Some(rule) {
         let note = format!(
             "mc holds only the name of the rule {rule}, so keep its rule file; rle and swl hold all of it"
         );

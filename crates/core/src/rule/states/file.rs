@@ -154,10 +154,16 @@ impl AnyRule {
             RuleSection::Table(table) => (table.states, table.compile()),
             RuleSection::Tree(tree) => (tree.states, Transition::Tree(tree.compile())),
         };
+        // In a pattern's header, such a name would be read as a suffix or as another rule.
+        let mut safe_name = name.replace([':', ','], "_");
+        if super::spelling::is_a_spelling(&safe_name) {
+            safe_name.push_str("-file");
+        }
+        let start = name.as_ptr().addr() - text.as_ptr().addr();
         let definition = Definition {
             colours: parse_colours(text, states),
-            file: Some(text.to_owned()),
-            ..Definition::new(name.to_owned(), states, transition)
+            file: Some([&text[..start], &safe_name, &text[start + name.len()..]].concat()),
+            ..Definition::new(safe_name.clone(), states, transition)
         };
         let rule = StateRule(definition.into());
         if states > 2 {
@@ -223,6 +229,23 @@ mod tests {
                 "{}",
                 refusal(&text)
             );
+        }
+    }
+
+    #[test]
+    fn a_name_that_a_header_would_misread_is_changed() {
+        let names = [
+            ("a:b,c", "a_b_c"),
+            ("LifeHistory", "LifeHistory-file"),
+            ("23/3", "23/3-file"),
+            ("WireWorld", "WireWorld"),
+        ];
+        for (given, expected) in names {
+            let rule =
+                AnyRule::from_rule_file(&HEAD.replace("E T", &format!("E {given}")), "").unwrap();
+            let text = rule.as_many_states().unwrap().rule_file().unwrap();
+            assert_eq!(rule.to_string(), expected);
+            assert_eq!(AnyRule::from_rule_file(text, "").unwrap(), rule);
         }
     }
 

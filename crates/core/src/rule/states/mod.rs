@@ -145,15 +145,26 @@ impl StateRule {
     /// in the other two `rows`.
     #[doc(hidden)]
     pub fn step_row(&self, rows: [&[u8]; 3], next: &mut [u8]) {
-        let [a, b, c] = rows.map(|row| &row[..next.len() + 2]);
-        let block = |x: usize| {
-            [a[x], a[x + 1], a[x + 2], b[x], b[x + 1], b[x + 2], c[x], c[x + 1], c[x + 2]]
-        };
-        // A tree is the commonest transition here, and gets a loop without the choice in it.
-        if let Transition::Tree(tree) = &self.0.transition {
-            return (0..next.len()).for_each(|x| next[x] = tree.next_state(block(x)));
+        if let Transition::Tree(tree) = &self.0.transition
+            && next.len() >= 16
+        {
+            return tree.step_row(rows, next);
         }
-        (0..next.len()).for_each(|x| next[x] = self.next_state(block(x)));
+        let [a, b, c] = rows;
+        let (a, b, c) = (&a[..next.len() + 2], &b[..next.len() + 2], &c[..next.len() + 2]);
+        for (x, next) in next.iter_mut().enumerate() {
+            *next = self.next_state([
+                a[x],
+                a[x + 1],
+                a[x + 2],
+                b[x],
+                b[x + 1],
+                b[x + 2],
+                c[x],
+                c[x + 1],
+                c[x + 2],
+            ]);
+        }
     }
 
     pub(crate) fn transition(&self) -> &Transition {

@@ -2,6 +2,7 @@
 //! states for Generations, or one of the words History, Super and Investigator.
 
 use super::{Definition, Marking, Transition, built_in};
+use crate::rule::names;
 use crate::rule::truth::{Truth, truth_of};
 use crate::{AnyRule, Error, Neighbourhood, Result, Rule};
 
@@ -13,6 +14,12 @@ pub(crate) fn parse(text: &str) -> Option<Result<AnyRule>> {
     }
     let rule = parse_marked(text).or_else(|| parse_generations(text))?;
     Some(rule.map_err(|reason| Error::Rule { text: text.to_owned(), reason }))
+}
+
+/// Returns whether `text` spells out a rule, as `B3/S23` and `LifeHistory` do, rather than being a name.
+pub(super) fn is_a_spelling(text: &str) -> bool {
+    names::look_up(text).is_none() && AnyRule::parse_two_states(text).is_ok()
+        || parse_marked(text).or_else(|| parse_generations(text)).is_some_and(|rule| rule.is_ok())
 }
 
 /// The two-state rule with which a name starts.
@@ -136,7 +143,6 @@ mod tests {
             ("b3/s23history", "LifeHistory"),
             ("HighLifeSuper", "B36/S23Super"),
             ("B2/S34Hinvestigator", "B2/S34HInvestigator"),
-            ("w110", "W110"),
             ("BriansBrain", "/2/3"),
             ("wire world", "WireWorld"),
         ];

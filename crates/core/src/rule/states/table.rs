@@ -134,12 +134,11 @@ impl<'a> TableReader<'a> {
     fn define(&mut self, definition: &'a str) -> Result<(), String> {
         let mut words = words(definition);
         let name = words.next().unwrap_or_default();
-        let mut values = Vec::new();
+        let (mut values, mut is_listed) = (Vec::new(), [false; 256]);
         for word in words {
             // A repeated value could only give lines that an earlier one hides.
-            let new: Vec<u8> =
-                self.values(word)?.into_iter().filter(|it| !values.contains(it)).collect();
-            values.extend(new);
+            let is_new = |&state: &u8| !std::mem::replace(&mut is_listed[usize::from(state)], true);
+            values.extend(self.values(word)?.into_iter().filter(is_new));
         }
         if values.is_empty() {
             return Err("expected a variable with at least one value, as in var a={0,1}".to_owned());

@@ -54,13 +54,48 @@ impl DecisionTree {
     /// Returns the next state of the centre of `block`, which is 3x3 cells in reading order.
     #[inline(always)]
     pub fn next_state(&self, block: [u8; 9]) -> u8 {
-        let follow =
-            |node: u32, place: usize| self.entries[node as usize + usize::from(block[place])];
-        let mut node = self.root;
-        if self.has_corners {
-            node = NINE_INPUTS[..4].iter().copied().fold(node, follow);
+        let [nw, north, ne, west, centre, east, sw, south, se] = block;
+        let node =
+            if self.has_corners { self.follow(self.root, [nw, ne, sw, se]) } else { self.root };
+        self.follow(node, [north, west, east, south, centre]) as u8
+    }
+
+    /// Returns the entry that is reached from `node` by cells in these `states`.
+    #[inline(always)]
+    fn follow<const COUNT: usize>(&self, mut node: u32, states: [u8; COUNT]) -> u32 {
+        for state in states {
+            node = self.entries[node as usize + usize::from(state)];
         }
-        FIVE_INPUTS.into_iter().fold(node, follow) as u8
+        node
+    }
+
+    /// Sets each `next[x]` to the next state of `rows[1][x + 1]`, whose neighbours above and below are
+    /// in the other two `rows`.
+    ///
+    /// Each step down the tree waits for the one before. So a run of cells goes down a few levels at a
+    /// time, which gives the processor many independent steps to overlap.
+    pub fn step_row(&self, rows: [&[u8]; 3], next: &mut [u8]) {
+        const RUN: usize = 64;
+        for (start, next) in (0..).step_by(RUN).zip(next.chunks_mut(RUN)) {
+            let count = next.len();
+            let cells = |row: usize, column: usize| &rows[row][start + column..][..count];
+            let mut nodes = [self.root; RUN];
+            let nodes = &mut nodes[..count];
+            let mut descend = |one: &[u8], other: &[u8]| {
+                for ((node, &one), &other) in nodes.iter_mut().zip(one).zip(other) {
+                    *node = self.follow(*node, [one, other]);
+                }
+            };
+            if self.has_corners {
+                descend(cells(0, 0), cells(0, 2));
+                descend(cells(2, 0), cells(2, 2));
+            }
+            descend(cells(0, 1), cells(1, 0));
+            descend(cells(1, 2), cells(2, 1));
+            for ((next, &node), &centre) in next.iter_mut().zip(&*nodes).zip(cells(1, 1)) {
+                *next = self.follow(node, [centre]) as u8;
+            }
+        }
     }
 
     /// Returns whether a neighbour in state `one` always has the same effect as one in state `other`.
