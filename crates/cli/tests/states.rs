@@ -248,10 +248,10 @@ fn an_ensemble_does_not_go_on_under_a_changed_rule_file() {
     let longer = format!("{ensemble} --rule a.rule --rule WireWorld");
     folder.run(&longer).ok();
     let rows = folder.read("a.csv");
-    assert!(rows.lines().count() == 10 && rows.contains("\n\"Age,ing\",0.5,1,4,"), "{rows}");
+    assert!(rows.lines().count() == 10 && rows.contains("\nAge_ing,0.5,1,4,"), "{rows}");
     // This change alters no population, so only the record can show it.
     let folder = folder.with("a.rule", rule.replace("3,a,b,2", "3,a,b,1"));
-    folder.run(&longer).fails(1, &["rule file of Age,ing has changed"]);
+    folder.run(&longer).fails(1, &["rule file of Age_ing has changed"]);
     assert_eq!(folder.read("a.csv"), rows);
 }
 

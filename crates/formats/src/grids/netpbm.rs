@@ -34,6 +34,9 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
         NetpbmHeader::read(reader, format)?;
     let is_inverted = reader.options.white_is_live() == Some(white.is_none());
     let mut grid = reader.grid(size, None).map_err(|error| error.at(start))?;
+    // The mark is not one of the user's comments, so it must not be passed on to another file.
+    let marks = reader.comments.kept.extract_if(.., |it| it.text().trim() == STATES_COMMENT);
+    let is_marked = marks.count() > 0;
     let states = reader.options.states_of_given_rule();
     if let Some(white) = white
         && states > 2
@@ -45,7 +48,7 @@ pub(crate) fn read<'a>(reader: &mut Reader<'a>, format: Format) -> Result<SizedG
         }
         return check_end(reader, size).map(|()| grid);
     }
-    if reader.comments.kept.iter().any(|comment| comment.text().trim() == STATES_COMMENT) {
+    if is_marked {
         let warning = "the pixels are states, and all but state 0 are read as alive; give their rule to keep them";
         reader.warnings.push(warning.to_owned());
     }
