@@ -274,3 +274,24 @@ def test_b0_goes_on_from_an_odd_generation_of_the_infinite_plane():
     assert Universe(universe).advance(4).digest != expected.digest
     assert np.array_equal(swarlife.step(universe, 4), expected)
     assert pickle.loads(pickle.dumps(universe)).advance(4).digest == expected.digest
+
+
+@pytest.mark.parametrize("shape", [(41, 70), (3, 20, 23)])
+def test_larger_than_life_agrees_with_numpy(shape):
+    board = expected = np.random.default_rng(5).random(shape) < 0.4
+    for _ in range(3):
+        shifts = [(dy, dx) for dy in range(-5, 6) for dx in range(-5, 6)]
+        counts = sum(np.roll(expected, shift, (-2, -1)).astype(int) for shift in shifts)
+        expected = (counts >= 34) & (counts <= np.where(expected, 58, 45))
+    assert expected.any()
+    assert np.array_equal(swarlife.step(board, 3, rule="Bosco", topology="torus"), expected)
+
+
+def test_a_universe_under_larger_than_life_survives_pickling():
+    universe = Universe.from_text("x = 3, y = 2, rule = R2,C4,S1-5,B2-3,NN\n3A$ABC!")
+    copied = pickle.loads(pickle.dumps(universe))
+    for each in (universe, copied):
+        each.advance(5)
+    assert (copied.rule, copied.states) == ("R2,C4,S1-5,B2-3,NN", 4)
+    assert copied.to_numpy().max() == 3
+    assert np.array_equal(copied.to_numpy(), universe.to_numpy())

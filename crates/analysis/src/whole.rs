@@ -1,5 +1,5 @@
 //! Identifies a pattern by comparing all its cells with those of earlier generations, which works for
-//! any number of states.
+//! any number of states and any range.
 //!
 //! Each generation is compared with the first, and with the latest whose number is a power of two, as in
 //! Brent's method. So memory does not grow with the length of the run.
@@ -17,6 +17,8 @@ struct Phase {
     /// The bounding box.
     area: Area,
     cells: Pattern,
+    /// Whether the rule is triangular, so that a copy evolves alike only at an even distance.
+    is_triangular: bool,
 }
 
 /// Returns a copy of `pattern` that is moved right by `dx` and down by `dy`.
@@ -36,6 +38,7 @@ impl Phase {
         let (dx, dy) = (self.area.left - earlier.area.left, self.area.top - earlier.area.top);
         let is_copy = match (dx, dy) {
             _ if extent(self) != extent(earlier) => false,
+            _ if self.is_triangular && (dx ^ dy) & 1 == 1 => false,
             (0, 0) => self.cells == earlier.cells,
             _ => self.cells == moved(&earlier.cells, dx, dy)?,
         };
@@ -48,6 +51,7 @@ struct Run {
     engine: Box<dyn PlaneEngine>,
     generation: u64,
     population: u128,
+    is_triangular: bool,
 }
 
 impl Run {
@@ -63,7 +67,8 @@ impl Run {
     fn phase(&mut self) -> Result<Phase> {
         let cells = self.engine.cells()?.into_pattern()?;
         let area = cells.bounding_box().unwrap_or_default();
-        Ok(Phase { generation: self.generation, population: self.population, area, cells })
+        let &mut Self { generation, population, is_triangular, .. } = self;
+        Ok(Phase { generation, population, area, cells, is_triangular })
     }
 }
 
@@ -78,10 +83,12 @@ struct Search<'a> {
 impl Search<'_> {
     /// Starts the engine on a copy of the pattern.
     fn start(&self) -> Result<Run> {
-        let cells = Plane::Pattern(moved(self.pattern, 0, 0)?);
+        let cells = Plane::Pattern(self.pattern.try_clone()?);
         let population = cells.population();
         let engine = self.engine.start_on_plane(cells, self.settings)?;
-        Ok(Run { engine, generation: 0, population })
+        let rule = self.settings.any_rule();
+        let is_triangular = rule.as_larger_than_life().is_some_and(|rule| rule.is_triangular());
+        Ok(Run { engine, generation: 0, population, is_triangular })
     }
 
     /// Advances `run` until it repeats or dies out, and records some of its populations in `growth`.

@@ -22,7 +22,8 @@ pub mod program;
 
 pub use swarlife_core::{
     AnyRule, Area, Board, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern,
-    Quadtree, Rule, Sampler, Settings, Soup, StateRule, Topology, Tube, Viewport, Workers,
+    Quadtree, RangeRule, Rule, Sampler, Settings, Soup, StateRule, Topology, Tube, Viewport,
+    Workers,
 };
 pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;

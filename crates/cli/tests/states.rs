@@ -65,6 +65,11 @@ fn every_engine_that_takes_a_case_agrees_with_golly() {
         for engine in ["auto", "naive", "sparse", if is_bounded { "dense" } else { "hashlife" }] {
             let run = format!("run {file} --keep-marks -n {generations} --engine {engine}");
             let outcome = folder.run(&format!("{run} -o end.rle --json"));
+            let is_refused = engine == if is_bounded { "sparse" } else { "hashlife" };
+            if is_refused && file.starts_with("range") {
+                outcome.fails(1, &[engine, "Larger than Life"]);
+                continue;
+            }
             if engine == "sparse" && file.contains("klein") {
                 outcome.fails(1, &["sparse", "Klein"]);
                 continue;

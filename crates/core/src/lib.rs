@@ -57,7 +57,7 @@ pub use engines::sparse::{Activity, Sparse, SparsePlane};
 pub use engines::square::{Square, SquareStepper};
 pub use engines::{Engine, Halt, Observer, PlaneEngine, Settings};
 pub use error::{Error, Result};
-pub use rule::{AnyRule, Family, MapRule, Neighbourhood, Rule, StateRule};
+pub use rule::{AnyRule, Family, MapRule, Neighbourhood, RangeRule, Rule, StateRule};
 pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
 #[doc(hidden)]
@@ -76,6 +76,7 @@ pub use {
     engines::Relay,
     engines::RowEngine,
     engines::band::StartRowEngine,
+    engines::range::RangePlane,
     engines::sparse_states::{SparseStates, SparseStatesPlane},
     rule::states::file::MOST_RULE_FILE_BYTES,
     system::prefetch::prefetch,

@@ -15,9 +15,7 @@ pub(crate) fn in_state_two(cells: Plane) -> Result<Plane> {
     Ok(match cells {
         Plane::Tree(tree) => Plane::Tree(BitPlanes::from_planes(vec![tree.clone(), tree])),
         Plane::Pattern(pattern) => {
-            let mut copy = Pattern::default();
-            pattern.blocks().try_for_each(|((x, y), rows)| copy.add_rows(64 * x, 64 * y, rows))?;
-            Plane::Pattern(Pattern::from_planes(vec![pattern, copy]))
+            Plane::Pattern(Pattern::from_planes(vec![pattern.try_clone()?, pattern]))
         }
     })
 }

@@ -22,6 +22,8 @@ pub struct Entry {
     pub(crate) runs_b0: bool,
     /// Whether the engine runs worlds that are infinite in only one direction.
     pub(crate) runs_tubes: bool,
+    /// Whether the engine runs Larger than Life on a bounded board, if it has that family at all.
+    pub(crate) runs_long_ranges_on_boards: bool,
     pub(crate) gpu: GpuUse,
 }
 
@@ -92,11 +94,15 @@ impl Entry {
 
     /// Checks that the engine runs a bounded board with the rule and topology of `settings`. If so,
     /// [`Entry::start`] fails only for want of memory or hardware, or on a size that the topology
-    /// does not allow.
+    /// or the rule does not allow.
     pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
         let is_twisted = !matches!(settings.topology, Topology::Plane | Topology::Torus);
         self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
         self.supports_the_family(settings)?;
+        if settings.any_rule().family() == Family::LargerThanLife {
+            self.refuse_if(!self.runs_long_ranges_on_boards, Cause::LargerThanLifeOnABoard)?;
+            self.refuse_if(is_twisted, Cause::LargerThanLifeInThisWorld)?;
+        }
         self.refuse_if(
             is_twisted && !self.runs_twisted_worlds,
             Cause::Topology(settings.topology),
@@ -111,6 +117,10 @@ impl Entry {
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
         let rule = settings.any_rule();
+        if rule.family() == Family::LargerThanLife {
+            // The engines for this family emulate B0 themselves.
+            return self.refuse_if(settings.tube.is_some(), Cause::LargerThanLifeInThisWorld);
+        }
         let is_emulated = rule.without_b0().is_some_and(|it| self.families.contains(&it.family()));
         self.refuse_if(rule.has_b0() && !is_emulated, Cause::B0OnTheInfinitePlane)
     }

@@ -31,6 +31,10 @@ pub enum Cause {
     Tube,
     /// Any rule of this kind, such as every rule that is not outer-totalistic.
     Family(Family),
+    /// A Larger than Life rule on a bounded board.
+    LargerThanLifeOnABoard,
+    /// A Larger than Life rule in a tube or a twisted world, which no engine runs.
+    LargerThanLifeInThisWorld,
 }
 
 impl fmt::Display for Cause {
@@ -53,6 +57,12 @@ impl fmt::Display for Cause {
                 f.write_str("does not run a world that is infinite in only one direction")
             }
             Self::Family(family) => write!(f, "does not run {family}"),
+            Self::LargerThanLifeOnABoard => {
+                f.write_str("runs Larger than Life rules only on the infinite plane")
+            }
+            Self::LargerThanLifeInThisWorld => f.write_str(
+                "runs Larger than Life rules only on a plane, a plain torus or the infinite plane",
+            ),
             Self::B0 => f.write_str("cannot run a rule with B0, which fills empty space"),
             Self::B0OnTheInfinitePlane => {
                 f.write_str("cannot run a rule with B0 on the infinite plane, which it would fill")

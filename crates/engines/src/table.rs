@@ -4,8 +4,8 @@ use crate::auto::{AutoBoard, AutoPlane};
 use crate::entry::{Entry, GpuUse};
 use crate::sparse_board::start_sparse;
 use swarlife_core::{
-    AnyRule, Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, SparsePlane,
-    SparseStatesPlane, Swar,
+    AnyRule, Dense, Family, LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, RangePlane,
+    SparsePlane, SparseStatesPlane, Swar,
 };
 use swarlife_hashlife::HashLife;
 
@@ -19,24 +19,30 @@ const BASE: Entry = Entry {
     runs_twisted_worlds: false,
     runs_b0: false,
     runs_tubes: false,
+    runs_long_ranges_on_boards: true,
     gpu: GpuUse::Never,
 };
 
-const EVERY_FAMILY: &[Family] = &[Family::OuterTotalistic, Family::Map, Family::ManyStates];
+const EVERY_FAMILY: &[Family] =
+    &[Family::OuterTotalistic, Family::Map, Family::ManyStates, Family::LargerThanLife];
 
 const AUTO: Entry = Entry {
     name: "auto",
     description: "Whichever is fastest, as the pattern changes",
     families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(AutoBoard::new(board, settings)?))),
-    on_plane: Some(|cells, settings| match settings.tube {
-        Some(_) => SPARSE.start_on_plane(cells, settings),
-        None => Ok(Box::new(AutoPlane::new(cells, settings)?)),
+    on_plane: Some(|cells, settings| {
+        // No other fast engine runs a tube, or Larger than Life on the infinite plane.
+        if settings.tube.is_some() || settings.any_rule().family() == Family::LargerThanLife {
+            return SPARSE.start_on_plane(cells, settings);
+        }
+        Ok(Box::new(AutoPlane::new(cells, settings)?))
     }),
     runs_twisted_worlds: true,
     runs_b0: true,
     runs_tubes: true,
     gpu: GpuUse::IfItPays,
+    ..BASE
 };
 
 const NAIVE: Entry = Entry {
@@ -96,18 +102,20 @@ const SPARSE: Entry = Entry {
     on_board: Some(
         |board, settings| Ok(start_sparse(board, settings).map_err(|(_, error)| error)?),
     ),
-    on_plane: Some(|cells, settings| match settings.any_rule().states() {
-        2 => Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?)),
-        _ => Ok(Box::new(SparseStatesPlane::new(cells, settings)?)),
+    on_plane: Some(|cells, settings| match settings.any_rule().family() {
+        Family::LargerThanLife => Ok(Box::new(RangePlane::new(cells, settings)?)),
+        Family::ManyStates => Ok(Box::new(SparseStatesPlane::new(cells, settings)?)),
+        _ => Ok(Box::new(SparsePlane::new(&cells.into_pattern()?, settings)?)),
     }),
     runs_tubes: true,
+    runs_long_ranges_on_boards: false,
     ..BASE
 };
 
 const HASHLIFE: Entry = Entry {
     name: "hashlife",
     description: "Remembers squares: for regular patterns on the infinite plane",
-    families: EVERY_FAMILY,
+    families: &[Family::OuterTotalistic, Family::Map, Family::ManyStates],
     on_plane: Some(|cells, settings| Ok(Box::new(HashLife::new(&cells, settings)?))),
     ..BASE
 };
@@ -186,7 +194,16 @@ mod tests {
             Topology::Sphere,
         ];
         let mut broken = Vec::new();
-        for rule in ["B3/S23", "B03/S23", "B03/S238", "B2/S34H", "B13/S02V", "/2/3"] {
+        for rule in [
+            "B3/S23",
+            "B03/S23",
+            "B03/S238",
+            "B2/S34H",
+            "B13/S02V",
+            "/2/3",
+            "R2,C0,S1,B0",
+            "R2,C3,S1,B1",
+        ] {
             let settings = Settings::default().with_any_rule(rule.parse().unwrap());
             let starts =
                 entry.start_on_plane(Plane::Pattern(Default::default()), &settings).is_ok();

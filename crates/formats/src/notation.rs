@@ -120,7 +120,7 @@ pub(crate) fn without_history(name: &str) -> Option<&str> {
 /// Returns the two-state rule whose cells a rule such as `LifeHistory` marks, or `None` if `name` is
 /// not that of a History rule.
 pub(crate) fn two_state_base(name: &str) -> Option<AnyRule> {
-    without_history(name)?.parse().ok().filter(|rule: &AnyRule| rule.states() == 2)
+    without_history(name)?.parse().ok().filter(AnyRule::is_life_like)
 }
 
 /// Parses the name of an outer-totalistic rule, which has no suffix. A name such as `LifeHistory` is

@@ -108,7 +108,7 @@ impl ReadOptions {
         }
         if self.takes_any_world {
             let rule = two_state_base(name).map_or_else(|| name.parse(), Ok)?;
-            if rule.states() == 2 {
+            if rule.is_life_like() {
                 return Ok(rule);
             }
         }

@@ -96,6 +96,9 @@ impl ExternalProgram {
         fn hashlife_refusal(workload: &Workload) -> Option<&'static str> {
             match workload.bounds() {
                 Some(_) => Some("on a bounded board it takes single steps"),
+                None if workload.metadata.any_rule().as_larger_than_life().is_some() => {
+                    Some("it does not run Larger than Life rules")
+                }
                 None => quicklife_refusal(workload),
             }
         }
@@ -134,6 +137,11 @@ impl ExternalProgram {
     pub fn prepare(&self, workload: &Workload, settings: &Settings) -> Result<PreparedProgram> {
         let folder = tempfile::Builder::new().prefix("swarlife-").tempdir()?;
         let rule = settings.any_rule();
+        if self.is_golly && rule.as_larger_than_life().is_some() {
+            let mut program = Self::new(&format!("{GOLLY} {{rle}}"))?;
+            program.words.splice(1..1, ["-a", "Larger than Life"].map(str::to_owned));
+            return program.prepare_in(folder, workload, settings);
+        }
         let Some(rule) = rule.as_many_states() else {
             return self.prepare_in(folder, workload, settings);
         };

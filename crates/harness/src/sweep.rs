@@ -21,6 +21,8 @@ pub enum Sweep {
     Rule,
     /// The number of MPI ranks, which fills `{ranks}` in a command such as `mpirun`.
     Ranks,
+    /// The range of a Larger than Life rule that is like Bosco's.
+    Range,
 }
 
 /// The parameter that varies across a task's series, and the settings that this task overrides. A
@@ -44,6 +46,7 @@ impl Sweep {
         Self::Shape,
         Self::Rule,
         Self::Ranks,
+        Self::Range,
     ];
 
     /// Returns the name of the varied parameter on the command line.
@@ -56,13 +59,14 @@ impl Sweep {
             Self::Shape => "shape",
             Self::Rule => "rule",
             Self::Ranks => "ranks",
+            Self::Range => "range",
         }
     }
 
     /// Returns whether the values of the varied parameter are numbers, which can be plotted along
     /// an axis.
     pub(crate) fn is_numeric(self) -> bool {
-        matches!(self, Self::Size | Self::Density) || self.adds_cores()
+        matches!(self, Self::Size | Self::Density | Self::Range) || self.adds_cores()
     }
 
     /// Returns whether the varied parameter is the number of threads or MPI processes, so that

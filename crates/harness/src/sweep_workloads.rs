@@ -22,6 +22,7 @@ impl Sweep {
             }
             Self::Isa => Isa::available().map(|isa| isa.to_string()).collect(),
             Self::Rule => listed("Life,HighLife,Day&Night,Seeds,B1368/S0247"),
+            Self::Range => listed("2,5,10,20,50,100,200,500"),
             Self::Size => listed("64,256,1024,4096,16384,65536"),
             Self::Density => listed("0.01,0.02,0.05,0.1,0.2,0.5"),
             Self::Shape => {
@@ -62,6 +63,7 @@ impl Sweep {
             Self::Isa => "an instruction set of this processor",
             Self::Shape => "such as 300x200, or 300x200 torus",
             Self::Rule => "a rule with no suffix",
+            Self::Range => "from 1 to 500",
         }
     }
 
@@ -76,6 +78,7 @@ impl Sweep {
             (Self::Ranks, _) => variant.ranks = Some(count?),
             (Self::Isa, _) => variant.isa = Some(Isa::available().find(|isa| isa.name() == point)?),
             (Self::Rule, _) => workload.metadata.set_any_rule(point.parse().ok()?),
+            (Self::Range, _) => workload.metadata.set_any_rule(like_bosco(count?).parse().ok()?),
             (Self::Size, InitialCells::Soup { size, .. }) => *size = (whole(point)?, whole(point)?),
             (Self::Density, InitialCells::Soup { density, .. }) => {
                 *density = point.parse().ok().filter(|it| (0.0..=1.0).contains(it))?
@@ -99,4 +102,10 @@ impl Sweep {
         let name = format!("{} {point}", self.name());
         Some(Workload { name, sweep_point: Some(variant), ..workload })
     }
+}
+
+/// Returns Bosco's rule, with its counts scaled to the square of this `range`.
+fn like_bosco(range: usize) -> String {
+    let [least, birth, survival] = [34, 45, 58].map(|count| count * (2 * range + 1).pow(2) / 121);
+    format!("R{range},C0,M1,S{least}..{survival},B{least}..{birth},NM")
 }

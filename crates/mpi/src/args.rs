@@ -46,7 +46,7 @@ pub enum MpiCommand {
 
 #[derive(Args)]
 pub struct ClusterArguments {
-    /// Exchange K rows once in K generations; at most the thinnest band's rows [default: by the board's shape]
+    /// Exchange K rows (times the rule's range) once in K generations; at most the thinnest band's rows [default: by the board's shape]
     #[arg(long, value_name = "K", value_parser = values::positive)]
     halo: Option<NonZeroU64>,
 }

@@ -195,7 +195,7 @@ impl Simulation for ClusterBoard<'_, '_> {
         let mut left = generations;
         // There is a round even for 0 generations, because a sample may be due now.
         loop {
-            let count = left.min(self.partition.depth as u64);
+            let count = left.min(self.partition.round as u64);
             let round = Order::Round {
                 generations: count,
                 first_sample: sampler.until_next(),

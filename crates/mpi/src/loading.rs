@@ -30,7 +30,10 @@ pub fn load(cluster: &Cluster, command: &MpiCommand, mut settings: Settings) -> 
     let (supply, bounds, metadata) = survey(cluster, &command.world())?;
     settings = metadata.applied_to(settings);
     let size = (bounds.width, bounds.height);
-    let partition = Partition::new(size, cluster.size, command.halo(), command.wants_a_gpu());
+    cluster.agree(settings.check_board(size.0, size.1).map_err(Into::into))?;
+    let reach = settings.any_rule().reach();
+    let partition =
+        Partition::new(size, (cluster.size, reach), command.halo(), command.wants_a_gpu());
     if partition.is_on_gpus {
         cluster.agree(swarlife_engines::gpu().supports(&settings).map_err(Into::into))?;
         settings.device = crate::cards::choose(cluster, settings.device)?.device;
@@ -61,6 +64,9 @@ pub fn load(cluster: &Cluster, command: &MpiCommand, mut settings: Settings) -> 
             .iter()
             .map(|&rank| partition.bytes(rank, planes))
             .fold(0, u128::saturating_add);
+        // Larger than Life needs a second board.
+        let bytes = bytes
+            .saturating_mul(1 + u128::from(settings.any_rule().as_larger_than_life().is_some()));
         let ranks = counted(cluster.nearby.len(), "rank");
         Ok(ensure_memory(bytes, || format!("the share of this machine's {ranks} in the board"))?)
     })())?;

@@ -42,9 +42,10 @@ pub struct Partition {
     /// The number of MPI processes that have rows. They are the first processes, and any others are
     /// idle.
     pub bands: usize,
-    /// The number of edge rows that a process copies from each neighbour, which is also the most
-    /// generations between two exchanges.
+    /// The number of edge rows that a process copies from each neighbour.
     pub depth: usize,
+    /// The most generations between two exchanges. Each uses up as many edge rows as the rule reaches.
+    pub round: usize,
     pub is_on_gpus: bool,
 }
 
@@ -72,19 +73,19 @@ fn best_depth(width: usize, rows: usize, is_on_gpus: bool) -> usize {
 }
 
 impl Partition {
-    /// Divides a board's rows among `ranks` MPI processes. `halo` is the number of edge rows to
-    /// exchange that the user has asked for, if any.
+    /// Divides a board's rows among `ranks` MPI processes, for a rule that counts cells up to `reach` away.
+    /// `halo` is the number of generations between exchanges that the user has asked for, if any.
     pub fn new(
         (width, height): (usize, usize),
-        ranks: usize,
+        (ranks, reach): (usize, usize),
         halo: Option<u64>,
         is_on_gpus: bool,
     ) -> Self {
-        let bands = ranks.min(height).max(1);
+        let bands = ranks.min(height / reach).max(1);
         let thinnest = (height / bands).max(1);
-        let depth =
-            halo.map_or_else(|| best_depth(width, thinnest, is_on_gpus), |depth| depth as usize);
-        Self { size: (width, height), bands, depth: depth.min(thinnest), is_on_gpus }
+        let best = || best_depth(width, thinnest, is_on_gpus) / reach;
+        let round = halo.map_or_else(best, |count| count as usize).min(thinnest / reach).max(1);
+        Self { size: (width, height), bands, depth: round * reach, round, is_on_gpus }
     }
 
     /// Moves one process's rows from the CPU to the GPU in their settings, if the job runs on GPUs.
@@ -133,7 +134,7 @@ mod tests {
     #[test]
     fn every_row_has_one_owner_and_no_halo_reaches_past_a_neighbour() {
         for (height, ranks) in (1..40).flat_map(|height| (1..9).map(move |ranks| (height, ranks))) {
-            let partition = Partition::new((10, height), ranks, Some(7), false);
+            let partition = Partition::new((10, height), (ranks, 1 + height / 9), Some(7), false);
             let owners = (0..ranks).flat_map(|rank| partition.rows(rank).map(move |y| (y, rank)));
             assert!(owners.eq((0..height).map(|y| (y, partition.owner(y)))));
             assert!((0..partition.bands).all(|rank| partition.rows(rank).len() >= partition.depth));
@@ -146,7 +147,7 @@ mod tests {
             [((65_536, 65_536), 2), ((3_162_278, 3_162_278), 64), ((1 << 30, 1000), 8)]
         {
             for is_on_gpus in [false, true] {
-                let partition = Partition::new(size, ranks, None, is_on_gpus);
+                let partition = Partition::new(size, (ranks, 1), None, is_on_gpus);
                 assert!(25 * partition.depth <= partition.rows(0).len(), "{partition:?}");
             }
         }
@@ -154,7 +155,7 @@ mod tests {
 
     #[test]
     fn the_depths_for_gpus_are_those_in_the_manual() {
-        let depth = |side, ranks| Partition::new((side, side), ranks, None, true).depth;
+        let depth = |side, ranks| Partition::new((side, side), (ranks, 1), None, true).depth;
         assert_eq!([depth(65_536, 2), depth(3_162_278, 64)], [144, 48]);
     }
 }

@@ -197,8 +197,8 @@ fn find_period(
     let mut copy =
         cluster.agree_naming_any_rank(copy.map(|copy| partition.place(copy)).transpose())?;
     let period = first_period_of(multiple, |generations| {
-        for done in (0..generations).step_by(partition.depth) {
-            let count = (generations - done).min(partition.depth as u64);
+        for done in (0..generations).step_by(partition.round) {
+            let count = (generations - done).min(partition.round as u64);
             round(cluster, partition, &mut copy, count, None, &())?;
         }
         fetch(cluster, &mut copy)?;

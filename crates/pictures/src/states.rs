@@ -7,7 +7,7 @@
 use crate::shades::{SHADES, shade, span};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use swarlife_core::{
-    BitPlanes, Board, MOST_PLANES, Pattern, Quadtree, Result, StateNode, StateRule, Viewport,
+    AnyRule, BitPlanes, Board, MOST_PLANES, Pattern, Quadtree, Result, StateNode, Viewport,
     try_with_capacity,
 };
 
@@ -34,7 +34,7 @@ fn filled<T: Clone>(count: usize, value: T) -> Result<Vec<T>> {
 
 impl IndexedColours {
     /// Returns a pixel for each cell of `board`, in exactly the colour that `rule` gives its state.
-    pub fn of_cells(board: &Board, rule: &StateRule) -> Result<Self> {
+    pub fn of_cells(board: &Board, rule: &AnyRule) -> Result<Self> {
         let mut indices = filled(board.width() * board.height(), 0)?;
         for (y, row) in indices.chunks_mut(board.width()).enumerate() {
             board.read_states(y, row);
@@ -109,7 +109,7 @@ pub struct ColourSums {
 
 impl ColourSums {
     /// Starts with no cells in any pixel of `view`. Fails if memory is short.
-    pub fn new(view: Viewport, rule: &StateRule) -> Result<Self> {
+    pub fn new(view: Viewport, rule: &AnyRule) -> Result<Self> {
         let colours = std::array::from_fn(|index| {
             let [red, green, blue] = rule.colour((index as u8).saturating_add(1)).map(f32::from);
             // Only the ratios matter, and at this scale the sums of the largest tree are finite.

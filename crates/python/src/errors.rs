@@ -82,7 +82,8 @@ fn alternative(cause: Cause) -> &'static str {
         Cause::InfinitePlane | Cause::B0OnTheInfinitePlane => {
             "give it a bounded board with size=(width, height)"
         }
-        Cause::Family(Family::ManyStates) => "use engine='auto'",
+        Cause::Family(Family::ManyStates | Family::LargerThanLife) => "use engine='auto'",
+        Cause::LargerThanLifeInThisWorld => "choose one of those with topology=",
         Cause::Tube => "use engine='sparse'",
         _ => "use engine='dense'",
     }

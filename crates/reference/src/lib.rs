@@ -2,7 +2,8 @@
 //!
 //! Every swarlife engine is tested against this crate, so it shares no code with them and makes no
 //! attempt to be fast. Start at [`Grid::next`], which advances a bounded grid. [`Plane`] is the
-//! infinite plane, and [`StateRule`] has the rules with more than two states.
+//! infinite plane, [`StateRule`] has the rules with more than two states, and [`RangeRule`] is
+//! Larger than Life.
 //!
 //! ```
 //! use swarlife_reference::{Edges, Grid, Rule};
@@ -15,10 +16,12 @@
 
 mod edges;
 mod plane;
+mod range;
 mod states;
 
 pub use edges::Edges;
 pub use plane::{Extent, Plane};
+pub use range::RangeRule;
 pub use states::{StateBlock, StatePlane, StateRule};
 
 use std::collections::BTreeSet;

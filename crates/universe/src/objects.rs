@@ -21,7 +21,7 @@ impl Universe {
         Err(Error::Invalid(format!("objects are not looked for in a {}", tube.name())))
     }
 
-    /// Fails unless the rule has two states and lacks B0. `task` names what needs that, for the error.
+    /// Fails unless the rule is Life-like and lacks B0. `task` names what needs that, for the error.
     fn check_rule_has_objects(&self, task: &str) -> Result<()> {
         let rule = self.rule();
         let states = rule.states();
@@ -29,6 +29,9 @@ impl Universe {
             return Err(Error::Invalid(format!(
                 "{task} needs a rule with two states, and {rule} has {states}"
             )));
+        }
+        if !rule.is_life_like() {
+            return Err(Error::Invalid(format!("{task} does not take {}", rule.family())));
         }
         Ok(self.settings.check_no_b0(task)?)
     }
@@ -47,7 +50,7 @@ impl Universe {
     /// The search gives up after `limit` generations, or when `observer` stops it. Without a limit
     /// it goes on for 131,072 generations, unless the pattern explodes.
     ///
-    /// Under a rule with more than two states, the pattern is only seen to repeat or die out as a whole,
+    /// Under Larger than Life or with more than two states, the pattern is only seen to repeat or die out as a whole,
     /// and it gets no apgcode or census. A rule with B0 is refused.
     pub fn identify(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Identity> {
         if self.bounds().is_some_and(|bounds| bounds.topology != Topology::Plane) {
@@ -60,16 +63,16 @@ impl Universe {
         self.entry.supports_the_plane(&self.settings)?;
         self.check_no_tube()?;
         let (entry, settings) = (self.entry, self.settings.clone());
-        let identify = |pattern: &_| match settings.any_rule().states() {
-            2 => Analyst::new(entry, &settings)?.identify(pattern, limit, observer),
-            _ => identify_as_a_whole(pattern, entry, &settings, limit, observer),
+        let identify = |pattern: &_| match settings.any_rule().is_life_like() {
+            true => Analyst::new(entry, &settings)?.identify(pattern, limit, observer),
+            false => identify_as_a_whole(pattern, entry, &settings, limit, observer),
         };
         self.view()?.with_pattern(identify).flatten().map_err(on_the_plane)
     }
 
     /// Runs a copy of the cells in their own world until they settle, and counts the objects that
     /// remain. `limit` is as for [`Universe::identify`]. If `observer` stops the run, the census
-    /// counts no worlds. The rule must have two states, and lack B0.
+    /// counts no worlds. The rule must have two states and range 1, and lack B0.
     pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
         let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
         match self.add_to_census(&mut analyst, limit, (&mut census, None), observer) {
@@ -95,7 +98,7 @@ impl Universe {
     }
 
     /// Returns the bounding box of the cells, leaving out gliders and other small spaceships that
-    /// fly alone. Returns `None` if there is nothing else. The rule must have two states, and lack B0.
+    /// fly alone. Returns `None` if there is nothing else. The rule must have two states and range 1, and lack B0.
     pub fn core(&mut self) -> Result<Option<Area>> {
         self.check_rule_has_objects("a search for spaceships")?;
         let mut analyst = Analyst::new(self.entry, &self.settings)?;

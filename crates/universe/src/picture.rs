@@ -72,7 +72,7 @@ impl Scale {
 
 /// A picture of some cells at one generation, ready to be written as PNG.
 ///
-/// Under a rule with more than two states, each cell has the [colour](swarlife_core::StateRule::colour)
+/// Under a rule with more than two states, each cell has the [colour](swarlife_core::AnyRule::colour)
 /// of its state. A pixel of many cells has the mean colour of the live ones, and fades to that of state 0
 /// where they are few.
 #[derive(Clone, Debug)]
@@ -102,15 +102,15 @@ impl Universe {
     #[doc(hidden)]
     pub fn image(&mut self, view: Viewport) -> Result<Image> {
         let (counts, rule) = (self.density(view)?, self.rule());
-        let Some(rule) = rule.as_many_states().filter(|_| !counts.is_empty()) else {
+        if rule.states() == 2 || counts.is_empty() {
             return Ok(Image { counts, states: None });
-        };
+        }
         let Viewport { left, top, side, columns, rows } = view;
         let states = if side <= 1 {
             let area = Area { left, top, width: columns as u64, height: rows as u64 };
-            IndexedColours::of_cells(&self.window(area)?, rule)?
+            IndexedColours::of_cells(&self.window(area)?, &rule)?
         } else {
-            let mut sums = ColourSums::new(view, rule)?;
+            let mut sums = ColourSums::new(view, &rule)?;
             match self.view()? {
                 CellsView::Board(board) => sums.add_board(board),
                 CellsView::Pattern(pattern) => sums.add_pattern(pattern),

@@ -40,21 +40,42 @@ impl Pattern {
     /// Copies the live cells of `board` to a new pattern, with the board's top left cell at
     /// (`left`, `top`).
     pub fn from_board(board: &Board, left: i64, top: i64) -> Result<Self> {
-        board.try_map_planes(|plane| Self::from_one_plane(plane, left, top))
+        let mut pattern = Self::default();
+        pattern.add_board(board, left, top)?;
+        Ok(pattern)
     }
 
-    /// Does what [`Pattern::from_board`] does, but ignores any states above 1.
-    fn from_one_plane(board: &Board, left: i64, top: i64) -> Result<Self> {
-        let mut pattern = Self::default();
+    /// Adds the cells of `board`, with its top left cell at (`left`, `top`). Their places must have been
+    /// in state 0.
+    pub(crate) fn add_board(&mut self, board: &Board, left: i64, top: i64) -> Result<()> {
+        let planes = self.higher.len().max(board.higher_planes().len());
+        self.higher.resize_with(planes, Self::default);
+        let mut planes = board.planes().enumerate();
+        planes.try_for_each(|(index, plane)| self.plane_mut(index).add_one_plane(plane, left, top))
+    }
+
+    /// Does what [`Pattern::add_board`] does, but ignores any states above 1.
+    fn add_one_plane(&mut self, board: &Board, left: i64, top: i64) -> Result<()> {
         for (y, band) in (top..).step_by(64).zip(board.words().chunks(64 * board.stride())) {
             for (x, column) in (left..).step_by(64).zip(0..board.stride()) {
                 let mut rows = [0; 64];
                 let words = band[column..].iter().step_by(board.stride());
                 rows.iter_mut().zip(words).for_each(|(row, word)| *row = *word);
-                pattern.add_rows(x, y, &rows)?;
+                self.add_rows(x, y, &rows[..band.len() / board.stride()])?;
             }
         }
-        Ok(pattern)
+        Ok(())
+    }
+
+    /// Returns a copy of the pattern, or an error if the copy would not fit in memory.
+    #[doc(hidden)]
+    pub fn try_clone(&self) -> Result<Self> {
+        self.try_map_planes(|plane| {
+            let mut copy = Self::default();
+            copy.reserve_blocks(plane.blocks.len() as u64)?;
+            plane.blocks().try_for_each(|((x, y), rows)| copy.add_rows(64 * x, 64 * y, rows))?;
+            Ok(copy)
+        })
     }
 
     /// Copies the cells in `area` to a new board of that size. Cells outside `area` are left out.
@@ -75,8 +96,12 @@ impl Pattern {
 
     /// Returns the word of a block that holds the cell at (`x`, `y`).
     pub(super) fn word_at(&self, x: i64, y: i64) -> u64 {
-        let block = self.index.get(&(x >> 6, y >> 6));
-        block.map_or(0, |&block| self.blocks[block].1[(y & 63) as usize])
+        self.block_at(x, y).map_or(0, |block| block[(y & 63) as usize])
+    }
+
+    /// Returns the block that holds the cell at (`x`, `y`), if it is stored.
+    pub(crate) fn block_at(&self, x: i64, y: i64) -> Option<&Block> {
+        self.index.get(&(x >> 6, y >> 6)).map(|&block| &self.blocks[block].1)
     }
 
     /// Clears the bit of the cell at (`x`, `y`) in this one bit plane.

@@ -4,6 +4,7 @@
 //! [`Settings`], reports progress to an [`Observer`], and reports populations to a `Sampler`. The
 //! simplest engines are in `classic`, and the fast ones in `dense`, `sparse` and `batch`.
 
+mod ageing;
 pub mod band;
 pub mod batch;
 pub mod classic;
@@ -12,6 +13,7 @@ mod frame;
 mod halt;
 pub mod matrix;
 mod observer;
+pub mod range;
 mod row_by_row;
 pub mod sampler;
 mod settings;

@@ -32,6 +32,9 @@ pub struct Settings {
     /// infinite plane, to a rule with B0 whose empty space blinks.
     #[doc(hidden)]
     pub starts_at_an_odd_generation: bool,
+    /// If the board is one band of a larger one, the number there of its top row, and the larger board's
+    /// height. That matters only to a triangular rule, which tells odd rows from even ones.
+    pub(crate) place_of_band: Option<(i64, i64)>,
 }
 
 impl Settings {
@@ -92,6 +95,14 @@ impl Settings {
     /// Returns these settings with `device` as the choice of GPU.
     pub fn with_device(self, device: Device) -> Self {
         Self { device, ..self }
+    }
+
+    /// Checks that a board of this size suits the topology and the rule.
+    #[doc(hidden)]
+    pub fn check_board(&self, width: usize, height: usize) -> Result<()> {
+        self.topology.check_size(width, height)?;
+        let rule = self.any_rule();
+        rule.as_larger_than_life().map_or(Ok(()), |it| it.check_board(width, height, self.topology))
     }
 
     /// Checks that this processor has the chosen instruction set.

@@ -1,7 +1,9 @@
 //! [`AnyRule`], which holds a rule of any family, and the parser that chooses the family.
 
 use super::truth::truth_of;
-use super::{MapRule, Neighbourhood, StateRule, hensel, names, parse, states, wolfram};
+use super::{
+    MapRule, Neighbourhood, RangeRule, StateRule, hensel, names, parse, range, states, wolfram,
+};
 use crate::{Error, Rule};
 use std::fmt;
 use std::str::FromStr;
@@ -25,8 +27,10 @@ pub enum AnyRule {
     OuterTotalistic(Rule),
     /// A two-state rule that also depends on the positions of the live neighbours.
     Map(MapRule),
-    /// A rule with more than two states.
+    /// A rule with more than two states, on a 3x3 neighbourhood.
     ManyStates(StateRule),
+    /// A rule that counts the cells out to a longer range, with any number of states.
+    LargerThanLife(RangeRule),
 }
 
 /// A kind of rule. Each engine declares the families that it runs, and is given no others.
@@ -39,6 +43,8 @@ pub enum Family {
     Map,
     /// The rules of [`AnyRule::ManyStates`].
     ManyStates,
+    /// The rules of [`AnyRule::LargerThanLife`].
+    LargerThanLife,
 }
 
 impl Family {
@@ -54,6 +60,7 @@ impl fmt::Display for Family {
             Self::OuterTotalistic => "outer-totalistic rules",
             Self::Map => "isotropic and MAP rules",
             Self::ManyStates => "rules with more than two states",
+            Self::LargerThanLife => "Larger than Life rules",
         })
     }
 }
@@ -68,10 +75,39 @@ impl AnyRule {
 
     /// Returns the number of states that a cell can have, from 2 to 256.
     pub fn states(&self) -> usize {
-        self.as_many_states().map_or(2, StateRule::states)
+        match self {
+            Self::OuterTotalistic(_) | Self::Map(_) => 2,
+            Self::ManyStates(rule) => rule.states(),
+            Self::LargerThanLife(rule) => rule.states(),
+        }
     }
 
-    /// Returns the rule as a [`StateRule`], or `None` if it has two states.
+    /// Returns the greatest distance along either axis at which a cell can affect another in one generation.
+    pub fn reach(&self) -> usize {
+        self.as_larger_than_life().map_or(1, RangeRule::reach)
+    }
+
+    /// Returns whether the rule has two states and a 3x3 neighbourhood.
+    #[doc(hidden)]
+    pub fn is_life_like(&self) -> bool {
+        Family::TWO_STATE.contains(&self.family())
+    }
+
+    /// Returns the red, green and blue of `state` under a rule with more than two states. Where the rule
+    /// gives none, state 0 is dark grey and the others go from red to yellow.
+    pub fn colour(&self, state: u8) -> [u8; 3] {
+        match self {
+            Self::ManyStates(rule) => rule.colour(state),
+            _ => states::default_colour(state, self.states()),
+        }
+    }
+
+    /// Returns the rule as a [`RangeRule`], or `None` if it is not Larger than Life.
+    pub fn as_larger_than_life(&self) -> Option<&RangeRule> {
+        if let Self::LargerThanLife(rule) = self { Some(rule) } else { None }
+    }
+
+    /// Returns the rule as a [`StateRule`], or `None` if it has two states or is Larger than Life.
     pub fn as_many_states(&self) -> Option<&StateRule> {
         if let Self::ManyStates(rule) = self { Some(rule) } else { None }
     }
@@ -100,6 +136,7 @@ impl AnyRule {
             Self::OuterTotalistic(rule) => rule.next_state(false, 0),
             Self::Map(rule) => rule.outcome(0),
             Self::ManyStates(rule) => rule.next_state([0; 9]) != 0,
+            Self::LargerThanLife(rule) => rule.has_b0(),
         }
     }
 
@@ -109,6 +146,7 @@ impl AnyRule {
             Self::OuterTotalistic(_) => Family::OuterTotalistic,
             Self::Map(_) => Family::Map,
             Self::ManyStates(_) => Family::ManyStates,
+            Self::LargerThanLife(_) => Family::LargerThanLife,
         }
     }
 
@@ -125,6 +163,9 @@ impl AnyRule {
             Self::ManyStates(rule) => Err(Error::Unsupported(format!(
                 "{rule} has {} states, and this works only with two",
                 rule.states()
+            ))),
+            Self::LargerThanLife(rule) => Err(Error::Unsupported(format!(
+                "{rule} is a Larger than Life rule, and this works only with eight neighbours"
             ))),
         }
     }
@@ -147,6 +188,11 @@ impl FromStr for AnyRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        let spelled = names::look_up_larger_than_life(text).unwrap_or(text);
+        if range::is_spelled_in(spelled) {
+            let refusal = |reason| Error::Rule { text: text.to_owned(), reason };
+            return range::parse(spelled).map_err(refusal);
+        }
         Self::parse_two_states(text)
             .or_else(|error| states::parse(text.trim()).unwrap_or(Err(error)))
     }
@@ -189,6 +235,7 @@ impl fmt::Display for AnyRule {
             Self::OuterTotalistic(rule) => rule.fmt(f),
             Self::Map(rule) => rule.fmt(f),
             Self::ManyStates(rule) => rule.fmt(f),
+            Self::LargerThanLife(rule) => rule.fmt(f),
         }
     }
 }
@@ -233,7 +280,6 @@ mod tests {
             ("B2a/S3H", "MAP"),
             ("MAPAA?AAA", "character 6 ('?')"),
             ("MAPAAAA", "this has 4"),
-            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
             ("Nonesuch", "expected a rule"),
         ];
         for (given, part) in errors {

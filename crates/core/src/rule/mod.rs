@@ -1,9 +1,9 @@
-//! The rules of automata on a 3x3 neighbourhood, and their text forms.
+//! The rules of automata, and their text forms.
 //!
 //! Start at [`Rule`], which depends only on the number of live neighbours, and is read by `parse`
 //! and `names`. A [`MapRule`] also depends on where the neighbours are, and is written in Golly's
-//! `MAP` notation (`map`) or in Hensel's (`hensel`). A [`StateRule`] has more than two states.
-//! [`AnyRule`] holds any of them.
+//! `MAP` notation (`map`) or in Hensel's (`hensel`). A [`StateRule`] has more than two states, and a
+//! [`RangeRule`] sees further than the 3x3 neighbourhood. [`AnyRule`] holds any of them.
 //!
 //! In this module a *block* is a 3x3 neighbourhood as a number below 512. Its cell at (x, y) is bit
 //! 3y + x, so the centre is bit 4.
@@ -13,12 +13,14 @@ mod hensel;
 mod map;
 mod names;
 mod parse;
+pub(crate) mod range;
 pub(crate) mod states;
 pub(crate) mod truth;
 mod wolfram;
 
 pub use any::{AnyRule, Family};
 pub use map::MapRule;
+pub use range::RangeRule;
 pub use states::StateRule;
 
 use std::fmt;

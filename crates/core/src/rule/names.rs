@@ -74,10 +74,29 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("Conway--", "B3/S2-ei3"),
 ];
 
+/// Pairs of a Larger than Life rule's common name and its spelling.
+const LARGER_THAN_LIFE: &[(&str, &str)] = &[
+    ("Bosco", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Bosco's rule", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Bugs", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Globe", "R8,C0,M0,S163..223,B74..252,NM"),
+    ("Waffle", "R7,C0,M1,S100..200,B75..170,NM"),
+];
+
 /// Returns the B/S spelling of the rule called `name`, or `None` if no rule has that name.
 pub(super) fn look_up(name: &str) -> Option<&'static str> {
+    find(NAMES, name)
+}
+
+/// Returns the spelling of the Larger than Life rule called `name`, or `None` if none has that name.
+pub(super) fn look_up_larger_than_life(name: &str) -> Option<&'static str> {
+    find(LARGER_THAN_LIFE, name)
+}
+
+/// Returns the spelling that `names` pairs with `name`.
+fn find(names: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     let wanted = significant_characters(name);
-    NAMES.iter().find(|(known, _)| significant_characters(known) == wanted).map(|&(_, rule)| rule)
+    names.iter().find(|(known, _)| significant_characters(known) == wanted).map(|&(_, rule)| rule)
 }
 
 /// Returns the characters that tell `name` from other names, in lower case and with `and` for `&`.

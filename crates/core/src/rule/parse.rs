@@ -1,7 +1,7 @@
 //! Parses a [`Rule`] from text. When that fails, it tries to recognise which other family of
 //! automata the text belongs to, so that the error can say so.
 
-use super::{Neighbourhood, Rule, names};
+use super::{Neighbourhood, Rule, names, range};
 use crate::Error;
 use std::str::FromStr;
 
@@ -53,7 +53,9 @@ impl FromStr for Rule {
         parse(&spelled).map_err(|reason| {
             let is_name = !starts_like_counts(&spelled) && spelled.contains(char::is_alphabetic);
             let reason = match guess_family(&spelled) {
-                Some(LARGER_THAN_LIFE) => format!("{LARGER_THAN_LIFE} rules are not supported"),
+                Some(LARGER_THAN_LIFE) => format!(
+                    "{LARGER_THAN_LIFE} rules are not supported here, only rules with up to eight neighbours"
+                ),
                 Some(HEXAGONAL_ISOTROPIC) => {
                     format!("{HEXAGONAL_ISOTROPIC} rules are not supported, unless written as a MAP")
                 }
@@ -148,10 +150,7 @@ fn guess_family(text: &str) -> Option<&'static str> {
         "it has more than two states, and such"
     } else if text.starts_with("map") {
         "MAP"
-    } else if text.contains(',')
-        && (text.starts_with('r') && has_number_after('r')
-            || text.matches(',').count() == 4 && made_of(","))
-    {
+    } else if range::is_spelled_in(text) {
         LARGER_THAN_LIFE
     } else if (is_counts || matches!(text.as_bytes(), [b'g', b'0'..=b'9', ..]))
         && made_of("bsgc/vh-cekainyqjrtwz")

@@ -98,7 +98,7 @@ pub(crate) struct AutoBoard {
     cells: f64,
     /// The number of cells when each row is rounded up to whole `u64`s.
     padded_cells: f64,
-    /// Roughly how many times longer the dense engine may take for a cell than under a two-state rule.
+    /// Roughly how many times longer the dense engine may take for a cell than under Life.
     slowness: f64,
     has_many_states: bool,
     /// Whether the sparse engine may be chosen. This becomes false once it has refused the world or
@@ -121,12 +121,12 @@ impl AutoBoard {
         let cells = board.width() as f64 * board.height() as f64;
         Ok(Self {
             has_many_states: settings.any_rule().states() > 2,
-            slowness: if settings.any_rule().states() > 2 { 100.0 } else { 1.0 },
+            slowness: if settings.any_rule().is_life_like() { 1.0 } else { 100.0 },
             padded_cells: board.width().next_multiple_of(64) as f64 * board.height() as f64,
             state: Some(OnBoard::dense(board, settings)?),
             settings: settings.clone(),
             cells,
-            may_go_sparse: true,
+            may_go_sparse: crate::sparse().supports(settings).is_ok(),
             offload: Offload::new(cells, settings),
             last_gpu: None,
             has_skipped_cells: false,
@@ -225,7 +225,7 @@ impl AutoBoard {
         // Row by row, the many logic gates of a rule without symmetry are slower than a table.
         let goes_row_by_row = !Dense::has_deep_halos(&self.settings);
         self.padded_cells <= MOST_CLASSIC_CELLS
-            && rule.states() == 2
+            && rule.is_life_like()
             && (is_small(&rule, earlier, now)
                 || goes_row_by_row && rule.as_outer_totalistic().is_none())
     }

@@ -114,12 +114,16 @@ impl McellSettings {
                     FileRule { text: "LifeHistory".to_owned(), ..rule }
                 }
                 Some((rule, is_for_golly))
-                    if is_for_golly || family.eq_ignore_ascii_case("Generations") =>
+                    if is_for_golly
+                        || ["Generations", "Larger than Life"]
+                            .iter()
+                            .any(|it| family.eq_ignore_ascii_case(it)) =>
                 {
                     rule
                 }
                 _ => {
-                    let supported = "only Life, Generations and a rule on a #GOLLY line are";
+                    let supported =
+                        "only Life, Generations, Larger than Life and a rule on a #GOLLY line are";
                     return Err(unsupported_family(supported, family, *position));
                 }
             });

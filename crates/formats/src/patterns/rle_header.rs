@@ -8,6 +8,10 @@ use crate::options::FileRule;
 use crate::reader::Reader;
 use crate::{CommentKind, Position, ReadOptions, WorldRule};
 
+/// The most bytes of a header's rule that are read. The weights of a Larger than Life rule can take
+/// nearly 2,000.
+const LONGEST_RULE: usize = 2100;
+
 /// The rule, position and size that an RLE file states before its cells. Each may be missing.
 #[derive(Default)]
 pub(super) struct RleHeader {
@@ -117,7 +121,7 @@ impl RleHeader {
                 .ok_or_else(expected)?
                 .trim_ascii_start();
             let position = position.after(line, line.len() - text.len());
-            let text = String::from_utf8_lossy(&text[..text.len().min(400)]);
+            let text = String::from_utf8_lossy(&text[..text.len().min(LONGEST_RULE)]);
             // Other programs add fields of their own, such as `, skip = 10`.
             let field = text.find('=').and_then(|equals| text[..equals].rfind([',', ';']));
             let text = text[..field.unwrap_or(text.len())]

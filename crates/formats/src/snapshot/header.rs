@@ -116,11 +116,10 @@ impl SnapshotHeader {
             (kind.map_or("text", |(name, _)| name).to_owned(), comment.text().to_owned())
         };
         let rule = metadata.any_rule();
-        let many_states = rule.as_many_states();
         let mut json = serde_json::to_vec(&HeaderJson {
             rule: metadata.world(bounds).to_string(),
-            rule_file: many_states.and_then(StateRule::rule_file).map(str::to_owned),
-            planes: many_states.map(|rule| planes_for(rule.states())),
+            rule_file: rule.as_many_states().and_then(StateRule::rule_file).map(str::to_owned),
+            planes: (rule.states() > 2).then(|| planes_for(rule.states())),
             comments: metadata.comments.iter().map(labelled).collect(),
             grid: metadata.style.map(|(format, style)| (format.to_string(), style.characters())),
             run: metadata.run.clone(),
@@ -135,7 +134,7 @@ impl SnapshotHeader {
         let (generation, length) = (metadata.generation, text.len() as u64);
         let target = metadata.target.unwrap_or(generation).max(generation);
         let version = match rule {
-            AnyRule::ManyStates(_) => 3,
+            _ if rule.states() > 2 => 3,
             AnyRule::OuterTotalistic(_) if metadata.world(bounds).tube.is_none() => 1,
             _ => 2,
         };

@@ -86,7 +86,7 @@ struct TestCase {
 /// Checks each engine or program against the naive engine on about 200 seeded soups, and returns a
 /// verdict for each instruction set that it uses. The soups cover the topologies, the kinds of
 /// rule, awkward sizes and one to three threads. Only swarlife's own engines get those with more than
-/// two states.
+/// two states or a longer range.
 pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
     let rules = [
         "B3/S23",
@@ -128,7 +128,7 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
         let workers = &pools[if seed + 2 > count { 2 } else { seed as usize % 3 }];
         soup_case(&world.parse().map_err(invalid)?, seed, generations, workers)
     });
-    let many_states = [
+    let other_families = [
         "/2/3:T65,63",
         "345/2/4:P257,70",
         "345/2/4:K31,66*",
@@ -140,8 +140,14 @@ pub fn verify(contenders: &[Contender]) -> Result<Vec<Verdict>> {
         "LifeSuper",
         "WireWorld:P63,65",
         "WireWorld",
+        "R5,C0,M1,S34..58,B34..45,NM:T65,63",
+        "R2,C0,S6-9,B7-8:P300,41",
+        "R2,C0,S6-9,B7-8",
+        "R4,C4,S9-20,B10-14,NN:T130,31",
+        "R3,C0,S8-17,B9-13,NC:P63,65",
+        "R1,C0,S3-5,B4-6,NL:T67,35",
     ];
-    let cases = cases.chain(many_states.into_iter().zip(count + 1..).map(|(world, seed)| {
+    let cases = cases.chain(other_families.into_iter().zip(count + 1..).map(|(world, seed)| {
         let case =
             soup_case(&world.parse().map_err(invalid)?, seed, 25, &pools[seed as usize % 3])?;
         Ok(TestCase { is_only_for_engines: true, ..case })
@@ -165,7 +171,13 @@ pub fn verify_sizes(
     ];
     let (letter, workers) = (if is_torus { 'T' } else { 'P' }, Workers::all());
     // A fault may die out within forty generations, so each size is also run for just one.
-    let cases = sizes.into_iter().zip(1..).flat_map(|(size, seed)| {
+    let is_large_enough = |size: &&str| {
+        rule.reach() == 1
+            || size
+                .split(',')
+                .all(|side| side.parse().is_ok_and(|side: usize| side >= 2 * rule.reach()))
+    };
+    let cases = sizes.into_iter().filter(is_large_enough).zip(1..).flat_map(|(size, seed)| {
         [1, 40].map(|generations| {
             let mut world = WorldRule::default();
             world.rule = rule.clone();

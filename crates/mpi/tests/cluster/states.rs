@@ -1,4 +1,4 @@
-//! Tests that compare several ranks with one process, under rules with more than two states.
+//! Tests that compare several ranks with one process, under rules with more states or a longer range.
 
 use super::{SHARED_MEMORY, alone, assert_same, disturb, folder, launch, on};
 
@@ -38,6 +38,10 @@ fn files_statistics_and_cycles_keep_every_state() {
             "npy",
         ),
         (3, "--soup --size 70x31 --rule 12345/45678/200 -n 150", "--halo 4", "rle"),
+        (3, "--soup --rule Bosco:T90,77 -n 21 --every 5", "--halo 2", "swl"),
+        // Only two of the ranks can have as many rows as this rule reaches.
+        (3, "--soup --rule R7,C4,S20-60,B25-40,NN:P90,19 -n 6", "", "rle"),
+        (3, "--soup --rule R1,C0,S3-5,B4-6,NL:T67,35 -n 20", "--halo 3", "rle"),
         (3, "@marks.rle -n 30", "--halo 3", "swl"),
         (3, "@ring.rle --until-cycle", "--halo 1", "rle"),
     ];

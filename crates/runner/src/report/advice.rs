@@ -29,6 +29,7 @@ fn alternative(refusal: &Unsupported) -> &'static str {
             _ => "give it a bounded board with --size, and use --engine auto",
         },
         Cause::Family(_) => "use --engine auto",
+        Cause::LargerThanLifeInThisWorld => "choose one of those with --topology",
         Cause::Tube => "use --engine sparse",
         _ => "use --engine dense",
     }

@@ -156,14 +156,14 @@ impl Ensemble {
         let workers = &self.settings.workers;
         let count = starts.size_hint().1.unwrap_or(usize::MAX);
         let share_size = self.share_size(count);
-        let most_ahead = match starts.peek().map_or(2, |first| first.rule.states()) {
-            2 => self.most_shares_ahead(share_size),
-            states => self.most_shares_ahead(planes_for(states)),
+        let most_ahead = match starts.peek().filter(|first| !first.rule.is_life_like()) {
+            Some(first) => self.most_shares_ahead(planes_for(first.rule.states())),
+            None => self.most_shares_ahead(share_size),
         };
         let shares = std::iter::from_fn(|| {
             let Start { rule, cells } = starts.next()?;
-            // A board with more than two states runs alone, so any thread may as well take the next.
-            let share_size = if rule.states() == 2 { share_size } else { 1 };
+            // Under any other rule a board runs alone, so any thread may as well take the next.
+            let share_size = if rule.is_life_like() { share_size } else { 1 };
             let alike = std::iter::from_fn(|| starts.next_if(|next| next.rule == rule));
             let cells: Vec<BoardSource> =
                 [cells].into_iter().chain(alike.take(share_size - 1).map(|it| it.cells)).collect();

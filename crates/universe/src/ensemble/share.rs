@@ -72,7 +72,7 @@ impl Share<'_> {
         if self.observer.should_stop() {
             return Err(Error::Stopped);
         }
-        if self.settings.any_rule().states() == 2 && suits_a_batch(self.ensemble, cells.len()) {
+        if self.settings.any_rule().is_life_like() && suits_a_batch(self.ensemble, cells.len()) {
             return self.run_batch(cells.into_iter().map(board).collect::<Result<_>>()?);
         }
         cells.into_iter().map(|cells| self.run_alone(board(cells)?)).collect()

@@ -94,10 +94,12 @@ pub fn info(arguments: &InfoArguments) -> Result<()> {
         writeln!(out, "target      {}", grouped(target))?;
     }
     writeln!(out, "population  {}", grouped(info.population))?;
-    if let Some(rule) = metadata.any_rule().as_many_states() {
+    let rule = metadata.any_rule();
+    if info.states > 2 {
         writeln!(out, "states      {}", info.states)?;
         for (state, &count) in (1..=u8::MAX).zip(&info.cells_by_state).filter(|it| *it.1 > 0) {
-            let name = rule.state_name(state).map(|name| format!(" ({})", printable(name)));
+            let name = rule.as_many_states().and_then(|rule| rule.state_name(state));
+            let name = name.map(|name| format!(" ({})", printable(name)));
             let (count, name) = (grouped(count), name.unwrap_or_default());
             writeln!(out, "{:12}{count} in state {state}{name}", "")?;
         }

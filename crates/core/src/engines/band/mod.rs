@@ -27,7 +27,7 @@ pub type StartRowEngine = fn(Board, &Settings) -> Result<Box<dyn RowEngine>>;
 ///
 /// The cells beyond a halo are unknown, so errors spread inwards by one row each generation. With
 /// halos `depth` rows deep, a band can therefore advance `depth` generations before they must be
-/// filled again.
+/// filled again. Under Larger than Life, each generation uses up as many rows as the rule reaches.
 ///
 /// Rows keep the numbers that they have on the whole board. A method that is given a row outside
 /// the band panics.
@@ -62,7 +62,7 @@ impl Band {
     /// Creates one process's part of a `width` x `height` board: the `rows`, all dead, with room on
     /// each side for `depth` rows of the neighbouring part.
     ///
-    /// The topology must be a plane or a plain torus. `depth` must be at least 1, the same for all
+    /// The topology must be a plane or a plain torus. `depth` must be at least the rule's reach, the same for all
     /// bands, and no more than the number of rows in any of them.
     pub fn new(
         (width, height): (usize, usize),
@@ -75,7 +75,8 @@ impl Band {
                 "only a plane or a plain torus can be cut into bands".into(),
             ));
         }
-        if rows.end > height || !(1..=rows.len()).contains(&depth) {
+        settings.check_board(width, height)?;
+        if rows.end > height || !(settings.any_rule().reach()..=rows.len()).contains(&depth) {
             return Err(Error::Invalid(format!(
                 "rows {rows:?} of {height} cannot have halos of {depth}"
             )));
@@ -84,7 +85,9 @@ impl Band {
         let halos =
             [rows.start > 0, rows.end < height].map(|is_cut| usize::from(is_cut || wraps) * depth);
         let board = Board::new(width, rows.len().saturating_add(halos[0] + halos[1]))?;
-        Self::on_the_cpu(board, rows, halos, settings)
+        let mut settings = settings.clone();
+        settings.place_of_band = Some((rows.start as i64 - halos[0] as i64, height as i64));
+        Self::on_the_cpu(board, rows, halos, &settings)
     }
 
     /// Creates one process's part of a board, to run on the dense engine. `board` includes the
@@ -201,7 +204,8 @@ impl Band {
     /// Checks that enough of the neighbours' rows are copied to advance by `generations` without
     /// another exchange.
     fn check_halo_depth(&self, generations: u64) -> Result<()> {
-        if self.halos.iter().any(|&depth| depth > 0 && generations > depth as u64) {
+        let reach = self.settings.any_rule().reach();
+        if self.halos.iter().any(|&depth| depth > 0 && generations > (depth / reach) as u64) {
             return Err(Error::Invalid(format!("the halos do not last {generations} generations")));
         }
         Ok(())

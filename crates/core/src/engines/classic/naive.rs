@@ -22,7 +22,7 @@ impl Naive {
     /// is not enough memory for two bytes a cell.
     pub fn new(mut board: Board, settings: &Settings) -> Result<Self> {
         let (width, height) = (board.width(), board.height());
-        settings.topology.check_size(width, height)?;
+        settings.check_board(width, height)?;
         // Two generations, at a byte a cell.
         ensure_memory(2 * width as u128 * height as u128, || {
             format!("the naive engine on a {width}x{height} board")
@@ -64,6 +64,13 @@ impl Engine for Naive {
                     Ok(())
                 })
             }
+            ReferenceRule::LargerThanLife(rule) => {
+                rows = (0..height).map(row).collect();
+                repeat(generations, observer, || {
+                    rows = rule.next_grid(&rows, self.edges == reference::Edges::Torus);
+                    Ok(())
+                })
+            }
         };
         for (y, row) in rows.iter().enumerate() {
             self.board.write_states(y, row)?;
@@ -88,14 +95,26 @@ pub struct NaivePlane {
     /// in only one direction.
     extents: [reference::Extent; 2],
     max_memory: Option<u64>,
+    /// The greatest distance at which the rule counts a neighbour.
+    reach: usize,
+    /// The state of empty space, which is 1 only under a Larger than Life rule with B0. The cells in
+    /// `plane` are those that differ from it.
+    background: u8,
 }
 
 impl NaivePlane {
-    /// Creates an engine that starts from `cells`. Fails on a rule with B0, if `settings` gives the
+    /// Creates an engine that starts from `cells`. Fails on a 3x3 rule with B0, if `settings` gives the
     /// plane edges and the cells lie outside them, or if there is not enough memory.
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
-        settings.check_no_b0("the infinite plane")?;
-        check_memory(cells.population(), settings.max_memory)?;
+        let (reach, mut background) = (settings.any_rule().reach(), 0);
+        if let Some(rule) = settings.any_rule().as_larger_than_life() {
+            settings.check_no_tube("a Larger than Life rule")?;
+            let is_full = rule.full_space_survives() || settings.starts_at_an_odd_generation;
+            background = u8::from(rule.has_b0() && is_full);
+        } else {
+            settings.check_no_b0("the infinite plane")?;
+        }
+        check_memory(cells.population(), reach, settings.max_memory)?;
         cells.check_states(settings.any_rule().states())?;
         let rule = ReferenceRule::new(&settings.any_rule())?;
         let cells_of = |(x, y, words): (i64, i64, crate::PlaneWords)| {
@@ -117,14 +136,21 @@ impl NaivePlane {
             plane: pattern.plane_words().flat_map(cells_of).collect(),
             rule,
             max_memory: settings.max_memory,
+            reach,
+            background,
         })
     }
 
     fn step(&mut self) -> Result<()> {
-        check_memory(self.plane.len() as u128, self.max_memory)?;
+        check_memory(self.plane.len() as u128, self.reach, self.max_memory)?;
         let [across, down] = self.extents;
         self.plane = match &self.rule {
             ReferenceRule::ManyStates(rule) => rule.next_plane(&self.plane, across, down),
+            ReferenceRule::LargerThanLife(rule) => {
+                let (plane, background) = rule.next_plane(&self.plane, self.background);
+                self.background = background;
+                plane
+            }
             ReferenceRule::TwoStates(rule) => {
                 let live: reference::Plane = self.plane.keys().copied().collect();
                 live.next_within(rule, across, down).live_cells().map(|cell| (cell, 1)).collect()
@@ -135,10 +161,11 @@ impl NaivePlane {
 }
 
 /// Checks that there is enough memory, within `max_memory` bytes, to advance `population` live
-/// cells by one generation. It allows 1,000 bytes a cell, because a generation counts neighbours at
-/// up to nine positions for each, in a map that may be half empty.
-fn check_memory(population: u128, max_memory: Option<u64>) -> Result<()> {
-    let (needed, purpose) = (population.saturating_mul(1000), "the naive engine");
+/// cells by one generation. It allows 112 bytes for each position within `reach` of each cell, because a
+/// generation lists those in a map that may be half empty.
+fn check_memory(population: u128, reach: usize, max_memory: Option<u64>) -> Result<()> {
+    let bytes_for_a_cell = 112 * (2 * reach as u128 + 1).pow(2);
+    let (needed, purpose) = (population.saturating_mul(bytes_for_a_cell), "the naive engine");
     if max_memory.is_some_and(|limit| needed > limit.into()) {
         return Err(Error::out_of_memory(purpose, needed, max_memory));
     }

@@ -4,22 +4,39 @@
 use crate::rule::states::file::RuleSection;
 use crate::rule::states::{FIVE_INPUTS, Marking, NINE_INPUTS, Transition};
 use crate::rule::truth::Truth;
-use crate::{AnyRule, Edges, Error, Neighbourhood, Result, StateRule, Topology};
+use crate::{AnyRule, Edges, Error, Neighbourhood, RangeRule, Result, StateRule, Topology};
 use swarlife_reference as reference;
 
 /// A rule of the reference simulator.
 pub(super) enum ReferenceRule {
     TwoStates(reference::Rule),
     ManyStates(reference::StateRule),
+    LargerThanLife(reference::RangeRule),
 }
 
 impl ReferenceRule {
     pub fn new(rule: &AnyRule) -> Result<Self> {
-        match rule.as_many_states() {
-            Some(rule) => many_state_rule(rule).map(Self::ManyStates),
-            None => two_state_rule(rule).map(Self::TwoStates),
+        match rule {
+            AnyRule::ManyStates(rule) => many_state_rule(rule).map(Self::ManyStates),
+            AnyRule::LargerThanLife(rule) => Ok(Self::LargerThanLife(range_rule(rule))),
+            _ => two_state_rule(rule).map(Self::TwoStates),
         }
     }
+}
+
+/// Translates a Larger than Life rule. Only what its text says is passed on.
+fn range_rule(rule: &RangeRule) -> reference::RangeRule {
+    let (rule, mut translated) = (rule.definition(), reference::RangeRule::default());
+    translated.range = rule.shape.range;
+    translated.states = rule.states;
+    translated.counts_centre = rule.counts_centre;
+    translated.birth = rule.birth.clone();
+    translated.survival = rule.survival.clone();
+    translated.letter = rule.shape.letter;
+    translated.weights = rule.shape.listed.clone();
+    translated.state_weights = rule.state_weights.clone();
+    translated.is_triangular = rule.shape.is_triangular;
+    translated
 }
 
 /// Translates a rule with more than two states. A rule file is read again, so that the reference runs

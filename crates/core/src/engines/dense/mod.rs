@@ -19,6 +19,7 @@
 //! tiles, and is converted [`whole`].
 //!
 //! A rule with more than two [`states`] has a stepper of its own, which uses the same tiles if it can.
+//! Larger than Life has one in [`range`](super::range).
 //!
 //! In this module, a *word* is a SIMD vector of type `W`, and a *part* is one of its `u64`s.
 
@@ -43,6 +44,7 @@ mod unrolled;
 mod whole;
 mod window;
 
+use crate::engines::range::RangeStepper;
 use crate::engines::row_by_row::RowByRow;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, RowEngine, Sampler, Settings};
@@ -65,9 +67,9 @@ pub struct Dense {
 
 impl Dense {
     /// Creates an engine that owns `board`. Fails if the processor lacks the instruction set in
-    /// `settings`, or the topology does not suit the board's size.
+    /// `settings`, or the topology or the rule does not suit the board's size.
     pub fn new(mut board: Board, settings: &Settings) -> Result<Self> {
-        settings.topology.check_size(board.width(), board.height())?;
+        settings.check_board(board.width(), board.height())?;
         settings.check_isa()?;
         board.fit_to_states(settings.any_rule().states())?;
         Ok(Self {
@@ -197,6 +199,26 @@ trait AnyStepper: Send {
     fn time_spent_compiling(&self) -> Duration;
 }
 
+impl AnyStepper for RangeStepper {
+    fn advance(
+        &mut self,
+        board: &mut Board,
+        request: &AdvanceRequest<'_>,
+        sampler: &mut Sampler<'_>,
+    ) -> (u64, Result<()>) {
+        sampler.drive(
+            &mut (self, board),
+            request.generations,
+            |(stepper, board), count| stepper.advance_unsampled(board, count, request.observer),
+            |(_, board)| Ok(request.population(board)),
+        )
+    }
+
+    fn time_spent_compiling(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
 /// A callback that creates a [`Stepper`] for the SIMD type of the chosen instruction set.
 struct NewStepper<'a>(&'a Settings);
 
@@ -204,6 +226,9 @@ impl WordJob for NewStepper<'_> {
     type Output = Result<Box<dyn AnyStepper>>;
 
     fn run<W: Word>(self) -> Self::Output {
+        if let Some(rule) = self.0.any_rule().as_larger_than_life() {
+            return Ok(Box::new(RangeStepper::new(rule, self.0)));
+        }
         if let Some(rule) = self.0.any_rule().as_many_states() {
             return Ok(Box::new(StateStepper::<W>::new(rule)?));
         }
@@ -271,9 +296,8 @@ impl<W: Word> Stepper<W> {
         request: &AdvanceRequest<'_>,
         sampler: &mut Sampler<'_>,
     ) -> Result<u64> {
-        let &AdvanceRequest { settings, generations, observer, ref counted_rows } = request;
-        let population =
-            |board: &Board| board.population_of(counted_rows.clone(), &settings.workers).into();
+        let &AdvanceRequest { settings, generations, observer, .. } = request;
+        let population = |board: &Board| request.population(board);
         if sampler.until_next() == Some(0) {
             sampler.advanced(0, [population(board)]);
         }

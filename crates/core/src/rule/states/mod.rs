@@ -17,7 +17,7 @@ mod table;
 mod tree;
 
 pub(crate) use marked::Marking;
-pub(super) use spelling::parse;
+pub(super) use spelling::{generations_over, parse};
 pub(crate) use tree::{DecisionTree, FIVE_INPUTS, NINE_INPUTS};
 
 use super::truth::{Truth, truth_of};
@@ -103,6 +103,14 @@ fn outcome(table: &Truth, block: [u8; 9], is_alive: impl Fn(u8) -> bool) -> bool
     table[index / 64] >> (index % 64) & 1 == 1
 }
 
+/// Returns the colour of `state` under a rule that has so many `states`, and gives no colours.
+pub(super) fn default_colour(state: u8, states: usize) -> Colour {
+    match usize::from(state).checked_sub(1) {
+        Some(age) => [255, (255 * age / (states - 2).max(1)).min(255) as u8, 0],
+        None => [48; 3],
+    }
+}
+
 impl StateRule {
     /// Returns the number of states that a cell can have.
     pub fn states(&self) -> usize {
@@ -112,9 +120,8 @@ impl StateRule {
     /// Returns the red, green and blue of `state`. Where the rule gives none, state 0 is dark grey and
     /// the others go from red to yellow.
     pub fn colour(&self, state: u8) -> [u8; 3] {
-        let green = |state: usize| (255 * (state - 1) / (self.states() - 2)).min(255) as u8;
         let given = self.0.colours.get(usize::from(state)).copied().flatten();
-        given.unwrap_or_else(|| if state == 0 { [48; 3] } else { [255, green(state.into()), 0] })
+        given.unwrap_or_else(|| default_colour(state, self.states()))
     }
 
     /// Returns the next state of the centre of `block`, which is 3x3 cells in reading order. Every

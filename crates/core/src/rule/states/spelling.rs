@@ -100,6 +100,18 @@ fn parse_generations(text: &str) -> Option<Result<AnyRule, String>> {
     is_number.then(|| generations(&format!("{base}{}", &ending[digits.len()..]), digits))
 }
 
+/// Returns the Generations rule with so many `states` over the two-state rule `base`, or `None` if the
+/// spelling of `base` would mean another rule there.
+pub(crate) fn generations_over(base: &AnyRule, states: usize) -> Option<AnyRule> {
+    if states == 2 {
+        return Some(base.clone());
+    }
+    let (rule, outcomes) =
+        (generations(&base.to_string(), &states.to_string()).ok()?, base.two_state_table().ok()?);
+    let wanted = Transition::Generations(truth_of(|block| outcomes[block]));
+    (*rule.as_many_states()?.transition() == wanted).then_some(rule)
+}
+
 /// Returns the Generations rule over the two-state rule `base`, with the number of states in `digits`.
 /// The error is the reason for refusal.
 fn generations(base: &str, digits: &str) -> Result<AnyRule, String> {

@@ -61,7 +61,7 @@ impl Screen {
             _ => Colours::Indexed,
         };
         let world = world_name(bounds);
-        let background = rule.rule.as_many_states().map_or(colour(0), |rule| rule.colour(0));
+        let background = if rule.rule.states() > 2 { rule.rule.colour(0) } else { colour(0) };
         Self { world: format!("{world} {rule}"), bounds, colours, background }
     }
 

@@ -109,7 +109,7 @@ impl<W: Word> AnyStepper for StateStepper<W> {
                 let request = AdvanceRequest { generations, counted_rows: rows(), ..*request };
                 stepper.advance_unsampled(board, &request)
             },
-            |(_, board)| Ok(board.population_of(rows(), &request.settings.workers).into()),
+            |(_, board)| Ok(request.population(board)),
         )
     }
 

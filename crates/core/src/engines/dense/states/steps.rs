@@ -6,10 +6,11 @@
     reason = "iterators would not be inlined into the SIMD code"
 )]
 
+use crate::engines::ageing::{advance_ages, masks_of};
 use crate::engines::dense::window::{PairRing, RowPair};
+use crate::planes_for;
 use crate::rule::states::counting::{CountingForm, StateStep};
 use crate::simd::Word;
-use crate::{plane_bits, planes_for};
 
 /// The part of a rule that depends on a cell's own state, applied to pairs of rows.
 pub(super) trait PlaneSteps<W>: Send + Sync {
@@ -56,12 +57,7 @@ pub(super) fn for_rule<W: Word>(form: &CountingForm, states: usize) -> Box<dyn P
     }
 }
 
-/// Returns the words of each plane when every cell is in `state`.
-fn masks_of<W: Word, const PLANES: usize>(state: u8) -> [W; PLANES] {
-    std::array::from_fn(|plane| W::filled(plane_bits(state) >> plane & 1 == 1))
-}
-
-/// The steps of a Generations rule. The higher planes are a binary counter of a cell's age.
+/// The steps of a Generations rule.
 struct Ageing<W, const PLANES: usize> {
     /// The words of each plane when every cell is in the last state.
     last: [W; PLANES],
@@ -79,19 +75,7 @@ impl<W: Word, const PLANES: usize> WordSteps<W, PLANES> for Ageing<W, PLANES> {
 
     #[inline(always)]
     fn next(&self, mut cells: [W; PLANES], outcome: W) -> ([W; PLANES], W) {
-        // No state is above the last, so a cell that has all the bits of that state is in it.
-        let (mut is_dying, mut is_before_last) = (W::splat(0), W::splat(0));
-        for plane in 1..PLANES {
-            is_dying = is_dying | cells[plane];
-            is_before_last = is_before_last | self.last[plane].and_not(cells[plane]);
-        }
-        let lives = outcome.and_not(is_dying);
-        let ages = cells[0].and_not(lives) & is_before_last;
-        let mut carry = ages;
-        for digit in &mut cells[1..] {
-            (*digit, carry) = ((*digit ^ carry) & ages, *digit & carry);
-        }
-        cells[0] = lives | ages;
+        let lives = advance_ages(&mut cells, &self.last, outcome);
         (cells, lives)
     }
 }
