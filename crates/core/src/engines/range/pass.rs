@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 const DEEPEST: usize = 8;
 /// The number of rows in a band of a tile, unless its halo needs more.
 const BAND_HEIGHT: usize = 640;
-/// The number of words in a row of a tile, unless its halo needs more. The sums then fit in the
-/// first-level cache.
-const ROW_WORDS: usize = 32;
+/// The most words in a row of a tile. Shorter rows would fit the first-level cache, but starting each
+/// row costs more than that saves. The halo of the longest range takes an eighth of such a row.
+const ROW_WORDS: usize = 128;
 /// The fewest cells that are worth handing to other threads.
 const LEAST_SHARED_CELLS: usize = 1 << 18;
 /// The time that a pass may go on after the observer has asked to stop, before it is given up.
@@ -170,10 +170,9 @@ impl WordJob for TaskJob<'_> {
         let Self { generations, mut task, scratch } = self;
         let (stride, halo) = (task.width.div_ceil(64), generations.halo_columns());
         let band_height = (task.planes[0].len() / stride).div_ceil(W::PARTS);
-        let widest = ROW_WORDS.max((4 * halo).div_ceil(64).next_power_of_two());
         let mut left = 0;
         while left < task.width {
-            let n = (task.width - left + halo).div_ceil(64).next_power_of_two().min(widest);
+            let n = (task.width - left + halo).div_ceil(64).next_power_of_two().min(ROW_WORDS);
             let area =
                 &TileArea { origin: (task.origin.0 + left as i64, task.origin.1), band_height, n };
             let columns = left..task.width.min(left + 64 * n - halo);

@@ -135,8 +135,8 @@ fn long_ranges_agree_with_the_reference() {
 fn deep_passes_over_many_tiles_agree_with_the_reference() {
     let mut dice = Dice(2 << 32);
     for (letter, width, height, topology) in [
-        ('L', 2101, 131, Topology::Torus),
-        ('N', 2100, 130, Topology::Plane),
+        ('L', 8301, 67, Topology::Torus),
+        ('N', 8300, 66, Topology::Plane),
         ('W', 99, 2701, Topology::Plane),
     ] {
         let rule = dice.rule(letter, if letter == 'L' { 1 } else { 2 });

@@ -4,7 +4,7 @@ use super::RangeRule;
 
 /// A sum at which the outcome changes, for dead cells, for live cells or for both.
 pub(crate) struct Threshold {
-    /// The lowest sum that has the new outcome, less the lowest sum that is possible. It is never 0.
+    /// The lowest sum that has the new outcome, as the engines store it. It is never 0.
     pub sum: u64,
     /// Whether the outcome changes for a dead cell, and whether it does for a live one.
     pub flips: [bool; 2],
@@ -48,20 +48,16 @@ impl RangeRule {
             let sum = if is_inverted { mirror - stored } else { stored };
             [false, true].map(|state| rule.lives(state != is_inverted, sum) != will_be_inverted)
         };
-        let excesses = [(&rule.birth, 0), (&rule.survival, rule.excess_of_a_live_cell())];
-        let mut sums: Vec<i64> = (excesses.into_iter())
-            .flat_map(|(counts, excess)| {
-                counts.iter().flat_map(move |it| [it.start() + excess, it.end() + 1 + excess])
-            })
-            .map(|sum| if is_inverted { mirror + 1 - sum } else { sum })
-            .collect();
+        let stored = |sum: i64| if is_inverted { mirror + 1 - sum } else { sum };
+        let mut sums: Vec<i64> = rule.turning_sums().map(stored).collect();
+        let base = rule.base_sum();
         let (least, most) = rule.possible_sums().into_inner();
         sums.retain(|&sum| sum > least && sum <= most);
         sums.sort_unstable();
         sums.dedup();
         let threshold = |sum: i64| {
             let (below, at) = (outcomes(sum - 1), outcomes(sum));
-            Threshold { sum: (sum - least) as u64, flips: [below[0] != at[0], below[1] != at[1]] }
+            Threshold { sum: (sum - base) as u64, flips: [below[0] != at[0], below[1] != at[1]] }
         };
         Decision { lowest: outcomes(least), thresholds: sums.into_iter().map(threshold).collect() }
     }

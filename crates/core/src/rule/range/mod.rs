@@ -70,6 +70,32 @@ impl RangeDefinition {
         self.weight_totals[0] * heaviest..=self.weight_totals[1] * heaviest
     }
 
+    /// Returns the number of bits in which the engines store a sum.
+    fn sum_bits(&self) -> usize {
+        let (least, most) = self.possible_sums().into_inner();
+        (most - least).max(1).ilog2() as usize + 1
+    }
+
+    /// Returns each sum at which a birth or a survival starts or stops.
+    fn turning_sums(&self) -> impl Iterator<Item = i64> {
+        let excesses = [(&self.birth, 0), (&self.survival, self.excess_of_a_live_cell())];
+        excesses.into_iter().flat_map(|(counts, excess)| {
+            counts.iter().flat_map(move |it| [it.start() + excess, it.end() + 1 + excess])
+        })
+    }
+
+    /// Returns the sum that the engines store as 0. No possible sum is lower, and the others still fit.
+    ///
+    /// A comparison skips the zeros at the low end of its bound, so this makes as many of those as it can.
+    fn base_sum(&self) -> i64 {
+        let (least, most) = self.possible_sums().into_inner();
+        let lowest = (most + 1 - (1 << self.sum_bits())).max(least - 63);
+        let zeros = |base: &i64| -> u32 {
+            self.turning_sums().map(|sum| (sum - base).trailing_zeros().min(8)).sum()
+        };
+        (lowest..=least).max_by_key(zeros).unwrap_or(least)
+    }
+
     /// Returns the amount by which a live cell's sum exceeds the count that `survival` refers to.
     ///
     /// A [`Shape`] has its centre wherever that makes it smoother, whether or not the rule counts it.

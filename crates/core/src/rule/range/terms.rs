@@ -110,8 +110,8 @@ pub(crate) struct Signal {
     factor: i64,
 }
 
-/// Everything that an engine needs to compute the sums of a rule. They are stored less the lowest possible
-/// sum, so that none is negative.
+/// Everything that an engine needs to compute the sums of a rule. They are stored with a constant
+/// added, so that none is negative.
 pub(crate) struct SumPlan {
     /// The number of bits in a stored sum. The arithmetic wraps around at that width.
     pub bits: usize,
@@ -125,8 +125,7 @@ pub(crate) struct SumPlan {
 impl SumPlan {
     /// Works out the cheapest plan for `rule`.
     pub(super) fn of(rule: &RangeDefinition) -> Self {
-        let (least, most) = rule.possible_sums().into_inner();
-        let bits = (most - least).max(1).ilog2() as usize + 1;
+        let bits = rule.sum_bits();
         let (signals, reach) = (signals_of(rule), rule.shape.reach());
         let directions: &[i64] = if rule.shape.is_triangular { &[1, -1] } else { &[1] };
         let sums = directions.iter().map(|downwards| {
@@ -136,7 +135,7 @@ impl SumPlan {
         });
         Self {
             bits,
-            empty_sum: (rule.uniform_sum(0) - least) as u64,
+            empty_sum: (rule.uniform_sum(0) - rule.base_sum()) as u64,
             sums: sums.collect(),
             signals,
         }
