@@ -28,7 +28,7 @@ pub struct ReadOptions {
     /// [`Metadata::any_rule`](crate::Metadata::any_rule) and
     /// [`Metadata::tube`](crate::Metadata::tube).
     pub takes_any_world: bool,
-    /// Whether to accept a file whose rule has more than two states, or is defined by a rule file.
+    /// Whether to accept a file whose rule has more than two states or a longer range, or is defined by a rule file.
     /// This has no effect without `takes_any_world`. A caller that sets it must keep the cells' states.
     pub takes_many_states: bool,
     /// Whether a file under a History rule keeps its seven states. Otherwise it is read under the

@@ -7,10 +7,6 @@
 //!
 //! The dense engine does passes over a whole [`board`]. On the infinite [`plane`], the sparse engine does
 //! them over rectangles that [`cover`] the live cells. Start reading at `SumRows::take_row` in `sums`.
-#![expect(
-    clippy::needless_range_loop,
-    reason = "iterators would not be inlined into the SIMD code"
-)]
 
 mod arithmetic;
 mod board;
