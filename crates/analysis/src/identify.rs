@@ -58,7 +58,8 @@ impl fmt::Display for Kind {
 pub struct Identity {
     /// The class of the pattern, which decides which of the other fields apply.
     pub kind: Kind,
-    /// The smallest period of a pattern that repeats. An empty pattern has period 1.
+    /// The smallest period of a pattern that repeats. An empty pattern has period 1. If a pattern
+    /// settles into a cycle as a whole and gets no census, this and `displacement` describe that cycle.
     pub period: Option<u64>,
     /// The cells that a repeating pattern moves right and down in one period.
     pub displacement: Option<(i64, i64)>,

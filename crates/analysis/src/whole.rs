@@ -125,9 +125,11 @@ impl Search<'_> {
                 return Ok(Some(periodic(generation, displacement, populations)));
             }
             if let Some(recent) = &recent
-                && now.displacement_from(recent)?.is_some()
+                && let displacement @ Some(_) = now.displacement_from(recent)?
             {
-                return self.find_lifespan(generation - recent.generation).map(Some);
+                let period = generation - recent.generation;
+                let settled = self.find_lifespan(period)?;
+                return Ok(Some(Identity { period: Some(period), displacement, ..settled }));
             }
             if generation.is_power_of_two() {
                 recent = Some(now);

@@ -97,8 +97,8 @@ impl Entry {
     /// or the rule does not allow.
     pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
         let is_twisted = !matches!(settings.topology, Topology::Plane | Topology::Torus);
-        self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
         self.supports_the_family(settings)?;
+        self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
         if settings.any_rule().family() == Family::LargerThanLife {
             self.refuse_if(!self.runs_long_ranges_on_boards, Cause::LargerThanLifeOnABoard)?;
             self.refuse_if(is_twisted, Cause::LargerThanLifeInThisWorld)?;

@@ -73,7 +73,7 @@ pub fn check_writable(format: Format, cells: CellsView<'_>) -> io::Result<Vec<St
         ];
         if extremes.into_iter().any(|number: i128| i32::try_from(number).is_err()) {
             warnings.push(format!(
-                "the pattern goes beyond the 32-bit coordinates that Golly reads from {format}; swarlife reads it back, and Golly would read mc"
+                "the pattern goes beyond the 32-bit coordinates that Golly reads from {format}; swarlife reads it back, and Golly would read mc unless the rule is Larger than Life"
             ));
         }
     }

@@ -83,7 +83,9 @@ fn alternative(cause: Cause) -> &'static str {
             "give it a bounded board with size=(width, height)"
         }
         Cause::Family(Family::ManyStates | Family::LargerThanLife) => "use engine='auto'",
-        Cause::LargerThanLifeInThisWorld => "choose one of those with topology=",
+        Cause::LargerThanLifeInThisWorld => {
+            "no engine runs them in this world, so change the suffix of the rule, or the topology"
+        }
         Cause::Tube => "use engine='sparse'",
         _ => "use engine='dense'",
     }

@@ -220,7 +220,7 @@ fn identify_compares_whole_states() {
     let mut wire: Vec<_> = (0..12).map(|x| (x, 0, 3)).collect();
     assert_eq!(identify("WireWorld", &wire), (Kind::StillLife, Some(1), Some((0, 0)), None));
     wire[0].2 = 1;
-    assert_eq!(identify("WireWorld", &wire), (Kind::Settles, None, None, Some(13)));
+    assert_eq!(identify("WireWorld", &wire), (Kind::Settles, Some(1), Some((0, 0)), Some(13)));
     let ring = [(1, 0, 2), (2, 0, 1), (3, 1, 3), (2, 2, 3), (1, 2, 3), (0, 1, 3)];
     assert_eq!(identify("WireWorld", &ring), (Kind::Oscillator, Some(6), Some((0, 0)), None));
 }

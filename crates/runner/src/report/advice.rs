@@ -29,7 +29,9 @@ fn alternative(refusal: &Unsupported) -> &'static str {
             _ => "give it a bounded board with --size, and use --engine auto",
         },
         Cause::Family(_) => "use --engine auto",
-        Cause::LargerThanLifeInThisWorld => "choose one of those with --topology",
+        Cause::LargerThanLifeInThisWorld => {
+            "no engine runs them in this world, so change the suffix of the rule, or --topology"
+        }
         Cause::Tube => "use --engine sparse",
         _ => "use --engine dense",
     }

@@ -34,7 +34,8 @@ fn slide<W: Word, const B: usize>(number: &mut Number<W, B>, entering: W, leavin
     }
 }
 
-/// Returns `number` plus the `other` number of the cell that is this many `lanes` further right.
+/// Returns, for each cell, its own value in `number` plus the value in `other` of the cell that is this many
+/// `lanes` further right.
 #[inline(always)]
 fn plus_rotated<W: Word, const B: usize>(
     mut number: Number<W, B>,

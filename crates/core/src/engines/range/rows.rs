@@ -40,7 +40,8 @@ pub(super) fn shifted<'a, W: Word>(row: &'a [W], cells: usize, spare: &'a mut [W
     spare
 }
 
-/// Returns where word number `index` of a plain row of `n` words must be before the exchanges of digits.
+/// Returns where word number `index` of a plain row of `n` words must be put, so that the
+/// calls of [`exchange_digit`] in [`interleave`] leave the words in order.
 #[inline(always)]
 fn place_of_plain_word(index: usize, n: usize) -> usize {
     // This rotates the bits of the index left by six places.

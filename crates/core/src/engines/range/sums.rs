@@ -79,7 +79,8 @@ pub(super) fn rows_of_buffers(plan: &SumPlan, terms: &RunningSum) -> [usize; 7] 
     [bits, bits, diagonal_bits(terms), counts, counts, GROUP_SIZE, bits.max(counts)]
 }
 
-/// Calls the generic `function` with the number of digits `bits`, plus any `more`, as its last constant.
+/// Turns the run-time number `bits` into a constant, by calling `function::<W, U, bits>`. If the literal
+/// `more` is given, it is added to that constant.
 macro_rules! with_bits {
     ($bits:expr, $function:ident $arguments:tt $(, $more:literal)?) => {
         match $bits {

@@ -65,7 +65,7 @@ pub(super) struct Tile<'a, W> {
     rows: Range<usize>,
     /// The x and y, on the board that is read, of the first of those cells.
     origin: (i64, i64),
-    /// The columns that lie on the board, and then those with odd numbers, as rows with `n` ghost words.
+    /// The columns that lie on the board, and then those whose x is odd, as rows with `n` ghost words.
     /// They stay where they were when the tile was loaded.
     column_masks: [&'a mut [W]; 2],
     /// The space for four rows without ghost words.
@@ -203,8 +203,10 @@ impl<W: Word> Tile<'_, W> {
         }
     }
 
-    /// Advances the tile by its generation with the number `generation`. `sums` are those of the cells with
-    /// even numbers, and under a triangular rule of the others. Returns `None` if the work was given up.
+    /// Advances the tile by one generation, of which `generation` have been done before. Returns `None` if
+    /// the work was given up.
+    ///
+    /// Only a triangular rule has the second of `sums`, which is for the cells where x + y is odd.
     #[inline(always)]
     fn step<const U: usize>(
         &mut self,

@@ -18,9 +18,10 @@ pub(super) enum Beyond {
 pub(super) struct World<'a> {
     pub board: &'a Board,
     pub beyond: Beyond,
-    /// The number that a triangular rule gives the board's top row, if its left column has the number 0.
+    /// The world's y of the board's top row, where the board's left column has x = 0. A triangular rule
+    /// needs it to tell whether a cell's x + y is odd.
     pub first_row: i64,
-    /// The number of rows after which those numbers start again from 0.
+    /// The height at which the world's y wraps around to 0.
     pub row_period: i64,
 }
 
@@ -35,12 +36,12 @@ impl World<'_> {
         }
     }
 
-    /// Returns whether the row at `y` has an odd number for a triangular rule.
+    /// Returns whether the row at `y` on the board has an odd y in the world.
     pub fn is_row_odd(&self, y: i64) -> bool {
         (self.first_row + y).rem_euclid(self.row_period) % 2 == 1
     }
 
-    /// Returns the mask of the 64 columns from `x` that have odd numbers for a triangular rule.
+    /// Returns the mask of the 64 columns from `x` that have an odd x in the world.
     pub fn odd_columns(&self, x: i64) -> u64 {
         let width = self.board.width() as i64;
         if self.beyond != Beyond::Copies || width % 2 == 0 {

@@ -84,9 +84,11 @@ impl RangeDefinition {
         })
     }
 
-    /// Returns the sum that the engines store as 0. No possible sum is lower, and the others still fit.
+    /// Returns the constant that the engines subtract from every sum before they store it. Every possible
+    /// sum is then at least 0, and fits in [`Self::sum_bits`] bits.
     ///
-    /// A comparison skips the zeros at the low end of its bound, so this makes as many of those as it can.
+    /// Comparing a sum with a threshold costs a gate for each binary digit but the threshold's trailing
+    /// zeros. So the constant is the one that gives the thresholds the most trailing zeros.
     fn base_sum(&self) -> i64 {
         let (least, most) = self.possible_sums().into_inner();
         let lowest = (most + 1 - (1 << self.sum_bits())).max(least - 63);
@@ -98,7 +100,8 @@ impl RangeDefinition {
 
     /// Returns the amount by which a live cell's sum exceeds the count that `survival` refers to.
     ///
-    /// A [`Shape`] has its centre wherever that makes it smoother, whether or not the rule counts it.
+    /// A [`Shape`] such as the square includes the cell itself even if the rule does not count it, because
+    /// a shape without a hole is cheaper to sum.
     fn excess_of_a_live_cell(&self) -> i64 {
         match self.shape.letter {
             'W' => 0,
@@ -156,7 +159,7 @@ impl RangeRule {
         let least = 2 * self.reach();
         if width.min(height) < least {
             return Err(Error::Invalid(format!(
-                "a {width}x{height} board is too small for a rule that reaches {} cells: each side must be at least {least}",
+                "a board of {width}x{height} is too small for a rule that reaches {} cells: each side must be at least {least}",
                 self.reach()
             )));
         }

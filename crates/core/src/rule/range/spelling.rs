@@ -6,7 +6,7 @@
 //! | Evans's | `5,34,45,34,58` |
 //! | HROT | `R5,C0,S33-57,B34-45` |
 //!
-//! Every error in this module is the reason for a refusal, and quotes the part of the text at fault.
+//! Every error in this module is the reason for a refusal. If one part of the text is at fault, it is quoted.
 
 use super::shape::{LETTERS, Shape};
 use super::{Counts, RangeDefinition, RangeRule};

@@ -86,7 +86,8 @@ pub(crate) enum Recurrence {
 }
 
 impl Recurrence {
-    /// Returns the factors by which a weight and the two below it make up a term's weight.
+    /// Returns how a cell's weight in the terms follows from the neighbourhood: it is the sum of these
+    /// factors times the neighbourhood's weights at that cell, one row below it, and two rows below it.
     fn factors(self) -> [i32; 3] {
         match self {
             Self::RowAbove => [1, -1, 0],
@@ -142,8 +143,8 @@ impl SumPlan {
     }
 }
 
-/// Splits the weights of the states by their binary digits. State 0 is in no signal, since each has the
-/// states whose digit differs from that of state 0.
+/// Returns a signal for each binary digit of the states' weights. A signal holds the states whose weight
+/// differs from state 0's in that digit, so empty space is in no signal. Equal signals are merged.
 fn signals_of(rule: &RangeDefinition) -> Vec<Signal> {
     let mut signals: Vec<Signal> = Vec::new();
     for digit in [1, 2, 4, 8] {
