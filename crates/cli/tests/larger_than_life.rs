@@ -94,6 +94,9 @@ fn what_cannot_run_is_refused_with_its_cause() {
 fn bench_sweeps_the_range() {
     let bench =
         "bench --soup --size 100 -n 3 --sweep range --points 2,5 --engines naive,dense --rounds 1";
-    let report = Folder::new().run(&format!("{bench} --json")).ok();
+    let folder = Folder::new();
+    let report = folder.run(&format!("{bench} --json -o a.svg")).ok();
+    // Several charts would get longer names.
+    assert!(folder.path("a.svg").exists());
     assert!(report.contains(BOSCO) && report.contains("range 2"), "{report}");
 }

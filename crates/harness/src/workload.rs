@@ -192,7 +192,7 @@ impl Workload {
             Some(Sweep::Shape) => "a board".to_owned(),
             _ => format!("{article} {}", world_name(self.bounds())),
         };
-        let rule = if sweep == Some(Sweep::Rule) {
+        let rule = if matches!(sweep, Some(Sweep::Rule | Sweep::Range)) {
             String::new()
         } else {
             format!("{}, ", self.metadata.world(None))
