@@ -60,13 +60,15 @@ fn every_engine_that_takes_a_case_agrees_with_golly() {
         else {
             panic!("{row}")
         };
-        let is_bounded = !folder.json(&format!("info {file}"))["bounds"].is_null();
+        let info = folder.json(&format!("info {file}"));
+        let is_bounded = !info["bounds"].is_null();
+        let has_a_long_range = info["rule"].as_str().unwrap().starts_with('R');
         let mut digests = Vec::new();
         for engine in ["auto", "naive", "sparse", if is_bounded { "dense" } else { "hashlife" }] {
             let run = format!("run {file} --keep-marks -n {generations} --engine {engine}");
             let outcome = folder.run(&format!("{run} -o end.rle --json"));
             let is_refused = engine == if is_bounded { "sparse" } else { "hashlife" };
-            if is_refused && file.starts_with("range") {
+            if is_refused && has_a_long_range {
                 outcome.fails(1, &[engine, "Larger than Life"]);
                 continue;
             }
