@@ -34,8 +34,8 @@ fn slide<W: Word, const B: usize>(number: &mut Number<W, B>, entering: W, leavin
     }
 }
 
-/// Returns, for each cell, its own value in `number` plus the value in `other` of the cell that is this many
-/// `lanes` further right.
+/// Returns, for each cell, its own value in `number` plus the value in `other` of the cell that is `lanes` bits
+/// higher in the word, and so that many 64ths of the row further right.
 #[inline(always)]
 fn plus_rotated<W: Word, const B: usize>(
     mut number: Number<W, B>,
@@ -49,7 +49,8 @@ fn plus_rotated<W: Word, const B: usize>(
     number
 }
 
-/// Returns the number of live cells among the `len` that start at each cell of the first word of `row`.
+/// Counts the live cells in a horizontal run of `len` cells, for the runs that start at each cell of `row[0]`.
+/// Those cells are spaced evenly along the row, and their counts start the sliding sums.
 #[inline(always)]
 fn count_from_lane_starts<W: Word, const B: usize>(row: &[W], len: usize) -> Number<W, B> {
     let (whole_lanes, rest) = (len >> row.len().trailing_zeros(), len & (row.len() - 1));
@@ -75,8 +76,9 @@ fn count_from_lane_starts<W: Word, const B: usize>(row: &[W], len: usize) -> Num
     if rest == 0 { count } else { plus_rotated(count, &in_rest, whole_lanes) }
 }
 
-/// Sets `counts` to the number of live cells in a run of `len` cells along a row. `leaving` is the row
-/// moved so that it has the cell just before each run, and `entering` so that it has the last of each.
+/// Slides a window of `len` cells along a row, and sets `counts` to the number of live cells at each position.
+/// `entering` and `leaving` are shifted copies of the row: at each position they hold the window's last cell,
+/// and the cell just before its first.
 #[inline(always)]
 pub(super) fn count_along_row<W: Word, const U: usize, const B: usize>(
     counts: &mut [[W; U]],

@@ -46,8 +46,8 @@ fn at_least<W: Word, const U: usize, const C: usize>(
     result
 }
 
-/// Sets `outcomes` to the cells that `decision` lets live, given their `sums` of so many `bits` and which
-/// of them are `alive` now. The number of words in the row must be a multiple of `C` x `U`.
+/// Sets `outcomes` to the cells that pass the birth and survival test `decision`, given their `sums` of so many
+/// `bits` and which of them are `alive` now. The number of words in the row must be a multiple of `C` x `U`.
 #[inline(always)]
 pub(super) fn decide<W: Word, const U: usize, const C: usize>(
     decision: &Decision,

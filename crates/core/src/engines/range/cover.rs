@@ -40,7 +40,7 @@ impl Rectangle {
     }
 }
 
-/// A rectangle to compute, with the indices of the boxes that overlap it.
+/// A rectangle to compute, with the indices of those boxes given to [`cover`] that overlap it.
 pub(super) type Cover = (Rectangle, Vec<usize>);
 
 /// Returns rectangles that do not overlap, that hold every cell of `boxes`, and that are mostly in them.

@@ -22,7 +22,7 @@ const LEAST_SHARED_CELLS: usize = 1 << 18;
 /// The time that a pass may go on after the observer has asked to stop, before it is given up.
 const PATIENCE: Duration = Duration::from_millis(200);
 
-/// One board to compute in a pass.
+/// One board's share of a pass: the cells to read, and the board that receives them once they are advanced.
 pub(super) struct Transfer<'a> {
     pub from: World<'a>,
     /// The board that receives the result. It must have the same bit planes as the board that is read.
@@ -48,7 +48,8 @@ type Scratch = (usize, AlignedWords);
 pub(super) struct Passes {
     pub rule: RangeRule,
     pub settings: Settings,
-    /// The decisions that successive generations take in turn, from the next one on.
+    /// The birth and survival tests that successive generations apply in turn, from the next generation on.
+    /// Only a rule with B0 on the infinite plane has more than one.
     decisions: Vec<Decision>,
     /// The buffers that no thread is using.
     scratch: Mutex<Vec<Scratch>>,
@@ -126,7 +127,8 @@ impl Passes {
         outcome
     }
 
-    /// Notes that `count` generations have been done, so that the next takes the right decision.
+    /// Records that `count` generations have been done, because under B0 even and odd generations can apply
+    /// different birth and survival tests.
     pub fn count_as_done(&mut self, count: usize) {
         let turns = count % self.decisions.len();
         self.decisions.rotate_left(turns);

@@ -15,7 +15,7 @@ use crate::{
 pub struct RangePlane {
     cells: Pattern,
     passes: Passes,
-    /// The best number of generations for a pass, judging by the largest region of the last one.
+    /// The best number of generations for a pass, judging by the largest region of the previous pass.
     depth: usize,
 }
 
@@ -44,9 +44,10 @@ fn area_of(rectangle: Rectangle) -> Area {
 
 impl RangePlane {
     /// Creates an engine that starts from `cells`. Fails if the rule is not Larger than Life, the world is
-    /// a tube, or memory is short.
+    /// infinite in only one direction (a tube), or memory is short.
     ///
-    /// Under a rule with B0, the live cells are those that differ from empty space.
+    /// Under a rule with B0, the whole background can be alive. The engine then takes and gives the cells that
+    /// differ from the background.
     pub fn new(cells: Plane, settings: &Settings) -> Result<Self> {
         let rule = settings.any_rule();
         let rule = (rule.as_larger_than_life())

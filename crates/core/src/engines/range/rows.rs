@@ -9,14 +9,15 @@
 
 use crate::simd::{MOST_PARTS, Word, transpose_parts};
 
-/// Moves each cell of `word` left by this many `lanes`, which must be from 1 to 63.
+/// Rotates the bits of each `u64` in `word` towards bit 0 by `lanes` places, which must be from 1 to 63. Each
+/// bit stands for one 64th of a row (a lane), so the cells move left by that many lanes.
 #[inline(always)]
 pub(super) fn rotated<W: Word>(word: W, lanes: usize) -> W {
     word.shift_right(lanes as u32) | word.shift_left(64 - lanes as u32)
 }
 
-/// Fills the words of `row` after the first `n` with the cells that follow theirs. These *ghost* words
-/// let [`shifted`] return a plain slice. There must be at most `n` of them.
+/// Pads `row` after its first `n` words with the cells that lie `n` to the right of those at its start. These
+/// *ghost* words let [`shifted`] return a plain slice. There must be at most `n` of them.
 #[inline(always)]
 pub(super) fn fill_ghosts<W: Word>(row: &mut [W], n: usize) {
     let (cells, ghosts) = row.split_at_mut(n);
@@ -25,8 +26,8 @@ pub(super) fn fill_ghosts<W: Word>(row: &mut [W], n: usize) {
     }
 }
 
-/// Returns `row` moved left by `cells`. `spare` has the row's length without its ghost words, and holds
-/// the result if that is not a slice of `row`.
+/// Returns `row` moved left by `cells`. `spare` has the row's length without its padding, and holds the result
+/// if that is not a slice of `row`.
 #[inline(always)]
 pub(super) fn shifted<'a, W: Word>(row: &'a [W], cells: usize, spare: &'a mut [W]) -> &'a [W] {
     let n = spare.len();

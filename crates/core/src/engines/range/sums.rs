@@ -11,18 +11,18 @@ use crate::rule::range::terms::{
 };
 use crate::simd::Word;
 
-/// The most binary digits that a term has.
+/// The most binary digits in the count of one [`Term`], which is a part of a neighbourhood's edge.
 const MOST_TERM_BITS: usize = 10;
 
-/// The rows of a tile that have been taken into the sums so far.
+/// A view of a tile's cells, from its top row down to the row that is being added to the running sums.
 pub(super) struct TakenRows<'a, W> {
-    /// The rows of the first signal, from the tile's top row down to the one that is being taken.
+    /// The tile's words, from its top row down to the row that is being added.
     pub words: &'a [W],
-    /// The index in `words` of the row that is being taken.
+    /// The index in `words` of the row that is being added.
     pub newest: usize,
-    /// The number of words from a row to the next row of the same signal.
+    /// The number of words from a row of the tile to the next.
     pub stride: usize,
-    /// The number of words from a row to the same row of the next signal.
+    /// The number of words in one mask of a row. A row has a mask for each set of states that count alike.
     pub row_len: usize,
 }
 
@@ -60,9 +60,10 @@ pub(super) struct SumRows<'a, W, const U: usize> {
     other: &'a mut [[W; U]],
     /// The counts of each diagonal run in turn, which are kept from row to row.
     diagonals: &'a mut [[W; U]],
-    /// The counts of the two terms of a pair.
+    /// The numbers of live cells in the two parts of the neighbourhood's edge that are being applied: one is
+    /// added to the sums, and the other is subtracted.
     counts: [&'a mut [[W; U]]; 2],
-    /// The space for the shifted rows that a term reads.
+    /// Scratch memory for the shifted rows that are read while a part of the edge is counted.
     spare: &'a mut [W],
     zeros: &'a [[W; U]],
 }
@@ -179,7 +180,8 @@ impl<'a, W: Word, const U: usize> SumRows<'a, W, U> {
         }
     }
 
-    /// Sets `outcomes` to the cells that `decision` lets live, given which are `alive` now.
+    /// Sets `outcomes` to the cells that pass the birth and survival test `decision`, given which are `alive`
+    /// now.
     #[inline(always)]
     pub fn decide(&self, decision: &Decision, alive: &[W], outcomes: &mut [W]) {
         let sums = (&*self.sums, self.plan.bits);
@@ -191,8 +193,8 @@ impl<'a, W: Word, const U: usize> SumRows<'a, W, U> {
     }
 }
 
-/// Sets `counts`, which has so many `bits`, to the live cells of `term` in a row of `n` words. `spare` has
-/// space for [`GROUP_SIZE`] such rows.
+/// Counts the live cells in `term`, a part of the neighbourhood's edge, for each cell of a row of `n` words.
+/// Each number in `counts` has so many `bits`. `spare` has space for [`GROUP_SIZE`] rows of cells.
 #[inline(always)]
 fn count<W: Word, const U: usize>(
     term: &Term,

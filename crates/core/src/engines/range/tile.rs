@@ -25,7 +25,7 @@ const PREFETCHED_ROWS: usize = 4;
 pub(super) struct Generations<'a> {
     pub rule: &'a RangeRule,
     pub count: usize,
-    /// The decisions that successive generations take in turn.
+    /// The birth and survival tests that successive generations apply in turn.
     pub decisions: &'a [Decision],
     /// A function that returns whether the work should be given up.
     pub should_give_up: &'a (dyn Fn() -> bool + Sync),
@@ -48,31 +48,34 @@ pub(super) struct TileArea {
     pub n: usize,
 }
 
-/// The cells of a tile in the interleaved layout, and the buffers for advancing them.
+/// A rectangle of cells that is copied out of a board, with the buffers for advancing it. Cells that are
+/// adjacent in a row are stored in different words, as [`super::rows`] describes.
 pub(super) struct Tile<'a, W> {
     generations: &'a Generations<'a>,
     world: World<'a>,
     plan: &'a SumPlan,
     n: usize,
-    /// The number of words in a row with its ghost words.
+    /// The number of words in a row, including the padding that repeats its start (the ghost words).
     row_len: usize,
     planes: usize,
-    /// The number of words from a row to the next. A row has each bit plane, and then each signal.
+    /// The number of words from a row to the next. A row has each bit plane of the states, and then a mask for
+    /// each set of states that count alike (a signal).
     stride: usize,
     band_height: usize,
     cells: &'a mut [W],
     /// The rows of `cells` that hold the current generation.
     rows: Range<usize>,
-    /// The x and y, on the board that is read, of the first of those cells.
+    /// The x and y, on the board that is read, of the current generation's top left cell.
     origin: (i64, i64),
-    /// The columns that lie on the board, and then those whose x is odd, as rows with `n` ghost words.
-    /// They stay where they were when the tile was loaded.
+    /// A mask of the columns that lie on the board, and a mask of those whose x is odd. Each is a row with `n`
+    /// words of padding, and stays where it was when the tile was loaded.
     column_masks: [&'a mut [W]; 2],
-    /// The space for four rows without ghost words.
+    /// Scratch memory for four rows without padding, which holds intermediate results while a row is computed.
     spare: &'a mut [W],
 }
 
-/// Returns the number of words in a row with its ghost words, and the number from a row to the next.
+/// Returns two lengths in words for a tile whose rows have `n` words of cells: that of a row with its padding,
+/// and the stride from a row to the next.
 fn row_lengths(rule: &RangeRule, n: usize) -> (usize, usize) {
     let row_len = n + n.min(2 * rule.reach() + 2);
     // With two states, the only possible signal is the only plane.
@@ -135,7 +138,8 @@ pub(super) fn advance_tile<'a, W: Word, const U: usize>(
 }
 
 impl<W: Word> Tile<'_, W> {
-    /// Returns the y, on the board that is read, of the current generation's row `index` in a `band`.
+    /// Returns the y, on the board that is read, of the current generation's row `index` in `band`. The bands
+    /// are the horizontal strips of the tile, one for each `u64` of a SIMD word.
     #[inline(always)]
     fn y_of(&self, band: usize, index: usize) -> i64 {
         self.origin.1 + (band * self.band_height + index) as i64
@@ -176,7 +180,8 @@ impl<W: Word> Tile<'_, W> {
         }
     }
 
-    /// Computes the signals and the ghost words of a `row` whose planes have been written.
+    /// Completes a `row` whose bit planes have been written, by computing its masks of the states that count as
+    /// neighbours, and its padding.
     #[inline(always)]
     fn complete_row(&mut self, row: usize) {
         let (n, row_len) = (self.n, self.row_len);

@@ -4,13 +4,13 @@ use super::RangeRule;
 
 /// A sum at which the outcome changes, for dead cells, for live cells or for both.
 pub(crate) struct Threshold {
-    /// The lowest sum that has the new outcome, as the engines store it. It is never 0.
+    /// The sum, as the engines store it, whose outcome differs from that of the sum just below. It is never 0.
     pub sum: u64,
     /// Whether the outcome changes for a dead cell, and whether it does for a live one.
     pub flips: [bool; 2],
 }
 
-/// The way in which one generation decides from a cell's sum whether the cell is alive next.
+/// A birth and survival test: the thresholds that tell from a cell's sum whether the cell is alive next.
 pub(crate) struct Decision {
     /// The outcome at the lowest possible sum, for a dead cell and for a live one.
     pub lowest: [bool; 2],
@@ -18,13 +18,14 @@ pub(crate) struct Decision {
 }
 
 impl RangeRule {
-    /// Returns the decision for cells that are stored as they are.
+    /// Returns the rule's birth and survival test as it is written, with no exchange of live and dead for B0.
     pub(crate) fn decision(&self) -> Decision {
         self.decision_between([false; 2])
     }
 
-    /// Returns the decisions that successive generations take in turn on the infinite plane, from an even
-    /// generation on. Under B0, the cells that are stored there are those that differ from empty space.
+    /// Returns the birth and survival tests that successive generations apply in turn on the infinite plane,
+    /// from an even generation on. Under B0, the cells that are stored there are those that differ from empty
+    /// space.
     pub(crate) fn decisions_on_the_plane(&self) -> Vec<Decision> {
         let backgrounds: &[[bool; 2]] = match (self.has_b0(), self.full_space_survives()) {
             (false, _) => &[[false, false]],
@@ -39,8 +40,8 @@ impl RangeRule {
         self.0.lives(true, self.0.uniform_sum(1))
     }
 
-    /// Returns the decision for a generation whose cells are stored inverted if the first flag is set, and
-    /// whose results are if the second is.
+    /// Returns the birth and survival test for a generation whose cells are stored inverted if the first flag
+    /// is set, and whose results are stored inverted if the second is.
     fn decision_between(&self, [is_inverted, will_be_inverted]: [bool; 2]) -> Decision {
         let rule = self.definition();
         let mirror = rule.uniform_sum(0) + rule.uniform_sum(1);

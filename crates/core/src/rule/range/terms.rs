@@ -23,10 +23,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) const GROUP_SIZE: usize = 7;
 /// The fewest cells in a line for which a running sum is cheaper than adding each.
 const SHORTEST_RUN: usize = 5;
-/// The most rows by which a term reaches above the neighbourhood.
+/// The most rows above a neighbourhood that are read to update its running sum. The cells there were in the
+/// sums of earlier rows, and must be subtracted.
 pub(crate) const ROWS_ABOVE: usize = 3;
 
-/// The place of a cell that a term reads, relative to the neighbourhood.
+/// The place, relative to a neighbourhood, of a cell that is read to update the neighbourhood's running sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Offset {
     /// The index in [`SumPlan::signals`] of the states that count there.
@@ -53,7 +54,8 @@ pub(crate) struct RowRun {
     pub len: usize,
 }
 
-/// A set of cells whose live ones are counted together.
+/// A part of a neighbourhood's edge, whose live cells are counted together. The count is added to the running
+/// sum or subtracted from it.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Term {
     /// Up to [`GROUP_SIZE`] cells in any places.
@@ -64,7 +66,8 @@ pub(crate) enum Term {
     Diagonal { lowest: Offset, beyond: Offset },
 }
 
-/// A term to add and a term to subtract, which go through one adder together. Either may be missing.
+/// Two parts of a neighbourhood's edge, one to add and one to subtract, which go through one adder together.
+/// Either may be missing.
 pub(crate) struct TermPair {
     /// The power of two by which the difference is multiplied.
     pub shift: usize,
@@ -76,12 +79,13 @@ pub(crate) struct TermPair {
 /// The way in which a cell's sum follows from the sums above it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Recurrence {
-    /// The terms are added to the sum one row above. This suits most shapes.
+    /// A cell's sum is that of the cell above it, corrected at the neighbourhood's edges. This suits most
+    /// shapes.
     RowAbove,
-    /// The terms are added to the sum two rows above. This suits a checkerboard.
+    /// A cell's sum is that of the cell two rows above it, corrected at the edges. This suits a checkerboard.
     TwoRowsAbove,
-    /// The terms are added to a slope, which is added to the sum one row above. This suits weights that
-    /// rise and fall evenly.
+    /// A cell's sum is that of the cell above it plus a slope, which is itself a running sum. This suits
+    /// weights that rise and fall evenly.
     Slope,
 }
 
@@ -97,7 +101,7 @@ impl Recurrence {
     }
 }
 
-/// The terms of one neighbourhood, and the recurrence that they are for.
+/// The recipe for one neighbourhood's sum: the earlier sum to start from, and the cells to add and subtract.
 pub(crate) struct RunningSum {
     pub recurrence: Recurrence,
     pub pairs: Vec<TermPair>,
@@ -124,7 +128,7 @@ pub(crate) struct SumPlan {
 }
 
 impl SumPlan {
-    /// Works out the cheapest plan for `rule`.
+    /// Works out the cheapest way to compute the neighbourhood sums of `rule`.
     pub(super) fn of(rule: &RangeDefinition) -> Self {
         let bits = rule.sum_bits();
         let (signals, reach) = (signals_of(rule), rule.shape.reach());
