@@ -96,7 +96,8 @@ fn bench_sweeps_the_range() {
         "bench --soup --size 100 -n 3 --sweep range --points 2,5 --engines naive,dense --rounds 1";
     let folder = Folder::new();
     let report = folder.run(&format!("{bench} --json -o a.svg")).ok();
-    // Several charts would get longer names.
-    assert!(folder.path("a.svg").exists());
+    // Several charts would get longer names. Only a sweep that adds cores has a line of ideal scaling.
+    let chart = folder.read("a.svg");
+    assert!(chart.contains("Speed by range") && !chart.contains("ideal"), "{chart}");
     assert!(report.contains(BOSCO) && report.contains("range 2"), "{report}");
 }

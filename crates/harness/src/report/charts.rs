@@ -150,6 +150,7 @@ impl Report {
         let (label, subtitle) = match sweep {
             Sweep::Size => ("side of the board", self.subtitle()),
             Sweep::Density => ("share of live cells at the start", self.subtitle()),
+            _ if !sweep.adds_cores() => (sweep.name(), self.subtitle()),
             _ if self.sources.is_empty() => {
                 (sweep.name(), format!("{}, {}; dashed: ideal", self.machine.cpu, self.options.isa))
             }
