@@ -147,17 +147,19 @@ impl Report {
                 lines[index].errors.push(row.rate() * row.spread.min(0.9));
             }
         }
-        let (label, subtitle) = match sweep {
-            Sweep::Size => ("side of the board", self.subtitle()),
-            Sweep::Density => ("share of live cells at the start", self.subtitle()),
-            _ if !sweep.adds_cores() => (sweep.name(), self.subtitle()),
-            _ if self.sources.is_empty() => {
-                (sweep.name(), format!("{}, {}; dashed: ideal", self.machine.cpu, self.options.isa))
-            }
-            _ => (sweep.name(), self.subtitle() + "; dashed: ideal"),
+        let label = match sweep {
+            Sweep::Size => "side of the board",
+            Sweep::Density => "share of live cells at the start",
+            _ => sweep.name(),
         };
+        let mut subtitle = self.subtitle();
         let mut y = self.rate_axis(workloads);
         if sweep.adds_cores() {
+            if self.sources.is_empty() {
+                // The number of threads varies, so the subtitle leaves it out.
+                subtitle = format!("{}, {}", self.machine.cpu, self.options.isa);
+            }
+            subtitle += "; dashed: ideal";
             // On two logarithmic axes the ideal is a straight line.
             let ideal = |line: &Line| {
                 let (cores, rate) = line.points[0];
