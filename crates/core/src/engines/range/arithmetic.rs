@@ -49,8 +49,8 @@ fn plus_rotated<W: Word, const B: usize>(
     number
 }
 
-/// Counts the live cells in a horizontal run of `len` cells, for the runs that start at each cell of `row[0]`.
-/// Those cells are spaced evenly along the row, and their counts start the sliding sums.
+/// Counts the live cells in each horizontal run of `len` cells that starts at a cell of `row[0]`. The cells of
+/// `row[0]` are spaced evenly along the row, so the counts serve as the first values of the sliding sums.
 #[inline(always)]
 fn count_from_lane_starts<W: Word, const B: usize>(row: &[W], len: usize) -> Number<W, B> {
     let (whole_lanes, rest) = (len >> row.len().trailing_zeros(), len & (row.len() - 1));

@@ -23,8 +23,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) const GROUP_SIZE: usize = 7;
 /// The fewest cells in a line for which a running sum is cheaper than adding each.
 const SHORTEST_RUN: usize = 5;
-/// The most rows above a neighbourhood that are read to update its running sum. The cells there were in the
-/// sums of earlier rows, and must be subtracted.
+/// The most rows above a neighbourhood that are read to update its running sum. The update starts from the
+/// sums of earlier rows, which counted the cells there.
 pub(crate) const ROWS_ABOVE: usize = 3;
 
 /// The place, relative to a neighbourhood, of a cell that is read to update the neighbourhood's running sum.
