@@ -298,7 +298,7 @@ fn b0_on_the_plane_shows_the_cells_that_differ_from_empty_space() {
         assert!(engines.len() >= 4);
         for entry in engines {
             let start = || Pattern::from_board(&seed.to_board(area).unwrap(), -20, -20).unwrap();
-            settings.starts_at_an_odd_generation = is_odd;
+            settings.generation = is_odd.into();
             let (unbroken, _) = run_plane(entry, Plane::Pattern(start()), &settings, &STAGES, 3);
             assert!(unbroken == expected, "{rule} on {}, odd: {is_odd}", entry.name());
 
@@ -306,7 +306,7 @@ fn b0_on_the_plane_shows_the_cells_that_differ_from_empty_space() {
             for (generations, expected) in STAGES.into_iter().zip(&expected) {
                 let tree = Plane::Tree(Quadtree::from_pattern(&cells).unwrap());
                 cells = run_plane(entry, tree, &settings, &[generations], 1000).0.remove(0);
-                settings.starts_at_an_odd_generation ^= generations % 2 == 1;
+                settings.generation += generations;
                 assert!(cells == *expected, "{rule} resumed on {}, odd: {is_odd}", entry.name());
             }
         }

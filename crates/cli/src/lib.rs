@@ -21,9 +21,9 @@
 pub mod program;
 
 pub use swarlife_core::{
-    AnyRule, Area, Board, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Observer, Pattern,
-    Quadtree, RangeRule, Rule, Sampler, Settings, Soup, StateRule, Topology, Tube, Viewport,
-    Workers,
+    AnyRule, Area, Board, CellCounts, Cycle, Device, DeviceInfo, Digest, Edges, Isa, Noise,
+    Observer, Pattern, Quadtree, RangeRule, Rule, Sampler, Settings, Soup, StateRule, Topology,
+    Tube, Viewport, Workers,
 };
 pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;

@@ -24,12 +24,14 @@
 //!
 //! To read the source, start with `cells/board.rs` and `engines/traits.rs`, and then the `swar`
 //! engine in `engines/classic/`. `rule/` parses rules, `circuit/` turns them into logic gates,
-//! `simd/` applies those gates to vector registers, and `system/` provides memory and threads.
+//! `simd/` applies those gates to vector registers, `noise/` chooses random cells, and `system/`
+//! provides memory and threads.
 
 mod cells;
 mod circuit;
 mod engines;
 mod error;
+mod noise;
 mod rule;
 mod simd;
 mod system;
@@ -48,7 +50,7 @@ pub use cells::topology::{Edges, Topology};
 pub use cells::tube::Tube;
 pub use circuit::{Gate, GateList, RuleCircuit};
 pub use engines::band::{Band, Border};
-pub use engines::batch::{Batch, Cycle};
+pub use engines::batch::{Batch, CellCounts, Cycle};
 pub use engines::classic::{LiveSet, LiveSetPlane, Lookup, Naive, NaivePlane, Swar};
 pub use engines::dense::Dense;
 pub use engines::matrix::advance_matrix;
@@ -57,6 +59,7 @@ pub use engines::sparse::{Activity, Sparse, SparsePlane};
 pub use engines::square::{Square, SquareStepper};
 pub use engines::{Engine, Halt, Observer, PlaneEngine, Settings};
 pub use error::{Error, Result};
+pub use noise::Noise;
 pub use rule::{AnyRule, Family, MapRule, Neighbourhood, RangeRule, Rule, StateRule};
 pub use simd::Isa;
 pub use system::device::{Device, DeviceInfo};
@@ -76,6 +79,7 @@ pub use {
     engines::Relay,
     engines::RowEngine,
     engines::band::StartRowEngine,
+    engines::batch::{History, Recording},
     engines::range::RangePlane,
     engines::sparse_states::{SparseStates, SparseStatesPlane},
     rule::states::file::MOST_RULE_FILE_BYTES,

@@ -2,7 +2,7 @@
 //! simulator.
 
 use crate::circuit::BUILT_IN_RULES;
-use crate::{AnyRule, Board, Edges, Engine, Naive, Rule, Settings, Soup, Topology, Workers};
+use crate::{AnyRule, Board, Edges, Engine, Naive, Noise, Rule, Settings, Soup, Topology, Workers};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -85,6 +85,24 @@ pub struct Case {
     pub topology: Topology,
     pub threads: usize,
     pub soup: Soup,
+    pub noise: Noise,
+    /// The number of the generation that the board starts at.
+    pub first_generation: u64,
+}
+
+/// Generates `cases` with random updates, flips or both, which start near a carry in the generation's
+/// number. If `only_rare_flips` is set, the noise is of the kind that can be applied in tiles.
+pub fn with_noise(
+    cases: impl Strategy<Value = Case>,
+    only_rare_flips: bool,
+) -> impl Strategy<Value = Case> {
+    let updates: &[f64] = if only_rare_flips { &[1.0] } else { &[1.0, 1.0, 0.0, 0.5, 0.37, 0.97] };
+    let flips: &[f64] = if only_rare_flips { &[3e-4] } else { &[0.0, 3e-4, 0.01, 0.2, 1.0] };
+    (cases, select(updates), select(flips), any::<u64>()).prop_map(|(case, update, flip, seed)| {
+        let noise = Noise::default().with_seed(seed).with_update_probability(update).unwrap();
+        let noise = noise.with_flip_probability(flip).unwrap();
+        Case { noise, first_generation: (1 << 32) - seed % 8, ..case }
+    })
 }
 
 /// Generates `cases` with a random topology of any kind, and adjusts each size to suit it.
@@ -129,6 +147,8 @@ pub fn cases(
             topology,
             threads,
             soup,
+            noise: Noise::default(),
+            first_generation: 0,
         })
 }
 
@@ -148,10 +168,13 @@ impl Case {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings::default()
+        let mut settings = Settings::default()
             .with_any_rule(self.rule.clone())
             .with_topology(self.topology)
-            .with_workers(workers(self.threads))
+            .with_workers(workers(self.threads));
+        settings.noise = self.noise;
+        settings.generation = self.first_generation;
+        settings
     }
 
     /// Returns the board that the reference simulator reaches after the case's generations.
@@ -164,6 +187,16 @@ impl Case {
         let mut reference = Naive::new(start.try_clone().unwrap(), &self.settings()).unwrap();
         reference.advance(self.generations).unwrap();
         Box::new(reference).into_board()
+    }
+
+    /// Returns `start` and every generation after it up to the case's last, from the reference simulator.
+    pub fn reference_history(&self, start: Board) -> Vec<Board> {
+        let mut reference = Naive::new(start.try_clone().unwrap(), &self.settings()).unwrap();
+        let next = |_| {
+            reference.advance(1).unwrap();
+            reference.board().try_clone().unwrap()
+        };
+        [start].into_iter().chain((0..self.generations).map(next)).collect()
     }
 
     /// Advances `engine` in two calls, and asserts that its whole board equals the reference's.

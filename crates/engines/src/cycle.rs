@@ -50,6 +50,7 @@ fn search(
     limit: u64,
     observer: &dyn Observer,
 ) -> Result<(u64, Option<Repeat>)> {
+    settings.noise.check_allows_cycles()?;
     let board = engine.try_board()?;
     let mut finder = CycleFinder::new(board.width(), board.height(), &[]);
     let mut done = 0;

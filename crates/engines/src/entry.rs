@@ -24,6 +24,8 @@ pub struct Entry {
     pub(crate) runs_tubes: bool,
     /// Whether the engine runs Larger than Life on a bounded board, if it has that family at all.
     pub(crate) runs_long_ranges_on_boards: bool,
+    /// Whether the engine runs random updates and flips on a bounded board.
+    pub(crate) runs_noise: bool,
     pub(crate) gpu: GpuUse,
 }
 
@@ -97,7 +99,7 @@ impl Entry {
     /// or the rule does not allow.
     pub fn supports(&self, settings: &Settings) -> Result<(), Unsupported> {
         let is_twisted = !matches!(settings.topology, Topology::Plane | Topology::Torus);
-        self.supports_the_family(settings)?;
+        self.supports_the_dynamics(settings)?;
         self.refuse_if(!self.takes_boards(), Cause::BoundedBoard)?;
         if settings.any_rule().family() == Family::LargerThanLife {
             self.refuse_if(!self.runs_long_ranges_on_boards, Cause::LargerThanLifeOnABoard)?;
@@ -113,7 +115,7 @@ impl Entry {
     /// Checks that the engine runs the infinite plane with the rule of `settings`. This is to
     /// [`Entry::start_on_plane`] what [`Entry::supports`] is to [`Entry::start`].
     pub fn supports_the_plane(&self, settings: &Settings) -> Result<(), Unsupported> {
-        self.supports_the_family(settings)?;
+        self.supports_the_dynamics(settings)?;
         self.refuse_if(!self.takes_the_plane(), Cause::InfinitePlane)?;
         self.refuse_if(settings.tube.is_some() && !self.runs_tubes, Cause::Tube)?;
         let rule = settings.any_rule();
@@ -125,7 +127,9 @@ impl Entry {
         self.refuse_if(rule.has_b0() && !is_emulated, Cause::B0OnTheInfinitePlane)
     }
 
-    fn supports_the_family(&self, settings: &Settings) -> Result<(), Unsupported> {
+    /// Checks that the engine runs the family of the rule of `settings`, and their noise.
+    fn supports_the_dynamics(&self, settings: &Settings) -> Result<(), Unsupported> {
+        self.refuse_if(settings.noise.has_effect() && !self.runs_noise, Cause::Noise)?;
         let family = settings.any_rule().family();
         self.refuse_if(!self.families.contains(&family), Cause::Family(family))
     }
@@ -143,7 +147,7 @@ impl Entry {
     /// Starts the engine on `board`. Fails if it cannot run with `settings`, or if there is too
     /// little memory.
     pub fn start(&self, board: Board, settings: &Settings) -> Result<Box<dyn Engine>> {
-        self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
+        self.supports_the_dynamics(settings).map_err(|refusal| self.invalid(refusal.cause))?;
         board.check_states(settings.any_rule().states())?;
         self.on_board.ok_or_else(|| self.invalid(Cause::BoundedBoard))?(board, settings)
     }
@@ -156,7 +160,7 @@ impl Entry {
         cells: Plane,
         settings: &Settings,
     ) -> Result<Box<dyn PlaneEngine>> {
-        self.supports_the_family(settings).map_err(|refusal| self.invalid(refusal.cause))?;
+        self.supports_the_dynamics(settings).map_err(|refusal| self.invalid(refusal.cause))?;
         let start = self.on_plane.ok_or_else(|| self.invalid(Cause::InfinitePlane))?;
         cells.check_states(settings.any_rule().states())?;
         let Some(rule) = settings.any_rule().without_b0() else { return start(cells, settings) };
@@ -165,7 +169,7 @@ impl Entry {
         if rule.states() == 2 {
             return start(cells, emulation);
         }
-        let cells = if settings.starts_at_an_odd_generation { in_state_two(cells)? } else { cells };
+        let cells = if settings.generation % 2 == 1 { in_state_two(cells)? } else { cells };
         Ok(Box::new(Blinking(start(cells, emulation)?)))
     }
 }

@@ -35,6 +35,8 @@ pub enum Cause {
     LargerThanLifeOnABoard,
     /// A Larger than Life rule in a tube or a twisted world, which no engine runs.
     LargerThanLifeInThisWorld,
+    /// Random updates or flips.
+    Noise,
 }
 
 impl fmt::Display for Cause {
@@ -63,6 +65,7 @@ impl fmt::Display for Cause {
             Self::LargerThanLifeInThisWorld => f.write_str(
                 "runs Larger than Life rules only on a plane, a plain torus or the infinite plane",
             ),
+            Self::Noise => f.write_str("cannot run random updates or flips; dense and naive can"),
             Self::B0 => f.write_str("cannot run a rule with B0, which fills empty space"),
             Self::B0OnTheInfinitePlane => {
                 f.write_str("cannot run a rule with B0 on the infinite plane, which it would fill")

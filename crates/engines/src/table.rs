@@ -20,6 +20,7 @@ const BASE: Entry = Entry {
     runs_b0: false,
     runs_tubes: false,
     runs_long_ranges_on_boards: true,
+    runs_noise: false,
     gpu: GpuUse::Never,
 };
 
@@ -30,7 +31,13 @@ const AUTO: Entry = Entry {
     name: "auto",
     description: "Whichever is fastest, as the pattern changes",
     families: EVERY_FAMILY,
-    on_board: Some(|board, settings| Ok(Box::new(AutoBoard::new(board, settings)?))),
+    on_board: Some(|board, settings| {
+        // Noise can change any cell, so nothing may be skipped.
+        if settings.noise.has_effect() {
+            return DENSE.start(board, settings);
+        }
+        Ok(Box::new(AutoBoard::new(board, settings)?))
+    }),
     on_plane: Some(|cells, settings| {
         // No other fast engine runs a tube, or Larger than Life on the infinite plane.
         if settings.tube.is_some() || settings.any_rule().family() == Family::LargerThanLife {
@@ -41,6 +48,7 @@ const AUTO: Entry = Entry {
     runs_twisted_worlds: true,
     runs_b0: true,
     runs_tubes: true,
+    runs_noise: true,
     gpu: GpuUse::IfItPays,
     ..BASE
 };
@@ -51,6 +59,7 @@ const NAIVE: Entry = Entry {
     families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(Naive::new(board, settings)?))),
     on_plane: Some(|cells, settings| Ok(Box::new(NaivePlane::new(cells, settings)?))),
+    runs_noise: true,
     runs_twisted_worlds: true,
     runs_b0: true,
     runs_tubes: true,
@@ -90,6 +99,7 @@ const DENSE: Entry = Entry {
     description: "Every cell, with vector instructions: for busy boards",
     families: EVERY_FAMILY,
     on_board: Some(|board, settings| Ok(Box::new(Dense::new(board, settings)?))),
+    runs_noise: true,
     runs_twisted_worlds: true,
     runs_b0: true,
     ..BASE

@@ -2,7 +2,7 @@
 
 use crate::grids::text::Style;
 use crate::{Bounds, Cells, Comment, Format, WorldRule};
-use swarlife_core::{AnyRule, Rule, Settings, Topology, Tube};
+use swarlife_core::{AnyRule, Noise, Rule, Settings, Topology, Tube};
 
 /// The contents of a file that has been read, with any remarks for the user.
 #[derive(Debug)]
@@ -39,6 +39,9 @@ pub struct Metadata {
     pub topology: Topology,
     /// The generation that the cells are at.
     pub generation: u64,
+    /// The random updates and flips with which the cells are advanced. Only a snapshot stores them, and
+    /// [`Metadata::applied_to`] leaves them out.
+    pub noise: Noise,
     /// The comments, in order.
     pub comments: Vec<Comment>,
     /// The generation that a run was heading for. Only a snapshot has one.

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use swarlife_runner::args::{
     EngineArguments, ResumeArguments, RunArguments, WorldArguments, values,
 };
+use swarlife_universe::NoiseChoices;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,6 +57,14 @@ impl MpiCommand {
         match self {
             Self::Run { arguments, .. } => arguments.world.clone(),
             Self::Resume { arguments, .. } => arguments.world(),
+        }
+    }
+
+    /// Returns the settings of noise that replace those of a snapshot.
+    pub fn noise(&self) -> NoiseChoices {
+        match self {
+            Self::Run { arguments, .. } => arguments.noise.choices(),
+            Self::Resume { .. } => NoiseChoices::default(),
         }
     }
 

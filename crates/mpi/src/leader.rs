@@ -17,9 +17,9 @@ use swarlife_runner::input::Input;
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::say;
 use swarlife_runner::{Backend, Origin, Simulation};
-use swarlife_universe::Changes;
 use swarlife_universe::printing::counted;
 use swarlife_universe::summary::Ending;
+use swarlife_universe::{Changes, NoiseChoices};
 
 /// MPI process 0, which gives orders to all processes and also carries them out on its own rows of
 /// the board.
@@ -72,6 +72,7 @@ impl<'l, 'a> Backend for &'l Leader<'a> {
     fn load(
         &self,
         _: &WorldArguments,
+        _: NoiseChoices,
         engine: &EngineArguments,
     ) -> Result<Input<Self::Simulation>> {
         if ![swarlife_engines::auto(), swarlife_engines::dense(), swarlife_engines::gpu()]

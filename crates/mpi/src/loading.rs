@@ -27,8 +27,11 @@ pub struct RankShare {
 /// Loads this MPI process's rows of the board. Every process must call this, and all get the same
 /// outcome.
 pub fn load(cluster: &Cluster, command: &MpiCommand, mut settings: Settings) -> Result<RankShare> {
-    let (supply, bounds, metadata) = survey(cluster, &command.world())?;
+    let (supply, bounds, mut metadata) = survey(cluster, &command.world())?;
+    metadata.noise = command.noise().applied_to(metadata.noise)?;
     settings = metadata.applied_to(settings);
+    settings.noise = metadata.noise;
+    settings.generation = metadata.generation;
     let size = (bounds.width, bounds.height);
     cluster.agree(settings.check_board(size.0, size.1).map_err(Into::into))?;
     let reach = settings.any_rule().reach();

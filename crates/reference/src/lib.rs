@@ -15,11 +15,13 @@
 #![forbid(unsafe_code)]
 
 mod edges;
+mod noise;
 mod plane;
 mod range;
 mod states;
 
 pub use edges::Edges;
+pub use noise::{Noise, random_cells};
 pub use plane::{Extent, Plane};
 pub use range::RangeRule;
 pub use states::{StateBlock, StatePlane, StateRule};

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use swarlife_core::{
-    AnyRule, Board, Device, Isa, Pattern, Settings, Soup, Topology, Tube, Workers,
+    AnyRule, Board, Device, Isa, Noise, Pattern, Settings, Soup, Topology, Tube, Workers,
 };
 use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
@@ -27,8 +27,30 @@ pub struct Builder {
     world: ReadOptions,
     rule: Option<AnyRule>,
     generation: Option<u64>,
+    noise: NoiseChoices,
     pub(crate) engine: Entry,
     pub(crate) settings: Settings,
+}
+
+/// The settings of random updates and flips that a user has given. Each that is `None` keeps the value
+/// that a snapshot has, or else the default.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoiseChoices {
+    pub update_probability: Option<f64>,
+    pub flip_probability: Option<f64>,
+    pub seed: Option<u64>,
+}
+
+impl NoiseChoices {
+    /// Returns `noise` with the given settings in place of its own. Fails if a probability is not from 0
+    /// to 1.
+    pub fn applied_to(self, noise: Noise) -> Result<Noise> {
+        Ok(noise
+            .with_seed(self.seed.unwrap_or(noise.seed()))
+            .with_update_probability(self.update_probability.unwrap_or(noise.update_probability()))?
+            .with_flip_probability(self.flip_probability.unwrap_or(noise.flip_probability()))?)
+    }
 }
 
 impl Universe {
@@ -50,6 +72,7 @@ impl Default for Builder {
             world: ReadOptions::default(),
             rule: None,
             generation: None,
+            noise: NoiseChoices::default(),
             engine: swarlife_engines::auto(),
             settings: Settings::default().with_device(Device::Auto),
         }
@@ -120,6 +143,22 @@ impl Builder {
     /// Sets the number of the first generation, in place of 0 or of a file's own.
     pub fn generation(self, generation: u64) -> Self {
         Self { generation: Some(generation), ..self }
+    }
+
+    /// Sets the random updates and flips, in place of a snapshot's own. They need a bounded board, and a
+    /// rule with two states and range 1.
+    pub fn noise(self, noise: Noise) -> Self {
+        self.noise_choices(NoiseChoices {
+            update_probability: Some(noise.update_probability()),
+            flip_probability: Some(noise.flip_probability()),
+            seed: Some(noise.seed()),
+        })
+    }
+
+    /// Sets some of the settings of random updates and flips, and leaves the others as a snapshot has them.
+    #[doc(hidden)]
+    pub fn noise_choices(self, noise: NoiseChoices) -> Self {
+        Self { noise, ..self }
     }
 
     /// Sets the engine, such as `"hashlife".parse()?`. All engines give the same cells.
@@ -295,7 +334,17 @@ impl Builder {
     ) -> Result<Universe> {
         self.settings.check_isa()?;
         metadata.generation = self.generation.unwrap_or(metadata.generation);
-        let settings = metadata.applied_to(self.settings);
+        metadata.noise = self.noise.applied_to(metadata.noise)?;
+        let mut settings = metadata.applied_to(self.settings);
+        settings.noise = metadata.noise;
+        if metadata.noise.has_effect() {
+            let Cells::Board(board) = &cells else {
+                return Err(Error::Invalid(
+                    "noise needs a bounded board, and cannot run in an infinite world".into(),
+                ));
+            };
+            settings.check_board(board.width(), board.height())?;
+        }
         check_tube(&metadata, &cells)?;
         check_states(cells.view(), &metadata.any_rule())?;
         Ok(Universe::new(cells, metadata, format, self.engine, settings))

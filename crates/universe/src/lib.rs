@@ -10,6 +10,7 @@
 
 mod builder;
 mod changes;
+mod comparing;
 mod editing;
 mod ensemble;
 mod error;
@@ -36,6 +37,12 @@ pub mod shell_quoting;
 pub mod summary;
 #[doc(hidden)]
 pub mod world_names;
+
+#[doc(hidden)]
+pub use {
+    builder::NoiseChoices,
+    ensemble::{sweep, time_series},
+};
 
 pub use builder::Builder;
 pub use changes::Changes;

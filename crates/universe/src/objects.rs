@@ -5,7 +5,7 @@ use crate::{Builder, Census, Error, Identity, Result, Universe};
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use swarlife_analysis::{Analyst, identify_as_a_whole};
-use swarlife_core::{Area, Observer, Relay, Soup, Topology};
+use swarlife_core::{Area, Noise, Observer, Relay, Settings, Soup, Topology};
 use swarlife_engines::Entry;
 
 /// The total number of cells in the soups that a thread takes at a time.
@@ -15,6 +15,14 @@ const CELLS_IN_A_SHARE: u64 = 1 << 15;
 const SMALL_SOUP: u64 = 128 * 128;
 
 impl Universe {
+    /// Returns the settings under which objects are looked for. They have no noise, because objects are
+    /// defined by the rule alone.
+    fn settings_without_noise(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.noise = Noise::default();
+        settings
+    }
+
     /// Fails in a world that is infinite in only one direction.
     fn check_no_tube(&self) -> Result<()> {
         let Some(tube) = self.metadata.tube else { return Ok(()) };
@@ -41,11 +49,11 @@ impl Universe {
     fn analyst(&self, engine: Entry) -> Result<Analyst> {
         self.check_no_tube()?;
         self.check_rule_has_objects("a census")?;
-        Ok(Analyst::new(engine, &self.settings)?)
+        Ok(Analyst::new(engine, &self.settings_without_noise())?)
     }
 
     /// Finds what kind of pattern the cells are on the infinite plane, without changing them. A
-    /// board's walls are ignored, and a board whose edges are joined is refused.
+    /// board's walls and any noise are ignored, and a board whose edges are joined is refused.
     ///
     /// The search gives up after `limit` generations, or when `observer` stops it. Without a limit
     /// it goes on for 131,072 generations, unless the pattern explodes.
@@ -60,9 +68,9 @@ impl Universe {
             ));
         }
         self.settings.check_no_b0("a search for a period")?;
-        self.entry.supports_the_plane(&self.settings)?;
+        let (entry, settings) = (self.entry, self.settings_without_noise());
+        entry.supports_the_plane(&settings)?;
         self.check_no_tube()?;
-        let (entry, settings) = (self.entry, self.settings.clone());
         let identify = |pattern: &_| match settings.any_rule().is_life_like() {
             true => Analyst::new(entry, &settings)?.identify(pattern, limit, observer),
             false => identify_as_a_whole(pattern, entry, &settings, limit, observer),
@@ -72,7 +80,7 @@ impl Universe {
 
     /// Runs a copy of the cells in their own world until they settle, and counts the objects that
     /// remain. `limit` is as for [`Universe::identify`]. If `observer` stops the run, the census
-    /// counts no worlds. The rule must have two states and range 1, and lack B0.
+    /// counts no worlds. Any noise is ignored. The rule must have two states and range 1, and lack B0.
     pub fn census(&mut self, limit: Option<u64>, observer: &dyn Observer) -> Result<Census> {
         let (mut analyst, mut census) = (self.analyst(self.entry)?, Census::default());
         match self.add_to_census(&mut analyst, limit, (&mut census, None), observer) {
@@ -101,7 +109,7 @@ impl Universe {
     /// fly alone. Returns `None` if there is nothing else. The rule must have two states and range 1, and lack B0.
     pub fn core(&mut self) -> Result<Option<Area>> {
         self.check_rule_has_objects("a search for spaceships")?;
-        let mut analyst = Analyst::new(self.entry, &self.settings)?;
+        let mut analyst = Analyst::new(self.entry, &self.settings_without_noise())?;
         self.view()?
             .with_pattern(|pattern| analyst.core_of(pattern))
             .flatten()
@@ -135,7 +143,7 @@ impl Builder {
         let engine = if is_small { swarlife_engines::sparse() } else { builder.engine };
         // An analyst caches the objects that it has met, so idle analysts are kept for reuse.
         let idle = Mutex::new(vec![first.analyst(engine)?]);
-        let settings = first.settings.clone();
+        let settings = first.settings_without_noise();
         drop(first);
 
         let share = (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256);

@@ -1,7 +1,10 @@
 //! Decides in which folders the file of a rule is looked for.
 
+use crate::printing::{name_of, printable};
+use crate::{Error, Result};
 use std::path::{Path, PathBuf};
-use swarlife_formats::ReadOptions;
+use swarlife_core::Rule;
+use swarlife_formats::{ReadOptions, WorldRule, find_rule};
 
 /// The environment variable that lists folders of rule files, in the way that `PATH` lists programs.
 const FOLDERS_VARIABLE: &str = "SWARLIFE_RULES";
@@ -26,4 +29,33 @@ pub fn complete_read_options(mut options: ReadOptions, pattern_file: Option<&Pat
         }
     }
     options
+}
+
+/// Returns the rules that `list` stands for: every outer-totalistic rule if it is `all`, and otherwise those
+/// of the text file at that path. The file has a rule on each line, and a `#` starts a comment.
+pub fn read_rule_list(list: &Path, options: ReadOptions) -> Result<Vec<WorldRule>> {
+    if list == Path::new("all") {
+        let in_any_world = |rule: Rule| {
+            let mut world = WorldRule::default();
+            world.rule = rule.into();
+            world
+        };
+        return Ok(Rule::all().map(in_any_world).collect());
+    }
+    let bytes = std::fs::read(list).map_err(|cause| Error::Open { path: list.into(), cause })?;
+    let (text, name) = (encoding_rs::UTF_8.decode(&bytes).0, name_of(list));
+    let options = complete_read_options(options, Some(list));
+    let mut rules = Vec::new();
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let spelling = line.split('#').next().unwrap_or_default().trim();
+        if !spelling.is_empty() {
+            rules.push(find_rule(spelling, &options).map_err(|error| {
+                Error::Invalid(format!("{name}: line {number}: {}", printable(&error.to_string())))
+            })?);
+        }
+    }
+    if rules.is_empty() {
+        return Err(Error::Invalid(format!("{name} has no rules; write one on each line")));
+    }
+    Ok(rules)
 }

@@ -50,6 +50,19 @@ pub struct Summary {
     pub period: Option<u64>,
     /// The first generation that lies on the cycle.
     pub transient: Option<u64>,
+    /// The probability that a cell takes the rule's result in a generation.
+    #[serde(default = "certainty")]
+    pub update_probability: f64,
+    /// The probability that a cell is flipped in a generation.
+    #[serde(default)]
+    pub noise: f64,
+    #[serde(default)]
+    pub noise_seed: u64,
+}
+
+/// Returns the update probability of a summary whose JSON gives none.
+fn certainty() -> f64 {
+    1.0
 }
 
 /// Returns the number of states of a summary whose JSON gives none.
@@ -127,6 +140,9 @@ impl Summary {
             rate_is_effective: ending.has_skipped_cells,
             period,
             transient: None,
+            update_probability: metadata.noise.update_probability(),
+            noise: metadata.noise.flip_probability(),
+            noise_seed: metadata.noise.seed(),
         }
     }
 }
@@ -140,6 +156,13 @@ impl fmt::Display for Summary {
             (None, None) => topology.clone(),
         };
         writeln!(f, "world       {world}, rule {}", self.rule)?;
+        let Self { update_probability, noise, noise_seed, .. } = *self;
+        if update_probability < 1.0 || noise > 0.0 {
+            writeln!(
+                f,
+                "noise       {noise}, update probability {update_probability}, noise seed {noise_seed}"
+            )?;
+        }
         let ranks = self.ranks.map_or(String::new(), |ranks| counted(ranks, "rank") + " of ");
         let threads = counted(self.threads.unwrap_or(1), "thread");
         let hardware = match self.device.as_ref().zip(self.device_name.as_ref()) {

@@ -9,7 +9,8 @@ use crate::error::on_the_plane;
 use crate::{Error, Result};
 use std::fmt;
 use swarlife_core::{
-    AnyRule, Board, DeviceInfo, Engine, Halt, Isa, Observer, Plane, PlaneEngine, Sampler, Settings,
+    AnyRule, Board, DeviceInfo, Engine, Halt, Isa, Noise, Observer, Plane, PlaneEngine, Sampler,
+    Settings,
 };
 use swarlife_engines::{Entry, Unsupported};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
@@ -129,6 +130,11 @@ impl Universe {
     /// Returns the rule under which the cells are advanced.
     pub fn rule(&self) -> AnyRule {
         self.metadata.any_rule()
+    }
+
+    /// Returns the random updates and flips with which the cells are advanced.
+    pub fn noise(&self) -> Noise {
+        self.metadata.noise
     }
 
     /// Returns the number of the current generation.
@@ -267,7 +273,7 @@ impl Universe {
         on_board: impl FnOnce(Board, &Settings) -> swarlife_core::Result<Box<dyn Engine>>,
         on_plane: impl FnOnce(Plane, &Settings) -> swarlife_core::Result<Box<dyn PlaneEngine>>,
     ) -> swarlife_core::Result<()> {
-        self.settings.starts_at_an_odd_generation = self.generation() % 2 == 1;
+        self.settings.generation = self.generation();
         let settings = &self.settings;
         self.storage = match std::mem::replace(&mut self.storage, CellStorage::Lost) {
             CellStorage::Plain(cells) => match cells.into_plane() {

@@ -44,6 +44,15 @@ impl Soup {
         Ok(Self { numerator: scaled >> common_zeros, places: DENSITY_BITS - common_zeros, ..self })
     }
 
+    /// Returns the soup of this density whose seed is a hash of this soup's seed, its density and a board's
+    /// size. Soups that differ in any of those are then independent, whereas plain soups with one seed
+    /// share their random numbers.
+    pub fn independent(self, width: usize, height: usize) -> Self {
+        let density = u64::from(self.numerator) << (DENSITY_BITS - self.places);
+        let facts = [density, width as u64, height as u64];
+        Self { seed: facts.into_iter().fold(mix(self.seed), |hash, it| mix(hash ^ it)), ..self }
+    }
+
     /// Generates a random board of `width` x `height` cells. Fails as [`Board::new`] does.
     pub fn board(&self, width: usize, height: usize, workers: &Workers) -> Result<Board> {
         let mut board = Board::new(width, height)?;
@@ -126,6 +135,19 @@ mod tests {
                 "{share} for {density}"
             );
         }
+    }
+
+    #[test]
+    fn independent_soups_of_one_seed_are_uncorrelated() {
+        let differing = |change: fn(Soup) -> Soup| {
+            let [one, other] = [0.3, 0.7].map(|density| {
+                change(Soup::new(3).with_density(density).unwrap()).board(512, 512, &workers(1))
+            });
+            one.unwrap().count_differences(&other.unwrap()) as f64 / (512.0 * 512.0)
+        };
+        let expected = 0.3 * 0.3 + 0.7 * 0.7;
+        assert!((differing(|soup| soup.independent(512, 512)) - expected).abs() < 0.004);
+        assert!((differing(|soup| soup) - expected).abs() > 0.02);
     }
 
     #[test]

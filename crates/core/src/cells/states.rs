@@ -105,6 +105,28 @@ impl Board {
         Ok(())
     }
 
+    /// Returns the number of cells whose states differ between this board and `other`, which must be of
+    /// the same size.
+    #[doc(hidden)]
+    pub fn count_differences(&self, other: &Self) -> u64 {
+        self.differences(other).map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// Returns the words of a board, row by row, whose live cells are those with different states on this
+    /// board and on `other`, which must be of the same size.
+    #[doc(hidden)]
+    pub fn differences(&self, other: &Self) -> impl ExactSizeIterator<Item = u64> {
+        let planes = self.higher_planes().len().max(other.higher_planes().len());
+        let words = self.words().iter().zip(other.words()).enumerate();
+        words.map(move |(index, (one, another))| {
+            (0..planes).fold(one ^ another, |differing, plane| {
+                let [one, another] = [self, other]
+                    .map(|it| it.higher_planes().get(plane).map_or(0, |it| it.words()[index]));
+                differing | (one ^ another)
+            })
+        })
+    }
+
     /// Returns the number of cells in each state from 1 on, up to the highest that any cell has.
     pub fn cells_by_state(&self) -> Vec<u128> {
         self.cells_by_state_in(0..self.height())

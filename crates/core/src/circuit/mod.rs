@@ -33,6 +33,7 @@ mod life;
 mod logic;
 mod recent;
 mod recorder;
+mod rule_per_bit;
 mod simplify;
 mod synthesis;
 mod table;
@@ -46,6 +47,7 @@ pub(crate) use compiled::{Across, Blocks, MachineKernel};
 pub(crate) use compiled_rule::{CompiledRule, KernelCache};
 pub use gates::{Gate, GateList};
 pub use recorder::RuleCircuit;
+pub(crate) use rule_per_bit::RulePerBit;
 
 use crate::{Neighbourhood, Rule};
 use logic::Logic;

@@ -9,7 +9,7 @@ use super::{Circuit, Line, Logic, full_adder};
 use crate::Rule;
 
 /// The number of possible sums of a 3x3 block, which are 0 to 9.
-const SUMS: usize = 10;
+pub(super) const SUMS: usize = 10;
 
 /// A rule's outcome for each sum of a cell and its neighbours, stored as the coefficients of a
 /// polynomial in the sum's binary digits. It is also the general circuit for eight neighbours.
@@ -25,19 +25,35 @@ pub(super) struct OutcomeTable<W> {
     coefficients: [u8; SUMS],
 }
 
+/// Returns the coefficients of the polynomial that gives a cell's next state under `rule` from the binary
+/// digits of its 3x3 block's sum. Bit 0 of each is for a dead cell, and bit 1 for a live one.
+pub(super) fn coefficients(rule: Rule) -> [u8; SUMS] {
+    let outcomes: [u8; SUMS] = std::array::from_fn(|sum| {
+        u8::from(rule.next_state(false, sum))
+            | u8::from(sum > 0 && rule.next_state(true, sum - 1)) << 1
+    });
+    // A coefficient is the XOR of the outcomes for all sums whose digits are among its own.
+    std::array::from_fn(|digits| {
+        (0..SUMS).filter(|sum| sum & !digits == 0).fold(0, |both, sum| both ^ outcomes[sum])
+    })
+}
+
+/// Returns the four binary digits, from the lowest, of the sum of the 3x3 block whose rows or columns are
+/// `a`, `b` and `c`.
+#[inline(always)]
+pub(super) fn block_sum<W: Logic>(a: Line<W>, b: Line<W>, c: Line<W>) -> [W; 4] {
+    // `b + c` comes first, because two cells share it.
+    let (common_ones, carry) = (b.ones ^ c.ones, b.ones & c.ones);
+    let (common_twos, common_fours) = full_adder(carry, b.twos, c.twos);
+    let (twos, carry) = full_adder(common_ones & a.ones, a.twos, common_twos);
+    [common_ones ^ a.ones, twos, common_fours ^ carry, common_fours & carry]
+}
+
 impl<W: Logic> OutcomeTable<W> {
     pub fn new(rule: Rule) -> Self {
-        let outcome = |sum: usize| {
-            u8::from(rule.next_state(false, sum))
-                | u8::from(sum > 0 && rule.next_state(true, sum - 1)) << 1
-        };
-        // A coefficient is the XOR of the outcomes for all sums whose digits are among its own.
-        let coefficient = |digits: usize| {
-            (0..SUMS).filter(|sum| sum & !digits == 0).fold(0, |both, sum| both ^ outcome(sum))
-        };
         Self {
             choices: Box::new([false, false, true, true].map(W::filled)),
-            coefficients: std::array::from_fn(coefficient),
+            coefficients: coefficients(rule),
         }
     }
 
@@ -65,10 +81,6 @@ impl<W: Logic> OutcomeTable<W> {
 impl<W: Logic> Circuit<W> for OutcomeTable<W> {
     #[inline(always)]
     fn first(&mut self, a: Line<W>, b: Line<W>, c: Line<W>, me: W) -> W {
-        // `b + c` comes first, because two cells share it.
-        let (common_ones, carry) = (b.ones ^ c.ones, b.ones & c.ones);
-        let (common_twos, common_fours) = full_adder(carry, b.twos, c.twos);
-        let (twos, carry) = full_adder(common_ones & a.ones, a.twos, common_twos);
-        self.look_up([common_ones ^ a.ones, twos, common_fours ^ carry, common_fours & carry], me)
+        self.look_up(block_sum(a, b, c), me)
     }
 }

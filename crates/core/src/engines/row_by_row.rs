@@ -13,10 +13,6 @@ const SLACK_WORDS: usize = 8;
 
 /// An algorithm that advances one band of rows by one generation.
 pub(crate) trait BandStepper: Sync {
-    /// The size of the scratch buffer that `step` needs, counted in rows that are padded with the
-    /// cells beyond their ends.
-    const SCRATCH_ROWS: usize;
-
     /// Overwrites the rows of `band` with their next generation.
     fn step(&self, band: BandRows<'_>, scratch: &mut [u64]);
 }
@@ -32,7 +28,7 @@ pub(crate) struct BandRows<'a> {
     below: &'a [u64],
     frame: &'a Frame,
     /// The y coordinate on the board of the band's first row.
-    top: usize,
+    pub top: usize,
     pub width: usize,
     pub height: usize,
 }
@@ -79,10 +75,11 @@ pub(crate) struct RowByRow {
 }
 
 impl RowByRow {
-    /// Allocates the buffers for stepping `board` with `S`, in bands of `band_height` rows.
-    pub fn new<S: BandStepper>(board: &Board, band_height: usize) -> Result<Self> {
+    /// Allocates the buffers for stepping `board` in bands of `band_height` rows. Each band gets
+    /// `scratch_rows` rows of scratch space, which start as zeros.
+    pub fn new(board: &Board, band_height: usize, scratch_rows: usize) -> Result<Self> {
         let padded_len = (1 + board.stride()).next_multiple_of(SLACK_WORDS) + SLACK_WORDS;
-        let buffer_len = (2 + S::SCRATCH_ROWS) * padded_len;
+        let buffer_len = (2 + scratch_rows) * padded_len;
         let count = board.height().div_ceil(band_height) as u128 * buffer_len as u128;
         let buffers = AlignedWords::zeroed(count, "the space for a few rows of each band")?;
         Ok(Self { band_height, padded_len, buffers, buffer_len })
@@ -96,18 +93,19 @@ impl RowByRow {
     }
 
     /// Advances `board` by `generations`, or by fewer if `observer` asks to stop, and returns the
-    /// number of generations done.
-    pub fn advance(
+    /// number of generations done. `stepper_after(n)` supplies the algorithm for the step that follows
+    /// the first n.
+    pub fn advance<S: BandStepper>(
         &mut self,
         board: &mut Board,
-        stepper: &impl BandStepper,
+        stepper_after: impl Fn(u64) -> S,
         settings: &Settings,
         generations: u64,
         observer: &dyn Observer,
     ) -> u64 {
         let mut done = 0;
         while done < generations && !observer.should_stop() {
-            self.step(board, stepper, settings, observer);
+            self.step(board, &stepper_after(done), settings, observer);
             done += 1;
         }
         done

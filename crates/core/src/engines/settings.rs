@@ -1,6 +1,6 @@
 //! [`Settings`], which is everything that an engine is given apart from its cells.
 
-use crate::{AnyRule, Device, Error, Isa, Result, Rule, Topology, Tube, Workers};
+use crate::{AnyRule, Device, Error, Isa, Noise, Result, Rule, Topology, Tube, Workers};
 
 /// The rule, the shape of the world and the resources with which an engine is to run.
 ///
@@ -28,12 +28,16 @@ pub struct Settings {
     pub max_memory: Option<u64>,
     /// The GPU for the engines that can use one. By default they use none.
     pub device: Device,
-    /// Whether the cells that an engine starts from are at an odd generation. That matters only on the
-    /// infinite plane, to a rule with B0 whose empty space blinks.
+    /// The number of the generation that an engine's cells start at. Noise depends on it, and so does
+    /// the empty space of a rule with B0 on the infinite plane.
     #[doc(hidden)]
-    pub starts_at_an_odd_generation: bool,
+    pub generation: u64,
+    /// The random updates and flips. Only the dense and naive engines read this field, and the table of
+    /// engines keeps noise from all others.
+    #[doc(hidden)]
+    pub noise: Noise,
     /// If the board is one band of a larger one, the number there of its top row, and the larger board's
-    /// height. That matters only to a triangular rule, which tells odd rows from even ones.
+    /// height. That matters to noise, and to a triangular rule, which tells odd rows from even ones.
     pub(crate) place_of_band: Option<(i64, i64)>,
 }
 
@@ -97,11 +101,18 @@ impl Settings {
         Self { device, ..self }
     }
 
-    /// Checks that a board of this size suits the topology and the rule.
+    /// Checks that a board of this size suits the topology, the rule and the noise, and that the rule
+    /// can run with that noise.
     #[doc(hidden)]
     pub fn check_board(&self, width: usize, height: usize) -> Result<()> {
         self.topology.check_size(width, height)?;
+        self.noise.check_size(width, height)?;
         let rule = self.any_rule();
+        if self.noise.has_effect() && !rule.is_life_like() {
+            return Err(Error::Invalid(format!(
+                "noise needs a rule with two states and range 1, which {rule} is not"
+            )));
+        }
         rule.as_larger_than_life().map_or(Ok(()), |it| it.check_board(width, height, self.topology))
     }
 

@@ -94,6 +94,22 @@ impl Rule {
     pub const LIFE: Self =
         Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3, neighbourhood: Neighbourhood::Moore };
 
+    /// Returns the rule on eight neighbours whose birth counts are the bits 0 to 8 that are set in
+    /// `bits`, and whose survival counts are bits 9 to 17. Higher bits are ignored.
+    pub fn from_bits(bits: u32) -> Self {
+        let counts = |bits: u32| (bits & 0x1FF) as u16;
+        Self {
+            birth: counts(bits),
+            survival: counts(bits >> 9),
+            neighbourhood: Neighbourhood::Moore,
+        }
+    }
+
+    /// Returns all 262,144 rules on eight neighbours, in the order of [`Rule::from_bits`].
+    pub fn all() -> impl ExactSizeIterator<Item = Self> {
+        (0..1 << 18).map(Self::from_bits)
+    }
+
     /// Returns whether a cell is alive in the next generation, given its state now and its number
     /// of live neighbours.
     pub fn next_state(self, alive: bool, live_neighbours: usize) -> bool {

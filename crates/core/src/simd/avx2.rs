@@ -63,6 +63,12 @@ impl Word for Avx2 {
     }
 
     #[inline(always)]
+    fn multiply_low_halves(self, other: Self) -> Self {
+        // SAFETY: AVX2 was checked.
+        Self(unsafe { _mm256_mul_epu32(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn permute(self, order: Self) -> Self {
         // SAFETY: AVX2 was checked.
         Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })

@@ -66,6 +66,12 @@ impl Word for Avx512 {
     }
 
     #[inline(always)]
+    fn multiply_low_halves(self, other: Self) -> Self {
+        // SAFETY: AVX-512 was checked.
+        Self(unsafe { _mm512_mul_epu32(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn permute(self, order: Self) -> Self {
         // SAFETY: AVX-512 was checked.
         Self(unsafe { _mm512_permutexvar_epi64(order.0, self.0) })

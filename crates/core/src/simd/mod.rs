@@ -79,6 +79,17 @@ pub(crate) trait Word:
     /// Shifts each `u64` of the vector right on its own. `bits` must be less than 64.
     fn shift_right(self, bits: u32) -> Self;
 
+    /// Multiplies the low 32 bits of each `u64` of the vector by those of the matching one of `other`,
+    /// and returns the 64-bit products.
+    #[inline(always)]
+    fn multiply_low_halves(mut self, other: Self) -> Self {
+        let parts: &mut [u64] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut self));
+        for (part, &factor) in parts.iter_mut().zip(other.parts()) {
+            *part = u64::from(*part as u32) * u64::from(factor as u32);
+        }
+        self
+    }
+
     /// Rearranges the vector's `u64`s: number i of the result is the one in `self` that number i of
     /// `order` selects. Each selector must come from [`Word::part_name`].
     fn permute(self, order: Self) -> Self;

@@ -11,7 +11,7 @@ use crate::rule_lookup::printable;
 use crate::{Bounds, Comment, CommentKind, Error, Format, Metadata, Position, ReadOptions};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
-use swarlife_core::{AnyRule, MOST_PLANES, StateRule, planes_for};
+use swarlife_core::{AnyRule, MOST_PLANES, Noise, StateRule, planes_for};
 use twox_hash::XxHash3_64;
 
 /// The first bytes of a snapshot. As in PNG, they do not survive a transfer that treats the file as
@@ -19,8 +19,9 @@ use twox_hash::XxHash3_64;
 pub(crate) const MAGIC: [u8; 8] = *b"\x89SWL\r\n\x1A\n";
 /// The newest version of the format. Version 2 differs from version 1 only in that its rule may be
 /// of any family, or describe a world that is infinite in only one direction. Version 3 is for
-/// rules with more than two states, and adds bit planes and the rule's file.
-const VERSION: u64 = 3;
+/// rules with more than two states, and adds bit planes and the rule's file. Version 4 is for
+/// boards with noise, which an older release would run wrongly.
+const VERSION: u64 = 4;
 /// The longest JSON object that a header may have, in 64-bit words.
 const MOST_TEXT_WORDS: u64 = 16 << 20;
 
@@ -65,6 +66,16 @@ struct HeaderJson {
     grid: Option<(String, String)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     run: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<NoiseJson>,
+}
+
+/// The settings of random updates and flips, as a snapshot's header stores them.
+#[derive(Serialize, Deserialize)]
+struct NoiseJson {
+    update_probability: f64,
+    flip_probability: f64,
+    seed: u64,
 }
 
 /// The name that the JSON object uses for each kind of comment.
@@ -115,7 +126,7 @@ impl SnapshotHeader {
             let kind = COMMENT_KINDS.iter().find(|(_, kind)| *kind == comment.kind());
             (kind.map_or("text", |(name, _)| name).to_owned(), comment.text().to_owned())
         };
-        let rule = metadata.any_rule();
+        let (rule, noise) = (metadata.any_rule(), metadata.noise);
         let mut json = serde_json::to_vec(&HeaderJson {
             rule: metadata.world(bounds).to_string(),
             rule_file: rule.as_many_states().and_then(StateRule::rule_file).map(str::to_owned),
@@ -123,6 +134,11 @@ impl SnapshotHeader {
             comments: metadata.comments.iter().map(labelled).collect(),
             grid: metadata.style.map(|(format, style)| (format.to_string(), style.characters())),
             run: metadata.run.clone(),
+            noise: noise.has_effect().then_some(NoiseJson {
+                update_probability: noise.update_probability(),
+                flip_probability: noise.flip_probability(),
+                seed: noise.seed(),
+            }),
         })?;
         json.resize(json.len().next_multiple_of(8), b' ');
         let text: Vec<u64> = json.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
@@ -135,6 +151,7 @@ impl SnapshotHeader {
         let target = metadata.target.unwrap_or(generation).max(generation);
         let version = match rule {
             _ if rule.states() > 2 => 3,
+            _ if noise.has_effect() => 4,
             AnyRule::OuterTotalistic(_) if metadata.world(bounds).tube.is_none() => 1,
             _ => 2,
         };
@@ -180,16 +197,22 @@ impl SnapshotHeader {
         metadata.generation = generation;
         metadata.target = Some(target);
         metadata.run = text.run;
+        if let Some(NoiseJson { update_probability, flip_probability, seed }) = text.noise {
+            metadata.noise = (Noise::default().with_seed(seed))
+                .with_update_probability(update_probability)
+                .and_then(|noise| noise.with_flip_probability(flip_probability))
+                .map_err(|error| position.error(error.to_string()))?;
+        }
         metadata.style = text.grid.and_then(|(format, characters)| {
             let format = if format == "counted" { Format::Counted } else { Format::Text };
             Some((format, Style::from_characters(&characters)?))
         });
         let mut rule = FileRule { text: text.rule, position };
-        let planes = if version < 3 { Some(1) } else { text.planes };
+        let planes = if version == 3 { text.planes } else { Some(1) };
         let planes = planes.filter(|planes| (1..=MOST_PLANES).contains(planes));
         let planes = planes.ok_or_else(|| position.error("expected from 1 to 9 bit planes"))?;
         let mut states = reader.options.states_of_given_rule();
-        if version >= 3 {
+        if version == 3 {
             let own_name = text.rule_file.as_deref().and_then(AnyRule::name_in_rule_file);
             // A rule file may give its rule any name, even one with a colon.
             let name = own_name.unwrap_or(split_rule(&rule.text).0).to_owned();

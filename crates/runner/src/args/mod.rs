@@ -19,8 +19,8 @@ use std::time::Duration;
 use swarlife_core::{Area, Device, Isa, Settings, Workers};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
-use swarlife_universe::Builder;
 use swarlife_universe::printing::printable;
+use swarlife_universe::{Builder, NoiseChoices};
 use values::{Column, option_words};
 
 /// Parses a command line like [`Parser::try_parse_from`], but returns an error that is safe to
@@ -44,6 +44,9 @@ pub struct RunArguments {
 
     #[command(flatten, next_help_heading = "World")]
     pub world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Noise")]
+    pub noise: NoiseArguments,
 
     #[command(flatten, next_help_heading = "Engine")]
     pub engine: EngineArguments,
@@ -88,6 +91,29 @@ impl ResumeArguments {
     pub fn world(&self) -> WorldArguments {
         let (input, from) = (Some(self.snapshot.clone()), Some(Format::Swl));
         WorldArguments { input, from, ..WorldArguments::default() }
+    }
+}
+
+#[derive(Args)]
+pub struct NoiseArguments {
+    /// Give each cell the rule's result with this probability, and otherwise keep its state [default: 1, or a snapshot's]
+    #[arg(long, value_name = "A", value_parser = values::probability, allow_negative_numbers = true)]
+    update_probability: Option<f64>,
+
+    /// Flip each cell with this probability after each generation [default: 0, or a snapshot's]
+    #[arg(long, value_name = "P", value_parser = values::probability, allow_negative_numbers = true)]
+    noise: Option<f64>,
+
+    /// The seed of the random updates and flips [default: 1, or a snapshot's]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    noise_seed: Option<u64>,
+}
+
+impl NoiseArguments {
+    /// Returns the settings that were given, which replace those of a snapshot.
+    pub fn choices(&self) -> NoiseChoices {
+        let Self { update_probability, noise, noise_seed } = *self;
+        NoiseChoices { update_probability, flip_probability: noise, seed: noise_seed }
     }
 }
 

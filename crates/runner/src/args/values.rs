@@ -162,6 +162,11 @@ pub fn density(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "expected a density from 0 to 1, such as 0.35".to_owned())
 }
 
+/// Parses a probability from 0 to 1.
+pub fn probability(text: &str) -> Result<f64, String> {
+    density(text).map_err(|_| "expected a probability from 0 to 1, such as 0.9 or 1e-6".to_owned())
+}
+
 /// Parses a number of threads, from 1 to [`MOST_THREADS`].
 pub(crate) fn threads(text: &str) -> Result<NonZeroUsize, String> {
     text.parse()

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use swarlife_core::{Area, BitPlanes, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Cells, CellsView, Format, Metadata};
 use swarlife_universe::summary::Ending;
-use swarlife_universe::{Changes, Universe};
+use swarlife_universe::{Changes, NoiseChoices, Universe};
 
 /// The backend that runs a simulation in this process alone, without MPI.
 pub struct OneProcess;
@@ -17,8 +17,13 @@ pub struct OneProcess;
 impl Backend for OneProcess {
     type Simulation = Universe;
 
-    fn load(&self, world: &WorldArguments, engine: &EngineArguments) -> Result<Input<Universe>> {
-        let universe = input::load(world, engine.builder()?, true)?;
+    fn load(
+        &self,
+        world: &WorldArguments,
+        noise: NoiseChoices,
+        engine: &EngineArguments,
+    ) -> Result<Input<Universe>> {
+        let universe = input::load(world, engine.builder()?.noise_choices(noise), true)?;
         universe.is_supported_by(engine.engine).map_err(swarlife_universe::Error::from)?;
         Ok(Input {
             metadata: universe.metadata().clone(),

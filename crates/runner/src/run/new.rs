@@ -46,7 +46,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     let plot = long_run.plot.as_deref().map(Destination::check).transpose()?;
 
     let Input { mut simulation, mut metadata, format: input_format, notes } =
-        backend.load(world, engine)?;
+        backend.load(world, arguments.noise.choices(), engine)?;
     say_notes(&notes, output.quiet);
     metadata.target = None;
     metadata.run = None;
@@ -54,6 +54,12 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         bail!(UsageError::new(
             "--until-cycle needs a bounded board; on the infinite plane, `swarlife identify` tells a pattern's period or lifespan"
         ));
+    }
+    if arguments.until_cycle {
+        metadata
+            .noise
+            .check_allows_cycles()
+            .map_err(|error| UsageError::new(format!("--until-cycle: {error}")))?;
     }
     let first = metadata.generation;
     let target = first
@@ -124,6 +130,10 @@ fn warn_of_lost_metadata(
     is_bounded: bool,
     arguments: &RunArguments,
 ) {
+    if metadata.noise.has_effect() && output != Format::Swl {
+        let note = format!("{output} cannot hold the settings of the noise; swl can");
+        say_notes(&[note], arguments.output.quiet);
+    }
     let is_pattern = match output {
         Format::Macrocell => return note_lost_rule_file(&metadata.any_rule(), arguments),
         Format::Rle | Format::Swl => return,

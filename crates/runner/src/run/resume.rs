@@ -38,7 +38,8 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
     if checkpoint.is_none() && Claim::exists(&safe_files::end_of_links(snapshot)) {
         bail!("cannot resume {}: {}", name_of(snapshot), safe_files::in_use());
     }
-    let Input { simulation, mut metadata, .. } = backend.load(&arguments.world(), engine)?;
+    let Input { simulation, mut metadata, .. } =
+        backend.load(&arguments.world(), Default::default(), engine)?;
     let name = name_of(snapshot);
     let record: RunRecord = (metadata.run.take())
         .map_or(Ok(RunRecord::default()), |json| serde_json::from_str(&json))

@@ -8,18 +8,19 @@ use crate::output::Destination;
 use anyhow::{Result, bail};
 use swarlife_core::{Area, Board, Digest, Observer, Sampler};
 use swarlife_formats::{Bounds, Format, Metadata};
-use swarlife_universe::Changes;
 use swarlife_universe::summary::Ending;
+use swarlife_universe::{Changes, NoiseChoices};
 
 /// A way of running simulations, in one process or on a cluster. It loads the cells, and says what
 /// its environment allows.
 pub trait Backend {
     type Simulation: Simulation;
 
-    /// Loads the cells that `world` describes. Fails if the engine does not support this world.
+    /// Loads the cells that `world` describes, to be run with `noise`. Fails if the engine does not support this world.
     fn load(
         &self,
         world: &WorldArguments,
+        noise: NoiseChoices,
         engine: &EngineArguments,
     ) -> Result<Input<Self::Simulation>>;
 

@@ -85,7 +85,9 @@ pub fn custom_workload(
             Workload::soup("custom", size, density, seed, generations).with_metadata(metadata)
         }
         _ => {
-            let mut universe = input::load(world, Builder::default().machine(settings), quiet)?;
+            // Engines are compared on the rule alone, without any noise that a snapshot has.
+            let builder = Builder::default().machine(settings).noise(Default::default());
+            let mut universe = input::load(world, builder, quiet)?;
             Workload::from_cells("custom", universe.view()?.try_clone()?, generations)
                 .with_metadata(universe.metadata().clone())
         }

@@ -7,7 +7,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use swarlife_core::Area;
 use swarlife_pictures::raster::{Animation, Frame, span, write_png};
-use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments, values};
+use swarlife_runner::args::{EngineArguments, NoiseArguments, UsageError, WorldArguments, values};
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::{say, warn_if_outside};
 use swarlife_runner::report::progress::ProgressTracker;
@@ -62,6 +62,9 @@ pub struct RenderArguments {
 
     #[command(flatten, next_help_heading = "World")]
     world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Noise")]
+    noise: NoiseArguments,
 
     #[command(flatten, next_help_heading = "Engine")]
     engine: EngineArguments,
@@ -126,7 +129,8 @@ impl RenderArguments {
 pub fn render(arguments: &RenderArguments) -> Result<()> {
     let (is_animation, frames) = arguments.frames()?;
     let destination = Destination::check(&arguments.output)?;
-    let mut universe = input::load(&arguments.world, arguments.engine.builder()?, arguments.quiet)?;
+    let builder = arguments.engine.builder()?.noise_choices(arguments.noise.choices());
+    let mut universe = input::load(&arguments.world, builder, arguments.quiet)?;
     universe.start()?;
     let (first, count) = (universe.generation(), frames[frames.len() - 1]);
     let last = first.checked_add(count).context("the last generation would be beyond 2^64 - 1")?;

@@ -17,11 +17,15 @@ fn exchange(bands: &mut [Band]) {
     }
 }
 
+fn boards() -> impl Strategy<Value = Case> {
+    testing::cases(1..200usize, 1..90usize, 0..60u64)
+}
+
 proptest! {
     #![proptest_config(testing::config(150))]
 
     #[test]
-    fn bands_together_match_the_reference(case in testing::cases(1..200usize, 1..90usize, 0..60u64), wraps: bool, count in 1..6usize, depth in 1..40usize) {
+    fn bands_together_match_the_reference(case in prop_oneof![boards(), testing::with_noise(boards(), false), testing::with_noise(boards(), true)], wraps: bool, count in 1..6usize, depth in 1..40usize) {
         let case = Case { topology: if wraps { Topology::Torus } else { Topology::Plane }, ..case };
         let (size, settings, soup) = ((case.width, case.height), case.settings(), Soup::new(3));
         let count = count.min(case.height);

@@ -8,8 +8,8 @@
 //! past the start of the cycle: usually the start of the round before the match. They first agree
 //! where the cycle begins. Cells are compared throughout, and never hashes.
 
-use super::Batch;
 use super::group::SheetId;
+use super::{Batch, Job};
 use crate::{Board, Error, Observer, Result};
 
 /// The fewest generations in a round, during which boards are compared with one saved state, unless
@@ -121,8 +121,8 @@ impl Batch {
             };
             let mut periods = Vec::new();
             for group in remaining.chunks_mut(self.group.capacity()) {
-                self.group
-                    .load(SheetId::First, &mut group.iter().map(|(index, ..)| &boards[*index]))?;
+                let indices = group.iter().map(|(index, ..)| *index);
+                self.load(indices.clone(), indices.map(|index| &boards[index]))?;
                 self.group.copy_to_second(0..group.len())?;
                 let matches =
                     self.first_agreements(group.len(), &[SheetId::First], length, observer)?;
@@ -191,12 +191,13 @@ impl Batch {
         found.sort_by_key(|it| it.generation - it.earlier_generation);
         let mut ahead: Vec<Board> =
             found.iter().map(|it| it.earlier.try_clone()).collect::<Result<_>>()?;
-        self.run_jobs(ahead.iter_mut().zip(found.iter().map(|it| it.period)).collect(), observer)?;
+        let periods = ahead.iter_mut().zip(found.iter().map(|it| it.period));
+        self.run_jobs(Job::numbered(found.iter().map(|it| it.index), periods).collect(), observer)?;
         let mut cycles = vec![None; boards.len()];
         let mut to_go = vec![0; boards.len()];
         let capacity = self.group.capacity();
         for (group, ahead) in found.chunks(capacity).zip(ahead.chunks(capacity)) {
-            self.group.load(SheetId::First, &mut group.iter().map(|it| &it.earlier))?;
+            self.load(group.iter().map(|it| it.index), group.iter().map(|it| &it.earlier))?;
             self.group.load(SheetId::Second, &mut ahead.iter())?;
             let both = [SheetId::First, SheetId::Second];
             let distances = self.first_agreements(group.len(), &both, u64::MAX, observer)?;
@@ -215,7 +216,7 @@ impl Batch {
                 to_go[it.index] = behind.rem_euclid(it.period.into()) as u64;
             }
         }
-        self.run_jobs(boards.iter_mut().zip(to_go).collect(), observer)?;
+        self.run_jobs(Job::numbered(0.., boards.iter_mut().zip(to_go)).collect(), observer)?;
         Ok(cycles)
     }
 

@@ -3,10 +3,16 @@
 //! The first sheet is the one that is normally advanced. The second holds copies, to compare with
 //! or to store later. Board i of a group is in *lane* i: bit `i % 64` of part `i / 64` of a word.
 
+use super::counting::BitPositionCounts;
+use super::history::CellCounts;
+use super::noise::GroupNoise;
 use super::sheet::{Ghosts, Sheet, SheetShape};
+use crate::circuit::RulePerBit;
+use crate::engines::dense::kernel::DenseKernel;
 use crate::engines::dense::kernels::{DenseKernelCache, build_kernel};
+use crate::noise::NoiseSource;
 use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
-use crate::{Board, Isa, Result, Settings};
+use crate::{Board, Isa, Result, Rule, Settings};
 use std::ops::Range;
 
 /// The choice between two sets of boards: the one that is normally advanced, and the one that holds
@@ -42,6 +48,20 @@ pub(super) trait BoardGroup: Send {
 
     /// Returns a mask with a bit for each board that differs between the two sets.
     fn differences(&mut self) -> LaneMask;
+
+    /// Gives each board its own rule, from bit position 0 on. The rules must count eight neighbours.
+    fn set_rules(&mut self, rules: &mut dyn Iterator<Item = Rule>);
+
+    /// Gives each board of the first set its own noise, from bit position 0 on, and sets the number of
+    /// the generation that the boards are at.
+    fn set_noise(&mut self, sources: Vec<NoiseSource>, generation: u64);
+
+    /// Saves the cells of the first set, for [`BoardGroup::count_cells`] to compare with.
+    fn remember_cells(&mut self);
+
+    /// Returns the numbers of live cells and of changed cells of each board in the first set. Changes are
+    /// counted since [`BoardGroup::remember_cells`], which must be at most one generation ago.
+    fn count_cells(&mut self) -> Vec<CellCounts>;
 }
 
 /// Returns the number of boards that are advanced together under `isa`, which is the number of bits
@@ -77,6 +97,9 @@ impl WordJob for NewGroup<'_> {
             shape,
             ghosts: Ghosts::new(shape, settings.topology),
             kernels: DenseKernelCache::new(&settings.any_rule(), build_kernel)?,
+            own_rules: None,
+            noise: None,
+            previous: Vec::new(),
         }))
     }
 }
@@ -88,6 +111,12 @@ struct Sheets<W> {
     shape: SheetShape,
     ghosts: Ghosts,
     kernels: DenseKernelCache<W>,
+    /// The circuit that is used in place of `kernels` if each board has its own rule.
+    own_rules: Option<RulePerBit<W>>,
+    /// The noise of the boards, if they have any, and the number of the generation that they are at.
+    noise: Option<(GroupNoise, u64)>,
+    /// The cells of the first set at an earlier generation, row by row.
+    previous: Vec<W>,
 }
 
 impl<W: Word> Sheets<W> {
@@ -103,7 +132,7 @@ impl<W: Word> Sheets<W> {
 /// Returns the index of the `u64` for board number `lane` in a block of 64 SIMD words that is
 /// viewed as a slice of `u64`s. Transposing the block turns that `u64` into the board's bit of each
 /// word.
-fn lane_offset<W: Word>(lane: usize) -> usize {
+pub(super) fn lane_offset<W: Word>(lane: usize) -> usize {
     lane % 64 * W::PARTS + lane / 64
 }
 
@@ -164,16 +193,70 @@ impl<W: Word> BoardGroup for Sheets<W> {
     fn step(&mut self, sheet_id: SheetId, generations: u64) {
         let cells = self.shape.width * self.shape.height * self.capacity();
         let sheet = &mut self.sheets[sheet_id as usize];
-        self.kernels.add_work(cells as f64 * generations as f64);
-        let kernel = &**self.kernels.get();
+        let kernel: &dyn DenseKernel<W> = match &self.own_rules {
+            Some(rules) => rules,
+            None => {
+                self.kernels.add_work(cells as f64 * generations as f64);
+                &**self.kernels.get()
+            }
+        };
         W::enabled(
             #[inline(always)]
             || {
                 for _ in 0..generations {
+                    if self.noise.as_ref().is_some_and(|(noise, _)| noise.skips_updates()) {
+                        sheet.copy_cells(&mut self.previous);
+                    }
                     sheet.step(&self.ghosts, kernel);
+                    if let Some((noise, generation)) = &mut self.noise {
+                        noise.apply(sheet, self.shape, &self.previous, *generation);
+                        *generation = generation.wrapping_add(1);
+                    }
                 }
             },
         );
+    }
+
+    fn set_rules(&mut self, rules: &mut dyn Iterator<Item = Rule>) {
+        self.own_rules = Some(RulePerBit::new(rules));
+    }
+
+    fn set_noise(&mut self, sources: Vec<NoiseSource>, generation: u64) {
+        let has_effect = sources.iter().any(NoiseSource::has_effect);
+        self.noise = has_effect.then(|| (GroupNoise::new(sources), generation));
+    }
+
+    fn remember_cells(&mut self) {
+        W::enabled(
+            #[inline(always)]
+            || self.sheets[0].copy_cells(&mut self.previous),
+        );
+    }
+
+    fn count_cells(&mut self) -> Vec<CellCounts> {
+        W::enabled(
+            #[inline(always)]
+            || {
+                let width = self.shape.width;
+                let mut live = BitPositionCounts::<W>::new(self.previous.len());
+                let mut changed = BitPositionCounts::<W>::new(self.previous.len());
+                for (y, before) in self.previous.chunks_exact(width).enumerate() {
+                    let row = &*self.sheets[0].row(y);
+                    live.add(
+                        width,
+                        #[inline(always)]
+                        |x| row[2 * x],
+                    );
+                    changed.add(
+                        width,
+                        #[inline(always)]
+                        |x| row[2 * x] ^ before[x],
+                    );
+                }
+                let both = live.totals().zip(changed.totals());
+                both.map(|(population, changed)| CellCounts { population, changed }).collect()
+            },
+        )
     }
 
     fn copy_to_second(&mut self, lanes: Range<usize>) -> Result<()> {

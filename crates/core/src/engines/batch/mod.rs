@@ -6,17 +6,22 @@
 //!
 //! - a [`sheet`] is the grid of words, and applies the topology;
 //! - a [`group`] moves boards into sheets and out again, and compares them;
-//! - [`cycles`] finds exactly when each board starts to repeat.
+//! - [`cycles`] finds exactly when each board starts to repeat;
+//! - [`history`] records the boards on the way, through [`counting`], and runs them with [`noise`].
 
+mod counting;
 mod cycles;
 mod group;
+mod history;
+mod noise;
 mod sheet;
 #[cfg(test)]
 mod tests;
 
 pub use cycles::Cycle;
+pub use history::{CellCounts, History, Recording};
 
-use crate::{Board, Error, Observer, Result, Settings};
+use crate::{Board, Error, Observer, Result, Rule, Settings};
 use group::{BoardGroup, NewGroup, SheetId};
 
 /// The number of cell updates between two checks of whether the observer wants to stop. They take
@@ -44,6 +49,26 @@ pub struct Batch {
     group: Box<dyn BoardGroup>,
     /// The width and height of every board.
     size: (usize, usize),
+    /// The rule of each board, by its index in a call. The list is empty if all have one rule.
+    rules: Vec<Rule>,
+}
+
+/// A board that is to be advanced by some generations.
+struct Job<'a> {
+    /// The board's index in the caller's list, which selects its rule.
+    index: usize,
+    board: &'a mut Board,
+    generations: u64,
+}
+
+impl<'a> Job<'a> {
+    /// Pairs each of `boards`, which come with their generations, with the next of `indices`.
+    fn numbered(
+        indices: impl Iterator<Item = usize>,
+        boards: impl IntoIterator<Item = (&'a mut Board, u64)>,
+    ) -> impl Iterator<Item = Self> {
+        indices.zip(boards).map(|(index, (board, generations))| Self { index, board, generations })
+    }
 }
 
 impl Batch {
@@ -60,7 +85,31 @@ impl Batch {
         settings.topology.check_size(width, height)?;
         settings.check_isa()?;
         let size = (width, height);
-        Ok(Self { group: settings.isa.run(NewGroup { width, height, settings })?, size })
+        Ok(Self {
+            group: settings.isa.run(NewGroup { width, height, settings })?,
+            size,
+            rules: Vec::new(),
+        })
+    }
+
+    /// Gives each board of later calls the rule that has its index in `rules`, in place of the rule of the
+    /// settings. There must be a rule for every board, and each must count eight neighbours.
+    #[doc(hidden)]
+    pub fn with_rules(self, rules: Vec<Rule>) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Copies `boards` into the set of boards that is advanced, and chooses the rules that belong to the
+    /// boards with these `indices`.
+    fn load<'a>(
+        &mut self,
+        indices: impl Iterator<Item = usize>,
+        mut boards: impl Iterator<Item = &'a Board>,
+    ) -> Result<()> {
+        if !self.rules.is_empty() {
+            self.group.set_rules(&mut indices.map(|index| self.rules[index]));
+        }
+        self.group.load(SheetId::First, &mut boards)
     }
 
     /// Returns the number of boards that are advanced at once with the instruction set in
@@ -89,8 +138,8 @@ impl Batch {
         boards: impl IntoIterator<Item = (&'a mut Board, u64)>,
         observer: &dyn Observer,
     ) -> Result<bool> {
-        let jobs: Vec<_> = boards.into_iter().collect();
-        self.check_sizes(jobs.iter().map(|(board, _)| &**board))?;
+        let jobs: Vec<_> = Job::numbered(0.., boards).collect();
+        self.check_sizes(jobs.iter().map(|job| &*job.board))?;
         Ok(Error::unless_stopped(self.run_jobs(jobs, observer))?.is_some())
     }
 
@@ -109,29 +158,24 @@ impl Batch {
     ///
     /// Boards with similar numbers are loaded as one group. Each is copied to the second sheet when
     /// it has come far enough, while the rest go on.
-    fn run_jobs(
-        &mut self,
-        mut jobs: Vec<(&mut Board, u64)>,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        jobs.retain(|&(_, generations)| generations > 0);
-        jobs.sort_by_key(|&(_, generations)| generations);
+    fn run_jobs(&mut self, mut jobs: Vec<Job<'_>>, observer: &dyn Observer) -> Result<()> {
+        jobs.retain(|job| job.generations > 0);
+        jobs.sort_by_key(|job| job.generations);
         for jobs in jobs.chunks_mut(self.group.capacity()) {
-            self.group.load(SheetId::First, &mut jobs.iter().map(|(board, _)| &**board))?;
-            let is_uniform = jobs[0].1 == jobs[jobs.len() - 1].1;
+            self.load(jobs.iter().map(|job| job.index), jobs.iter().map(|job| &*job.board))?;
+            let is_uniform = jobs[0].generations == jobs[jobs.len() - 1].generations;
             let mut done = 0;
             let mut lanes = 0..0;
-            for alike in jobs.chunk_by(|one, other| one.1 == other.1) {
-                self.step(&[SheetId::First], alike[0].1 - done, observer)?;
-                done = alike[0].1;
+            for alike in jobs.chunk_by(|one, other| one.generations == other.generations) {
+                self.step(&[SheetId::First], alike[0].generations - done, observer)?;
+                done = alike[0].generations;
                 lanes = lanes.end..lanes.end + alike.len();
                 if !is_uniform {
                     self.group.copy_to_second(lanes.clone())?;
                 }
             }
             let sheet = if is_uniform { SheetId::First } else { SheetId::Second };
-            self.group
-                .store(sheet, &mut jobs.iter_mut().map(|(board, _)| &mut **board).enumerate());
+            self.group.store(sheet, &mut jobs.iter_mut().map(|job| &mut *job.board).enumerate());
         }
         Ok(())
     }

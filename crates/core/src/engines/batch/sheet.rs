@@ -119,6 +119,18 @@ impl<W: Word> Sheet<W> {
         &mut self.words()[start..][..length]
     }
 
+    /// Replaces the contents of `cells` with the word of each cell, row by row.
+    #[inline(always)]
+    pub fn copy_cells(&mut self, cells: &mut Vec<W>) {
+        let SheetShape { width, height } = self.shape;
+        cells.resize(width * height, W::splat(0));
+        for (y, row) in cells.chunks_exact_mut(width).enumerate() {
+            for (cell, [word, _]) in row.iter_mut().zip(self.row(y).as_chunks().0) {
+                *cell = *word;
+            }
+        }
+    }
+
     /// Fills in the cells just outside the edges, and advances every board by one generation.
     #[inline(always)]
     pub fn step(&mut self, ghosts: &Ghosts, kernel: &dyn DenseKernel<W>) {

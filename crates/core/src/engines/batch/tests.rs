@@ -27,7 +27,7 @@ impl WordJob for CheckBatch<'_> {
         let Self(case, count, seeks_cycles, fates) = self;
         let (width, height) = (case.width, case.height);
         let group = NewGroup { width, height, settings: &case.settings() }.run::<W>().unwrap();
-        let mut batch = Batch { group, size: (width, height) };
+        let mut batch = Batch { group, size: (width, height), rules: Vec::new() };
         let fates = || fates.iter().cycle().take(count);
         let mut boards: Vec<_> = fates().map(|(start, ..)| start.try_clone().unwrap()).collect();
         if seeks_cycles {
@@ -83,6 +83,70 @@ proptest! {
     ) {
         let fates: Vec<_> = starts(&case).map(|start| (first_repeat(&case, &start), start)).map(|((end, cycle), start)| (start, end, cycle)).collect();
         on_every_word(CheckBatch(&case, count, true, &fates));
+    }
+}
+
+/// A test that runs many boards together, each with its own rule and noise, and checks what is recorded
+/// on the way. The fields are a case and the reference's generations for each distinct board, and the
+/// number of boards.
+#[derive(Clone)]
+struct CheckHistories<'a>(&'a [(Case, Vec<Board>)], usize);
+
+impl WordJob for CheckHistories<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let (all, case) = (|| self.0.iter().cycle().take(self.1), &self.0[0].0);
+        let (width, height) = (case.width, case.height);
+        let group = NewGroup { width, height, settings: &case.settings() }.run::<W>().unwrap();
+        let rules = all().map(|(case, _)| case.rule.stand_in()).collect();
+        let mut batch = Batch { group, size: (width, height), rules };
+        let mut boards: Vec<_> = all().map(|(_, it)| it[0].try_clone().unwrap()).collect();
+        let noises: Vec<_> = all().map(|(case, _)| case.noise).collect();
+        let times = [0, 1, 2, 5];
+        let recording = Recording { times: times.into(), keeps_counts: true, keeps_frames: true };
+        let noise = (&noises[..], case.first_generation);
+        let histories = batch.advance_recording(&mut boards, noise, 7, &recording, &()).unwrap();
+        for ((board, history), (_, expected)) in boards.iter().zip(histories).zip(all()) {
+            assert_eq!(*board, expected[7]);
+            assert!(history.frames.iter().eq(times.map(|time| &expected[time as usize])));
+            let counts = |time: u64| {
+                CellCounts::of(&expected[time as usize], &expected[time.saturating_sub(1) as usize])
+            };
+            assert_eq!(history.counts, times.map(counts));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(40))]
+
+    #[test]
+    fn boards_with_their_own_rules_and_noise_match_the_reference(
+        case in testing::with_noise(testing::cases_on_any_topology(testing::cases(prop_oneof![1..40usize, 62..70usize], prop_oneof![1..20usize, 64..67usize], Just(7))), false),
+        rules: [u32; DISTINCT],
+        count in select(&COUNTS[..9]),
+    ) {
+        let own = |(start, bits): (Board, u32)| {
+            let noise = if bits % 5 == 0 { crate::Noise::default() } else { case.noise.for_board(bits.into()) };
+            let case = Case { rule: Rule::from_bits(bits).into(), noise, ..case.clone() };
+            let history = case.reference_history(start);
+            (case, history)
+        };
+        on_every_word(CheckHistories(&starts(&case).zip(rules).map(own).collect::<Vec<_>>(), count));
+    }
+
+    #[test]
+    fn boards_with_their_own_rules_have_their_own_cycles(case in testing::cases(3..7usize, 3..7usize, 150..300u64), rules: [u32; DISTINCT]) {
+        let own = |(start, bits): (Board, u32)| first_repeat(&Case { rule: Rule::from_bits(bits).into(), ..case.clone() }, &start);
+        let expected: Vec<_> = starts(&case).zip(rules).map(own).collect();
+        let mut boards: Vec<_> = (0..60).flat_map(|_| starts(&case)).collect();
+        let rules = rules.repeat(60).into_iter().map(Rule::from_bits).collect();
+        let mut batch = Batch::new(case.width, case.height, &case.settings()).unwrap().with_rules(rules);
+        let cycles = batch.advance_to_cycles(&mut boards, case.generations, &()).unwrap().unwrap();
+        for (found, expected) in boards.into_iter().zip(cycles).zip(expected.iter().cycle()) {
+            prop_assert_eq!(&found, expected);
+        }
     }
 }
 

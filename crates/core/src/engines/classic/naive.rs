@@ -15,6 +15,9 @@ pub struct Naive {
     board: Board,
     rule: ReferenceRule,
     edges: reference::Edges,
+    /// The random updates and flips, if there are any.
+    noise: Option<reference::Noise>,
+    generation: u64,
 }
 
 impl Naive {
@@ -32,6 +35,12 @@ impl Naive {
             board,
             rule: ReferenceRule::new(&settings.any_rule())?,
             edges: reference_edges(settings.topology),
+            noise: settings.noise.has_effect().then_some(reference::Noise {
+                update_probability: settings.noise.update_probability(),
+                flip_probability: settings.noise.flip_probability(),
+                seed: settings.noise.seed(),
+            }),
+            generation: settings.generation,
         })
     }
 }
@@ -49,7 +58,13 @@ impl Engine for Naive {
             ReferenceRule::TwoStates(rule) => {
                 let mut grid = reference::Grid::from_fn(width, height, |x, y| self.board.get(x, y));
                 let outcome = repeat(generations, observer, || {
-                    grid = grid.next(rule, self.edges);
+                    grid = match self.noise {
+                        Some(noise) => {
+                            grid.next_with_noise(rule, self.edges, noise, self.generation)
+                        }
+                        None => grid.next(rule, self.edges),
+                    };
+                    self.generation = self.generation.wrapping_add(1);
                     Ok(())
                 });
                 for y in 0..height {
@@ -109,7 +124,7 @@ impl NaivePlane {
         let (reach, mut background) = (settings.any_rule().reach(), 0);
         if let Some(rule) = settings.any_rule().as_larger_than_life() {
             settings.check_no_tube("a Larger than Life rule")?;
-            let is_full = rule.full_space_survives() || settings.starts_at_an_odd_generation;
+            let is_full = rule.full_space_survives() || settings.generation % 2 == 1;
             background = u8::from(rule.has_b0() && is_full);
         } else {
             settings.check_no_b0("the infinite plane")?;

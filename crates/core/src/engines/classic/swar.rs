@@ -25,7 +25,7 @@ impl Swar {
     }
 
     fn with_band_height(board: Board, settings: &Settings, band_height: usize) -> Result<Self> {
-        let bands = RowByRow::new::<SwarStepper>(&board, band_height)?;
+        let bands = RowByRow::new(&board, band_height, SCRATCH_ROWS)?;
         Ok(Self { board, settings: settings.clone(), bands })
     }
 }
@@ -40,7 +40,7 @@ impl Engine for Swar {
         let table =
             rule.as_outer_totalistic().is_none().then(|| rule.two_state_table()).transpose()?;
         let stepper = SwarStepper { rule: self.settings.rule, table };
-        Ok(self.bands.advance(&mut self.board, &stepper, &self.settings, generations, observer))
+        Ok(self.bands.advance(&mut self.board, |_| &stepper, &self.settings, generations, observer))
     }
 
     fn board(&mut self) -> &Board {
@@ -72,9 +72,10 @@ struct SwarStepper {
     table: Option<[bool; 512]>,
 }
 
-impl BandStepper for SwarStepper {
-    const SCRATCH_ROWS: usize = 3;
+/// The rows of scratch space that a band needs: copies of the row above, of its own and of the one below.
+const SCRATCH_ROWS: usize = 3;
 
+impl BandStepper for &SwarStepper {
     fn step(&self, mut band: BandRows<'_>, scratch: &mut [u64]) {
         // Copies of three old rows move down the band, so that each row can be overwritten.
         let (mut above, rest) = scratch.split_at_mut(band.padded_len());

@@ -18,6 +18,9 @@
 //! twisted board whose rule is not symmetric enough to unroll. A small plane or torus needs no
 //! tiles, and is converted [`whole`].
 //!
+//! Under noise the board goes row by row too, in [`noisy_rows`], except that [`rare_flips`] alone can
+//! be applied in tiles.
+//!
 //! A rule with more than two [`states`] has a stepper of its own, which uses the same tiles if it can.
 //! Larger than Life has one in [`range`](super::range).
 //!
@@ -28,9 +31,11 @@ mod ends;
 pub(super) mod kernel;
 pub(super) mod kernels;
 mod layout;
+mod noisy_rows;
 mod pass;
 mod piece;
 mod plan;
+mod rare_flips;
 mod request;
 mod row_kernel;
 mod rows;
@@ -46,9 +51,11 @@ mod window;
 
 use crate::engines::range::RangeStepper;
 use crate::engines::row_by_row::RowByRow;
+use crate::noise::NoiseSource;
 use crate::simd::{Word, WordJob};
 use crate::{Board, Engine, Halt, Isa, Observer, Result, RowEngine, Sampler, Settings};
 use kernels::{DenseKernelCache, build_kernel};
+use noisy_rows::PlacedNoise;
 use plan::{PlanInput, StepMethod, TilingPlan};
 use request::AdvanceRequest;
 use rows::KernelStepper;
@@ -61,7 +68,9 @@ use whole::WholeBoard;
 /// The fastest engine for a busy board. It computes every cell of every generation, in place.
 pub struct Dense {
     board: Board,
+    /// The settings, whose generation is kept up to date.
     settings: Settings,
+    noise: NoiseSource,
     stepper: Box<dyn AnyStepper>,
 }
 
@@ -75,6 +84,7 @@ impl Dense {
         Ok(Self {
             board,
             settings: settings.clone(),
+            noise: NoiseSource::new(settings.noise),
             stepper: settings.isa.run(NewStepper(settings))?,
         })
     }
@@ -87,9 +97,12 @@ impl Dense {
         sampler: &mut Sampler<'_>,
         observer: &dyn Observer,
     ) -> Result<u64, Halt> {
-        let request =
-            AdvanceRequest { settings: &self.settings, generations, observer, counted_rows };
-        Halt::check(self.stepper.advance(&mut self.board, &request, sampler))
+        let settings = &self.settings;
+        let noise = PlacedNoise::new(&self.noise, settings, &self.board);
+        let request = AdvanceRequest { settings, noise, generations, observer, counted_rows };
+        let (done, outcome) = self.stepper.advance(&mut self.board, &request, sampler);
+        self.settings.generation = noise.after(done).generation;
+        Halt::check((done, outcome))
     }
 
     /// Returns whether the engine can do many generations in one trip through memory. It cannot on a
@@ -258,15 +271,19 @@ impl<W: Word> PreparedMethod<W> {
     /// and allocates its buffers.
     fn new(board: &Board, request: &AdvanceRequest<'_>) -> Result<Self> {
         let settings = request.settings;
-        let counts_every_row = request.counted_rows.len() == board.height();
-        let input = PlanInput { counts_every_row, ..PlanInput::new::<W>(board, settings) };
+        let (noise, mut input) = (request.noise.source, PlanInput::new::<W>(board, settings));
+        input.allows_whole = request.counted_rows.len() == board.height() && !noise.has_effect();
+        if noise.has_effect() {
+            input.has_deep_halos =
+                noise.only_rare_flips().is_some() && !unrolled::is_twisted(settings.topology);
+        }
         Ok(match TilingPlan::best(&input, request.generations) {
             StepMethod::Tiles(plan) => Self::Tiles(Tiling::new(board, settings.topology, plan)?),
             StepMethod::Whole => Self::Whole(WholeBoard::new(board, settings.topology)?),
-            StepMethod::RowByRow => Self::Rows(RowByRow::new::<KernelStepper<W>>(
-                board,
-                RowByRow::band_height(board, settings),
-            )?),
+            StepMethod::RowByRow => {
+                let height = RowByRow::band_height(board, settings);
+                Self::Rows(rows::new_bands(board, height, settings.noise)?)
+            }
         })
     }
 }
@@ -315,15 +332,18 @@ impl<W: Word> Stepper<W> {
         let kernel = &**self.kernels.get();
         match &mut self.prepared.insert(prepared).1 {
             PreparedMethod::Rows(bands) => {
-                let stepper = KernelStepper(kernel);
-                let (done, outcome) = sampler.drive(
-                    &mut (bands, board),
-                    generations,
-                    |(bands, board), count| {
-                        (bands.advance(board, &stepper, settings, count, observer), Ok(()))
-                    },
-                    |(_, board)| Ok(population(board)),
-                );
+                let advance = |(bands, board, done): &mut (&mut RowByRow, &mut Board, u64),
+                               count| {
+                    let noise = request.noise.after(*done);
+                    let stepper = |steps| KernelStepper { kernel, noise: noise.after(steps) };
+                    let advanced = bands.advance(board, stepper, settings, count, observer);
+                    *done += advanced;
+                    (advanced, Ok(()))
+                };
+                let (done, outcome) =
+                    sampler.drive(&mut (bands, board, 0), generations, advance, |(_, board, _)| {
+                        Ok(population(board))
+                    });
                 outcome.map(|()| done)
             }
             PreparedMethod::Whole(whole) => {

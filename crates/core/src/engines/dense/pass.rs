@@ -6,7 +6,9 @@
 
 use super::kernel::DenseKernel;
 use super::layout::RowConverter;
+use super::noisy_rows::PlacedNoise;
 use super::piece::OpenPiece;
+use super::rare_flips::TileFlips;
 use super::tally::TileTally;
 use super::tile::DenseTile;
 use super::window::{PairRing, TileWindow};
@@ -21,6 +23,8 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(super) struct PassContext<'a, W> {
     pub kernel: &'a dyn DenseKernel<W>,
     pub observer: &'a dyn Observer,
+    /// The random flips, placed at the generation at which this trip through the board starts.
+    pub noise: PlacedNoise<'a>,
     /// The number of generations that this trip through the board advances.
     pub depth: usize,
     /// The number of row pairs that are advanced by one generation before work moves on to the next
@@ -67,6 +71,8 @@ pub(super) struct TileRun<'a, 'board, W> {
     /// The live cells counted so far in this tile, indexed by generation. `None` for a generation
     /// that is not sampled.
     populations: Vec<Option<u64>>,
+    /// The random flips in this tile, or `None` without noise.
+    flips: Option<TileFlips<'a>>,
 }
 
 impl<'a, 'board, W: Word> TileRun<'a, 'board, W> {
@@ -79,6 +85,7 @@ impl<'a, 'board, W: Word> TileRun<'a, 'board, W> {
         Self {
             pass,
             tile,
+            flips: TileFlips::new(pass.noise, pass.depth, pieces.len()),
             pieces,
             ring: window.ring(tile.row_len),
             converter: RowConverter::new(),
@@ -118,6 +125,9 @@ impl<'a, 'board, W: Word> TileRun<'a, 'board, W> {
                 }
                 self.clear_dead_rows(generation, &turn);
                 let first_row = self.first_row(generation);
+                if let (Some(flips), Some(step)) = (&mut self.flips, generation.checked_sub(1)) {
+                    flips.apply(self.tile, &self.pieces, &mut self.ring, step, (first_row, &turn));
+                }
                 if let Some(Some(population)) = self.populations.get_mut(generation)
                     && let Some(tally) = &self.tally
                 {

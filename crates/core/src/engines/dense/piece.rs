@@ -37,6 +37,9 @@ pub(super) struct Strip {
     /// The number of cells from the start of a row, neighbouring cells included, to a plane's right
     /// edge. `None` if the edges are joined, or if the row does not reach that edge.
     pub right_edge: Option<usize>,
+    /// The runs of a plane's or a torus's columns that make up a row, neighbouring cells included. Each
+    /// is paired with the cell of the row at which it starts.
+    pub board_columns: Vec<(usize, Range<usize>)>,
 }
 
 /// A run of consecutive cells to copy from a board row into a word at the side of a tile, as
@@ -80,6 +83,13 @@ impl Strip {
                 vec![BitRun { word: x / 64, from: 0, to: 0, mask: u64::MAX }]
             }
         };
+        let (mut board_columns, mut cell) = (Vec::new(), 0);
+        while cell < 64 * len && (is_joined || cell == 0) {
+            let x = (first_column + cell as i64).rem_euclid(width as i64) as usize;
+            let end = width.min(x + 64 * len - cell);
+            board_columns.push((cell, x..end));
+            cell += end - x;
+        }
         let margin_places = (0..left).chain(left + direct..len);
         Self {
             margins: margin_places.map(|place| (place, runs(place))).collect(),
@@ -87,6 +97,7 @@ impl Strip {
             topology,
             last_mask: if owned.end == stride { last_word_mask(width) } else { u64::MAX },
             right_edge: (!is_joined && end == stride).then(|| width - 64 * (owned.start - left)),
+            board_columns,
             owned,
             left,
             len,
@@ -166,6 +177,17 @@ impl StripPiece {
             _ => (depth, depth),
         };
         Self { rows, above, below }
+    }
+
+    /// Returns the board row at which this rectangle starts.
+    pub fn top(&self) -> usize {
+        self.rows.start
+    }
+
+    /// Returns the rows of this rectangle together with those above and below it that are read, numbered
+    /// from its top.
+    pub fn rows_with_halo(&self) -> Range<isize> {
+        -(self.above as isize)..(self.rows.len() + self.below) as isize
     }
 
     /// Returns those of the board rows `rows` that lie in this rectangle, numbered from its top.

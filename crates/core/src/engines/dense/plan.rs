@@ -75,15 +75,15 @@ pub(super) struct PlanInput {
     pub height: usize,
     pub topology: Topology,
     /// Whether tiles can have halos of any depth. They cannot on a twisted board whose rule lacks
-    /// the twist's symmetry.
+    /// the twist's symmetry, or under most noise.
     pub has_deep_halos: bool,
     pub threads: usize,
     /// The number of `u64`s in a SIMD word.
     pub parts: usize,
     pub caches: Caches,
-    /// Whether populations cover the whole board. False when the board is one process's part of a
-    /// larger one, so that the rows copied from its neighbours are left out.
-    pub counts_every_row: bool,
+    /// Whether the board may be advanced whole, without tiles. That method has no noise, and its
+    /// populations cannot leave out the rows that a process has copied from its neighbours.
+    pub allows_whole: bool,
 }
 
 impl PlanInput {
@@ -99,7 +99,7 @@ impl PlanInput {
             threads: settings.workers.started(),
             parts: W::PARTS,
             caches: if is_tiny { Caches::MODEST } else { Caches::of_this_machine() },
-            counts_every_row: true,
+            allows_whole: true,
         }
     }
 
@@ -260,13 +260,13 @@ impl TilingPlan {
 /// that of converting the layout there and back, once for a call.
 ///
 /// Returns `None` if the method cannot be used: it needs a plane or torus that fits in the
-/// second-level cache, rows of at most [`LONGEST_ROW`] words, and populations over all rows.
+/// second-level cache, rows of at most [`LONGEST_ROW`] words, and [`PlanInput::allows_whole`].
 fn whole_board_costs(input: &PlanInput) -> Option<(f64, f64)> {
     let shape = WholeShape::new(input.width, input.height, input.topology, input.parts);
     let WholeShape { n, rows, .. } = shape;
     let bytes = shape.pairs().checked_mul(pair_bytes(input, n))?;
     let suits = !is_twisted(input.topology)
-        && input.counts_every_row
+        && input.allows_whole
         && n <= LONGEST_ROW
         && bytes <= input.caches.level_2;
     let converting = if n == 1 { 8.0 } else { row_conversion_cost(n) };

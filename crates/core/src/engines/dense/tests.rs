@@ -5,7 +5,7 @@ use super::*;
 use crate::Topology;
 use crate::simd::on_every_word;
 use crate::system::caches::Caches;
-use crate::testing::{self, Case, around_multiples, cases, cases_on_any_topology};
+use crate::testing::{self, Case, around_multiples, cases, cases_on_any_topology, with_noise};
 use proptest::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -49,16 +49,18 @@ impl WordJob for Forced<'_> {
                 PreparedMethod::Tiles(Tiling::new(&board, case.topology, plan).unwrap())
             }
             Method::Whole => PreparedMethod::Whole(WholeBoard::new(&board, case.topology).unwrap()),
-            Method::Rows(band_height) => PreparedMethod::Rows(
-                RowByRow::new::<KernelStepper<W>>(&board, band_height).unwrap(),
-            ),
+            Method::Rows(band_height) => {
+                PreparedMethod::Rows(rows::new_bands(&board, band_height, case.noise).unwrap())
+            }
         };
         let mut stepper = Stepper { kernels, prepared: Some((case.generations, method)) };
         let mut samples = Vec::new();
         let mut record = |generation, population| samples.push((generation, population));
         let (first, every) = sampling(case);
         let mut sampler = Sampler::new(0, first, every.try_into().unwrap(), &mut record);
+        let source = NoiseSource::new(case.noise);
         let request = AdvanceRequest {
+            noise: PlacedNoise::new(&source, &settings, &board),
             settings: &settings,
             generations: case.generations,
             observer: &(),
@@ -87,14 +89,12 @@ fn counted_rows(case: &Case) -> Range<usize> {
 /// Checks `method` against the reference on `case`, with every word type.
 fn check_forced(case: &Case, method: Method) {
     let (first, every) = sampling(case);
-    let (mut board, mut samples) = (case.start(), Vec::new());
-    for generation in 0..=case.generations {
-        board = Case { generations: generation.min(1), ..case.clone() }.reference_after(&board);
-        if generation >= first && (generation - first) % every == 0 {
-            let population = counted_rows(case).map(|y| board.row(y).count_ones() as u128).sum();
-            samples.push((generation, population));
-        }
-    }
+    let mut boards = case.reference_history(case.start());
+    let population =
+        |board: &Board| counted_rows(case).map(|y| board.row(y).count_ones() as u128).sum();
+    let samples = (0..).zip(boards.iter().map(population));
+    let samples: Vec<_> = samples.skip(first as usize).step_by(every as usize).collect();
+    let board = boards.pop().unwrap();
     on_every_word(Forced { case, expected: &board, samples: &samples, method });
 }
 
@@ -156,6 +156,30 @@ proptest! {
     }
 
     #[test]
+    fn noisy_rows_match_the_reference(
+        case in with_noise(cases_on_any_topology(cases(around_multiples(64, 9), around_multiples(64, 2), 1..5u64)), false),
+        band_height in 1..100usize,
+    ) {
+        check_forced(&case, Method::Rows(band_height));
+    }
+
+    #[test]
+    fn tiles_with_rare_flips_match_the_reference(
+        case in with_noise(prop_oneof![
+            cases(around_multiples(64, 9), around_multiples(64, 2), 5..20u64).boxed(),
+            cases(5..40usize, 5..40usize, 70..200u64).boxed(),
+        ], true),
+        plan in plans(prop_oneof![1..10usize, 60..70usize]),
+    ) {
+        check_forced(&case, Method::Tiles(plan));
+    }
+
+    #[test]
+    fn noise_does_not_depend_on_the_planner_or_the_calls(case in with_noise(cases_on_any_topology(cases(1..300usize, 1..90usize, 0..40u64)), false)) {
+        case.check(Dense::new(case.start(), &case.settings()).unwrap());
+    }
+
+    #[test]
     fn the_longest_rows_match_the_reference(case in cases(around_multiples(16384, 9), 1..4usize, 1..6u64), plan in plans(1..5usize)) {
         check_forced(&case, Method::Tiles(TilingPlan { strips: 1, ..plan }));
     }
@@ -183,7 +207,7 @@ proptest! {
     ) {
         let [width, height] = sides.map(|power| power.exp2() as usize);
         let topology = if torus { Topology::Torus } else { Topology::Plane };
-        let input = PlanInput { width, height, topology, has_deep_halos: true, threads, parts, counts_every_row: true, caches: Caches { level_2, ..Caches::MODEST } };
+        let input = PlanInput { width, height, topology, has_deep_halos: true, threads, parts, allows_whole: true, caches: Caches { level_2, ..Caches::MODEST } };
         match TilingPlan::best(&input, generations) {
             StepMethod::Tiles(plan) => {
                 prop_assert!(plan.depth as u64 <= generations && plan.bands <= height && plan.strips <= width.div_ceil(64));

@@ -98,7 +98,10 @@ impl<W: Word> Tiling<W> {
                         samples[populations.len()..].iter().take_while(|&&sample| sample <= end);
                     let due = due.map(|sample| (sample - advanced) as usize).collect();
                     let pass_depth = (end - advanced) as usize;
-                    populations.extend(self.pass(board, kernel, request, pass_depth, due));
+                    let noise = request.noise.after(done + advanced);
+                    let counted_rows = request.counted_rows.clone();
+                    let request = AdvanceRequest { noise, counted_rows, ..*request };
+                    populations.extend(self.pass(board, kernel, &request, pass_depth, due));
                     advanced = end;
                 }
             };
@@ -128,6 +131,7 @@ impl<W: Word> Tiling<W> {
         let pass = PassContext {
             kernel,
             observer: request.observer,
+            noise: request.noise,
             depth,
             batch: self.plan.batch,
             progress_per_word: depth as f64 / board.words().len() as f64,

@@ -56,7 +56,7 @@ impl RangePlane {
         settings.check_isa()?;
         cells.check_states(rule.states())?;
         let mut decisions = rule.decisions_on_the_plane();
-        if settings.starts_at_an_odd_generation {
+        if settings.generation % 2 == 1 {
             decisions.rotate_left(1);
         }
         let passes = Passes::new(rule, settings, decisions);

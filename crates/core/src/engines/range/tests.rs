@@ -158,7 +158,7 @@ fn the_infinite_plane_agrees_with_the_reference() {
         }
         with_b0 += usize::from(rule.has_b0());
         let mut settings = Settings::default().with_any_rule(rule.clone());
-        settings.starts_at_an_odd_generation = dice.below(2) == 0;
+        settings.generation = u64::from(dice.below(2) == 0);
         let start = || Plane::Pattern(pattern.try_clone().unwrap());
         let mut engines: [Box<dyn PlaneEngine>; 2] = [
             Box::new(NaivePlane::new(start(), &settings).unwrap()),

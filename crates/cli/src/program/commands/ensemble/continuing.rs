@@ -6,11 +6,10 @@
 
 use super::plan::EnsemblePlan;
 use super::record::{HashedStart, JobRecord, old_marker_path};
-use super::rows::{HEADING, RowResult};
-use super::sample::RowSample;
+use super::rows::{RowMatcher, RowResult};
+use super::sample::{NumberedRow, RowSample};
 use super::tally::EnsembleTally;
 use anyhow::{Context, Result, bail, ensure};
-use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -21,8 +20,9 @@ use swarlife_runner::signals;
 use swarlife_universe::printing::name_of;
 
 /// Describes the CSV file in which `ensemble` writes a row of results for each board.
-pub fn table_content() -> JournalContent {
-    JournalContent::Rows { heading: HEADING.to_owned() }
+pub fn table_content(plan: &EnsemblePlan) -> JournalContent {
+    let heading = plan.label_heading() + ",seed,generation,population,transient,period";
+    JournalContent::Rows { heading }
 }
 
 /// Describes the NumPy file in which `ensemble` saves its final boards.
@@ -38,6 +38,8 @@ pub struct KeptRows {
     /// The length and hash of these rows' final boards, if the hidden progress file beside the rows
     /// has them.
     pub boards: Option<HashedStart>,
+    /// Whether the rows will be out of order once the missing ones have been appended.
+    pub needs_sorting: bool,
 }
 
 /// Returns whether the CSV file of results at `path` was left unfinished. If its hidden progress
@@ -48,7 +50,7 @@ pub fn is_unfinished(path: &Path) -> bool {
 }
 
 /// Returns the rows of results in the CSV file `table` that a resumed run can keep. Fails, with the
-/// reason, unless they are the first rows of `plan`, and any `boards` file starts with their final
+/// reason, unless they are the first rows of its groups in `plan`, and any `boards` file starts with their final
 /// boards.
 pub fn check(
     plan: &EnsemblePlan,
@@ -65,12 +67,9 @@ pub fn check(
     let mut proof = None;
     if let Some(record) = record {
         record.check_settings(&plan.settings())?;
-        plan.read_input(record.input.as_ref().map_or(0, |input| input.length))?;
-        ensure!(
-            record.input == plan.input_read().map(HashedStart::new),
-            "they are of other starting boards"
-        );
-        if let Some(found) = hashed_start(&table_content(), table, record.rows.length)? {
+        let input = plan.hash_input(record.input.as_ref().map_or(0, |input| input.length))?;
+        ensure!(record.input == input, "they are of other starting boards");
+        if let Some(found) = hashed_start(&table_content(plan), table, record.rows.length)? {
             ensure!(found == record.rows, "they have been changed since they were written");
             proof = Some(record);
         }
@@ -79,30 +78,31 @@ pub fn check(
     let proven_bytes = proof.as_ref().map(|record| record.rows.length);
     let (mut kept, sample) = read_rows(plan, table, proven_bytes)?;
     if let Some(recorded) = rule_files {
-        check_rule_files(plan, &recorded, kept.tally.rows)?;
+        check_rule_files(plan, &recorded, kept.tally.started_groups())?;
     }
     kept.boards = proof.and_then(|record| record.boards);
     if let Some(file) = boards {
-        let bytes = kept.tally.rows.saturating_mul(plan.cells() as u64);
+        let bytes = kept.tally.rows.saturating_mul(plan.cells(0) as u64);
         let found = hashed_start(&boards_content(plan), file, bytes);
         let found = found.with_context(|| other_boards(file))?;
         let is_theirs = found.is_some() && (proven_bytes.is_none() || found == kept.boards);
         ensure!(is_theirs, other_boards(file));
     }
-    recompute(plan, &sample, boards)?;
+    recompute(plan, sample, boards)?;
     Ok(kept)
 }
 
-/// Fails unless the rules of the first `rows` rows of `plan` have the `recorded` rule files. Later
+/// Fails unless the rules of the first `groups` groups of `plan` have the `recorded` rule files. Later
 /// rules are free to change.
 fn check_rule_files(
     plan: &EnsemblePlan,
     recorded: &[Option<HashedStart>],
-    rows: u64,
+    groups: usize,
 ) -> Result<()> {
     let current = plan.rule_files();
-    let rules_with_rows = rows.div_ceil(plan.seeds * plan.densities.len() as u64) as usize;
-    for (index, (_, name)) in plan.rules.iter().enumerate().take(rules_with_rows) {
+    let groups_for_a_rule = plan.sweep.densities.len() * plan.sweep.noises.len();
+    let rules_with_rows = groups.div_ceil(groups_for_a_rule);
+    for (index, name) in plan.sweep.rules.iter().enumerate().take(rules_with_rows) {
         let [old, new] =
             [recorded, &current].map(|files| files.get(index).and_then(Option::as_ref));
         ensure!(old == new, "the rule file of {name} has changed since they were written");
@@ -132,11 +132,12 @@ fn read_rows(
     plan: &EnsemblePlan,
     table: &LockedFile,
     proven_bytes: Option<u64>,
-) -> Result<(KeptRows, BTreeMap<u64, RowResult>)> {
-    let (mut file, mut line) = (table_content().reader(table)?, Vec::new());
+) -> Result<(KeptRows, RowSample)> {
+    let (mut file, mut line) = (table_content(plan).reader(table)?, Vec::new());
     let mut bytes = file.skip_until(b'\n')? as u64;
-    let mut kept = KeptRows { tally: EnsembleTally::new(plan), bytes, boards: None };
-    let mut sample = RowSample::new(plan);
+    let mut kept =
+        KeptRows { tally: EnsembleTally::default(), bytes, boards: None, needs_sorting: false };
+    let (mut sample, mut matcher) = (RowSample::new(plan), RowMatcher::new(plan));
     for number in 0.. {
         line.clear();
         bytes += file.by_ref().take(1 << 16).read_until(b'\n', &mut line)? as u64;
@@ -144,20 +145,20 @@ fn read_rows(
         if !line.ends_with(b"\n") {
             break;
         }
-        let text = String::from_utf8_lossy(&line);
-        let key = (number < plan.rows).then(|| plan.key(number).to_string());
-        let row = key.and_then(|key| RowResult::parse(text.trim_end().strip_prefix(&key)?));
-        let row = row.filter(|row| is_possible(plan, row)).with_context(|| wrong_line(number))?;
+        let row = matcher.next_row(&String::from_utf8_lossy(&line));
+        let (group, index, result) =
+            row.filter(|(.., row)| is_possible(plan, row)).with_context(|| wrong_line(number))?;
         match proven_bytes {
             Some(proven) if bytes > proven => continue,
             Some(_) => {}
-            None => sample.offer(number, row),
+            None => sample.offer(group, NumberedRow { number, index, result }),
         }
-        kept.tally.add(row);
+        kept.tally.add(group, result);
+        kept.needs_sorting |= number != group as u64 * plan.seeds + index;
         kept.bytes = bytes;
     }
     ensure!(file.fill_buf()?.is_empty(), "it has a line that is far too long");
-    Ok((kept, sample.into_rows()))
+    Ok((kept, sample))
 }
 
 /// Returns whether a board of `plan` could have stopped as `row` says: at the last generation, or
@@ -176,20 +177,17 @@ fn wrong_line(number: u64) -> String {
 
 /// Runs the boards of the rows in `sample` again. Fails if a result differs from its row, or from
 /// its board in the `boards` file.
-fn recompute(
-    plan: &EnsemblePlan,
-    sample: &BTreeMap<u64, RowResult>,
-    boards: Option<&LockedFile>,
-) -> Result<()> {
+fn recompute(plan: &EnsemblePlan, sample: RowSample, boards: Option<&LockedFile>) -> Result<()> {
     let writer = StackWriter::new(plan.bounds.width, plan.bounds.height);
     let header_length = writer.header(0).len() as u64;
-    let mut rows = sample.iter();
-    plan.run(sample.keys().copied(), &signals::StopOnSignal, |fate| {
-        let (&number, &row) = rows.next().context("there are more results than boards")?;
-        ensure!(row == RowResult::of(&fate), wrong_line(number));
+    let rows = sample.into_rows();
+    let ranges: Vec<_> = rows.keys().map(|&(group, index)| (group, index..index + 1)).collect();
+    plan.run(&ranges, &signals::StopOnSignal, |group, index, fate| {
+        let NumberedRow { number, result, .. } = rows[&(group, index)];
+        ensure!(result == RowResult::of(&fate), wrong_line(number));
         if let Some(boards) = boards {
             let mut file = boards.file();
-            file.seek(SeekFrom::Start(header_length + number * plan.cells() as u64))?;
+            file.seek(SeekFrom::Start(header_length + number * plan.cells(0) as u64))?;
             let mut comparison = Comparison { expected: BufReader::new(file), is_equal: true };
             writer.write(&mut comparison, &fate.board)?;
             ensure!(comparison.is_equal, other_boards(boards));

@@ -1,95 +1,87 @@
-//! The list of an ensemble's boards. Its rows are ordered by rule, then by density, then by seed.
+//! The list of an ensemble's boards. They are in *groups*, each of which has one size, rule, density and
+//! noise, and a board for each seed.
 
 use super::args::EnsembleArguments;
+use super::input::InputBoards;
 use super::record::HashedStart;
-use super::rows::{RowKey, csv_field};
+use super::rows::csv_field;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
-use std::cell::RefCell;
-use std::fs::File;
-use std::hash::Hasher;
-use std::path::{Path, PathBuf};
-use swarlife_core::{AnyRule, Board, Observer, Soup, Topology, Workers};
-use swarlife_formats::{Bounds, StackReader, WorldRule};
+use std::collections::BTreeSet;
+use std::num::NonZeroU64;
+use swarlife_core::{AnyRule, Observer, Topology, ensure_memory};
+use swarlife_formats::{Bounds, WorldRule};
 use swarlife_runner::args::{UsageError, rule_file};
 use swarlife_runner::signals;
-use swarlife_universe::printing::{grouped, name_of};
-use swarlife_universe::{Ensemble, Fate, Start};
+use swarlife_universe::printing::{counted, grouped};
+use swarlife_universe::rule_search::read_rule_list;
+use swarlife_universe::sweep::{BoardRange, DEFAULT_SURVEY_LIMIT, Sweep, combine_noises};
+use swarlife_universe::time_series::{TimeSeries, logarithmic_times};
+use swarlife_universe::world_names::world_name;
+use swarlife_universe::{Ensemble, Fate};
 use twox_hash::XxHash3_64;
 
 /// The most boards that one `ensemble` command may run, each of which gets a CSV row. A file of
 /// this many would take some 30 TB.
 const MOST_ROWS: u64 = 1 << 40;
+/// The most generations that a time series has between its start and its end, unless the user asks for more.
+const USUAL_TIMES: u64 = 10_000;
+/// The most generations that a time series may have. Each running board keeps its counts for all of them.
+const MOST_TIMES: u64 = 100_000;
 
-/// The checked list of the boards that `ensemble` runs, which maps the number of each CSV row to a
-/// starting board.
+/// The checked list of the boards that `ensemble` runs.
 pub struct EnsemblePlan {
     ensemble: Ensemble,
+    pub sweep: Sweep,
+    /// The topology of all boards, and the first of their sizes.
     pub bounds: Bounds,
     /// The most generations to advance each board, or `None` for a search for cycles with no limit.
     pub generations: Option<u64>,
     pub until_cycle: bool,
-    /// The rules, each with its name.
-    pub rules: Vec<(AnyRule, String)>,
-    /// The densities of the soups, or a single `None` if the boards come from an array.
-    pub densities: Vec<Option<f64>>,
-    /// The `rule,density` text that starts a row, for each combination of the two.
-    labels: Vec<String>,
+    /// The generations of the time series. The list is empty if none is wanted.
+    pub times: Vec<u64>,
+    /// Whether the tables have each of the columns `size`, `update_probability` and `noise`.
+    optional_columns: [bool; 3],
     /// The seed of the first soup. For an array it is 0, and a board's index serves as its seed.
     first_seed: u64,
-    /// The number of boards for each rule and density.
+    /// The number of boards for each combination of size, rule, density and noise.
     pub seeds: u64,
     /// The number of boards to run in all, each of which gets a CSV row.
     pub rows: u64,
     /// The NumPy array of starting boards, or `None` for soups.
-    input: Option<PathBuf>,
-    /// The number of boards at the start of the array that have been read, and the running hash of
-    /// their digests.
-    input_read: RefCell<(u64, XxHash3_64)>,
-}
-
-/// An open array of starting boards, and the index of the board that it gives next.
-type ArrayCursor = (StackReader<'static>, u64);
-
-/// Opens a NumPy array of boards. A pipe is refused, since the array is read once for each rule.
-///
-/// Every board is run under all the `rules`, so it may hold only the states that they all have.
-fn open_array(path: &Path, rules: &[(AnyRule, String)]) -> Result<StackReader<'static>> {
-    let name = name_of(path);
-    if path == Path::new("-")
-        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
-    {
-        bail!(UsageError::new(
-            "the boards are read once for each rule, so they must be in a file, and not in a pipe"
-        ));
-    }
-    let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-    let with_fewest = rules.iter().map(|(rule, _)| rule).min_by_key(|rule| rule.states());
-    StackReader::for_rule(file, &with_fewest.cloned().unwrap_or_default()).context(name)
+    pub input: Option<InputBoards>,
 }
 
 impl EnsemblePlan {
     pub fn new(arguments: &EnsembleArguments) -> Result<Self> {
-        let input = arguments.input.as_deref();
-        let given = arguments.rule.iter().map(|rule| rule.find(&arguments.rule_search, input));
-        let given = given.collect::<Result<Vec<_>, _>>()?;
-        let named = |rule: &AnyRule| (rule.clone(), rule.to_string());
-        let mut rules: Vec<_> = given.iter().map(|world| named(&world.rule)).collect();
-        rules.resize_with(rules.len().max(1), || named(&AnyRule::default()));
+        let given = given_rules(arguments)?;
+        let mut rules: Vec<_> = given.iter().map(|world| world.rule.clone()).collect();
+        rules.resize(rules.len().max(1), AnyRule::default());
         let settings = arguments.engine.settings()?;
-        let array = input.map(|path| open_array(path, &rules)).transpose()?;
-        let (first_seed, last_seed) = match (&array, &arguments.seeds) {
-            (Some(array), _) => (0, array.boards() as u64 - 1),
+        let input =
+            arguments.input.as_deref().map(|it| InputBoards::open(it, &rules)).transpose()?;
+        let (first_seed, last_seed) = match (&input, &arguments.seeds) {
+            (Some(array), _) => (0, array.count - 1),
             (_, Some(seeds)) => seeds.clone().into_inner(),
             _ => bail!(UsageError::new(
                 "give the soups' --seeds, such as --seeds 1..1000, or an array of boards"
             )),
         };
-        let bounds = bounds(arguments, &given, array.as_ref().map(StackReader::size))?;
-        let mut densities: Vec<_> = arguments.soup.iter().copied().map(Some).collect();
-        densities.resize(densities.len().max(1), array.is_none().then_some(0.5));
+        let bounds = bounds(arguments, &given, input.as_ref().map(|array| array.size))?;
+        let (mut sizes, mut densities) = (arguments.sizes.clone(), Vec::new());
+        sizes.resize(sizes.len().max(1), (bounds.width, bounds.height));
+        densities.extend(arguments.soup.iter().copied().map(Some));
+        densities.resize(densities.len().max(1), input.is_none().then_some(0.5));
+        let EnsembleArguments { update_probability, noise, noise_seed, .. } = arguments;
+        let noises = combine_noises(update_probability, noise, *noise_seed)?;
+        if arguments.until_cycle {
+            let refusal = |error| UsageError::new(format!("--until-cycle: {error}"));
+            noises.iter().try_for_each(|it| it.check_allows_cycles()).map_err(refusal)?;
+        }
+        let has_independent_soups = arguments.independent_soups;
+        let sweep = Sweep { sizes, rules, densities, noises, has_independent_soups };
         let seeds = u128::from(last_seed - first_seed) + 1;
-        let rows = seeds * (rules.len() * densities.len()) as u128;
+        let rows = seeds.saturating_mul(sweep.group_count() as u128);
         if rows > MOST_ROWS.into() {
             bail!(UsageError::new(format!(
                 "that would be {} rows, and the most is 2^40; use fewer seeds",
@@ -97,59 +89,113 @@ impl EnsemblePlan {
             )));
         }
 
-        let generations = arguments.generations.or((!arguments.until_cycle).then_some(1));
-        let ensemble = Ensemble::new(bounds.width, bounds.height, generations.unwrap_or(u64::MAX));
+        let generations = arguments.generations.or(match arguments.until_cycle {
+            true => arguments.rules.as_ref().map(|_| DEFAULT_SURVEY_LIMIT),
+            false => Some(1),
+        });
+        let last = generations.unwrap_or(u64::MAX);
+        let times = times(arguments, last)?;
+        let ensemble = Ensemble::new(bounds.width, bounds.height, last).count_at(times.clone());
         let ensemble =
             ensemble.topology(bounds.topology).engine(arguments.engine.engine).machine(&settings);
         let ensemble = if arguments.until_cycle { ensemble.until_cycle() } else { ensemble };
-        rules.iter().try_for_each(|(rule, _)| ensemble.check(rule))?;
-        let bytes = 8 * bounds.width.div_ceil(64) as u128 * bounds.height as u128;
-        swarlife_core::ensure_memory(bytes, || {
-            format!("a {}x{} board", bounds.width, bounds.height)
+        ensemble.check_times().map_err(|error| UsageError::new(format!("--times: {error}")))?;
+        sweep.check(&ensemble)?;
+        for &(width, height) in &sweep.sizes {
+            let bytes = 8 * width.div_ceil(64) as u128 * height as u128;
+            ensure_memory(bytes, || format!("a {width}x{height} board"))?;
+        }
+        let bytes_for_a_group = 200 + times.len() * TimeSeries::BYTES_PER_TIME;
+        ensure_memory(sweep.group_count() as u128 * bytes_for_a_group as u128, || {
+            format!("keeping the means of {}", counted(sweep.group_count(), "group"))
         })?;
-        let label = |rule: &str, density: &Option<f64>| {
-            format!("{},{}", csv_field(rule), density.map_or(String::new(), |it| it.to_string()))
-        };
         Ok(Self {
             ensemble,
+            sweep,
             bounds,
             generations,
             until_cycle: arguments.until_cycle,
-            labels: rules
-                .iter()
-                .flat_map(|(_, rule)| densities.iter().map(move |it| label(rule, it)))
-                .collect(),
-            rules,
-            densities,
+            times,
+            optional_columns: [arguments.sizes.len(), update_probability.len(), noise.len()]
+                .map(|it| it > 0),
             first_seed,
             seeds: seeds as u64,
             rows: rows as u64,
-            input: arguments.input.clone(),
-            input_read: RefCell::default(),
+            input,
         })
     }
 
-    /// Returns the number of cells in one board.
-    pub fn cells(&self) -> f64 {
-        self.bounds.width as f64 * self.bounds.height as f64
+    /// Returns the number of cells in one board of the combination of settings numbered `group`.
+    pub fn cells(&self, group: usize) -> f64 {
+        let (width, height) = self.sweep.group(group).size;
+        width as f64 * height as f64
     }
 
-    /// Returns the rule, density and seed that identify row number `row`, counted from 0.
-    pub fn key(&self, row: u64) -> RowKey<'_> {
-        RowKey {
-            label: &self.labels[(row / self.seeds) as usize],
-            seed: self.first_seed + row % self.seeds,
+    /// Returns the seed of the board that has this `index` among those with the same settings.
+    pub fn seed(&self, index: u64) -> u64 {
+        self.first_seed + index
+    }
+
+    /// Returns the name and the value of each column that tells the combination of settings numbered `group`
+    /// from the others. A value that does not apply is empty.
+    pub fn columns(&self, group: usize) -> Vec<(&'static str, String)> {
+        let ([has_size, has_update, has_noise], group) =
+            (self.optional_columns, self.sweep.group(group));
+        let size = match group.size {
+            (width, height) if width == height => width.to_string(),
+            (width, height) => format!("{width}x{height}"),
+        };
+        let columns = [
+            has_size.then_some(("size", size)),
+            Some(("rule", group.rule.to_string())),
+            Some(("density", group.density.map_or(String::new(), |it| it.to_string()))),
+            has_update
+                .then(|| ("update_probability", group.noise.update_probability().to_string())),
+            has_noise.then(|| ("noise", group.noise.flip_probability().to_string())),
+        ];
+        columns.into_iter().flatten().collect()
+    }
+
+    /// Returns the CSV fields with which each row of the combination of settings numbered `group` starts.
+    pub fn label(&self, group: usize) -> String {
+        self.columns(group).iter().map(|(_, value)| csv_field(value)).collect::<Vec<_>>().join(",")
+    }
+
+    /// Returns the CSV heading of the fields of [`Self::label`].
+    pub fn label_heading(&self) -> String {
+        self.columns(0).iter().map(|(name, _)| *name).collect::<Vec<_>>().join(",")
+    }
+
+    /// Describes the boards' world and how long they are run, for the heading of a table or chart.
+    pub fn describe(&self) -> String {
+        let generations = self.generations.map(|count| counted(count as usize, "generation"));
+        let length = match (generations, self.until_cycle) {
+            (Some(generations), false) => generations,
+            (Some(generations), true) => format!("until a cycle or {generations}"),
+            (None, _) => "until a cycle".to_owned(),
+        };
+        match self.sweep.sizes.len() {
+            1 => format!("{}, {length}", world_name(Some(self.bounds))),
+            _ => format!("{}, {length}", self.bounds.topology.name()),
         }
+    }
+
+    /// Returns the seed of the noise, or `None` if no board has any.
+    pub fn noise_seed(&self) -> Option<u64> {
+        self.sweep.noises.iter().find(|noise| noise.has_effect()).map(|noise| noise.seed())
     }
 
     /// Returns the settings that affect a board's CSV row but are not written in it, by their names
     /// in the hidden progress file. A new option belongs here, and must be left out when it has its
     /// default, so that older files still match.
     pub fn settings(&self) -> Map<String, Value> {
+        let noise_seed = Some(self.sweep.noises[0].seed()).filter(|&seed| seed != 1);
         let settings = [
             ("world", Some(self.bounds.to_string().into())),
             ("generations", self.generations.map(Value::from)),
             ("until_cycle", self.until_cycle.then_some(true.into())),
+            ("noise_seed", noise_seed.map(Value::from)),
+            ("independent_soups", self.sweep.has_independent_soups.then_some(true.into())),
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
@@ -160,105 +206,94 @@ impl EnsemblePlan {
         let hashed = |text: &str| {
             HashedStart::new((text.len() as u64, XxHash3_64::oneshot(text.as_bytes())))
         };
-        let files: Vec<_> =
-            self.rules.iter().map(|(rule, _)| rule_file(rule).map(hashed)).collect();
-        if files.iter().any(Option::is_some) { files } else { Vec::new() }
+        let files = self.sweep.rules.iter().map(|rule| rule_file(rule).map(hashed));
+        if files.clone().any(|file| file.is_some()) { files.collect() } else { Vec::new() }
     }
 
     /// Returns the text by which release 030f179 marked this command's CSV file as unfinished.
     pub fn old_marker(&self) -> String {
-        let input = self
-            .input
-            .as_deref()
-            .and_then(|path| path.metadata().ok())
+        let input = (self.input.as_ref())
+            .and_then(|array| array.path.metadata().ok())
             .map(|found| (found.len(), found.modified().ok()));
         format!("{} {:?} {} {input:?}\n", self.bounds, self.generations, self.until_cycle)
     }
 
-    /// Returns the number of starting boards that have been read from the array, and their hash.
-    /// Returns `None` for soups.
-    pub fn input_read(&self) -> Option<(u64, u64)> {
-        let (boards, hasher) = &*self.input_read.borrow();
-        self.input.as_ref().map(|_| (*boards, hasher.finish()))
+    /// Reads the first `boards` of the array, if there is one, and returns the number and the hash of all
+    /// that have been read so far. Returns `None` for soups.
+    pub fn hash_input(&self, boards: u64) -> Result<Option<HashedStart>> {
+        let Some(array) = &self.input else { return Ok(None) };
+        array.read_first(boards)?;
+        Ok(Some(HashedStart::new(array.hash_of_read())))
     }
 
-    /// Reads the first `boards` boards of the array, or all if it has fewer, so that
-    /// [`Self::input_read`] covers them. Does nothing for soups.
-    pub fn read_input(&self, boards: u64) -> Result<()> {
-        let boards = boards.min(self.seeds);
-        if let Some(path) = self.input.as_ref().filter(|_| boards > self.input_read.borrow().0) {
-            self.input_board(path, &mut None, boards - 1)?;
+    /// Runs the boards of `ranges`, and calls `deliver` in order with each one's group, its index there and
+    /// its result. Fails if a signal stops the run, or if a starting board cannot be read.
+    pub fn run(
+        &self,
+        ranges: &[BoardRange],
+        observer: &dyn Observer,
+        deliver: impl FnMut(usize, u64, Fate) -> Result<()>,
+    ) -> Result<()> {
+        let mut cursor = None;
+        let board_of = |index, _: &AnyRule| {
+            self.input.as_ref().context("there is no array of boards")?.board(&mut cursor, index)
+        };
+        let seed_of = |index| self.seed(index);
+        if !self.sweep.run(&self.ensemble, ranges, seed_of, board_of, observer, deliver)? {
+            signals::check()?;
         }
         Ok(())
     }
+}
 
-    /// Returns board number `index` of the array at `path`. It reads on from `cursor` if that is
-    /// not yet past the board, and otherwise opens the array anew.
-    fn input_board(
-        &self,
-        path: &Path,
-        cursor: &mut Option<ArrayCursor>,
-        index: u64,
-    ) -> Result<Board> {
-        let (array, next) = match cursor {
-            Some(open) if open.1 <= index => open,
-            _ => cursor.insert((open_array(path, &self.rules)?, 0)),
-        };
-        loop {
-            let board = array.next().context("the array of boards has changed")?;
-            let board = board.with_context(|| name_of(path))?;
-            let (hashed, hasher) = &mut *self.input_read.borrow_mut();
-            if *hashed == *next {
-                hasher.write(&board.digest(&Workers::one()).to_bits().to_le_bytes());
-                *hashed += 1;
-            }
-            *next += 1;
-            if *next > index {
-                return Ok(board);
-            }
-        }
-    }
-
-    /// Runs the boards whose CSV rows have the numbers `rows`, and calls `deliver` with each result
-    /// in order. Fails if a signal stops the run, or if a starting board cannot be read.
-    pub fn run(
-        &self,
-        rows: impl Iterator<Item = u64>,
-        observer: &dyn Observer,
-        deliver: impl FnMut(Fate) -> Result<()>,
-    ) -> Result<()> {
-        let (mut cursor, mut failure) = (None, None);
-        let mut start_of = |row: u64| -> Result<Start> {
-            let (group, seed) = ((row / self.seeds) as usize, self.key(row).seed);
-            let rule = self.rules[group / self.densities.len()].0.clone();
-            let Some(path) = &self.input else {
-                let density = self.densities[group % self.densities.len()].unwrap_or_default();
-                return Ok(Start::soup(rule, Soup::new(seed).with_density(density)?));
-            };
-            Ok(Start::board(rule, self.input_board(path, &mut cursor, seed)?))
-        };
-        // The boards before a damaged one still get their rows.
-        let starts =
-            rows.map_while(|row| start_of(row).map_err(|error| failure = Some(error)).ok()).fuse();
-        let is_done = self.ensemble.run(starts, observer, deliver)?;
-        if !is_done {
-            signals::check()?;
-        }
-        failure.map_or(Ok(()), Err)
+/// Returns the rules of `--rule` or `--rules`. The list is empty if neither was given.
+fn given_rules(arguments: &EnsembleArguments) -> Result<Vec<WorldRule>> {
+    let (search, input) = (&arguments.rule_search, arguments.input.as_deref());
+    match &arguments.rules {
+        Some(list) => Ok(read_rule_list(list, search.read_options(input))?),
+        None => arguments.rule.iter().map(|rule| Ok(rule.find(search, input)?.clone())).collect(),
     }
 }
 
-/// Returns the size and topology of the boards. Fails unless the options, the rules' suffixes (such
+/// Returns the generations of the time series of a run that ends at `last`, or none if it has no series.
+fn times(arguments: &EnsembleArguments, last: u64) -> Result<Vec<u64>, UsageError> {
+    if arguments.stats.is_none() && arguments.stats_plot.is_none() {
+        return Ok(Vec::new());
+    }
+    if let Some(per_decade) = arguments.per_decade {
+        return Ok(logarithmic_times(last, per_decade));
+    }
+    if !arguments.times.is_empty() {
+        return Ok(BTreeSet::from_iter(arguments.times.iter().copied()).into_iter().collect());
+    }
+    let usual = (0..).map(|power| 10u64.pow(power)).find(|every| last / every <= USUAL_TIMES);
+    let every = arguments.every.map(NonZeroU64::get).or(usual).unwrap_or(1);
+    if last / every > MOST_TIMES {
+        return Err(UsageError::new(format!(
+            "a time series can have {} generations, and this one would have {}; use a larger --every, or --per-decade",
+            grouped(MOST_TIMES),
+            grouped(last / every)
+        )));
+    }
+    Ok((0..last).step_by(every as usize).chain([last]).collect())
+}
+
+/// Returns the topology of the boards, and their first size. Fails unless the options, the rules' suffixes (such
 /// as `:T64,64`) and any array agree on one bounded board.
 fn bounds(
     arguments: &EnsembleArguments,
-    rules: &[&WorldRule],
+    rules: &[WorldRule],
     array_size: Option<(usize, usize)>,
 ) -> Result<Bounds, UsageError> {
     let suffixes: Vec<Bounds> = rules.iter().filter_map(|given| given.bounds).collect();
     let mut sizes = array_size
         .into_iter()
         .chain(arguments.size)
+        .chain(arguments.sizes.iter().copied().take(if suffixes.is_empty() {
+            1
+        } else {
+            usize::MAX
+        }))
         .chain(suffixes.iter().map(|it| (it.width, it.height)));
     let (width, height) =
         sizes.next().ok_or_else(|| UsageError::new("the soups need a size, such as --size 32"))?;

@@ -64,6 +64,11 @@ pub fn record_path(rows: &Path) -> PathBuf {
     hidden_beside(&safe_files::end_of_links(rows), "job")
 }
 
+/// Returns the path of the hidden file that keeps the sums of `--stats` for the CSV file at `rows`.
+pub fn sums_path(rows: &Path) -> PathBuf {
+    hidden_beside(&safe_files::end_of_links(rows), "sums")
+}
+
 /// Returns the path of the file by which release 030f179 marked the CSV file at `rows` as
 /// unfinished.
 pub fn old_marker_path(rows: &Path) -> PathBuf {

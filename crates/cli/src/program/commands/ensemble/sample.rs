@@ -4,14 +4,19 @@ use super::plan::EnsemblePlan;
 use super::rows::RowResult;
 use std::collections::BTreeMap;
 
-/// A row's number in the table, and its result.
-type NumberedRow = (u64, RowResult);
+/// A row of an existing CSV file of results.
+#[derive(Clone, Copy)]
+pub struct NumberedRow {
+    /// The row's number in the file, from 0 after the heading.
+    pub number: u64,
+    /// The row's index among those with the same size, rule, density and noise.
+    pub index: u64,
+    pub result: RowResult,
+}
 
 /// A sample of the rows in an existing CSV file of results, to be checked by computing them again.
 /// It covers every group, which is the rows of one rule and density.
 pub struct RowSample {
-    /// The number of rows for one rule and density, when all are there.
-    group_length: u64,
     /// The most evenly spaced rows to keep for one rule and density.
     most_spaced: usize,
     groups: Vec<GroupSample>,
@@ -33,16 +38,16 @@ impl RowSample {
     /// Creates an empty sample. It takes fewer rows of a group if the boards are large, to limit
     /// the time, or if the groups are many, to limit the memory.
     pub fn new(plan: &EnsemblePlan) -> Self {
-        let groups = (plan.rows / plan.seeds) as f64;
-        let affordable = (1 << 18) as f64 / plan.cells().max(groups);
+        let groups = plan.sweep.group_count();
+        let cells = plan.cells(0).max(plan.cells(groups - 1));
+        let affordable = (1 << 18) as f64 / cells.max(groups as f64);
         let most_spaced = affordable.clamp(3.0, 256.0) as usize;
-        Self { group_length: plan.seeds, most_spaced, groups: Vec::new() }
+        Self { most_spaced, groups: Vec::new() }
     }
 
-    /// Offers row number `number` to the sample. Every row must be offered, in order.
-    pub fn offer(&mut self, number: u64, result: RowResult) {
-        let (row, place) = ((number, result), number % self.group_length);
-        let Some(group) = self.groups.last_mut().filter(|_| place > 0) else {
+    /// Offers a `row` of `group` to the sample. Every row must be offered, in the order of the file.
+    pub fn offer(&mut self, group: usize, row: NumberedRow) {
+        let Some(group) = self.groups.get_mut(group) else {
             return self.groups.push(GroupSample {
                 spaced: vec![row],
                 stride: 1,
@@ -51,7 +56,7 @@ impl RowSample {
                 longest_run: row,
             });
         };
-        if place.is_multiple_of(group.stride) {
+        if row.index.is_multiple_of(group.stride) {
             group.spaced.push(row);
         }
         if group.spaced.len() > self.most_spaced {
@@ -59,19 +64,24 @@ impl RowSample {
             group.stride *= 2;
         }
         group.last = row;
-        if result.population > group.most_populous.1.population {
+        if row.result.population > group.most_populous.result.population {
             group.most_populous = row;
         }
-        if result.generation > group.longest_run.1.generation {
+        if row.result.generation > group.longest_run.result.generation {
             group.longest_run = row;
         }
     }
 
-    /// Returns the results of the chosen rows, by their numbers.
-    pub fn into_rows(self) -> BTreeMap<u64, RowResult> {
-        let rows_of = |group: GroupSample| {
-            group.spaced.into_iter().chain([group.last, group.most_populous, group.longest_run])
+    /// Returns the chosen rows, by their group and their index in it.
+    pub fn into_rows(self) -> BTreeMap<(usize, u64), NumberedRow> {
+        let rows_of = |(number, group): (usize, GroupSample)| {
+            let rows = group.spaced.into_iter().chain([
+                group.last,
+                group.most_populous,
+                group.longest_run,
+            ]);
+            rows.map(move |row| ((number, row.index), row))
         };
-        self.groups.into_iter().flat_map(rows_of).collect()
+        self.groups.into_iter().enumerate().flat_map(rows_of).collect()
     }
 }

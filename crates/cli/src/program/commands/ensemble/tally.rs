@@ -1,12 +1,13 @@
-//! The means of an ensemble's rows for each rule and density: as a table, as JSON and as a chart.
+//! The means of an ensemble's rows for each group of boards, as a table and as JSON.
 
 use super::plan::EnsemblePlan;
 use super::rows::RowResult;
 use anyhow::Result;
 use serde::Serialize;
-use swarlife_pictures::chart::{Line, LineChart, Scale};
 use swarlife_universe::printing::{counted, grouped, scaled};
-use swarlife_universe::world_names::world_name;
+
+/// The most groups of boards whose means are printed as text.
+const MOST_PRINTED_GROUPS: usize = 200;
 
 /// A running mean and variance by Welford's method, which stays accurate over any number of values.
 #[derive(Clone, Copy, Default)]
@@ -37,10 +38,10 @@ impl RunningMean {
 
 /// A mean with its standard error.
 #[derive(Clone, Copy, Serialize)]
-struct Estimate {
-    mean: f64,
+pub struct Estimate {
+    pub mean: f64,
     /// The standard error of the mean, or `None` if there was only one value.
-    standard_error: Option<f64>,
+    pub standard_error: Option<f64>,
 }
 
 impl Estimate {
@@ -56,12 +57,16 @@ impl Estimate {
     }
 }
 
-/// The means for one rule and density, as `--json` prints them. Fields may be added, but scripts
+/// The means for one size, rule, density and noise, as `--json` prints them. Fields may be added, but scripts
 /// rely on those that are here.
 #[derive(Serialize)]
-struct GroupMeans<'a> {
-    rule: &'a str,
+struct GroupMeans {
+    width: usize,
+    height: usize,
+    rule: String,
     density: Option<f64>,
+    update_probability: f64,
+    noise: f64,
     boards: u64,
     population: Option<Estimate>,
     final_density: Option<Estimate>,
@@ -71,26 +76,35 @@ struct GroupMeans<'a> {
     transient: Option<Estimate>,
 }
 
-/// The running means of the results of many boards, for each rule and density.
+/// The summary of an ensemble, as `--json` prints it. Fields may be added, but scripts rely on those that
+/// are here.
+#[derive(Serialize)]
+struct EnsembleSummary {
+    /// The width of the boards. The width and the height are `None` if there are several sizes.
+    width: Option<usize>,
+    height: Option<usize>,
+    topology: &'static str,
+    noise_seed: u64,
+    rows: u64,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    groups: Vec<GroupMeans>,
+}
+
+/// The running means of the results of many boards, for each *group*: a combination of size, rule, density
+/// and noise.
+#[derive(Default)]
 pub struct EnsembleTally {
     /// The number of rows that have been added.
     pub rows: u64,
-    /// The number of rows that share one rule and density.
-    rows_in_a_group: u64,
-    /// The means of the population and of the transient, for each rule and density so far.
+    /// The means of the population and of the transient, for each group that has any rows.
     means: Vec<[RunningMean; 2]>,
 }
 
 impl EnsembleTally {
-    pub fn new(plan: &EnsemblePlan) -> Self {
-        Self { rows: 0, rows_in_a_group: plan.seeds, means: Vec::new() }
-    }
-
-    /// Adds the next board's result to the means of its rule and density. Rows must come in the
-    /// plan's order.
-    pub fn add(&mut self, row: RowResult) {
-        let group = (self.rows / self.rows_in_a_group) as usize;
-        self.means.resize(group + 1, Default::default());
+    /// Adds the result of the next board of `group` to its means.
+    pub fn add(&mut self, group: usize, row: RowResult) {
+        self.means.resize(self.means.len().max(group + 1), Default::default());
         let [population, transient] = &mut self.means[group];
         population.add(row.population as f64);
         if let Some(cycle) = row.cycle {
@@ -99,39 +113,60 @@ impl EnsembleTally {
         self.rows += 1;
     }
 
-    /// Returns the means for each rule and density that has any rows.
-    fn groups<'a>(&self, plan: &'a EnsemblePlan) -> Vec<GroupMeans<'a>> {
-        let keys = plan
-            .rules
-            .iter()
-            .flat_map(|(_, rule)| plan.densities.iter().map(move |&density| (rule, density)));
-        let group =
-            |((rule, density), [population, transient]): ((&'a String, _), &[RunningMean; 2])| {
-                GroupMeans {
-                    rule,
-                    density,
-                    boards: population.count,
-                    population: population.estimate(1.0),
-                    final_density: population.estimate(plan.cells()),
-                    settled: plan.until_cycle.then_some(transient.count),
-                    transient: transient.estimate(1.0),
-                }
-            };
-        keys.zip(&self.means).map(group).collect()
+    /// Returns the number of boards whose results have been added to `group`.
+    pub fn boards_in(&self, group: usize) -> u64 {
+        self.means.get(group).map_or(0, |[population, _]| population.count)
+    }
+
+    /// Returns the number of combinations of settings that have any results. They are the first ones.
+    pub fn started_groups(&self) -> usize {
+        self.means.len()
+    }
+
+    /// Returns the number of boards in which a search has found no cycle, and the number of combinations of
+    /// settings that have such boards.
+    pub fn unsettled(&self) -> (u64, usize) {
+        let counts = self.means.iter().map(|[all, settled]| all.count - settled.count);
+        (counts.clone().sum(), counts.filter(|&count| count > 0).count())
+    }
+
+    /// Returns the mean share of live cells at the end in the boards of `group`, if it has any results.
+    pub fn final_density(&self, plan: &EnsemblePlan, group: usize) -> Option<Estimate> {
+        self.means.get(group)?[0].estimate(plan.cells(group))
+    }
+
+    /// Returns the settings and the means of the boards of the group with this `number`.
+    fn group_means(&self, plan: &EnsemblePlan, number: usize) -> GroupMeans {
+        let (group, [population, transient]) = (plan.sweep.group(number), self.means[number]);
+        GroupMeans {
+            width: group.size.0,
+            height: group.size.1,
+            rule: group.rule.to_string(),
+            density: group.density,
+            update_probability: group.noise.update_probability(),
+            noise: group.noise.flip_probability(),
+            boards: population.count,
+            population: population.estimate(1.0),
+            final_density: self.final_density(plan, number),
+            settled: plan.until_cycle.then_some(transient.count),
+            transient: transient.estimate(1.0),
+        }
     }
 
     /// Formats the means as JSON. `seconds` and `updates` are the time that this process took and
     /// the cell updates that it did.
     pub fn json(&self, plan: &EnsemblePlan, (seconds, updates): (f64, f64)) -> Result<String> {
-        Ok(serde_json::to_string(&serde_json::json!({
-            "width": plan.bounds.width,
-            "height": plan.bounds.height,
-            "topology": plan.bounds.topology.name(),
-            "rows": self.rows,
-            "seconds": seconds,
-            "cell_updates_per_second": updates / seconds.max(1e-9),
-            "groups": self.groups(plan),
-        }))?)
+        let bounds = (plan.sweep.sizes.len() == 1).then_some(plan.bounds);
+        Ok(serde_json::to_string(&EnsembleSummary {
+            width: bounds.map(|it| it.width),
+            height: bounds.map(|it| it.height),
+            topology: plan.bounds.topology.name(),
+            noise_seed: plan.sweep.noises[0].seed(),
+            rows: self.rows,
+            seconds,
+            cell_updates_per_second: updates / seconds.max(1e-9),
+            groups: (0..self.means.len()).map(|group| self.group_means(plan, group)).collect(),
+        })?)
     }
 
     /// Formats the means as a text table. `seconds` and `updates` are the time that this process
@@ -140,31 +175,39 @@ impl EnsembleTally {
         let shown = |estimate: Option<Estimate>, places| {
             estimate.map_or("-".to_owned(), |it| it.text(places))
         };
-        let mut lines = vec![
-            ["rule", "density", "boards", "population", "final density", "settled", "transient"]
-                .map(str::to_owned),
-        ];
-        lines.extend(self.groups(plan).into_iter().map(|group| {
-            let density = group.density.map_or("-".to_owned(), |density| density.to_string());
-            let settled = grouped(group.settled.unwrap_or(0));
-            [
-                group.rule.to_owned(),
-                density,
-                grouped(group.boards),
-                shown(group.population, 0),
-                shown(group.final_density, 4),
-                settled,
-                shown(group.transient, 0),
-            ]
-        }));
-        let widths = (0..if plan.until_cycle { 7 } else { 5 })
+        let mut headings: Vec<_> =
+            plan.columns(0).iter().map(|it| it.0.replace('_', " ")).collect();
+        headings.extend(["boards", "population", "final density"].map(str::to_owned));
+        headings.extend(
+            ["settled", "transient"].map(str::to_owned).into_iter().filter(|_| plan.until_cycle),
+        );
+        let mut lines = vec![headings];
+        for group in 0..self.means.len().min(MOST_PRINTED_GROUPS) {
+            let means = self.group_means(plan, group);
+            let settings = plan.columns(group).into_iter();
+            let settings =
+                settings.map(|(_, value)| if value.is_empty() { "-".into() } else { value });
+            let results = [
+                grouped(means.boards),
+                shown(means.population, 0),
+                shown(means.final_density, 4),
+                grouped(means.settled.unwrap_or(0)),
+                shown(means.transient, 0),
+            ];
+            lines.push(settings.chain(results).collect());
+        }
+        let widths = (0..lines[0].len())
             .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
         let widths: Vec<usize> = widths.collect();
-        let mut text = format!("{}; means ± their standard errors\n\n", describe_setup(plan));
+        let seed = plan.noise_seed().map_or(String::new(), |seed| format!(", noise seed {seed}"));
+        let mut text = format!("{}{seed}; means ± their standard errors\n\n", plan.describe());
         for line in &lines {
             let cells: String =
                 line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
             text += &format!("{}\n", cells.trim_end());
+        }
+        if let Some(rest @ 1..) = self.means.len().checked_sub(MOST_PRINTED_GROUPS) {
+            text += &format!("and {} more; --json prints all of them\n", grouped(rest as u64));
         }
         text + &format!(
             "\n{} in {seconds:.3} s, {} cell updates/s",
@@ -172,51 +215,4 @@ impl EnsembleTally {
             scaled(updates / seconds.max(1e-9))
         )
     }
-
-    /// Draws an SVG chart of the final density against the starting density, with a line for each
-    /// rule. With only one density, the rules stand side by side instead.
-    pub fn svg(&self, plan: &EnsemblePlan) -> Result<String> {
-        let (groups, has_densities) = (self.groups(plan), plan.densities.len() > 1);
-        let line = |(index, groups): (usize, &[GroupMeans<'_>])| {
-            let place = |group: &GroupMeans<'_>| {
-                group.density.filter(|_| has_densities).unwrap_or(index as f64 + 1.0)
-            };
-            let mut marks: Vec<_> =
-                groups.iter().filter_map(|it| Some((place(it), it.final_density?))).collect();
-            marks.sort_by(|one, other| one.0.total_cmp(&other.0));
-            Line {
-                is_dashed: false,
-                name: groups[0].rule.to_owned(),
-                colour: index,
-                points: marks.iter().map(|(x, estimate)| (*x, estimate.mean)).collect(),
-                errors: marks
-                    .iter()
-                    .map(|(_, estimate)| estimate.standard_error.unwrap_or(0.0))
-                    .collect(),
-            }
-        };
-        let chart = LineChart {
-            title: "Final density".to_owned(),
-            subtitle: format!(
-                "{}; {} a point; the bars are one standard error",
-                describe_setup(plan),
-                counted(plan.seeds as usize, "board")
-            ),
-            x: (if has_densities { "starting density" } else { "rule" }.to_owned(), Scale::Linear),
-            y: ("share of live cells".to_owned(), Scale::Linear),
-            lines: groups.chunks(plan.densities.len()).enumerate().map(line).collect(),
-        };
-        Ok(chart.svg()?)
-    }
-}
-
-/// Describes the boards' world and how long they are run, for the heading of a table or chart.
-fn describe_setup(plan: &EnsemblePlan) -> String {
-    let generations = plan.generations.map(|count| counted(count as usize, "generation"));
-    let length = match (generations, plan.until_cycle) {
-        (Some(generations), false) => generations,
-        (Some(generations), true) => format!("until a cycle or {generations}"),
-        (None, _) => "until a cycle".to_owned(),
-    };
-    format!("{}, {length}", world_name(Some(plan.bounds)))
 }

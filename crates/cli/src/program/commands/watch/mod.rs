@@ -14,7 +14,7 @@ use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use std::io::IsTerminal;
 use std::time::Duration;
-use swarlife_runner::args::{EngineArguments, UsageError, WorldArguments};
+use swarlife_runner::args::{EngineArguments, NoiseArguments, UsageError, WorldArguments};
 use swarlife_runner::{input, signals};
 use worker::Worker;
 
@@ -29,6 +29,9 @@ pub struct WatchArguments {
 
     #[command(flatten, next_help_heading = "World")]
     world: WorldArguments,
+
+    #[command(flatten, next_help_heading = "Noise")]
+    noise: NoiseArguments,
 
     #[command(flatten, next_help_heading = "Engine")]
     engine: EngineArguments,
@@ -49,7 +52,8 @@ pub fn watch(arguments: &WatchArguments) -> Result<()> {
     if !std::io::stdout().is_terminal() {
         bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
     }
-    let mut universe = input::load(&arguments.world, arguments.engine.builder()?, false)?;
+    let builder = arguments.engine.builder()?.noise_choices(arguments.noise.choices());
+    let mut universe = input::load(&arguments.world, builder, false)?;
     universe.start()?;
     let mut controls = Controls::new(universe.area()?, arguments.paused);
     let screen = screen::Screen::new(universe.metadata().world(None), universe.bounds());

@@ -39,6 +39,8 @@ fn many_tiles_and_threads_give_what_cell_by_cell_steps_do() {
         let rule: AnyRule = rule.parse().unwrap();
         let soup = crate::Soup::new(3);
         let case = testing::Case {
+            noise: Default::default(),
+            first_generation: 0,
             width: 2100,
             height: 701,
             generations: 75,

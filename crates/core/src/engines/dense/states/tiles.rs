@@ -55,6 +55,7 @@ impl<W: Word> PlaneTiling<W> {
         while done < generations && !observer.should_stop() {
             let depth = (generations - done).min(self.plan.depth as u64) as usize;
             let pass = PassContext {
+                noise: request.noise,
                 kernel,
                 observer,
                 depth,

@@ -1,0 +1,121 @@
+//! Advances many boards together under noise, and records what they do on the way.
+
+use super::Batch;
+use super::group::SheetId;
+use crate::noise::NoiseSource;
+use crate::{Board, Noise, Observer, Result, try_with_capacity};
+
+/// The numbers of live cells and of changed cells of one board at one generation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CellCounts {
+    /// The number of cells whose state is not 0.
+    pub population: u64,
+    /// The number of cells whose state differs from that of the generation before. It is 0 at the
+    /// start of a run.
+    pub changed: u64,
+}
+
+impl CellCounts {
+    /// Returns the counts of `board`, given the generation `before` it. The two must be of one size.
+    #[doc(hidden)]
+    pub fn of(board: &Board, before: &Board) -> Self {
+        Self {
+            population: board.population(&crate::Workers::one()),
+            changed: board.count_differences(before),
+        }
+    }
+}
+
+/// The generations at which each of many boards is looked at, and what is kept of it there.
+#[derive(Clone, Debug, Default)]
+pub struct Recording {
+    /// The generations, counted from the start of the run, in rising order.
+    pub times: Vec<u64>,
+    /// Whether to count the live and the changed cells.
+    pub keeps_counts: bool,
+    /// Whether to keep a copy of the board.
+    pub keeps_frames: bool,
+}
+
+/// What was kept of one board at each of the generations of a [`Recording`].
+#[derive(Debug, Default)]
+pub struct History {
+    /// The live and the changed cells at each generation, or nothing if they were not wanted.
+    pub counts: Vec<CellCounts>,
+    /// The board at each generation, or nothing if that was not wanted.
+    pub frames: Vec<Board>,
+}
+
+impl Recording {
+    /// Returns an empty history with room for all that is to be recorded.
+    pub fn new_history(&self) -> Result<History> {
+        let length = |is_kept: bool| if is_kept { self.times.len() as u128 } else { 0 };
+        let purpose = || "the history of a board".to_owned();
+        Ok(History {
+            counts: try_with_capacity(length(self.keeps_counts), purpose)?,
+            frames: try_with_capacity(length(self.keeps_frames), purpose)?,
+        })
+    }
+}
+
+impl Batch {
+    /// Advances each board by `generations` under the noise that has its index in `noises`, and returns
+    /// what `recording` asks for. The boards start at the generation numbered `first_generation`.
+    ///
+    /// Fails with [`Error::Stopped`](crate::Error::Stopped) if `observer` stops the work.
+    #[doc(hidden)]
+    pub fn advance_recording(
+        &mut self,
+        boards: &mut [Board],
+        (noises, first_generation): (&[Noise], u64),
+        generations: u64,
+        recording: &Recording,
+        observer: &dyn Observer,
+    ) -> Result<Vec<History>> {
+        self.check_sizes(boards.iter())?;
+        let (capacity, mut source) = (self.group.capacity(), NoiseSource::default());
+        let mut histories: Vec<History> =
+            boards.iter().map(|_| recording.new_history()).collect::<Result<_>>()?;
+        let groups = boards.chunks_mut(capacity).zip(histories.chunks_mut(capacity));
+        for (first, (boards, histories)) in (0..).step_by(capacity).zip(groups) {
+            let indices = first..first + boards.len();
+            self.load(indices.clone(), boards.iter())?;
+            let sources = noises[indices].iter().map(|&noise| {
+                source = source.changed_to(noise);
+                source.clone()
+            });
+            self.group.set_noise(sources.collect(), first_generation);
+            let mut done = 0;
+            for &time in &recording.times {
+                self.step(&[SheetId::First], (time - done).saturating_sub(1), observer)?;
+                if recording.keeps_counts {
+                    self.group.remember_cells();
+                }
+                self.step(&[SheetId::First], (time - done).min(1), observer)?;
+                self.record(recording, histories)?;
+                done = time;
+            }
+            self.step(&[SheetId::First], generations - done, observer)?;
+            self.group.store(SheetId::First, &mut boards.iter_mut().enumerate());
+        }
+        Ok(histories)
+    }
+
+    /// Adds the present state of the boards that are loaded to their `histories`.
+    fn record(&mut self, recording: &Recording, histories: &mut [History]) -> Result<()> {
+        if recording.keeps_counts {
+            for (history, counts) in histories.iter_mut().zip(self.group.count_cells()) {
+                history.counts.push(counts);
+            }
+        }
+        if recording.keeps_frames {
+            for history in histories.iter_mut() {
+                history.frames.push(Board::new(self.size.0, self.size.1)?);
+            }
+            let frames = histories.iter_mut().filter_map(|history| history.frames.last_mut());
+            self.group.store(SheetId::First, &mut frames.enumerate());
+        }
+        Ok(())
+    }
+}
