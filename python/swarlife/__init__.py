@@ -13,10 +13,11 @@ array([[0, 1, 0],
 
 from . import _native
 from ._choices import Area, MachineOptions, Progress, WorldOptions, devices, engines
-from ._ensemble import ensemble
+from ._ensemble import ensemble, soups
 from ._objects import Census, Identity, census, name_in_life
 from ._pictures import Picture
 from ._step import step
+from ._trajectory import trajectory
 from ._universe import Cycle, Universe
 
 __version__: str = _native.VERSION
@@ -35,5 +36,7 @@ __all__ = [
     "engines",
     "ensemble",
     "name_in_life",
+    "soups",
     "step",
+    "trajectory",
 ]

@@ -1,10 +1,78 @@
-"""The rule under which `step` and `ensemble` run a batch, which may be a list of universes."""
+"""The rules and the noise under which a batch runs. A batch may be a list of universes."""
 
 from __future__ import annotations
 
-from ._choices import DefaultText, RuleSearch, has_suffix
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _choices
+from ._choices import DefaultText, NoiseChoices, RuleName, RuleSearch, has_suffix
 from ._native import Rule
 from ._universe import Universe
+
+Rules: TypeAlias = RuleName | Sequence[RuleName] | Sequence[Sequence[int]] | NDArray[Any]
+"""One rule for all boards, a list with a rule for each, or an array of shape (boards, 18)."""
+
+
+class BatchChoices(NamedTuple):
+    """The rarer arguments of `step` and `trajectory`, in the form that the native module takes."""
+
+    rule_bits: NDArray[np.uint32] | None
+    rule_texts: list[str] | None
+    search: RuleSearch
+    noise: NoiseChoices
+    noise_seeds: list[int] | None
+    first_generation: int
+
+
+def batch_choices(
+    boards: object,
+    world: tuple[Any, str],
+    search: RuleSearch,
+    noise: tuple[Any, Any, Any],
+    first_generation: Any,
+) -> tuple[Rule, BatchChoices]:
+    """Checks the arguments for running `boards`, and returns their common rule and the rest.
+
+    `world` is the arguments `rule` and `topology`, and `noise` is `update_probability`, `noise` and
+    `noise_seed`. If each board has its own rule, the common rule is only a placeholder.
+    """
+    (rule, topology), (update, flip, seed) = world, noise
+    bits, texts, seeds = None, None, None
+    if isinstance(rule, Iterable) and not isinstance(rule, str | bytes):
+        if isinstance(boards, list | tuple) and any(isinstance(it, Universe) for it in boards):
+            raise ValueError("a rule for each board needs an array of boards, and not universes")
+        rule = rule if isinstance(rule, np.ndarray) else list(rule)
+        if len(rule) == 0 or isinstance(rule[0], str | os.PathLike):
+            texts = [_choices.text_or_path("rule", it) for it in rule]
+        else:
+            bits = _rule_bits(np.asarray(rule))
+        rule = "B3/S23"
+    if isinstance(seed, Iterable):
+        seeds = [_choices.whole_number("noise_seed", it) for it in seed]
+        seed = None
+    return batch_rule(boards, _choices.text_or_path("rule", rule), topology, search), BatchChoices(
+        rule_bits=bits,
+        rule_texts=texts,
+        search=search,
+        noise=_choices.noise_choices(update, flip, seed),
+        noise_seeds=seeds,
+        first_generation=_choices.whole_number("first_generation", first_generation),
+    )
+
+
+def _rule_bits(table: NDArray[Any]) -> NDArray[np.uint32]:
+    """Packs each row of a (boards, 18) table of births and survivals into one number."""
+    if table.ndim != 2 or table.shape[1] != 18:
+        raise ValueError(f"an array of rules must have the shape (boards, 18), not {table.shape}")
+    is_set = table == 1
+    for board, column in np.argwhere(~is_set & (table != 0))[:1]:
+        raise ValueError(f"rule[{board}, {column}] must be 0 or 1, not {table[board, column]}")
+    return np.asarray(is_set @ (1 << np.arange(18)), np.uint32)
 
 
 def batch_rule(boards: object, text: str, topology: str, search: RuleSearch) -> Rule:
@@ -18,6 +86,8 @@ def batch_rule(boards: object, text: str, topology: str, search: RuleSearch) -> 
     for board in boards if isinstance(boards, list | tuple) else ():
         if not isinstance(board, Universe):
             continue
+        if board.update_probability < 1 or board.noise > 0:
+            raise ValueError("a universe with noise cannot join a batch; advance it on its own")
         own = board._world.rule() if isinstance(text, DefaultText) else given
         if keeps_world:
             if board.size is None:

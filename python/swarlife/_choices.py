@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 import os
 import sys
@@ -26,6 +27,9 @@ RuleName: TypeAlias = str | os.PathLike[str]
 
 Folders: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Size: TypeAlias = int | tuple[int, int]
+NoiseChoices: TypeAlias = tuple[float | None, float | None, int | None]
+"""The checked `update_probability`, `noise` and `noise_seed`. None leaves one as it is."""
+
 Machine: TypeAlias = tuple[str | None, str | None, int | None, int | None]
 
 
@@ -64,6 +68,13 @@ class WorldOptions(MachineOptions, total=False):
     """Whether a rule such as "LifeHistory" has all its seven states, instead of two."""
     topology: str | None
     """The shape of the world: "plane", "torus", "klein", "cross", "sphere" or "infinite"."""
+    update_probability: float | None
+    """The probability that a cell takes the rule's result in a generation, and does not keep its
+    state. The default is 1, or a snapshot's own. Noise needs a bounded board and two states."""
+    noise: float | None
+    """The probability that a cell is then flipped. The default is 0, or a snapshot's own."""
+    noise_seed: int | None
+    """The seed of the random updates and flips. The default is 1, or a snapshot's own."""
     at: tuple[int, int] | None
     """The x and y of the pattern's top left corner. By default the pattern is centred."""
     clip: bool
@@ -98,6 +109,7 @@ class WorldChoices(NamedTuple):
     live: str | None
     skip_lines: int
     cell_width: int | None
+    noise: NoiseChoices
 
 
 class DefaultText(str):
@@ -139,6 +151,24 @@ def whole_number(name: str, value: Any, least: int = 0, most: int = MAX_U64) -> 
     if not least <= number <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {number}")
     return number
+
+
+def probability(name: str, value: Any) -> float:
+    """Returns the argument `name` as a float from 0 to 1."""
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number from 0 to 1, not {value!r}")
+    if not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
+    return float(value)
+
+
+def noise_choices(update: Any, noise: Any, seed: Any) -> NoiseChoices:
+    """Checks and returns the arguments `update_probability`, `noise` and `noise_seed`."""
+    return (
+        None if update is None else probability("update_probability", update),
+        None if noise is None else probability("noise", noise),
+        None if seed is None else whole_number("noise_seed", seed),
+    )
 
 
 def coordinate(name: str, value: Any) -> int:
@@ -234,6 +264,7 @@ def world(size: Size | None, options: Mapping[str, Any]) -> WorldChoices:
         live=optional_text("live", options.get("live")),
         skip_lines=whole_number("skip_lines", options.get("skip_lines", 0)),
         cell_width=None if cell_width is None else whole_number("cell_width", cell_width, 1),
+        noise=noise_choices(*map(options.get, ("update_probability", "noise", "noise_seed"))),
     )
 
 

@@ -5,10 +5,13 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._batches import BatchChoices
 from ._choices import Machine, RuleSearch, WorldChoices
 from ._ensemble import Request
 
 __all__ = [
+    "DEFAULT_SURVEY_LIMIT",
+    "SERIES_COLUMNS",
     "VERSION",
     "Rule",
     "World",
@@ -16,9 +19,11 @@ __all__ = [
     "devices",
     "engines",
     "ensemble",
+    "logarithmic_times",
     "name_in_life",
     "run_program",
     "step",
+    "trajectory",
 ]
 
 _Report: TypeAlias = Callable[[float], None] | None
@@ -26,6 +31,8 @@ _Rectangle: TypeAlias = tuple[int, int, int, int]
 _Ratio: TypeAlias = tuple[int, int] | None
 _Path: TypeAlias = str | os.PathLike[str]
 
+DEFAULT_SURVEY_LIMIT: int
+SERIES_COLUMNS: list[str]
 VERSION: str
 
 def run_program(words: list[str]) -> int: ...
@@ -35,14 +42,24 @@ def step(
     array: NDArray[Any],
     out: NDArray[Any],
     generations: int,
-    rule: str | Rule,
-    topology: str,
+    world: tuple[str | Rule, str],
     machine: Machine | None,
+    choices: BatchChoices | None,
+    progress: _Report,
+) -> None: ...
+def trajectory(
+    array: NDArray[Any],
+    frames: NDArray[Any],
+    times: list[int],
+    world: tuple[str | Rule, str],
+    machine: Machine,
+    choices: BatchChoices,
     progress: _Report,
 ) -> None: ...
 def ensemble(
     request: Request, machine: Machine, progress: _Report
-) -> tuple[list[str], NDArray[np.uint64]]: ...
+) -> tuple[NDArray[np.uint64], NDArray[np.float64]]: ...
+def logarithmic_times(last: int, per_decade: int) -> list[int]: ...
 def census(
     soups: tuple[float, int, int],
     limit: int | None,
@@ -56,6 +73,9 @@ def name_in_life(apgcode: str) -> str | None: ...
 class Rule:
     @staticmethod
     def find(text: str, search: RuleSearch) -> Rule: ...
+    @staticmethod
+    def read_list(list: _Path, search: RuleSearch) -> list[Rule]: ...
+    def name(self) -> str: ...
     def __eq__(self, other: object, /) -> bool: ...
 
 @final
@@ -63,9 +83,7 @@ class World:
     @staticmethod
     def of_array(array: NDArray[Any], world: WorldChoices, machine: Machine) -> World: ...
     @staticmethod
-    def of_world(
-        other: World, world: WorldChoices, machine: Machine, keeps_parity: bool
-    ) -> World: ...
+    def of_world(other: World, world: WorldChoices, machine: Machine, continues: bool) -> World: ...
     @staticmethod
     def of_file(path: _Path, world: WorldChoices, machine: Machine) -> World: ...
     @staticmethod
@@ -77,6 +95,10 @@ class World:
     def facts(self) -> tuple[str, str, tuple[int, int] | None, str, str | None]: ...
     def rule(self) -> Rule: ...
     def with_suffix(self, rule: Rule) -> Rule: ...
+    def noise(self) -> tuple[float, float, int]: ...
+    def state(self, x: int, y: int) -> int: ...
+    def set_state(self, x: int, y: int, state: int) -> None: ...
+    def difference(self, other: World) -> World: ...
     def states(self) -> int: ...
     def cells_by_state(self) -> list[int]: ...
     def generation(self) -> int: ...

@@ -91,6 +91,8 @@ def census(
     if not isinstance(seeds, range) or seeds.step != 1 or not seeds:
         raise ValueError(f"seeds must be a range such as range(1000), not {seeds!r}")
     machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
+    if world.noise != (None, None, None):
+        raise ValueError("a census cannot run with noise, under which a soup never settles")
     if world.topology is None and not _choices.has_suffix(world.rule):
         world = world._replace(topology="infinite")
     first, last = whole_number("a seed", seeds[0]), whole_number("a seed", seeds[-1])

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._batches import batch_rule
-from ._choices import MAX_U64, DefaultText, Folders, MachineOptions, Progress, RuleName
+from ._batches import Rules, batch_choices
+from ._choices import MAX_U64, DefaultText, Folders, MachineOptions, Progress
 from ._universe import Universe, world_of_cells
 
 if TYPE_CHECKING:
@@ -21,9 +22,13 @@ def step(
     array: ArrayLike,
     generations: int = 1,
     *,
-    rule: RuleName = "B3/S23",
+    rule: Rules = "B3/S23",
     topology: str = "plane",
     out: NDArray[Any] | None = None,
+    update_probability: float | None = None,
+    noise: float | None = None,
+    noise_seed: int | Iterable[int] | None = None,
+    first_generation: int = 0,
     progress: Progress = False,
     rule_path: Folders | None = None,
     keep_marks: bool = False,
@@ -32,18 +37,28 @@ def step(
     """Advances one board, or a batch of boards, and returns an array of the same shape and dtype.
 
     A `Universe`, or a list of them, brings its own rule and topology as the defaults, and is not
-    changed. For one on the infinite plane, the result is its new bounding box.
+    changed. A single one also brings its noise and generation. For one on the infinite plane, the
+    result is its new bounding box.
 
     Args:
         array: The cells' states, of shape (rows, columns) or (boards, rows, columns). They are 0
             and 1 unless the rule has more. They may be nested lists, or bools, integers or floats
             in any order, stride or byte order.
         generations: How far to advance. One call for many is far quicker than many calls.
-        rule: The rule, such as "B36/S23", "HighLife", "345/2/4" or the path of a .rule file.
+        rule: The rule, such as "B36/S23", "HighLife", "345/2/4" or the path of a .rule file. For
+            a batch it may be a list with a rule for each board, or an array of shape (boards, 18).
+            Column n of the array is 1 if a cell with n live neighbours is born, and column 9 + n
+            if it survives.
         topology: How the edges are joined: "plane" (dead outside), "torus", "klein", "cross" or
             "sphere".
         out: The array in which to put the result, which may be `array` itself. It is left
             unchanged after an error or Ctrl-C.
+        update_probability: The probability that a cell takes the rule's result. The default is 1.
+        noise: The probability that a cell is then flipped. The default is 0.
+        noise_seed: The seed of those random choices, which is 1 by default. All boards of a batch
+            get the same noise, unless this is a list with a seed for each.
+        first_generation: The number of the generation that an array is at, which selects its noise.
+            Calls with the same number repeat the same noise, so a loop of calls must count up.
         progress: See `Progress`. Progress is counted in generations, or in boards for a batch.
         rule_path: The folders in which to look for a rule's name. See `WorldOptions`.
         keep_marks: Whether a rule such as "LifeHistory" has all its seven states.
@@ -56,7 +71,10 @@ def step(
     """
     # A small board takes about a microsecond, so the usual call goes through few checks.
     found: str | _native.Rule
-    if type(array) is np.ndarray and isinstance(rule, str) and rule_path is None and not keep_marks:
+    choices = None
+    has_noise = update_probability is not None or noise is not None or noise_seed is not None
+    is_plain = not has_noise and rule_path is None and not keep_marks
+    if is_plain and type(array) is np.ndarray and isinstance(rule, str):
         cells, found = array, rule
     elif isinstance(array, Universe):
         own_machine = _choices.machine(options)
@@ -65,8 +83,11 @@ def step(
             "topology": None if isinstance(topology, DefaultText) else topology,
             "rule_path": rule_path,
             "keep_marks": keep_marks,
+            "update_probability": update_probability,
+            "noise": noise,
+            "noise_seed": noise_seed,
         }
-        world = world_of_cells(array, _choices.world(None, chosen), own_machine, keeps_parity=True)
+        world = world_of_cells(array, _choices.world(None, chosen), own_machine, continues=True)
         copy = Universe._wrap(world, own_machine)
         cells = copy.advance(generations, progress=progress).to_numpy()
         if out is None:
@@ -76,7 +97,8 @@ def step(
     else:
         cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
         search = _choices.rule_search(rule_path, keep_marks)
-        found = batch_rule(array, _choices.text_or_path("rule", rule), topology, search)
+        own_noise = (update_probability, noise, noise_seed)
+        found, choices = batch_choices(array, (rule, topology), search, own_noise, first_generation)
     if cells.dtype.itemsize > 8 or cells.dtype.hasobject:
         cells = _choices.cells_of("array", cells)
     if type(generations) is not int or not 0 <= generations <= MAX_U64:
@@ -90,9 +112,9 @@ def step(
         is_batch = cells.ndim == 3 and len(cells) > 1
         total, noun = (len(cells), "board") if is_batch else (generations, "generation")
         with _choices.reporting(progress, total, noun) as report:
-            _native.step(cells, result, generations, found, topology, machine, report)
+            _native.step(cells, result, generations, (found, topology), machine, choices, report)
     else:
-        _native.step(cells, result, generations, found, topology, machine, None)
+        _native.step(cells, result, generations, (found, topology), machine, choices, None)
     if is_native or (out is None and cells is array):
         return result
     if out is None:

@@ -70,8 +70,8 @@ class Universe:
         With `topology="infinite"` the array is centred on the origin. Without an array, the
         universe is empty: a board if it has a size, and else the infinite plane.
 
-        `cells` may also be another universe. Its rule and topology are then the defaults, and the
-        new universe starts at generation 0.
+        `cells` may also be another universe. Its rule, topology and noise are then the defaults,
+        and the new universe starts at generation 0.
         """
         self._machine = _choices.machine(options, WorldOptions)
         self._world = world_of_cells(cells, _choices.world(size, options), self._machine)
@@ -135,6 +135,21 @@ class Universe:
         return self._world.facts()[2]
 
     @property
+    def update_probability(self) -> float:
+        """The probability that a cell takes the rule's result in a generation."""
+        return self._world.noise()[0]
+
+    @property
+    def noise(self) -> float:
+        """The probability that a cell is flipped in a generation."""
+        return self._world.noise()[1]
+
+    @property
+    def noise_seed(self) -> int:
+        """The seed of the random updates and flips."""
+        return self._world.noise()[2]
+
+    @property
     def engine(self) -> str:
         """The engine that ran last. For "auto", that is the one that it chose."""
         return self._world.facts()[3]
@@ -169,6 +184,16 @@ class Universe:
         """The smallest area that holds the live cells, or None if there are none."""
         box = self._world.bounding_box()
         return box and Area(*box)
+
+    def cell(self, x: int, y: int) -> int:
+        """Returns the state of one cell, which is 0 outside a board."""
+        return self._world.state(coordinate("x", x), coordinate("y", y))
+
+    def set_cell(self, x: int, y: int, state: int = 1) -> Universe:
+        """Sets the state of one cell in place, and returns this universe."""
+        state = whole_number("state", int(state) if isinstance(state, np.bool_) else state, 0, 255)
+        self._world.set_state(coordinate("x", x), coordinate("y", y), state)
+        return self
 
     def advance(self, generations: int = 1, *, progress: Progress = False) -> Universe:
         """Advances in place, and returns this universe."""
@@ -328,6 +353,25 @@ class Universe:
     def __or__(self, other: Universe) -> Universe:
         return self.pasted(other) if isinstance(other, Universe) else NotImplemented
 
+    def __xor__(self, other: Universe) -> Universe:
+        """Returns a copy whose live cells are those that differ between this universe and `other`.
+
+        The two must be boards of one size, or both infinite.
+        """
+        if not isinstance(other, Universe):
+            return NotImplemented
+        compared = other._world.copy() if other is self else other._world
+        return self._wrap(self._world.difference(compared), self._machine)
+
+    def has_same_cells(self, other: Universe) -> bool:
+        """Returns whether `other` has the same size, and every cell in the same state.
+
+        Rules and generations are not compared. `==` only tells whether two are the same object.
+        """
+        if not isinstance(other, Universe):
+            raise TypeError(f"other must be a Universe, not {type(other).__name__}")
+        return self.size == other.size and (self ^ other).population == 0
+
     def picture(
         self, window: tuple[int, int, int, int] | None = None, scale: float | None = None
     ) -> Picture:
@@ -407,11 +451,11 @@ class Universe:
 
 
 def world_of_cells(
-    cells: ArrayLike | None, world: WorldChoices, machine: Machine, *, keeps_parity: bool = False
+    cells: ArrayLike | None, world: WorldChoices, machine: Machine, *, continues: bool = False
 ) -> World:
     """Copies nothing, an array, or a universe whose rule and topology are then the defaults.
 
-    With `keeps_parity`, a copy of an infinite plane under B0 goes on as the original would.
+    If the copy `continues` the universe, its noise or a rule with B0 goes on as it would have.
     """
     if cells is None:
         return World.of_nothing(world, machine)
@@ -423,9 +467,13 @@ def world_of_cells(
         )
         given = cells._world.rule() if world.rule is None else world.rule
         rule = Rule.find(given, world.search) if isinstance(given, str) else given
+        if cells.size is not None and world.topology != "infinite":
+            pairs = zip(world.noise, cells._world.noise(), strict=True)
+            noise = _choices.noise_choices(*(own if new is None else new for new, own in pairs))
+            world = world._replace(noise=noise)
         if keeps_world and (world.size is None or cells.size is not None):
             world = world._replace(rule=cells._world.with_suffix(rule))
-            return World.of_world(cells._world, world, machine, keeps_parity)
+            return World.of_world(cells._world, world, machine, continues)
         world = world._replace(rule=rule)
     array = _choices.cells_of("cells", cells)
     if array.ndim != 2:

@@ -97,7 +97,7 @@ pub fn with_noise(
     only_rare_flips: bool,
 ) -> impl Strategy<Value = Case> {
     let updates: &[f64] = if only_rare_flips { &[1.0] } else { &[1.0, 1.0, 0.0, 0.5, 0.37, 0.97] };
-    let flips: &[f64] = if only_rare_flips { &[3e-4] } else { &[0.0, 3e-4, 0.01, 0.2, 1.0] };
+    let flips: &[f64] = if only_rare_flips { &[1e-3] } else { &[0.0, 3e-4, 0.01, 0.2, 1.0] };
     (cases, select(updates), select(flips), any::<u64>()).prop_map(|(case, update, flip, seed)| {
         let noise = Noise::default().with_seed(seed).with_update_probability(update).unwrap();
         let noise = noise.with_flip_probability(flip).unwrap();

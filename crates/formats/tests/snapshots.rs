@@ -67,8 +67,8 @@ fn rows_that_changed_places_and_newer_versions_are_refused() {
     let last_two_rows = file.len() - 2 * 24;
     file[last_two_rows..].rotate_left(24);
     assert!(refusal(&file).contains("row 19 of 20"), "{}", refusal(&file));
-    file[8] = 4;
-    assert!(refusal(&file).contains("version 4, which is newer"));
+    file[8] = 5;
+    assert!(refusal(&file).contains("version 5, which is newer"));
 }
 
 #[test]

@@ -12,10 +12,22 @@ use std::sync::{LazyLock, Mutex};
 use swarlife::engines::Entry;
 use swarlife::formats::WorldRule;
 use swarlife::{Builder, Device, Format, ReadOptions, Settings, Topology, Workers};
+use swarlife_universe::NoiseChoices;
 
 /// The arguments `engine`, `device`, `threads` and `max_memory`, in that order.
 #[derive(FromPyObject, Default)]
 pub struct MachineChoices(Option<String>, Option<String>, Option<NonZeroUsize>, Option<u64>);
+
+/// The arguments `update_probability`, `noise` and `noise_seed`, in that order.
+#[derive(FromPyObject, Default)]
+pub struct NoiseArguments(Option<f64>, Option<f64>, Option<u64>);
+
+impl NoiseArguments {
+    /// Returns the settings that were given, which replace those of a snapshot.
+    pub fn choices(&self) -> NoiseChoices {
+        NoiseChoices { update_probability: self.0, flip_probability: self.1, seed: self.2 }
+    }
+}
 
 /// The arguments that choose a rule and the board's size and topology. The fields match those of
 /// the Python class `swarlife._choices.WorldChoices`.
@@ -31,6 +43,7 @@ pub struct WorldChoices {
     live: Option<String>,
     skip_lines: u64,
     cell_width: Option<NonZeroUsize>,
+    noise: NoiseArguments,
 }
 
 /// Parses the value `text` of a keyword argument. An error is a `ValueError` that names `argument`.
@@ -68,7 +81,7 @@ fn topology(name: &str) -> Result<Option<Topology>> {
 
 /// Returns the topology for boards of this size, from its `name` or from the rule's suffix, such as
 /// `:T100,80`. Fails if the two disagree, except that a suffix overrides the name `plane`.
-pub fn bounded_topology(
+fn bounded_topology(
     rule: &WorldRule,
     name: &str,
     (width, height): (usize, usize),
@@ -90,6 +103,20 @@ pub fn bounded_topology(
             Err(invalid(format!("topology='{name}' disagrees with the rule's suffix :{bounds}")))
         }
     }
+}
+
+/// Returns the topology for boards of this `size` under all of `rules`, as [`bounded_topology`] does for one.
+/// Fails if their suffixes disagree.
+pub fn common_topology(rules: &[WorldRule], name: &str, size: (usize, usize)) -> Result<Topology> {
+    let first = bounded_topology(rules.first().unwrap_or(&WorldRule::default()), name, size)?;
+    for pair in
+        rules.windows(2).filter(|it| (it[0].bounds, it[0].tube) != (it[1].bounds, it[1].tube))
+    {
+        if bounded_topology(&pair[1], name, size)? != first {
+            return Err(invalid("the rules' suffixes must all give one topology"));
+        }
+    }
+    Ok(first)
 }
 
 /// Raises `RuntimeError` if this process was forked from one that had loaded a GPU's driver.
@@ -139,18 +166,19 @@ impl MachineChoices {
             None => Ok((engine, settings)),
         }
     }
-
-    /// Checks the arguments, and returns a builder that runs the world of `options` as they ask.
-    pub fn builder(&self, options: ReadOptions) -> Result<Builder> {
-        let (engine, settings) = self.resolve()?;
-        Ok(Builder::default().engine(engine).machine(&settings).read_options(options))
-    }
 }
 
 impl WorldChoices {
     /// Checks the arguments, and returns a builder for the universe that they describe.
     pub fn builder(&self, machine: &MachineChoices) -> Result<Builder> {
-        machine.builder(self.read_options(None)?)
+        self.builder_with(machine, self.read_options(None)?)
+    }
+
+    /// Does what [`Self::builder`] does, given the `options` that [`Self::read_options`] has returned.
+    pub fn builder_with(&self, machine: &MachineChoices, options: ReadOptions) -> Result<Builder> {
+        let (engine, settings) = machine.resolve()?;
+        let builder = Builder::default().engine(engine).machine(&settings);
+        Ok(builder.read_options(options).noise_choices(self.noise.choices()))
     }
 
     /// Checks the arguments, and returns them as options for reading. The name of a rule is first looked

@@ -1,18 +1,20 @@
 //! The extension module `swarlife._native`, which the Python package in `python/swarlife` wraps.
 //!
 //! The Python package has the signatures, the defaults and the documentation. This crate has the
-//! parts that must be quick or that need the Rust library. Start reading at [`one_shot::step`]: it
+//! parts that must be quick or that need the Rust library. Start reading at [`step::step`]: it
 //! reads an array through [`arrays`], runs it under [`waiting::watched`] so that Ctrl-C works, and
 //! writes the result back. [`universe`] does the same for cells that are kept between calls.
 
 mod arrays;
+mod batch;
 mod buffer;
 mod choices;
+mod ensemble;
 mod errors;
 mod objects;
-mod one_shot;
 mod packed_boards;
 mod rules;
+mod step;
 mod universe;
 mod waiting;
 
@@ -43,8 +45,12 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<rules::Rule>()?;
     module.add_class::<universe::World>()?;
-    module.add_function(wrap_pyfunction!(one_shot::step, module)?)?;
-    module.add_function(wrap_pyfunction!(one_shot::ensemble, module)?)?;
+    module.add("SERIES_COLUMNS", swarlife_universe::time_series::TimeSeries::COLUMNS)?;
+    module.add("DEFAULT_SURVEY_LIMIT", swarlife_universe::sweep::DEFAULT_SURVEY_LIMIT)?;
+    module.add_function(wrap_pyfunction!(step::step, module)?)?;
+    module.add_function(wrap_pyfunction!(step::trajectory, module)?)?;
+    module.add_function(wrap_pyfunction!(ensemble::ensemble, module)?)?;
+    module.add_function(wrap_pyfunction!(ensemble::logarithmic_times, module)?)?;
     module.add_function(wrap_pyfunction!(objects::census, module)?)?;
     module.add_function(wrap_pyfunction!(objects::name_in_life, module)?)?;
     module.add_function(wrap_pyfunction!(engines, module)?)?;

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
 use swarlife::formats::find_rule;
 use swarlife::{ReadOptions, WorldRule};
-use swarlife_universe::rule_search::complete_read_options;
+use swarlife_universe::rule_search::{complete_read_options, read_rule_list};
 
 /// A rule that has been found, with the world that its suffix describes, if it has one.
 #[pyclass(module = "swarlife._native", frozen, eq)]
@@ -20,6 +20,17 @@ impl Rule {
     #[staticmethod]
     fn find(text: &str, search: RuleSearch) -> Result<Self> {
         search.find(text, None).map(Self)
+    }
+
+    /// Returns the rules of the text file at `list`, or every outer-totalistic rule if it is `all`.
+    #[staticmethod]
+    fn read_list(list: PathBuf, search: RuleSearch) -> Result<Vec<Self>> {
+        Ok(read_rule_list(&list, search.read_options())?.into_iter().map(Self).collect())
+    }
+
+    /// Returns the rule's spelling or name, without a suffix.
+    fn name(&self) -> String {
+        self.0.rule.to_string()
     }
 
     fn __str__(&self) -> String {

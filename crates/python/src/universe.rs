@@ -113,7 +113,7 @@ impl World {
         let boards = BoardArray::new(array, "cells")?;
         let options = world.read_options(None)?;
         let rule = options.given_rule().unwrap_or_default().rule;
-        Self::build(array.py(), machine.builder(options)?, |builder| {
+        Self::build(array.py(), world.builder_with(&machine, options)?, |builder| {
             Ok(builder.cells(Cells::Board(boards.read_board("cells", 0, &rule)?))?)
         })
     }
@@ -121,22 +121,26 @@ impl World {
     /// Copies the cells of `other`, without moving them, into a universe with the rule, size and
     /// topology in `world`.
     ///
-    /// The copy starts at generation 0. But a rule with B0 runs differently in odd generations of the
-    /// infinite plane, so with `keeps_parity` a copy under that same rule may start at 1.
+    /// The copy starts at generation 0, unless it `continues` the other. It then starts where noise, or a
+    /// rule with B0 on the infinite plane, goes on as it would have.
     #[staticmethod]
     fn of_world(
         py: Python<'_>,
         other: &mut Self,
         world: WorldChoices,
         machine: MachineChoices,
-        keeps_parity: bool,
+        continues: bool,
     ) -> Result<Self> {
         let other = other.get()?;
         let options = world.read_options(None)?;
         let rule = options.given_rule().unwrap_or_default().rule;
         let blinks = other.bounds().is_none() && rule.has_b0() && rule == other.rule();
-        let generation = if keeps_parity && blinks { other.generation() % 2 } else { 0 };
-        Self::build(py, machine.builder(options)?.generation(generation), |builder| {
+        let generation = match other.generation() {
+            generation if continues && blinks => generation % 2,
+            generation if continues && other.bounds().is_some() => generation,
+            _ => 0,
+        };
+        Self::build(py, world.builder_with(&machine, options)?.generation(generation), |builder| {
             Ok(builder.cells(other.view()?.try_clone()?)?)
         })
     }
@@ -148,7 +152,7 @@ impl World {
         world: WorldChoices,
         machine: MachineChoices,
     ) -> Result<Self> {
-        let builder = machine.builder(world.read_options(Some(&path))?)?;
+        let builder = world.builder_with(&machine, world.read_options(Some(&path))?)?;
         Self::build(py, builder, |builder| Ok(builder.open(path)?))
     }
 
@@ -209,6 +213,25 @@ impl World {
         let mut world = universe.metadata().world(universe.bounds());
         world.rule = rule.0.rule.clone();
         Ok(Rule(world))
+    }
+
+    /// Returns the update probability, the probability of a flip, and the seed of the noise.
+    fn noise(&mut self) -> Result<(f64, f64, u64)> {
+        let noise = self.get()?.noise();
+        Ok((noise.update_probability(), noise.flip_probability(), noise.seed()))
+    }
+
+    fn state(&mut self, x: i64, y: i64) -> Result<u8> {
+        Ok(self.get()?.state(x, y)?)
+    }
+
+    fn set_state(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        Ok(self.get()?.set_state(x, y, state)?)
+    }
+
+    fn difference(&mut self, py: Python<'_>, other: &mut Self) -> Result<Self> {
+        let other = other.get()?;
+        self.without_gil(py, |it| it.difference(other)).map(Self::from)
     }
 
     fn states(&mut self) -> Result<usize> {

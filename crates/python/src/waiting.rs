@@ -58,6 +58,8 @@ pub fn watched<T: Send>(
 ) -> Result<T> {
     let watch = &RunObserver::default();
     let report = || {
+        let warnings = watch.warnings.lock().map(|mut it| std::mem::take(&mut *it));
+        warn(py, &warnings.unwrap_or_default())?;
         progress.as_ref().map_or(Ok(()), |it| it.call1((watch.monitor.generations(),)).map(drop))
     };
     let outcome = if updates < FEWEST_WATCHED_UPDATES {
@@ -91,8 +93,6 @@ pub fn watched<T: Send>(
         })
     }?;
     report()?;
-    let warnings = watch.warnings.lock().map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
-    warn(py, &warnings)?;
     // A signal since the last check must be raised before the caller acts on the result.
     py.check_signals()?;
     Ok(outcome)

@@ -39,22 +39,38 @@ impl<W: Word> Philox<W> {
     /// counters at once keeps the processor busier.
     #[inline(always)]
     pub fn generate<const N: usize>(&self, mut counters: [[W; 4]; N]) -> [[W; 2]; N] {
-        for [first_key, second_key] in &self.round_keys {
-            for [a, b, c, d] in &mut counters {
-                let first = a.multiply_low_halves(W::splat(MULTIPLIERS[0]));
-                let second = c.multiply_low_halves(W::splat(MULTIPLIERS[1]));
-                *a = second.shift_right(32) ^ *b ^ *first_key;
-                *c = first.shift_right(32) ^ *d ^ *second_key;
-                *b = second;
-                *d = first;
-            }
-        }
+        // In a loop, the compiler would keep the counters in memory.
+        let [k0, k1, k2, k3, k4, k5, k6, k7, k8, k9] = &self.round_keys;
+        round(&mut counters, k0);
+        round(&mut counters, k1);
+        round(&mut counters, k2);
+        round(&mut counters, k3);
+        round(&mut counters, k4);
+        round(&mut counters, k5);
+        round(&mut counters, k6);
+        round(&mut counters, k7);
+        round(&mut counters, k8);
+        round(&mut counters, k9);
         let low_half = W::splat(u32::MAX.into());
         let mut outputs = [[low_half; 2]; N];
         for (output, [a, b, c, d]) in outputs.iter_mut().zip(counters) {
             *output = [(a & low_half) | b.shift_left(32), (c & low_half) | d.shift_left(32)];
         }
         outputs
+    }
+}
+
+/// Applies one of Philox's ten rounds, with its two `keys`, to each of `counters`.
+#[inline(always)]
+fn round<W: Word, const N: usize>(counters: &mut [[W; 4]; N], keys: &[W; 2]) {
+    let [first_key, second_key] = [W::load_now(&keys[0]), W::load_now(&keys[1])];
+    for [a, b, c, d] in counters {
+        let first = a.multiply_low_halves(W::splat(MULTIPLIERS[0]));
+        let second = c.multiply_low_halves(W::splat(MULTIPLIERS[1]));
+        *a = second.shift_right(32) ^ (*b ^ first_key);
+        *c = first.shift_right(32) ^ (*d ^ second_key);
+        *b = second;
+        *d = first;
     }
 }
 

@@ -12,7 +12,7 @@
 //! drawn instead.
 
 use super::philox::{Philox, generate_one};
-use crate::simd::Word;
+use crate::simd::{MOST_PARTS, Word};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(crate) const BLOCK_SIDE: usize = 64;
 /// scattering points is quicker.
 const FEWEST_SIXTY_FOURTHS: u64 = 4;
 /// The highest probability at which listing the chosen cells is quicker than making a mask of them.
-const HIGHEST_RARE_PROBABILITY: f64 = 3e-4;
+const HIGHEST_RARE_PROBABILITY: f64 = 1e-3;
 /// The number of terms of the Poisson distribution that are added up. A block has at most 265 points
 /// on average, so later terms are far below the precision of a float.
 const POISSON_TERMS: usize = 512;
@@ -126,6 +126,9 @@ impl RandomCells {
     ) {
         let philox = Philox::<W>::new(self.key);
         let column = (column as u64) << 8;
+        // The count takes long to arrive, so it is started before the work that does not need it.
+        let place = [generation, generation >> 32, stripe as u64, column | COUNT_INDEX];
+        let count = self.split.count(generate_one(self.key, place)[0]);
         let sixty_fourths = self.split.sixty_fourths;
         if sixty_fourths == 0 {
             block.fill(0);
@@ -149,13 +152,9 @@ impl RandomCells {
                 block[first..][..W::PARTS].copy_from_slice(chosen.parts());
             }
         }
-        if self.split.count_thresholds.len() > 1 {
-            let place = [generation, generation >> 32, stripe as u64, column | COUNT_INDEX];
-            let count = self.split.count(generate_one(self.key, place)[0]);
-            scatter(&philox, generation, (column, stripe), count, |cell| {
-                block[cell / 64] |= 1 << (cell % 64);
-            });
-        }
+        scatter(&philox, generation, (column, stripe), count, |cell| {
+            block[cell / 64] |= 1 << (cell % 64);
+        });
         if self.split.is_complement {
             block.iter_mut().for_each(|row| *row = !*row);
         }
@@ -217,16 +216,24 @@ fn scatter<W: Word>(
 ) {
     /// The number of 16-bit points in the 128 bits of one counter.
     const POINTS: usize = 8;
-    for first in (0..count).step_by(POINTS * W::PARTS) {
-        let first_index = COUNT_INDEX + 1 + (first / POINTS) as u64;
-        let places = W::from_fn(|part| column | (first_index + part as u64));
-        let [[low, high]] = philox.generate([counter(generation, W::splat(stripe as u64), places)]);
-        for part in 0..W::PARTS {
-            let bits = [low.parts()[part], high.parts()[part]];
-            let wanted = count.saturating_sub(first + POINTS * part).min(POINTS);
-            for point in 0..wanted {
-                visit((bits[point / 4] >> (16 * (point % 4))) as usize % (BLOCK_SIDE * BLOCK_SIDE));
+    /// The number of words of counters that are worked on at once.
+    const WORDS: usize = 3;
+    for first in (0..count).step_by(POINTS * W::PARTS * WORDS) {
+        let mut counters = [[W::splat(0); 4]; WORDS];
+        for (word, counter_word) in counters.iter_mut().enumerate() {
+            let index = COUNT_INDEX + 1 + (first / POINTS + word * W::PARTS) as u64;
+            let places = W::from_fn(|part| column | (index + part as u64));
+            *counter_word = counter(generation, W::splat(stripe as u64), places);
+        }
+        let mut points = [[[0; 8]; 2]; WORDS * MOST_PARTS];
+        for (points, [low, high]) in points.chunks_mut(W::PARTS).zip(philox.generate(counters)) {
+            for (part, both) in points.iter_mut().enumerate() {
+                *both = [low.parts()[part].to_le_bytes(), high.parts()[part].to_le_bytes()];
             }
+        }
+        let points = points.as_flattened().as_flattened().as_chunks().0;
+        for &point in &points[..(count - first).min(POINTS * W::PARTS * WORDS)] {
+            visit(usize::from(u16::from_le_bytes(point)) % (BLOCK_SIDE * BLOCK_SIDE));
         }
     }
 }

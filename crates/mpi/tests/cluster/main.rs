@@ -100,6 +100,18 @@ fn check_soups(is_chosen: impl Fn(usize, usize, f64) -> bool) -> usize {
 }
 
 #[test]
+fn noise_is_the_same_on_any_number_of_ranks_and_after_a_snapshot() {
+    let folder = folder();
+    for noise in ["--update-probability 0.8 --noise 0.01", "--noise 2e-4"] {
+        let run = format!("run --soup --size 700x333 --topology torus {noise}");
+        alone(&folder, &format!("{run} -n 90 -o @a.pbm"));
+        folder.run(&on(3, &format!("{run} -n 50 -o b.swl"))).ok();
+        folder.run(&on(2, "run b.swl -n 40 -o b.pbm")).ok();
+        assert_same(&folder, "a.pbm", "b.pbm");
+    }
+}
+
+#[test]
 fn the_small_soups_are_reproduced_with_each_launch_in_turn() {
     assert_eq!(
         check_soups(

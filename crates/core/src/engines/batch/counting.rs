@@ -8,6 +8,8 @@ pub(super) struct BitPositionCounts<W> {
     digits: [W; 64],
     /// The number of digits that the largest count can need.
     length: usize,
+    /// Carries of weight 16 that wait to be added together, and their number.
+    sixteens: ([W; 16], usize),
 }
 
 /// Adds the words `a` and `b` to `digit`, and returns the carry to the next digit.
@@ -18,39 +20,48 @@ fn add_two<W: Word>(digit: &mut W, a: W, b: W) -> W {
     (a & b) | (either & old)
 }
 
+/// Adds the bits of `word(0)` to `word(15)` to four binary `digits` through a tree of full adders, and
+/// returns the carry out of the highest.
+#[inline(always)]
+fn add_by_tree<W: Word>(digits: &mut [W], mut word: impl FnMut(usize) -> W) -> W {
+    let [mut ones, mut twos, mut fours, mut eights] = [digits[0], digits[1], digits[2], digits[3]];
+    let mut carries = [ones; 4];
+    for (index, carry) in carries.iter_mut().enumerate() {
+        let first = add_two(&mut ones, word(4 * index), word(4 * index + 1));
+        let second = add_two(&mut ones, word(4 * index + 2), word(4 * index + 3));
+        *carry = add_two(&mut twos, first, second);
+    }
+    let first = add_two(&mut fours, carries[0], carries[1]);
+    let second = add_two(&mut fours, carries[2], carries[3]);
+    let carry = add_two(&mut eights, first, second);
+    digits.copy_from_slice(&[ones, twos, fours, eights]);
+    carry
+}
+
 impl<W: Word> BitPositionCounts<W> {
     /// Creates counts of 0, which can reach `most`.
     #[inline(always)]
     pub fn new(most: usize) -> Self {
-        Self { digits: [W::splat(0); 64], length: most.ilog2() as usize + 1 }
+        let zero = W::splat(0);
+        Self { digits: [zero; 64], length: most.ilog2() as usize + 1, sixteens: ([zero; 16], 0) }
     }
 
-    /// Adds the bits of `word(0)` to `word(count - 1)`. Sixteen words at a time go through a tree of
-    /// full adders, so that only one word is carried into the high digits.
+    /// Adds the bits of `word(0)` to `word(15)`.
     #[inline(always)]
-    pub fn add(&mut self, count: usize, word: impl Fn(usize) -> W) {
-        let [mut ones, mut twos, mut fours, mut eights, ..] = self.digits;
-        for start in (0..count / 16).map(|index| 16 * index) {
-            let mut carries = [ones; 4];
-            for (index, carry) in carries.iter_mut().enumerate() {
-                let at = start + 4 * index;
-                let first = add_two(&mut ones, word(at), word(at + 1));
-                let second = add_two(&mut ones, word(at + 2), word(at + 3));
-                *carry = add_two(&mut twos, first, second);
-            }
-            let first = add_two(&mut fours, carries[0], carries[1]);
-            let second = add_two(&mut fours, carries[2], carries[3]);
-            self.carry(4, add_two(&mut eights, first, second));
-        }
-        self.digits[..4].copy_from_slice(&[ones, twos, fours, eights]);
-        for index in count / 16 * 16..count {
-            self.carry(0, word(index));
+    pub fn add_sixteen(&mut self, word: impl FnMut(usize) -> W) {
+        let (waiting, count) = &mut self.sixteens;
+        waiting[*count % 16] = add_by_tree(&mut self.digits[..4], word);
+        *count += 1;
+        if *count == 16 {
+            *count = 0;
+            let carry = add_by_tree(&mut self.digits[4..8], |index| waiting[index]);
+            self.carry(8, carry);
         }
     }
 
     /// Adds `word` to the counts at the binary digit `place`.
     #[inline(always)]
-    fn carry(&mut self, place: usize, mut word: W) {
+    pub fn carry(&mut self, place: usize, mut word: W) {
         for digit in &mut self.digits[place..self.length] {
             (*digit, word) = (*digit ^ word, *digit & word);
         }
@@ -59,6 +70,9 @@ impl<W: Word> BitPositionCounts<W> {
     /// Returns the count of each bit position, from 0 on.
     #[inline(always)]
     pub fn totals(mut self) -> impl Iterator<Item = u64> {
+        for index in 0..self.sixteens.1 {
+            self.carry(4, self.sixteens.0[index]);
+        }
         transpose_bits(&mut self.digits);
         (0..64 * W::PARTS)
             .map(move |lane| bytemuck::cast_slice::<W, u64>(&self.digits)[lane_offset::<W>(lane)])

@@ -60,7 +60,8 @@ pub(super) trait BoardGroup: Send {
     fn remember_cells(&mut self);
 
     /// Returns the numbers of live cells and of changed cells of each board in the first set. Changes are
-    /// counted since [`BoardGroup::remember_cells`], which must be at most one generation ago.
+    /// counted since the last call of this method or of [`BoardGroup::remember_cells`], which must be at
+    /// most one generation ago.
     fn count_cells(&mut self) -> Vec<CellCounts>;
 }
 
@@ -240,18 +241,23 @@ impl<W: Word> BoardGroup for Sheets<W> {
                 let width = self.shape.width;
                 let mut live = BitPositionCounts::<W>::new(self.previous.len());
                 let mut changed = BitPositionCounts::<W>::new(self.previous.len());
-                for (y, before) in self.previous.chunks_exact(width).enumerate() {
-                    let row = &*self.sheets[0].row(y);
-                    live.add(
-                        width,
-                        #[inline(always)]
-                        |x| row[2 * x],
-                    );
-                    changed.add(
-                        width,
-                        #[inline(always)]
-                        |x| row[2 * x] ^ before[x],
-                    );
+                for (y, before) in self.previous.chunks_exact_mut(width).enumerate() {
+                    let (now, rest_now) = self.sheets[0].row(y).as_chunks::<32>();
+                    let (before, rest_before) = before.as_chunks_mut::<16>();
+                    for (now, before) in now.iter().zip(before) {
+                        live.add_sixteen(
+                            #[inline(always)]
+                            |x| now[2 * x],
+                        );
+                        changed.add_sixteen(
+                            #[inline(always)]
+                            |x| now[2 * x] ^ std::mem::replace(&mut before[x], now[2 * x]),
+                        );
+                    }
+                    for (&now, before) in rest_now.iter().step_by(2).zip(rest_before) {
+                        live.carry(0, now);
+                        changed.carry(0, now ^ std::mem::replace(before, now));
+                    }
                 }
                 let both = live.totals().zip(changed.totals());
                 both.map(|(population, changed)| CellCounts { population, changed }).collect()

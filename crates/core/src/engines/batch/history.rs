@@ -87,9 +87,9 @@ impl Batch {
             });
             self.group.set_noise(sources.collect(), first_generation);
             let mut done = 0;
-            for &time in &recording.times {
+            for (index, &time) in recording.times.iter().enumerate() {
                 self.step(&[SheetId::First], (time - done).saturating_sub(1), observer)?;
-                if recording.keeps_counts {
+                if recording.keeps_counts && (index == 0 || time > done + 1) {
                     self.group.remember_cells();
                 }
                 self.step(&[SheetId::First], (time - done).min(1), observer)?;
