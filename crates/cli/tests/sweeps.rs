@@ -59,10 +59,10 @@ fn a_time_series_has_the_means_of_the_boards_own_statistics() {
     let folder = Folder::new();
     let mut own = Vec::new();
     for seed in 1..=40 {
-        let run = format!("run --soup 0.2 --seed {seed} --size 6 -n 5 --stats s.csv");
+        let run = format!("run --soup 0.2 --seed {seed} --size 6 -n 15 --stats s.csv");
         folder.run(&format!("{run} --columns births,deaths")).ok();
         let last: Vec<f64> =
-            rows(&folder.read("s.csv"))[5].iter().map(|it| it.parse().unwrap()).collect();
+            rows(&folder.read("s.csv"))[15].iter().map(|it| it.parse().unwrap()).collect();
         own.push([last[1] / 36.0, (last[2] + last[3]) / 36.0]);
     }
     let summary = |column: usize| {
@@ -75,8 +75,8 @@ fn a_time_series_has_the_means_of_the_boards_own_statistics() {
         (summary(0), summary(1));
     assert!(0.0 < active && active < alive && alive < 1.0);
     for engine in ["auto", "dense"] {
-        let job = format!("ensemble --soup 0.2 --seeds 1..40 --size 6 -n 9 --engine {engine}");
-        let table = folder.run(&format!("{job} --stats - --times 5,0 --stats-plot a.svg")).ok();
+        let job = format!("ensemble --soup 0.2 --seeds 1..40 --size 6 -n 19 --engine {engine}");
+        let table = folder.run(&format!("{job} --stats - --times 15,0 --stats-plot a.svg")).ok();
         let found = rows(&table);
         assert_eq!((&found[0][2..4], found[0][6]), (&["0", "40"][..], ""));
         let expected = [density, density_error, activity, activity_error, alive, active];
