@@ -14,7 +14,7 @@ array([[0, 1, 0],
 from . import _native
 from ._choices import Area, MachineOptions, Progress, WorldOptions, devices, engines
 from ._ensemble import ensemble, soups
-from ._objects import Census, Identity, census, name_in_life
+from ._objects import Census, Identity, census, merge_censuses, name_in_life
 from ._pictures import Picture
 from ._step import step
 from ._trajectory import trajectory
@@ -35,6 +35,7 @@ __all__ = [
     "devices",
     "engines",
     "ensemble",
+    "merge_censuses",
     "name_in_life",
     "soups",
     "step",

@@ -30,6 +30,9 @@ Size: TypeAlias = int | tuple[int, int]
 NoiseChoices: TypeAlias = tuple[float | None, float | None, int | None]
 """The checked `update_probability`, `noise` and `noise_seed`. None leaves one as it is."""
 
+SoupChoices: TypeAlias = tuple[tuple[int, int], float, str | None, str | None]
+"""The checked size, `density`, `symmetry` and `soup_prefix` of a family of soups."""
+
 Machine: TypeAlias = tuple[str | None, str | None, int | None, int | None]
 
 
@@ -248,7 +251,7 @@ def machine(options: Mapping[str, Any], known: type = MachineOptions) -> Machine
     )
 
 
-def world(size: Size | None, options: Mapping[str, Any]) -> WorldChoices:
+def world(size: Any, options: Mapping[str, Any]) -> WorldChoices:
     """Checks and returns `size` and the `WorldOptions` in `options`."""
     rule, at, cell_width = options.get("rule"), options.get("at"), options.get("cell_width")
     if at is not None:
@@ -266,6 +269,19 @@ def world(size: Size | None, options: Mapping[str, Any]) -> WorldChoices:
         cell_width=None if cell_width is None else whole_number("cell_width", cell_width, 1),
         noise=noise_choices(*map(options.get, ("update_probability", "noise", "noise_seed"))),
     )
+
+
+def soup_choices(size: Any, density: Any, symmetry: Any, prefix: Any) -> SoupChoices:
+    """Checks and returns the arguments `size`, `density`, `symmetry` and `soup_prefix`."""
+    symmetry, prefix = optional_text("symmetry", symmetry), optional_text("soup_prefix", prefix)
+    return width_and_height(size), float(density), symmetry, prefix
+
+
+def infinite_by_default(world: WorldChoices) -> WorldChoices:
+    """Returns `world` on the infinite plane, unless it has a topology or a rule with a suffix."""
+    if world.topology is None and not has_suffix(world.rule):
+        return world._replace(topology="infinite")
+    return world
 
 
 def cells_of(name: str, cells: ArrayLike) -> NDArray[Any]:

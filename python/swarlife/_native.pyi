@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batches import BatchChoices
-from ._choices import Machine, RuleSearch, WorldChoices
+from ._choices import Machine, RuleSearch, SoupChoices, WorldChoices
 from ._ensemble import Request
 
 __all__ = [
@@ -16,10 +16,12 @@ __all__ = [
     "Rule",
     "World",
     "census",
+    "census_of_array",
     "devices",
     "engines",
     "ensemble",
     "logarithmic_times",
+    "merge_censuses",
     "name_in_life",
     "run_program",
     "step",
@@ -61,12 +63,22 @@ def ensemble(
 ) -> tuple[NDArray[np.uint64], NDArray[np.float64]]: ...
 def logarithmic_times(last: int, per_decade: int) -> list[int]: ...
 def census(
-    soups: tuple[float, int, int],
+    soups: tuple[SoupChoices, int, int],
     limit: int | None,
+    files: tuple[_Path | None, _Path | None],
     world: WorldChoices,
     machine: Machine,
     progress: _Report,
 ) -> dict[str, Any]: ...
+def census_of_array(
+    boards: NDArray[Any],
+    limit: int | None,
+    output: _Path | None,
+    world: WorldChoices,
+    machine: Machine,
+    progress: _Report,
+) -> dict[str, Any]: ...
+def merge_censuses(paths: list[_Path], files: tuple[_Path | None, _Path | None]) -> dict[str, Any]: ...
 def name_in_life(apgcode: str) -> str | None: ...
 
 @final
@@ -89,7 +101,7 @@ class World:
     @staticmethod
     def of_bytes(content: bytes, world: WorldChoices, machine: Machine) -> World: ...
     @staticmethod
-    def of_soup(density: float, seed: int, world: WorldChoices, machine: Machine) -> World: ...
+    def of_soup(soups: SoupChoices, seed: int, world: WorldChoices, machine: Machine) -> World: ...
     @staticmethod
     def of_nothing(world: WorldChoices, machine: Machine) -> World: ...
     def facts(self) -> tuple[str, str, tuple[int, int] | None, str, str | None]: ...

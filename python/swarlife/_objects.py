@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _choices, _native
 from ._choices import Progress, Size, WorldOptions, whole_number
@@ -17,12 +22,13 @@ class Identity:
     """The result of `Universe.identify`. A field that does not apply is None."""
 
     kind: str
-    """The class: "empty", "still life", "oscillator", "spaceship", "settles" or "unknown"."""
+    """The class: "empty", "still life", "oscillator", "spaceship", "gun", "puffer", "settles" or
+    "unknown"."""
     period: int | None
     displacement: tuple[int, int] | None
     """The cells that the pattern moves right and down in one period."""
     speed: str | None
-    """A spaceship's speed, such as "c/4 diagonal"."""
+    """A spaceship's or a puffer's speed, such as "c/4 diagonal"."""
     populations: tuple[int, int] | None
     """The least and the greatest population in one period."""
     name: str | None
@@ -37,6 +43,8 @@ class Identity:
     """The number of each object that a settling pattern leaves, by apgcode, commonest first."""
     growth: list[tuple[int, int]]
     """Some generations with their populations, if the pattern's kind is "unknown"."""
+    emits: dict[str, int] | None = None
+    """The number of each object that a gun or a puffer makes in one period, by apgcode."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +61,10 @@ class Census:
     """The number of soups that had not settled by the limit. Their objects are not counted."""
     unsettled_seeds: list[int]
     """The seeds of the first hundred unsettled soups."""
+    sample_seeds: dict[str, list[int]] = field(default_factory=dict)
+    """The ten least seeds whose soups leave each object, by apgcode."""
+    longest_lived: list[tuple[int, int]] = field(default_factory=list)
+    """The lifespan and the seed of the ten soups that took longest to settle."""
 
 
 def by_count(counts: dict[str, int]) -> dict[str, int]:
@@ -70,34 +82,74 @@ def name_in_life(apgcode: str) -> str | None:
 
 
 def census(
-    size: Size,
-    seeds: range,
+    size: Size | ArrayLike = 16,
+    seeds: range | None = None,
     density: float = 0.5,
     *,
+    symmetry: str | None = None,
+    soup_prefix: str | None = None,
     limit: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    save_soups: str | os.PathLike[str] | None = None,
     progress: Progress = False,
     **options: Unpack[WorldOptions],
 ) -> Census:
     """Runs the soup of each seed until it settles, on every core, and adds up the objects.
 
     Args:
-        size: The soups' (width, height). A single number is the side of a square.
+        size: The soups' (width, height). A single number is the side of a square. In its place,
+            an array of shape (boards, rows, columns) gives your own soups, and needs no seeds.
         seeds: Consecutive seeds, such as `range(1000)`. Soups are made as by `Universe.soup`.
         density: The fraction of a soup's cells that are alive.
+        symmetry: One of Catagolue's sixteen symmetries, such as "D8_1". Each soup then consists of
+            copies of `size` random cells.
+        soup_prefix: A text that selects Catagolue's soups, which are hashes of it and the seed.
         limit: The most generations for each soup, as for `Universe.identify`.
+        output: A CSV file to which the census is saved every few seconds. If it already holds some
+            of the same soups, the search goes on from there.
+        save_soups: A folder for the soups of rare objects, and the longest-lived ones.
         progress: See `Progress`. Progress is counted in soups.
         options: See `WorldOptions`. Here the default topology is "infinite".
     """
-    if not isinstance(seeds, range) or seeds.step != 1 or not seeds:
-        raise ValueError(f"seeds must be a range such as range(1000), not {seeds!r}")
-    machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
+    machine, limit = _choices.machine(options, WorldOptions), optional_limit(limit)
+    is_array = np.ndim(size) > 1
+    world = _choices.infinite_by_default(_choices.world(None if is_array else size, options))
     if world.noise != (None, None, None):
         raise ValueError("a census cannot run with noise, under which a soup never settles")
-    if world.topology is None and not _choices.has_suffix(world.rule):
-        world = world._replace(topology="infinite")
+    if is_array:
+        boards = _choices.cells_of("boards", size)
+        if boards.ndim != 3 or (seeds, symmetry, soup_prefix, save_soups) != (None,) * 4:
+            raise ValueError(
+                "your own soups must have the shape (boards, rows, columns), "
+                "and take no seeds, symmetry, soup_prefix or save_soups"
+            )
+        with _choices.reporting(progress, len(boards), "soup") as report:
+            return _census(_native.census_of_array(boards, limit, output, world, machine, report))
+    if not isinstance(seeds, range) or seeds.step != 1 or not seeds:
+        raise ValueError(f"seeds must be a range such as range(1000), not {seeds!r}")
     first, last = whole_number("a seed", seeds[0]), whole_number("a seed", seeds[-1])
+    soups = (_choices.soup_choices(size, density, symmetry, soup_prefix), first, last)
     with _choices.reporting(progress, last - first + 1, "soup") as report:
-        soups = (float(density), first, last)
-        fields = _native.census(soups, optional_limit(limit), world, machine, report)
+        return _census(_native.census(soups, limit, (output, save_soups), world, machine, report))
+
+
+def merge_censuses(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    output: str | os.PathLike[str] | None = None,
+    save_soups: str | os.PathLike[str] | None = None,
+) -> Census:
+    """Adds up the censuses in the CSV files that `census` has written, and saves the sum.
+
+    Raises:
+        ValueError: If two have a seed in common, or differ in their rule, soups or limit.
+    """
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    return _census(_native.merge_censuses(list(paths), (output, save_soups)))
+
+
+def _census(fields: dict[str, Any]) -> Census:
+    """Makes a `Census` from the native module's fields."""
     fields["counts"] = by_count(fields["counts"])
     return Census(**fields)

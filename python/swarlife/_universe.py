@@ -99,13 +99,25 @@ class Universe:
 
     @classmethod
     def soup(
-        cls, size: Size, density: float = 0.5, seed: int = 1, **options: Unpack[WorldOptions]
+        cls,
+        size: Size,
+        density: float = 0.5,
+        seed: int = 1,
+        *,
+        symmetry: str | None = None,
+        soup_prefix: str | None = None,
+        **options: Unpack[WorldOptions],
     ) -> Universe:
-        """Makes a random board, which is the same as the command line's on every machine."""
+        """Makes a random board, which is the same as the command line's on every machine.
+
+        `symmetry` and `soup_prefix` are as for `census`. With either, the default topology is
+        "infinite".
+        """
         machine, world = _choices.machine(options, WorldOptions), _choices.world(size, options)
-        return cls._wrap(
-            World.of_soup(density, whole_number("seed", seed), world, machine), machine
-        )
+        if symmetry is not None or soup_prefix is not None:
+            world = _choices.infinite_by_default(world)
+        soups = _choices.soup_choices(size, density, symmetry, soup_prefix)
+        return cls._wrap(World.of_soup(soups, whole_number("seed", seed), world, machine), machine)
 
     @classmethod
     def _wrap(cls, world: World, machine: Machine) -> Universe:
@@ -415,6 +427,7 @@ class Universe:
         """
         fields = self._world.identify(optional_limit(limit))
         fields["census"] = fields["census"] and by_count(fields["census"])
+        fields["emits"] = fields["emits"] and by_count(fields["emits"])
         return Identity(**fields)
 
     def census(self, limit: int | None = None) -> dict[str, int]:

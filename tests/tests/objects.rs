@@ -1,7 +1,7 @@
 //! What `identify` says, beside the reference.
 
 use std::collections::BTreeSet;
-use swarlife_analysis::{Analyst, Identity, Kind};
+use swarlife_analysis::{Analyst, Census, Identity, Kind};
 use swarlife_core::{Pattern, Rule, Settings, Soup, Workers};
 use swarlife_formats::{CellsView, ReadOptions};
 use swarlife_reference::Plane;
@@ -88,6 +88,18 @@ fn soups_settle_when_the_reference_does_and_their_objects_are_periodic() {
 }
 
 #[test]
+fn every_named_object_has_the_apgcode_that_it_is_listed_under() {
+    let analyst = &mut analyst(Rule::LIFE);
+    let named: Vec<_> = Census::named_objects().filter(|(code, _)| code.starts_with('x')).collect();
+    assert!(named.len() > 120);
+    for (code, name) in named {
+        let read = swarlife_formats::read(code.as_bytes(), &ReadOptions::default()).unwrap();
+        let found = identify(&live_cells(read.cells.view()), analyst, 100);
+        assert_eq!(found.apgcode.as_deref(), Some(code), "{name}");
+    }
+}
+
+#[test]
 fn real_patterns_have_the_references_periods() {
     const LIMIT: u64 = 400;
     let Some(folder) = swarlife_tests::real_patterns("the periods of real patterns") else {
@@ -107,7 +119,7 @@ fn real_patterns_have_the_references_periods() {
         let cells = live_cells(document.cells.view());
         if document.metadata.rule == Rule::LIFE && (1..1500).contains(&cells.len()) {
             let found = identify(&cells, analyst, LIMIT);
-            if found.period.is_some() {
+            if found.period.is_some() && found.emits.is_none() {
                 check_periodic(&cells, &found, analyst);
                 periodic += 1;
             } else {

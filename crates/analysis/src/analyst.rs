@@ -8,16 +8,26 @@ use crate::cells::{self, Coord, area_of, corners, ensure_memory_for};
 use crate::census::Census;
 use crate::clusters::clusters;
 use crate::groups::groups;
+use crate::growth::{self, Growth};
+use crate::quick::FastPath;
 use crate::separation::objects;
 use crate::track::{PeriodicGroup, Tracker};
+use std::sync::Arc;
 use swarlife_core::{
-    Area, Error, Observer, Pattern, Plane, PlaneEngine, Result, Settings, SparsePlane,
+    Area, Board, Error, Observer, Pattern, Plane, PlaneEngine, Relay, Result, Settings, SparsePlane,
 };
 use swarlife_engines::Entry;
 
 /// The default limit on generations. Nearly every known methuselah, and every soup that settles,
 /// does so within it.
 const DEFAULT_GENERATIONS: u64 = 1 << 17;
+
+/// The generation at which a census first looks for guns and puffers. Few soups take so long, so the search
+/// costs little.
+const FIRST_LOOK_FOR_GROWTH: u64 = 8192;
+/// The most cells in a soup on the infinite plane that skips the automatic choice of an engine. Such a soup
+/// has settled before `auto` would have finished comparing engines.
+const SMALL_SOUP: usize = 128 * 128;
 
 /// Identifies patterns and counts their objects, under one rule and with one engine. It caches the
 /// objects that it has met, so reusing it for many patterns saves time.
@@ -26,6 +36,10 @@ pub struct Analyst {
     pub(crate) engine: Entry,
     pub(crate) tracker: Tracker,
     pub(crate) symmetries: Symmetries,
+    /// Whether small patterns may be run on the fast path's engine, in place of `engine`.
+    pub(crate) allows_fast_path: bool,
+    /// The engine and the cache of the fast path, once they have been needed.
+    pub(crate) fast_path: Option<Box<FastPath>>,
 }
 
 /// The generation and the population at which to give up waiting for a pattern to settle.
@@ -70,6 +84,8 @@ pub(crate) struct SettlingRun {
     /// The generation at which a thorough attempt to prove that the pattern has settled is next
     /// due. Such an attempt needs no steady population, and looks for longer periods.
     next_thorough_attempt: u64,
+    /// The generation and the population at the last look for guns and puffers, or at the start.
+    last_look_for_growth: (u64, u128),
 }
 
 impl SettlingRun {
@@ -85,6 +101,15 @@ impl SettlingRun {
     pub fn cells(&mut self) -> Result<Vec<Coord>> {
         ensure_memory_for(self.population)?;
         cells::of_pattern(&self.engine.cells()?.into_pattern()?)
+    }
+}
+
+/// Adds the objects whose apgcodes are `found` to `census`, as left by the soup `seed`.
+fn add_found(mut found: Vec<Arc<str>>, census: &mut Census, seed: Option<u64>) {
+    // Equal apgcodes mostly share their text, so sorting by its address gathers them cheaply.
+    found.sort_unstable_by_key(|code| code.as_ptr());
+    for alike in found.chunk_by(Arc::ptr_eq) {
+        census.add(&alike[0], alike.len() as u64, seed);
     }
 }
 
@@ -116,14 +141,22 @@ impl Analyst {
             engine,
             symmetries: Symmetries::of(&outcomes),
             tracker: Tracker::new(outcomes),
+            allows_fast_path: engine == swarlife_engines::auto() && settings.max_memory.is_none(),
+            fast_path: None,
         })
     }
 
     /// Starts the engine on `cells`, at generation 0.
     pub(crate) fn start(&self, cells: Plane) -> Result<SettlingRun> {
+        self.start_with(self.engine, cells)
+    }
+
+    /// Starts `engine` on `cells`, at generation 0.
+    fn start_with(&self, engine: Entry, cells: Plane) -> Result<SettlingRun> {
         let population = cells.population();
         Ok(SettlingRun {
-            engine: self.engine.start_on_plane(cells, &self.settings)?,
+            last_look_for_growth: (0, population),
+            engine: engine.start_on_plane(cells, &self.settings)?,
             generation: 0,
             population,
             recent_populations: [u128::MAX; 2],
@@ -169,11 +202,76 @@ impl Analyst {
             return Ok(None);
         }
         run.next_attempt = generation.saturating_add(generation / 8);
-        let longest_period = (generation / if is_thorough { 4 } else { 16 }).max(32);
-        self.tracker.effort_left = (population as u64)
-            .saturating_mul(64)
-            .saturating_add(256 * longest_period.min(1 << 16));
-        groups(&run.cells()?, longest_period, &mut self.tracker, observer)
+        self.prove(&run.cells()?, generation / if is_thorough { 4 } else { 16 }, observer)
+    }
+
+    /// Returns the separate periodic parts of the sorted list `cells`, if it can be proved to consist of such
+    /// parts with moderate effort. The proof looks for periods up to `longest_period`, and at least up to 32.
+    pub(crate) fn prove(
+        &mut self,
+        cells: &[Coord],
+        longest_period: u64,
+        observer: &dyn Observer,
+    ) -> Result<Option<Vec<PeriodicGroup>>> {
+        let longest_period = longest_period.max(32);
+        self.tracker.effort_left = 64 * cells.len() as u64 + 256 * longest_period.min(1 << 16);
+        groups(cells, longest_period, &mut self.tracker, observer)
+    }
+
+    /// Returns the guns and puffers that `run` consists of, if it can now be proved to. The proof is attempted
+    /// only if the population has grown: from generation `first` on each time the generation has doubled, and
+    /// when `is_last` says that the run has reached its limit.
+    pub(crate) fn try_prove_growth(
+        &mut self,
+        run: &mut SettlingRun,
+        (first, is_last): (u64, bool),
+        observer: &dyn Observer,
+    ) -> Result<Option<Growth>> {
+        let (generation, (last_look, last_population)) = (run.generation, run.last_look_for_growth);
+        if !is_last && generation < first.max(last_look.saturating_mul(2)) {
+            return Ok(None);
+        }
+        run.last_look_for_growth = (generation, run.population);
+        if run.population <= last_population || run.population > growth::MOST_CELLS {
+            return Ok(None);
+        }
+        let effort = generation.saturating_mul(512).clamp(1 << 20, 1 << 25);
+        self.prove_growth(&run.cells()?, (generation / 2).min(1 << 16), effort, observer)
+    }
+
+    /// Returns the cells that the sorted list `start` becomes after `generations`. Fails with
+    /// [`Error::Stopped`] if `observer` asks to stop.
+    pub(crate) fn cells_after(
+        &mut self,
+        start: &[Coord],
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Coord>> {
+        cells::check_stop(observer)?;
+        if let Some(cells) = self.advance_quickly(start, generations)? {
+            return Ok(cells);
+        }
+        let mut run = self.start(cells::plane_of(start)?)?;
+        run.advance_to(generations, &Relay::to(observer).without_progress())?;
+        run.cells()
+    }
+
+    /// Splits each periodic set of cells in `groups` into objects, and appends their apgcodes to `found`.
+    pub(crate) fn list_objects(
+        &mut self,
+        groups: &[PeriodicGroup],
+        found: &mut Vec<Arc<str>>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        for group in groups {
+            found.extend_from_slice(objects(
+                &group.track,
+                &self.symmetries,
+                &mut self.tracker,
+                observer,
+            )?);
+        }
+        Ok(())
     }
 
     /// Splits each periodic set of cells in `groups` into objects, and adds those to `census` as
@@ -185,10 +283,9 @@ impl Analyst {
         (census, seed): (&mut Census, Option<u64>),
         observer: &dyn Observer,
     ) -> Result<()> {
-        let codes: Vec<_> = (groups.iter())
-            .map(|group| objects(&group.track, &self.symmetries, &mut self.tracker, observer))
-            .collect::<Result<_>>()?;
-        codes.into_iter().flatten().for_each(|code| census.add(code, 1, seed));
+        let mut found = Vec::new();
+        self.list_objects(groups, &mut found, observer)?;
+        add_found(found, census, seed);
         Ok(())
     }
 
@@ -201,22 +298,70 @@ impl Analyst {
         &mut self,
         cells: Plane,
         limit: Option<u64>,
-        (census, seed): (&mut Census, Option<u64>),
+        tally: (&mut Census, Option<u64>),
         observer: &dyn Observer,
     ) -> Result<()> {
-        let mut run = self.start(away_from_seams(cells)?)?;
+        self.add_slowly(self.engine, cells, limit, tally, observer).map(drop)
+    }
+
+    /// Does what [`Analyst::add_pattern`] does for the cells of `soup`, on the fast path if it can. Returns a
+    /// generation that is not before the soup's lifespan, or `None` if it has not settled or grows for ever.
+    pub fn add_soup(
+        &mut self,
+        soup: &Board,
+        limit: Option<u64>,
+        (census, seed): (&mut Census, Option<u64>),
+        observer: &dyn Observer,
+    ) -> Result<Option<u64>> {
+        let is_small = soup.width().saturating_mul(soup.height()) <= SMALL_SOUP;
+        if is_small {
+            cells::check_stop(observer)?;
+            let (words, mut found) =
+                (soup.live_words().collect::<Vec<_>>(), Vec::with_capacity(64));
+            let generations = limit.unwrap_or(DEFAULT_GENERATIONS);
+            if let Some(bound) = self.objects_quickly(&words, generations, &mut found, observer)? {
+                add_found(found, census, seed);
+                census.add_world(true, seed);
+                return Ok(Some(bound));
+            }
+        }
+        let is_auto = self.engine == swarlife_engines::auto();
+        let engine = if is_small && is_auto { swarlife_engines::sparse() } else { self.engine };
+        let cells = Plane::Pattern(Pattern::from_board(soup, 0, 0)?);
+        self.add_slowly(engine, cells, limit, (census, seed), observer)
+    }
+
+    /// Does what [`Analyst::add_soup`] does, with `engine` and the general proofs alone.
+    fn add_slowly(
+        &mut self,
+        engine: Entry,
+        cells: Plane,
+        limit: Option<u64>,
+        (census, seed): (&mut Census, Option<u64>),
+        observer: &dyn Observer,
+    ) -> Result<Option<u64>> {
+        let mut run = self.start_with(engine, away_from_seams(cells)?)?;
         let limit = RunLimit::new(limit, run.population);
         loop {
             let is_last = run.generation == limit.generations;
-            let groups = self.try_prove_settled(&mut run, is_last, observer)?;
-            if groups.is_some() || is_last || run.population > limit.population {
-                self.count_objects(
-                    groups.as_deref().unwrap_or_default(),
-                    (census, seed),
-                    observer,
-                )?;
-                census.add_world(groups.is_some(), seed);
-                return Ok(());
+            if let Some(groups) = self.try_prove_settled(&mut run, is_last, observer)? {
+                self.count_objects(&groups, (census, seed), observer)?;
+                census.add_world(true, seed);
+                return Ok(Some(run.generation));
+            }
+            if let Some(growth) =
+                self.try_prove_growth(&mut run, (FIRST_LOOK_FOR_GROWTH, is_last), observer)?
+            {
+                self.count_objects(&growth.debris, (census, seed), observer)?;
+                for emitter in &growth.emitters {
+                    census.add(&emitter.yl_code(&self.tracker.outcomes), 1, seed);
+                }
+                census.add_world(true, seed);
+                return Ok(None);
+            }
+            if is_last || run.population > limit.population {
+                census.add_world(false, seed);
+                return Ok(None);
             }
             run.advance_to(run.next_check.min(limit.generations), observer)?;
         }

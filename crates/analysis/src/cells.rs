@@ -2,7 +2,7 @@
 //! time than starting an engine.
 
 pub(crate) use swarlife_core::sorted::{Coord, Outcomes, of_words, step};
-use swarlife_core::{Area, Error, Observer, Pattern, Result, ensure_memory};
+use swarlife_core::{Area, Error, Observer, Pattern, Plane, Result, ensure_memory};
 
 /// Fails unless there is enough memory to analyse this number of live cells.
 pub(crate) fn ensure_memory_for(cells: u128) -> Result<()> {
@@ -31,6 +31,13 @@ pub(crate) fn of_pattern(pattern: &Pattern) -> Result<Vec<Coord>> {
         ));
     }
     Ok(of_words(pattern.words()))
+}
+
+/// Returns a pattern whose live cells are `cells`.
+pub(crate) fn plane_of(cells: &[Coord]) -> Result<Plane> {
+    let mut pattern = Pattern::default();
+    cells.iter().try_for_each(|cell| pattern.add(cell.x, cell.y, 1))?;
+    Ok(Plane::Pattern(pattern))
 }
 
 /// Returns the top left and bottom right corners of the bounding box of `cells`, both inclusive.

@@ -1,15 +1,15 @@
-//! Identifies a pattern as a still life, an oscillator, a spaceship, or one that settles into
-//! several objects.
+//! Identifies a pattern as a still life, an oscillator, a spaceship, a gun, a puffer, or one that settles
+//! into several objects.
 
 use crate::analyst::{Analyst, RunLimit, SettlingRun};
 use crate::apgcode::apgcode;
-use crate::cells::{self, Coord, check_stop, corners, displacement, step, union};
+use crate::cells::{self, Coord, check_stop, corners, displacement, plane_of, step};
 use crate::census::Census;
-use crate::lifespan::since_last_meeting;
+use crate::growth::Emitter;
 use crate::track::PeriodicGroup;
 use std::collections::BTreeMap;
 use std::fmt;
-use swarlife_core::{Error, Observer, Pattern, Plane, Relay, Result};
+use swarlife_core::{Error, Observer, Pattern, Result};
 
 /// The most cells that a pattern may have and still get an apgcode, counted as its greatest
 /// population times its period.
@@ -19,6 +19,8 @@ const WIDEST_APGCODE: i64 = 1 << 16;
 /// The number of first generations whose populations are used to estimate how large the pattern
 /// could become if it is periodic.
 const SAMPLED_GENERATIONS: u64 = 512;
+/// The generation at which a pattern is first examined for being a gun or a puffer.
+const FIRST_LOOK_FOR_GROWTH: u64 = 2048;
 
 /// The class of a pattern's behaviour on the infinite plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,11 @@ pub enum Kind {
     Settles,
     /// A pattern that was not shown to be of any other kind within the limit.
     Unknown,
+    /// A pattern that is or becomes one that repeats in the same place, and emits spaceships for ever.
+    Gun,
+    /// A pattern that is or becomes one that repeats in another place, and leaves objects for ever. If
+    /// those are spaceships, it is also called a rake.
+    Puffer,
 }
 
 impl fmt::Display for Kind {
@@ -47,6 +54,8 @@ impl fmt::Display for Kind {
             Self::Spaceship => "spaceship",
             Self::Settles => "settles",
             Self::Unknown => "unknown",
+            Self::Gun => "gun",
+            Self::Puffer => "puffer",
         })
     }
 }
@@ -58,15 +67,16 @@ impl fmt::Display for Kind {
 pub struct Identity {
     /// The class of the pattern, which decides which of the other fields apply.
     pub kind: Kind,
-    /// The smallest period of a pattern that repeats. An empty pattern has period 1. If a pattern
+    /// The smallest period of a pattern that repeats, or of a gun or a puffer. An empty pattern has period 1. If a pattern
     /// settles into a cycle as a whole and gets no census, this and `displacement` describe that cycle.
     pub period: Option<u64>,
-    /// The cells that a repeating pattern moves right and down in one period.
+    /// The cells that a repeating pattern or a puffer moves right and down in one period.
     pub displacement: Option<(i64, i64)>,
     /// The least and the greatest population of a repeating pattern in one period.
     pub populations: Option<(u128, u128)>,
     /// The name of a repeating pattern in the Catagolue database, unless it is empty or very large, or
-    /// its rule has more than two states.
+    /// its rule has more than two states. A single gun or puffer has a `yl` code, which describes only
+    /// its growth.
     pub apgcode: Option<String>,
     /// The first generation from which only periodic objects remain, none of which will meet.
     pub lifespan: Option<u64>,
@@ -78,10 +88,17 @@ pub struct Identity {
     /// Some generations of a pattern of unknown kind, each with its population, up to the last that
     /// was reached.
     pub growth: Vec<(u64, u128)>,
+    /// The number of objects of each kind that a gun or a puffer makes in one period, keyed by apgcode.
+    pub emits: Option<BTreeMap<String, u64>>,
 }
 
 fn gcd(one: u64, other: u64) -> u64 {
     if other == 0 { one } else { gcd(other, one % other) }
+}
+
+/// Returns the least common multiple of two positive numbers, or `u64::MAX` if it is larger than that.
+pub(crate) fn lcm(one: u64, other: u64) -> u64 {
+    (one / gcd(one, other)).saturating_mul(other)
 }
 
 impl Identity {
@@ -97,14 +114,17 @@ impl Identity {
             final_population: None,
             census: None,
             growth: Vec::new(),
+            emits: None,
         }
     }
 
-    /// Returns a spaceship's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or
+    /// Returns a spaceship's or a puffer's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or
     /// `(2,1)c/6 oblique`. Returns `None` for any other kind of pattern.
     pub fn speed(&self) -> Option<String> {
-        let ((dx, dy), period) =
-            self.displacement.zip(self.period).filter(|_| self.kind == Kind::Spaceship)?;
+        let ((dx, dy), period) = self
+            .displacement
+            .zip(self.period)
+            .filter(|_| matches!(self.kind, Kind::Spaceship | Kind::Puffer))?;
         let (far, near) =
             (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
         let divisor = gcd(gcd(far, near), period);
@@ -117,12 +137,6 @@ impl Identity {
             _ => format!("({far},{near})c{over} oblique"),
         })
     }
-}
-
-fn plane_of(cells: &[Coord]) -> Result<Plane> {
-    let mut pattern = Pattern::default();
-    cells.iter().try_for_each(|cell| pattern.add(cell.x, cell.y, 1))?;
-    Ok(Plane::Pattern(pattern))
 }
 
 #[allow(missing_docs, reason = "it has no users outside the workspace")]
@@ -171,6 +185,12 @@ impl Analyst {
                 && let Some(groups) = self.try_prove_settled(run, is_last, observer)?
             {
                 return self.identify_settled(start, &groups, run.generation, observer).map(Some);
+            }
+            if let Some(found) =
+                self.try_prove_growth(run, (FIRST_LOOK_FOR_GROWTH, is_last), observer)?
+            {
+                // Emitters that move apart are no one gun or puffer, however long they are run.
+                return self.identify_emitters(&found.emitters, observer);
             }
             // The pattern may repeat at any generation, so it takes single steps until it has grown
             // far beyond its early populations. After that it jumps from check to check.
@@ -241,8 +261,7 @@ impl Analyst {
     /// Returns the identity of the pattern `start`, which has become the separate periodic parts
     /// `groups` by generation `now`.
     ///
-    /// It finds the lifespan, which is the first generation at which the pattern equals the groups
-    /// run backwards. If that is 0 and the groups move together, the pattern is itself periodic.
+    /// If its lifespan is 0 and the groups move together, the pattern is itself periodic.
     fn identify_settled(
         &mut self,
         start: &[Coord],
@@ -250,53 +269,54 @@ impl Analyst {
         now: u64,
         observer: &dyn Observer,
     ) -> Result<Identity> {
-        let predicted = |generation: u64| {
-            let ago = i64::try_from(now - generation).unwrap_or(i64::MAX);
-            union(groups.iter().flat_map(|group| group.cells_at(-ago)))
-        };
-        // Once the groups are the whole pattern they stay so, which allows a binary search.
-        // `earlier` is the latest known generation before the range, with its cells, from which
-        // each probe starts.
-        let mut least = since_last_meeting(groups, now, &self.tracker.outcomes, observer)?;
-        let mut most = now;
-        let mut earlier = (0, start.to_vec());
-        while least < most {
-            let middle = least.midpoint(most);
-            let mut run = self.start(plane_of(&earlier.1)?)?;
-            run.advance_to(middle - earlier.0, &Relay::to(observer).without_progress())?;
-            let cells = run.cells()?;
-            if cells == predicted(middle) {
-                most = middle;
-            } else {
-                least = middle + 1;
-                earlier = (middle, cells);
-            }
-        }
-        if let Some((period, shift)) = common_period(groups).filter(|_| most == 0) {
+        let (lifespan, final_population) = self.lifespan(start, groups, now, observer)?;
+        let motions = groups.iter().map(|group| (group.track.period(), group.track.displacement));
+        if let Some((period, shift)) = common_period(motions).filter(|_| lifespan == 0) {
             let populations = range_of_populations(groups, period);
             return self.identify_periodic(start, period, shift, populations, observer);
         }
         let mut census = Census::default();
         self.count_objects(groups, (&mut census, None), observer)?;
         Ok(Identity {
-            lifespan: Some(most),
-            final_population: Some(predicted(most).len() as u128),
+            lifespan: Some(lifespan),
+            final_population: Some(final_population),
             census: Some(census.counts),
             ..Identity::of_kind(Kind::Settles)
         })
     }
+
+    /// Returns the identity of a pattern that consists of `emitters` (guns or puffers) and periodic debris.
+    /// Returns `None` if the emitters drift apart.
+    fn identify_emitters(
+        &mut self,
+        emitters: &[Emitter],
+        observer: &dyn Observer,
+    ) -> Result<Option<Identity>> {
+        let motions = emitters.iter().map(|emitter| (emitter.period, emitter.displacement));
+        let Some((period, shift)) = common_period(motions) else { return Ok(None) };
+        let mut emitted = Census::default();
+        for emitter in emitters {
+            let mut found = Vec::new();
+            self.list_objects(&emitter.output, &mut found, observer)?;
+            found.iter().for_each(|code| emitted.add(code, period / emitter.period as u64, None));
+        }
+        let is_puffer = shift != Coord::default();
+        Ok(Some(Identity {
+            period: Some(period),
+            displacement: is_puffer.then_some((shift.x, shift.y)),
+            apgcode: (emitters.len() == 1).then(|| emitters[0].yl_code(&self.tracker.outcomes)),
+            emits: Some(emitted.counts),
+            ..Identity::of_kind(if is_puffer { Kind::Puffer } else { Kind::Gun })
+        }))
+    }
 }
 
-/// Returns the period and the displacement of all the periodic sets of cells in `groups`, taken as
-/// one pattern. Returns `None` if there are no groups, if they drift apart, or if the period is
-/// over 2^20.
-fn common_period(groups: &[PeriodicGroup]) -> Option<(u64, Coord)> {
-    let mut periods = groups.iter().map(|group| group.track.period() as u64);
-    let period = periods
-        .try_fold(1, |all, one| Some(all / gcd(all, one) * one).filter(|&all| all <= 1 << 20))?;
-    let mut shifts = groups
-        .iter()
-        .map(|group| group.track.displacement * (period as i64 / group.track.period()));
+/// Returns the period and the displacement of a pattern whose parts have these periods and displacements.
+/// Returns `None` if there are no parts, if they drift apart, or if the period is over 2^20.
+fn common_period(motions: impl Iterator<Item = (i64, Coord)> + Clone) -> Option<(u64, Coord)> {
+    let period = motions.clone().fold(1, |all, (period, _)| lcm(all, period as u64));
+    let period = Some(period).filter(|&period| period <= 1 << 20)?;
+    let mut shifts = motions.map(|(own, displacement)| displacement * (period as i64 / own));
     let shift = shifts.next()?;
     shifts.all(|other| other == shift).then_some((period, shift))
 }

@@ -1,18 +1,74 @@
-//! Finds a lower bound for a pattern's lifespan, which is the generation at which it settled.
+//! Finds a pattern's lifespan, which is the generation at which it settled.
 //!
 //! The periodic groups of a settled pattern can be run backwards as well as forwards, and the
 //! lifespan is the first generation from which they are the whole pattern. That cannot be earlier
 //! than the last time that two of them would have collided.
 
-use crate::cells::{Outcomes, check_stop, step, union};
+use crate::analyst::Analyst;
+use crate::cells::{Coord, Outcomes, check_stop, of_words, step, union};
 use crate::contacts::ContactIndex;
 use crate::track::PeriodicGroup;
-use swarlife_core::{Observer, Result};
+use swarlife_core::{Board, Observer, Result};
+
+#[allow(missing_docs, reason = "it has no users outside the workspace")]
+impl Analyst {
+    /// Returns the lifespan of the sorted list `start`, which has become the separate periodic parts `groups`
+    /// by generation `now`, and its population at that generation.
+    pub(crate) fn lifespan(
+        &mut self,
+        start: &[Coord],
+        groups: &[PeriodicGroup],
+        now: u64,
+        observer: &dyn Observer,
+    ) -> Result<(u64, u128)> {
+        let predicted = |generation: u64| {
+            let ago = i64::try_from(now - generation).unwrap_or(i64::MAX);
+            union(groups.iter().flat_map(|group| group.cells_at(-ago)))
+        };
+        // Once the groups are the whole pattern they stay so, which allows a binary search.
+        // `earlier` is the latest known generation before the range, with its cells, from which
+        // each probe starts.
+        let mut least = since_last_meeting(groups, now, &self.tracker.outcomes, observer)?;
+        let mut most = now;
+        let mut earlier = (0, start.to_vec());
+        while least < most {
+            let middle = least.midpoint(most);
+            let cells = self.cells_after(&earlier.1, middle - earlier.0, observer)?;
+            if cells == predicted(middle) {
+                most = middle;
+            } else {
+                least = middle + 1;
+                earlier = (middle, cells);
+            }
+        }
+        Ok((most, predicted(most).len() as u128))
+    }
+
+    /// Returns the lifespan of `soup`, given a `bound` that [`Analyst::add_soup`] has returned for it.
+    pub fn lifespan_of_soup(
+        &mut self,
+        soup: &Board,
+        bound: u64,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        let start = of_words(soup.live_words());
+        let (mut now, mut cells) = (bound, self.cells_after(&start, bound, observer)?);
+        // The soup is known to settle, but the proof must wait until its spaceships are clear of everything.
+        loop {
+            if let Some(groups) = self.prove(&cells, now, observer)? {
+                return Ok(self.lifespan(&start, &groups, now, observer)?.0);
+            }
+            let more = now / 4 + 64;
+            cells = self.cells_after(&cells, more, observer)?;
+            now += more;
+        }
+    }
+}
 
 /// Returns the first generation from which the periodic sets of cells in `groups`, run backwards
 /// from generation `now`, never disturb each other. Returns 0 if they never would have. Fails if
 /// `observer` asks to stop.
-pub(crate) fn since_last_meeting(
+fn since_last_meeting(
     groups: &[PeriodicGroup],
     now: u64,
     outcomes: &Outcomes,

@@ -60,10 +60,10 @@ fn what_comes_back_has_a_period_and_a_speed() {
 
 #[test]
 fn nothing_is_guessed() {
-    let gun = ask("identify -n 3000", GUN);
-    assert_eq!([&gun["kind"], &gun["census"]], [&json!("unknown"), &Value::Null]);
-    assert_eq!(gun["growth"].as_array().unwrap().last(), Some(&json!([3000, 536])));
-    Folder::new().with("gun", GUN).run("census gun -n 3000").fails(1, &["not settled"]);
+    let early = ask("identify -n 50", GUN);
+    assert_eq!([&early["kind"], &early["census"]], [&json!("unknown"), &Value::Null]);
+    assert_eq!(early["growth"][0], json!([0, 36]));
+    Folder::new().with("gun", GUN).run("census gun -n 50").fails(1, &["not settled"]);
     assert_eq!(ask("identify --rule Seeds", "2o$obo!")["kind"], "unknown");
     // The glider reaches the block after 4,000 generations, in which the population never changes.
     let doomed = "bo$2bo$3o1000$1001b2o$1001b2o!";

@@ -81,6 +81,7 @@ pub use {
     engines::band::StartRowEngine,
     engines::batch::{History, Recording},
     engines::range::RangePlane,
+    engines::small_plane::SmallPlane,
     engines::sparse_states::{SparseStates, SparseStatesPlane},
     rule::states::file::MOST_RULE_FILE_BYTES,
     system::prefetch::prefetch,

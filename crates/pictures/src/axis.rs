@@ -54,9 +54,12 @@ impl ChartAxis {
         Self { range, scale, is_whole, ticks }
     }
 
-    /// Returns this axis with `ticks` in place of the ticks at round numbers.
-    pub fn with_ticks(self, ticks: Vec<f64>) -> Self {
-        Self { ticks, ..self }
+    /// Returns this axis with the rising `ticks` in place of the ticks at round numbers, unless two of them
+    /// are so close that their labels would overlap.
+    pub fn with_ticks_if_spread_out(self, ticks: Vec<f64>) -> Self {
+        let percent = |tick: &f64| self.map(tick, (0, 100));
+        let is_spread_out = ticks.windows(2).all(|pair| percent(&pair[1]) - percent(&pair[0]) >= 6);
+        if is_spread_out { Self { ticks, ..self } } else { self }
     }
 }
 

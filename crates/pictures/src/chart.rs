@@ -130,7 +130,7 @@ impl LineChart {
         xs.dedup();
         let has_marks = xs.len() <= 12;
         let x = ChartAxis::tight(xs.iter().copied(), self.x.1);
-        let x = if has_marks && has_legend { x.with_ticks(xs) } else { x };
+        let x = if has_marks && has_legend { x.with_ticks_if_spread_out(xs) } else { x };
         let bar_ends =
             self.lines.iter().flat_map(Line::error_bars).flat_map(|(_, low, high)| [low, high]);
         let y = ChartAxis::padded(points().map(|point| point.1).chain(bar_ends), self.y.1);

@@ -52,6 +52,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(ensemble::ensemble, module)?)?;
     module.add_function(wrap_pyfunction!(ensemble::logarithmic_times, module)?)?;
     module.add_function(wrap_pyfunction!(objects::census, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::census_of_array, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::merge_censuses, module)?)?;
     module.add_function(wrap_pyfunction!(objects::name_in_life, module)?)?;
     module.add_function(wrap_pyfunction!(engines, module)?)?;
     module.add_function(wrap_pyfunction!(devices, module)?)?;

@@ -1,11 +1,14 @@
 //! Converts identities and censuses to dictionaries, from which Python builds its own classes.
 
+use crate::arrays::BoardArray;
 use crate::choices::{MachineChoices, WorldChoices};
-use crate::errors::Result;
+use crate::errors::{Result, invalid};
 use crate::waiting::{ProgressCallback, watched};
+use numpy::PyUntypedArray;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
-use swarlife::{AnyRule, Census, Identity};
+use std::path::PathBuf;
+use swarlife::{AnyRule, Census, Identity, SearchRecord, Soups};
 
 type Counts = BTreeMap<String, u64>;
 
@@ -23,6 +26,7 @@ pub struct IdentityFields {
     final_population: Option<u128>,
     census: Option<Counts>,
     growth: Vec<(u64, u128)>,
+    emits: Option<Counts>,
 }
 
 impl IdentityFields {
@@ -41,6 +45,7 @@ impl IdentityFields {
             final_population: identity.final_population,
             census: identity.census,
             growth: identity.growth,
+            emits: identity.emits,
         }
     }
 }
@@ -53,25 +58,109 @@ pub struct CensusFields {
     soups: u64,
     unsettled: u64,
     unsettled_seeds: Vec<u64>,
+    sample_seeds: BTreeMap<String, Vec<u64>>,
+    longest_lived: Vec<(u64, u64)>,
 }
 
-/// Counts the objects that many soups leave. `soups` holds their density, and the first and the
-/// last seed.
+/// Saves the interesting soups of `record` in `folder`, if one is given, and returns its census.
+fn finish(record: SearchRecord, folder: Option<PathBuf>) -> Result<CensusFields> {
+    folder.map(|folder| record.save_soups(folder)).transpose()?;
+    let Census {
+        counts,
+        seeds,
+        worlds,
+        unsettled,
+        unsettled_seeds,
+        sample_seeds,
+        longest_lived,
+        ..
+    } = record.census;
+    Ok(CensusFields {
+        counts,
+        seeds,
+        soups: worlds,
+        unsettled,
+        unsettled_seeds,
+        sample_seeds,
+        longest_lived,
+    })
+}
+
+/// The arguments that choose a family of soups: the size, the density, the symmetry and the prefix.
+#[derive(FromPyObject)]
+pub struct SoupChoices((usize, usize), f64, Option<String>, Option<String>);
+
+impl SoupChoices {
+    /// Checks the arguments, and returns the soups that they describe.
+    pub fn resolve(&self) -> Result<Soups> {
+        let &Self((width, height), density, ref symmetry, ref prefix) = self;
+        let soups = match prefix {
+            Some(prefix) if (width, height, density) == (16, 16, 0.5) => Soups::hashed(prefix),
+            Some(_) => {
+                return Err(invalid("the soups of soup_prefix are 16x16, with a density of 0.5"));
+            }
+            None => Soups::random(width, height, density)?,
+        };
+        Ok(soups
+            .with_symmetry(symmetry.as_deref().map(str::parse).transpose()?.unwrap_or_default())?)
+    }
+}
+
+/// Counts the objects that many soups leave. `soups` holds their family, and the first and the last seed. `files` are the CSV file
+/// of the search and the folder for its interesting soups.
 #[pyfunction]
 pub fn census(
     py: Python<'_>,
-    soups: (f64, u64, u64),
+    soups: (SoupChoices, u64, u64),
     limit: Option<u64>,
+    files: (Option<PathBuf>, Option<PathBuf>),
     world: WorldChoices,
     machine: MachineChoices,
     progress: ProgressCallback<'_>,
 ) -> Result<CensusFields> {
-    let ((density, first, last), builder) = (soups, world.builder(&machine)?);
-    let Census { counts, seeds, worlds, unsettled, unsettled_seeds, .. } =
-        watched(py, f64::MAX, &progress, |watch| {
-            Ok(builder.census_of_soups(density, first..=last, limit, watch)?)
-        })?;
-    Ok(CensusFields { counts, seeds, soups: worlds, unsettled, unsettled_seeds })
+    let builder = world.builder(&machine)?;
+    let (seeds, soups) = (soups.1..=soups.2, soups.0.resolve()?);
+    watched(py, f64::MAX, &progress, |watch| {
+        finish(builder.search(&soups, seeds, limit, files.0.as_deref(), watch)?, files.1)
+    })
+}
+
+/// Counts the objects that the boards of the array `boards` leave, and saves the census in `output`.
+#[pyfunction]
+pub fn census_of_array(
+    boards: &Bound<'_, PyUntypedArray>,
+    limit: Option<u64>,
+    output: Option<PathBuf>,
+    world: WorldChoices,
+    machine: MachineChoices,
+    progress: ProgressCallback<'_>,
+) -> Result<CensusFields> {
+    let (from, builder) = (BoardArray::new(boards, "boards")?, world.builder(&machine)?);
+    watched(boards.py(), f64::MAX, &progress, |watch| {
+        let (rule, mut failure) = (AnyRule::default(), None);
+        let read = |index| {
+            from.read_board("boards", index, &rule).map_err(|error| {
+                failure.get_or_insert(error);
+                swarlife::Error::CellsLost
+            })
+        };
+        let record = builder.search_boards((0..from.count).map(read), limit, watch);
+        let record = failure.map_or_else(|| Ok(record?), Err)?;
+        output.map(|path| record.save(path)).transpose()?;
+        finish(record, None)
+    })
+}
+
+/// Adds up the censuses in the files `paths`. `files` are the CSV file for their sum and the folder for its
+/// interesting soups.
+#[pyfunction]
+pub fn merge_censuses(
+    paths: Vec<PathBuf>,
+    files: (Option<PathBuf>, Option<PathBuf>),
+) -> Result<CensusFields> {
+    let record = SearchRecord::merge_files(&paths)?;
+    files.0.map(|path| record.save(path)).transpose()?;
+    finish(record, files.1)
 }
 
 /// Returns the common name of the object in Life that has this apgcode, if it has one.

@@ -4,7 +4,7 @@ use crate::arrays::BoardArray;
 use crate::buffer::FallibleBuffer;
 use crate::choices::{self, MachineChoices, WorldChoices};
 use crate::errors::{Result, invalid};
-use crate::objects::IdentityFields;
+use crate::objects::{IdentityFields, SoupChoices};
 use crate::rules::Rule;
 use crate::waiting::{ProgressCallback, RunObserver, warn, watched};
 use numpy::PyUntypedArray;
@@ -169,13 +169,18 @@ impl World {
     #[staticmethod]
     fn of_soup(
         py: Python<'_>,
-        density: f64,
+        soups: SoupChoices,
         seed: u64,
         world: WorldChoices,
         machine: MachineChoices,
     ) -> Result<Self> {
-        let soup = Soup::new(seed).with_density(density)?;
-        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.soup(soup)?))
+        let soups = soups.resolve()?;
+        Self::build(py, world.builder(&machine)?, |builder| {
+            if soups.prefix().is_none() && soups.symmetry() == Default::default() {
+                return Ok(builder.soup(Soup::new(seed).with_density(soups.density())?)?);
+            }
+            Ok(builder.without_size().cells(Cells::Board(soups.board(seed)?))?)
+        })
     }
 
     #[staticmethod]

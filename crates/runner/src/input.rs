@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use std::io::IsTerminal;
 use std::path::Path;
 use swarlife_core::{Soup, Topology};
-use swarlife_formats::{Bounds, Format, Metadata, ReadOptions};
-use swarlife_universe::{Builder, Universe};
+use swarlife_formats::{Bounds, Cells, Format, Metadata, ReadOptions};
+use swarlife_universe::{Builder, Soups, Universe};
 
 /// A loaded simulation that is ready to be advanced, with what is known about its input.
 pub struct Input<S> {
@@ -23,6 +23,8 @@ pub struct Input<S> {
 pub enum Source<'a> {
     /// A random board. The bounds are those of the soup, even if it lies on the infinite plane.
     Soup(Soup, Bounds, Metadata),
+    /// A symmetric or a hashed soup, which cannot be made a few rows at a time.
+    SearchSoup(Soups),
     /// A file to read, or standard input if the path is `None`.
     File(Option<&'a Path>, ReadOptions),
 }
@@ -32,6 +34,7 @@ impl<'a> Source<'a> {
     pub fn new(arguments: &'a WorldArguments) -> Result<Self> {
         check_for_conflicts(arguments)?;
         match (arguments.soup, arguments.input.as_deref()) {
+            _ if arguments.is_search_soup() => Ok(Self::SearchSoup(soups(arguments)?)),
             (Some(density), _) => soup(arguments, density),
             (None, None) if std::io::stdin().is_terminal() => {
                 bail!(UsageError::new("give a file to read, or --soup with --size"))
@@ -46,6 +49,10 @@ impl<'a> Source<'a> {
 pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result<Universe> {
     let universe = match Source::new(arguments)? {
         Source::Soup(soup, ..) => builder.read_options(read_options(arguments)?).soup(soup),
+        Source::SearchSoup(soups) => {
+            let board = soups.board(arguments.seed())?;
+            builder.read_options(read_options(arguments)?).without_size().cells(Cells::Board(board))
+        }
         Source::File(Some(path), options) => builder.read_options(options).open(path),
         Source::File(None, options) => {
             builder.read_options(options).read(std::io::stdin().lock(), "standard input")
@@ -63,24 +70,46 @@ pub fn for_soups(arguments: &WorldArguments, builder: Builder) -> Result<Builder
     Ok(builder.read_options(read_options(arguments)?))
 }
 
+/// Returns the family of soups that the options describe. Fails if their size or density does not suit their
+/// prefix or their symmetry.
+pub fn soups(arguments: &WorldArguments) -> Result<Soups> {
+    let suffix = arguments
+        .given_rule()?
+        .and_then(|rule| rule.bounds)
+        .filter(|_| arguments.symmetry.is_none());
+    let size = arguments.size.or(suffix.map(|bounds| (bounds.width, bounds.height)));
+    let ((width, height), density) = (size.unwrap_or((16, 16)), arguments.soup.unwrap_or(0.5));
+    let soups = match &arguments.soup_prefix {
+        Some(prefix) if (width, height, density) == (16, 16, 0.5) => Soups::hashed(prefix),
+        Some(_) => {
+            bail!(UsageError::new("the soups of --soup-prefix are 16x16, with a density of 0.5"))
+        }
+        None => Soups::random(width, height, density)?,
+    };
+    let symmetric = soups.with_symmetry(arguments.symmetry.unwrap_or_default());
+    Ok(symmetric.map_err(|error| UsageError::new(error.to_string()))?)
+}
+
 /// Fails if `--rule` is wrong, or if `--size`, `--topology` and the rule's suffix contradict each
 /// other.
 fn check_for_conflicts(arguments: &WorldArguments) -> Result<(), UsageError> {
     let suffix = arguments.given_rule()?.and_then(|rule| rule.bounds);
-    let conflict = match (suffix, arguments.size, arguments.topology) {
+    // The size of a symmetric soup is that of its random part, and not that of its board.
+    let size = arguments.size.filter(|_| arguments.symmetry.is_none());
+    let conflict = match (suffix, size, arguments.topology) {
         (Some(bounds), Some(size), _) if size != (bounds.width, bounds.height) => {
             format!("--size disagrees with the rule's suffix :{bounds}")
         }
         (Some(bounds), _, Some(named)) if named.name() != bounds.topology.name() => {
             format!("--topology disagrees with the rule's suffix :{bounds}")
         }
-        (_, Some(_), Some(named)) if named.0.is_none() && arguments.soup.is_none() => {
+        (_, Some(_), Some(named)) if named.0.is_none() && !arguments.is_soup() => {
             "--topology infinite takes a --size only for a soup".to_owned()
         }
         (_, _, Some(_)) if arguments.has_tube() => {
             "--topology disagrees with the 0 in the rule's suffix".to_owned()
         }
-        (_, Some(_), _) if arguments.has_tube() && arguments.soup.is_none() => {
+        (_, Some(_), _) if arguments.has_tube() && !arguments.is_soup() => {
             "with a 0 in the rule's suffix, --size is only for a soup".to_owned()
         }
         _ => return Ok(()),

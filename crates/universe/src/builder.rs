@@ -301,6 +301,13 @@ impl Builder {
         self.finish(cells, metadata, None)
     }
 
+    /// Forgets the chosen size, so that a board of any size is taken as it is. A rule's suffix still counts.
+    #[doc(hidden)]
+    pub fn without_size(mut self) -> Self {
+        self.world.size = None;
+        self
+    }
+
     /// Returns whether the chosen world is infinite in one or both directions.
     fn is_unbounded(&self) -> bool {
         self.world.infinite || self.world.given_rule().is_some_and(|given| given.tube.is_some())

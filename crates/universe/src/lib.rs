@@ -3,7 +3,7 @@
 //! A [`Builder`] turns a file, a soup or a list of cells into a universe. The universe hands its
 //! cells to an engine when it is first advanced, and asks the engine for them whenever they are
 //! looked at. Start reading at `universe.rs`, which manages that exchange. The other modules each
-//! add one group of methods, except `ensemble`, which runs many boards without keeping them.
+//! add one group of methods, except `ensemble` and `search`, which run many boards without keeping them.
 //!
 //! Depend on the `swarlife` crate, which re-exports all of this, rather than on this one.
 #![forbid(unsafe_code)]
@@ -19,6 +19,7 @@ mod objects;
 mod observers;
 mod picture;
 mod saving;
+mod search;
 mod states;
 mod universe;
 
@@ -50,5 +51,6 @@ pub use ensemble::{Ensemble, Fate, Start};
 pub use error::{Error, Result};
 pub use observers::{Deadline, Monitor};
 pub use picture::{Picture, Scale};
-pub use swarlife_analysis::{Census, Identity, Kind};
+pub use search::SearchRecord;
+pub use swarlife_analysis::{Census, Identity, Kind, Soups, Symmetry};
 pub use universe::Universe;

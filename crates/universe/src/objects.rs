@@ -1,18 +1,10 @@
-//! Identifies a universe's pattern, and counts the objects that it or many soups leave.
+//! Identifies a universe's pattern, and counts the objects that it leaves.
 
 use crate::error::on_the_plane;
-use crate::{Builder, Census, Error, Identity, Result, Universe};
-use std::ops::RangeInclusive;
-use std::sync::Mutex;
+use crate::{Census, Error, Identity, Result, Universe};
 use swarlife_analysis::{Analyst, identify_as_a_whole};
-use swarlife_core::{Area, Noise, Observer, Relay, Settings, Soup, Topology};
+use swarlife_core::{Area, Noise, Observer, Settings, Topology};
 use swarlife_engines::Entry;
-
-/// The total number of cells in the soups that a thread takes at a time.
-const CELLS_IN_A_SHARE: u64 = 1 << 15;
-/// The most cells in a soup on the infinite plane that goes straight to the sparse engine. Such a
-/// soup has settled before `auto` would have finished comparing engines.
-const SMALL_SOUP: u64 = 128 * 128;
 
 impl Universe {
     /// Returns the settings under which objects are looked for. They have no noise, because objects are
@@ -46,7 +38,7 @@ impl Universe {
 
     /// Creates the counter of objects for a census under this universe's rule. Fails if the rule or
     /// the world does not allow a census.
-    fn analyst(&self, engine: Entry) -> Result<Analyst> {
+    pub(crate) fn analyst(&self, engine: Entry) -> Result<Analyst> {
         self.check_no_tube()?;
         self.check_rule_has_objects("a census")?;
         Ok(Analyst::new(engine, &self.settings_without_noise())?)
@@ -91,7 +83,7 @@ impl Universe {
 
     /// Runs a copy of the cells until they settle, and adds their objects to the census in `tally`.
     /// That also holds the soup's seed, if the cells are a soup.
-    fn add_to_census(
+    pub(crate) fn add_to_census(
         &mut self,
         analyst: &mut Analyst,
         limit: Option<u64>,
@@ -114,74 +106,5 @@ impl Universe {
             .with_pattern(|pattern| analyst.core_of(pattern))
             .flatten()
             .map_err(on_the_plane)
-    }
-}
-
-impl Builder {
-    /// Adds up the [census](Universe::census) of the [soup](Self::soup) of each seed, on every core. The
-    /// result does not depend on the threads.
-    ///
-    /// Progress is reported to `observer` as a number of soups. If it stops the run, the census
-    /// covers only the first seeds.
-    pub fn census_of_soups(
-        self,
-        density: f64,
-        seeds: RangeInclusive<u64>,
-        limit: Option<u64>,
-        observer: &dyn Observer,
-    ) -> Result<Census> {
-        let (workers, last) = (self.settings.workers.clone(), *seeds.end());
-        let builder =
-            if *seeds.start() < last { self.threads(std::num::NonZeroUsize::MIN) } else { self };
-        let soup = |seed: u64| builder.clone().soup(Soup::new(seed).with_density(density)?);
-        let first = soup(*seeds.start())?;
-        let (width, height) = builder.board_size().unwrap_or_default();
-        let cells = (width as u64).saturating_mul(height as u64);
-        let is_small = first.bounds().is_none()
-            && cells <= SMALL_SOUP
-            && builder.engine == swarlife_engines::auto();
-        let engine = if is_small { swarlife_engines::sparse() } else { builder.engine };
-        // An analyst caches the objects that it has met, so idle analysts are kept for reuse.
-        let idle = Mutex::new(vec![first.analyst(engine)?]);
-        let settings = first.settings_without_noise();
-        drop(first);
-
-        let share = (CELLS_IN_A_SHARE / cells.max(1)).clamp(1, 256);
-        let relay = Relay::to(observer).without_progress();
-        let add_share = |start: u64, census: &mut Census| -> Result<()> {
-            let kept = idle.lock().ok().and_then(|mut idle| idle.pop());
-            let mut analyst = kept.map_or_else(|| Analyst::new(engine, &settings), Ok)?;
-            for seed in start..=last.min(start.saturating_add(share - 1)) {
-                soup(seed)?.add_to_census(&mut analyst, limit, (census, Some(seed)), &relay)?;
-            }
-            if let Ok(mut idle) = idle.lock() {
-                idle.push(analyst);
-            }
-            Ok(())
-        };
-        // The soups that a share finished before it was stopped still count.
-        let work = |start: u64| {
-            let mut census = Census::default();
-            let outcome = add_share(start, &mut census);
-            (census, outcome)
-        };
-        let mut total = Census::default();
-        // A soup that never settles takes as long as thousands that do, so the other threads are
-        // allowed to get far ahead of it.
-        let most_ahead = 64 * workers.count();
-        let outcome = workers.for_each_in_order(
-            seeds.step_by(share as usize),
-            most_ahead,
-            work,
-            |(census, outcome)| {
-                observer.progressed(census.worlds as f64);
-                total.append(census);
-                outcome
-            },
-        );
-        match outcome {
-            Ok(()) | Err(Error::Stopped) => Ok(total),
-            Err(error) => Err(error),
-        }
     }
 }

@@ -17,6 +17,7 @@ pub mod range;
 mod row_by_row;
 pub mod sampler;
 mod settings;
+pub mod small_plane;
 mod spaceships;
 pub mod sparse;
 pub mod sparse_states;

@@ -25,20 +25,25 @@ pub(crate) struct CellBox {
 
 impl CellBox {
     /// Returns the smallest box that holds `cells`, or `None` if there are no cells.
-    fn around(cells: impl Iterator<Item = Coord>) -> Option<Self> {
+    pub fn around(cells: impl Iterator<Item = Coord>) -> Option<Self> {
         cells.map(|cell| Self { first: cell, last: cell }).reduce(Self::union)
     }
 
     /// Returns the smallest box that holds both boxes.
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             first: Coord { x: self.first.x.min(other.first.x), y: self.first.y.min(other.first.y) },
             last: Coord { x: self.last.x.max(other.last.x), y: self.last.y.max(other.last.y) },
         }
     }
 
-    fn moved(self, offset: Coord) -> Self {
+    pub fn moved(self, offset: Coord) -> Self {
         Self { first: self.first + offset, last: self.last + offset }
+    }
+
+    /// Returns the width and the height of the box.
+    pub fn size(self) -> Coord {
+        self.last - self.first + Coord { x: 1, y: 1 }
     }
 
     /// Returns the box with `margin` more cells on each side.
@@ -66,6 +71,8 @@ struct Flight {
     phases: Vec<Vec<Coord>>,
     /// How far the spaceship moves in a period.
     displacement: Coord,
+    /// The cells of the first generation.
+    shape: SmallShape,
     /// The box that holds all of `phases`.
     extent: CellBox,
 }
@@ -83,6 +90,7 @@ impl Flight {
                 return (displacement != Coord::default()).then_some(Self {
                     phases,
                     displacement,
+                    shape,
                     extent,
                 });
             }
@@ -107,12 +115,29 @@ pub(crate) struct Spaceship {
 impl Spaceship {
     /// Returns the spaceship as it will be after `generations`, if nothing disturbs it.
     pub fn after(&self, generations: usize) -> Self {
+        let mut later = self.clone();
+        later.advance(generations);
+        later
+    }
+
+    /// Moves the spaceship on by `generations`.
+    pub fn advance(&mut self, generations: usize) {
         let (age, period) = (self.phase + generations, self.flight.phases.len());
-        Self {
-            origin: self.origin + self.flight.displacement * (age / period) as i64,
-            phase: age % period,
-            flight: self.flight.clone(),
-        }
+        self.origin = self.origin + self.flight.displacement * (age / period) as i64;
+        self.phase = age % period;
+    }
+
+    /// Returns the shape that the spaceship had when it was recognised.
+    pub fn shape(&self) -> SmallShape {
+        self.flight.shape
+    }
+
+    /// Returns a box that holds the spaceship for ever if it moves steadily along with it, and the ship's
+    /// displacement and period.
+    pub fn motion(&self) -> (CellBox, Coord, i64) {
+        let (displacement, now) = (self.flight.displacement, self.flight.extent.moved(self.origin));
+        let steady = now.moved(displacement * -1).union(now.moved(displacement));
+        (steady, displacement, self.flight.phases.len() as i64)
     }
 
     /// Returns the spaceship's live cells.
@@ -146,6 +171,11 @@ impl ShipCatalogue {
     /// Creates an empty catalogue for the rule with these outcomes, which must not have B0.
     pub fn new(outcomes: Outcomes) -> Self {
         Self { outcomes, known: FxHashMap::default() }
+    }
+
+    /// Returns whether `shape` has been studied already, so that recognising it takes no time.
+    pub fn knows(&self, shape: SmallShape) -> bool {
+        self.known.contains_key(&shape)
     }
 
     /// Returns the spaceship that `shape` is when its top left corner is at `corner`, or `None` if

@@ -69,6 +69,18 @@ impl Word for Avx2 {
     }
 
     #[inline(always)]
+    fn nonzero_parts(self) -> u8 {
+        // SAFETY: AVX2 was checked.
+        let zeros = unsafe {
+            _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(
+                self.0,
+                _mm256_setzero_si256(),
+            )))
+        };
+        zeros as u8 ^ 0b1111
+    }
+
+    #[inline(always)]
     fn permute(self, order: Self) -> Self {
         // SAFETY: AVX2 was checked.
         Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })

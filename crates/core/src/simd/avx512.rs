@@ -72,6 +72,12 @@ impl Word for Avx512 {
     }
 
     #[inline(always)]
+    fn nonzero_parts(self) -> u8 {
+        // SAFETY: AVX-512 was checked.
+        unsafe { _mm512_test_epi64_mask(self.0, self.0) }
+    }
+
+    #[inline(always)]
     fn permute(self, order: Self) -> Self {
         // SAFETY: AVX-512 was checked.
         Self(unsafe { _mm512_permutexvar_epi64(order.0, self.0) })

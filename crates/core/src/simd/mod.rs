@@ -145,6 +145,12 @@ pub(crate) trait Word:
         Self::from_fn(|part| u64::from(self.parts()[part % Self::PARTS] == 0).wrapping_neg())
     }
 
+    /// Returns a number whose bit i is set if `u64` number i of the vector is not 0.
+    #[inline(always)]
+    fn nonzero_parts(self) -> u8 {
+        self.parts().iter().rev().fold(0, |bits, &part| bits << 1 | u8::from(part != 0))
+    }
+
     /// Returns a word in which every bit is `bit`.
     #[inline(always)]
     fn filled(bit: bool) -> Self {

@@ -34,6 +34,7 @@ impl WordJob for CheckOperations {
                     && of(a.shift_right(bits)) == x >> bits)
             );
             assert_eq!(of(a.multiply_low_halves(b)), (x % (1 << 32)) * (y % (1 << 32)));
+            assert_eq!(W::from_fn(|it| if it == part { x } else { 0 }).nonzero_parts(), 1 << part);
             assert_eq!(of(W::ternary::<0xCA>(a, b, c)), x & y | !x & z);
             assert_eq!(of(a.permute(order)), a.parts()[(part + 1) % W::PARTS]);
             for (row, word) in transposed.into_iter().enumerate() {

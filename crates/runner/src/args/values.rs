@@ -9,6 +9,7 @@ use std::time::Duration;
 use swarlife_core::{Area, Device, Isa, Topology};
 use swarlife_engines::Entry;
 use swarlife_formats::Format;
+use swarlife_universe::Symmetry;
 
 /// The largest value of `--threads`. It is far more than any machine has, but small enough that a
 /// typing slip does not stall the machine.
@@ -160,6 +161,12 @@ pub fn density(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|density| (0.0..=1.0).contains(density))
         .ok_or_else(|| "expected a density from 0 to 1, such as 0.35".to_owned())
+}
+
+/// Returns the parser of the name of a soup's symmetry.
+pub(crate) fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
+    PossibleValuesParser::new(Symmetry::all().map(Symmetry::name))
+        .try_map(|name| name.parse::<Symmetry>())
 }
 
 /// Parses a probability from 0 to 1.

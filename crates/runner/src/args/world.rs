@@ -2,25 +2,35 @@
 
 use super::values::{self, NamedTopology, option_words};
 use super::{GivenRule, RuleSearchArguments, UsageError};
-use clap::Args;
+use clap::{ArgGroup, Args};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use swarlife_core::Topology;
 use swarlife_formats::{Format, WorldRule};
+use swarlife_universe::Symmetry;
 
 #[derive(Args, Clone, Default)]
+#[command(group = ArgGroup::new("random").multiple(true).conflicts_with_all(["input", "from", "at", "clip", "live", "skip_lines", "cell_width"]))]
 pub struct WorldArguments {
     /// A grid or pattern in any format, recognised by its content; - is standard input
     pub input: Option<PathBuf>,
 
     /// Start from a random board, with this share of live cells [default: 0.5]
     #[arg(long, value_name = "DENSITY", num_args = 0..=1, default_missing_value = "0.5", value_parser = values::density)]
-    #[arg(conflicts_with_all = ["input", "from", "at", "clip", "live", "skip_lines", "cell_width"], allow_negative_numbers = true)]
+    #[arg(group = "random", allow_negative_numbers = true)]
     pub soup: Option<f64>,
 
     /// Which random board [default: 1]
-    #[arg(long, value_name = "N", requires = "soup")]
+    #[arg(long, value_name = "N", requires = "random")]
     pub seed: Option<u64>,
+
+    /// Make the soup symmetric, from copies of --size cells [default: 16]; it then lies on the infinite plane by default
+    #[arg(long, value_name = "NAME", group = "random", value_parser = values::symmetry(), ignore_case = true)]
+    pub symmetry: Option<Symmetry>,
+
+    /// Use Catagolue's soup of 16x16 cells, the SHA-256 hash of this text and the seed; it lies on the infinite plane by default
+    #[arg(long, value_name = "TEXT", group = "random")]
+    pub soup_prefix: Option<String>,
 
     /// The board's width and height; one number is a square
     #[arg(long, value_name = "WxH", value_parser = values::size)]
@@ -69,6 +79,8 @@ impl WorldArguments {
         let options = option_words([
             ("--soup", self.soup.map(|density| density.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
+            ("--symmetry", self.symmetry.map(|symmetry| symmetry.to_string())),
+            ("--soup-prefix", self.soup_prefix.clone()),
             ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
             ("--rule", self.rule.as_ref().map(|rule| rule.text().to_owned())),
             ("--topology", self.topology.map(|named| named.name().to_owned())),
@@ -98,9 +110,21 @@ impl WorldArguments {
         self.seed.unwrap_or(1)
     }
 
-    /// Returns whether `--topology infinite` was given.
+    /// Returns whether the cells are a soup of any kind, and do not come from a file.
+    pub fn is_soup(&self) -> bool {
+        self.soup.is_some() || self.is_search_soup()
+    }
+
+    /// Returns whether the cells are a symmetric or a hashed soup, as soup searches use.
+    pub fn is_search_soup(&self) -> bool {
+        self.symmetry.is_some() || self.soup_prefix.is_some()
+    }
+
+    /// Returns whether `--topology infinite` was given, or is the default of a symmetric or hashed soup.
     pub fn is_infinite(&self) -> bool {
-        self.topology.is_some_and(|named| named.0.is_none())
+        let has_suffix = || matches!(self.given_rule(), Ok(Some(rule)) if rule.has_suffix());
+        self.topology
+            .map_or_else(|| self.is_search_soup() && !has_suffix(), |named| named.0.is_none())
     }
 
     /// Returns whether the suffix of `--rule` (as in `B3/S23:T0,80`) has a side of 0, so that the

@@ -41,7 +41,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
     }
     engine.settings()?;
     check_for_clashes(world.input.as_deref(), output.output.as_deref(), long_run)?;
-    let delivery = Delivery::check(output.clone(), world.soup.is_none())?;
+    let delivery = Delivery::check(output.clone(), !world.is_soup())?;
     let checkpoint = long_run.checkpoint.as_deref().map(Destination::for_checkpoint).transpose()?;
     let plot = long_run.plot.as_deref().map(Destination::check).transpose()?;
 
@@ -104,7 +104,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
 /// Captures the starting board so that a search for a cycle can replay it. Returns `None` if a copy
 /// is needed and cannot be made, as when there is no memory for it.
 fn origin(world: &WorldArguments, simulation: &mut impl Simulation) -> Option<Origin> {
-    if let Some(density) = world.soup {
+    if let Some(density) = world.soup.filter(|_| !world.is_search_soup()) {
         return Some(Origin::Soup { seed: world.seed(), density });
     }
     let whole = whole_board(simulation.bounds()?);

@@ -237,7 +237,11 @@ impl Ensemble {
         let mut starts = starts.into_iter().peekable();
         let workers = &self.settings.workers;
         let count = starts.size_hint().1.unwrap_or(usize::MAX);
-        let share_size = self.share_size(count);
+        let mut share_size = self.share_size(count);
+        // Noise takes its time for each board, and not for each batch, so full batches gain little.
+        if starts.peek().is_some_and(|first| first.noise.has_effect()) {
+            share_size = share_size.min(count.div_ceil(workers.count()));
+        }
         let most_ahead = match starts.peek().filter(|first| !first.rule.is_life_like()) {
             Some(first) => self.most_shares_ahead(planes_for(first.rule.states())),
             None => self.most_shares_ahead(share_size),

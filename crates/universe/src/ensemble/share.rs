@@ -39,10 +39,11 @@ pub(super) fn suits_a_batch(ensemble: &Ensemble, boards: usize) -> bool {
 fn fewest_for_a_batch(ensemble: &Ensemble) -> usize {
     let Ensemble { size: (width, height), settings, .. } = ensemble;
     let cells = width * height;
+    let records_often = 16 * ensemble.recording.times.len() as u64 > ensemble.generations;
     // The speed of one board alone, as a percentage of a full batch's. A search is slowest alone,
     // because it looks at every generation, and so may a recording.
     let speed_alone = match settings.topology {
-        _ if ensemble.until_cycle || !ensemble.recording.times.is_empty() => 5 + cells / 2500,
+        _ if ensemble.until_cycle || records_often => 5 + cells / 2500,
         Topology::Plane | Topology::Torus => 10 + cells / 200,
         _ => 2 + cells / 2000,
     };

@@ -70,7 +70,7 @@ pub fn custom_workload(
     settings: &Settings,
     quiet: bool,
 ) -> Result<Option<Workload>> {
-    if world.input.is_none() && world.soup.is_none() {
+    if world.input.is_none() && !world.is_soup() {
         if generations.is_some() || !world.words().is_empty() {
             bail!(UsageError::new("-n and the world options need a file, or --soup with --size"));
         }

@@ -1,4 +1,4 @@
-//! `swarlife identify`: tells a pattern's period and speed, or its lifespan and what it leaves.
+//! `swarlife identify`: tells a pattern's period and speed and what it emits, or its lifespan and what it leaves.
 
 use super::census::write_counts;
 use anyhow::Result;
@@ -51,6 +51,8 @@ struct IdentityReport<'a> {
     lifespan: Option<u64>,
     final_population: Option<u128>,
     census: Option<&'a BTreeMap<String, u64>>,
+    /// The objects that a gun or a puffer makes in one period, by apgcode.
+    emits: Option<&'a BTreeMap<String, u64>>,
     /// Pairs of a generation and its population, for a pattern that has neither repeated nor
     /// settled.
     growth: Option<&'a [(u64, u128)]>,
@@ -72,6 +74,7 @@ impl<'a> IdentityReport<'a> {
             lifespan: identity.lifespan,
             final_population: identity.final_population,
             census: identity.census.as_ref(),
+            emits: identity.emits.as_ref(),
             growth: Some(&identity.growth[..]).filter(|growth| !growth.is_empty()),
         }
     }
@@ -92,6 +95,11 @@ impl<'a> IdentityReport<'a> {
         if let Some(&(generation, _)) = self.growth.and_then(<[_]>::last) {
             let at = grouped(generation);
             kind += &format!(": it has neither repeated nor settled by generation {at}");
+        }
+        if self.speed.is_some()
+            && self.emits.is_some_and(|it| it.keys().any(|code| code.starts_with("xq")))
+        {
+            kind += ", and a rake, since it emits spaceships";
         }
         let fields = [
             ("kind", Some(kind)),
@@ -134,8 +142,11 @@ pub fn identify(arguments: &IdentifyArguments) -> Result<()> {
         return Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
     }
     report.lines().try_for_each(|(label, text)| writeln!(out, "{label:12}{text}"))?;
-    if let Some(counts) = report.census {
-        write_counts(&mut out, counts, &BTreeMap::new(), &universe.rule())?;
+    if report.emits.is_some() {
+        writeln!(out, "\nIn each period it emits:")?;
+    }
+    if let Some(counts) = report.census.or(report.emits) {
+        write_counts(&mut out, counts, &BTreeMap::new(), universe.rule() == AnyRule::default())?;
     }
     Ok(())
 }

@@ -76,7 +76,7 @@ fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     rest.rule = None;
     rest.rule_search = Default::default();
     let topology = rest.topology.take();
-    let is_one_world = world.input.is_some() || world.soup.is_some();
+    let is_one_world = world.input.is_some() || world.is_soup();
     if let Some(workload) =
         custom_workload(if is_one_world { world } else { &rest }, *generations, &settings, false)?
     {

@@ -1,0 +1,181 @@
+//! The fast path of a census, for a small pattern on the infinite plane.
+//!
+//! A [`SmallPlane`] runs the pattern. Nearly always it ends as objects of period 1 or 2 and escaping
+//! spaceships, which that engine can prove and take apart by itself. A cache then says which objects each
+//! piece consists of. Other periods go to the general proof, and anything else to the slow path.
+
+use crate::analyst::Analyst;
+use crate::cells::{Coord, check_stop, of_words, step};
+use crate::separation::objects;
+use crate::track::PeriodicGroup;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use swarlife_core::{Observer, Result, SmallPlane};
+
+/// The most generations on the fast path. A pattern that takes longer is probably growing.
+const MOST_GENERATIONS: u64 = 1 << 16;
+/// The generation of the first attempt at the general proof that nothing suggests. Another follows each time
+/// the generation has doubled.
+const FIRST_BLIND_ATTEMPT: u64 = 8192;
+/// The generations between two looks at where the pattern changes.
+const LOOK_EVERY: u64 = 24;
+/// The number of looks that make 120 generations, which is a multiple of the commonest periods.
+const LOOKS_IN_A_PERIOD: usize = 5;
+/// The longest period of a piece that the small plane hands over.
+const LONGEST_PIECE_PERIOD: u64 = 12;
+/// The capacity of the cache of pieces. When the cache is full, it is cleared.
+const MOST_CACHED_PIECES: usize = 1 << 16;
+
+/// The engine and the cache of the fast path of a census.
+pub(crate) struct FastPath {
+    plane: SmallPlane,
+    /// The apgcodes of the objects in each piece of settled cells that has been met, keyed by its rows.
+    pieces: FxHashMap<Box<[u64]>, Box<[Arc<str>]>>,
+}
+
+/// The way in which a run on the small plane has ended.
+enum Ending {
+    /// The plane itself has shown that the pattern has settled.
+    Simple,
+    /// The general proof has shown that the pattern consists of these periodic parts.
+    Proved(Vec<PeriodicGroup>),
+    /// The pattern has outgrown the plane, or has reached the limit.
+    Open,
+}
+
+impl Analyst {
+    /// Calls `work` with the fast path's engine and cache, which are made on first use. Returns `None` if the
+    /// user has chosen an engine, which must then do all the work.
+    fn with_fast_path<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut FastPath) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        if !self.allows_fast_path {
+            return Ok(None);
+        }
+        let mut fast = match self.fast_path.take() {
+            Some(fast) => fast,
+            None => Box::new(FastPath {
+                plane: SmallPlane::new(&self.settings)?,
+                pieces: FxHashMap::default(),
+            }),
+        };
+        let outcome = work(self, &mut fast);
+        self.fast_path = Some(fast);
+        outcome
+    }
+
+    /// Runs the cells in `words` until they settle, and appends the apgcode of each object to `found`. Returns
+    /// a generation that is not before their lifespan, or `None` if the slow path is needed.
+    pub(crate) fn objects_quickly(
+        &mut self,
+        words: &[(i64, i64, u64)],
+        limit: u64,
+        found: &mut Vec<Arc<str>>,
+        observer: &dyn Observer,
+    ) -> Result<Option<u64>> {
+        self.with_fast_path(|analyst, FastPath { plane, pieces }| {
+            let (ending, last_change) = analyst.run_small(plane, words, limit, observer)?;
+            match ending {
+                Ending::Open => return Ok(None),
+                Ending::Proved(groups) => analyst.list_objects(&groups, found, observer)?,
+                Ending::Simple => {
+                    let mut unknown = Vec::new();
+                    let is_whole = plane.take_apart(&mut |rows| match pieces.get(rows) {
+                        Some(codes) => found.extend_from_slice(codes),
+                        None => unknown.push(Box::<[u64]>::from(rows)),
+                    });
+                    if !is_whole {
+                        return Ok(None);
+                    }
+                    for rows in unknown {
+                        let Some(codes) = analyst.objects_of_piece(&rows, observer)? else {
+                            return Ok(None);
+                        };
+                        found.extend_from_slice(&codes);
+                        if pieces.len() >= MOST_CACHED_PIECES {
+                            pieces.clear();
+                        }
+                        pieces.insert(rows, codes);
+                    }
+                }
+            }
+            Ok(Some(last_change))
+        })
+    }
+
+    /// Returns the apgcodes of the objects in the cells with these `rows`, if they are periodic.
+    fn objects_of_piece(
+        &mut self,
+        rows: &[u64],
+        observer: &dyn Observer,
+    ) -> Result<Option<Box<[Arc<str>]>>> {
+        let cells = of_words((0..).zip(rows).map(|(y, &bits)| (0, y, bits)));
+        let Some(track) = self.tracker.track_of(&cells, LONGEST_PIECE_PERIOD, observer)? else {
+            return Ok(None);
+        };
+        Ok(Some(objects(&track, &self.symmetries, &mut self.tracker, observer)?.into()))
+    }
+
+    /// Runs the cells in `words` on `plane` until they settle, for at most `limit` generations. Returns how
+    /// that ended, and the last generation at which more than lone spaceships and periods 1 and 2 were seen.
+    fn run_small(
+        &mut self,
+        plane: &mut SmallPlane,
+        words: &[(i64, i64, u64)],
+        limit: u64,
+        observer: &dyn Observer,
+    ) -> Result<(Ending, u64)> {
+        let (mut generation, mut last_change, mut is_running) = (0, 0, plane.load(words));
+        let (mut next_attempt, mut next_blind_attempt) = (0, FIRST_BLIND_ATTEMPT);
+        // Where the pattern was changing at each of the last looks.
+        let mut areas = [None; LOOKS_IN_A_PERIOD];
+        while is_running && generation <= limit.min(MOST_GENERATIONS) {
+            if plane.has_settled() {
+                return Ok((Ending::Simple, last_change));
+            }
+            if generation % LOOK_EVERY == 0 {
+                let (area, look) =
+                    (Some(plane.changing_area()), (generation / LOOK_EVERY) as usize);
+                let oldest = std::mem::replace(&mut areas[look % LOOKS_IN_A_PERIOD], area);
+                let is_steady = area == oldest && generation >= next_attempt;
+                if is_steady || generation >= next_blind_attempt {
+                    check_stop(observer)?;
+                    next_attempt = generation + generation / 4;
+                    next_blind_attempt = next_blind_attempt.max(2 * generation);
+                    if let Some(groups) = self.prove(&plane.cells(), generation / 4, observer)? {
+                        return Ok((Ending::Proved(groups), generation));
+                    }
+                }
+            }
+            is_running = plane.step();
+            generation += SmallPlane::STEP;
+            if plane.was_busy() {
+                last_change = generation;
+            }
+        }
+        Ok((Ending::Open, generation))
+    }
+
+    /// Returns the cells that `start` becomes after `generations`, or `None` if the fast path cannot run them.
+    pub(crate) fn advance_quickly(
+        &mut self,
+        start: &[Coord],
+        generations: u64,
+    ) -> Result<Option<Vec<Coord>>> {
+        self.with_fast_path(|analyst, FastPath { plane, .. }| {
+            let words: Vec<_> = start.iter().map(|cell| (cell.x, cell.y, 1)).collect();
+            let steps = generations / SmallPlane::STEP;
+            if generations > MOST_GENERATIONS
+                || !(plane.load(&words) && (0..steps).all(|_| plane.step()))
+            {
+                return Ok(None);
+            }
+            let outcomes = &analyst.tracker.outcomes;
+            Ok(Some(
+                (0..generations % SmallPlane::STEP)
+                    .fold(plane.cells(), |it, _| step(&it, outcomes)),
+            ))
+        })
+    }
+}
