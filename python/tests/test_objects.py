@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -28,3 +29,27 @@ def test_a_census_of_soups_adds_up_those_of_each():
     assert (found.soups, found.unsettled) == (40, 0)
     with pytest.raises(ValueError, match="seeds"):
         swarlife.census(16, range(0, 10, 2))
+
+
+def test_a_gun_tells_what_it_emits():
+    found = Universe.open(Path(__file__).parents[2] / "examples/gun.rle").identify()
+    assert (found.kind, found.period, found.emits) == ("gun", 30, {"xq4_153": 1})
+
+
+def test_a_search_is_saved_continued_and_merged(tmp_path):
+    soups = {"symmetry": "D2_+1", "soup_prefix": "k_test"}
+    whole = swarlife.census(seeds=range(60), **soups)
+    first, second = tmp_path / "a.csv", tmp_path / "b.csv"
+    swarlife.census(seeds=range(20), output=first, **soups)
+    swarlife.census(seeds=range(20, 60), output=second, **soups)
+    assert swarlife.merge_censuses([first, second], save_soups=tmp_path / "rare") == whole
+    assert swarlife.census(seeds=range(60), output=first, **soups) == whole
+    with pytest.raises(ValueError, match="overlap"):
+        swarlife.merge_censuses([first, second])
+    lifespan, seed = whole.longest_lived[0]
+    assert Universe.soup(16, seed=seed, **soups).identify().lifespan == lifespan
+    assert (tmp_path / f"rare/lifespan_{lifespan}-seed{seed}.rle").is_file()
+
+
+def test_an_array_of_soups_has_the_census_of_their_seeds():
+    assert swarlife.census(swarlife.soups(16, range(30))) == swarlife.census(16, range(30))

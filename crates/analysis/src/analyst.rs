@@ -24,7 +24,7 @@ const DEFAULT_GENERATIONS: u64 = 1 << 17;
 
 /// The generation at which a census first looks for guns and puffers. Few soups take so long, so the search
 /// costs little.
-const FIRST_LOOK_FOR_GROWTH: u64 = 8192;
+const FIRST_LOOK_FOR_GROWTH: u64 = 16_384;
 /// The most cells in a soup on the infinite plane that skips the automatic choice of an engine. Such a soup
 /// has settled before `auto` would have finished comparing engines.
 const SMALL_SOUP: usize = 128 * 128;

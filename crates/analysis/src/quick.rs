@@ -16,7 +16,7 @@ use swarlife_core::{Observer, Result, SmallPlane};
 const MOST_GENERATIONS: u64 = 1 << 16;
 /// The generation of the first attempt at the general proof that nothing suggests. Another follows each time
 /// the generation has doubled.
-const FIRST_BLIND_ATTEMPT: u64 = 8192;
+const FIRST_BLIND_ATTEMPT: u64 = 16_384;
 /// The generations between two looks at where the pattern changes.
 const LOOK_EVERY: u64 = 24;
 /// The number of looks that make 120 generations, which is a multiple of the commonest periods.
@@ -143,7 +143,9 @@ impl Analyst {
                     check_stop(observer)?;
                     next_attempt = generation + generation / 4;
                     next_blind_attempt = next_blind_attempt.max(2 * generation);
-                    if let Some(groups) = self.prove(&plane.cells(), generation / 4, observer)? {
+                    if let Some(groups) =
+                        self.prove(&plane.cells(), (generation / 256).min(64), observer)?
+                    {
                         return Ok((Ending::Proved(groups), generation));
                     }
                 }

@@ -6,7 +6,7 @@
 //! islands to *parts*, so that no part alone gives a birth in any gap.
 
 use crate::apgcode::{Symmetries, apgcode};
-use crate::cells::{Coord, Outcomes, check_stop, union};
+use crate::cells::{Coord, Outcomes, check_stop, ensure_memory_for_a_list};
 use crate::clusters::DisjointSets;
 use crate::track::{Track, Tracker};
 use std::collections::BTreeMap;
@@ -131,15 +131,22 @@ fn gaps(
 ) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     for (phase, islands) in track.phases.iter().zip(islands) {
-        for middle in union(phase.iter().flat_map(|cell| cell.block())) {
-            check_stop(observer)?;
-            let mut around = BTreeMap::new();
-            for (bit, cell) in middle.block().enumerate() {
-                if let Ok(index) = phase.binary_search(&cell) {
-                    *around.entry(islands[index]).or_insert(0) |= 1 << bit;
-                }
+        check_stop(observer)?;
+        ensure_memory_for_a_list(9 * phase.len())?;
+        // Each live cell marks the nine blocks that it is in, with its island and its bit there.
+        let marks_of = |(cell, &island): (&Coord, &usize)| {
+            cell.block().zip((0..9).rev()).map(move |(middle, bit)| (middle, island, 1 << bit))
+        };
+        let mut marks: Vec<(Coord, usize, usize)> =
+            phase.iter().zip(islands).flat_map(marks_of).collect();
+        marks.sort_unstable_by_key(|&(middle, island, _)| (middle, island));
+        for around in marks.chunk_by(|one, other| one.0 == other.0) {
+            if around[0].1 == around[around.len() - 1].1 {
+                continue;
             }
-            let gap: Gap = around.into_iter().collect();
+            let by_island = around.chunk_by(|one, other| one.1 == other.1);
+            let gap: Gap =
+                by_island.map(|own| (own[0].1, own.iter().map(|it| it.2).sum())).collect();
             if is_gap(&gap, outcomes) {
                 gaps.push(gap);
             }

@@ -8,6 +8,13 @@ pub(super) const SIDE: i64 = 1280;
 /// The distance between the starts of two columns of words. It is not a multiple of the cache's set size.
 const PITCH: usize = SIDE as usize + 8;
 
+/// Returns the cells of a row that are within two of a live cell of `row`.
+#[inline(always)]
+pub(super) fn spread(row: u64) -> u64 {
+    let near = row | row << 1 | row >> 1;
+    near | near << 1 | near >> 1
+}
+
 /// A square of cells, stored as columns that are 64 cells wide. The rows of a column are consecutive
 /// words, so that vector instructions can shift several of them at once.
 pub(super) struct Bitmap(Vec<u64>);
@@ -123,10 +130,6 @@ impl Bitmap {
         const MIDDLE: usize = 56;
         let origin = seed - Coord { x: 32, y: MIDDLE as i64 };
         let (left, right, shift) = self.columns(origin, 2 * MIDDLE);
-        let spread = |row: u64| {
-            let near = row | row << 1 | row >> 1;
-            near | near << 1 | near >> 1
-        };
         let mut found = [0u64; 2 * MIDDLE];
         let (mut top, mut bottom, mut y) = (MIDDLE, MIDDLE, MIDDLE);
         let mut new = 1 << 32;

@@ -1,7 +1,7 @@
 //! Takes lone spaceships out of a bitmap, follows them by arithmetic, and puts them back in time.
 
 use super::STEP;
-use super::bitmap::Bitmap;
+use super::bitmap::{Bitmap, spread};
 use crate::cells::sorted::{Coord, Outcomes};
 use crate::engines::spaceships::{CellBox, ShipCatalogue, SmallShape, Spaceship};
 
@@ -9,8 +9,16 @@ use crate::engines::spaceships::{CellBox, ShipCatalogue, SmallShape, Spaceship};
 const CONTACT: i64 = 2;
 /// The margin around a spaceship's path that must be empty, since other cells may spread during a step.
 const CLEARANCE: i64 = CONTACT + STEP;
+/// The margin around spaceships that must be empty for them to be taken out. It leaves room for their paths,
+/// so that they are not put back at once.
+const ISOLATION: i64 = CLEARANCE + 3;
 /// The number of lone shapes that are remembered, to see whether one comes again.
 const REMEMBERED_SHAPES: usize = 16;
+
+/// The greatest width and height of some spaceships that are taken out together.
+const LARGEST_CONVOY: i64 = 64 - 2 * ISOLATION;
+/// The number of steps in which such groups are looked for twice. They are rare, and slower to find.
+const STEPS_BETWEEN_CONVOYS: u64 = 16;
 
 /// The spaceships that have been taken out of a bitmap, because nothing else is near them.
 pub(super) struct LoneShips {
@@ -20,6 +28,8 @@ pub(super) struct LoneShips {
     /// The latest lone shapes that the catalogue did not know, and how many there have been. Most shapes
     /// come only once, so the catalogue studies one only when it comes again.
     strangers: ([SmallShape; REMEMBERED_SHAPES], usize),
+    /// The number of steps so far.
+    steps: u64,
 }
 
 impl LoneShips {
@@ -28,11 +38,13 @@ impl LoneShips {
             catalogue: ShipCatalogue::new(outcomes),
             flying: Vec::new(),
             strangers: Default::default(),
+            steps: 0,
         }
     }
 
     pub fn clear(&mut self) {
         self.flying.clear();
+        self.steps = 2;
         self.strangers = Default::default();
     }
 
@@ -48,49 +60,52 @@ impl LoneShips {
         }
     }
 
-    /// Removes from `bitmap` each spaceship that is alone around one of `changes`, and removes that change.
+    /// Removes from `bitmap` the spaceships that are alone around one of `changes`, and removes their changes.
     pub fn take_from(&mut self, bitmap: &mut Bitmap, changes: &mut Vec<CellBox>) {
-        changes.retain(|&change| {
-            let size = change.size();
-            let Some(ship) =
-                (size.x.max(size.y) <= 8).then(|| self.lone_ship(bitmap, change)).flatten()
-            else {
-                return true;
-            };
-            ship.cells().for_each(|cell| bitmap.toggle(cell, 1));
-            let path = ship.path(STEP as usize);
-            self.flying.push((ship, path));
-            false
-        });
+        self.steps += 1;
+        let largest = if self.steps % STEPS_BETWEEN_CONVOYS < 2 { LARGEST_CONVOY } else { 8 };
+        let mut index = 0;
+        while let Some(&change) = changes.get(index) {
+            index += 1;
+            let first = self.flying.len();
+            let Some(cells) = lone_cells(bitmap, change, largest) else { continue };
+            if self.add_ships(bitmap, cells).is_none() {
+                self.flying.truncate(first);
+                continue;
+            }
+            for (ship, _) in &self.flying[first..] {
+                ship.cells().for_each(|cell| bitmap.toggle(cell, 1));
+            }
+            changes.retain(|&change| !cells.widened(CONTACT).contains(change));
+            index = 0;
+        }
     }
 
-    /// Returns the spaceship that makes up all the cells of `bitmap` in and far around `change`, if one does.
-    fn lone_ship(&mut self, bitmap: &Bitmap, change: CellBox) -> Option<Spaceship> {
-        // The margin leaves room for the ship's path, so that it is not put back at once.
-        let area = change.widened(CLEARANCE + 3);
-        let columns = bitmap.rows_of(area).fold(0, |all, row| all | row);
-        let left = columns.trailing_zeros();
-        if columns == 0 || columns >> left > 0xFF {
-            return None;
+    /// Adds the cells of `bitmap` in the rectangle `cells` to the spaceships. Returns `None`, having added only
+    /// some, unless they are all spaceships that fly side by side without touching.
+    fn add_ships(&mut self, bitmap: &Bitmap, cells: CellBox) -> Option<()> {
+        let mut rows = [0; LARGEST_CONVOY as usize];
+        rows.iter_mut().zip(bitmap.rows_of(cells)).for_each(|(row, bits)| *row = bits);
+        let first = self.flying.len();
+        while let Some(top) = rows.iter().position(|&row| row != 0) {
+            let (left, shape) = take_small_cluster(&mut rows[top..])?;
+            let (shapes, count) = &mut self.strangers;
+            if !self.catalogue.knows(shape) && !shapes.contains(&shape) {
+                shapes[*count % REMEMBERED_SHAPES] = shape;
+                *count += 1;
+                return None;
+            }
+            let ship = self
+                .catalogue
+                .recognise(shape, cells.first + Coord { x: left.into(), y: top as i64 })?;
+            self.flying[first..]
+                .iter()
+                .all(|(other, _)| fly_in_formation(&ship, other))
+                .then_some(())?;
+            let path = ship.path(STEP as usize);
+            self.flying.push((ship, path));
         }
-        let top = bitmap.rows_of(area).position(|row| row != 0)?;
-        let bottom = bitmap.rows_of(area).rposition(|row| row != 0)?;
-        let corner = area.first + Coord { x: left.into(), y: top as i64 };
-        let cells = CellBox {
-            first: corner,
-            last: area.first + Coord { x: columns.ilog2().into(), y: bottom as i64 },
-        };
-        if bottom - top >= 8 || !change.widened(CONTACT).contains(cells) {
-            return None;
-        }
-        let shape = bitmap.rows_of(cells).rev().fold(0, |shape, row| shape << 8 | row);
-        let (shapes, count) = &mut self.strangers;
-        if !self.catalogue.knows(shape) && !shapes.contains(&shape) {
-            shapes[*count % REMEMBERED_SHAPES] = shape;
-            *count += 1;
-            return None;
-        }
-        self.catalogue.recognise(shape, corner)
+        Some(())
     }
 
     /// Puts each spaceship that anything may touch during the next step back into `bitmap`, and adds it to
@@ -102,10 +117,11 @@ impl LoneShips {
         changes: &mut Vec<CellBox>,
     ) -> bool {
         let mut index = 0;
-        while let Some((_, path)) = self.flying.get(index) {
+        while let Some((ship, path)) = self.flying.get(index) {
             let (near, nearest) = (path.widened(CLEARANCE), path.widened(CONTACT));
-            let meets_a_ship =
-                self.flying[..index].iter().any(|(_, other)| other.overlaps(nearest));
+            let meets_a_ship = self.flying[..index].iter().any(|(other, its_path)| {
+                its_path.overlaps(nearest) && !fly_in_formation(ship, other)
+            });
             let meets_cells = || {
                 let is_large = near.size().x.max(near.size().y) > 64;
                 near.overlaps(*extent)
@@ -133,11 +149,71 @@ impl LoneShips {
     pub fn are_leaving(&self, extent: CellBox) -> bool {
         let at_rest = (extent, Coord::default(), 1);
         self.flying.iter().enumerate().all(|(index, (ship, _))| {
-            let mut others =
-                self.flying[..index].iter().map(|(other, _)| other.motion()).chain([at_rest]);
-            others.all(|other| are_parting(ship.motion(), other))
+            let is_parting = |other| are_parting(ship.motion(), other);
+            let mut others = self.flying[..index].iter();
+            is_parting(at_rest)
+                && others
+                    .all(|(other, _)| is_parting(other.motion()) || fly_in_formation(ship, other))
         })
     }
+}
+
+/// Returns the bounding box of the live cells of `bitmap` around `change`, if it is at most `largest` cells
+/// wide and high, and there are no other cells far around it.
+#[inline]
+fn lone_cells(bitmap: &Bitmap, change: CellBox, largest: i64) -> Option<CellBox> {
+    let is_small = |area: CellBox| area.size().x.max(area.size().y) <= largest;
+    let mut known = change;
+    while is_small(known) {
+        let area = known.widened(ISOLATION);
+        let columns = bitmap.rows_of(area).fold(0, |all, row| all | row);
+        let (left, right) = (columns.trailing_zeros(), columns.checked_ilog2()?);
+        if i64::from(right - left) >= largest {
+            return None;
+        }
+        let top = bitmap.rows_of(area).position(|row| row != 0)?;
+        let bottom = bitmap.rows_of(area).rposition(|row| row != 0)?;
+        let place = |x: u32, y: usize| area.first + Coord { x: x.into(), y: y as i64 };
+        let cells = CellBox { first: place(left, top), last: place(right, bottom) };
+        if known.widened(CONTACT).contains(cells) {
+            return Some(cells)
+                .filter(|&cells| is_small(cells) && cells.widened(CONTACT).contains(change));
+        }
+        known = known.union(cells);
+    }
+    None
+}
+
+/// Removes from `rows` the cluster of the first row's leftmost cell, and returns its leftmost column and its
+/// shape. Returns `None` if the cluster does not fit in 8x8 cells.
+fn take_small_cluster(rows: &mut [u64]) -> Option<(u32, SmallShape)> {
+    // The cluster's rows have two empty ones above them, and room below to notice a ninth row.
+    let mut found = [0; 14];
+    found[2] = 1 << rows[0].trailing_zeros();
+    rows[0] ^= found[2];
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for (y, row) in rows.iter_mut().take(10).enumerate() {
+            let new = *row & spread(found[y..y + 5].iter().fold(0, |all, row| all | row));
+            *row ^= new;
+            found[y + 2] |= new;
+            has_grown |= new != 0;
+        }
+    }
+    let columns = found.iter().fold(0, |all, row| all | row);
+    let left = columns.trailing_zeros();
+    let shape = found[2..10].iter().rev().fold(0, |shape, row| shape << 8 | row >> left);
+    (columns >> left <= 0xFF && found[10] | found[11] == 0).then_some((left, shape))
+}
+
+/// Returns whether two spaceships move alike, and never come into contact.
+fn fly_in_formation(one: &Spaceship, other: &Spaceship) -> bool {
+    let is_apart = |offset: Coord| offset.x.abs().max(offset.y.abs()) > CONTACT;
+    one.keeps_pace_with(other)
+        && (0..one.motion().2 as usize).all(|age| {
+            let (one, other) = (one.after(age), other.after(age));
+            one.cells().all(|own| other.cells().all(|cell| is_apart(cell - own)))
+        })
 }
 
 /// Returns whether two moving rectangles are out of contact along an axis on which they do not approach each

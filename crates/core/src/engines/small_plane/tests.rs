@@ -70,6 +70,16 @@ fn gliders_are_put_back_before_they_meet_each_other_or_a_block() {
 }
 
 #[test]
+fn gliders_that_fly_side_by_side_leave_the_bitmap_together() {
+    let mut plane = SmallPlane::new(&Settings::default()).unwrap();
+    for (dx, dy) in [(6, 0), (7, -7), (-2, 12), (14, 14)] {
+        let pair = [(0, 0, 2), (0, 1, 4), (0, 2, 7), (dx, dy, 2), (dx, dy + 1, 4), (dx, dy + 2, 7)];
+        check("Life", &pair, 40);
+        assert!(plane.load(&pair) && (0..60).any(|_| plane.step() && plane.has_settled()));
+    }
+}
+
+#[test]
 fn a_settled_plane_falls_into_its_clusters_and_a_huge_one_is_refused() {
     let mut plane = SmallPlane::new(&Settings::default()).unwrap();
     // Two blocks that are one cell apart, a blinker, and a glider that flies away from them.

@@ -177,7 +177,7 @@ impl CensusArguments {
             })?;
         if census.unsettled > 0 {
             bail!(
-                "it has not settled within the limit, so there are no objects to count; -n raises the limit"
+                "the pattern has not settled within the limit, so there are no objects to count; -n raises the limit"
             );
         }
         let rule = universe.rule().to_string();
