@@ -57,7 +57,7 @@ fn a_switch_engine_is_a_puffer_of_eight_blocks() {
 fn a_gun_whose_gliders_will_hit_a_distant_block_is_not_called_a_gun_too_soon() {
     let mut pattern = read(GUN.as_bytes(), None);
     let mut engine = swarlife_engines::auto()
-        .start_on_plane(Plane::Pattern(pattern.clone()), &Settings::default())
+        .start_on_plane(Plane::Pattern(pattern.try_clone().unwrap()), &Settings::default())
         .unwrap();
     engine.advance(40_000).unwrap();
     let later = engine.cells().unwrap();

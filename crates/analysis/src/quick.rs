@@ -24,7 +24,7 @@ const LOOKS_IN_A_PERIOD: usize = 5;
 /// The longest period of a piece that the small plane hands over.
 const LONGEST_PIECE_PERIOD: u64 = 12;
 /// The capacity of the cache of pieces. When the cache is full, it is cleared.
-const MOST_CACHED_PIECES: usize = 1 << 16;
+const MOST_CACHED_PIECES: usize = 1 << 15;
 
 /// The engine and the cache of the fast path of a census.
 pub(crate) struct FastPath {

@@ -8,7 +8,7 @@ use swarlife_core::{Observer, Result};
 
 /// The capacity of the cache of periodic patterns and their phases. When the cache is full, it is
 /// cleared.
-const MOST_CACHED_TRACKS: usize = 1 << 17;
+const MOST_CACHED_TRACKS: usize = 1 << 12;
 
 /// A full period of an oscillator, still life or spaceship. Coordinates are relative to the first
 /// cell of the first phase.
