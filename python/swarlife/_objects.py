@@ -81,6 +81,11 @@ def name_in_life(apgcode: str) -> str | None:
     return _native.name_in_life(apgcode)
 
 
+def patterns() -> dict[str, str]:
+    """Returns the names that `Universe.named` takes, each with a description or an apgcode."""
+    return dict(_native.patterns())
+
+
 def census(
     size: Size | ArrayLike = 16,
     seeds: range | None = None,

@@ -52,3 +52,12 @@ def around(boxes: Iterable[Area | None]) -> Area:
     height = max(box.y + box.height for box in known) - y
     margin = 2 + max(width, height) // 50
     return Area(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
+
+
+def check_is_no_image(path: str | os.PathLike[str], format: str | None) -> None:
+    """Raises a `ValueError` that names the right method, if a universe is to be saved as an image."""
+    kind = (format or os.path.splitext(os.fsdecode(path))[1].lstrip(".")).lower()
+    if method := {"png": "picture", "gif": "animation"}.get(kind):
+        raise ValueError(
+            f"save writes cells, and not a {kind.upper()}; use .{method}().save({os.fspath(path)!r})"
+        )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _choices, _pictures
+from . import _choices, _pictures, _text
 from ._choices import (
     MAX_U64,
     Area,
@@ -96,6 +96,14 @@ class Universe:
         machine = _choices.machine(options, WorldOptions)
         content = text.encode() if isinstance(text, str) else text
         return cls._wrap(World.of_bytes(content, _choices.world(size, options), machine), machine)
+
+    @classmethod
+    def named(
+        cls, name: str, *, size: Size | None = None, **options: Unpack[WorldOptions]
+    ) -> Universe:
+        """Makes a pattern that `swarlife.patterns()` lists, such as "glider", or an apgcode's object."""
+        machine = _choices.machine(options, WorldOptions)
+        return cls._wrap(World.of_name(name, _choices.world(size, options), machine), machine)
 
     @classmethod
     def soup(
@@ -322,8 +330,9 @@ class Universe:
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Writes a file, by default in the format that its extension stands for.
 
-        An existing file is replaced whole or not at all.
+        An existing file is replaced whole or not at all. For an image, use `picture` or `animation`.
         """
+        _pictures.check_is_no_image(path, format)
         self._world.save(path, format)
 
     def copy(self) -> Universe:
@@ -451,6 +460,11 @@ class Universe:
         world = self.topology if size is None else f"{size[0]}x{size[1]} {self.topology}"
         return f"<Universe: {world}, {self.rule}, generation {self.generation:,}>"
 
+    def __str__(self) -> str:
+        """Returns the label and the cells as text, or the middle of the cells if they are many."""
+        whole = Area(0, 0, *self.size) if self.size else None
+        return _text.drawing(repr(self), whole, self.bounding_box, self.to_numpy)
+
     def __copy__(self) -> Universe:
         return self.copy()
 
@@ -473,7 +487,9 @@ def world_of_cells(
     if cells is None:
         return World.of_nothing(world, machine)
     if isinstance(cells, str | bytes | os.PathLike):
-        raise TypeError("cells must be an array; use Universe.open or Universe.from_text")
+        raise TypeError(
+            "cells must be an array; use Universe.open, Universe.named or Universe.from_text"
+        )
     if isinstance(cells, Universe):
         keeps_world = (
             world.topology is None and not _choices.has_suffix(world.rule) and world.at is None

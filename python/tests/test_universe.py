@@ -166,3 +166,22 @@ def test_errors_are_pythons_own(tmp_path):
     ):
         with pytest.raises(MemoryError):
             too_large()
+
+
+def test_a_pattern_is_made_by_name_and_printed():
+    glider = Universe.named("Glider")
+    assert str(glider) == f"{glider!r}\n.*.\n..*\n***"
+    assert str(Universe.named("blinker", size=3)).endswith("\n...\n***\n...")
+    assert str(Universe([[2, 1, 3]], rule="WireWorld")).endswith("\n213")
+    assert str(Universe()).endswith("no live cells")
+    far = str(Universe.named("acorn").advance(10**9)).splitlines()
+    assert len(far) < 45 and "shows only" in far[-1]
+    assert all(Universe.named(name).population for name in swarlife.patterns())
+    with pytest.raises(ValueError, match='did you mean "glider"'):
+        Universe.named("glidr")
+
+
+def test_saving_an_image_points_to_the_method_that_draws_it(tmp_path):
+    with pytest.raises(ValueError, match=r"\.picture\(\)\.save"):
+        Universe.named("xq4_153").save(tmp_path / "a.png")
+    assert not list(tmp_path.iterdir())

@@ -17,10 +17,11 @@ const MOST_GENERATIONS: u64 = 1 << 16;
 /// The generation of the first attempt at the general proof that nothing suggests. Another follows each time
 /// the generation has doubled.
 const FIRST_BLIND_ATTEMPT: u64 = 16_384;
-/// The generations between two looks at where the pattern changes.
-const LOOK_EVERY: u64 = 24;
-/// The number of looks that make 120 generations, which is a multiple of the commonest periods.
-const LOOKS_IN_A_PERIOD: usize = 5;
+/// The generations between two measurements of the rectangle in which the pattern is changing.
+const MEASURE_EVERY: u64 = 24;
+/// The number of those rectangles that are remembered. The oldest is from 120 generations ago, which is a
+/// multiple of the commonest periods. If it equals the newest, the pattern has probably settled.
+const REMEMBERED_AREAS: usize = 5;
 /// The longest period of a piece that the small plane hands over.
 const LONGEST_PIECE_PERIOD: u64 = 12;
 /// The capacity of the cache of pieces. When the cache is full, it is cleared.
@@ -128,16 +129,16 @@ impl Analyst {
     ) -> Result<(Ending, u64)> {
         let (mut generation, mut last_change, mut is_running) = (0, 0, plane.load(words));
         let (mut next_attempt, mut next_blind_attempt) = (0, FIRST_BLIND_ATTEMPT);
-        // Where the pattern was changing at each of the last looks.
-        let mut areas = [None; LOOKS_IN_A_PERIOD];
+        // Where the pattern was changing at each of the last measurements.
+        let mut areas = [None; REMEMBERED_AREAS];
         while is_running && generation <= limit.min(MOST_GENERATIONS) {
             if plane.has_settled() {
                 return Ok((Ending::Simple, last_change));
             }
-            if generation % LOOK_EVERY == 0 {
+            if generation % MEASURE_EVERY == 0 {
                 let (area, look) =
-                    (Some(plane.changing_area()), (generation / LOOK_EVERY) as usize);
-                let oldest = std::mem::replace(&mut areas[look % LOOKS_IN_A_PERIOD], area);
+                    (Some(plane.changing_area()), (generation / MEASURE_EVERY) as usize);
+                let oldest = std::mem::replace(&mut areas[look % REMEMBERED_AREAS], area);
                 let is_steady = area == oldest && generation >= next_attempt;
                 if is_steady || generation >= next_blind_attempt {
                     check_stop(observer)?;

@@ -29,8 +29,8 @@ pub use swarlife_engines as engines;
 pub use swarlife_formats as formats;
 pub use swarlife_formats::{Bounds, Cells, CellsView, Format, ReadOptions, WorldRule};
 pub use swarlife_universe::{
-    Builder, Census, Changes, Deadline, Ensemble, Error, Fate, Identity, Kind, Monitor, Picture,
-    Result, Scale, SearchRecord, Soups, Start, Symmetry, Universe,
+    Builder, Census, Changes, Deadline, Ensemble, Error, Fate, Identity, Kind, KnownPattern,
+    Monitor, Picture, Result, Scale, SearchRecord, Soups, Start, Symmetry, Universe,
 };
 
 /// A placeholder that makes rustdoc test the examples in the README.

@@ -195,7 +195,7 @@ fn more_seeds_can_be_added_but_not_other_boards() {
 #[test]
 fn the_recipe_for_the_density_of_ash_works_at_a_small_size() {
     let guide = include_str!("../../../docs/ensembles.md");
-    let recipe = guide.split("```sh\nswarlife ").nth(1).unwrap().split("```").next().unwrap();
+    let recipe = guide.split("```sh\nswarlife ").nth(1).unwrap().split('#').next().unwrap();
     let folder = Folder::new();
     let summary = folder.json(&recipe.replace("\\\n", "").replace("--size 1024", "--size 128"));
     let half =

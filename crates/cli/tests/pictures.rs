@@ -1,4 +1,4 @@
-//! `render`, `watch`, and the manual that the program prints.
+//! `render`, and the manual that the program prints.
 
 mod common;
 
@@ -77,38 +77,4 @@ fn completions_and_the_man_page_know_the_options() {
         assert!(text.contains("checkpoint-every") && text.contains("crop"), "{command}");
     }
     assert!(Folder::new().with("man", "***\n").run("man 1 -o -").ok().contains(".*."));
-}
-
-#[cfg(unix)]
-#[test]
-fn watch_obeys_its_keys_and_restores_the_terminal_however_it_ends() {
-    use common::{signal, wait_until};
-    if std::process::Command::new("tmux").arg("-V").output().is_err() {
-        return swarlife_tests::skip("watch", "tmux is not installed");
-    }
-    for (ending, code) in [("q", 0), ("C-c", 130), ("TERM", 143)] {
-        let script = format!(
-            "before=$(stty -g); sh -c 'echo $$ > pid; NO_COLOR=1 exec \"$0\" watch a.rle --paused' '{}'\n\
-             code=$?; [ \"$before\" = \"$(stty -g)\" ] && echo restored $code; read -r _",
-            common::BINARY
-        );
-        let folder = Folder::new().with("a.rle", GLIDER).with("script", script);
-        let tmux =
-            |arguments: &str| folder.shell(&format!("tmux -u -f /dev/null -S socket {arguments}"));
-        let wait_for = |text: &str| wait_until(|| tmux("capture-pane -p").stdout.contains(text));
-        tmux("new-session -d -x 100 -y 24 sh script").ok();
-        wait_for("gen 0 │ pop 5 │ paused");
-        wait_for("██████");
-        tmux("send-keys n n n ] - -").ok();
-        wait_for("gen 3 │ pop 5 │ paused, 32/s │ 1:2");
-        tmux("send-keys Space").ok();
-        wait_for("pop 5 │ 32/s");
-        match ending {
-            "TERM" => signal(ending, folder.read("pid").trim().parse().unwrap()),
-            key => drop(tmux(&format!("send-keys {key}")).ok()),
-        }
-        wait_for(&format!("restored {code}"));
-        assert_eq!(tmux("display -p '#{alternate_on} #{cursor_flag}'").ok(), "0 1\n");
-        tmux("send-keys Enter").ok();
-    }
 }

@@ -91,7 +91,7 @@ fn labels_and_names_stay_text_in_every_format() {
         assert!(!text.contains(&ODD[..3]), "{text}");
     }
     let [markdown, _, csv, _, svg] = &files;
-    assert!(markdown.starts_with(r"\# x&lt;"), "{markdown}");
+    assert!(markdown.contains(r"- \# x&lt;"), "{markdown}");
     assert!(files[..2].iter().flat_map(|it| it.lines()).all(|line| !line.starts_with('#')));
     assert!(csv.contains("custom,'@SUM(1),"), "{csv}");
     assert!(svg.contains(r"dense (# x&lt;\u{1}\u{1b}\u{9b}\u{ffff})"), "{svg}");

@@ -125,7 +125,7 @@ fn info_describes_a_file_and_prints_no_control_characters() {
 #[test]
 fn help_has_examples() {
     assert!(Folder::new().run("--help").ok().contains("swarlife < board.txt"));
-    assert!(Folder::new().run("run --help").ok().contains("swarlife run --soup --size 16384"));
+    assert!(Folder::new().run("run --help").ok().contains("swarlife run --soup --size 4096"));
 }
 
 #[test]

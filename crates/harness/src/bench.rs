@@ -3,7 +3,7 @@
 //! Each pair of a contender and a workload is a [`Trial`]. After its warm-up, a trial is timed once
 //! in each round. Taking turns spreads any drift in the machine's speed over all contenders.
 
-use crate::errors::{fail_if_stopped, invalid};
+use crate::errors::{CannotStart, WrongAnswer, fail_if_stopped, invalid};
 use crate::machine::Machine;
 use crate::report::{Absence, Options, Report, Row};
 use crate::trial::{Answer, Trial, run_engine};
@@ -97,7 +97,7 @@ impl Bench {
         for group in self.workloads.chunk_by(Workload::is_swept_with) {
             let checker = AnswerChecker::default();
             let mut turns = Turns { checker, report: &mut report, rounds, progress, stop };
-            let mut trials = self.warm_up(group, &mut turns);
+            let mut trials = self.warm_up(group, &mut turns)?;
             for round in (1..rounds).take_while(|_| !stop.should_stop()) {
                 turns.report.machine.measure_ceilings();
                 // Each round runs in reverse, so that no trial always follows the same neighbour.
@@ -108,16 +108,27 @@ impl Bench {
             trials.sort_by_key(|trial| {
                 (std::ptr::from_ref(trial.workload), std::ptr::from_ref(trial.contender))
             });
+            report.warnings.extend(trials.iter().filter_map(|it| {
+                let reason = it.contender.program()?.missing_information(it.workload)?;
+                Some(format!(
+                    "{}: the answers of {} were right, although {reason}",
+                    it.workload.name, it.contender.name
+                ))
+            }));
             report.results.extend(trials.into_iter().map(|trial| Row::new(trial, &report.machine)));
         }
-        report.finish(stop.should_stop());
+        report.finish(&self.contenders, stop.should_stop());
         Ok(report)
     }
 
     /// Warms up every engine or program on every task of `group`, and returns the pairs (trials)
     /// that can go on to later rounds of timing. Each gets its first timed run at once, so that a
-    /// stop loses little.
-    fn warm_up<'a>(&'a self, group: &'a [Workload], turns: &mut Turns<'a, '_>) -> Vec<Trial<'a>> {
+    /// stop loses little. Fails if a program cannot be started, unless that would lose finished results.
+    fn warm_up<'a>(
+        &'a self,
+        group: &'a [Workload],
+        turns: &mut Turns<'a, '_>,
+    ) -> anyhow::Result<Vec<Trial<'a>>> {
         let mut trials = Vec::new();
         let stop = turns.stop;
         let budget = self.budget.min(LONGEST_BUDGET);
@@ -132,12 +143,13 @@ impl Bench {
                     }
                 }
                 Err(_) if stop.should_stop() => {}
-                Err(reason) => {
-                    turns.report.skipped.push(Absence::new(workload, contender, &reason))
+                Err(error) if error.is::<CannotStart>() && turns.report.is_empty() => {
+                    return Err(error.context(contender.name.clone()));
                 }
+                Err(error) => turns.record_absence(workload, contender, &error, false),
             }
         }
-        trials
+        Ok(trials)
     }
 }
 
@@ -172,36 +184,61 @@ impl<'a> Turns<'a, '_> {
         match trial.take_turn().and_then(|()| self.checker.check(trial, self.stop)) {
             Ok(()) => true,
             Err(_) if self.stop.should_stop() => round > 0,
-            Err(reason) => {
-                self.report.wrong.push(Absence::new(workload, contender, &reason));
+            Err(error) => {
+                self.record_absence(workload, contender, &error, true);
                 false
             }
         }
     }
+
+    /// Records that `error` leaves `contender` without a result on `workload`, as skipped, wrong or failed. A
+    /// program that was not told the whole task is never blamed for its answer.
+    fn record_absence(
+        &mut self,
+        workload: &Workload,
+        contender: &Contender,
+        error: &anyhow::Error,
+        has_warmed_up: bool,
+    ) {
+        let suited = contender.program().filter(|it| it.check_supports(workload).is_ok());
+        let untold = suited.and_then(|it| it.missing_information(workload));
+        let (list, reason) = match untold {
+            _ if error.is::<CannotStart>() => (&mut self.report.failed, None),
+            Some(reason) => (&mut self.report.skipped, Some(reason)),
+            None if error.is::<WrongAnswer>() => (&mut self.report.wrong, None),
+            None if has_warmed_up => (&mut self.report.failed, None),
+            None => (&mut self.report.skipped, None),
+        };
+        list.push(Absence::new(
+            workload,
+            contender,
+            reason.unwrap_or_else(|| format!("{error:#}")),
+        ));
+    }
 }
 
-/// A cache of the right outcomes of benchmark tasks, keyed by a task's name and a number of
-/// generations.
+/// A cache of the right outcomes of benchmark tasks, keyed by a task's name, the number of cells on its
+/// board and a number of generations.
 ///
 /// The answers come from the `auto` engine on the CPU without SIMD, which is quick enough. All
 /// engines and programs must match them, and so each other.
 #[derive(Default)]
-struct AnswerChecker<'a>(HashMap<(&'a str, u64), (Answer, Summary)>);
+struct AnswerChecker<'a>(HashMap<(&'a str, u64, u64), (Answer, Summary)>);
 
 impl<'a> AnswerChecker<'a> {
     /// Removes the outcomes of runs that have not been checked yet from `trial`, and fails if one
     /// is wrong. Also sets the trial's `expected_summary`.
     fn check(&mut self, trial: &mut Trial<'a>, stop: &dyn Observer) -> anyhow::Result<()> {
-        for found in trial.answers.drain(..) {
-            let (expected, summary) = match self.0.entry((&trial.workload.name, found.generations))
-            {
+        for found in std::mem::take(&mut trial.answers) {
+            let workload = trial.timed_workload();
+            let key = (&*trial.workload.name, workload.board_cells() as u64, found.generations);
+            let (expected, summary) = match self.0.entry(key) {
                 Occupied(known) => known.into_mut(),
                 Vacant(unknown) => {
                     let auto = swarlife_engines::auto().into();
                     let settings =
                         trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu);
-                    let run =
-                        run_engine(&auto, trial.workload, &settings, found.generations, None, stop);
+                    let run = run_engine(&auto, workload, &settings, found.generations, None, stop);
                     unknown.insert(run.context("cannot work out the right answer")?)
                 }
             };
@@ -211,19 +248,27 @@ impl<'a> AnswerChecker<'a> {
             if found.population != expected.population
                 || (found.digest.is_some() && found.digest != expected.digest)
             {
-                let described = |answer: &Answer| {
-                    let digest = match &answer.digest {
-                        Some(digest) => format!(" and digest {digest}"),
-                        None => ", by what it printed".to_owned(),
-                    };
-                    format!("population {}{digest}", grouped(answer.population))
+                let described = |answer: &Answer| match &answer.digest {
+                    Some(digest) if found.digest.is_some() => {
+                        format!("population {} and digest {digest}", grouped(answer.population))
+                    }
+                    _ => format!("population {}", grouped(answer.population)),
                 };
-                bail!(
-                    "the results disagree: after {} generations it has {}, but the check has {}",
+                let board = trial.smaller.as_ref().and_then(Workload::bounds);
+                bail!(WrongAnswer(format!(
+                    "after {} generations{} it has {}{}, but the right answer is {}",
                     grouped(found.generations),
+                    board.map_or(String::new(), |it| format!(
+                        " of a {}x{} board",
+                        it.width, it.height
+                    )),
                     described(&found),
+                    found
+                        .line
+                        .as_ref()
+                        .map_or(String::new(), |line| format!(" (read from {line})")),
                     described(expected)
-                );
+                )));
             }
         }
         Ok(())

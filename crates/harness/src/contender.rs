@@ -129,8 +129,8 @@ impl Contender {
     }
 
     /// Wraps an external program so that it can be checked and timed. It must print the final
-    /// population as its last number. If it prints a JSON field `population`, that is taken
-    /// instead.
+    /// population, as a JSON field `population` or else as its last whole number. Numbers that are marked as
+    /// times, rates or generations are passed over.
     ///
     /// `template` is the command line. It is split into words by a shell's rules of quoting, but no
     /// shell runs it. It must contain `{generations}`, and the name of a format such as `{rle}`,

@@ -26,6 +26,8 @@ mod contender;
 mod errors;
 mod machine;
 mod peak_memory;
+mod population;
+mod process;
 mod program;
 mod report;
 mod sweep;

@@ -5,7 +5,9 @@
 
 use crate::contender::ContenderKind;
 use crate::errors::fail_if_stopped;
-use crate::program::PreparedProgram;
+use crate::population::printed_population;
+use crate::process::PreparedProgram;
+use crate::program::ExternalProgram;
 use crate::units::format_time;
 use crate::{Contender, Workload, peak_memory};
 use anyhow::{Context, Result, bail, ensure};
@@ -27,6 +29,9 @@ const LOADING_BUDGETS: u32 = 4;
 /// not end it.
 const LENIENT_BUDGETS: u32 = 20;
 
+/// The side of the smallest board on which a slow external program is timed in place of a larger one.
+const SMALLEST_SIDE: usize = 32;
+
 /// A speed on one thread that hardly any engine exceeds if it computes every cell. It sets how many
 /// generations a warm-up asks for at first.
 const TOP_UPDATES_PER_SECOND: f64 = 1e11;
@@ -38,12 +43,21 @@ pub(crate) struct Answer {
     /// The hash of the final cells, or `None` for an external program, which only prints a
     /// population.
     pub digest: Option<String>,
+    /// The quoted line from which an external program's population was read.
+    pub line: Option<String>,
 }
+
+/// The error of an engine or program that cannot do the smallest piece of a task in the time allowed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct TooSlow(String);
 
 /// One engine or program on one benchmark task, with the measurements that have been taken so far.
 pub(crate) struct Trial<'a> {
     pub contender: &'a Contender,
     pub workload: &'a Workload,
+    /// The task on a smaller board, which is timed in its place if an external program is too slow for it.
+    pub smaller: Option<Workload>,
     pub settings: Settings,
     /// The time allowed for one run.
     pub budget: Duration,
@@ -111,6 +125,7 @@ pub(crate) fn run_engine(
         generations: done,
         population: summary.population,
         digest: summary.digest.clone(),
+        line: None,
     };
     Ok((answer, summary))
 }
@@ -154,6 +169,7 @@ impl<'a> Trial<'a> {
         let mut trial = Self {
             contender,
             workload,
+            smaller: None,
             settings: workload.settings(settings),
             budget,
             stop,
@@ -174,9 +190,7 @@ impl<'a> Trial<'a> {
         );
         if let ContenderKind::Program(program) = &contender.kind {
             program.check_supports(workload)?;
-            trial.check_board_fits(budget * (LOADING_BUDGETS + 1), "loading the board")?;
-            trial.program = Some(program.prepare(workload, &trial.settings)?);
-            trial.warm_up_program()?;
+            trial.warm_up_on_a_board_that_fits(program)?;
         } else {
             trial.check_board_fits(budget, "one generation")?;
             trial.warm_up_engine()?;
@@ -184,11 +198,39 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
+    /// Returns the task that is really run, which may have a smaller board than the one that was asked for.
+    pub fn timed_workload(&self) -> &Workload {
+        self.smaller.as_ref().unwrap_or(self.workload)
+    }
+
+    /// Warms up an external program. If it is too slow to be timed on the task's board, ever smaller boards are
+    /// tried. That is no use for a program that skips cells, whose time does not follow the board's size.
+    fn warm_up_on_a_board_that_fits(&mut self, program: &ExternalProgram) -> Result<()> {
+        loop {
+            let outcome = self.warm_up_program(program);
+            let Some(board) = self.timed_workload().bounds() else { return outcome.map(drop) };
+            let side = board.width.max(board.height) / 4;
+            let size = (board.width.min(side), board.height.min(side));
+            let can_shrink = !program.skips_cells
+                && side >= SMALLEST_SIDE.max(2 * self.settings.any_rule().reach())
+                && board.topology.check_size(size.0, size.1).is_ok();
+            match outcome {
+                Ok(false) if can_shrink => {}
+                Err(error) if can_shrink && error.is::<TooSlow>() => {}
+                outcome => return outcome.map(drop),
+            }
+            self.smaller = Some(self.workload.shrunk_to(size)?);
+            self.generations = self.workload.generations;
+            self.peak_memory = None;
+            self.answers.clear();
+        }
+    }
+
     /// Fails if the smallest piece of work on the board, which the message calls `what`, would take
     /// longer than `limit`. An engine cannot be stopped in the middle of a generation, so the time
     /// is extrapolated from ever larger corners of the board.
     fn check_board_fits(&self, limit: Duration, what: &str) -> Result<()> {
-        let Some(board) = self.workload.bounds() else { return Ok(()) };
+        let Some(board) = self.timed_workload().bounds() else { return Ok(()) };
         for side in (9..32).map(|power| 1usize << power) {
             let size = (board.width.min(side), board.height.min(side));
             let factor =
@@ -206,7 +248,8 @@ impl<'a> Trial<'a> {
             }
             // A short time is mostly overhead, and so is no ground for a refusal.
             if seconds > (limit.as_secs_f64() / 20.0).max(0.02) {
-                bail!("{what} would take about {}, which is over the budget", format_time(whole));
+                let time = format_time(whole);
+                bail!(TooSlow(format!("{what} would take about {time}, which is over the budget")));
             }
         }
         fail_if_stopped(self.stop)
@@ -258,24 +301,32 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs an external program to see whether all the task's generations fit the time allowed. If
-    /// they do not, lowers `generations` to a power of eight that does.
-    fn warm_up_program(&mut self) -> Result<()> {
+    /// they do not, lowers `generations` to a power of eight that does. Returns false if those generations
+    /// then take too little time to be told from the loading of the board.
+    fn warm_up_program(&mut self, program: &ExternalProgram) -> Result<bool> {
+        let too_slow = |reason: &str| TooSlow(reason.to_owned());
+        self.check_board_fits(self.budget * (LOADING_BUDGETS + 1), "loading the board")?;
+        self.program = Some(program.prepare(self.timed_workload(), &self.settings)?);
         let load = self.run_program(0, self.budget * LOADING_BUDGETS)?;
-        let load = load.context("loading the board takes longer than the budget allows")?;
+        let load = load.ok_or(too_slow("loading the board takes longer than the budget allows"))?;
         let limit = load + self.budget;
         if self.run_program(self.generations, limit)?.is_some() {
-            return Ok(());
+            return Ok(true);
         }
         let all = std::mem::take(&mut self.generations);
-        let mut next = 1;
+        let (mut next, mut longest) = (1, Duration::ZERO);
         while next < all
             && let Some(time) = self.run_program(next, limit)?
         {
             self.generations = next;
+            longest = time;
             next = if time < load + self.budget / 8 { next.saturating_mul(8) } else { all };
         }
-        ensure!(self.generations > 0, "it did not finish one generation within the budget");
-        Ok(())
+        ensure!(
+            self.generations > 0,
+            too_slow("it did not finish one generation within the budget")
+        );
+        Ok(longest > load + load / 4)
     }
 
     /// Runs the external program once, and records its answer and peak memory. Returns its time, or
@@ -283,7 +334,9 @@ impl<'a> Trial<'a> {
     fn run_program(&mut self, generations: u64, limit: Duration) -> Result<Option<Duration>> {
         let program = self.program.as_ref().context("it is no program")?;
         let Some(finished) = program.run(generations, limit, self.stop)? else { return Ok(None) };
-        self.answers.push(Answer { generations, population: finished.population()?, digest: None });
+        let printed = printed_population(&String::from_utf8_lossy(&finished.output))?;
+        let (population, line) = (printed.population, Some(printed.line));
+        self.answers.push(Answer { generations, population, digest: None, line });
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
         Ok(Some(finished.time))
     }

@@ -4,7 +4,7 @@
 use crate::errors::invalid;
 use crate::sweep::{Sweep, SweepPoint};
 use std::sync::Arc;
-use swarlife_core::{Area, Board, Result, Settings, Soup, Topology, Workers};
+use swarlife_core::{Area, Result, Settings, Soup, Topology, Workers};
 use swarlife_formats::{Bounds, Cells, Metadata, ReadOptions};
 use swarlife_universe::printing::grouped;
 use swarlife_universe::world_names::world_name;
@@ -116,6 +116,7 @@ impl Workload {
             InitialCells::Known(_, rle, side) => {
                 let mut options = ReadOptions::default();
                 options.size = side.map(|side| (side, side));
+                options.clip = true;
                 swarlife_formats::read(rle.as_bytes(), &options).map_err(invalid)?.cells
             }
             InitialCells::Given(cells) => cells.view().try_clone()?,
@@ -145,22 +146,30 @@ impl Workload {
         Some(Bounds { width, height, topology })
     }
 
-    /// Returns a benchmark task of one generation on a board of `size` that resembles this board's
-    /// top left corner. Timing it tells whether the whole board would fit the time allowed.
-    pub(crate) fn corner(&self, size: (usize, usize)) -> Result<Self> {
+    /// Returns this benchmark task on a smaller board of `size`, whose cells resemble this board's.
+    pub(crate) fn shrunk_to(&self, size: (usize, usize)) -> Result<Self> {
         let start = match self.start {
             InitialCells::Soup { density, seed, .. } => InitialCells::Soup { size, density, seed },
             InitialCells::Given(ref cells) => {
                 let area = Area { left: 0, top: 0, width: size.0 as u64, height: size.1 as u64 };
                 InitialCells::Given(Cells::Board(cells.view().window(area)?).into())
             }
-            InitialCells::Known(..) => {
-                InitialCells::Given(Cells::Board(Board::new(size.0, size.1)?).into())
-            }
+            InitialCells::Known(name, rle, _) => InitialCells::Known(name, rle, Some(size.0)),
         };
-        let mut corner = Self { start, generations: 1, ..self.clone() };
+        Ok(Self { start, ..self.clone() })
+    }
+
+    /// Returns a benchmark task of one generation on a plane of `size`, whose cells resemble this board's.
+    /// Timing it tells whether the whole board would fit the time allowed.
+    pub(crate) fn corner(&self, size: (usize, usize)) -> Result<Self> {
+        let mut corner = Self { generations: 1, ..self.shrunk_to(size)? };
         corner.metadata.topology = Topology::Plane;
         Ok(corner)
+    }
+
+    /// Returns the number of cells on the board, or 1 if the world is unbounded.
+    pub(crate) fn board_cells(&self) -> f64 {
+        self.bounds().map_or(1.0, |board| board.width as f64 * board.height as f64)
     }
 
     /// Describes the benchmark task, as in

@@ -100,6 +100,7 @@ fn survey_alone(world: &WorldArguments) -> Result<Survey> {
     let (supply, bounds, metadata) = match Source::new(world)? {
         Source::Soup(soup, bounds, metadata) => (CellSource::Soup(soup), Some(bounds), metadata),
         Source::SearchSoup(_) => return Err(refusal("a symmetric or hashed soup")),
+        Source::Named(..) => return Err(refusal("a pattern that is given by its name")),
         Source::File(path, options) => {
             let path = path.filter(|path| !is_stream(path)).context(UsageError::new(
                 "every rank reads the input for itself, so it must be a file, and not standard input or a pipe",

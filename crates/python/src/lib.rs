@@ -40,6 +40,12 @@ fn devices(py: Python<'_>) -> Vec<(String, String)> {
     found.into_iter().map(|info| (info.device.to_string(), info.name)).collect()
 }
 
+/// Returns the name and the description of each pattern that can be opened by name.
+#[pyfunction]
+fn patterns() -> Vec<(&'static str, &'static str)> {
+    swarlife::KnownPattern::all().map(|it| (it.name(), it.description())).collect()
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
@@ -56,6 +62,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(objects::merge_censuses, module)?)?;
     module.add_function(wrap_pyfunction!(objects::name_in_life, module)?)?;
     module.add_function(wrap_pyfunction!(engines, module)?)?;
+    module.add_function(wrap_pyfunction!(patterns, module)?)?;
     module.add_function(wrap_pyfunction!(devices, module)?)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)
 }

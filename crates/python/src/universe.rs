@@ -167,6 +167,16 @@ impl World {
     }
 
     #[staticmethod]
+    fn of_name(
+        py: Python<'_>,
+        name: &str,
+        world: WorldChoices,
+        machine: MachineChoices,
+    ) -> Result<Self> {
+        Self::build(py, world.builder(&machine)?, |builder| Ok(builder.named(name)?))
+    }
+
+    #[staticmethod]
     fn of_soup(
         py: Python<'_>,
         soups: SoupChoices,

@@ -1,13 +1,14 @@
-//! Loading the starting cells that the world options describe, from a file or as a random soup.
+//! Loading the starting cells that the world options describe, from a file, by name or as a random soup.
 
 use crate::args::{UsageError, WorldArguments};
 use crate::report::messages::{say, say_notes};
-use anyhow::{Result, bail};
-use std::io::IsTerminal;
+use anyhow::{Context, Result, bail};
+use std::io::{ErrorKind, IsTerminal, Read};
 use std::path::Path;
 use swarlife_core::{Soup, Topology};
 use swarlife_formats::{Bounds, Cells, Format, Metadata, ReadOptions};
-use swarlife_universe::{Builder, Soups, Universe};
+use swarlife_universe::printing::name_of;
+use swarlife_universe::{Builder, KnownPattern, Soups, Universe};
 
 /// A loaded simulation that is ready to be advanced, with what is known about its input.
 pub struct Input<S> {
@@ -25,6 +26,8 @@ pub enum Source<'a> {
     Soup(Soup, Bounds, Metadata),
     /// A symmetric or a hashed soup, which cannot be made a few rows at a time.
     SearchSoup(Soups),
+    /// A known pattern's name or an apgcode, which is not the name of a file.
+    Named(&'a str, ReadOptions),
     /// A file to read, or standard input if the path is `None`.
     File(Option<&'a Path>, ReadOptions),
 }
@@ -37,11 +40,54 @@ impl<'a> Source<'a> {
             _ if arguments.is_search_soup() => Ok(Self::SearchSoup(soups(arguments)?)),
             (Some(density), _) => soup(arguments, density),
             (None, None) if std::io::stdin().is_terminal() => {
-                bail!(UsageError::new("give a file to read, or --soup with --size"))
+                bail!(UsageError::new(
+                    "give a file to read, a name such as glider, or --soup with --size"
+                ))
             }
-            (None, _) => Ok(Self::File(arguments.input_path(), read_options(arguments)?)),
+            (None, _) => match arguments.input_path().map(|path| (path, path.symlink_metadata())) {
+                Some((path, Err(cause))) if arguments.from.is_none() => {
+                    Ok(Self::Named(pattern_name(path, &cause)?, read_options(arguments)?))
+                }
+                _ => Ok(Self::File(arguments.input_path(), read_options(arguments)?)),
+            },
         }
     }
+}
+
+/// Returns `path` as the name of a pattern, since no file could be found there because of `cause`. If it
+/// is no such name either, the error suggests a similar one.
+fn pattern_name<'a>(path: &'a Path, cause: &std::io::Error) -> Result<&'a str> {
+    if let Some(name) = path.to_str().filter(|name| KnownPattern::text_of(name).is_some()) {
+        return Ok(name);
+    }
+    let is_a_word = cause.kind() == ErrorKind::NotFound && path.components().count() == 1;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let advice = match KnownPattern::nearest(&stem).filter(|_| is_a_word) {
+        Some(name) => format!("; did you mean the built-in pattern {}?", name.replace(' ', "-")),
+        None if is_a_word && path.extension().is_none() => {
+            "; `swarlife patterns` lists the names of the built-in patterns".to_owned()
+        }
+        None => String::new(),
+    };
+    bail!("cannot open {}: {cause}{advice}", name_of(path))
+}
+
+/// Asks the user to type a pattern, and returns what was typed. A terminal signals the end of its input
+/// only once for each Ctrl-D, so the text is collected before any reader looks ahead in it.
+fn typed_text() -> Result<Vec<u8>> {
+    let key = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+    say(format_args!(
+        "Type or paste a pattern, such as rows of . and *. Then press {key} on an empty line."
+    ));
+    let mut text = Vec::new();
+    std::io::stdin().read_to_end(&mut text).context("cannot read standard input")?;
+    Ok(text)
+}
+
+/// Makes a simulation without live cells, in the rule and world that the command line describes.
+pub fn blank(arguments: &WorldArguments, builder: Builder) -> Result<Universe> {
+    check_for_conflicts(arguments)?;
+    Ok(builder.read_options(read_options(arguments)?).points([])?)
 }
 
 /// Makes the simulation whose cells, rule and board the command line describes. Prints any warnings
@@ -54,6 +100,10 @@ pub fn load(arguments: &WorldArguments, builder: Builder, quiet: bool) -> Result
             builder.read_options(read_options(arguments)?).without_size().cells(Cells::Board(board))
         }
         Source::File(Some(path), options) => builder.read_options(options).open(path),
+        Source::Named(name, options) => builder.read_options(options).named(name),
+        Source::File(None, options) if std::io::stdin().is_terminal() => {
+            builder.read_options(options).read(&typed_text()?[..], "standard input")
+        }
         Source::File(None, options) => {
             builder.read_options(options).read(std::io::stdin().lock(), "standard input")
         }

@@ -24,7 +24,9 @@ mod run;
 pub mod signals;
 mod statistics;
 mod stream;
+pub mod walls;
 
 pub use checkpoint::origin::Origin;
 pub use checkpoint::safeguards::{is_same_data, set_aside};
+pub use paths::first_free;
 pub use run::{Backend, OneProcess, Simulation, resume, run};

@@ -16,8 +16,8 @@ use swarlife_engines::Entry;
 use swarlife_formats::{Cells, CellsView, Format, Metadata, ReadOptions};
 
 /// A set of choices for a new simulation: its rule, size, topology, engine and device. One of
-/// [`open`](Self::open), [`read`](Self::read), [`soup`](Self::soup), [`points`](Self::points) and
-/// [`cells`](Self::cells) then makes the [`Universe`].
+/// [`open`](Self::open), [`read`](Self::read), [`named`](Self::named), [`soup`](Self::soup),
+/// [`points`](Self::points) and [`cells`](Self::cells) then makes the [`Universe`].
 ///
 /// Whatever is not chosen comes from the file. Otherwise the default is Life on a plane, with the
 /// `auto` engine on every core, and on a GPU if that is faster.

@@ -34,6 +34,7 @@ fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Info(arguments) => commands::info::info(&arguments),
         Command::Render(arguments) => commands::render::render(&arguments),
         Command::Watch(arguments) => commands::watch::watch(&arguments),
+        Command::Patterns(arguments) => commands::patterns::patterns(&arguments),
         Command::Bench(arguments) => commands::bench::bench(&arguments),
         Command::Report(arguments) => commands::report::report(&arguments),
         Command::Verify(arguments) => commands::verify::verify(&arguments),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 /// Hides the host's GPUs, so that no test depends on them.
-const NO_GPUS: [(&str, &str); 2] = [("CUDA_VISIBLE_DEVICES", ""), ("WGPU_BACKEND", "noop")];
+pub const NO_GPUS: [(&str, &str); 2] = [("CUDA_VISIBLE_DEVICES", ""), ("WGPU_BACKEND", "noop")];
 
 pub struct Folder(TempDir);
 

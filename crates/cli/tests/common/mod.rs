@@ -1,6 +1,7 @@
 //! What the tests of the binary share.
 
 mod folder;
+pub mod terminal;
 
 pub use folder::*;
 

@@ -70,15 +70,20 @@ impl Report {
                 ..self.dot(row, row.budget_seconds, self.workload_time_text(row))
             },
         };
-        let group = |workload: &&WorkloadHeading| {
-            let rows = self.fastest_first(workload).into_iter();
+        let mut groups: Vec<(_, Vec<Dot>)> = Vec::new();
+        for workload in workloads {
+            let rows = self.fastest_first(workload).into_iter().filter(|row| !row.is_too_short);
+            let (ranked, unranked): (Vec<_>, Vec<_>) = rows.partition(|row| row.is_ranked());
             let title = format!("{}: {}", workload.name, workload.description);
-            (title, rows.filter(|row| !row.is_too_short).map(dot).collect())
-        };
-        let groups: Vec<(_, Vec<Dot>)> = workloads.iter().map(group).collect();
+            groups.push((title, ranked.into_iter().map(dot).collect()));
+            if !unranked.is_empty() {
+                let title = format!("{}, not ranked: stopped at the budget", workload.name);
+                groups.push((title, unranked.into_iter().map(dot).collect()));
+            }
+        }
         let key = [
             (Mark::Hollow, "; hollow: extrapolated"),
-            (Mark::AtLeast, "; arrow: stopped at the budget, so at least this"),
+            (Mark::AtLeast, "; arrow: somewhere in this range, or beyond"),
         ];
         let is_used = |(mark, _): &(Mark, _)| {
             groups.iter().flat_map(|(_, dots)| dots).any(|dot| dot.mark == *mark)

@@ -1,11 +1,14 @@
 //! The results of a benchmark.
 //!
 //! This file defines [`Report`] and writes it as JSON and CSV. `row` computes one result, `ratios`
-//! compares results, `table` and `charts` present them, and `saved` reads and merges old reports.
+//! compares results, `prose`, `table`, `charts` and `documents` present them, and `saved` reads and
+//! merges old reports.
 //! `escaping` keeps names and messages from being taken for anything but text.
 
 mod charts;
+mod documents;
 mod escaping;
+mod prose;
 mod ratios;
 mod row;
 mod saved;
@@ -15,7 +18,8 @@ pub(crate) use row::{Absence, Row};
 
 use crate::errors::invalid;
 use crate::machine::Machine;
-use crate::{Sweep, Workload};
+use crate::{Contender, Sweep, Workload};
+use row::ContenderFacts;
 use serde::{Deserialize, Serialize};
 use std::time::SystemTime;
 use swarlife_core::Result;
@@ -37,16 +41,33 @@ pub struct Report {
     pub(crate) results: Vec<Row>,
     /// The engines and programs that could not take part in a task.
     pub(crate) skipped: Vec<Absence>,
-    /// The engines and programs that gave a wrong answer, or failed after their warm-up.
+    /// The engines and programs that gave a wrong answer. Older reports list failures here too.
     #[serde(default)]
     pub(crate) wrong: Vec<Absence>,
-    warnings: Vec<String>,
+    /// The engines and programs that could not be started, or that failed after their warm-up.
+    #[serde(default)]
+    pub(crate) failed: Vec<Absence>,
+    pub(crate) warnings: Vec<String>,
     #[serde(default)]
     workloads: Vec<WorkloadHeading>,
     /// A line about the origin of each report that was combined into this one, or empty if this is
     /// a single report. If it is combined, the version, machine and options are the first report's.
     #[serde(default)]
     sources: Vec<String>,
+    #[serde(default)]
+    contenders: Vec<ContenderFacts>,
+    /// The shell command that repeats the benchmark. A combined report has one on each line.
+    command: Option<String>,
+}
+
+/// A report as it is saved in JSON, together with the sentences that are derived from it.
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    /// The result in one sentence.
+    summary: String,
+    method: Vec<String>,
+    #[serde(flatten)]
+    report: &'a Report,
 }
 
 /// The settings that a benchmark ran with, as they are saved in its report.
@@ -120,14 +141,19 @@ impl Report {
             results: Vec::new(),
             skipped: Vec::new(),
             wrong: Vec::new(),
+            failed: Vec::new(),
             warnings: Vec::new(),
             workloads: workloads.iter().map(WorkloadHeading::new).collect(),
             sources: Vec::new(),
+            contenders: Vec::new(),
+            command: None,
         }
     }
 
-    /// Computes the ratios between the times and adds the warnings, once all results are in.
-    pub(crate) fn finish(&mut self, was_stopped: bool) {
+    /// Describes the `contenders`, computes the ratios and adds the warnings, once all results are in.
+    pub(crate) fn finish(&mut self, contenders: &[Contender], was_stopped: bool) {
+        let facts = |it| ContenderFacts::new(it, &self.results, self.options.threads);
+        self.contenders = contenders.iter().map(facts).collect();
         self.add_ratios();
         self.warnings.extend(self.noise_warnings());
         if was_stopped {
@@ -142,9 +168,14 @@ impl Report {
         self.label = Some(label.to_owned());
     }
 
-    /// Fails if any engine or program gave a wrong answer, or failed after its warm-up.
+    /// Records the shell command that repeats the benchmark, which the report then shows.
+    pub fn set_command(&mut self, command: &str) {
+        self.command = Some(command.to_owned());
+    }
+
+    /// Fails if any engine or program gave a wrong answer, could not be started, or failed after its warm-up.
     pub fn check_answers(&self) -> Result<()> {
-        let Some(first) = self.wrong.first() else { return Ok(()) };
+        let Some(first) = self.wrong.first().or(self.failed.first()) else { return Ok(()) };
         Err(invalid(format!("{}: {}: {}", first.workload, first.contender, first.reason)))
     }
 
@@ -156,11 +187,16 @@ impl Report {
 
     /// Returns the whole report as JSON, including the processor, the version and the options.
     pub fn json(&self) -> String {
-        escaping::json(&serde_json::to_string_pretty(self).expect("every key is a string")) + "\n"
+        let all = JsonReport {
+            summary: self.result_sentence(),
+            method: self.method_sentences(),
+            report: self,
+        };
+        escaping::json(&serde_json::to_string_pretty(&all).expect("every key is a string")) + "\n"
     }
 
     /// Returns the report as CSV: a header, a line for each result, and a line for each engine or
-    /// program that was skipped or wrong on a task.
+    /// program that was skipped, was wrong or failed on a task.
     pub fn csv(&self) -> String {
         // Each column is a path into the JSON of a result.
         const COLUMNS: [&str; 27] = [
@@ -197,8 +233,10 @@ impl Report {
         let mut write =
             |fields: [String; 27]| table.write_record(fields).expect("memory can be written");
         write(COLUMNS.map(|column| column.replace("change/", "")));
-        for row in
-            ["results", "skipped", "wrong"].iter().filter_map(|list| all[list].as_array()).flatten()
+        for row in ["results", "skipped", "wrong", "failed"]
+            .iter()
+            .filter_map(|list| all[list].as_array())
+            .flatten()
         {
             write(COLUMNS.map(|column| match row.pointer(&format!("/{column}")) {
                 None | Some(serde_json::Value::Null) => String::new(),
@@ -216,11 +254,11 @@ impl Report {
         self.workloads.chunk_by(WorkloadHeading::is_swept_with)
     }
 
-    /// Returns the results for `workload`, fastest first. Those whose time is only known to be over
-    /// the time limit come last, in order of their rates.
+    /// Returns the results for `workload`, fastest first. Those that cannot be ranked come last, in order of
+    /// their rates.
     fn fastest_first<'a>(&'a self, workload: &'a WorkloadHeading) -> Vec<&'a Row> {
         let mut rows: Vec<_> = self.rows_of(workload).collect();
-        let time = |row: &Row| row.workload_seconds.unwrap_or(f64::MAX);
+        let time = |row: &Row| row.comparable_seconds().unwrap_or(f64::MAX);
         rows.sort_by(|a, b| time(a).total_cmp(&time(b)).then(b.rate().total_cmp(&a.rate())));
         rows
     }

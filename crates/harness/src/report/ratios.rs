@@ -9,7 +9,8 @@ impl Report {
     ///
     /// A ratio compares a result with that of the first engine or program on the same task. If only
     /// one of them ran a series of tasks that varies a parameter, it compares with the series'
-    /// first result instead.
+    /// first result instead. If the first has no time there are no ratios, unless an external program has a
+    /// time. The first that has a time is then the reference.
     pub(super) fn add_ratios(&mut self) {
         for group in self.workloads.chunk_by(WorkloadHeading::is_swept_with) {
             let mut rows: Vec<(&WorkloadHeading, &mut Row)> = (self.results.iter_mut())
@@ -23,11 +24,15 @@ impl Report {
                     rows.iter().find(|(it, row)| is_alike(it, row))
                 };
                 let own_first = first(&|_, it| it.contender == row.contender);
-                let reference = first(&|it, _| it == *heading);
+                // A user times an external program to get a ratio, so it is worth another reference.
+                let needs_ratios = first(&|it, row| {
+                    it == *heading && row.load_seconds.is_some() && row.is_ranked()
+                });
+                let reference =
+                    first(&|it, row| it == *heading && (row.is_ranked() || needs_ratios.is_none()));
                 let speedup = own_first
                     .filter(|(_, it)| !it.is_too_short && !row.is_too_short)
                     .map(|(_, it)| row.rate() / it.rate());
-                // The reference stays the same even if it has no time, and there is then no ratio.
                 let ratio = match is_lone_contender {
                     true => speedup.map(f64::recip),
                     false => reference.and_then(|(_, it)| {

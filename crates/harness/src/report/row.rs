@@ -5,6 +5,7 @@ use crate::trial::Trial;
 use crate::{Contender, Workload};
 use serde::{Deserialize, Serialize};
 use swarlife_core::Rule;
+use swarlife_universe::printing::counted;
 use swarlife_universe::summary::Summary;
 
 /// The timing of one engine or program on one benchmark task. Users' scripts and saved baselines
@@ -20,7 +21,7 @@ pub(crate) struct Row {
     pub summary: Summary,
     /// The generations in each timed run.
     pub timed_generations: u64,
-    /// Whether `timed_generations` is all the generations that the task asks for.
+    /// Whether the whole task was timed: all its generations, on its own board.
     pub is_complete: bool,
     /// The time for all the task's generations: measured, or extrapolated if the speed of the
     /// engine or program is steady. `None` if only part was timed and the speed may change.
@@ -55,6 +56,10 @@ pub(crate) struct Row {
     /// engine that it ended as.
     #[serde(default)]
     pub is_auto: bool,
+    /// Whether a slow external program was timed on a smaller board than the task's. The summary has the size
+    /// of that board.
+    #[serde(default)]
+    pub is_on_smaller_board: bool,
 }
 
 /// The change in a result's speed since a baseline report.
@@ -79,13 +84,52 @@ pub(crate) struct Absence {
 }
 
 impl Absence {
-    pub fn new(workload: &Workload, contender: &Contender, error: &anyhow::Error) -> Self {
+    pub fn new(workload: &Workload, contender: &Contender, reason: String) -> Self {
         Self {
             workload: workload.name.clone(),
             description: workload.description(),
             contender: contender.name.clone(),
-            reason: format!("{error:#}"),
+            reason,
         }
+    }
+}
+
+/// The way in which one engine or program was run.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ContenderFacts {
+    pub name: String,
+    /// An external program's command template, or the command that runs a built-in engine. `None` for an
+    /// engine that was given to the library.
+    command: Option<String>,
+    /// The most threads that it used, or that an external program was told to use. `None` if that is unknown.
+    threads: Option<usize>,
+}
+
+impl ContenderFacts {
+    /// Describes `contender`, whose results are among `results`, in a benchmark that allows `threads` threads.
+    pub fn new(contender: &Contender, results: &[Row], threads: usize) -> Self {
+        let own = results.iter().filter(|row| row.contender == contender.name);
+        let device =
+            contender.device().map_or(String::new(), |it| format!(" --device {}", it.device));
+        let engine =
+            contender.entry().map(|it| format!("swarlife run --engine {}{device}", it.name()));
+        let (command, threads) = match contender.program() {
+            Some(it) => {
+                (Some(it.template.clone()), it.has_placeholder("threads").then_some(threads))
+            }
+            None => (engine, own.filter_map(|row| row.summary.threads).max()),
+        };
+        Self { name: contender.name.clone(), command, threads }
+    }
+
+    /// Returns the name, the threads and the command as a line of text.
+    pub fn sentence(&self) -> String {
+        let threads = match self.threads {
+            Some(count) => format!("on {}", counted(count, "thread")),
+            None => "whose threads are unknown".to_owned(),
+        };
+        let command = self.command.as_deref().unwrap_or("an engine in this process");
+        format!("{}, {threads}: {command}", self.name)
     }
 }
 
@@ -116,12 +160,12 @@ impl Row {
         let mut summary = trial.summary.take().unwrap_or_else(|| summary_of_program(&trial));
         summary.cell_updates_per_second *= summary.seconds / seconds;
         summary.seconds = seconds;
-        let is_complete = generations == workload.generations;
+        let is_on_smaller_board = trial.smaller.is_some();
+        let is_complete = generations == workload.generations && !is_on_smaller_board;
         let is_auto = trial.contender.entry() == Some(swarlife_engines::auto());
-        // Only a steady speed can be extrapolated. `auto` may begin to skip cells later, and
-        // nothing is known of how an external program works.
-        let is_steady =
-            !summary.rate_is_effective && !is_auto && trial.contender.program().is_none();
+        // Only a steady speed can be extrapolated, and `auto` may begin to skip cells later. An external
+        // program on a board is taken to compute every cell.
+        let is_steady = !summary.rate_is_effective && !is_auto;
         let dense_engines = [swarlife_engines::dense(), swarlife_engines::gpu()];
         let is_dense = dense_engines.iter().any(|it| it.name() == summary.engine)
             && trial.contender.program().is_none()
@@ -138,7 +182,8 @@ impl Row {
                 per_core.map(|ceiling| ceiling * cores)
             }
         };
-        let scale = workload.generations as f64 / generations as f64;
+        let scale = workload.generations as f64 / generations as f64
+            * (workload.board_cells() / trial.timed_workload().board_cells());
         Self {
             workload: workload.name.clone(),
             description: workload.description(),
@@ -164,6 +209,7 @@ impl Row {
             budget_seconds: trial.budget.as_secs_f64(),
             change: None,
             is_auto,
+            is_on_smaller_board,
         }
     }
 
@@ -182,6 +228,11 @@ impl Row {
     /// trust.
     pub fn comparable_seconds(&self) -> Option<f64> {
         self.workload_seconds.filter(|_| !self.is_too_short)
+    }
+
+    /// Returns whether the result has a time by which it can be put in order among the others.
+    pub fn is_ranked(&self) -> bool {
+        self.comparable_seconds().is_some()
     }
 }
 

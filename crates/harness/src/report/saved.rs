@@ -105,8 +105,11 @@ impl Report {
     /// report's origin under it. Does nothing to a combined report, which has its labels already.
     fn add_label(&mut self, label: &str) {
         if self.sources.is_empty() {
-            let absent = self.skipped.iter_mut().chain(&mut self.wrong).map(|it| &mut it.contender);
-            for name in self.results.iter_mut().map(|row| &mut row.contender).chain(absent) {
+            let absent = self.skipped.iter_mut().chain(&mut self.wrong).chain(&mut self.failed);
+            let names = (self.results.iter_mut().map(|row| &mut row.contender))
+                .chain(absent.map(|it| &mut it.contender))
+                .chain(self.contenders.iter_mut().map(|it| &mut it.name));
+            for name in names {
                 *name = format!("{name} ({label})");
             }
             self.warnings.iter_mut().for_each(|warning| *warning = format!("{label}: {warning}"));
@@ -131,6 +134,9 @@ impl Report {
         self.results.extend(other.results);
         self.skipped.extend(other.skipped);
         self.wrong.extend(other.wrong);
+        self.failed.extend(other.failed);
+        self.contenders.extend(other.contenders);
+        self.command = self.command.into_iter().chain(other.command).reduce(|a, b| a + "\n" + &b);
         self.warnings.extend(other.warnings);
         self.sources.extend(other.sources);
         self
@@ -156,7 +162,9 @@ impl Report {
                 (&old.workload, &old.description, &old.contender, old.is_too_short) == task
             });
             row.change = same.and_then(|old| {
-                let speedup = match old.timed_generations == row.timed_generations {
+                let speedup = match (old.timed_generations, old.summary.width)
+                    == (row.timed_generations, row.summary.width)
+                {
                     true => old.summary.seconds / row.summary.seconds,
                     false => old.workload_seconds? / row.workload_seconds?,
                 };

@@ -1,39 +1,22 @@
-//! Formats a report as tables, for a terminal and as Markdown.
+//! Arranges the results of a report in tables, and prints them for a terminal.
 
-use super::escaping::{markdown_line, markdown_span};
 use super::{Absence, Report, Row, WorkloadHeading};
 use crate::units::{format_figure, format_time};
 use std::fmt::{self, Write};
-use swarlife_universe::printing::{counted, grouped, printable, scaled};
+use swarlife_universe::printing::{grouped, printable, scaled};
 
 /// The table of the results for one task or one series of tasks, as text that has not been aligned
 /// yet.
-struct TextTable {
-    title: String,
+pub(super) struct TextTable {
+    pub title: String,
     /// The column headings, followed by a line for each result, or nothing if there are no results.
     /// The first and last columns hold text, and the others hold numbers.
-    lines: Vec<Vec<String>>,
+    pub lines: Vec<Vec<String>>,
     /// A sentence for each engine or program that was wrong or did not run, with the reason.
-    absent: Vec<String>,
+    pub absent: Vec<String>,
 }
 
 impl Report {
-    /// Returns the processor, the instruction set and the number of threads, as one phrase.
-    pub(super) fn hardware(&self) -> String {
-        let threads = counted(self.options.threads, "thread");
-        format!("{}, {}, {threads}", self.machine.cpu, self.options.isa)
-    }
-
-    /// Returns a sentence that says which version was measured, on what machine and on what day.
-    pub(super) fn origin(&self) -> String {
-        let host = self.machine.host.as_ref().map_or(String::new(), |host| format!("{host}: "));
-        let date = self
-            .date
-            .as_ref()
-            .map_or(String::new(), |date| format!(", {}", date.split('T').next().unwrap_or(date)));
-        format!("swarlife {} on {host}{}{date}.", self.version, self.hardware())
-    }
-
     /// Formats the time of `row` for all its task's generations. `~` marks an extrapolated time,
     /// `>` a run that was stopped at the time limit, and `-` a time too short to measure.
     pub(super) fn workload_time_text(&self, row: &Row) -> String {
@@ -43,76 +26,6 @@ impl Report {
             Some(seconds) => format!("~{}", format_time(seconds)),
             None => format!(">{}", format_time(row.budget_seconds)),
         }
-    }
-
-    /// Returns the lines above the tables, which describe the machine and the method. For a
-    /// combined report they list its sources instead.
-    fn introduction(&self) -> Vec<String> {
-        if !self.sources.is_empty() {
-            return self.sources.iter().map(|source| printable(source)).collect();
-        }
-        let (machine, options) = (&self.machine, &self.options);
-        let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
-        let ceiling = machine
-            .ceiling_of(&options.isa)
-            .map(|it| format!("Logic ceiling {} cells/s a core.", scaled(it)));
-        let bandwidth = machine.memory_bandwidth.map(|bytes| {
-            format!(
-                "Memory {}B/s, or {} cells/s at one trip a generation.",
-                scaled(bytes),
-                scaled(4.0 * bytes)
-            )
-        });
-        let limits: Vec<_> = ceiling.into_iter().chain(bandwidth).collect();
-        let (rounds, budget) =
-            (counted(options.rounds, "run"), format_time(options.budget_seconds));
-        vec![
-            printable(&(label + &self.origin())),
-            limits.join(" "),
-            format!(
-                "Medians of {rounds}, taken in turns and all checked. The budget is {budget} a run."
-            ),
-        ]
-    }
-
-    /// Returns the lines below the tables: a note on each notation that is used, then the warnings.
-    fn legend(&self) -> Vec<String> {
-        let has_shortened_run = |is_steady: bool| {
-            (self.results.iter())
-                .any(|row| !row.is_complete && row.workload_seconds.is_some() == is_steady)
-        };
-        let entries = [
-            (
-                true,
-                "The ratio is time per cell update over that marked 1.00x. The spread is half the range of the runs.",
-            ),
-            (
-                self.results.iter().any(|row| row.summary.rate_is_effective),
-                "\"eff.\" is an effective rate, which counts the cells that were skipped.",
-            ),
-            (
-                self.results
-                    .iter()
-                    .any(|row| row.ratio.is_none() && row.comparable_seconds().is_some()),
-                "Where the first contender has no time for a whole workload, there are no ratios.",
-            ),
-            (
-                self.results.iter().any(|row| row.efficiency.is_some()),
-                "The efficiency is the speed for each thread or rank, over that at the contender's first point.",
-            ),
-            (
-                has_shortened_run(true),
-                "\"~\" is extrapolated from the generations that were timed, at the same speed.",
-            ),
-            (
-                has_shortened_run(false),
-                "\">\" was stopped at the budget. Its rate is that of the generations that were timed.",
-            ),
-        ];
-        let used = entries.into_iter().filter(|&(applies, _)| applies);
-        let warnings =
-            self.warnings.iter().map(|warning| format!("Warning: {}.", printable(warning)));
-        used.map(|(_, text)| text.to_owned()).chain(warnings).collect()
     }
 
     /// Returns the text of each column for `row`, with `name` in the first column.
@@ -127,6 +40,8 @@ impl Report {
             row.share_of_ceiling.map(|share| format!("{:.0}% of the ceiling", 100.0 * share)),
             (!row.is_complete)
                 .then(|| format!("timed to generation {}", grouped(row.timed_generations))),
+            (summary.width.zip(summary.height).filter(|_| row.is_on_smaller_board))
+                .map(|(width, height)| format!("on a smaller board of {width}x{height}")),
             row.is_over_budget()
                 .then(|| format!("a run overran the budget, at {}", format_time(summary.seconds))),
             row.is_too_short.then(|| "too quick to tell from its start-up".to_owned()),
@@ -174,9 +89,22 @@ impl Report {
         ];
         let (mut lines, mut absent) = (vec![headings.map(str::to_owned).to_vec()], Vec::new());
         for workload in group {
-            let rows = self.fastest_first(workload).into_iter();
-            lines.extend(rows.map(|row| self.table_line(row, name(workload, &row.contender))));
-            for (list, verdict) in [(&self.wrong, "is WRONG"), (&self.skipped, "did not run")] {
+            let rows = self.fastest_first(workload);
+            let first_unranked =
+                rows.iter().position(|row| !row.is_ranked()).filter(|_| rows.len() > 1);
+            for (index, row) in rows.into_iter().enumerate() {
+                if first_unranked == Some(index) {
+                    let mut divider = vec![String::new(); headings.len()];
+                    divider[0] = "(not ranked)".to_owned();
+                    lines.push(divider);
+                }
+                lines.push(self.table_line(row, name(workload, &row.contender)));
+            }
+            for (list, verdict) in [
+                (&self.wrong, "is WRONG"),
+                (&self.failed, "FAILED"),
+                (&self.skipped, "did not run"),
+            ] {
                 let line = |it: &Absence| {
                     format!("{} {verdict}: {}.", name(workload, &it.contender), it.reason)
                 };
@@ -201,37 +129,16 @@ impl Report {
         TextTable { title: printable(&title), lines, absent }
     }
 
-    fn tables(&self) -> impl Iterator<Item = TextTable> {
+    /// Returns the table of each task or series of tasks that has anything to show.
+    pub(super) fn tables(&self) -> impl Iterator<Item = TextTable> {
         let tables = self.groups().map(|group| self.table(group));
         tables.filter(|table| !table.lines.is_empty() || !table.absent.is_empty())
-    }
-
-    /// Returns the report's tables as Markdown, with their introduction and legend.
-    pub fn markdown(&self) -> String {
-        let paragraph = |lines: &[String], mark: &str| -> String {
-            lines.iter().map(|line| format!("{mark}{}\n", markdown_line(line))).collect()
-        };
-        let mut text = paragraph(&self.introduction(), "");
-        for TextTable { title, lines, absent } in self.tables() {
-            text += &format!("\n**{}**\n\n", markdown_span(title.trim()));
-            for (index, line) in lines.iter().enumerate() {
-                let cells: Vec<_> = line.iter().map(|cell| markdown_span(cell)).collect();
-                text += &format!("| {} |\n", cells.join(" | "));
-                if index == 0 {
-                    text += &format!("|---|{}---|\n", "--:|".repeat(line.len() - 2));
-                }
-            }
-            if !absent.is_empty() {
-                text += &format!("\n{}", paragraph(&absent, ""));
-            }
-        }
-        text + "\n" + &paragraph(&self.legend(), "- ")
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.introduction().join("\n"))?;
+        writeln!(f, "{}", [self.machine_sentences(), self.method_sentences()].concat().join("\n"))?;
         for TextTable { title, lines, absent } in self.tables() {
             writeln!(f, "\n{title}")?;
             for line in &lines {
@@ -248,6 +155,7 @@ impl fmt::Display for Report {
             }
             absent.iter().try_for_each(|line| writeln!(f, "  {line}"))?;
         }
-        self.legend().iter().try_for_each(|line| write!(f, "\n{line}"))
+        self.legend().iter().try_for_each(|line| write!(f, "\n{line}"))?;
+        write!(f, "\n\n{}", printable(&self.result_sentence()))
     }
 }

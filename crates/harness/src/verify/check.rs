@@ -1,9 +1,12 @@
 //! Checks one contender on one case, and searches for the first generation that it gets wrong.
 
+use super::boards::DrawnBoards;
 use super::cells::CellList;
+use crate::errors::{CannotStart, NoBoard};
 use crate::program::ExternalProgram;
 use crate::{Contender, Workload};
 use anyhow::{Context, Result, bail};
+use serde::Serialize;
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use swarlife_core::{Observer, Sampler, Settings};
@@ -11,7 +14,7 @@ use swarlife_formats::{Cells, ReadOptions};
 use swarlife_universe::Universe;
 
 /// A test case that an engine or program got wrong, and how to reproduce it.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// The smallest number of generations that was found to give a wrong result.
@@ -24,10 +27,15 @@ pub struct Mismatch {
     /// The arguments of `swarlife` that reproduce the fault. For an engine of your own or an
     /// external program, they print the right cells instead.
     pub arguments: Vec<String>,
+    /// The part of the test case that an external program was not told, if there is one.
+    pub(super) likely_cause: Option<String>,
+    /// The input, the right result and the wrong result around `cell`, if a cell is wrong.
+    pub(super) boards: Option<DrawnBoards>,
 }
 
-/// A description of what is wrong, and the x and y of the wrong cell if there is one.
-type Fault = (String, Option<(i64, i64)>);
+/// A description of what is wrong. If a cell is wrong, it comes with that cell's x and y and all the cells
+/// that were found.
+type Fault = (String, Option<((i64, i64), CellList)>);
 
 /// The right result of a test case after some generations, as the naive engine computes it.
 pub(super) struct ExpectedResult {
@@ -51,14 +59,14 @@ impl ExpectedResult {
 
     /// Describes the first cell of `found`, in reading order, that is wrong, with `how` appended to the
     /// message. Returns `None` if all are right.
-    fn first_wrong_cell(&self, found: &CellList, how: &str) -> Option<Fault> {
-        let cell @ (x, y) = self.cells.first_difference(found)?;
+    fn first_wrong_cell(&self, found: CellList, how: &str) -> Option<Fault> {
+        let cell @ (x, y) = self.cells.first_difference(&found)?;
         let right = match (self.states, self.cells.state(cell)) {
             (2, 0) => "dead".to_owned(),
             (2, _) => "alive".to_owned(),
             (_, state) => format!("in state {state}, not {}", found.state(cell)),
         };
-        Some((format!("the cell at x = {x}, y = {y} should be {right}{how}"), Some(cell)))
+        Some((format!("the cell at x = {x}, y = {y} should be {right}{how}"), Some((cell, found))))
     }
 }
 
@@ -70,6 +78,11 @@ fn sample_populations(engine: &mut Universe, generations: u64) -> Result<Vec<u12
     let mut record = |_, population| populations.push(population);
     engine.advance_sampled(generations, &mut Sampler::new(0, 0, every, &mut record), &())?;
     Ok(populations)
+}
+
+/// Returns whether `error` says that a program cannot be checked at all, and so is neither right nor wrong.
+pub(super) fn prevents_checking(error: &anyhow::Error) -> bool {
+    error.is::<CannotStart>() || error.is::<NoBoard>()
 }
 
 fn list_cells(engine: &mut Universe) -> Result<CellList> {
@@ -111,13 +124,13 @@ impl CaseCheck<'_> {
     /// the command-line options that recreate the test case.
     ///
     /// An engine may go wrong only within a long call, so each number of generations is run from a
-    /// fresh start.
+    /// fresh start. Fails with [`CannotStart`] or [`NoBoard`] if a program cannot be checked at all.
     pub fn first_mismatch(
         &self,
         reference: &ExpectedResult,
         options: &[String],
     ) -> Result<Option<Mismatch>> {
-        let Some(mut fault) = self.find_fault(reference) else { return Ok(None) };
+        let Some(mut fault) = self.find_fault(reference)? else { return Ok(None) };
         // Try every count up to 64, and then bisect, assuming that a wrong world stays wrong.
         let (mut good, mut bad) = (None, reference.generations);
         loop {
@@ -128,7 +141,7 @@ impl CaseCheck<'_> {
             if next >= bad {
                 break;
             }
-            match self.find_fault(&ExpectedResult::new(self, next)?) {
+            match self.find_fault(&ExpectedResult::new(self, next)?).unwrap_or(None) {
                 Some(earlier) => (fault, bad) = (earlier, next),
                 None => good = Some(next),
             }
@@ -146,22 +159,36 @@ impl CaseCheck<'_> {
         let rest = format!("-n {bad} {rest}");
         let arguments =
             [command].into_iter().chain(options.iter().map(String::as_str)).chain(rest.split(' '));
+        let (fault, wrong) = fault;
+        let untold = self.contender.program().and_then(|it| it.missing_information(self.workload));
+        let draw = |(cell, found): &(_, CellList)| -> Result<_> {
+            let (input, right) = (ExpectedResult::new(self, 0)?, ExpectedResult::new(self, bad)?);
+            Ok(DrawnBoards::new([&input.cells, &right.cells, found], *cell, self.workload.bounds()))
+        };
         Ok(Some(Mismatch {
             generation: bad,
-            cell: fault.1,
-            fault: fault.0,
+            boards: wrong.as_ref().map(draw).transpose()?,
+            cell: wrong.map(|(cell, _)| cell),
+            fault,
+            likely_cause: untold,
             arguments: arguments.map(str::to_owned).collect(),
         }))
     }
 
     /// Runs the engine or program under test for the generations of `reference`, and returns what
-    /// it got wrong, if anything. An error from it counts as a fault.
-    fn find_fault(&self, reference: &ExpectedResult) -> Option<Fault> {
+    /// it got wrong, if anything. An error from it counts as a fault, unless it shows that a program cannot be
+    /// checked at all.
+    fn find_fault(&self, reference: &ExpectedResult) -> Result<Option<Fault>> {
         let outcome = match self.contender.program() {
             Some(program) => self.try_program(program, reference),
             None => self.try_engine(reference),
         };
-        outcome.unwrap_or_else(|error| Some((format!("it failed: {error:#}"), None)))
+        match outcome {
+            Err(error) if !prevents_checking(&error) => {
+                Ok(Some((format!("it failed: {error:#}"), None)))
+            }
+            outcome => outcome,
+        }
     }
 
     /// Runs an external program, and compares the board that it writes with `reference`.
@@ -186,7 +213,23 @@ impl CaseCheck<'_> {
                 .map(|document| document.cells)
                 .context("its board cannot be read")
         };
-        let cells = match (read(None)?, size) {
+        let cells = read(None);
+        if !program.has_placeholder("output") {
+            // A line or two with a population can pass for a flat grid.
+            let is_flat = |cells: &Cells| {
+                let height = cells.view().area().height;
+                height <= 2
+                    && size.is_some_and(|size| size.1 > 2)
+                    && matches!(cells, Cells::Board(_))
+            };
+            match &cells {
+                _ if file.trim_ascii().is_empty() => bail!(NoBoard("its output is empty".into())),
+                Ok(cells) if is_flat(cells) => bail!(NoBoard("its output is too short".into())),
+                Err(error) => bail!(NoBoard(error.root_cause().to_string())),
+                Ok(_) => {}
+            }
+        }
+        let cells = match (cells?, size) {
             (Cells::Board(board), Some((width, height)))
                 if (board.width(), board.height()) != (width, height) =>
             {
@@ -198,7 +241,7 @@ impl CaseCheck<'_> {
             (Cells::Pattern(_) | Cells::Tree(_), Some(_)) => read(size)?,
             (cells, _) => cells,
         };
-        Ok(reference.first_wrong_cell(&CellList::new(cells.view())?, ""))
+        Ok(reference.first_wrong_cell(CellList::new(cells.view())?, ""))
     }
 
     /// Compares an in-process engine with `reference` in three ways: advanced in one call, stopped
@@ -211,7 +254,7 @@ impl CaseCheck<'_> {
         if done != generations {
             return Ok(Some((format!("it says that it did {done} generations"), None)));
         }
-        if let Some(fault) = reference.first_wrong_cell(&list_cells(&mut whole)?, "") {
+        if let Some(fault) = reference.first_wrong_cell(list_cells(&mut whole)?, "") {
             return Ok(Some(fault));
         }
 
@@ -222,7 +265,7 @@ impl CaseCheck<'_> {
         interrupted.advance(generations.saturating_sub(done))?;
         let how = format!(", after it was stopped at generation {done} and went on");
         let resumed = list_cells(&mut interrupted)?;
-        if let Some(fault) = reference.first_wrong_cell(&resumed, &how) {
+        if let Some(fault) = reference.first_wrong_cell(resumed, &how) {
             return Ok(Some(fault));
         }
 

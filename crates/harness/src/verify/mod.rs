@@ -2,75 +2,24 @@
 //!
 //! This file chooses the test cases and collects a [`Verdict`] for each contender and instruction
 //! set. `check.rs` runs one case, and finds the first generation that goes wrong. `cells.rs`
-//! compares two results.
+//! compares two results, and `boards.rs` draws them.
 
+mod boards;
 mod cells;
 mod check;
+mod verdict;
 
 pub use check::Mismatch;
+pub use verdict::Verdict;
 
 use crate::contender::Refusal;
 use crate::errors::invalid;
 use crate::workload::InitialCells;
 use crate::{Contender, Workload};
-use check::{CaseCheck, ExpectedResult};
-use std::fmt;
-use swarlife_core::{AnyRule, DeviceInfo, Isa, Pattern, Result, Settings, Soup, Workers};
+use check::{CaseCheck, ExpectedResult, prevents_checking};
+use swarlife_core::{AnyRule, Isa, Pattern, Result, Settings, Soup, Workers};
 use swarlife_formats::{Cells, CellsView, Metadata, WorldRule};
 use swarlife_universe::Error::OutOfMemory;
-use swarlife_universe::printing::{counted, printable};
-use swarlife_universe::shell_quoting::shell_line;
-
-/// The outcome of checking one engine or program on one instruction set. It prints as one line, or
-/// as several if there is a mismatch.
-#[non_exhaustive]
-pub struct Verdict {
-    /// The name of the engine or program that was checked.
-    pub contender: String,
-    /// The instruction set that the engine or program was checked on.
-    pub isa: Isa,
-    /// The GPU, for an engine that runs on one.
-    pub device: Option<DeviceInfo>,
-    /// The number of test cases that the engine or program ran correctly.
-    pub passed: usize,
-    /// The number of test cases that the engine or program declined, because it does not run their
-    /// rule or topology.
-    pub refused: usize,
-    /// The first test case that the engine or program got wrong, if any. No later cases were tried.
-    pub mismatch: Option<Mismatch>,
-    /// Whether an external program was checked, for which `isa` means nothing.
-    is_program: bool,
-}
-
-impl Verdict {
-    /// Returns whether the engine or program ran at least one test case, and got none wrong.
-    pub fn is_good(&self) -> bool {
-        self.passed > 0 && self.mismatch.is_none()
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hardware = if self.is_program { "program" } else { self.isa.name() };
-        let hardware = self.device.as_ref().map_or(hardware.to_owned(), DeviceInfo::to_string);
-        write!(f, "{:10} {hardware:10} ", printable(&self.contender))?;
-        let Some(Mismatch { generation, fault, arguments, .. }) = &self.mismatch else {
-            let passed = counted(self.passed, "case");
-            return match (self.passed, self.refused) {
-                (0, _) => write!(f, "not checked, since it does not run such a world"),
-                (_, 0) => write!(f, "ok: {passed}"),
-                (_, refused) => write!(f, "ok: {passed}; it does not run the other {refused}"),
-            };
-        };
-        let purpose = if arguments[0] == "run" { "The right cells" } else { "To see it again" };
-        write!(
-            f,
-            "WRONG at generation {generation}: {}\n  {purpose}: swarlife {}",
-            printable(fault),
-            shell_line(arguments)
-        )
-    }
-}
 
 /// The cells, rule and generations on which engines and programs are checked, with the thread pool
 /// to run them on.
@@ -255,6 +204,7 @@ fn check_all(
         passed: 0,
         refused: 0,
         mismatch: None,
+        obstacle: None,
         is_program: contender.program().is_some(),
     };
     let mut verdicts: Vec<_> = contenders
@@ -267,7 +217,9 @@ fn check_all(
             case.workload.settings(&Settings::default().with_workers(case.workers.clone()));
         // The expected result is computed when a contender first needs it, and then shared.
         let mut reference = None;
-        for (contender, verdict) in verdicts.iter_mut().filter(|(_, it)| it.mismatch.is_none()) {
+        for (contender, verdict) in
+            verdicts.iter_mut().filter(|(_, it)| it.mismatch.is_none() && it.obstacle.is_none())
+        {
             let check = CaseCheck {
                 contender,
                 workload: &case.workload,
@@ -306,8 +258,14 @@ fn check_all(
                     ExpectedResult::new(&check, case.workload.generations).map_err(invalid)?,
                 ),
             };
-            verdict.mismatch = check.first_mismatch(reference, &case.options).map_err(invalid)?;
-            verdict.passed += usize::from(verdict.mismatch.is_none());
+            match check.first_mismatch(reference, &case.options) {
+                Ok(None) => verdict.passed += 1,
+                Ok(mismatch) => verdict.mismatch = mismatch,
+                Err(error) if prevents_checking(&error) => {
+                    verdict.obstacle = Some(error.to_string())
+                }
+                Err(error) => return Err(invalid(error)),
+            }
         }
     }
     let is_used = |verdict: &Verdict| {

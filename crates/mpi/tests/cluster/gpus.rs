@@ -154,3 +154,25 @@ fn a_checkpoint_of_two_gpus_resumes_on_three_ranks_of_either_kind() {
         assert_same(&folder, name, &format!("whole.{}", &name[name.len() - 3..]));
     }
 }
+
+/// The boards of the manual need a cluster, so the size and the generations are made small.
+#[test]
+fn the_commands_of_the_manual_run_on_a_small_board() {
+    let page = include_str!("../../../../docs/cluster.md").replace("\\\n", "");
+    let is_launch = |line: &&str| ["mpirun ", "srun "].iter().any(|it| line.trim().starts_with(it));
+    let mut commands: Vec<_> = (page.lines().filter(is_launch))
+        .filter_map(|line| Some(line.split_once("swarlife-mpi ")?.1))
+        .collect();
+    commands.sort_by_key(|command| command.starts_with("resume"));
+    assert!(commands.len() >= 6);
+    let folder = folder();
+    for command in commands {
+        let mut words: Vec<_> = command.split_whitespace().collect();
+        for index in 1..words.len() {
+            if ["--size", "-n"].contains(&words[index - 1]) {
+                words[index] = "128";
+            }
+        }
+        folder.run(&through("cuda", 2, &words.join(" "))).ok();
+    }
+}

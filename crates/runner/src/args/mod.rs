@@ -38,9 +38,13 @@ pub struct RunArguments {
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     generations: Option<u64>,
 
-    /// Stop once a bounded board repeats, and report its period and transient; -n is then the limit, if given
+    /// Stop when a bounded board repeats, and report its period and when it began; -n is then an upper limit
     #[arg(long)]
     pub until_cycle: bool,
+
+    /// Whether the command was typed in a short form, such as `swarlife FILE N`.
+    #[arg(skip)]
+    pub is_short_form: bool,
 
     #[command(flatten, next_help_heading = "World")]
     pub world: WorldArguments,
@@ -127,7 +131,7 @@ pub struct LongRunArguments {
     #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     pub checkpoint_every: Option<Duration>,
 
-    /// Write generation,population rows here
+    /// Write a table of the population over time to this file
     #[arg(long, value_name = "FILE.csv", value_parser = values::stats_path)]
     pub stats: Option<PathBuf>,
 
@@ -143,14 +147,14 @@ pub struct LongRunArguments {
     #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
     pub plot: Option<PathBuf>,
 
-    /// Generations between rows, points and frames [default: 1, or a power of ten for over 100,000 rows]
+    /// The generations between two rows of --stats, --plot and --frames [default: 1, or more if there would be over 100,000 rows]
     #[arg(long, value_name = "N", value_parser = values::positive)]
     pub every: Option<NonZeroU64>,
 }
 
 #[derive(Args)]
 pub struct EngineArguments {
-    /// The algorithm; all give the same cells
+    /// The algorithm to use; every engine gives the same cells
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::engine())]
     pub engine: Entry,
 
@@ -190,11 +194,11 @@ impl EngineArguments {
 
 #[derive(Args)]
 pub struct MachineArguments {
-    /// The GPU: auto, cpu for none, cuda or wgpu, or one of those two with :INDEX; `swarlife devices` lists them
+    /// The GPU to use: auto, cpu (no GPU), cuda, wgpu, cuda:INDEX or wgpu:INDEX; `swarlife devices` lists them
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::device)]
     pub device: Device,
 
-    /// The vector instructions
+    /// The processor's vector instructions to use
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::isa())]
     pub isa: Isa,
 
@@ -237,11 +241,11 @@ pub struct OutputArguments {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// The output's format [default: by the extension of -o, or else the input's, or rle if that cannot hold the states]
+    /// The output's format [default: from the extension of -o, or else the input's format]
     #[arg(long, value_name = "FORMAT", value_parser = values::format())]
     pub to: Option<Format>,
 
-    /// Write only this rectangle, also to --frames; X,Y is its top left corner, as for --at
+    /// Write only this rectangle of the board and of --frames; X,Y is its top left corner
     #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
     pub crop: Option<Area>,
 

@@ -12,7 +12,7 @@ use swarlife_universe::Symmetry;
 #[derive(Args, Clone, Default)]
 #[command(group = ArgGroup::new("random").multiple(true).conflicts_with_all(["input", "from", "at", "clip", "live", "skip_lines", "cell_width"]))]
 pub struct WorldArguments {
-    /// A grid or pattern in any format, recognised by its content; - is standard input
+    /// A file in any format, - for standard input, a name such as glider, or an apgcode such as xq4_153
     pub input: Option<PathBuf>,
 
     /// Start from a random board, with this share of live cells [default: 0.5]
@@ -20,15 +20,15 @@ pub struct WorldArguments {
     #[arg(group = "random", allow_negative_numbers = true)]
     pub soup: Option<f64>,
 
-    /// Which random board [default: 1]
+    /// The number that selects the random board [default: 1]
     #[arg(long, value_name = "N", requires = "random")]
     pub seed: Option<u64>,
 
-    /// Make the soup symmetric, from copies of --size cells [default: 16]; it then lies on the infinite plane by default
+    /// Make a symmetric soup on the infinite plane, from copies of a random square of --size (by default 16)
     #[arg(long, value_name = "NAME", group = "random", value_parser = values::symmetry(), ignore_case = true)]
     pub symmetry: Option<Symmetry>,
 
-    /// Use Catagolue's soup of 16x16 cells, the SHA-256 hash of this text and the seed; it lies on the infinite plane by default
+    /// Use Catagolue's 16x16 soup for this prefix and seed, on the infinite plane
     #[arg(long, value_name = "TEXT", group = "random")]
     pub soup_prefix: Option<String>,
 
@@ -36,18 +36,18 @@ pub struct WorldArguments {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<(usize, usize)>,
 
-    /// Such as B36/S23, HighLife, B2-a/S12, 345/2/4, WireWorld, FILE.rule or B3/S23:T100,80 [default: the file's, or B3/S23]
+    /// The rule, such as B36/S23, HighLife, B2-a/S12, 345/2/4, WireWorld, FILE.rule or B3/S23:T100,80 [default: the file's, or B3/S23]
     #[arg(long)]
     pub rule: Option<GivenRule>,
 
     #[command(flatten)]
     pub rule_search: RuleSearchArguments,
 
-    /// How the edges are joined [default: the rule's suffix; else plane if there is a size; else infinite]
+    /// How the edges are joined; a plane has walls [default: from the rule's suffix, or plane if there is a size, or infinite]
     #[arg(long, value_name = "NAME", value_parser = values::topology())]
     pub topology: Option<NamedTopology>,
 
-    /// Put the pattern's top left corner here; the board's is 0,0 [default: centred]
+    /// Put the pattern's top left corner at this cell, counted from the board's top left corner [default: centred]
     #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
     pub at: Option<(i64, i64)>,
 
@@ -55,7 +55,7 @@ pub struct WorldArguments {
     #[arg(long)]
     pub clip: bool,
 
-    /// The input's format, where its content leaves that open, such as xy or rowcol for coordinates
+    /// The input's format, if its content does not show it; xy and rowcol read lists of coordinates
     #[arg(long, value_name = "FORMAT", value_parser = values::input_format(), hide_possible_values = true)]
     pub from: Option<Format>,
 
@@ -67,7 +67,7 @@ pub struct WorldArguments {
     #[arg(long, value_name = "N")]
     pub skip_lines: Option<u64>,
 
-    /// The characters that make one cell, in a grid that is drawn with spaces or with wide cells
+    /// The number of characters that make one cell, in a grid that is drawn with spaces or with wide cells
     #[arg(long, value_name = "N")]
     pub cell_width: Option<NonZeroUsize>,
 }

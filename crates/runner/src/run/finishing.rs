@@ -6,6 +6,7 @@ use super::simulation::Simulation;
 use crate::report::exit;
 use crate::report::messages::say;
 use crate::statistics::Statistics;
+use crate::walls;
 use anyhow::{Context, Result};
 use swarlife_core::Topology;
 use swarlife_formats::CellsView;
@@ -64,8 +65,11 @@ impl<S: Simulation> ActiveRun<'_, S> {
         Ok(())
     }
 
-    /// Prints the result of any search for a cycle, and the run's summary.
+    /// Prints any note on the walls, the result of any search for a cycle, and the run's summary.
     fn report(&mut self) -> Result<()> {
+        if self.job.notes_walls {
+            walls::note_if_touched(&mut self.simulation)?;
+        }
         let Job { delivery, metadata, .. } = &self.job;
         let generation = grouped(metadata.generation);
         match self.job.cycle.as_ref().map(|cycle| cycle.period.map(grouped)) {

@@ -44,6 +44,8 @@ pub struct Job<'a> {
     pub checkpoint_every: Duration,
     /// The path and generation of the latest snapshot of this run.
     pub saved: Option<(PathBuf, u64)>,
+    /// Whether the user is to get a note if live cells touch the board's walls at the end of the run.
+    pub notes_walls: bool,
 }
 
 impl Job<'_> {

@@ -13,6 +13,7 @@ use crate::run::job::{DEFAULT_CHECKPOINT_EVERY, Job};
 use crate::run::journals;
 use crate::run::simulation::{Backend, Simulation};
 use crate::statistics::{Schedule, Statistics};
+use crate::walls;
 use anyhow::{Context, Result, bail};
 use std::num::NonZeroU64;
 use swarlife_core::{AnyRule, Topology};
@@ -79,6 +80,9 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         let trend = plot.as_ref().map(|_| Default::default());
         Statistics::new(Schedule::new(first..target, every), long_run.columns.clone(), trend, plot)
     });
+    let notes_walls = walls::are_implied(world, input_format)
+        && !(output.quiet || arguments.is_short_form || target == first)
+        && !walls::note_if_touched(&mut simulation)?;
     let job = Job {
         engine,
         launch_words: backend.launch_words(),
@@ -97,6 +101,7 @@ pub fn run(arguments: &RunArguments, backend: &impl Backend) -> Result<()> {
         checkpoint,
         checkpoint_every: long_run.checkpoint_every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: None,
+        notes_walls,
     };
     execute(job, simulation, |job| journals::open(job, long_run, None))
 }

@@ -90,6 +90,7 @@ pub fn resume(arguments: &ResumeArguments, backend: &impl Backend) -> Result<()>
         checkpoint,
         checkpoint_every: every.unwrap_or(DEFAULT_CHECKPOINT_EVERY),
         saved: snapshot.is_file().then(|| (snapshot.clone(), generations.start)),
+        notes_walls: false,
     };
     execute(job, simulation, |job| journals::open(job, long_run, Some((snapshot, &record))))
 }

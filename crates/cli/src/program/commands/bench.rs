@@ -4,11 +4,13 @@ use super::comparing::{StatusLine, chosen, custom_workload, own_contenders, peer
 use super::report::{ReportOutput, read_report};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 use swarlife_harness::{Bench, Contender, Sweep, Workload};
 use swarlife_runner::args::{MachineArguments, UsageError, WorldArguments, values};
 use swarlife_runner::signals;
+use swarlife_universe::shell_quoting::shell_line;
 
 /// The default time for one timed run of a file or soup that the user supplies. It is longer than
 /// usual, because the user probably wants it run to its end.
@@ -18,31 +20,31 @@ const SWEPT_ENGINES: [&str; 4] = ["dense", "sparse", "swar", "lookup"];
 
 #[derive(Args)]
 pub struct BenchArguments {
-    /// Who takes part; ratios are to the first [default: every engine and GPU, and bgolly if it is on the PATH]
+    /// The engines to time; each time is compared with the first engine's [default: every engine and GPU, and bgolly if it is on the PATH]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     engines: Vec<String>,
 
-    /// Another program, such as 'mine=./life {rle} {generations}'; its last number must be the population
+    /// Also time this program, such as 'mine=./life {pbm} {generations}', which must print the final population
     #[arg(long, value_name = "NAME=COMMAND", value_parser = peer)]
     peer: Vec<(String, String)>,
 
-    /// Some of the standard workloads [default: all, unless there is a world or a sweep]
+    /// The standard workloads to run [default: all, unless you give an input, a soup or a sweep]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::named(&Workload::standard(), |it| it.name().to_owned()))]
     workloads: Vec<Workload>,
 
-    /// Vary one thing at a time, in a soup or in the given world
+    /// Time a series of workloads that differ only in this parameter
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::named(Sweep::ALL, |it| it.name().to_owned()))]
     sweep: Vec<Sweep>,
 
-    /// The points of one sweep, such as 100,1000 for size, 1,2,6 for threads or Life,Seeds for rule
+    /// The values for --sweep, such as 100,1000 for size, 1,2,6 for threads or Life,Seeds for rule
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "sweep")]
     points: Vec<String>,
 
-    /// Timed runs of each contender [default: 5]
+    /// The number of timed runs of each engine or program [default: 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
 
-    /// The time for one run; a slower contender gets fewer generations [default: 1s, or 10s for a given world]
+    /// The time allowed for one run; a slower contender is timed on a part of the work [default: 1s, or 10s for your own input]
     #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     budget: Option<Duration>,
 
@@ -57,7 +59,7 @@ pub struct BenchArguments {
     #[command(flatten)]
     output: ReportOutput,
 
-    /// Generations for the given world [default: 256]
+    /// The generations to advance your own input or soup [default: 256]
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count, help_heading = "World")]
     generations: Option<u64>,
 
@@ -66,6 +68,10 @@ pub struct BenchArguments {
 
     #[command(flatten, next_help_heading = "Machine")]
     machine: MachineArguments,
+
+    /// The command line as it was typed, with the program's name first.
+    #[arg(skip)]
+    pub typed_words: Vec<OsString>,
 }
 
 impl BenchArguments {
@@ -156,6 +162,7 @@ pub fn bench(arguments: &BenchArguments) -> Result<()> {
     let outcome = bench.report(&|text| status_line.show(text), &signals::StopOnSignal);
     drop(status_line);
     let mut report = outcome?;
+    report.set_command(&format!("swarlife {}", shell_line(&arguments.typed_words[1..])));
     if let Some(label) = &arguments.label {
         report.set_label(label);
     }

@@ -8,6 +8,7 @@ pub mod ensemble;
 pub mod identify;
 pub mod info;
 pub mod manual;
+pub mod patterns;
 pub mod render;
 pub mod report;
 pub mod verify;

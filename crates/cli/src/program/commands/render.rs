@@ -11,6 +11,7 @@ use swarlife_runner::args::{EngineArguments, NoiseArguments, UsageError, WorldAr
 use swarlife_runner::output::Destination;
 use swarlife_runner::report::messages::{say, warn_if_outside};
 use swarlife_runner::report::progress::ProgressTracker;
+use swarlife_runner::walls;
 use swarlife_runner::{input, signals};
 use swarlife_universe::printing::{counted, grouped};
 use swarlife_universe::{Error, Scale, Universe};
@@ -133,6 +134,9 @@ pub fn render(arguments: &RenderArguments) -> Result<()> {
     let mut universe = input::load(&arguments.world, builder, arguments.quiet)?;
     universe.start()?;
     let (first, count) = (universe.generation(), frames[frames.len() - 1]);
+    if count > 0 && !arguments.quiet && walls::are_implied(&arguments.world, universe.format()) {
+        walls::note_if_touched(&mut universe)?;
+    }
     let last = first.checked_add(count).context("the last generation would be beyond 2^64 - 1")?;
     let frames: Vec<u64> = frames.iter().map(|frame| first + frame).collect();
 

@@ -14,7 +14,7 @@ use swarlife_universe::printing::name_of;
 
 #[derive(Args)]
 pub struct ReportArguments {
-    /// Files that bench wrote; one without a label goes by its name
+    /// Files that bench has written; results without a --label are named after their file
     #[arg(value_name = "RESULTS.json", required = true)]
     files: Vec<PathBuf>,
 
@@ -24,7 +24,7 @@ pub struct ReportArguments {
 
 #[derive(Args)]
 pub struct ReportOutput {
-    /// Also write the results as .json, .csv, .md or .svg; it can be repeated
+    /// Also write the results to this .html, .md, .svg, .json or .csv file; the option can be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
 
@@ -78,8 +78,10 @@ impl ReportOutput {
     /// replace none of `inputs`, which are the files that the command reads.
     pub fn check(&self, inputs: &[PathBuf]) -> Result<()> {
         for path in &self.output {
-            if !["json", "csv", "md", "svg"].contains(&extension(path).as_str()) {
-                bail!(UsageError::new("the name after -o must end in .json, .csv, .md or .svg"));
+            if !["html", "json", "csv", "md", "svg"].contains(&extension(path).as_str()) {
+                bail!(UsageError::new(
+                    "the name after -o must end in .html, .json, .csv, .md or .svg"
+                ));
             }
             let mut targets = [path.clone()].into_iter().chain(possible_charts(path));
             let is_input = |target: &PathBuf| inputs.iter().any(|it| is_same_data(target, it));
@@ -108,6 +110,7 @@ impl ReportOutput {
         let files = match extension(path).as_str() {
             "json" => vec![("", report.json())],
             "csv" => vec![("", report.csv())],
+            "html" => vec![("", report.html()?)],
             "md" => vec![("", report.markdown())],
             _ => report.charts()?,
         };

@@ -15,11 +15,15 @@ pub struct VerifyArguments {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     engines: Vec<String>,
 
-    /// Check another program instead, such as 'mine=./life {pbm} {generations} {output}'; without {output} it prints its board
+    /// Check this program instead, such as 'mine=./life {pbm} {generations} {output}'; without {output} it must print its board
     #[arg(long, value_name = "NAME=COMMAND", value_parser = peer, conflicts_with = "engines")]
     peer: Vec<(String, String)>,
 
-    /// Generations for the given world [default: 256]
+    /// Print the verdicts as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    /// The generations to advance your own input or soup [default: 256]
     #[arg(short = 'n', long, value_name = "N", value_parser = values::count, help_heading = "One world, in place of the usual cases")]
     generations: Option<u64>,
 
@@ -32,9 +36,9 @@ pub struct VerifyArguments {
 
 /// Runs the `verify` command, and prints a verdict for each engine or program.
 pub fn verify(arguments: &VerifyArguments) -> Result<()> {
-    let VerifyArguments { engines, generations, world, machine, peer } = arguments;
+    let VerifyArguments { engines, generations, world, machine, peer, json } = arguments;
     if !peer.is_empty() {
-        return conclude(&verify_peers(arguments)?, None, true);
+        return conclude(&verify_peers(arguments)?, None, true, *json);
     }
     let mut contenders = own_contenders(machine.device, engines)?;
     if engines.is_empty() {
@@ -60,7 +64,12 @@ pub fn verify(arguments: &VerifyArguments) -> Result<()> {
     let missing: Vec<_> =
         Isa::ALL.iter().filter(|isa| !isa.is_available()).map(|isa| isa.name()).collect();
     let note = format!("This processor lacks {}, which are not checked.", missing.join(" and "));
-    conclude(&verdicts, workload.is_none().then_some(note), workload.is_none())
+    conclude(
+        &verdicts,
+        (workload.is_none() && !missing.is_empty()).then_some(note),
+        workload.is_none(),
+        *json,
+    )
 }
 
 /// Checks the external programs of `--peer` against the reference. They run the file or soup that
@@ -91,20 +100,27 @@ fn verify_peers(arguments: &VerifyArguments) -> Result<Vec<Verdict>> {
     Ok(verify_sizes(&peers, &rule.rule, topology == Some(Topology::Torus))?)
 }
 
-/// Prints the verdicts and `note`, and fails if any engine or program disagrees with the reference.
-/// It also fails if none could be checked, or with `must_all_run` if any could not.
-fn conclude(verdicts: &[Verdict], note: Option<String>, must_all_run: bool) -> Result<()> {
-    let lines: Vec<_> = verdicts.iter().map(Verdict::to_string).chain(note).collect();
-    let printed = writeln!(std::io::stdout(), "{}", lines.join("\n"));
-    ensure!(
-        verdicts.iter().all(|verdict| verdict.mismatch.is_none()),
-        "a contender disagrees with the reference"
-    );
+/// Prints the verdicts and `note`, as text or as `json`. Fails if any engine or program disagrees with the
+/// reference. It also fails if none could be checked, or with `must_all_run` if any could not.
+fn conclude(
+    verdicts: &[Verdict],
+    note: Option<String>,
+    must_all_run: bool,
+    json: bool,
+) -> Result<()> {
+    let all_agree = verdicts.iter().all(|verdict| verdict.mismatch.is_none());
     // A world that the user supplies may be one that some engines do not support.
     let good = verdicts.iter().filter(|verdict| verdict.is_good()).count();
-    ensure!(
-        good >= if must_all_run { verdicts.len() } else { 1 },
-        "an engine could not be checked"
-    );
+    let enough_ran = good >= if must_all_run { verdicts.len() } else { 1 };
+    let text = if json {
+        let report =
+            serde_json::json!({"ok": all_agree && enough_ran, "verdicts": verdicts, "note": note});
+        serde_json::to_string(&report)?
+    } else {
+        verdicts.iter().map(Verdict::to_string).chain(note).collect::<Vec<_>>().join("\n")
+    };
+    let printed = writeln!(std::io::stdout(), "{text}");
+    ensure!(all_agree, "a contender disagrees with the reference");
+    ensure!(enough_ran, "a contender could not be checked");
     Ok(printed?)
 }

@@ -12,7 +12,8 @@ const CLEARANCE: i64 = CONTACT + STEP;
 /// The margin around spaceships that must be empty for them to be taken out. It leaves room for their paths,
 /// so that they are not put back at once.
 const ISOLATION: i64 = CLEARANCE + 3;
-/// The number of lone shapes that are remembered, to see whether one comes again.
+/// The number of small, isolated groups of cells that are remembered as possible spaceships. A group is only
+/// tested when its shape appears a second time.
 const REMEMBERED_SHAPES: usize = 16;
 
 /// The greatest width and height of some spaceships that are taken out together.

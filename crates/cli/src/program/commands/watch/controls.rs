@@ -10,7 +10,7 @@ const ZOOMS: std::ops::RangeInclusive<i32> = -2..=60;
 /// The highest speed, as the base-2 logarithm of the generations a second.
 const FASTEST: u32 = 60;
 
-/// The state that the keys change: the position, zoom and speed of the view.
+/// The state that the keys change: the position, zoom and speed of the view, and the cursor.
 pub struct Controls {
     /// The area to fit in the view: the board, or on the infinite plane the latest bounding box.
     pub area: Area,
@@ -26,13 +26,52 @@ pub struct Controls {
     /// The width and height of the display, in pixels.
     pixels: (usize, usize),
     /// The number of single steps that the user has asked for so far.
-    steps: u64,
+    pub steps: u64,
+    /// The cell that Enter draws on, or `None` unless the user is drawing.
+    pub cursor: Option<(i64, i64)>,
+}
+
+/// Returns the cell in the middle of `area`.
+fn middle(Area { left, top, width, height }: Area) -> (i64, i64) {
+    (left + (width / 2) as i64, top + (height / 2) as i64)
 }
 
 impl Controls {
     pub fn new(area: Area, is_paused: bool) -> Self {
-        let (zoom, centre, pixels, steps) = Default::default();
-        Self { area, is_paused, speed: 4, zoom, centre, is_fitting: true, pixels, steps }
+        let (centre, pixels, steps, cursor) = (middle(area), (0, 0), 0, None);
+        Self {
+            area,
+            is_paused,
+            speed: 4,
+            zoom: -1,
+            centre,
+            is_fitting: true,
+            pixels,
+            steps,
+            cursor,
+        }
+    }
+
+    /// Pauses, and shows the cursor in a view in which each cell can be pointed at. Returns the cursor.
+    pub fn start_drawing(&mut self) -> (i64, i64) {
+        self.is_paused = true;
+        if self.zoom > -1 {
+            self.zoom_by(-1 - self.zoom);
+        }
+        *self.cursor.get_or_insert(self.centre)
+    }
+
+    /// Returns the cell under the character in this `column` and `row` of the terminal, if it shows one.
+    pub fn cell_at(&self, column: u16, row: u16) -> Option<(i64, i64)> {
+        let (view, magnification) = (self.view(), self.magnification());
+        // The first row is the status line.
+        let y = 2 * usize::from(row.checked_sub(1)?) / magnification;
+        let x = usize::from(column) / magnification;
+        let along = |start: i64, pixel: usize| {
+            let cell = start.saturating_add((pixel as i64).saturating_mul(view.side as i64));
+            cell.clamp(-Pattern::REACH, Pattern::REACH)
+        };
+        (x < view.columns && y < view.rows).then(|| (along(view.left, x), along(view.top, y)))
     }
 
     /// Sets the display's size in pixels. If the view follows the area, it is fitted again when the
@@ -40,7 +79,7 @@ impl Controls {
     pub fn resize(&mut self, pixels: (usize, usize)) {
         let has_changed = std::mem::replace(&mut self.pixels, pixels) != pixels;
         // Fitting anew at every generation would make the picture tremble.
-        if self.is_fitting && (has_changed || !self.shows_area()) {
+        if self.is_fitting && self.cursor.is_none() && (has_changed || !self.shows_area()) {
             self.fit();
         }
     }
@@ -59,8 +98,8 @@ impl Controls {
 
     /// Centres the view on `area`, zooms out until all of it is visible, and keeps following it.
     fn fit(&mut self) {
-        let Area { left, top, width, height } = self.area;
-        self.centre = (left + (width / 2) as i64, top + (height / 2) as i64);
+        self.centre = middle(self.area);
+        self.cursor = None;
         self.is_fitting = true;
         for zoom in -1..=*ZOOMS.end() {
             self.zoom = zoom;
@@ -90,21 +129,26 @@ impl Controls {
         Viewport { left, top, side, columns, rows }
     }
 
-    /// Returns the request that tells the worker thread the current view and speed.
-    pub fn request(&self) -> ViewRequest {
+    /// Returns the request that tells the worker thread the current view and speed, for the world
+    /// after `revision` edits.
+    pub fn request(&self, revision: u64) -> ViewRequest {
         let rate = (!self.is_paused).then_some(1 << self.speed);
         ViewRequest {
             view: self.view(),
             magnification: self.magnification(),
             rate,
             steps: self.steps,
+            revision,
         }
     }
 
     /// Applies a key press. Keys that have no meaning are ignored.
     pub fn press(&mut self, key: KeyCode) {
         match key {
-            KeyCode::Char(' ' | 'p') => self.is_paused = !self.is_paused,
+            KeyCode::Char(' ' | 'p') => {
+                self.is_paused = !self.is_paused;
+                self.cursor = None;
+            }
             KeyCode::Char('n' | '.') => {
                 self.is_paused = true;
                 self.steps += 1;
@@ -125,11 +169,23 @@ impl Controls {
     fn zoom_by(&mut self, change: i32) {
         self.zoom = (self.zoom + change).clamp(*ZOOMS.start(), *ZOOMS.end());
         self.is_fitting = false;
+        self.centre = self.cursor.unwrap_or(self.centre);
+        self.cursor = self.cursor.filter(|_| self.zoom < 0);
     }
 
-    /// Moves the view by an eighth of its size. `right` and `down` are each -1, 0 or 1.
+    /// Moves the cursor by one cell. If there is no cursor, or it leaves the view, the view moves by an
+    /// eighth of its size. `right` and `down` are each -1, 0 or 1.
     fn pan(&mut self, right: i64, down: i64) {
         let view = self.view();
+        if let Some((x, y)) = &mut self.cursor {
+            *x += right;
+            *y += down;
+            if (0..view.columns as i64).contains(&(*x - view.left))
+                && (0..view.rows as i64).contains(&(*y - view.top))
+            {
+                return;
+            }
+        }
         let moved = |centre: i64, direction: i64, pixels: usize| {
             let distance =
                 (direction * (pixels as i64 / 8).max(1)).saturating_mul(view.side as i64);
@@ -155,7 +211,7 @@ mod tests {
             for _ in 0..200 {
                 let key = KeyCode::Char(random.choice(*b"+-hjkl[]").unwrap().into());
                 (0..random.u8(..80)).for_each(|_| controls.press(key));
-                assert!(controls.request().view.columns >= 20);
+                assert!(controls.request(0).view.columns >= 20);
             }
             controls.press(KeyCode::Char('f'));
             assert!(controls.shows_area(), "{width}");

@@ -1,20 +1,32 @@
-//! `swarlife watch`: a live view in the terminal.
+//! `swarlife watch`: a live view in the terminal, in which patterns can be drawn.
 //!
-//! The [`worker`] owns the world, so keys work at once however long a generation takes.
-//! [`controls`] turns keys into requests for it, and [`screen`] draws what it sends back.
+//! The [`worker`] thread advances the world, so that keys work at once however long a generation takes.
+//! The [`session`] passes keys on to the [`controls`] of the view, or to the [`editor`] that holds the world.
+//! [`screen`] draws the worker's pictures, with the [`footer`] below them.
 
 mod controls;
+mod editor;
+mod footer;
 mod screen;
+mod session;
 mod worker;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use controls::Controls;
+use editor::Editor;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use std::io::IsTerminal;
+use ratatui::crossterm::execute;
+use screen::Screen;
+use session::{Focus, Session};
+use std::io::{IsTerminal, stdin, stdout};
+use std::mem::ManuallyDrop;
+use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use swarlife_runner::args::{EngineArguments, NoiseArguments, UsageError, WorldArguments};
+use swarlife_runner::report::messages::say;
 use swarlife_runner::{input, signals};
 use worker::Worker;
 
@@ -23,7 +35,7 @@ const CONTROL_C: (KeyModifiers, KeyCode) = (KeyModifiers::CONTROL, KeyCode::Char
 
 #[derive(Args)]
 pub struct WatchArguments {
-    /// Start paused
+    /// Show the first generation, and wait for the space bar
     #[arg(long)]
     paused: bool,
 
@@ -38,10 +50,13 @@ pub struct WatchArguments {
 }
 
 /// A guard that restores the terminal when it is dropped. ratatui restores it after a panic.
-struct TerminalGuard(DefaultTerminal);
+///
+/// The terminal itself is never dropped, because ratatui would then panic if the window has been closed.
+struct TerminalGuard(ManuallyDrop<DefaultTerminal>);
 
 impl Drop for TerminalGuard {
     fn drop(&mut self) {
+        execute!(stdout(), event::DisableMouseCapture).ok();
         self.0.show_cursor().ok();
         ratatui::try_restore().ok();
     }
@@ -49,45 +64,64 @@ impl Drop for TerminalGuard {
 
 /// Runs the `watch` command, until the user quits or a signal arrives.
 pub fn watch(arguments: &WatchArguments) -> Result<()> {
-    if !std::io::stdout().is_terminal() {
+    if !stdout().is_terminal() {
         bail!(UsageError::new("watch needs a terminal; render writes pictures to files"));
     }
+    let world = &arguments.world;
     let builder = arguments.engine.builder()?.noise_choices(arguments.noise.choices());
-    let mut universe = input::load(&arguments.world, builder, false)?;
+    let is_blank = world.input.is_none() && !world.is_soup() && stdin().is_terminal();
+    let mut universe =
+        if is_blank { input::blank(world, builder)? } else { input::load(world, builder, false)? };
     universe.start()?;
     let mut controls = Controls::new(universe.area()?, arguments.paused);
-    let screen = screen::Screen::new(universe.metadata().world(None), universe.bounds());
-    let worker = Worker::start(universe)?;
+    if is_blank {
+        controls.start_drawing();
+    }
+    let screen = Screen::new(universe.metadata().world(None), universe.bounds());
+    let editor = Arc::new(Mutex::new(Editor::new(universe)));
+    let worker = Worker::start(editor.clone())?;
+    let mut session = Session::new(editor, controls);
 
     let _deferred = signals::defer();
-    let mut terminal = TerminalGuard(ratatui::try_init().context("cannot take over the terminal")?);
+    let outcome = interact(&mut session, &screen, worker);
+    session.close()?.into_iter().for_each(say);
+    outcome
+}
+
+/// Takes over the terminal, and shows the pictures of `worker` and obeys the user until the session ends.
+fn interact(session: &mut Session, screen: &Screen, worker: Worker) -> Result<()> {
+    let terminal = ratatui::try_init().context("cannot take over the terminal")?;
+    let mut terminal = TerminalGuard(ManuallyDrop::new(terminal));
+    execute!(stdout(), event::EnableMouseCapture)?;
+    // Reading from a terminal that has been closed never returns, so it gets a thread of its own.
+    let (sender, events) = channel();
+    std::thread::Builder::new().spawn(move || while sender.send(event::read()).is_ok() {})?;
     let (mut picture, mut is_stale) = (None, true);
-    loop {
+    while session.focus != Focus::Finished {
         signals::check()?;
         if let Some(newer) = worker.latest()? {
-            controls.area = newer.area;
+            session.controls.area = newer.area;
             picture = Some(newer);
             is_stale = true;
         }
         if std::mem::take(&mut is_stale) {
-            controls.resize(screen::pixels(terminal.0.size()?));
-            worker.request(controls.request());
-            terminal.0.draw(|frame| screen.draw(frame, &controls, picture.as_ref()))?;
+            session.controls.resize(screen::pixels(terminal.0.size()?));
+            worker.request(session.request());
+            terminal.0.draw(|frame| screen.draw(frame, session, picture.as_ref()))?;
         }
-        if !event::poll(Duration::from_millis(8))? {
-            continue;
-        }
-        is_stale = true;
-        match event::read()? {
+        let Ok(event) = events.recv_timeout(Duration::from_millis(8)) else { continue };
+        match event? {
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
             Event::Key(key) if (key.modifiers, key.code) == CONTROL_C => {
                 signals::adopt(signals::Signal::INTERRUPT);
             }
-            Event::Key(key) if matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) => {
-                return Ok(());
-            }
-            Event::Key(key) => controls.press(key.code),
+            Event::Key(key) if key.modifiers == KeyModifiers::CONTROL => {}
+            Event::Key(key) => session.press(key.code),
+            Event::Mouse(mouse) if mouse.kind == event::MouseEventKind::Moved => continue,
+            Event::Mouse(mouse) => session.point(mouse),
             _ => {}
         }
+        is_stale = true;
     }
+    Ok(())
 }

@@ -1,11 +1,13 @@
 //! Drawing the screen: a status line, the cells at two pixels to a character, and a line of keys.
 
 use super::controls::Controls;
+use super::footer::{HELP, footer};
+use super::session::{Focus, Session};
 use super::worker::RenderedView;
 use ratatui::Frame;
 use ratatui::buffer::Cell;
 use ratatui::layout::{Constraint, Layout, Size};
-use ratatui::style::{Color, Stylize};
+use ratatui::style::{Color, Style, Stylize};
 use ratatui::widgets::Paragraph;
 use swarlife_formats::Bounds;
 use swarlife_formats::WorldRule;
@@ -13,7 +15,6 @@ use swarlife_pictures::raster::{SHADES, colour};
 use swarlife_universe::printing::{grouped, scaled};
 use swarlife_universe::world_names::world_name;
 
-const KEYS: &str = " q quit  space pause  n step  [ ] speed  + - zoom  arrows pan  f fit";
 /// The RGB colour of the space beyond the edges of a board.
 const OUTSIDE: [u8; 3] = [58, 58, 58];
 
@@ -66,7 +67,8 @@ impl Screen {
     }
 
     /// Draws the whole screen. `picture` is `None` until the worker thread has sent its first one.
-    pub fn draw(&self, frame: &mut Frame<'_>, controls: &Controls, picture: Option<&RenderedView>) {
+    pub fn draw(&self, frame: &mut Frame<'_>, session: &Session, picture: Option<&RenderedView>) {
+        let controls = &session.controls;
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         let mut status = self.status(controls, picture);
@@ -77,12 +79,22 @@ impl Screen {
             status.truncate(last);
         }
         frame.render_widget(Paragraph::new(status).reversed(), top);
-        frame.render_widget(Paragraph::new(KEYS).reversed(), bottom);
+        frame.render_widget(Paragraph::new(footer(session)).reversed(), bottom);
+        if session.focus == Focus::Help {
+            return frame.render_widget(Paragraph::new(HELP), middle);
+        }
         let Some(picture) = picture else { return };
         for place in middle.positions() {
             let (x, y) = (usize::from(place.x), 2 * usize::from(place.y - middle.y));
             let pixels = [y, y + 1].map(|y| self.pixel(picture, x, y));
-            self.paint(&mut frame.buffer_mut()[place], pixels);
+            let cell = &mut frame.buffer_mut()[place];
+            if controls.cursor.is_some() && controls.cursor == controls.cell_at(place.x, place.y) {
+                let is_alive = pixels[0].is_some_and(|pixel| pixel.shade > 0);
+                cell.set_char(if place.x % 2 == 0 { '[' } else { ']' });
+                cell.set_style(if is_alive { Style::new().reversed() } else { Style::new() });
+            } else {
+                self.paint(cell, pixels);
+            }
         }
     }
 
@@ -98,7 +110,7 @@ impl Screen {
         };
         let (generation, population) = (grouped(picture.generation), grouped(picture.population));
         let scale = format!("{}:{}", controls.magnification(), controls.view().side);
-        let (x, y) = controls.centre;
+        let (x, y) = controls.cursor.unwrap_or(controls.centre);
         format!(
             " gen {generation} │ pop {population} │ {speed} │ {scale} at {x},{y} │ {}",
             self.world

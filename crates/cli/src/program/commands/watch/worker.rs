@@ -1,9 +1,11 @@
 //! The thread that advances the world and makes pictures of it.
 
+use super::editor::Editor;
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use swarlife_core::{Area, Observer, Viewport};
+use swarlife_core::{Area, Viewport};
 use swarlife_pictures::raster::shades;
 use swarlife_universe::{Deadline, Universe};
 
@@ -22,6 +24,8 @@ pub struct ViewRequest {
     pub rate: Option<u64>,
     /// The total number of single steps that have been asked for so far.
     pub steps: u64,
+    /// The number of edits, undos and rewinds that came before this request.
+    pub revision: u64,
 }
 
 /// A picture of the world at one generation, with the figures for the status line.
@@ -48,12 +52,12 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Moves `universe` to a new thread, which waits for the first request.
-    pub fn start(universe: Universe) -> Result<Self> {
+    /// Starts a thread for the world of `editor`, which waits for the first request.
+    pub fn start(editor: Arc<Mutex<Editor>>) -> Result<Self> {
         let (requests, incoming) = channel();
         let (made, pictures) = sync_channel(1);
         let work = move || {
-            if let Err(error) = work(universe, &incoming, &made) {
+            if let Err(error) = work(&editor, &incoming, &made) {
                 made.send(Err(error)).ok();
             }
         };
@@ -76,26 +80,32 @@ impl Worker {
 /// Runs the worker thread's loop: sends a picture to `made`, waits for a new request or the next
 /// frame, and advances the world. It ends when either channel is closed.
 fn work(
-    mut universe: Universe,
+    editor: &Mutex<Editor>,
     requests: &Receiver<ViewRequest>,
     made: &SyncSender<Result<RenderedView>>,
 ) -> Result<()> {
     let mut request = requests.recv()?;
     // `longest` caps the generations between two pictures, and adapts to the engine's speed.
-    let (mut steps_done, mut longest, mut limited_rate) = (0, 1, None);
+    let (mut longest, mut limited_rate) = (1, None);
+    let lock = || editor.lock().unwrap_or_else(PoisonError::into_inner);
     let mut last_advance = Instant::now();
-    while made.send(Ok(picture(&mut universe, request, limited_rate)?)).is_ok() {
+    loop {
+        // The lock is released before sending, which can wait for the thread that makes edits.
+        let picture = picture(&mut lock().world, request, limited_rate)?;
+        if made.send(Ok(picture)).is_err() {
+            return Ok(());
+        }
         let stretch = |rate: u64| (rate / FRAMES_A_SECOND).clamp(1, longest);
         let pace = |rate| Duration::from_secs_f64(stretch(rate) as f64 / rate as f64);
         let due = request.rate.map(|rate| last_advance + pace(rate));
         request = wait_for_change(requests, request, due)?;
 
-        let start = Instant::now();
-        if steps_done < request.steps {
-            advance(&mut universe, request.steps - steps_done, &())?;
-            steps_done = request.steps;
-        } else if let Some(rate) = request.rate.filter(|_| due.is_some_and(|due| start >= due)) {
-            let done = advance(&mut universe, stretch(rate), &Deadline::after(LONGEST_STRETCH))?;
+        let (start, mut editor) = (Instant::now(), lock());
+        let is_due = due.is_some_and(|due| start >= due) && request.revision == editor.revision;
+        if !editor.finish_steps(request.steps)?
+            && let Some(rate) = request.rate.filter(|_| is_due)
+        {
+            let done = editor.advance(stretch(rate), &Deadline::after(LONGEST_STRETCH))?;
             let is_quick = start.elapsed() < LONGEST_STRETCH / 2;
             longest =
                 if is_quick { stretch(rate).saturating_mul(2) } else { done - done / 4 }.max(1);
@@ -108,7 +118,6 @@ fn work(
             last_advance = start;
         }
     }
-    Ok(())
 }
 
 /// Waits for a request that differs from `current`, and returns the newest one. Returns `current`
@@ -144,10 +153,4 @@ fn picture(
         area: universe.area()?,
         limited_rate,
     })
-}
-
-/// Advances by up to `generations`, and returns how many were done. It never goes past generation
-/// 2^64 - 1.
-fn advance(universe: &mut Universe, generations: u64, observer: &dyn Observer) -> Result<u64> {
-    Ok(universe.advance_observed(generations.min(u64::MAX - universe.generation()), observer)?)
 }

@@ -1,0 +1,111 @@
+//! Finds the population in what another program has printed, among times, rates and generations.
+
+use anyhow::{Result, bail};
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+/// Matches a number, which may have commas between its thousands, or a word.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(\d{1,3}(,\d{3})+\b|\d+)(\.\d+)?(e[+-]?\d+)?|[a-zµ%/_]+").expect("it is valid")
+});
+/// The words which say that the next number is the population.
+const POPULATION_LABELS: [&str; 4] = ["population", "pop", "alive", "live"];
+/// The words which say that the next number is something else.
+const OTHER_LABELS: &str =
+    "took time elapsed seconds rate speed gen gens generation generations step steps threads";
+/// The words which say that the number before them is something else.
+const UNITS: &str = "s ms us µs ns sec secs second seconds milliseconds % kb mb gb kib mib gens generations steps threads";
+/// The most characters of a line that a message quotes.
+const LONGEST_QUOTATION: usize = 100;
+
+/// A population that a program has printed.
+#[derive(Debug, PartialEq)]
+pub(crate) struct PrintedPopulation {
+    pub population: u128,
+    /// The line that it was read from, in quotation marks.
+    pub line: String,
+}
+
+/// Returns `line` in quotation marks, cut short if it is long.
+fn quoted(line: &str) -> String {
+    let line = line.trim();
+    let cut = if line.chars().count() > LONGEST_QUOTATION { "..." } else { "" };
+    format!("{:?}{cut}", line.chars().take(LONGEST_QUOTATION).collect::<String>())
+}
+
+/// Returns the value of `token` if it is a whole number, such as `2037`, `2,037` or `2037.0`.
+fn whole_number(token: &str) -> Option<u128> {
+    let digits = token.replace(',', "");
+    let is_whole = |value: &f64| value.fract() == 0.0 && *value < 2f64.powi(53);
+    digits.parse().ok().or_else(|| Some(digits.parse().ok().filter(is_whole)? as u128))
+}
+
+/// Returns the population in `line`. That is the number after a label such as `population`, or else the last
+/// whole number that no word marks as something else.
+fn population_in(line: &str) -> Option<u128> {
+    let line = line.to_lowercase();
+    let tokens: Vec<_> = TOKEN.find_iter(&line).map(|token| token.as_str()).collect();
+    let token =
+        |index: usize, offset| *tokens.get(index.wrapping_add_signed(offset)).unwrap_or(&"");
+    let is_in = |words: &str, token: &str| words.split(' ').any(|word| word == token);
+    let is_rate = |token: &str| {
+        token == "per" || ["/s", "/sec", "/second"].iter().any(|it| token.ends_with(it))
+    };
+    let is_something_else = |index: usize| {
+        // In "100 generations: 2037", the word belongs to the number before it.
+        let is_unit = is_in(UNITS, token(index, -1)) && token(index, -2).parse::<f64>().is_ok();
+        (is_in(OTHER_LABELS, token(index, -1)) && !is_unit)
+            || is_in(UNITS, token(index, 1))
+            || is_rate(token(index, 1))
+            || (is_rate(token(index, 2)) && token(index, 1).parse::<f64>().is_err())
+    };
+    let mut numbers =
+        (0..tokens.len()).rev().filter_map(|at| Some((at, whole_number(tokens[at])?)));
+    let labelled = numbers.clone().find(|&(at, _)| POPULATION_LABELS.contains(&token(at, -1)));
+    labelled.or_else(|| numbers.find(|&(at, _)| !is_something_else(at))).map(|(_, number)| number)
+}
+
+/// Returns the population in `output`: its last JSON field `population`, or else the population in the last
+/// line that has one.
+pub(crate) fn printed_population(output: &str) -> Result<PrintedPopulation> {
+    let field =
+        output.rfind("\"population\"").and_then(|at| output[at..].split(['}', '\n']).next());
+    for line in field.into_iter().chain(output.lines().rev()) {
+        if let Some(population) = population_in(line) {
+            return Ok(PrintedPopulation { population, line: quoted(line) });
+        }
+    }
+    match output.trim().lines().next_back() {
+        Some(last) => bail!("it printed no population; its last line is {}", quoted(last)),
+        None => bail!("it printed nothing, and must print the final population"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_population_is_told_from_times_rates_and_generations() {
+        for output in [
+            "2037",
+            "2037.0\n",
+            "2.037e+03",
+            "100,2037",
+            "2037\ntook 0.25 s\n",
+            "2037\r\nTime: 3\r\n1.5e9 cells/s, or 15 generations per second",
+            "2037 (12ms)",
+            "2037 took 1.0 s",
+            "initial population 5000\n1,024: 2,037",
+            "2037 cells after 100 generations",
+            "after 100 generations: 2037",
+            "Population = 2037, width = 64",
+            "gen 100 pop 2037\nthreads: 4",
+            "{\"population\": 2037, \"seconds\": 1, \"width\": 9}\n7",
+        ] {
+            assert_eq!(printed_population(output).unwrap().population, 2037, "{output}");
+        }
+        let error = printed_population("took 0.25 s").unwrap_err().to_string();
+        assert!(error.ends_with("its last line is \"took 0.25 s\""), "{error}");
+    }
+}
