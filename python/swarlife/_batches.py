@@ -70,9 +70,10 @@ def _rule_bits(table: NDArray[Any]) -> NDArray[np.uint32]:
     if table.ndim != 2 or table.shape[1] != 18:
         raise ValueError(f"an array of rules must have the shape (boards, 18), not {table.shape}")
     is_set = table == 1
-    for board, column in np.argwhere(~is_set & (table != 0))[:1]:
+    if (is_wrong := is_set != (table != 0)).any():
+        board, column = np.argwhere(is_wrong)[0]
         raise ValueError(f"rule[{board}, {column}] must be 0 or 1, not {table[board, column]}")
-    return np.asarray(is_set @ (1 << np.arange(18)), np.uint32)
+    return np.asarray(np.einsum("ij,j", is_set, 2 ** np.arange(18, dtype=np.uint32)), np.uint32)
 
 
 def batch_rule(boards: object, text: str, topology: str, search: RuleSearch) -> Rule:

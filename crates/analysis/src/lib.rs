@@ -3,7 +3,8 @@
 //! A pattern is run until it provably consists of *groups* of cells that are each periodic on their
 //! own and will never meet. Each group is then split into objects, and each object is named by its
 //! apgcode, the name that the Catagolue database uses. `docs/objects.md` in the repository explains
-//! the method. To read the code, start with `analyst.rs`, and then `groups.rs`. `quick.rs` is a
+//! the method. To read the code, start with `analyst.rs`, and then `groups.rs` and `counting.rs`.
+//! `quick.rs` is a
 //! shortcut for small soups, and `growth/` recognises guns and puffers. Patterns with more than
 //! two states have a simpler method, in `whole.rs`.
 //!
@@ -17,6 +18,7 @@ mod cells;
 mod census;
 mod clusters;
 mod contacts;
+mod counting;
 mod envelope;
 mod groups;
 mod growth;

@@ -4,13 +4,13 @@
 //! spaceships, which that engine can prove and take apart by itself. A cache then says which objects each
 //! piece consists of. Other periods go to the general proof, and anything else to the slow path.
 
-use crate::analyst::Analyst;
-use crate::cells::{Coord, check_stop, of_words, step};
+use crate::analyst::{Analyst, FastPath};
+use crate::cells::{Coord, check_stop, of_words, plane_of, step};
 use crate::separation::objects;
 use crate::track::PeriodicGroup;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use swarlife_core::{Observer, Result, SmallPlane};
+use swarlife_core::{Observer, Relay, Result, SmallPlane};
 
 /// The most generations on the fast path. A pattern that takes longer is probably growing.
 const MOST_GENERATIONS: u64 = 1 << 16;
@@ -26,13 +26,6 @@ const REMEMBERED_AREAS: usize = 5;
 const LONGEST_PIECE_PERIOD: u64 = 12;
 /// The capacity of the cache of pieces. When the cache is full, it is cleared.
 const MOST_CACHED_PIECES: usize = 1 << 15;
-
-/// The engine and the cache of the fast path of a census.
-pub(crate) struct FastPath {
-    plane: SmallPlane,
-    /// The apgcodes of the objects in each piece of settled cells that has been met, keyed by its rows.
-    pieces: FxHashMap<Box<[u64]>, Box<[Arc<str>]>>,
-}
 
 /// The way in which a run on the small plane has ended.
 enum Ending {
@@ -158,6 +151,23 @@ impl Analyst {
             }
         }
         Ok((Ending::Open, generation))
+    }
+
+    /// Returns the cells that the sorted list `start` becomes after `generations`. Fails with
+    /// [`Error::Stopped`] if `observer` asks to stop.
+    pub(crate) fn cells_after(
+        &mut self,
+        start: &[Coord],
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Coord>> {
+        check_stop(observer)?;
+        if let Some(cells) = self.advance_quickly(start, generations)? {
+            return Ok(cells);
+        }
+        let mut run = self.start(plane_of(start)?)?;
+        run.advance_to(generations, &Relay::to(observer).without_progress())?;
+        run.cells()
     }
 
     /// Returns the cells that `start` becomes after `generations`, or `None` if the fast path cannot run them.

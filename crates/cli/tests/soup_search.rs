@@ -154,4 +154,6 @@ fn a_stored_search_goes_on_even_after_a_spreadsheet_has_saved_it() {
         assert_eq!(folder.json("census --merge a.csv")["worlds"], 20);
         assert_eq!(census(&folder, &format!("{search} -o a.csv")), census(&folder, search));
     }
+    let folder = Folder::new().with("a.csv", format!("{stored},,\nTotal,543{}", ",".repeat(15)));
+    folder.run("census --merge a.csv").fails(1, &["a.csv: line", "\"Total\" is no apgcode"]);
 }

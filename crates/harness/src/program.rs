@@ -33,7 +33,7 @@ pub(crate) struct ExternalProgram {
     /// Whether the program is known to skip cells, as HashLife does, instead of computing them all.
     pub skips_cells: bool,
     /// Whether the program is `bgolly`, which must be told the algorithm for a rule with many states.
-    is_golly: bool,
+    pub is_golly: bool,
 }
 
 impl ExternalProgram {

@@ -14,7 +14,7 @@ mod paths;
 
 pub(crate) use emitter::Emitter;
 
-use crate::analyst::Analyst;
+use crate::analyst::{Analyst, SettlingRun};
 use crate::cells::{Coord, corners, union};
 use crate::clusters::{DisjointSets, clusters};
 use crate::track::PeriodicGroup;
@@ -27,7 +27,7 @@ const MARGINS: [i64; 3] = [16, 64, 256];
 /// The longest period of the objects that an emitter makes, and of the debris.
 const LONGEST_OBJECT_PERIOD: u64 = 32;
 /// The most live cells of a pattern in which growth is looked for.
-pub(crate) const MOST_CELLS: u128 = 1 << 18;
+const MOST_CELLS: u128 = 1 << 18;
 
 /// A pattern that has been proved to consist of emitters, what they emit, and periodic debris.
 pub(crate) struct Growth {
@@ -52,6 +52,27 @@ fn join_nearby(pieces: Vec<Vec<Coord>>, distance: i64) -> Vec<Vec<Coord>> {
 }
 
 impl Analyst {
+    /// Returns the guns and puffers that `run` consists of, if it can now be proved to. The proof is attempted
+    /// only if the population has grown: from generation `first` on each time the generation has doubled, and
+    /// when `is_last` says that the run has reached its limit.
+    pub(crate) fn try_prove_growth(
+        &mut self,
+        run: &mut SettlingRun,
+        (first, is_last): (u64, bool),
+        observer: &dyn Observer,
+    ) -> Result<Option<Growth>> {
+        let (generation, (last_look, last_population)) = (run.generation, run.last_look_for_growth);
+        if !is_last && generation < first.max(last_look.saturating_mul(2)) {
+            return Ok(None);
+        }
+        run.last_look_for_growth = (generation, run.population);
+        if run.population <= last_population || run.population > MOST_CELLS {
+            return Ok(None);
+        }
+        let effort = generation.saturating_mul(512).clamp(1 << 20, 1 << 25);
+        self.prove_growth(&run.cells()?, (generation / 2).min(1 << 16), effort, observer)
+    }
+
     /// Returns the emitters and the debris of the sorted list `cells`, if it can be proved to consist of such.
     /// The search tries periods up to `longest_period`, and steps about `effort` cells by a generation.
     pub(crate) fn prove_growth(

@@ -96,7 +96,11 @@ pub(super) fn look_up_larger_than_life(name: &str) -> Option<&'static str> {
 /// Returns the spelling that `names` pairs with `name`.
 fn find(names: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     let wanted = significant_characters(name);
-    names.iter().find(|(known, _)| significant_characters(known) == wanted).map(|&(_, rule)| rule)
+    // Every rule that is parsed comes through here, so most names are ruled out without allocating.
+    let initial = wanted.get(..1)?;
+    (names.iter().filter(|(known, _)| known[..1].eq_ignore_ascii_case(initial)))
+        .find(|(known, _)| significant_characters(known) == wanted)
+        .map(|&(_, rule)| rule)
 }
 
 /// Returns the characters that tell `name` from other names, in lower case and with `and` for `&`.

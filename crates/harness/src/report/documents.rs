@@ -14,7 +14,7 @@ const HTML_HEAD: &str = r#"<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fcfcfa; max-width: 60rem; margin: auto; padding: 1rem; overflow-wrap: break-word; }
-h1 { font-size: 1.4rem; line-height: 1.3; }
+h1 { font-size: clamp(1.05rem, 3vw, 1.35rem); line-height: 1.35; }
 h2 { font-size: 1.2rem; margin-top: 2rem; border-bottom: 1px solid #d0d7de; }
 h3 { font-size: 1rem; margin-bottom: 0.3rem; }
 .wide { overflow-x: auto; }

@@ -33,18 +33,28 @@ impl Report {
         let mut clauses = vec![self.winners_clause(&rankings)];
         let programs = self.results.iter().filter(|row| row.load_seconds.is_some());
         for name in distinct(programs.map(|row| &row.contender)) {
-            let factor = |rows: &Vec<&Row>| {
+            // Leaving out the workloads that a program did not finish would flatter it.
+            if self.results.iter().any(|row| row.contender == *name && !row.is_ranked()) {
+                continue;
+            }
+            let slowdown = |rows: &Vec<&Row>| {
                 let own = rows[1..].iter().find(|row| row.contender == *name)?;
-                Some(own.comparable_seconds()? / rows[0].comparable_seconds()?)
+                Some((
+                    own.comparable_seconds()? / rows[0].comparable_seconds()?,
+                    own.workload.clone(),
+                ))
             };
-            let factors: Vec<_> = rankings.iter().filter_map(factor).collect();
+            let (factors, workloads): (Vec<_>, Vec<_>) =
+                rankings.iter().filter_map(slowdown).unzip();
             let (least, most) = super::row::min_max(&factors);
-            let range = match factors.len() {
-                0 => continue,
-                1 => format_figure(least),
-                _ => format!("{} to {}", format_figure(least), format_figure(most)),
-            };
-            clauses.push(format!("{name} took {range} times as long as the fastest"));
+            let [least, most] = [least, most].map(format_figure);
+            clauses.extend(match &workloads[..] {
+                [] => None,
+                [only] => {
+                    Some(format!("{name} took {least} times as long as the fastest on {only}"))
+                }
+                _ => Some(format!("{name} took {least} to {most} times as long as the fastest")),
+            });
         }
         for (list, verdict) in [(&self.wrong, "gave a wrong answer"), (&self.failed, "failed")] {
             let names = distinct(list.iter().map(|it| &it.contender));

@@ -114,6 +114,7 @@ impl ContenderFacts {
         let engine =
             contender.entry().map(|it| format!("swarlife run --engine {}{device}", it.name()));
         let (command, threads) = match contender.program() {
+            Some(it) if it.is_golly => (Some(it.template.clone()), Some(1)),
             Some(it) => {
                 (Some(it.template.clone()), it.has_placeholder("threads").then_some(threads))
             }

@@ -222,11 +222,12 @@ impl CaseCheck<'_> {
                     && size.is_some_and(|size| size.1 > 2)
                     && matches!(cells, Cells::Board(_))
             };
+            let is_short = file.trim_ascii().split(|&byte| byte == b'\n').count() <= 2;
             match &cells {
                 _ if file.trim_ascii().is_empty() => bail!(NoBoard("its output is empty".into())),
-                Ok(cells) if is_flat(cells) => bail!(NoBoard("its output is too short".into())),
-                Err(error) => bail!(NoBoard(error.root_cause().to_string())),
-                Ok(_) => {}
+                Err(error) if !is_short => bail!(NoBoard(error.root_cause().to_string())),
+                Ok(cells) if !is_flat(cells) => {}
+                _ => bail!(NoBoard("its output is only a line or two".into())),
             }
         }
         let cells = match (cells?, size) {

@@ -273,18 +273,28 @@ impl SearchRecord {
     /// Parses the text of a CSV file. An error says what is wrong with it.
     fn parse(text: &str) -> Result<Self, String> {
         let (mut census, mut searches) = (Census::default(), Vec::new());
-        let mut reader = csv::Reader::from_reader(text.trim().as_bytes());
-        if !reader.headers().is_ok_and(|names| {
-            ["apgcode", "count"].iter().all(|it| names.iter().any(|name| name == *it))
-        }) {
-            return Err(
-                "this is no census, which has the columns apgcode and count, separated by commas"
-                    .into(),
-            );
+        let mut reader =
+            csv::ReaderBuilder::new().flexible(true).from_reader(text.trim().as_bytes());
+        let names = reader.headers().map_err(|error| error.to_string())?.clone();
+        let columns = ["apgcode", "count", "sample_seeds", "seeds"];
+        if !columns.iter().all(|it| names.iter().any(|name| name == *it)) {
+            return Err(format!(
+                "this is no census, which has the columns {}, separated by commas",
+                columns.join(", ")
+            ));
         }
-        for row in reader.deserialize() {
-            let row: CensusRow = row.map_err(|error| error.to_string())?;
+        for fields in reader.records() {
+            let fields = fields.map_err(|error| error.to_string())?;
+            if fields.iter().all(|field| field.trim().is_empty()) {
+                continue;
+            }
+            let row: CensusRow = fields.deserialize(Some(&names)).map_err(|it| it.to_string())?;
             if row.count > 0 {
+                // A spreadsheet's row of totals must not pass for an object.
+                if !(row.apgcode.starts_with(['x', 'y', 'z']) && row.apgcode.contains('_')) {
+                    let line = fields.position().map_or(0, csv::Position::line);
+                    return Err(format!("line {line}: {:?} is no apgcode", row.apgcode));
+                }
                 census.add(&row.apgcode, row.count, numbers("sample_seeds", &row.sample_seeds)?);
             }
             if row.version.is_some() {

@@ -1,7 +1,30 @@
 //! Counts the cells of every board that is advanced together with others, without unpacking the boards.
 
-use super::group::lane_offset;
+use super::sheet::lane_offset;
+use crate::Board;
 use crate::simd::{Word, transpose_bits};
+
+/// The numbers of live cells and of changed cells of one board at one generation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CellCounts {
+    /// The number of cells whose state is not 0.
+    pub population: u64,
+    /// The number of cells whose state differs from that of the generation before. It is 0 at the
+    /// start of a run.
+    pub changed: u64,
+}
+
+impl CellCounts {
+    /// Returns the counts of `board`, given the generation `before` it. The two must be of one size.
+    #[doc(hidden)]
+    pub fn of(board: &Board, before: &Board) -> Self {
+        Self {
+            population: board.population(&crate::Workers::one()),
+            changed: board.count_differences(before),
+        }
+    }
+}
 
 /// A separate count for each bit position of a word, kept as one word for each binary digit.
 pub(super) struct BitPositionCounts<W> {

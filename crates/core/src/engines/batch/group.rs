@@ -3,10 +3,9 @@
 //! The first sheet is the one that is normally advanced. The second holds copies, to compare with
 //! or to store later. Board i of a group is in *lane* i: bit `i % 64` of part `i / 64` of a word.
 
-use super::counting::BitPositionCounts;
-use super::history::CellCounts;
+use super::counting::{BitPositionCounts, CellCounts};
 use super::noise::GroupNoise;
-use super::sheet::{Ghosts, Sheet, SheetShape};
+use super::sheet::{Ghosts, Sheet, SheetShape, lane_offset};
 use crate::circuit::RulePerBit;
 use crate::engines::dense::kernel::DenseKernel;
 use crate::engines::dense::kernels::{DenseKernelCache, build_kernel};
@@ -128,13 +127,6 @@ impl<W: Word> Sheets<W> {
         }
         Ok(())
     }
-}
-
-/// Returns the index of the `u64` for board number `lane` in a block of 64 SIMD words that is
-/// viewed as a slice of `u64`s. Transposing the block turns that `u64` into the board's bit of each
-/// word.
-pub(super) fn lane_offset<W: Word>(lane: usize) -> usize {
-    lane % 64 * W::PARTS + lane / 64
 }
 
 impl<W: Word> BoardGroup for Sheets<W> {

@@ -1,31 +1,10 @@
 //! Advances many boards together under noise, and records what they do on the way.
 
 use super::Batch;
+use super::counting::CellCounts;
 use super::group::SheetId;
 use crate::noise::NoiseSource;
 use crate::{Board, Noise, Observer, Result, try_with_capacity};
-
-/// The numbers of live cells and of changed cells of one board at one generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CellCounts {
-    /// The number of cells whose state is not 0.
-    pub population: u64,
-    /// The number of cells whose state differs from that of the generation before. It is 0 at the
-    /// start of a run.
-    pub changed: u64,
-}
-
-impl CellCounts {
-    /// Returns the counts of `board`, given the generation `before` it. The two must be of one size.
-    #[doc(hidden)]
-    pub fn of(board: &Board, before: &Board) -> Self {
-        Self {
-            population: board.population(&crate::Workers::one()),
-            changed: board.count_differences(before),
-        }
-    }
-}
 
 /// The generations at which each of many boards is looked at, and what is kept of it there.
 #[derive(Clone, Debug, Default)]

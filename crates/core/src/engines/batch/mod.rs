@@ -18,8 +18,9 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 
+pub use counting::CellCounts;
 pub use cycles::Cycle;
-pub use history::{CellCounts, History, Recording};
+pub use history::{History, Recording};
 
 use crate::{Board, Error, Observer, Result, Rule, Settings};
 use group::{BoardGroup, NewGroup, SheetId};

@@ -1,7 +1,6 @@
 //! Applies random updates and flips to boards that are advanced together, each with its own noise.
 
-use super::group::lane_offset;
-use super::sheet::{Sheet, SheetShape};
+use super::sheet::{Sheet, SheetShape, lane_offset};
 use crate::noise::{BLOCK_SIDE, NoiseSource, RandomCells};
 use crate::simd::{Portable, Word, transpose_bits};
 

@@ -15,6 +15,13 @@ use std::marker::PhantomData;
 /// moving the rows back.
 const SPARE_PAIRS: usize = 12;
 
+/// Returns the index of the `u64` for board number `lane` in a block of 64 SIMD words that is
+/// viewed as a slice of `u64`s. Transposing the block turns that `u64` into the board's bit of each
+/// word.
+pub(super) fn lane_offset<W: Word>(lane: usize) -> usize {
+    lane % 64 * W::PARTS + lane / 64
+}
+
 /// The size in cells of the boards that are advanced together, which determines where each cell's
 /// word is. Rows are stored in pairs, with the words of the two rows alternating, as the kernel
 /// requires.

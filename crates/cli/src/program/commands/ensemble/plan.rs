@@ -4,7 +4,6 @@
 use super::args::EnsembleArguments;
 use super::input::InputBoards;
 use super::record::HashedStart;
-use super::rows::csv_field;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
@@ -318,4 +317,14 @@ fn bounds(
         ));
     }
     Ok(Bounds { width, height, topology })
+}
+
+/// Returns `text` as one field of a CSV row. It is quoted if it has a comma or a quotation mark, as
+/// the name in a rule file may.
+fn csv_field(text: &str) -> String {
+    if text.contains([',', '"']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text.into()
+    }
 }

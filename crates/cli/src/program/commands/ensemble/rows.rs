@@ -5,16 +5,6 @@ use std::fmt;
 use swarlife_core::Cycle;
 use swarlife_universe::Fate;
 
-/// Returns `text` as one field of a CSV row. It is quoted if it has a comma or a quotation mark, as
-/// the name in a rule file may.
-pub fn csv_field(text: &str) -> String {
-    if text.contains([',', '"']) {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    } else {
-        text.into()
-    }
-}
-
 /// A reader of the keys of an existing CSV file of results, which finds the board that each row belongs to.
 ///
 /// The rows of a group (one combination of size, rule, density and noise) always come in the order of their
