@@ -42,7 +42,7 @@ fn away_from_seams(cells: Plane) -> Result<Plane> {
 
 impl Analyst {
     /// Splits each periodic set of cells in `groups` into objects, and adds those to `census` as
-    /// left by the soup `seed`. Fails with [`Error::Stopped`], with nothing added, if `observer`
+    /// left by the soup `seed`. Fails with `Error::Stopped`, with nothing added, if `observer`
     /// asks to stop.
     pub(crate) fn count_objects(
         &mut self,
@@ -59,7 +59,7 @@ impl Analyst {
     /// Runs `cells` on the infinite plane until they settle, and adds their objects to `census`.
     ///
     /// A pattern that has not settled within `limit` generations is recorded as unsettled. `seed`
-    /// identifies the soup, if it is one. Fails with [`Error::Stopped`], with nothing added, if
+    /// identifies the soup, if it is one. Fails with `Error::Stopped`, with nothing added, if
     /// `observer` stops the run.
     pub fn add_pattern(
         &mut self,

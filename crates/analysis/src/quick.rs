@@ -154,7 +154,7 @@ impl Analyst {
     }
 
     /// Returns the cells that the sorted list `start` becomes after `generations`. Fails with
-    /// [`Error::Stopped`] if `observer` asks to stop.
+    /// `Error::Stopped` if `observer` asks to stop.
     pub(crate) fn cells_after(
         &mut self,
         start: &[Coord],
