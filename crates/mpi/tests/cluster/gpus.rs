@@ -160,19 +160,22 @@ fn a_checkpoint_of_two_gpus_resumes_on_three_ranks_of_either_kind() {
 fn the_commands_of_the_manual_run_on_a_small_board() {
     let page = include_str!("../../../../docs/cluster.md").replace("\\\n", "");
     let is_launch = |line: &&str| ["mpirun ", "srun "].iter().any(|it| line.trim().starts_with(it));
-    let mut commands: Vec<_> = (page.lines().filter(is_launch))
+    let commands: Vec<_> = (page.lines().filter(is_launch))
         .filter_map(|line| Some(line.split_once("swarlife-mpi ")?.1))
         .collect();
-    commands.sort_by_key(|command| command.starts_with("resume"));
     assert!(commands.len() >= 6);
-    let folder = folder();
-    for command in commands {
+    let mut folder = folder();
+    // Each job script has its `resume` above the `run` that it continues.
+    for command in commands.into_iter().rev() {
+        if command.starts_with("run") {
+            folder = self::folder();
+        }
         let mut words: Vec<_> = command.split_whitespace().collect();
         for index in 1..words.len() {
             if ["--size", "-n"].contains(&words[index - 1]) {
                 words[index] = "128";
             }
         }
-        folder.run(&through("cuda", 2, &words.join(" "))).ok();
+        folder.run(&format!("{} sh cuda {}", launch(2, SHARED_MEMORY), words.join(" "))).ok();
     }
 }
