@@ -14,24 +14,25 @@ use swarlife_core::{Observer, Relay, Result, SmallPlane};
 
 /// The most generations on the fast path. A pattern that takes longer is probably growing.
 const MOST_GENERATIONS: u64 = 1 << 16;
-/// The generation of the first attempt at the general proof that nothing suggests. Another follows each time
-/// the generation has doubled.
+/// The generation at which a pattern is tested for having settled, even if it shows no sign of repeating. The
+/// test is made again each time the generation has doubled.
 const FIRST_BLIND_ATTEMPT: u64 = 16_384;
 /// The generations between two measurements of the rectangle in which the pattern is changing.
 const MEASURE_EVERY: u64 = 24;
 /// The number of those rectangles that are remembered. The oldest is from 120 generations ago, which is a
 /// multiple of the commonest periods. If it equals the newest, the pattern has probably settled.
 const REMEMBERED_AREAS: usize = 5;
-/// The longest period of a piece that the small plane hands over.
+/// The longest period that is looked for in a *piece*, which is a small, separate group of cells of a settled
+/// pattern.
 const LONGEST_PIECE_PERIOD: u64 = 12;
-/// The capacity of the cache of pieces. When the cache is full, it is cleared.
+/// The number of small groups of cells whose objects are cached. When the cache is full, it is cleared.
 const MOST_CACHED_PIECES: usize = 1 << 15;
 
 /// The way in which a run on the small plane has ended.
 enum Ending {
     /// The plane itself has shown that the pattern has settled.
     Simple,
-    /// The general proof has shown that the pattern consists of these periodic parts.
+    /// Running each cluster of cells alone has shown that the pattern consists of these periodic parts.
     Proved(Vec<PeriodicGroup>),
     /// The pattern has outgrown the plane, or has reached the limit.
     Open,

@@ -30,9 +30,11 @@ enum Quarter {
     Lower,
 }
 
-/// The name of each symmetry, its quarters, and whether the quarters share their first column and their
-/// first row. The quarters are the south-east, the south-west, the north-east and the north-west, and each
-/// is mirrored so that the square's first cell is nearest to the centre.
+/// How each symmetric soup is built from copies of one square of random cells.
+///
+/// An entry has the symmetry's name, the copy that fills each quarter of the soup, and whether the quarters
+/// overlap by a column and by a row. The quarters are the south-east, the south-west, the north-east and the
+/// north-west. Each copy is mirrored so that its top left cell is nearest to the soup's centre.
 const SYMMETRIES: [(&str, [Quarter; 4], [bool; 2]); 16] = {
     use Quarter::*;
     [

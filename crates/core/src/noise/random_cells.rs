@@ -205,7 +205,8 @@ fn carry_of_sum<W: Word>(one: &[W], other: &[W]) -> W {
 }
 
 /// Draws `count` random cells of a block of 64x64, perhaps with repeats, and calls `visit` with 64y + x
-/// for each. `column` is already shifted to its place in the generator's counter.
+/// for each. `stripe` is the block's row among the blocks, and `column` is 256 times its column, which leaves
+/// the low byte to number the draws.
 #[inline(always)]
 fn scatter<W: Word>(
     philox: &Philox<W>,

@@ -51,14 +51,14 @@ pub(super) trait BoardGroup: Send {
     /// Gives each board its own rule, from bit position 0 on. The rules must count eight neighbours.
     fn set_rules(&mut self, rules: &mut dyn Iterator<Item = Rule>);
 
-    /// Gives each board of the first set its own noise, from bit position 0 on, and sets the number of
-    /// the generation that the boards are at.
+    /// Gives each of the boards that are advanced its own noise, from bit position 0 on, and sets the number
+    /// of the generation that they are at.
     fn set_noise(&mut self, sources: Vec<NoiseSource>, generation: u64);
 
-    /// Saves the cells of the first set, for [`BoardGroup::count_cells`] to compare with.
+    /// Saves the cells of the boards that are advanced, for [`BoardGroup::count_cells`] to compare with.
     fn remember_cells(&mut self);
 
-    /// Returns the numbers of live cells and of changed cells of each board in the first set. Changes are
+    /// Returns the numbers of live cells and of changed cells of each board that is advanced. Changes are
     /// counted since the last call of this method or of [`BoardGroup::remember_cells`], which must be at
     /// most one generation ago.
     fn count_cells(&mut self) -> Vec<CellCounts>;

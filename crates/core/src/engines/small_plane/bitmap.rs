@@ -122,13 +122,14 @@ impl Bitmap {
         true
     }
 
-    /// Removes the cluster of the live cell `seed`, and puts its rows in `cluster`. Returns the place of the
+    /// Removes the cluster of the live cell `start`, and puts its rows in `cluster`. Returns the place of the
     /// lowest bit of the first row, or `None` if the cluster reaches too far left or right for one word.
     #[inline(always)]
-    fn take_cluster(&mut self, seed: Coord, cluster: &mut Vec<u64>) -> Option<Coord> {
-        /// The row of `found` that holds the seed. A cluster may reach this far up or down.
+    fn take_cluster(&mut self, start: Coord, cluster: &mut Vec<u64>) -> Option<Coord> {
+        /// The index of the first cell's row among the rows that are collected. A cluster may reach this many
+        /// rows above or below that cell.
         const MIDDLE: usize = 56;
-        let origin = seed - Coord { x: 32, y: MIDDLE as i64 };
+        let origin = start - Coord { x: 32, y: MIDDLE as i64 };
         let (left, right, shift) = self.columns(origin, 2 * MIDDLE);
         let mut found = [0u64; 2 * MIDDLE];
         let (mut top, mut bottom, mut y) = (MIDDLE, MIDDLE, MIDDLE);

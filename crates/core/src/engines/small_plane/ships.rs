@@ -9,19 +9,22 @@ use crate::engines::spaceships::{CellBox, ShipCatalogue, SmallShape, Spaceship};
 const CONTACT: i64 = 2;
 /// The margin around a spaceship's path that must be empty, since other cells may spread during a step.
 const CLEARANCE: i64 = CONTACT + STEP;
-/// The margin around spaceships that must be empty for them to be taken out. It leaves room for their paths,
-/// so that they are not put back at once.
+/// The margin that must be empty around a spaceship before it is erased from the bitmap and followed by
+/// arithmetic. A spaceship is drawn again when other cells come near, so a narrower margin would gain nothing.
 const ISOLATION: i64 = CLEARANCE + 3;
 /// The number of small, isolated groups of cells that are remembered as possible spaceships. A group is only
 /// tested when its shape appears a second time.
 const REMEMBERED_SHAPES: usize = 16;
 
-/// The greatest width and height of some spaceships that are taken out together.
+/// The greatest width and height of a *convoy*: spaceships that fly side by side, and are erased from the
+/// bitmap together.
 const LARGEST_CONVOY: i64 = 64 - 2 * ISOLATION;
-/// The number of steps in which such groups are looked for twice. They are rare, and slower to find.
+/// The number of steps in which groups of spaceships that fly side by side are looked for twice. They are
+/// rare, and slower to find than single spaceships.
 const STEPS_BETWEEN_CONVOYS: u64 = 16;
 
-/// The spaceships that have been taken out of a bitmap, because nothing else is near them.
+/// The spaceships that have been erased from a bitmap because nothing else is near them. Their positions are
+/// computed from their speeds.
 pub(super) struct LoneShips {
     catalogue: ShipCatalogue,
     /// Each spaceship, with a rectangle that holds it during the next step.
