@@ -1,4 +1,4 @@
-"""The rules and the noise under which a batch runs. A batch may be a list of universes."""
+"""The rules and the noise under which `step` and `trajectory` run arrays and universes."""
 
 from __future__ import annotations
 
@@ -10,9 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _choices
-from ._choices import DefaultText, NoiseChoices, RuleName, RuleSearch, has_suffix
+from ._choices import (
+    DefaultText,
+    Folders,
+    MachineOptions,
+    NoiseChoices,
+    RuleName,
+    RuleSearch,
+    has_suffix,
+)
 from ._native import Rule
-from ._universe import Universe
+from ._universe import Universe, world_of_cells
 
 Rules: TypeAlias = RuleName | Sequence[RuleName] | Sequence[Sequence[int]] | NDArray[Any]
 """One rule for all boards, a list with a rule for each, or an array of shape (boards, 18)."""
@@ -63,6 +71,25 @@ def batch_choices(
         noise_seeds=seeds,
         first_generation=_choices.whole_number("first_generation", first_generation),
     )
+
+
+def continued_copy(
+    universe: Universe,
+    world: tuple[Any, str],
+    search: tuple[Folders | None, bool],
+    noise: tuple[Any, Any, Any],
+    options: MachineOptions,
+) -> Universe:
+    """Returns a copy of `universe` that goes on from its generation, with any choices that are given.
+
+    `search` is the arguments `rule_path` and `keep_marks`. The others are as for `batch_choices`.
+    """
+    names = ["rule", "topology", "rule_path", "keep_marks"]
+    names += ["update_probability", "noise", "noise_seed"]
+    values = (None if isinstance(it, DefaultText) else it for it in (*world, *search, *noise))
+    choices = _choices.world(None, dict(zip(names, values, strict=True)))
+    machine = _choices.machine(options)
+    return Universe._wrap(world_of_cells(universe, choices, machine, continues=True), machine)
 
 
 def _rule_bits(table: NDArray[Any]) -> NDArray[np.uint32]:

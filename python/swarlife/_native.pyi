@@ -97,7 +97,9 @@ class Rule:
 @final
 class World:
     @staticmethod
-    def of_array(array: NDArray[Any], world: WorldChoices, machine: Machine) -> World: ...
+    def of_array(
+        array: NDArray[Any], world: WorldChoices, machine: Machine, generation: int
+    ) -> World: ...
     @staticmethod
     def of_world(other: World, world: WorldChoices, machine: Machine, continues: bool) -> World: ...
     @staticmethod

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._batches import Rules, batch_choices
-from ._choices import MAX_U64, DefaultText, Folders, MachineOptions, Progress
-from ._universe import Universe, world_of_cells
+from ._batches import Rules, batch_choices, continued_copy
+from ._choices import MAX_U64, Folders, MachineOptions, Progress
+from ._universe import Universe
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -77,23 +77,13 @@ def step(
     if is_plain and type(array) is np.ndarray and isinstance(rule, str):
         cells, found = array, rule
     elif isinstance(array, Universe):
-        own_machine = _choices.machine(options)
-        chosen = {
-            "rule": None if isinstance(rule, DefaultText) else rule,
-            "topology": None if isinstance(topology, DefaultText) else topology,
-            "rule_path": rule_path,
-            "keep_marks": keep_marks,
-            "update_probability": update_probability,
-            "noise": noise,
-            "noise_seed": noise_seed,
-        }
-        world = world_of_cells(array, _choices.world(None, chosen), own_machine, continues=True)
-        copy = Universe._wrap(world, own_machine)
+        own_noise = (update_probability, noise, noise_seed)
+        copy = continued_copy(array, (rule, topology), (rule_path, keep_marks), own_noise, options)
         cells = copy.advance(generations, progress=progress).to_numpy()
         if out is None:
             return cells
         # A step of no generations copies the cells to `out`, with all the usual checks.
-        found, generations, topology, progress, options = world.rule(), 0, "plane", False, {}
+        found, generations, topology, progress, options = copy._world.rule(), 0, "plane", False, {}
     else:
         cells = array if type(array) is np.ndarray else _choices.cells_of("array", array)
         search = _choices.rule_search(rule_path, keep_marks)

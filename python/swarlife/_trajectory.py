@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _choices, _native
-from ._batches import Rules, batch_choices
+from ._batches import Rules, batch_choices, continued_copy
 from ._choices import Folders, MachineOptions, Progress
+from ._universe import Universe
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,8 +37,12 @@ def trajectory(
 
     There is a frame for the start, for every `every` generations, and for the end. The result has
     the shape (times, rows, columns), or for a batch (boards, times, rows, columns). The other
-    arguments are those of `step`, except that progress is always counted in boards.
+    arguments are those of `step`, except that an array's progress is always counted in boards.
     """
+    own_noise = (update_probability, noise, noise_seed)
+    if isinstance(array, Universe):
+        copy = continued_copy(array, (rule, topology), (rule_path, keep_marks), own_noise, options)
+        return copy.trajectory(generations, every, progress=progress)
     cells = _choices.cells_of("array", array)
     if cells.ndim not in (2, 3):
         raise ValueError(f"array must be a board or a batch of boards, not of shape {cells.shape}")
@@ -46,7 +51,7 @@ def trajectory(
         array,
         (rule, topology),
         _choices.rule_search(rule_path, keep_marks),
-        (update_probability, noise, noise_seed),
+        own_noise,
         first_generation,
     )
     boards = len(cells) if cells.ndim == 3 else 1

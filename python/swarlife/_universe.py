@@ -490,6 +490,7 @@ def world_of_cells(
         raise TypeError(
             "cells must be an array; use Universe.open, Universe.named or Universe.from_text"
         )
+    generation = 0
     if isinstance(cells, Universe):
         keeps_world = (
             world.topology is None and not _choices.has_suffix(world.rule) and world.at is None
@@ -500,6 +501,8 @@ def world_of_cells(
             pairs = zip(world.noise, cells._world.noise(), strict=True)
             noise = _choices.noise_choices(*(own if new is None else new for new, own in pairs))
             world = world._replace(noise=noise)
+            if continues and noise[:2] != (1, 0):
+                generation = cells.generation
         if keeps_world and (world.size is None or cells.size is not None):
             world = world._replace(rule=cells._world.with_suffix(rule))
             return World.of_world(cells._world, world, machine, continues)
@@ -509,4 +512,4 @@ def world_of_cells(
         raise ValueError(f"cells must have the shape (rows, columns), not {array.shape}")
     if world.at is not None:
         raise ValueError("an array is its own board; to place it on another, use pasted")
-    return World.of_array(array, world, machine)
+    return World.of_array(array, world, machine, generation)

@@ -110,3 +110,12 @@ def test_universes_are_compared_and_edited_without_arrays(world):
     assert not first.has_same_cells(Universe(size=5))
     with pytest.raises(ValueError, match="of one size"):
         first ^ Universe(size=5)
+
+
+@pytest.mark.parametrize("world", [{}, {"topology": "torus"}, {"rule": "B36/S23:T32,32"}])
+def test_a_universe_brings_its_world_and_noise_to_step_and_trajectory(world):
+    universe = Universe.soup(32, rule="B36/S23", topology="torus", **NOISE).advance(10)
+    expected = universe.copy().trajectory(5)
+    assert np.array_equal(swarlife.step(universe, 5, **world), expected[-1])
+    assert np.array_equal(swarlife.trajectory(universe, 5, **world), expected)
+    assert universe.generation == 10

@@ -46,6 +46,10 @@ def test_a_search_is_saved_continued_and_merged(tmp_path):
     assert swarlife.census(seeds=range(60), output=first, **soups) == whole
     with pytest.raises(ValueError, match="overlap"):
         swarlife.merge_censuses([first, second])
+    with pytest.raises(ValueError, match="holds another search"):
+        swarlife.merge_censuses([second], output=first)
+    with pytest.raises(ValueError, match="holds another search"):
+        swarlife.census(swarlife.soups(16, range(3)), output=first)
     lifespan, seed = whole.longest_lived[0]
     assert Universe.soup(16, seed=seed, **soups).identify().lifespan == lifespan
     assert (tmp_path / f"rare/lifespan_{lifespan}-seed{seed}.rle").is_file()

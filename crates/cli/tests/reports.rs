@@ -111,3 +111,11 @@ fn what_a_peer_started_ends_even_if_the_peer_has_exited() {
         assert_eq!(folder.names(), ["peer"]);
     }
 }
+
+#[test]
+fn no_winner_is_named_if_a_contender_that_was_stopped_may_be_faster() {
+    let endless = "--soup --size 201x199 --rule B2/S -n 1e12 --budget 50ms --rounds 1";
+    let report = Folder::new().json(&format!("bench --engines auto,swar {endless}"));
+    let summary = report["summary"].as_str().unwrap();
+    assert!(summary.contains("is not known, because the whole time of auto"), "{summary}");
+}

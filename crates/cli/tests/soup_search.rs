@@ -107,6 +107,7 @@ fn searches_go_on_from_their_files_and_merge_unless_they_overlap_or_differ() {
     {
         folder.run(&format!("{SOUPS} --seeds {seeds} -o {file}.csv")).ok();
     }
+    folder.run("census --merge a.csv c.csv -o merged.csv").ok();
     folder.run("census --merge b.csv a.csv -o merged.csv").ok();
     let continued = folder.run(&format!("{SOUPS} --seeds 1..400 -o c.csv"));
     assert!(continued.stderr.contains("had 100 soups already"), "{continued:?}");
@@ -142,6 +143,9 @@ fn an_array_of_soups_has_the_census_of_their_seeds() {
     for field in ["census", "sample_seeds", "longest_lived", "worlds"] {
         assert_eq!(given[field], made[field]);
     }
+    folder.run("census a.npy --size 64 --topology torus").fails(2, &["are 16x16"]);
+    folder.run(&format!("{SOUPS} --seeds 0..1 -o kept.csv")).ok();
+    folder.run("census a.npy -o kept.csv").fails(1, &["holds another search"]);
 }
 
 /// The file has version 1 of the format, and must never be written again.

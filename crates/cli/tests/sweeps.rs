@@ -123,3 +123,10 @@ fn a_table_that_was_left_while_seeds_were_being_added_is_finished_in_order() {
     assert!(folder.run(&format!("{job} --resume")).stderr.contains("has 9 of the 12"));
     assert_eq!(folder.read("a.csv"), whole);
 }
+
+#[test]
+fn a_chart_with_more_lines_than_colours_is_refused() {
+    let sweep = "ensemble --sizes 8,9,10,11 --noise 0.1,0.2 --seeds 1..2 -n 1 --plot a.svg";
+    Folder::new().run(&format!("{sweep} --soup 0.1,0.2,0.3")).ok();
+    Folder::new().run(&format!("{sweep} --soup 0.1,0.2,0.3,0.4")).fails(2, &["needs 16"]);
+}

@@ -204,7 +204,8 @@ impl<'a> Turns<'a, '_> {
         let untold = suited.and_then(|it| it.missing_information(workload));
         let (list, reason) = match untold {
             _ if error.is::<CannotStart>() => (&mut self.report.failed, None),
-            Some(reason) => (&mut self.report.skipped, Some(reason)),
+            Some(reason) if error.is::<WrongAnswer>() => (&mut self.report.skipped, Some(reason)),
+            Some(reason) => (&mut self.report.skipped, Some(format!("{reason}; also, {error:#}"))),
             None if error.is::<WrongAnswer>() => (&mut self.report.wrong, None),
             None if has_warmed_up => (&mut self.report.failed, None),
             None => (&mut self.report.skipped, None),

@@ -11,10 +11,11 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// The words which say that the next number is the population.
 const POPULATION_LABELS: [&str; 4] = ["population", "pop", "alive", "live"];
 /// The words which say that the next number is something else.
-const OTHER_LABELS: &str =
-    "took time elapsed seconds rate speed gen gens generation generations step steps threads";
+const OTHER_LABELS: &str = "took time runtime elapsed seconds rate speed gen gens generation generations step steps threads";
 /// The words which say that the number before them is something else.
 const UNITS: &str = "s ms us µs ns sec secs second seconds milliseconds % kb mb gb kib mib gens generations steps threads";
+/// The words which say that a line is about the board before the run.
+const START_LABELS: [&str; 3] = ["initial", "start", "before"];
 /// The most characters of a line that a message quotes.
 const LONGEST_QUOTATION: usize = 100;
 
@@ -40,11 +41,17 @@ fn whole_number(token: &str) -> Option<u128> {
     digits.parse().ok().or_else(|| Some(digits.parse().ok().filter(is_whole)? as u128))
 }
 
-/// Returns the population in `line`. That is the number after a label such as `population`, or else the last
-/// whole number that no word marks as something else.
-fn population_in(line: &str) -> Option<u128> {
+/// Returns the population in `line`, and whether the line leaves no doubt that it is the final population.
+///
+/// The population is the number after a label such as `population`, or else the last whole number that no
+/// word marks as something else. Such a label leaves no doubt, and nor does a line without words.
+fn population_in(line: &str) -> Option<(u128, bool)> {
     let line = line.to_lowercase();
-    let tokens: Vec<_> = TOKEN.find_iter(&line).map(|token| token.as_str()).collect();
+    let is_about_the_dead = |clause: &&str| {
+        clause.contains("dead") && !POPULATION_LABELS.iter().any(|it| clause.contains(it))
+    };
+    let clauses = line.split(", ").filter(|clause| !is_about_the_dead(clause));
+    let tokens: Vec<_> = clauses.flat_map(|it| TOKEN.find_iter(it)).map(|it| it.as_str()).collect();
     let token =
         |index: usize, offset| *tokens.get(index.wrapping_add_signed(offset)).unwrap_or(&"");
     let is_in = |words: &str, token: &str| words.split(' ').any(|word| word == token);
@@ -61,19 +68,26 @@ fn population_in(line: &str) -> Option<u128> {
     };
     let mut numbers =
         (0..tokens.len()).rev().filter_map(|at| Some((at, whole_number(tokens[at])?)));
-    let labelled = numbers.clone().find(|&(at, _)| POPULATION_LABELS.contains(&token(at, -1)));
-    labelled.or_else(|| numbers.find(|&(at, _)| !is_something_else(at))).map(|(_, number)| number)
+    let label = |at: usize| token(at, if token(at, -1) == "cells" { -2 } else { -1 });
+    match numbers.clone().find(|&(at, _)| POPULATION_LABELS.contains(&label(at))) {
+        Some((_, number)) => Some((number, !START_LABELS.iter().any(|it| line.contains(it)))),
+        None => {
+            let (_, number) = numbers.find(|&(at, _)| !is_something_else(at))?;
+            Some((number, tokens.iter().all(|it| it.starts_with(char::is_numeric))))
+        }
+    }
 }
 
-/// Returns the population in `output`: its last JSON field `population`, or else the population in the last
-/// line that has one.
+/// Returns the population in `output`. That is its last JSON field `population`, or else the last population
+/// that has a label or a line to itself, or else the last number that may be one.
 pub(crate) fn printed_population(output: &str) -> Result<PrintedPopulation> {
     let field =
         output.rfind("\"population\"").and_then(|at| output[at..].split(['}', '\n']).next());
-    for line in field.into_iter().chain(output.lines().rev()) {
-        if let Some(population) = population_in(line) {
-            return Ok(PrintedPopulation { population, line: quoted(line) });
-        }
+    let lines = field.into_iter().chain(output.lines().rev());
+    let mut candidates = lines.filter_map(|line| Some((population_in(line)?, line)));
+    let certain = candidates.clone().find(|&((_, is_certain), _)| is_certain);
+    if let Some(((population, _), line)) = certain.or_else(|| candidates.next()) {
+        return Ok(PrintedPopulation { population, line: quoted(line) });
     }
     match output.trim().lines().next_back() {
         Some(last) => bail!("it printed no population; its last line is {}", quoted(last)),
@@ -99,6 +113,12 @@ mod tests {
             "initial population 5000\n1,024: 2,037",
             "2037 cells after 100 generations",
             "after 100 generations: 2037",
+            "initial population 5000\nafter 100 generations: 2037",
+            "population: 2037\nwall clock: 0.00",
+            "2037\nElapsed time (ms): 12",
+            "2037 alive, 252 dead",
+            "Live cells: 2037, dead cells: 252",
+            "Live cells: 2037\nBorn: 252",
             "Population = 2037, width = 64",
             "gen 100 pop 2037\nthreads: 4",
             "{\"population\": 2037, \"seconds\": 1, \"width\": 9}\n7",

@@ -21,7 +21,7 @@ const SOFT_INK: RGBColor = RGBColor(89, 99, 110);
 const GRID: RGBColor = RGBColor(224, 227, 231);
 /// The palette for lines and dots. The first seven colours are Okabe and Ito's, which colour-blind
 /// readers can tell apart too.
-const COLOURS: [RGBColor; 10] = [
+const COLOURS: [RGBColor; 15] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -32,6 +32,11 @@ const COLOURS: [RGBColor; 10] = [
     RGBColor(150, 150, 150),
     RGBColor(120, 70, 170),
     RGBColor(130, 90, 50),
+    RGBColor(200, 20, 60),
+    RGBColor(140, 190, 40),
+    RGBColor(20, 30, 130),
+    RGBColor(240, 60, 220),
+    RGBColor(0, 90, 70),
 ];
 
 type SvgArea<'a> = DrawingArea<SVGBackend<'a>, Shift>;

@@ -109,11 +109,13 @@ impl World {
         array: &Bound<'_, PyUntypedArray>,
         world: WorldChoices,
         machine: MachineChoices,
+        generation: u64,
     ) -> Result<Self> {
         let boards = BoardArray::new(array, "cells")?;
         let options = world.read_options(None)?;
         let rule = options.given_rule().unwrap_or_default().rule;
-        Self::build(array.py(), world.builder_with(&machine, options)?, |builder| {
+        let builder = world.builder_with(&machine, options)?.generation(generation);
+        Self::build(array.py(), builder, |builder| {
             Ok(builder.cells(Cells::Board(boards.read_board("cells", 0, &rule)?))?)
         })
     }

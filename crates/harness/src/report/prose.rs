@@ -26,11 +26,35 @@ impl Report {
     /// Returns the result in one sentence: who was fastest, how external programs compare with that, and who
     /// was wrong.
     pub(super) fn result_sentence(&self) -> String {
-        let rankings: Vec<Vec<&Row>> = (self.workloads.iter())
-            .map(|it| self.fastest_first(it).into_iter().filter(|row| row.is_ranked()).collect())
-            .filter(|rows: &Vec<_>| !rows.is_empty())
-            .collect();
-        let mut clauses = vec![self.winners_clause(&rankings)];
+        let (mut rankings, mut undecided) = (Vec::new(), Vec::new());
+        for workload in &self.workloads {
+            let (ranked, others): (Vec<&Row>, Vec<&Row>) =
+                self.fastest_first(workload).into_iter().partition(|row| row.is_ranked());
+            let Some(least) = ranked.first().and_then(|row| row.comparable_seconds()) else {
+                continue;
+            };
+            // All that is known of a contender that was stopped is that it needs more than the budget.
+            let may_be_faster =
+                |row: &&Row| row.workload_seconds.unwrap_or(row.budget_seconds) < least;
+            match others.into_iter().find(may_be_faster) {
+                Some(rival) => undecided.push(rival),
+                None => rankings.push(ranked),
+            }
+        }
+        let mut clauses = Vec::new();
+        if !rankings.is_empty() || undecided.is_empty() {
+            clauses.push(self.winners_clause(&rankings));
+        }
+        if !undecided.is_empty() {
+            let workloads: Vec<_> = undecided.iter().map(|row| row.workload.clone()).collect();
+            let rivals = distinct(undecided.iter().map(|row| &row.contender));
+            clauses.push(format!(
+                "{} fastest on {} is not known, because the whole time of {} could not be measured",
+                if clauses.is_empty() { "The" } else { "the" },
+                listed(&workloads),
+                listed(&rivals.into_iter().cloned().collect::<Vec<_>>())
+            ));
+        }
         let programs = self.results.iter().filter(|row| row.load_seconds.is_some());
         for name in distinct(programs.map(|row| &row.contender)) {
             // Leaving out the workloads that a program did not finish would flatter it.

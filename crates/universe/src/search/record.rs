@@ -257,8 +257,33 @@ impl SearchRecord {
     }
 
     /// Saves the record as a CSV file. An existing file is replaced whole or not at all.
+    ///
+    /// Fails if the file holds a search with soups that this record has not counted, since that would be lost.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Self::check_nothing_is_lost(path.as_ref(), Some(self))?;
         replace_file(path.as_ref(), |out| self.write(out))
+    }
+
+    /// Fails if the file at `path` holds a search of numbered soups, unless `replacement` includes them all.
+    #[doc(hidden)]
+    pub fn check_nothing_is_lost(path: &Path, replacement: Option<&Self>) -> Result<()> {
+        let old = path.is_file().then(|| Self::open(path).ok()).flatten();
+        let Some(old) = old.filter(|it| it.soups.is_some()) else { return Ok(()) };
+        let includes_old = |new: &Self| {
+            new.check_same_search(&old).is_ok() && old.seeds.iter().all(|it| new.has_seeds(it))
+        };
+        if replacement.is_some_and(includes_old) {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "{} holds another search; choose another file, or remove that one",
+            name_of(path)
+        )))
+    }
+
+    /// Returns whether the soup of every seed in `range` has been counted.
+    fn has_seeds(&self, range: &RangeInclusive<u64>) -> bool {
+        self.seeds.iter().any(|it| it.contains(range.start()) && it.contains(range.end()))
     }
 
     /// Reads a record that [`SearchRecord::save`] has written. Its rows may be in any order.

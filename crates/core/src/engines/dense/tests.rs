@@ -233,12 +233,13 @@ fn an_observer_sees_all_progress_and_can_stop_the_run() {
             *self.0.lock().unwrap() >= self.1
         }
     }
-    // On every machine two generations go row by row, and a pass has at most 1,024 generations.
+    // A hexagonal rule lacks the symmetry of a cross-surface, so on every machine it goes row by row there.
+    // In any other world, a pass has at most 1,024 generations.
     for (topology, asked, stop_after) in
         [(Topology::CrossSurface, 2, 0.5), (Topology::Plane, 100_000, 600.0)]
     {
-        let settings =
-            Settings::default().with_topology(topology).with_workers(testing::workers(3));
+        let settings = Settings::default().with_rule("B2/S34H".parse().unwrap());
+        let settings = settings.with_topology(topology).with_workers(testing::workers(3));
         let start = || {
             Dense::new(crate::Soup::new(1).board(2001, 1203, &settings.workers).unwrap(), &settings)
                 .unwrap()
@@ -246,7 +247,7 @@ fn an_observer_sees_all_progress_and_can_stop_the_run() {
         let (mut stopped, mut unbroken, observer) =
             (start(), start(), StopAfter(0.0.into(), stop_after));
         let done = stopped.advance_observed(asked, &observer).unwrap();
-        assert!((1..asked).contains(&done));
+        assert!((1..asked).contains(&done), "{done} of {asked} generations were done");
         assert!((*observer.0.lock().unwrap() - done as f64).abs() < 1e-6);
         unbroken.advance(done).unwrap();
         assert_eq!(stopped.board(), unbroken.board());

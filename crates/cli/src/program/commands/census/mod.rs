@@ -107,6 +107,16 @@ impl CensusArguments {
                 "--save-soups is for --soup; the seed of a board in an array is its index"
             ));
         }
+        if self.world.size.is_some_and(|size| size != boards.size()) {
+            let (width, height) = boards.size();
+            bail!(UsageError::new(format!(
+                "the boards of {} are {width}x{height}, and --size cannot change that",
+                name_of(path)
+            )));
+        }
+        if let Some(output) = self.output_file() {
+            SearchRecord::check_nothing_is_lost(output, None)?;
+        }
         let builder = input::for_soups(&self.world_of_soups()?, self.engine.builder()?)?;
         let count = boards.boards() as u64;
         let boards = boards
@@ -116,19 +126,9 @@ impl CensusArguments {
         })?)
     }
 
-    /// Saves `record` to the file of `-o`. Fails if that would replace a search that `record` does not include.
+    /// Saves `record` to the file of `-o`, if there is one.
     fn save(&self, record: &SearchRecord) -> Result<()> {
-        let Some(path) = self.output_file() else { return Ok(()) };
-        let is_merged = self.merge.iter().any(|merged| is_same_data(path, merged));
-        if !is_merged
-            && SearchRecord::open(path).is_ok_and(|it| it.soups.is_some() && it != *record)
-        {
-            bail!(
-                "{} holds another search; choose another file, or remove that one",
-                name_of(path)
-            );
-        }
-        Ok(record.save(path)?)
+        Ok(self.output_file().map_or(Ok(()), |path| record.save(path))?)
     }
 
     /// Runs or merges the soups that the options ask for, and saves their record. Returns it with the number of

@@ -4,12 +4,13 @@ use super::args::EnsembleArguments;
 use super::plan::EnsemblePlan;
 use super::tally::EnsembleTally;
 use anyhow::{Result, bail};
+use std::collections::HashSet;
 use swarlife_pictures::chart::{Line, LineChart, Scale};
 use swarlife_runner::args::UsageError;
 use swarlife_universe::printing::{counted, grouped};
 use swarlife_universe::time_series::TimeSeries;
 
-/// The most lines that a chart's legend has room for.
+/// The most lines that a chart's legend has room and colours for.
 const MOST_LINES: usize = 15;
 
 /// A setting of which an ensemble can try several values.
@@ -59,6 +60,13 @@ impl Setting {
         };
         Self::ALL.into_iter().filter(varies).collect()
     }
+
+    /// Returns the setting on the horizontal axis of the chart of final densities, and the other settings
+    /// that vary, which tell its lines apart.
+    fn axis_and_others(plan: &EnsemblePlan) -> (Self, Vec<Self>) {
+        let mut varied = Self::varied(plan).into_iter();
+        (varied.next().unwrap_or(Self::Rule), varied.collect())
+    }
 }
 
 /// Returns the name in a legend of the boards of `group`: their values of `settings`, or if there are none
@@ -70,12 +78,19 @@ fn line_name(plan: &EnsemblePlan, group: usize, settings: &[Setting]) -> String 
 
 /// Fails if a chart that the options ask for would have far too many lines to tell apart.
 pub fn check(arguments: &EnsembleArguments, plan: &EnsemblePlan) -> Result<()> {
+    let lines_of_plot = || {
+        if arguments.rules.is_some() && plan.sweep.rules.len() > MOST_LINES {
+            return plan.sweep.rules.len();
+        }
+        let (_, others) = Setting::axis_and_others(plan);
+        let names = (0..plan.sweep.group_count()).map(|group| line_name(plan, group, &others));
+        names.collect::<HashSet<_>>().len()
+    };
+    // Scripts rely on any number of `--rule` options being accepted, so only a sweep is limited.
+    let is_sweep = arguments.rules.is_some() || plan.optional_columns.contains(&true);
     let lines = [
         ("--stats-plot", arguments.stats_plot.as_ref().map(|_| plan.sweep.group_count())),
-        (
-            "--plot",
-            arguments.plot.as_ref().and(arguments.rules.as_ref()).map(|_| plan.sweep.rules.len()),
-        ),
+        ("--plot", (arguments.plot.is_some() && is_sweep).then(lines_of_plot)),
     ];
     for (option, count) in lines {
         if let Some(count) = count.filter(|&count| count > MOST_LINES) {
@@ -96,14 +111,13 @@ fn subtitle(plan: &EnsemblePlan) -> String {
 /// Draws an SVG chart of the final density against the first setting that varies, with a line for each
 /// combination of the other settings.
 pub fn final_density(plan: &EnsemblePlan, tally: &EnsembleTally) -> Result<String> {
-    let varied = Setting::varied(plan);
-    let (axis, others) = varied.split_first().map_or((Setting::Rule, &[][..]), |(a, b)| (*a, b));
+    let (axis, others) = Setting::axis_and_others(plan);
     let mut groups: Vec<usize> = (0..plan.sweep.group_count()).collect();
     groups.sort_by(|&one, &other| axis.value(plan, one).0.total_cmp(&axis.value(plan, other).0));
     let mut lines: Vec<Line> = Vec::new();
     for group in groups {
         let Some(estimate) = tally.final_density(plan, group) else { continue };
-        let name = line_name(plan, group, others);
+        let name = line_name(plan, group, &others);
         let index = lines.iter().position(|line| line.name == name).unwrap_or(lines.len());
         if index == lines.len() {
             lines.push(Line { name, colour: index, ..Line::default() });

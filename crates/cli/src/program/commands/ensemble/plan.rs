@@ -40,7 +40,7 @@ pub struct EnsemblePlan {
     /// The generations of the time series. The list is empty if none is wanted.
     pub times: Vec<u64>,
     /// Whether the tables have each of the columns `size`, `update_probability` and `noise`.
-    optional_columns: [bool; 3],
+    pub optional_columns: [bool; 3],
     /// The seed of the first soup. For an array it is 0, and a board's index serves as its seed.
     first_seed: u64,
     /// The number of boards for each combination of size, rule, density and noise.

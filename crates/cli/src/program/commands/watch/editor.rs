@@ -13,6 +13,17 @@ const MOST_UNDO_BITS: u128 = 1 << 32;
 /// The most edits that can be undone.
 const MOST_UNDO_STEPS: usize = 1000;
 
+/// An edit or a rewind, with what is needed to undo it.
+struct UndoStep {
+    /// The world before the change.
+    world: Universe,
+    /// A rough size of the copies that this step holds, in bits.
+    size: u128,
+    is_edit: bool,
+    /// The unsaved drawing that an edit has superseded, unless that drawing is `world` itself.
+    drawing: Option<Universe>,
+}
+
 /// A world that can be advanced and edited, and that remembers whether a drawing has been saved.
 pub struct Editor {
     pub world: Universe,
@@ -24,10 +35,8 @@ pub struct Editor {
     first_generation: u64,
     /// The world at its first generation, with any edits that were made then.
     start: Option<Universe>,
-    /// The world before each edit or rewind, with its size in bits. The latest is last.
-    earlier: VecDeque<(Universe, u128)>,
-    /// Whether the user has ever drawn on this world.
-    has_drawn: bool,
+    /// The edits and rewinds that can be undone. The latest is last.
+    earlier: VecDeque<UndoStep>,
     /// Whether `world` is the result of an edit, and has been neither saved nor advanced since.
     is_freshly_edited: bool,
     /// The world as it was last edited, if it was then advanced or rewound without being saved.
@@ -43,7 +52,6 @@ impl Editor {
             steps_done: 0,
             start: None,
             earlier: VecDeque::new(),
-            has_drawn: false,
             is_freshly_edited: false,
             unsaved: None,
         }
@@ -91,16 +99,19 @@ impl Editor {
     }
 
     /// Puts `new` in the place of the world, and keeps the old world so that this can be undone.
-    fn replace(&mut self, new: Universe) -> Result<()> {
+    fn replace(&mut self, new: Universe, is_edit: bool) -> Result<()> {
         let size = self.size()?.min(LARGEST_COPY);
+        let drawing = self.unsaved.take_if(|_| is_edit).filter(|_| !self.is_freshly_edited);
+        let size = if drawing.is_some() { 2 * size } else { size };
+        self.is_freshly_edited = is_edit;
         let mut old = std::mem::replace(&mut self.world, new);
         self.revision += 1;
         // A world whose engine has failed cannot be gone back to.
         if old.stop().is_ok() {
-            self.earlier.push_back((old, size));
+            self.earlier.push_back(UndoStep { world: old, size, is_edit, drawing });
         }
         while self.earlier.len() > MOST_UNDO_STEPS
-            || self.earlier.iter().map(|(_, size)| size).sum::<u128>() > MOST_UNDO_BITS
+            || self.earlier.iter().map(|step| step.size).sum::<u128>() > MOST_UNDO_BITS
         {
             self.earlier.pop_front();
         }
@@ -111,9 +122,7 @@ impl Editor {
     fn edit(&mut self, edited: impl FnOnce(&mut Universe) -> Result<Universe>) -> Result<()> {
         ensure!(self.size()? <= LARGEST_COPY, "this world is too large to draw on");
         let new = edited(&mut self.world)?;
-        self.has_drawn = true;
-        self.is_freshly_edited = true;
-        self.replace(new)
+        self.replace(new, true)
     }
 
     /// Sets the cell at (`x`, `y`) to the state `pen`, or kills it if it is in that state already. Returns
@@ -148,8 +157,14 @@ impl Editor {
 
     /// Goes back to the world as it was before the last edit or rewind.
     pub fn undo(&mut self) -> Result<()> {
-        (self.world, _) = self.earlier.pop_back().context("there is nothing to undo")?;
-        self.is_freshly_edited = self.has_drawn;
+        let step = self.earlier.pop_back().context("there is nothing to undo")?;
+        if step.is_edit {
+            self.is_freshly_edited = step.drawing.is_none();
+            self.unsaved = step.drawing;
+        } else {
+            self.keep_copies()?;
+        }
+        self.world = step.world;
         self.revision += 1;
         Ok(())
     }
@@ -162,7 +177,7 @@ impl Editor {
         self.keep_copies()?;
         let start = self.start.as_mut().context("this world is too large to keep its start")?;
         let start = start.try_clone()?;
-        self.replace(start)
+        self.replace(start, false)
     }
 
     /// Returns the world as the user last edited it, unless that has been saved or has no live cells.
@@ -182,5 +197,29 @@ impl Editor {
             self.unsaved = None;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn undoing_a_later_change_brings_back_the_drawing_as_it_was_drawn() {
+        let changes: [fn(&mut Editor); 2] = [
+            |editor| editor.rewind().unwrap(),
+            |editor| assert_eq!(editor.toggle((5, 5), 1).unwrap(), 1),
+        ];
+        for change in changes {
+            let mut editor = Editor::new(Universe::builder().size(8, 8).points([]).unwrap());
+            editor.toggle((1, 1), 1).unwrap();
+            editor.toggle((2, 1), 1).unwrap();
+            editor.advance(1, &()).unwrap();
+            change(&mut editor);
+            editor.undo().unwrap();
+            assert_eq!(editor.world.population().unwrap(), 0);
+            let drawing = editor.unsaved_drawing().unwrap();
+            assert_eq!((drawing.generation(), drawing.population().unwrap()), (0, 2));
+        }
     }
 }
