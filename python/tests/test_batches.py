@@ -31,6 +31,20 @@ def test_each_board_runs_under_its_own_rule(count):
     assert np.array_equal(found, np.stack([frames[at] for at in (0, 2, 4, 5)], axis=1))
 
 
+@pytest.mark.parametrize("size", [(3, 3), (20, 5), (32, 32), (50, 3), (64, 2), (67, 3), (130, 2)])
+@pytest.mark.parametrize("generations", [0, 3, 257])
+def test_short_and_long_runs_of_a_batch_agree_with_numpy_at_any_width(size, generations):
+    table = np.random.default_rng(2).integers(
+        0, 2, (2100 if generations < 9 else 130, 18), np.uint8
+    )
+    expected = boards = swarlife.soups(size, range(len(table)))
+    for _ in range(generations):
+        expected = numpy_step(expected, table)
+    for threads in (1, 3):
+        found = swarlife.step(boards, generations, rule=table, topology="torus", threads=threads)
+        assert np.array_equal(found, expected)
+
+
 def test_a_list_may_mix_families_and_must_fit_the_batch():
     boards, rules = swarlife.soups(12, range(4)), ["Life", "B2-a/S12", "345/2/4", "B2/S34H"]
     alone = [swarlife.step(board, 3, rule=rule) for board, rule in zip(boards, rules, strict=True)]

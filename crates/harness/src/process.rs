@@ -10,6 +10,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 use swarlife_core::Observer;
+use swarlife_universe::printing::printable;
 use tempfile::TempDir;
 
 /// The number of bytes at the end of a program's output that are searched for its population or its
@@ -167,10 +168,10 @@ impl PreparedProgram {
             let last = errors.lines().next_back().or(text.lines().next_back()).unwrap_or_default();
             // A shell or a loader uses these codes if it cannot find or execute a program.
             if matches!(status.code(), Some(126 | 127)) {
-                bail!(CannotStart(format!("{program} ({status}): {}", last.escape_debug())));
+                bail!(CannotStart(format!("{program} ({status}): {}", printable(last))));
             }
             let separator = if last.is_empty() { "" } else { ": " };
-            bail!("it failed ({status}){separator}{}", last.escape_debug());
+            bail!("it failed ({status}){separator}{}", printable(last));
         }
         Ok(Some(FinishedRun { time, output, peak_memory }))
     }

@@ -3,10 +3,12 @@
 use crate::arrays::BoardArray;
 use crate::choices::{MachineChoices, NoiseArguments, common_topology};
 use crate::errors::{PythonError, Result, invalid};
+use crate::packed_boards::PackedBoards;
 use crate::rules::{RuleArgument, RuleSearch};
 use crate::waiting::RunObserver;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
+use std::cell::RefCell;
 use swarlife::{AnyRule, Board, Ensemble, Fate, Noise, Observer, Rule, Settings, Start, WorldRule};
 
 /// The arguments of `step` and `trajectory` that most calls do not have. The fields match those of the
@@ -102,6 +104,17 @@ impl BatchPlan {
     /// Returns the one of the boards' rules that has the most states.
     pub fn rule_with_most_states(&self) -> AnyRule {
         self.rules.iter().max_by_key(|rule| rule.states()).cloned().unwrap_or_default()
+    }
+
+    /// Advances `boards` in place, and reports the number of finished boards to `watch` as progress.
+    pub fn run_packed(&self, boards: &mut PackedBoards, watch: &RunObserver) -> Result<()> {
+        if !self.noise(0).has_effect() && self.ensemble.suits_packed_boards(self.count, &self.rules)
+        {
+            return Ok(self.ensemble.advance_packed(boards.words_mut(), &self.rules, watch)?);
+        }
+        let boards = RefCell::new(boards);
+        let board_of = |index| boards.borrow().get(index);
+        self.run(board_of, watch, |index, fate| boards.borrow_mut().set(index, &fate.board))
     }
 
     /// Runs the boards that `board_of` makes from their indices, and passes each index and result to

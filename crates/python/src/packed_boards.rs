@@ -5,42 +5,52 @@ use crate::arrays::BoardArray;
 use crate::errors::Result;
 use std::ops::Range;
 use swarlife::{Board, Workers};
-use swarlife_core::try_with_capacity;
+use swarlife_core::{Batch, try_with_capacity};
 
 /// The most bytes of bits that one thread copies. Fewer are copied too quickly to be worth waking
 /// another thread.
 const BYTES_FOR_ONE_THREAD: usize = 1 << 18;
 
-/// A sequence of boards, in which each row takes a whole number of bytes. Rows are copied eight
-/// bytes at a time, which is much quicker than copying their exact lengths.
+/// A sequence of boards, in which each row takes a whole number of bytes, and each board a whole number of
+/// `u64`s. Rows are copied eight bytes at a time, which is much quicker than copying their exact lengths.
 pub struct PackedBoards {
-    /// The rows of all the boards, followed by eight spare bytes for the last copy to run into.
-    bits: Vec<u8>,
+    /// The rows of all the boards, followed by a spare word for the last copy to run into.
+    words: Vec<u64>,
     width: usize,
-    row_bytes: usize,
+    height: usize,
     board_bytes: usize,
 }
 
 impl PackedBoards {
     /// Packs all the boards of an array, in parallel. Messages call the array `name`.
     pub fn read(from: &BoardArray<'_>, name: &str, workers: &Workers) -> Result<Self> {
-        let (count, width, row_bytes) = (from.count, from.width, from.width.div_ceil(8));
-        let board_bytes = row_bytes * from.height;
-        let bytes = board_bytes as u128 * count as u128 + 8;
-        let mut bits = try_with_capacity(bytes, || format!("a copy of {count} boards"))?;
-        bits.resize(bytes as usize, 0);
-        read_boards(from, name, 0..count, &mut bits[..board_bytes * count], workers)?;
-        Ok(Self { bits, width, row_bytes, board_bytes })
+        let (count, width, height) = (from.count, from.width, from.height);
+        let board_words = Batch::packed_words(width, height);
+        let length = board_words as u128 * count as u128 + 1;
+        let mut words = try_with_capacity(length, || format!("a copy of {count} boards"))?;
+        words.resize(length as usize, 0);
+        let mut packed = Self { words, width, height, board_bytes: 8 * board_words };
+        read_boards(from, name, 0..count, bytemuck::cast_slice_mut(packed.words_mut()), workers)?;
+        Ok(packed)
+    }
+
+    /// Returns the words of all the boards.
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        self.words.split_last_mut().map_or(&mut [], |(_, boards)| boards)
     }
 
     /// Unpacks all the boards into `to`, which must have the shape of the array that was read.
     pub fn write(&self, to: &mut BoardArray<'_>, workers: &Workers) {
-        write_boards(to, &self.bits[..self.board_bytes * to.count], workers);
+        write_boards(
+            to,
+            &bytemuck::cast_slice(&self.words)[..self.board_bytes * to.count],
+            workers,
+        );
     }
 
     /// Returns a copy of board number `index`.
     pub fn get(&self, index: usize) -> Result<Board> {
-        let bits = &self.bits[index * self.board_bytes..];
+        let bits: &[u8] = &bytemuck::cast_slice(&self.words)[index * self.board_bytes..];
         let places = self.word_places();
         let mut words = try_with_capacity(places.len() as u128, || "a board".to_owned())?;
         words.extend(
@@ -51,7 +61,9 @@ impl PackedBoards {
 
     /// Replaces board number `index` with `board`, which must have the same size.
     pub fn set(&mut self, index: usize, board: &Board) {
-        let (word_places, bits) = (self.word_places(), &mut self.bits[index * self.board_bytes..]);
+        let word_places = self.word_places();
+        let bits: &mut [u8] =
+            &mut bytemuck::cast_slice_mut(&mut self.words)[index * self.board_bytes..];
         // Each row's copy runs over into the next row, and the last into the next board, whose
         // first bytes must therefore be restored.
         let next_board: [u8; 8] = bytemuck::pod_read_unaligned(&bits[self.board_bytes..][..8]);
@@ -64,9 +76,9 @@ impl PackedBoards {
     /// Returns the row, the column and the byte offset in a packed board of each word of a `Board`.
     /// This is one flat loop, since starting an inner loop takes longer than copying a short row.
     fn word_places(&self) -> impl ExactSizeIterator<Item = (usize, usize, usize)> + use<> {
-        let (row_bytes, stride) = (self.row_bytes, self.width.div_ceil(64));
+        let (row_bytes, stride) = (self.width.div_ceil(8), self.width.div_ceil(64));
         let (mut y, mut column) = (0, 0);
-        (0..self.board_bytes / row_bytes * stride).map(move |_| {
+        (0..self.height * stride).map(move |_| {
             let place = (y, column, y * row_bytes + 8 * column);
             (y, column) = if column + 1 == stride { (y + 1, 0) } else { (y, column + 1) };
             place

@@ -10,7 +10,6 @@ use crate::waiting::{ProgressCallback, detach_if_long, watched};
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use std::cell::RefCell;
 use swarlife::{Cells, CellsView, Universe};
 use swarlife_core::try_with_capacity;
 
@@ -64,10 +63,9 @@ pub fn step(
     }
     if from.count > 1 {
         let result = watched(py, updates, &progress, |watch| {
-            let packed = RefCell::new(PackedBoards::read(&from, "array", workers)?);
-            let board_of = |index| packed.borrow().get(index);
-            plan.run(board_of, watch, |index, fate| packed.borrow_mut().set(index, &fate.board))?;
-            Ok(packed.into_inner())
+            let mut packed = PackedBoards::read(&from, "array", workers)?;
+            plan.run_packed(&mut packed, watch)?;
+            Ok(packed)
         })?;
         detach_if_long(py, copying, move || result.write(&mut to, workers));
         return Ok(());

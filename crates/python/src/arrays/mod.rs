@@ -325,7 +325,7 @@ impl<'a> BoardArray<'a> {
         if self.with_joined_rows().is_some_and(|joined| joined.read_bits(board, 0, bits).is_ok()) {
             return Ok(());
         }
-        let mut rows = bits.chunks_exact_mut(self.width.div_ceil(8)).enumerate();
+        let mut rows = (0..self.height).zip(bits.chunks_exact_mut(self.width.div_ceil(8)));
         rows.try_for_each(|(y, bits)| self.read_row(name, board, y, bits))
     }
 
@@ -334,7 +334,7 @@ impl<'a> BoardArray<'a> {
         if let Some(mut joined) = self.with_joined_rows() {
             return joined.write_row(board, 0, bits);
         }
-        let rows = bits.chunks_exact(self.width.div_ceil(8)).enumerate();
+        let rows = (0..self.height).zip(bits.chunks_exact(self.width.div_ceil(8)));
         rows.for_each(|(y, bits)| self.write_row(board, y, bits));
     }
 

@@ -5,6 +5,7 @@
 //! shares exist at a time, so memory use does not grow with the number of boards. Start reading at
 //! [`Ensemble::run`], and go on to [`share`] for the work of one thread.
 
+mod packed;
 mod share;
 pub mod sweep;
 pub mod time_series;
@@ -86,11 +87,11 @@ impl Start {
     pub fn with_noise(self, noise: Noise) -> Self {
         Self { noise, ..self }
     }
+}
 
-    /// Returns whether this board can be advanced together with boards under other rules.
-    fn can_mix_rules(&self) -> bool {
-        self.rule.as_outer_totalistic().is_some_and(|it| it.neighbourhood() == Neighbourhood::Moore)
-    }
+/// Returns whether a board under `rule` can be advanced together with boards under other rules.
+fn can_mix(rule: &AnyRule) -> bool {
+    rule.as_outer_totalistic().is_some_and(|it| it.neighbourhood() == Neighbourhood::Moore)
 }
 
 /// The result of running one of many independent boards, from its [`Start`].
@@ -304,9 +305,9 @@ impl Ensemble {
         let is_endless = self.until_cycle && self.generations == u64::MAX;
         let is_rest_of_many = last_rule.as_ref() == Some(&share[0].rule);
         let has_few = 3 * share.len() < Batch::capacity(&self.settings);
-        if has_few && share[0].can_mix_rules() && !is_endless && !is_rest_of_many {
+        if has_few && can_mix(&share[0].rule) && !is_endless && !is_rest_of_many {
             let room = most - share.len();
-            share.extend(std::iter::from_fn(|| starts.next_if(Start::can_mix_rules)).take(room));
+            share.extend(std::iter::from_fn(|| starts.next_if(|it| can_mix(&it.rule))).take(room));
         }
         let last = &share[share.len() - 1].rule;
         *last_rule = (*last == share[0].rule).then(|| last.clone());

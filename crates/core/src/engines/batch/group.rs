@@ -5,12 +5,13 @@
 
 use super::counting::{BitPositionCounts, CellCounts};
 use super::noise::GroupNoise;
-use super::sheet::{Ghosts, Sheet, SheetShape, lane_offset};
+use super::sheet::{Ghosts, Sheet, SheetShape};
+use super::transfer::BitLayout;
 use crate::circuit::RulePerBit;
 use crate::engines::dense::kernel::DenseKernel;
 use crate::engines::dense::kernels::{DenseKernelCache, build_kernel};
 use crate::noise::NoiseSource;
-use crate::simd::{MOST_PARTS, Word, WordJob, transpose_bits};
+use crate::simd::{MOST_PARTS, Word, WordJob};
 use crate::{Board, Isa, Result, Rule, Settings};
 use std::ops::Range;
 
@@ -38,6 +39,13 @@ pub(super) trait BoardGroup: Send {
     /// Overwrites each of `boards` with the board in the set `sheet_id` whose index it is paired
     /// with.
     fn store(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = (usize, &mut Board)>);
+
+    /// Copies `boards` into the set that is advanced, from the form that
+    /// [`Batch::advance_packed`](super::Batch::advance_packed) describes.
+    fn load_packed(&mut self, boards: &[u64]);
+
+    /// Overwrites `boards`, which are as for [`BoardGroup::load_packed`], with the boards that are advanced.
+    fn store_packed(&mut self, boards: &mut [u64]);
 
     /// Advances every board in the set `sheet_id` by `generations`.
     fn step(&mut self, sheet_id: SheetId, generations: u64);
@@ -134,53 +142,28 @@ impl<W: Word> BoardGroup for Sheets<W> {
         64 * W::PARTS
     }
 
-    // Each round takes one `u64` from every board, and transposes those into a word for each of 64
-    // cells.
     fn load(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = &Board>) -> Result<()> {
         self.allocate(sheet_id)?;
-        let boards: Vec<&[u64]> = boards.map(Board::words).collect();
-        let sheet = &mut self.sheets[sheet_id as usize];
-        let stride = self.shape.width.div_ceil(64);
-        W::enabled(
-            #[inline(always)]
-            || {
-                for index in 0..stride * self.shape.height {
-                    let mut block = [W::splat(0); 64];
-                    let parts: &mut [u64] = bytemuck::cast_slice_mut(&mut block);
-                    for (lane, words) in boards.iter().enumerate() {
-                        parts[lane_offset::<W>(lane)] = words[index];
-                    }
-                    transpose_bits(&mut block);
-                    let cells =
-                        sheet.row(index / stride)[128 * (index % stride)..].iter_mut().step_by(2);
-                    cells.zip(&block).for_each(|(cell, word)| *cell = *word);
-                }
-            },
-        );
+        let (sheet, layout) =
+            (&mut self.sheets[sheet_id as usize], BitLayout::of_board(self.shape));
+        layout.load(sheet, boards.map(Board::words).collect());
         Ok(())
     }
 
     fn store(&mut self, sheet_id: SheetId, boards: &mut dyn Iterator<Item = (usize, &mut Board)>) {
-        let mut boards: Vec<_> =
-            boards.map(|(lane, board)| (lane_offset::<W>(lane), board.words_mut())).collect();
-        let sheet = &mut self.sheets[sheet_id as usize];
-        let stride = self.shape.width.div_ceil(64);
-        W::enabled(
-            #[inline(always)]
-            || {
-                for index in 0..stride * self.shape.height {
-                    let mut block = [W::splat(0); 64];
-                    let cells =
-                        sheet.row(index / stride)[128 * (index % stride)..].iter().step_by(2);
-                    block.iter_mut().zip(cells).for_each(|(word, cell)| *word = *cell);
-                    transpose_bits(&mut block);
-                    let parts: &[u64] = bytemuck::cast_slice(&block);
-                    for (offset, words) in &mut boards {
-                        words[index] = parts[*offset];
-                    }
-                }
-            },
-        );
+        let (sheet, layout) =
+            (&mut self.sheets[sheet_id as usize], BitLayout::of_board(self.shape));
+        layout.store(sheet, boards.map(|(lane, board)| (lane, board.words_mut())));
+    }
+
+    fn load_packed(&mut self, boards: &[u64]) {
+        let layout = BitLayout::packed(self.shape);
+        layout.load(&mut self.sheets[0], boards.chunks_exact(layout.words()).collect());
+    }
+
+    fn store_packed(&mut self, boards: &mut [u64]) {
+        let layout = BitLayout::packed(self.shape);
+        layout.store(&mut self.sheets[0], boards.chunks_exact_mut(layout.words()).enumerate());
     }
 
     fn step(&mut self, sheet_id: SheetId, generations: u64) {

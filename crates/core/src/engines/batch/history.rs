@@ -6,6 +6,10 @@ use super::group::SheetId;
 use crate::noise::NoiseSource;
 use crate::{Board, Noise, Observer, Result, try_with_capacity};
 
+/// The number of generations whose counts are appended to the boards' histories together. The histories lie far
+/// apart in memory, so appending to each in every generation would be slow.
+const COUNTS_APPENDED_AT_ONCE: usize = 16;
+
 /// The generations at which each of many boards is looked at, and what is kept of it there.
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
@@ -65,14 +69,25 @@ impl Batch {
                 source.clone()
             });
             self.group.set_noise(sources.collect(), first_generation);
-            let mut done = 0;
+            let (mut done, mut waiting) = (0, Vec::new());
             for (index, &time) in recording.times.iter().enumerate() {
                 self.step(&[SheetId::First], (time - done).saturating_sub(1), observer)?;
                 if recording.keeps_counts && (index == 0 || time > done + 1) {
                     self.group.remember_cells();
                 }
                 self.step(&[SheetId::First], (time - done).min(1), observer)?;
-                self.record(recording, histories)?;
+                if recording.keeps_counts {
+                    waiting.push(self.group.count_cells());
+                }
+                if waiting.len() == COUNTS_APPENDED_AT_ONCE || index + 1 == recording.times.len() {
+                    for (lane, history) in histories.iter_mut().enumerate() {
+                        history.counts.extend(waiting.iter().map(|counts| counts[lane]));
+                    }
+                    waiting.clear();
+                }
+                if recording.keeps_frames {
+                    self.append_frames(histories)?;
+                }
                 done = time;
             }
             self.step(&[SheetId::First], generations - done, observer)?;
@@ -81,20 +96,13 @@ impl Batch {
         Ok(histories)
     }
 
-    /// Adds the present state of the boards that are loaded to their `histories`.
-    fn record(&mut self, recording: &Recording, histories: &mut [History]) -> Result<()> {
-        if recording.keeps_counts {
-            for (history, counts) in histories.iter_mut().zip(self.group.count_cells()) {
-                history.counts.push(counts);
-            }
+    /// Appends a copy of each board that is loaded to its entry of `histories`.
+    fn append_frames(&mut self, histories: &mut [History]) -> Result<()> {
+        for history in histories.iter_mut() {
+            history.frames.push(Board::new(self.size.0, self.size.1)?);
         }
-        if recording.keeps_frames {
-            for history in histories.iter_mut() {
-                history.frames.push(Board::new(self.size.0, self.size.1)?);
-            }
-            let frames = histories.iter_mut().filter_map(|history| history.frames.last_mut());
-            self.group.store(SheetId::First, &mut frames.enumerate());
-        }
+        let frames = histories.iter_mut().filter_map(|history| history.frames.last_mut());
+        self.group.store(SheetId::First, &mut frames.enumerate());
         Ok(())
     }
 }

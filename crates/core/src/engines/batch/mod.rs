@@ -5,7 +5,7 @@
 //! [kernel](super::dense::kernel). Start reading at [`Batch::advance_each`].
 //!
 //! - a [`sheet`] is the grid of words, and applies the topology;
-//! - a [`group`] moves boards into sheets and out again, and compares them;
+//! - a [`group`] advances sheets and compares them, and [`transfer`] moves boards into them and out again;
 //! - [`cycles`] finds exactly when each board starts to repeat;
 //! - [`history`] records the boards on the way, through [`counting`], and runs them with [`noise`].
 
@@ -17,6 +17,7 @@ mod noise;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 pub use counting::CellCounts;
 pub use cycles::Cycle;
@@ -24,6 +25,8 @@ pub use history::{History, Recording};
 
 use crate::{Board, Error, Observer, Result, Rule, Settings};
 use group::{BoardGroup, NewGroup, SheetId};
+use sheet::SheetShape;
+use transfer::BitLayout;
 
 /// The number of cell updates between two checks of whether the observer wants to stop. They take
 /// about a millisecond.
@@ -142,6 +145,36 @@ impl Batch {
         let jobs: Vec<_> = Job::numbered(0.., boards).collect();
         self.check_sizes(jobs.iter().map(|job| &*job.board))?;
         Ok(Error::unless_stopped(self.run_jobs(jobs, observer))?.is_some())
+    }
+
+    /// Advances the boards in `boards` by `generations`, in place. Each row takes a whole number of bytes, and
+    /// each board a whole number of `u64`s. The cells start at the lowest bit.
+    ///
+    /// Fails with [`Error::Stopped`] if `observer` stops the work.
+    #[doc(hidden)]
+    pub fn advance_packed(
+        &mut self,
+        boards: &mut [u64],
+        generations: u64,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let capacity = self.group.capacity();
+        let group_words = capacity * Self::packed_words(self.size.0, self.size.1);
+        for (first, boards) in (0..).step_by(capacity).zip(boards.chunks_mut(group_words)) {
+            if !self.rules.is_empty() {
+                self.group.set_rules(&mut self.rules[first..].iter().copied().take(capacity));
+            }
+            self.group.load_packed(boards);
+            self.step(&[SheetId::First], generations, observer)?;
+            self.group.store_packed(boards);
+        }
+        Ok(())
+    }
+
+    /// Returns the number of `u64`s that a board of this size takes in [`Batch::advance_packed`].
+    #[doc(hidden)]
+    pub fn packed_words(width: usize, height: usize) -> usize {
+        BitLayout::packed(SheetShape { width, height }).words()
     }
 
     /// Returns an error that names the first board whose size is not the batch's, if there is one.
