@@ -66,6 +66,13 @@ fn a_time_is_not_taken_for_the_population_and_a_wrong_line_is_quoted() {
 }
 
 #[test]
+fn a_line_in_which_another_number_is_right_is_called_unclear_and_not_wrong() {
+    let folder = with_program("", "").with("verbose", "echo $(sh life $1 $2) of 4095 alive");
+    let outcome = bench(&folder, SOUP, "sh verbose {pbm} {generations}");
+    assert!(outcome.stdout.contains("mine FAILED: it is unclear which number"), "{outcome:?}");
+}
+
+#[test]
 fn a_program_that_cannot_start_or_that_crashes_fails_the_benchmark_and_is_not_wrong() {
     let folder = with_program("echo >> calls; [ $(wc -l < calls) -lt 3 ] || exit 9", "");
     bench(&folder, SOUP, "./missing {pbm} {generations}")
@@ -93,7 +100,7 @@ fn a_program_that_is_too_slow_for_the_board_is_timed_on_a_smaller_one() {
 
 #[test]
 fn the_web_page_and_the_markdown_and_the_json_have_the_facts_as_text() {
-    let folder = with_program("", "echo '<script>1</script>'");
+    let folder = with_program("", "echo '<script>alive: 1</script>'");
     let options = format!("{SOUP} --engines hashlife --label <b>x -o a.html -o a.md -o a.json");
     assert_eq!(bench(&folder, &options, "sh life {pbm} {generations}").code, Some(1));
     folder.run("report a.json a.json -o both.html").ok();

@@ -120,6 +120,8 @@ fn searches_go_on_from_their_files_and_merge_unless_they_overlap_or_differ() {
     folder.run(&format!("{SOUPS} --seeds 1..400 --symmetry D8_1 -o all.csv")).fails(1, &["differ"]);
     folder.run("census --merge a.csv -o all.csv").fails(1, &["holds another search"]);
     assert_eq!(folder.read("all.csv"), all);
+    let cut = folder.with("cut.csv", all.split_inclusive('\n').take(9).collect::<String>());
+    cut.run("census --merge cut.csv").fails(1, &["cut.csv", "a row is missing"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use crate::errors::{CannotStart, WrongAnswer, fail_if_stopped, invalid};
 use crate::machine::Machine;
+use crate::population::may_be_misread;
 use crate::report::{Absence, Options, Report, Row};
 use crate::trial::{Answer, Trial, run_engine};
 use crate::{Contender, Workload};
@@ -249,6 +250,13 @@ impl<'a> AnswerChecker<'a> {
             if found.population != expected.population
                 || (found.digest.is_some() && found.digest != expected.digest)
             {
+                if let Some(line) = &found.line
+                    && may_be_misread(line, expected.population)
+                {
+                    bail!(
+                        "it is unclear which number in {line} is the population; print that on a line of its own"
+                    );
+                }
                 let described = |answer: &Answer| match &answer.digest {
                     Some(digest) if found.digest.is_some() => {
                         format!("population {} and digest {digest}", grouped(answer.population))

@@ -27,6 +27,14 @@ pub(crate) struct PrintedPopulation {
     pub line: String,
 }
 
+/// Returns whether `number` is in `line`, although another number was taken for the population. The line may then
+/// have been misread. A line of JSON leaves no such doubt.
+pub(crate) fn may_be_misread(line: &str, number: u128) -> bool {
+    let tokens = TOKEN.find_iter(line).map(|token| token.as_str());
+    let mut parts = tokens.flat_map(|token| token.split(',').chain([token]));
+    !line.contains("population\\\"") && parts.any(|part| whole_number(part) == Some(number))
+}
+
 /// Returns `line` in quotation marks, cut short if it is long.
 fn quoted(line: &str) -> String {
     let line = line.trim();
@@ -43,7 +51,7 @@ fn whole_number(token: &str) -> Option<u128> {
 
 /// Returns the population in `line`, and whether the line leaves no doubt that it is the final population.
 ///
-/// The population is the number after a label such as `population`, or else the last whole number that no
+/// The population is the number beside a label such as `population`, or else the last whole number that no
 /// word marks as something else. Such a label leaves no doubt, and nor does a line without words.
 fn population_in(line: &str) -> Option<(u128, bool)> {
     let line = line.to_lowercase();
@@ -69,7 +77,17 @@ fn population_in(line: &str) -> Option<(u128, bool)> {
     let mut numbers =
         (0..tokens.len()).rev().filter_map(|at| Some((at, whole_number(tokens[at])?)));
     let label = |at: usize| token(at, if token(at, -1) == "cells" { -2 } else { -1 });
-    match numbers.clone().find(|&(at, _)| POPULATION_LABELS.contains(&label(at))) {
+    let is_candidate = |at: usize| whole_number(token(at, 0)).is_some() && !is_something_else(at);
+    // In "2037 alive" the label follows its number, but in "100: alive 2037" it does not.
+    let is_before_label = |at: usize| {
+        let next = (at + 1..).find(|&it| !["cells", "are"].contains(&token(it, 0))).unwrap_or(at);
+        ["alive", "live"].contains(&token(next, 0))
+            && is_candidate(at)
+            && !is_candidate(next + 1 + usize::from(token(next, 1) == "cells"))
+    };
+    let before = numbers.clone().find(|&(at, _)| is_before_label(at));
+    let after = numbers.clone().find(|&(at, _)| POPULATION_LABELS.contains(&label(at)));
+    match before.or(after) {
         Some((_, number)) => Some((number, !START_LABELS.iter().any(|it| line.contains(it)))),
         None => {
             let (_, number) = numbers.find(|&(at, _)| !is_something_else(at))?;
@@ -117,6 +135,10 @@ mod tests {
             "population: 2037\nwall clock: 0.00",
             "2037\nElapsed time (ms): 12",
             "2037 alive, 252 dead",
+            "2037 cells are alive (12%)",
+            "2037 alive on a 100 x 100 grid",
+            "100x100 board, 2037 alive, 4 threads",
+            "100: alive 2037",
             "Live cells: 2037, dead cells: 252",
             "Live cells: 2037\nBorn: 252",
             "Population = 2037, width = 64",

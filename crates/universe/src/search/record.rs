@@ -52,6 +52,8 @@ struct CensusRow {
     unsettled: Option<u64>,
     unsettled_seeds: String,
     longest_lived: String,
+    /// The sum of all the rows' counts, which shows whether a row has been lost.
+    objects: Option<u128>,
 }
 
 /// Joins the texts of `items` with spaces.
@@ -73,6 +75,11 @@ fn pairs(column: &str, text: &str, separator: &str) -> Result<Vec<(u64, u64)>, S
         _ => Err(format!("{column} has {word:?} for two numbers around {separator:?}")),
     };
     text.split_whitespace().map(pair).collect()
+}
+
+/// Returns the number of objects of all kinds in `census`.
+fn total_of_counts(census: &Census) -> u128 {
+    census.counts.values().map(|&count| u128::from(count)).sum()
 }
 
 impl SearchRecord {
@@ -233,6 +240,7 @@ impl SearchRecord {
             longest_lived: spaced(
                 census.longest_lived.iter().map(|(lifespan, seed)| format!("{lifespan}@{seed}")),
             ),
+            objects: Some(total_of_counts(census)),
             ..CensusRow::default()
         }
     }
@@ -336,6 +344,12 @@ impl SearchRecord {
             return Err(format!(
                 "it has version {}, and needs another release",
                 spaced(row.version)
+            ));
+        }
+        let found = total_of_counts(&census);
+        if let Some(total) = row.objects.filter(|&total| total != found) {
+            return Err(format!(
+                "its rows count {found} objects, but its column objects says {total}, so a row is missing or changed"
             ));
         }
         let soups = match (row.kind.as_str(), &pairs("size", &row.size, "x")?[..], row.density) {

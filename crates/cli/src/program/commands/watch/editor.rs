@@ -20,6 +20,8 @@ struct UndoStep {
     /// A rough size of the copies that this step holds, in bits.
     size: u128,
     is_edit: bool,
+    /// Whether `world` was itself an unsaved drawing.
+    was_freshly_edited: bool,
     /// The unsaved drawing that an edit has superseded, unless that drawing is `world` itself.
     drawing: Option<Universe>,
 }
@@ -39,8 +41,9 @@ pub struct Editor {
     earlier: VecDeque<UndoStep>,
     /// Whether `world` is the result of an edit, and has been neither saved nor advanced since.
     is_freshly_edited: bool,
-    /// The world as it was last edited, if it was then advanced or rewound without being saved.
-    unsaved: Option<Universe>,
+    /// The world as it was last edited at the first generation, and as it was last edited at a later one, if it
+    /// was then advanced or rewound without being saved. So a stray click during a run cannot lose the start.
+    unsaved: [Option<Universe>; 2],
 }
 
 impl Editor {
@@ -53,7 +56,7 @@ impl Editor {
             start: None,
             earlier: VecDeque::new(),
             is_freshly_edited: false,
-            unsaved: None,
+            unsaved: [None, None],
         }
     }
 
@@ -65,6 +68,11 @@ impl Editor {
         })
     }
 
+    /// Returns the entry of `unsaved` for a drawing at the world's generation.
+    fn unsaved_entry(&mut self) -> &mut Option<Universe> {
+        &mut self.unsaved[usize::from(self.world.generation() != self.first_generation)]
+    }
+
     /// Copies the world if it is the start or an unsaved drawing. Call this before leaving its generation.
     fn keep_copies(&mut self) -> Result<()> {
         // A huge pattern on the infinite plane is a quadtree, which is small.
@@ -73,7 +81,7 @@ impl Editor {
             self.start = self.world.try_clone().ok();
         }
         if self.is_freshly_edited {
-            self.unsaved = Some(self.world.try_clone()?);
+            *self.unsaved_entry() = Some(self.world.try_clone()?);
             self.is_freshly_edited = false;
         }
         Ok(())
@@ -101,14 +109,20 @@ impl Editor {
     /// Puts `new` in the place of the world, and keeps the old world so that this can be undone.
     fn replace(&mut self, new: Universe, is_edit: bool) -> Result<()> {
         let size = self.size()?.min(LARGEST_COPY);
-        let drawing = self.unsaved.take_if(|_| is_edit).filter(|_| !self.is_freshly_edited);
+        let was_freshly_edited = std::mem::replace(&mut self.is_freshly_edited, is_edit);
+        let drawing = self.unsaved_entry().take_if(|_| is_edit);
         let size = if drawing.is_some() { 2 * size } else { size };
-        self.is_freshly_edited = is_edit;
         let mut old = std::mem::replace(&mut self.world, new);
         self.revision += 1;
         // A world whose engine has failed cannot be gone back to.
         if old.stop().is_ok() {
-            self.earlier.push_back(UndoStep { world: old, size, is_edit, drawing });
+            self.earlier.push_back(UndoStep {
+                world: old,
+                size,
+                is_edit,
+                was_freshly_edited,
+                drawing,
+            });
         }
         while self.earlier.len() > MOST_UNDO_STEPS
             || self.earlier.iter().map(|step| step.size).sum::<u128>() > MOST_UNDO_BITS
@@ -159,12 +173,15 @@ impl Editor {
     pub fn undo(&mut self) -> Result<()> {
         let step = self.earlier.pop_back().context("there is nothing to undo")?;
         if step.is_edit {
-            self.is_freshly_edited = step.drawing.is_none();
-            self.unsaved = step.drawing;
+            self.world = step.world;
+            // Saving an edit may have replaced the file that held the start before that edit.
+            let is_start = self.world.generation() == self.first_generation;
+            self.is_freshly_edited = step.was_freshly_edited || is_start;
+            *self.unsaved_entry() = step.drawing.filter(|_| !self.is_freshly_edited);
         } else {
             self.keep_copies()?;
+            self.world = step.world;
         }
-        self.world = step.world;
         self.revision += 1;
         Ok(())
     }
@@ -180,23 +197,30 @@ impl Editor {
         self.replace(start, false)
     }
 
-    /// Returns the world as the user last edited it, unless that has been saved or has no live cells.
+    /// Returns the earliest drawing that has live cells and has not been saved.
     pub fn unsaved_drawing(&mut self) -> Option<&mut Universe> {
-        let drawing =
-            if self.is_freshly_edited { &mut self.world } else { self.unsaved.as_mut()? };
-        drawing.population().is_ok_and(|cells| cells > 0).then_some(drawing)
+        let fresh = self.is_freshly_edited.then_some(&mut self.world);
+        let drawings = self.unsaved.iter_mut().flatten().chain(fresh);
+        drawings
+            .filter_map(|it| it.population().is_ok_and(|cells| cells > 0).then_some(it))
+            .min_by_key(|it| it.generation())
     }
 
-    /// Saves the current generation at `path`. The drawing counts as saved only if it has the same cells.
-    pub fn save_world(&mut self, path: &Path) -> Result<()> {
-        self.world.save(path)?;
-        let saved = self.world.digest()?;
-        if self.unsaved_drawing().is_none_or(|drawing| drawing.digest().is_ok_and(|it| it == saved))
-        {
-            self.is_freshly_edited = false;
-            self.unsaved = None;
+    /// Saves the earliest unsaved drawing at `path` if `prefers_drawing` and there is one, and otherwise the
+    /// current generation. Returns the generation that was saved. Every drawing with those cells counts as saved.
+    pub fn save(&mut self, path: &Path, prefers_drawing: bool) -> Result<u64> {
+        let chosen = match self.unsaved_drawing().filter(|_| prefers_drawing) {
+            Some(drawing) => drawing,
+            None => &mut self.world,
+        };
+        chosen.save(path)?;
+        let (generation, saved) = (chosen.generation(), chosen.digest()?);
+        let is_saved = |drawing: &mut Universe| drawing.digest().is_ok_and(|it| it == saved);
+        self.is_freshly_edited = self.is_freshly_edited && !is_saved(&mut self.world);
+        for entry in &mut self.unsaved {
+            entry.take_if(is_saved);
         }
-        Ok(())
+        Ok(generation)
     }
 }
 
@@ -221,5 +245,19 @@ mod tests {
             let drawing = editor.unsaved_drawing().unwrap();
             assert_eq!((drawing.generation(), drawing.population().unwrap()), (0, 2));
         }
+    }
+
+    #[test]
+    fn an_edit_during_a_run_is_saved_after_the_start() {
+        let mut editor = Editor::new(Universe::builder().size(8, 8).points([]).unwrap());
+        editor.toggle((1, 1), 1).unwrap();
+        editor.advance(2, &()).unwrap();
+        editor.toggle((5, 5), 1).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        for generation in [0, 2] {
+            assert!(editor.unsaved_drawing().is_some());
+            assert_eq!(editor.save(&folder.path().join("a.rle"), true).unwrap(), generation);
+        }
+        assert!(editor.unsaved_drawing().is_none());
     }
 }

@@ -193,15 +193,17 @@ impl Session {
         Ok(())
     }
 
-    /// Saves the current generation at `path`. If `quits`, it saves the unsaved drawing instead, and quits.
+    /// Saves the current generation at `path`. If `quits`, it saves the earliest unsaved drawing there instead,
+    /// saves a later one in a new file beside that, and quits.
     fn save(&mut self, path: PathBuf, quits: bool) -> Result<()> {
-        let generation =
-            self.with_editor(|editor| match editor.unsaved_drawing().filter(|_| quits) {
-                Some(drawing) => Ok(drawing.save(&path).map(|()| drawing.generation())?),
-                None => editor.save_world(&path).map(|()| editor.world.generation()),
-            })?;
-        self.message =
-            Some(format!("Saved generation {} in {}.", grouped(generation), name_of(&path)));
+        let generation = self.with_editor(|editor| editor.save(&path, quits))?;
+        let mut message = format!("Saved generation {} in {}", grouped(generation), name_of(&path));
+        if quits && self.has_unsaved_drawing() {
+            let other = new_file_in(path.parent().unwrap_or(Path::new("")))?;
+            let later = self.with_editor(|editor| editor.save(&other, true))?;
+            message += &format!(", and generation {} in {}", grouped(later), name_of(&other));
+        }
+        self.message = Some(message + ".");
         self.last_file = Some((path, generation));
         if quits {
             self.focus = Focus::Finished;
