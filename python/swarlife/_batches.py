@@ -84,10 +84,17 @@ def continued_copy(
 
     `search` is the arguments `rule_path` and `keep_marks`. The others are as for `batch_choices`.
     """
-    names = ["rule", "topology", "rule_path", "keep_marks"]
-    names += ["update_probability", "noise", "noise_seed"]
-    values = (None if isinstance(it, DefaultText) else it for it in (*world, *search, *noise))
-    choices = _choices.world(None, dict(zip(names, values, strict=True)))
+    (rule, topology), (rule_path, keep_marks), (update, flip, seed) = world, search, noise
+    chosen = {
+        "rule": None if isinstance(rule, DefaultText) else rule,
+        "topology": None if isinstance(topology, DefaultText) else topology,
+        "rule_path": rule_path,
+        "keep_marks": keep_marks,
+        "update_probability": update,
+        "noise": flip,
+        "noise_seed": seed,
+    }
+    choices = _choices.world(None, chosen)
     machine = _choices.machine(options)
     return Universe._wrap(world_of_cells(universe, choices, machine, continues=True), machine)
 

@@ -52,6 +52,12 @@ impl Census {
         include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t'))
     }
 
+    /// Returns the number of objects of all kinds.
+    #[doc(hidden)]
+    pub fn total_objects(&self) -> u128 {
+        self.counts.values().map(|&count| u128::from(count)).sum()
+    }
+
     /// Counts `count` more objects called `apgcode`, which the soups with these `seeds` have left.
     #[doc(hidden)]
     pub fn add(&mut self, apgcode: &str, count: u64, seeds: impl IntoIterator<Item = u64>) {

@@ -4,9 +4,8 @@
 //! own and will never meet. Each group is then split into objects, and each object is named by its
 //! apgcode, the name that the Catagolue database uses. `docs/objects.md` in the repository explains
 //! the method. To read the code, start with `analyst.rs`, and then `groups.rs` and `counting.rs`.
-//! `quick.rs` is a
-//! shortcut for small soups, and `growth/` recognises guns and puffers. Patterns with more than
-//! two states have a simpler method, in `whole.rs`.
+//! `quick.rs` is a shortcut for small soups, and `growth/` recognises guns and puffers. Patterns with
+//! more than two states have a simpler method, in `whole.rs`.
 //!
 //! Depend on the `swarlife` crate, whose `Universe` does all of this, rather than on this one.
 #![forbid(unsafe_code)]

@@ -61,7 +61,7 @@ impl KillOnDrop {
     }
 
     /// Kills whatever is left of the child and its process group, and returns the child's status.
-    /// It must be called only once.
+    /// Call this method only once, because the child's ID may afterwards belong to another process.
     fn end(&mut self) -> io::Result<ExitStatus> {
         self.is_reaped = true;
         #[cfg(unix)]

@@ -102,7 +102,8 @@ impl KnownPattern {
 
     /// Returns whether `name` is one of the pattern's names, ignoring case, spaces, hyphens and underscores.
     fn is(&self, name: &str) -> bool {
-        self.spellings().any(|own| own == simplified(name))
+        let name = simplified(name);
+        self.spellings().any(|own| own == name)
     }
 
     /// Returns each of the pattern's names, in the form in which names are compared.

@@ -16,6 +16,12 @@ pub struct Area {
 }
 
 impl Area {
+    /// Returns the x and y of the cell in the middle of the area.
+    #[doc(hidden)]
+    pub fn middle(self) -> (i64, i64) {
+        (self.left + (self.width / 2) as i64, self.top + (self.height / 2) as i64)
+    }
+
     /// Returns the bounding box of the live cells in `words`, or `None` if there are none.
     ///
     /// Each item is `(x, y, bits)`, in which bit i of `bits` is the cell at (x + i, y).

@@ -23,8 +23,9 @@ pub(crate) const BLOCK_SIDE: usize = 64;
 const FEWEST_SIXTY_FOURTHS: u64 = 4;
 /// The highest probability at which listing the chosen cells is quicker than making a mask of them.
 const HIGHEST_RARE_PROBABILITY: f64 = 1e-3;
-/// The number of terms of the Poisson distribution that are added up. It gives the number of random
-/// cells to choose in a block of 64x64, which is at most 265 on average, so later terms are far below the precision of a float.
+/// The number of terms of the Poisson distribution that are added up. That distribution gives the number of
+/// random cells to choose in a block of 64x64, which is at most 265 on average. So later terms are far below the
+/// precision of a float.
 const POISSON_TERMS: usize = 512;
 /// The low byte of the generator's counter when it draws a block's number of points. The values below
 /// it draw the cells' six-bit numbers, and those above it draw the points.

@@ -55,7 +55,7 @@ impl Report {
                 listed(&rivals.into_iter().cloned().collect::<Vec<_>>())
             ));
         }
-        let programs = self.results.iter().filter(|row| row.load_seconds.is_some());
+        let programs = self.results.iter().filter(|row| row.is_program());
         for name in distinct(programs.map(|row| &row.contender)) {
             // Leaving out the workloads that a program did not finish would flatter it.
             if self.results.iter().any(|row| row.contender == *name && !row.is_ranked()) {
@@ -173,7 +173,7 @@ impl Report {
             ),
             "The result of every run was checked against swarlife's portable code.".to_owned(),
         ];
-        if self.results.iter().any(|row| row.load_seconds.is_some()) {
+        if self.results.iter().any(Row::is_program) {
             sentences.push(
                 "An external program is checked by its population. Its time for zero generations is subtracted, as loading.".to_owned(),
             );

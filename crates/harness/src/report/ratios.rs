@@ -25,9 +25,8 @@ impl Report {
                 };
                 let own_first = first(&|_, it| it.contender == row.contender);
                 // A user times an external program to get a ratio, so it is worth another reference.
-                let needs_ratios = first(&|it, row| {
-                    it == *heading && row.load_seconds.is_some() && row.is_ranked()
-                });
+                let needs_ratios =
+                    first(&|it, row| it == *heading && row.is_program() && row.is_ranked());
                 let reference =
                     first(&|it, row| it == *heading && (row.is_ranked() || needs_ratios.is_none()));
                 let speedup = own_first

@@ -214,6 +214,11 @@ impl Row {
         }
     }
 
+    /// Returns whether the result is that of an external program, and not of an engine.
+    pub fn is_program(&self) -> bool {
+        self.load_seconds.is_some()
+    }
+
     /// Returns the speed in cell updates a second.
     pub fn rate(&self) -> f64 {
         self.summary.cell_updates_per_second

@@ -77,9 +77,11 @@ fn pairs(column: &str, text: &str, separator: &str) -> Result<Vec<(u64, u64)>, S
     text.split_whitespace().map(pair).collect()
 }
 
-/// Returns the number of objects of all kinds in `census`.
-fn total_of_counts(census: &Census) -> u128 {
-    census.counts.values().map(|&count| u128::from(count)).sum()
+/// Returns whether each of the ranges of seeds `parts` lies within one of the ranges `whole`.
+fn are_within(parts: &[RangeInclusive<u64>], whole: &[RangeInclusive<u64>]) -> bool {
+    parts
+        .iter()
+        .all(|part| whole.iter().any(|it| it.contains(part.start()) && it.contains(part.end())))
 }
 
 impl SearchRecord {
@@ -203,8 +205,7 @@ impl SearchRecord {
         };
         let earlier = Self::open(path).map_err(|error| refusal(error.to_string()))?;
         earlier.check_same_search(&self).map_err(|error| refusal(error.to_string()))?;
-        if !earlier.seeds.iter().all(|it| wanted.contains(it.start()) && wanted.contains(it.end()))
-        {
+        if !are_within(&earlier.seeds, std::slice::from_ref(wanted)) {
             return Err(refusal(format!(
                 "it has the seeds {}, which are not all asked for",
                 earlier.seeds_text()
@@ -240,7 +241,7 @@ impl SearchRecord {
             longest_lived: spaced(
                 census.longest_lived.iter().map(|(lifespan, seed)| format!("{lifespan}@{seed}")),
             ),
-            objects: Some(total_of_counts(census)),
+            objects: Some(census.total_objects()),
             ..CensusRow::default()
         }
     }
@@ -277,9 +278,8 @@ impl SearchRecord {
     pub fn check_nothing_is_lost(path: &Path, replacement: Option<&Self>) -> Result<()> {
         let old = path.is_file().then(|| Self::open(path).ok()).flatten();
         let Some(old) = old.filter(|it| it.soups.is_some()) else { return Ok(()) };
-        let includes_old = |new: &Self| {
-            new.check_same_search(&old).is_ok() && old.seeds.iter().all(|it| new.has_seeds(it))
-        };
+        let includes_old =
+            |new: &Self| new.check_same_search(&old).is_ok() && are_within(&old.seeds, &new.seeds);
         if replacement.is_some_and(includes_old) {
             return Ok(());
         }
@@ -287,11 +287,6 @@ impl SearchRecord {
             "{} holds another search; choose another file, or remove that one",
             name_of(path)
         )))
-    }
-
-    /// Returns whether the soup of every seed in `range` has been counted.
-    fn has_seeds(&self, range: &RangeInclusive<u64>) -> bool {
-        self.seeds.iter().any(|it| it.contains(range.start()) && it.contains(range.end()))
     }
 
     /// Reads a record that [`SearchRecord::save`] has written. Its rows may be in any order.
@@ -346,7 +341,7 @@ impl SearchRecord {
                 spaced(row.version)
             ));
         }
-        let found = total_of_counts(&census);
+        let found = census.total_objects();
         if let Some(total) = row.objects.filter(|&total| total != found) {
             return Err(format!(
                 "its rows count {found} objects, but its column objects says {total}, so a row is missing or changed"

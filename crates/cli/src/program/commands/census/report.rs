@@ -79,7 +79,7 @@ impl<'a> CensusReport<'a> {
             worlds: census.worlds,
             unsettled: census.unsettled,
             unsettled_seeds: &census.unsettled_seeds,
-            objects: census.counts.values().fold(0, |all, &count| count.saturating_add(all)),
+            objects: census.total_objects().try_into().unwrap_or(u64::MAX),
             seconds,
             census: &census.counts,
             seeds: &census.seeds,

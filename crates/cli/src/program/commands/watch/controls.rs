@@ -31,14 +31,9 @@ pub struct Controls {
     pub cursor: Option<(i64, i64)>,
 }
 
-/// Returns the cell in the middle of `area`.
-fn middle(Area { left, top, width, height }: Area) -> (i64, i64) {
-    (left + (width / 2) as i64, top + (height / 2) as i64)
-}
-
 impl Controls {
     pub fn new(area: Area, is_paused: bool) -> Self {
-        let (centre, pixels, steps, cursor) = (middle(area), (0, 0), 0, None);
+        let (centre, pixels, steps, cursor) = (area.middle(), (0, 0), 0, None);
         Self {
             area,
             is_paused,
@@ -98,7 +93,7 @@ impl Controls {
 
     /// Centres the view on `area`, zooms out until all of it is visible, and keeps following it.
     fn fit(&mut self) {
-        self.centre = middle(self.area);
+        self.centre = self.area.middle();
         self.cursor = None;
         self.is_fitting = true;
         for zoom in -1..=*ZOOMS.end() {

@@ -163,10 +163,8 @@ impl Editor {
     /// Adds the known pattern or apgcode `name`, with its middle at (`x`, `y`).
     pub fn place(&mut self, name: &str, (x, y): (i64, i64)) -> Result<()> {
         let mut pattern = Universe::builder().named(name)?;
-        let area = pattern.area()?;
-        let dx = x - area.left - (area.width / 2) as i64;
-        let dy = y - area.top - (area.height / 2) as i64;
-        self.edit(|world| Ok(world.pasted(&mut pattern, dx, dy)?))
+        let middle = pattern.area()?.middle();
+        self.edit(|world| Ok(world.pasted(&mut pattern, x - middle.0, y - middle.1)?))
     }
 
     /// Goes back to the world as it was before the last edit or rewind.
