@@ -73,6 +73,29 @@ fn a_line_in_which_another_number_is_right_is_called_unclear_and_not_wrong() {
 }
 
 #[test]
+fn a_program_whose_last_number_is_always_the_population_is_right_whatever_the_words_say() {
+    let printing = |text: &str, format: &str| {
+        let script = format!("p=$(sh life $1 $2); printf \"{text}\"");
+        let folder = with_program("", "").with("wordy", script);
+        bench(&folder, &format!("{SOUP} {format}"), "sh wordy {pbm} {generations}")
+    };
+    for text in [
+        "Population: 99999 -> $p",
+        "population[0] = $p",
+        "64\\nFinal: $p",
+        "cells in the last generation: $p",
+    ] {
+        let report = json(printing(text, "--json"));
+        assert_eq!(report["results"][1]["population"], 329, "{text}: {report}");
+    }
+    // The label is right at generation 0, and the last number is right at generation 100.
+    let mixed = printing("alive: $(($2 ? 7 : p))\\nborn: $(($2 ? p : 7))", "");
+    assert!(mixed.code == Some(1) && mixed.stdout.contains("mine is WRONG"), "{mixed:?}");
+    let silent = printing("took 0.25 s", "");
+    assert!(silent.stdout.contains("mine FAILED: it printed no population"), "{silent:?}");
+}
+
+#[test]
 fn a_program_that_cannot_start_or_that_crashes_fails_the_benchmark_and_is_not_wrong() {
     let folder = with_program("echo >> calls; [ $(wc -l < calls) -lt 3 ] || exit 9", "");
     bench(&folder, SOUP, "./missing {pbm} {generations}")

@@ -3,19 +3,15 @@
 //! Each pair of a contender and a workload is a [`Trial`]. After its warm-up, a trial is timed once
 //! in each round. Taking turns spreads any drift in the machine's speed over all contenders.
 
+use crate::answers::AnswerChecker;
 use crate::errors::{CannotStart, WrongAnswer, fail_if_stopped, invalid};
 use crate::machine::Machine;
-use crate::population::may_be_misread;
 use crate::report::{Absence, Options, Report, Row};
-use crate::trial::{Answer, Trial, run_engine};
+use crate::trial::Trial;
 use crate::{Contender, Workload};
-use anyhow::{Context, bail, ensure};
-use std::collections::HashMap;
-use std::collections::hash_map::Entry::{Occupied, Vacant};
+use anyhow::ensure;
 use std::time::Duration;
-use swarlife_core::{Device, Isa, Observer, Result, Settings};
-use swarlife_universe::printing::grouped;
-use swarlife_universe::summary::Summary;
+use swarlife_core::{Observer, Result, Settings};
 
 /// The cap on [`Bench::budget`], so that multiples of the budget cannot overflow.
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -216,70 +212,5 @@ impl<'a> Turns<'a, '_> {
             contender,
             reason.unwrap_or_else(|| format!("{error:#}")),
         ));
-    }
-}
-
-/// A cache of the right outcomes of benchmark tasks, keyed by a task's name, the number of cells on its
-/// board and a number of generations.
-///
-/// The answers come from the `auto` engine on the CPU without SIMD, which is quick enough. All
-/// engines and programs must match them, and so each other.
-#[derive(Default)]
-struct AnswerChecker<'a>(HashMap<(&'a str, u64, u64), (Answer, Summary)>);
-
-impl<'a> AnswerChecker<'a> {
-    /// Removes the outcomes of runs that have not been checked yet from `trial`, and fails if one
-    /// is wrong. Also sets the trial's `expected_summary`.
-    fn check(&mut self, trial: &mut Trial<'a>, stop: &dyn Observer) -> anyhow::Result<()> {
-        for found in std::mem::take(&mut trial.answers) {
-            let workload = trial.timed_workload();
-            let key = (&*trial.workload.name, workload.board_cells() as u64, found.generations);
-            let (expected, summary) = match self.0.entry(key) {
-                Occupied(known) => known.into_mut(),
-                Vacant(unknown) => {
-                    let auto = swarlife_engines::auto().into();
-                    let settings =
-                        trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu);
-                    let run = run_engine(&auto, workload, &settings, found.generations, None, stop);
-                    unknown.insert(run.context("cannot work out the right answer")?)
-                }
-            };
-            if found.generations == trial.generations {
-                trial.expected_summary = Some(summary.clone());
-            }
-            if found.population != expected.population
-                || (found.digest.is_some() && found.digest != expected.digest)
-            {
-                if let Some(line) = &found.line
-                    && may_be_misread(line, expected.population)
-                {
-                    bail!(
-                        "it is unclear which number in {line} is the population; print that on a line of its own"
-                    );
-                }
-                let described = |answer: &Answer| match &answer.digest {
-                    Some(digest) if found.digest.is_some() => {
-                        format!("population {} and digest {digest}", grouped(answer.population))
-                    }
-                    _ => format!("population {}", grouped(answer.population)),
-                };
-                let board = trial.smaller.as_ref().and_then(Workload::bounds);
-                bail!(WrongAnswer(format!(
-                    "after {} generations{} it has {}{}, but the right answer is {}",
-                    grouped(found.generations),
-                    board.map_or(String::new(), |it| format!(
-                        " of a {}x{} board",
-                        it.width, it.height
-                    )),
-                    described(&found),
-                    found
-                        .line
-                        .as_ref()
-                        .map_or(String::new(), |line| format!(" (read from {line})")),
-                    described(expected)
-                )));
-            }
-        }
-        Ok(())
     }
 }

@@ -131,6 +131,7 @@ impl Contender {
     /// Wraps an external program so that it can be checked and timed. It must print the final
     /// population, as a JSON field `population`, beside a word such as `population` or `alive`, or on a line of
     /// its own. Failing those, its last whole number is taken that is not marked as a time, a rate or a generation.
+    /// A program is also right if the last number of its output is the population in every run.
     ///
     /// `template` is the command line. It is split into words by a shell's rules of quoting, but no
     /// shell runs it. It must contain `{generations}`, and the name of a format such as `{rle}`,

@@ -20,6 +20,7 @@
 //! # Ok::<(), swarlife_core::Error>(())
 //! ```
 
+mod answers;
 mod bench;
 mod ceiling;
 mod contender;

@@ -1,6 +1,6 @@
 //! Finds the population in what another program has printed, among times, rates and generations.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -19,20 +19,31 @@ const START_LABELS: [&str; 3] = ["initial", "start", "before"];
 /// The most characters of a line that a message quotes.
 const LONGEST_QUOTATION: usize = 100;
 
-/// A population that a program has printed.
-#[derive(Debug, PartialEq)]
+/// The two readings of the population in a program's output. A program is right if either reading is right in
+/// all its runs.
 pub(crate) struct PrintedPopulation {
-    pub population: u128,
-    /// The line that it was read from, in quotation marks.
+    /// The number that the words around it point to, or `None` if they mark every number as something else.
+    pub from_context: Option<u128>,
+    /// The line that `from_context` was read from, or else the last line. It is in quotation marks.
     pub line: String,
+    /// The JSON field `population`, or else the last number of the output, whatever the words around it say.
+    pub last_number: Option<u128>,
 }
 
-/// Returns whether `number` is in `line`, although another number was taken for the population. The line may then
-/// have been misread. A line of JSON leaves no such doubt.
-pub(crate) fn may_be_misread(line: &str, number: u128) -> bool {
-    let tokens = TOKEN.find_iter(line).map(|token| token.as_str());
-    let mut parts = tokens.flat_map(|token| token.split(',').chain([token]));
-    !line.contains("population\\\"") && parts.any(|part| whole_number(part) == Some(number))
+impl PrintedPopulation {
+    /// Fails if the output is too unclear to call the program wrong for not printing `expected`.
+    pub fn check_clear(&self, expected: u128) -> Result<()> {
+        let line = &self.line;
+        ensure!(self.from_context.is_some(), "it printed no population; its last line is {line}");
+        let tokens = TOKEN.find_iter(line).map(|token| token.as_str());
+        let mut parts = tokens.flat_map(|token| token.split(',').chain([token]));
+        let is_json = line.contains("population\\\"");
+        ensure!(
+            is_json || !parts.any(|part| whole_number(part) == Some(expected)),
+            "it is unclear which number in {line} is the population; print that on a line of its own"
+        );
+        Ok(())
+    }
 }
 
 /// Returns `line` in quotation marks, cut short if it is long.
@@ -96,21 +107,37 @@ fn population_in(line: &str) -> Option<(u128, bool)> {
     }
 }
 
-/// Returns the population in `output`. That is its last JSON field `population`, or else the last population
-/// that has a label or a line to itself, or else the last number that may be one.
+/// Returns the last run of digits in `text`, which may have commas among them.
+fn last_number(text: &str) -> Option<u128> {
+    let runs = text.rsplit(|it: char| !it.is_ascii_digit() && it != ',');
+    runs.map(|run| run.replace(',', "")).find(|digits| !digits.is_empty())?.parse().ok()
+}
+
+/// Reads the population in `output`, and fails if that has no number.
+///
+/// By its context, the population is the last JSON field `population`, or else the last population that has a
+/// label or a line to itself, or else the last number that may be one.
 pub(crate) fn printed_population(output: &str) -> Result<PrintedPopulation> {
+    let last_line = output.trim().lines().next_back();
+    let last_line = last_line.context("it printed nothing, and must print the final population")?;
     let field =
         output.rfind("\"population\"").and_then(|at| output[at..].split(['}', '\n']).next());
     let lines = field.into_iter().chain(output.lines().rev());
     let mut candidates = lines.filter_map(|line| Some((population_in(line)?, line)));
     let certain = candidates.clone().find(|&((_, is_certain), _)| is_certain);
-    if let Some(((population, _), line)) = certain.or_else(|| candidates.next()) {
-        return Ok(PrintedPopulation { population, line: quoted(line) });
-    }
-    match output.trim().lines().next_back() {
-        Some(last) => bail!("it printed no population; its last line is {}", quoted(last)),
-        None => bail!("it printed nothing, and must print the final population"),
-    }
+    let best = certain.or_else(|| candidates.next());
+    let value = field.and_then(|field| last_number(field.split(',').next()?));
+    let printed = PrintedPopulation {
+        from_context: best.map(|((population, _), _)| population),
+        line: quoted(best.map_or(last_line, |(_, line)| line)),
+        last_number: value.or_else(|| last_number(output)),
+    };
+    ensure!(
+        printed.from_context.or(printed.last_number).is_some(),
+        "it printed no population; its last line is {}",
+        printed.line
+    );
+    Ok(printed)
 }
 
 #[cfg(test)]
@@ -145,9 +172,10 @@ mod tests {
             "gen 100 pop 2037\nthreads: 4",
             "{\"population\": 2037, \"seconds\": 1, \"width\": 9}\n7",
         ] {
-            assert_eq!(printed_population(output).unwrap().population, 2037, "{output}");
+            assert_eq!(printed_population(output).unwrap().from_context, Some(2037), "{output}");
         }
-        let error = printed_population("took 0.25 s").unwrap_err().to_string();
+        let error = printed_population("took 0.25 s").unwrap().check_clear(2037).unwrap_err();
+        let error = error.to_string();
         assert!(error.ends_with("its last line is \"took 0.25 s\""), "{error}");
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::contender::ContenderKind;
 use crate::errors::fail_if_stopped;
-use crate::population::printed_population;
+use crate::population::{PrintedPopulation, printed_population};
 use crate::process::PreparedProgram;
 use crate::program::ExternalProgram;
 use crate::units::format_time;
@@ -39,12 +39,13 @@ const TOP_UPDATES_PER_SECOND: f64 = 1e11;
 /// The outcome of a run, which must be the same for every engine and program.
 pub(crate) struct Answer {
     pub generations: u64,
+    /// An external program's population is 0 here if `printed` has none from its context.
     pub population: u128,
     /// The hash of the final cells, or `None` for an external program, which only prints a
     /// population.
     pub digest: Option<String>,
-    /// The quoted line from which an external program's population was read.
-    pub line: Option<String>,
+    /// The readings of an external program's output.
+    pub printed: Option<PrintedPopulation>,
 }
 
 /// The error of an engine or program that cannot do the smallest piece of a task in the time allowed.
@@ -83,6 +84,10 @@ pub(crate) struct Trial<'a> {
     /// The outcomes of the runs that have not been checked yet. The owner of this struct removes
     /// and checks them.
     pub answers: Vec<Answer>,
+    /// What was wrong with the first wrong answer. It does not count while `ends_with_population` holds.
+    pub first_mistake: Option<anyhow::Error>,
+    /// Whether every checked run printed the right population as the last number of its output.
+    pub ends_with_population: bool,
 }
 
 /// Runs an in-process engine on a fresh copy of `workload` for `generations`, or until `limit` has
@@ -125,7 +130,7 @@ pub(crate) fn run_engine(
         generations: done,
         population: summary.population,
         digest: summary.digest.clone(),
-        line: None,
+        printed: None,
     };
     Ok((answer, summary))
 }
@@ -182,6 +187,8 @@ impl<'a> Trial<'a> {
             summary: None,
             expected_summary: None,
             answers: Vec::new(),
+            first_mistake: None,
+            ends_with_population: true,
         };
         let has_ranks = contender.program().is_some_and(|program| program.has_placeholder("ranks"));
         ensure!(
@@ -335,8 +342,8 @@ impl<'a> Trial<'a> {
         let program = self.program.as_ref().context("it is no program")?;
         let Some(finished) = program.run(generations, limit, self.stop)? else { return Ok(None) };
         let printed = printed_population(&String::from_utf8_lossy(&finished.output))?;
-        let (population, line) = (printed.population, Some(printed.line));
-        self.answers.push(Answer { generations, population, digest: None, line });
+        let population = printed.from_context.unwrap_or(0);
+        self.answers.push(Answer { generations, population, digest: None, printed: Some(printed) });
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
         Ok(Some(finished.time))
     }
