@@ -12,8 +12,8 @@ use std::path::Path;
 use swarlife_core::Band;
 use swarlife_formats::BandWriter;
 
-/// The size of the aligned blocks in which a shared file is written, which is that of the largest
-/// memory page in common use.
+/// The size of the aligned blocks in which the MPI processes write their parts of one file. It is that of the
+/// largest memory page in common use, so no two processes write within one page.
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// An offset in the file, and the bytes that belong there, which are too few to fill an aligned

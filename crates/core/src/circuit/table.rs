@@ -26,7 +26,8 @@ pub(super) struct OutcomeTable<W> {
 }
 
 /// Returns the coefficients of the polynomial that gives a cell's next state under `rule` from the binary
-/// digits of its 3x3 block's sum. Bit 0 of each is for a dead cell, and bit 1 for a live one.
+/// digits of its 3x3 block's sum. The polynomial is an XOR of products of digits, and entry i is for the
+/// product of the digits that are set in i. Its bit 0 is for a dead cell, and its bit 1 for a live one.
 pub(super) fn coefficients(rule: Rule) -> [u8; SUMS] {
     let outcomes: [u8; SUMS] = std::array::from_fn(|sum| {
         u8::from(rule.next_state(false, sum))

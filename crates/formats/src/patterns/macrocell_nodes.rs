@@ -138,8 +138,8 @@ impl NodeWriter<'_> {
         Ok(number)
     }
 
-    /// Writes the square of `level` whose top left cell is `states[0]`, in rows that are 8 cells
-    /// apart. Returns its number, or its state if it is one cell.
+    /// Writes the macrocell node for a square that is `2^level` cells wide. Its top left cell is `states[0]`,
+    /// and its rows start 8 elements apart. Returns the node's number in the file, or the state of a single cell.
     fn write_square(&mut self, states: &[u8], level: u8) -> io::Result<usize> {
         let Some(lower) = level.checked_sub(1) else { return Ok(states[0].into()) };
         let [nw, ne, sw, se] =

@@ -57,7 +57,7 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
 pub(crate) struct RowReader {
     records: Records,
     record: Vec<u64>,
-    /// The number of words that a row has in one plane.
+    /// The number of words that a row has in one bit plane.
     length: usize,
     states: usize,
 }

@@ -320,7 +320,8 @@ impl<'a> BoardArray<'a> {
         can_join.then_some(Self { width: self.width * self.height, height: 1, ..*self })
     }
 
-    /// Reads all the rows of a board into `bits`, where each row takes a whole number of bytes.
+    /// Reads all the rows of board number `board` into `bits`, where each row takes a whole number of bytes.
+    /// Error messages call the array `name`.
     pub fn read_rows(&self, name: &str, board: usize, bits: &mut [u8]) -> Result<()> {
         if self.with_joined_rows().is_some_and(|joined| joined.read_bits(board, 0, bits).is_ok()) {
             return Ok(());

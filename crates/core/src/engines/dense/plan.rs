@@ -56,7 +56,7 @@ const UPDATES_FOR_A_POOL: f64 = 1e8;
 const MEMORY_SHARE: f64 = 0.1;
 /// The bytes that the tiles' working buffers may take however small the board is.
 const BASE_BYTES: f64 = 4e6;
-/// The bytes that each thread adds to [`BASE_BYTES`].
+/// The further bytes that the tiles' working buffers may take for each thread, on top of [`BASE_BYTES`].
 const BYTES_PER_THREAD: f64 = 1e6;
 
 /// The most cell updates that a thread may do in one pass through the board, which take some

@@ -29,8 +29,9 @@ pub(super) struct LoneShips {
     catalogue: ShipCatalogue,
     /// Each spaceship, with a rectangle that holds it during the next step.
     flying: Vec<(Spaceship, CellBox)>,
-    /// The latest lone shapes that the catalogue did not know, and how many there have been. Most shapes
-    /// come only once, so the catalogue studies one only when it comes again.
+    /// A ring buffer of the latest isolated shapes that were not in the catalogue of spaceships, and the number
+    /// that were ever put in it. Most shapes appear only once, so a shape is tested for being a spaceship only
+    /// when it appears again.
     strangers: ([SmallShape; REMEMBERED_SHAPES], usize),
     /// The number of steps so far.
     steps: u64,

@@ -307,7 +307,8 @@ impl EnsembleFiles<'_> {
         Ok(())
     }
 
-    /// Puts the complete rows at `path` and their boards in order, and opens the files again.
+    /// Sorts the finished table at `path`, and the file of final boards with it, into the order that a run
+    /// without `--resume` writes. Both files are then opened again.
     fn sort(&mut self, path: &Path) -> Result<()> {
         let plan = self.plan;
         let lengths =
