@@ -103,12 +103,13 @@ impl WordJob for CheckHistories<'_> {
         let mut batch = Batch { group, size: (width, height), rules };
         let mut boards: Vec<_> = all().map(|(_, it)| it[0].try_clone().unwrap()).collect();
         let noises: Vec<_> = all().map(|(case, _)| case.noise).collect();
-        let times = [0, 1, 2, 5];
+        // The rows have used up their spare space after generation 24, and are moved back.
+        let times = [0, 1, 2, 5, 24, 25];
         let recording = Recording { times: times.into(), keeps_counts: true, keeps_frames: true };
         let noise = (&noises[..], case.first_generation);
-        let histories = batch.advance_recording(&mut boards, noise, 7, &recording, &()).unwrap();
+        let histories = batch.advance_recording(&mut boards, noise, 27, &recording, &()).unwrap();
         for ((board, history), (_, expected)) in boards.iter().zip(histories).zip(all()) {
-            assert_eq!(*board, expected[7]);
+            assert_eq!(*board, expected[27]);
             assert!(history.frames.iter().eq(times.map(|time| &expected[time as usize])));
             let counts = |time: u64| {
                 CellCounts::of(&expected[time as usize], &expected[time.saturating_sub(1) as usize])
@@ -123,12 +124,13 @@ proptest! {
 
     #[test]
     fn boards_with_their_own_rules_and_noise_match_the_reference(
-        case in testing::with_noise(testing::cases_on_any_topology(testing::cases(prop_oneof![1..40usize, 62..70usize], prop_oneof![1..20usize, 64..67usize], Just(7))), false),
+        case in testing::with_noise(testing::cases_on_any_topology(testing::cases(prop_oneof![1..40usize, 62..70usize], prop_oneof![1..20usize, 64..67usize], Just(27))), false),
+        is_noisy: bool,
         rules: [u32; DISTINCT],
         count in select(&COUNTS[..9]),
     ) {
         let own = |(start, bits): (Board, u32)| {
-            let noise = if bits % 5 == 0 { crate::Noise::default() } else { case.noise.for_board(bits.into()) };
+            let noise = if is_noisy && bits % 5 != 0 { case.noise.for_board(bits.into()) } else { crate::Noise::default() };
             let case = Case { rule: Rule::from_bits(bits).into(), noise, ..case.clone() };
             let history = case.reference_history(start);
             (case, history)
