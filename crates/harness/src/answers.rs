@@ -2,7 +2,7 @@
 
 use crate::Workload;
 use crate::errors::WrongAnswer;
-use crate::trial::{Answer, Trial, run_engine};
+use crate::trial::{Answer, Outcome, Trial, run_engine};
 use anyhow::{Context, bail};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
@@ -16,7 +16,7 @@ use swarlife_universe::summary::Summary;
 /// The answers come from the `auto` engine on the CPU without SIMD, which is quick enough. All
 /// engines and programs must match them, and so each other.
 #[derive(Default)]
-pub(crate) struct AnswerChecker<'a>(HashMap<(&'a str, u64, u64), (Answer, Summary)>);
+pub(crate) struct AnswerChecker<'a>(HashMap<(&'a str, u64, u64), Summary>);
 
 impl<'a> AnswerChecker<'a> {
     /// Removes the outcomes of runs that have not been checked yet from `trial`, and fails if one
@@ -25,21 +25,20 @@ impl<'a> AnswerChecker<'a> {
         for found in std::mem::take(&mut trial.answers) {
             let workload = trial.timed_workload();
             let key = (&*trial.workload.name, workload.board_cells() as u64, found.generations);
-            let (expected, summary) = match self.0.entry(key) {
+            let expected = match self.0.entry(key) {
                 Occupied(known) => known.into_mut(),
                 Vacant(unknown) => {
                     let auto = swarlife_engines::auto().into();
                     let settings =
                         trial.settings.clone().with_isa(Isa::Portable).with_device(Device::Cpu);
                     let run = run_engine(&auto, workload, &settings, found.generations, None, stop);
-                    unknown.insert(run.context("cannot work out the right answer")?)
+                    unknown.insert(run.context("cannot work out the right answer")?.1)
                 }
             };
             if found.generations == trial.generations {
-                trial.expected_summary = Some(summary.clone());
+                trial.expected_summary = Some(expected.clone());
             }
-            let last_number = found.printed.as_ref().and_then(|it| it.last_number);
-            trial.ends_with_population &= last_number == Some(expected.population);
+            trial.ends_with_population &= matches!(&found.outcome, Outcome::Printed(it) if it.last_number == Some(expected.population));
             if trial.first_mistake.is_none() {
                 trial.first_mistake = compare(&found, expected, trial.smaller.as_ref()).err();
             }
@@ -55,34 +54,27 @@ impl<'a> AnswerChecker<'a> {
 
 /// Fails if `found` is not the `expected` answer. The error is a [`WrongAnswer`] unless a program's output is
 /// unclear. `smaller` is the task on a smaller board, if that was run in place of the whole task.
-fn compare(found: &Answer, expected: &Answer, smaller: Option<&Workload>) -> anyhow::Result<()> {
-    let is_right = match &found.printed {
-        Some(printed) => printed.from_context == Some(expected.population),
-        None => {
-            found.population == expected.population
-                && (found.digest.is_none() || found.digest == expected.digest)
+fn compare(found: &Answer, expected: &Summary, smaller: Option<&Workload>) -> anyhow::Result<()> {
+    let (population, digest, source) = match &found.outcome {
+        Outcome::Computed { population, digest } => (*population, digest.as_ref(), String::new()),
+        Outcome::Printed(it) => {
+            (it.clear_reading(expected.population)?, None, format!(" (read from {})", it.line))
         }
     };
-    if is_right {
+    let expected_digest = digest.and(expected.digest.as_ref());
+    if (population, digest) == (expected.population, expected_digest) {
         return Ok(());
     }
-    let mut source = String::new();
-    if let Some(printed) = &found.printed {
-        printed.check_clear(expected.population)?;
-        source = format!(" (read from {})", printed.line);
-    }
-    let described = |answer: &Answer| match &answer.digest {
-        Some(digest) if found.digest.is_some() => {
-            format!("population {} and digest {digest}", grouped(answer.population))
-        }
-        _ => format!("population {}", grouped(answer.population)),
+    let described = |population: u128, digest: Option<&String>| match digest {
+        Some(digest) => format!("population {} and digest {digest}", grouped(population)),
+        None => format!("population {}", grouped(population)),
     };
     let board = smaller.and_then(Workload::bounds);
     bail!(WrongAnswer(format!(
         "after {} generations{} it has {}{source}, but the right answer is {}",
         grouped(found.generations),
         board.map_or(String::new(), |it| format!(" of a {}x{} board", it.width, it.height)),
-        described(found),
-        described(expected)
+        described(population, digest),
+        described(expected.population, expected_digest)
     )))
 }

@@ -31,19 +31,27 @@ pub(crate) struct PrintedPopulation {
 }
 
 impl PrintedPopulation {
-    /// Fails if the output is too unclear to call the program wrong for not printing `expected`.
-    pub fn check_clear(&self, expected: u128) -> Result<()> {
+    /// Returns the population that the words point to. Fails if that is not `expected`, and the output is too
+    /// unclear to call the program wrong for it.
+    pub fn clear_reading(&self, expected: u128) -> Result<u128> {
         let line = &self.line;
-        ensure!(self.from_context.is_some(), "it printed no population; its last line is {line}");
+        let population = self.from_context.with_context(|| no_population(line))?;
         let tokens = TOKEN.find_iter(line).map(|token| token.as_str());
         let mut parts = tokens.flat_map(|token| token.split(',').chain([token]));
         let is_json = line.contains("population\\\"");
         ensure!(
-            is_json || !parts.any(|part| whole_number(part) == Some(expected)),
+            population == expected
+                || is_json
+                || !parts.any(|part| whole_number(part) == Some(expected)),
             "it is unclear which number in {line} is the population; print that on a line of its own"
         );
-        Ok(())
+        Ok(population)
     }
+}
+
+/// Returns the message for an output in which no population was found. `line` is its last line, in quotation marks.
+fn no_population(line: &str) -> String {
+    format!("it printed no population; its last line is {line}")
 }
 
 /// Returns `line` in quotation marks, cut short if it is long.
@@ -132,11 +140,7 @@ pub(crate) fn printed_population(output: &str) -> Result<PrintedPopulation> {
         line: quoted(best.map_or(last_line, |(_, line)| line)),
         last_number: value.or_else(|| last_number(output)),
     };
-    ensure!(
-        printed.from_context.or(printed.last_number).is_some(),
-        "it printed no population; its last line is {}",
-        printed.line
-    );
+    ensure!(printed.from_context.or(printed.last_number).is_some(), no_population(&printed.line));
     Ok(printed)
 }
 
@@ -174,7 +178,7 @@ mod tests {
         ] {
             assert_eq!(printed_population(output).unwrap().from_context, Some(2037), "{output}");
         }
-        let error = printed_population("took 0.25 s").unwrap().check_clear(2037).unwrap_err();
+        let error = printed_population("took 0.25 s").unwrap().clear_reading(2037).unwrap_err();
         let error = error.to_string();
         assert!(error.ends_with("its last line is \"took 0.25 s\""), "{error}");
     }

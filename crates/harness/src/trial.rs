@@ -39,13 +39,15 @@ const TOP_UPDATES_PER_SECOND: f64 = 1e11;
 /// The outcome of a run, which must be the same for every engine and program.
 pub(crate) struct Answer {
     pub generations: u64,
-    /// An external program's population is 0 here if `printed` has none from its context.
-    pub population: u128,
-    /// The hash of the final cells, or `None` for an external program, which only prints a
-    /// population.
-    pub digest: Option<String>,
-    /// The readings of an external program's output.
-    pub printed: Option<PrintedPopulation>,
+    pub outcome: Outcome,
+}
+
+/// What a run tells of its final cells.
+pub(crate) enum Outcome {
+    /// An engine in this process gives their number and their hash.
+    Computed { population: u128, digest: Option<String> },
+    /// An external program only prints their number.
+    Printed(PrintedPopulation),
 }
 
 /// The error of an engine or program that cannot do the smallest piece of a task in the time allowed.
@@ -128,9 +130,10 @@ pub(crate) fn run_engine(
     let summary = Summary::new(Ending::of(&mut universe)?, &metadata, done, time, None);
     let answer = Answer {
         generations: done,
-        population: summary.population,
-        digest: summary.digest.clone(),
-        printed: None,
+        outcome: Outcome::Computed {
+            population: summary.population,
+            digest: summary.digest.clone(),
+        },
     };
     Ok((answer, summary))
 }
@@ -342,8 +345,7 @@ impl<'a> Trial<'a> {
         let program = self.program.as_ref().context("it is no program")?;
         let Some(finished) = program.run(generations, limit, self.stop)? else { return Ok(None) };
         let printed = printed_population(&String::from_utf8_lossy(&finished.output))?;
-        let population = printed.from_context.unwrap_or(0);
-        self.answers.push(Answer { generations, population, digest: None, printed: Some(printed) });
+        self.answers.push(Answer { generations, outcome: Outcome::Printed(printed) });
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
         Ok(Some(finished.time))
     }
