@@ -125,17 +125,18 @@ proptest! {
     #[test]
     fn boards_with_their_own_rules_and_noise_match_the_reference(
         case in testing::with_noise(testing::cases_on_any_topology(testing::cases(prop_oneof![1..40usize, 62..70usize], prop_oneof![1..20usize, 64..67usize], Just(27))), false),
-        is_noisy: bool,
         rules: [u32; DISTINCT],
         count in select(&COUNTS[..9]),
     ) {
-        let own = |(start, bits): (Board, u32)| {
-            let noise = if is_noisy && bits % 5 != 0 { case.noise.for_board(bits.into()) } else { crate::Noise::default() };
-            let case = Case { rule: Rule::from_bits(bits).into(), noise, ..case.clone() };
-            let history = case.reference_history(start);
-            (case, history)
-        };
-        on_every_word(CheckHistories(&starts(&case).zip(rules).map(own).collect::<Vec<_>>(), count));
+        for is_noisy in [true, false] {
+            let own = |(start, bits): (Board, u32)| {
+                let noise = if is_noisy && bits % 5 != 0 { case.noise.for_board(bits.into()) } else { crate::Noise::default() };
+                let case = Case { rule: Rule::from_bits(bits).into(), noise, ..case.clone() };
+                let history = case.reference_history(start);
+                (case, history)
+            };
+            on_every_word(CheckHistories(&starts(&case).zip(rules).map(own).collect::<Vec<_>>(), count));
+        }
     }
 
     #[test]
